@@ -1,0 +1,60 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocognit, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    gocognit:
+      min-complexity: 35
+    misspell:
+      ignore-rules: [cancelled]
+    revive:
+      rules:
+        - name: package-comments
+        - name: error-return
+        - name: error-naming
+        - name: indent-error-flow
+        - name: var-naming
+        - name: unreachable-code
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    # Imports only go down the layers of docs/architecture.md: each rule bars its own layer and those above.
+    depguard:
+      rules:
+        layer-2:
+          files: ["**/backup/*.go", "**/demo/*.go", "!$test"]
+          deny:
+            - pkg: ccs/mover
+            - pkg: ccs/internal/catalog
+            - pkg: ccs/backup
+            - pkg: ccs/demo
+        layer-3:
+          files: ["**/sessions/*.go", "!$test"]
+          deny:
+            - pkg: ccs/mover
+            - pkg: ccs/internal/catalog
+            - pkg: ccs/backup
+            - pkg: ccs/demo
+        layer-4:
+          files: ["**/internal/disk/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "!$test"]
+          deny:
+            - pkg: ccs/mover
+            - pkg: ccs/internal/catalog
+            - pkg: ccs/backup
+            - pkg: ccs/demo
+            - pkg: ccs/sessions
+            - pkg: ccs/internal/disk
+            - pkg: ccs/internal/gitdir
+            - pkg: ccs/internal/shell
+  exclusions:
+    rules:
+      # Closing something that was only read cannot lose data.
+      - linters: [errcheck]
+        source: 'defer .*\.Close\(\)'
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,152 @@
+// Package backup keeps the originals of each change, with a manifest of what was done to them.
+package backup
+
+import (
+	"io/fs"
+	"time"
+
+	"ccs/sessions"
+)
+
+// Version is the manifest format that this release writes.
+const Version = 1
+
+// State is how far a change got. Only a change that is Done outlives the next start.
+type State string
+
+// The states, in order.
+const (
+	// Planned changes may have files beside their targets, and have touched nothing else.
+	Planned State = "planned"
+	// Staged changes have all their new files written and verified, and may have published some.
+	Staged State = "staged"
+	Done   State = "done"
+)
+
+// Action names a kind of change.
+type Action string
+
+// The actions.
+const (
+	Move   Action = "move"
+	Fork   Action = "fork"
+	Rename Action = "rename"
+	Delete Action = "delete"
+	Undo   Action = "undo"
+)
+
+// Manifest describes one change. Its paths are relative to the data dir, with forward slashes.
+type Manifest struct {
+	Version   int       `json:"version"`
+	ID        string    `json:"id"`
+	Action    Action    `json:"action"`
+	State     State     `json:"state"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Undoes is the id of the change that an undo takes back.
+	Undoes string `json:"undoes,omitempty"`
+	// Restore is the command that takes this change back.
+	Restore string `json:"restore"`
+
+	Sessions []Session `json:"sessions"`
+	Files    []*File   `json:"files"`
+	// Trees are folders that went as a whole, so an undo looks in them for newer files.
+	Trees []Tree `json:"trees,omitempty"`
+	// CreatedDirs did not exist before. EmptiedDirs are removed afterwards, if they are empty.
+	CreatedDirs []string `json:"createdDirs,omitempty"`
+	EmptiedDirs []string `json:"emptiedDirs,omitempty"`
+	Appends     []Append `json:"appends,omitempty"`
+	// Projects lists the entries added to, or taken from, the client's .claude.json.
+	Projects []ProjectEntry `json:"projects,omitempty"`
+
+	// RestoreByHand does what Restore does, for someone without ccs.
+	RestoreByHand []string `json:"restoreByHand"`
+}
+
+// Session is a session before and after a change. One side is nil if it did not exist then.
+type Session struct {
+	ID     string    `json:"id"`
+	Before *Location `json:"before"`
+	After  *Location `json:"after"`
+}
+
+// Location is where a session is, and what it is called.
+type Location struct {
+	Folder string `json:"folder"`
+	Dir    string `json:"dir"`
+	Title  string `json:"title"`
+}
+
+// Latest is After, or Before for a session that the change took away.
+func (s Session) Latest() Location {
+	if s.After != nil {
+		return *s.After
+	}
+	if s.Before != nil {
+		return *s.Before
+	}
+	return Location{}
+}
+
+// File is one file that a change retired, published, or both.
+type File struct {
+	// Source is retired, and its original kept. It is empty for a new file.
+	Source string `json:"source,omitempty"`
+	// Destination is published. It is empty for a deleted file, and equals Source for a replaced one.
+	Destination string   `json:"destination,omitempty"`
+	Before      *Content `json:"before,omitempty"`
+	After       *Content `json:"after,omitempty"`
+	// Splice is what was done to the lines. An undo does the reverse to lines added since.
+	Splice *sessions.Splice `json:"splice,omitempty"`
+	// Shared files are also written by the client, under its lock. An undo edits them as they are then.
+	Shared bool `json:"shared,omitempty"`
+}
+
+// InPlace reports whether the file is replaced where it is.
+func (f *File) InPlace() bool { return f.Source == f.Destination }
+
+// Content identifies a version of a file.
+type Content struct {
+	SHA256  string      `json:"sha256"`
+	Size    int64       `json:"size"`
+	Lines   int64       `json:"lines"`
+	ModTime time.Time   `json:"mtime"`
+	Mode    fs.FileMode `json:"mode"`
+	// Link is set for a symlink, which is carried as one.
+	Link string `json:"link,omitempty"`
+}
+
+// Tree is a folder that went from Source to Destination. Source is empty for a copy.
+type Tree struct {
+	Source      string           `json:"source,omitempty"`
+	Destination string           `json:"destination"`
+	Splice      *sessions.Splice `json:"splice,omitempty"`
+}
+
+// Append is lines added to the end of a transcript, which may be in use.
+type Append struct {
+	Path    string    `json:"path"`
+	Size    int64     `json:"sizeBefore"`
+	ModTime time.Time `json:"mtime"`
+	Lines   string    `json:"lines"`
+	// Revert is the lines that cancel them.
+	Revert string `json:"revert"`
+}
+
+// ProjectEntry is a project's settings, copied to another directory or, by an undo, removed from it.
+type ProjectEntry struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Removed bool   `json:"removed,omitempty"`
+	// SHA256 is of the entry as it was written. The entry itself can hold secrets.
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// HistoryEdit is one line of history.jsonl that was changed, dropped (no After) or put back (no Before).
+// The lines are bytes because they need not be valid UTF-8.
+type HistoryEdit struct {
+	Before []byte `json:"before,omitempty"`
+	After  []byte `json:"after,omitempty"`
+	// Position counts the lines that stayed before it, and Follows is the time of the last of those.
+	Position int   `json:"position"`
+	Follows  int64 `json:"follows"`
+}

@@ -1,0 +1,159 @@
+package backup
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Dir holds one folder per change. The client's cleanup leaves subfolders of backups/ alone.
+const Dir = "backups/claude-cwd-sessions"
+
+// StateFile stands for the client's .claude.json, which can be outside the data dir.
+const StateFile = ".claude.json"
+
+const (
+	manifestName = "manifest.json"
+	editsName    = "history-edits.json"
+	originalsDir = "originals"
+	idTimeLayout = "20060102T150405.000Z"
+	largestJSON  = 1 << 30
+)
+
+// Store is the backups of one data dir.
+type Store struct {
+	Home sessions.Home
+	FS   disk.FS
+}
+
+// Folder is where a change's backup is.
+func (s Store) Folder(id string) string { return s.Home.Path(Dir, id) }
+
+// Original is where a change keeps the file that was at source.
+func (s Store) Original(id, source string) string { return s.Home.Path(Dir, id, originalsDir, source) }
+
+// IDs lists the changes, newest first.
+func (s Store) IDs() ([]string, error) {
+	children, err := os.ReadDir(s.Home.Path(Dir))
+	if disk.IsMissing(err) {
+		return nil, nil
+	}
+	var ids []string
+	for _, child := range slices.Backward(children) {
+		if child.IsDir() && !timeOf(child.Name()).IsZero() {
+			ids = append(ids, child.Name())
+		}
+	}
+	return ids, err
+}
+
+func timeOf(id string) time.Time {
+	stamp, _, _ := strings.Cut(id, "-")
+	at, _ := time.Parse(idTimeLayout, stamp)
+	return at
+}
+
+// NewID names a change so that it sorts after every other, even if the clock was set back.
+func (s Store) NewID(now time.Time, subject string) (string, error) {
+	ids, err := s.IDs()
+	if len(ids) > 0 && !now.Truncate(time.Millisecond).After(timeOf(ids[0])) {
+		now = timeOf(ids[0]).Add(time.Millisecond)
+	}
+	return now.UTC().Format(idTimeLayout) + "-" + subject[:min(len(subject), 64)], err
+}
+
+// Save writes a manifest durably.
+func (s Store) Save(m *Manifest) error {
+	m.describeRestore(s.Home)
+	return s.writeJSON(m.ID, manifestName, m)
+}
+
+// Load reads a manifest, and refuses one that names a path outside the data dir.
+func (s Store) Load(id string) (*Manifest, error) {
+	m := new(Manifest)
+	if err := s.readJSON(id, manifestName, m); err != nil {
+		return nil, err
+	}
+	if m.Version < 1 || m.Version > Version {
+		return nil, fmt.Errorf("backup %s has format %d, and this ccs reads up to %d; upgrade ccs", id, m.Version, Version)
+	}
+	m.ID = id
+	paths := slices.Concat(m.CreatedDirs, m.EmptiedDirs)
+	for _, f := range m.Files {
+		if f == nil || m.State != Planned && (f.Source != "" && f.Before == nil || f.Destination != "" && f.After == nil) {
+			return nil, fmt.Errorf("backup %s has a file without its hash", id)
+		}
+		paths = append(paths, f.Source, f.Destination)
+	}
+	for _, tree := range m.Trees {
+		paths = append(paths, tree.Source, tree.Destination)
+	}
+	for _, a := range m.Appends {
+		paths = append(paths, a.Path)
+	}
+	for _, path := range paths {
+		if path != "" && !filepath.IsLocal(path) {
+			return nil, fmt.Errorf("backup %s names %q, which is outside the data dir", id, path)
+		}
+	}
+	return m, nil
+}
+
+// SaveEdits keeps the lines of history.jsonl that a change edited.
+func (s Store) SaveEdits(id string, edits []HistoryEdit) error {
+	return s.writeJSON(id, editsName, edits)
+}
+
+// LoadEdits is empty for a change that left history.jsonl alone.
+func (s Store) LoadEdits(id string) (edits []HistoryEdit, err error) {
+	if err = s.readJSON(id, editsName, &edits); disk.IsMissing(err) {
+		return nil, nil
+	}
+	return edits, err
+}
+
+func (s Store) writeJSON(id, name string, value any) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), name), data.Bytes())
+}
+
+func (s Store) readJSON(id, name string, value any) error {
+	path := filepath.Join(s.Folder(id), name)
+	data, err := disk.ReadSmall(path, largestJSON)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// Remove deletes a backup, its manifest first, so that what a crash leaves is no longer a change.
+func (s Store) Remove(id string) error {
+	if !disk.Exists(s.Folder(id)) {
+		return nil
+	}
+	if err := errors.Join(disk.Discard(s.FS, filepath.Join(s.Folder(id), manifestName)), s.FS.SyncDir(s.Folder(id))); err != nil {
+		return err
+	}
+	if err := disk.RemoveAll(s.FS, s.Folder(id)); err != nil {
+		return err
+	}
+	return s.FS.SyncDir(s.Home.Path(Dir))
+}

@@ -1,0 +1,297 @@
+// Package catalog answers questions about all sessions at once, from a disposable cache that it
+// checks against the files on every use.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Scans are stored, and shown, this often: soon at first, then less often.
+const (
+	firstBatchAfter = 20 * time.Millisecond
+	batchEvery      = 250 * time.Millisecond
+)
+
+// Catalog is safe for use by several goroutines, and beside other processes.
+type Catalog struct {
+	home sessions.Home
+
+	mu      sync.Mutex
+	store   store
+	folders map[string]*folder
+}
+
+// New does not touch the disk.
+func New(home sessions.Home) *Catalog {
+	c := &Catalog{home: home}
+	c.store = store{home: home, name: "catalog.db", version: catalogVersion, schema: catalogSchema, forget: func() { c.folders = nil }}
+	return c
+}
+
+// Close releases the cache.
+func (c *Catalog) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.store.close()
+}
+
+// Options says how to refresh.
+type Options struct {
+	// Focus picks the sessions that the caller will use in full, from the list with every transcript
+	// checked. Only these have their subagents, sidecars and repository checked too. Nil picks all.
+	Focus func([]*sessions.Session) []*sessions.Session
+	// Partial is called with what is known so far while transcripts are being read.
+	Partial func(Snapshot)
+}
+
+// Refresh returns the sessions as they are on disk now.
+func (c *Catalog) Refresh(ctx context.Context, o Options) (snapshot Snapshot, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err = c.store.use(func() (err error) {
+		snapshot, err = c.refresh(ctx, o)
+		return err
+	})
+	return snapshot, err
+}
+
+func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
+	if err := c.survey(); err != nil {
+		return Snapshot{}, err
+	}
+	everything := o.Focus == nil
+	if _, err := c.update(ctx, o.Partial, everything, func(*folder, string) bool { return everything }); err != nil {
+		return Snapshot{}, err
+	}
+	snapshot := c.snapshot()
+	focus := snapshot.Sessions
+	if !everything {
+		focus = o.Focus(focus)
+		picked := make(map[sessions.Place]bool, len(focus))
+		for _, s := range focus {
+			picked[s.Place] = true
+		}
+		changed, err := c.update(ctx, nil, false, func(f *folder, id string) bool { return picked[sessions.Place{Folder: f.name, ID: id}] })
+		if err != nil {
+			return Snapshot{}, err
+		}
+		if changed {
+			snapshot = c.snapshot()
+			focus = slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *sessions.Session) bool { return !picked[s.Place] })
+		}
+	}
+	describeRepositories(focus)
+	return snapshot, nil
+}
+
+// survey lists the folders while the cache loads, and drops what is gone.
+func (c *Catalog) survey() error {
+	names, err := folderNames(c.home)
+	if err != nil {
+		return err
+	}
+	folders := make([]*folder, len(names))
+	for i, name := range names {
+		folders[i] = &folder{name: name}
+	}
+	known := map[string]map[string]*entry{}
+	load := func() { known, err = c.loadEntries() }
+	if c.folders != nil {
+		load = func() {}
+		for name, f := range c.folders {
+			known[name] = f.entries
+		}
+	}
+	sideBySide(folders, func(f *folder) { f.list(c.home) }, load)
+	if err != nil {
+		return err
+	}
+	c.folders = make(map[string]*folder, len(folders))
+	for _, f := range folders {
+		if f.entries = known[f.name]; f.entries == nil {
+			f.entries = map[string]*entry{}
+		}
+		c.folders[f.name] = f
+	}
+	var gone []sessions.Place
+	for name, entries := range known {
+		f := c.folders[name]
+		for id, e := range entries {
+			if f == nil || e.transcript.stamp.Kind == disk.Regular && f.transcripts[id].Kind == disk.Missing {
+				gone = append(gone, e.place)
+				delete(entries, id)
+			}
+		}
+	}
+	return c.drop(gone)
+}
+
+func (c *Catalog) drop(gone []sessions.Place) error {
+	if len(gone) == 0 {
+		return nil
+	}
+	return c.store.write(func() (err error) {
+		for _, place := range gone {
+			err = errors.Join(err, c.dropRows(place))
+		}
+		return err
+	})
+}
+
+// update reads the sessions that changed.
+func (c *Catalog) update(ctx context.Context, partial func(Snapshot), strays bool, thorough func(*folder, string) bool) (changed bool, err error) {
+	var mu sync.Mutex
+	var jobs []job
+	folders := make([]*folder, 0, len(c.folders))
+	for _, f := range c.folders {
+		folders = append(folders, f)
+	}
+	slices.SortFunc(folders, func(a, b *folder) int { return len(b.transcripts) - len(a.transcripts) })
+	sideBySide(folders, func(f *folder) {
+		found := f.stale(c.home, func(id string) bool { return thorough(f, id) }, strays)
+		mu.Lock()
+		defer mu.Unlock()
+		jobs = append(jobs, found...)
+	}, func() {})
+	if len(jobs) > 0 {
+		if err := c.run(ctx, jobs, partial); err != nil {
+			return false, err
+		}
+	}
+	return len(jobs) > 0, c.resolveSummaries()
+}
+
+// run reads on all cores, newest first, and stores the results in batches.
+func (c *Catalog) run(ctx context.Context, jobs []job, partial func(Snapshot)) (err error) {
+	slices.SortFunc(jobs, func(a, b job) int {
+		return cmp.Compare(b.files.transcript.stamp.ModTime, a.files.transcript.stamp.ModTime)
+	})
+	for i, j := range jobs {
+		if j.old != nil {
+			if jobs[i].old, err = c.storedEntry(j.place); err != nil {
+				return err
+			}
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	hints := sync.OnceValue(c.historyDirs)
+	scans := make(chan scan, 256)
+	go func() {
+		defer close(scans)
+		sideBySide(jobs, func(j job) {
+			if ctx.Err() != nil {
+				return
+			}
+			s := j.read(c.home)
+			if s.facts.Dir() == "" && s.hintedDir == "" && s.transcript.stamp.Kind == disk.Regular {
+				s.hintedDir = hints()[s.place.ID]
+			}
+			select {
+			case scans <- s:
+			case <-ctx.Done():
+			}
+		}, func() {})
+	}()
+	var batch []scan
+	for done, timer := 0, time.NewTimer(firstBatchAfter); ; {
+		select {
+		case s, more := <-scans:
+			if !more {
+				return errors.Join(c.commit(batch), ctx.Err())
+			}
+			batch = append(batch, s)
+		case <-ctx.Done():
+			return errors.Join(c.commit(batch), ctx.Err())
+		case <-timer.C:
+			if err := c.commit(batch); err != nil {
+				return err
+			}
+			if done, batch = done+len(batch), nil; partial != nil {
+				snapshot := c.snapshot()
+				snapshot.Unread = len(jobs) - done
+				partial(snapshot)
+			}
+			timer.Reset(batchEvery)
+		}
+	}
+}
+
+func (c *Catalog) commit(batch []scan) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	return c.store.write(func() error {
+		for _, s := range batch {
+			if s.transcript.stamp.Kind == disk.Missing && len(s.names) == 0 {
+				delete(c.folders[s.place.Folder].entries, s.place.ID)
+				if err := c.dropRows(s.place); err != nil {
+					return err
+				}
+				continue
+			}
+			err := c.putScan(s)
+			if errors.Is(err, errOvertaken) {
+				s = job{place: s.place, files: s.fileSet}.read(c.home)
+				err = c.putScan(s)
+			}
+			if err != nil {
+				return err
+			}
+			c.remember(s.entry)
+		}
+		return nil
+	})
+}
+
+func (c *Catalog) remember(e *entry) { c.folders[e.place.Folder].entries[e.place.ID] = e }
+
+// entries iterates over every entry, strays too.
+func (c *Catalog) entries(yield func(*entry) bool) {
+	for _, f := range c.folders {
+		for _, e := range f.entries {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// historyDirs gives the directories of sessions whose transcripts name none.
+func (c *Catalog) historyDirs() map[string]string {
+	dirs := map[string]string{}
+	_ = c.home.History(func(line sessions.HistoryLine) { // Only a hint.
+		if line.SessionID != "" && dirs[line.SessionID] == "" {
+			dirs[strings.Clone(line.SessionID)] = strings.Clone(line.Project)
+		}
+	})
+	return dirs
+}
+
+// sideBySide does work for each item on all cores. The caller's core does first before it joins in.
+func sideBySide[T any](items []T, work func(T), first func()) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	drain := func() {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			work(items[i])
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+		workers.Go(drain)
+	}
+	defer workers.Wait()
+	first()
+	drain()
+}

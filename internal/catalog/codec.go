@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+)
+
+// codec turns a cached value into bytes or back, by one description that serves both ways.
+// Every start decodes a row per session, and reflection would cost more than the rest of a listing.
+type codec struct {
+	data []byte
+	// text is a copy of data, which decoded strings share.
+	text     string
+	at       int
+	decoding bool
+	failed   bool
+}
+
+func encode(describe func(*codec)) []byte {
+	var c codec
+	describe(&c)
+	return seal(c.data)
+}
+
+func decode(sealed []byte, describe func(*codec)) error {
+	data, err := unseal(sealed)
+	if err != nil {
+		return err
+	}
+	c := codec{data: data, text: string(data), decoding: true}
+	if describe(&c); c.failed || c.at != len(data) {
+		return errDamaged
+	}
+	return nil
+}
+
+// seal adds a checksum, since SQLite does not notice damage inside a value.
+func seal(data []byte) []byte {
+	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+func unseal(sealed []byte) ([]byte, error) {
+	end := len(sealed) - crc32.Size
+	if end < 0 || crc32.ChecksumIEEE(sealed[:end]) != binary.LittleEndian.Uint32(sealed[end:]) {
+		return nil, errDamaged
+	}
+	return sealed[:end], nil
+}
+
+// count codes a number that is usually small.
+func count[T ~int | ~int64 | ~uint8](c *codec, n *T) {
+	if !c.decoding {
+		c.data = binary.AppendUvarint(c.data, uint64(*n))
+		return
+	}
+	value, size := binary.Uvarint(c.data[c.at:])
+	c.failed = c.failed || size <= 0
+	*n, c.at = T(value), c.at+max(size, 0)
+}
+
+// wide codes a hash or a time.
+func wide[T ~int64 | ~uint64](c *codec, n *T) {
+	switch {
+	case !c.decoding:
+		c.data = binary.LittleEndian.AppendUint64(c.data, uint64(*n))
+	case len(c.data)-c.at < 8:
+		c.failed = true
+	default:
+		*n, c.at = T(binary.LittleEndian.Uint64(c.data[c.at:])), c.at+8
+	}
+}
+
+func (c *codec) counts(numbers ...*int64) {
+	for _, n := range numbers {
+		count(c, n)
+	}
+}
+
+func (c *codec) flags(flags ...*bool) {
+	var bits int
+	for i, flag := range flags {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	if count(c, &bits); c.decoding {
+		for i, flag := range flags {
+			*flag = bits&(1<<i) != 0
+		}
+	}
+}
+
+// length fails on a length that the rest of the data could not hold.
+func (c *codec) length(n int) int {
+	if count(c, &n); c.decoding && (n < 0 || n > len(c.data)-c.at) {
+		c.failed = true
+		return 0
+	}
+	return n
+}
+
+func (c *codec) strings(texts ...*string) {
+	for _, text := range texts {
+		if n := c.length(len(*text)); c.decoding {
+			*text, c.at = c.text[c.at:c.at+n], c.at+n
+		} else {
+			c.data = append(c.data, *text...)
+		}
+	}
+}
+
+func list[T any](c *codec, items *[]T, each func(*T)) {
+	if n := c.length(len(*items)); c.decoding && n > 0 {
+		*items = make([]T, n)
+	}
+	for i := range *items {
+		each(&(*items)[i])
+	}
+}
+
+func (c *codec) stringList(items *[]string) { list(c, items, func(s *string) { c.strings(s) }) }

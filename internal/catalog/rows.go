@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"ccs/sessions"
+)
+
+const catalogVersion = 1
+
+// The usage and messages of a session are stored as one row per read, so appending rewrites nothing.
+const catalogSchema = `
+CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
+CREATE TABLE usage(session TEXT, data BLOB);
+CREATE INDEX usage_session ON usage(session);
+CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data BLOB);
+CREATE INDEX messages_session ON messages(session);
+CREATE TABLE summaries(session TEXT, leaf INTEGER, title TEXT);
+CREATE INDEX summaries_session ON summaries(session)`
+
+// loadEntries returns the cached entries by folder and id.
+func (c *Catalog) loadEntries() (map[string]map[string]*entry, error) {
+	byFolder := map[string]map[string]*entry{}
+	err := c.store.query(`SELECT data FROM entries`, func(row *sqlite3.Stmt) error {
+		e := new(entry)
+		if err := decode(row.ColumnRawBlob(0), e.describe); err != nil {
+			return err
+		}
+		if byFolder[e.place.Folder] == nil {
+			byFolder[e.place.Folder] = map[string]*entry{}
+		}
+		byFolder[e.place.Folder][e.place.ID] = e
+		return nil
+	})
+	return byFolder, err
+}
+
+// storedEntry is nil if the cache has none. Another process may have written it since the load.
+func (c *Catalog) storedEntry(place sessions.Place) (e *entry, err error) {
+	err = c.store.query(`SELECT data FROM entries WHERE session = ?`, func(row *sqlite3.Stmt) error {
+		e = new(entry)
+		return decode(row.ColumnRawBlob(0), e.describe)
+	}, key(place))
+	return e, err
+}
+
+func (c *Catalog) putEntry(e *entry) error {
+	return c.store.exec(`INSERT INTO entries VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, key(e.place), encode(e.describe))
+}
+
+func (c *Catalog) dropRows(place sessions.Place) (err error) {
+	for _, table := range []string{"entries", "usage", "messages", "summaries"} {
+		err = errors.Join(err, c.store.exec(`DELETE FROM `+table+` WHERE session = ?`, key(place)))
+	}
+	return err
+}
+
+var errOvertaken = errors.New("another process read the session first")
+
+// putScan stores a scan, and completes its token count.
+func (c *Catalog) putScan(s scan) error {
+	session := key(s.place)
+	if s.base == nil {
+		if err := c.dropRows(s.place); err != nil {
+			return err
+		}
+	} else if stored, err := c.storedEntry(s.place); err != nil {
+		return err
+	} else if stored == nil || stored.revision != s.base.revision || stored.facts.Read != s.base.facts.Read {
+		return errOvertaken
+	}
+	err := errors.Join(c.putUsage(s), c.putEntry(s.entry))
+	if len(s.Messages) > 0 {
+		packed := make([]byte, 0, 8*len(s.Messages)+8)
+		for _, message := range s.Messages {
+			packed = binary.LittleEndian.AppendUint64(packed, message)
+		}
+		err = errors.Join(err, c.store.exec(`INSERT INTO messages(session, data) VALUES(?, ?)`, session, seal(packed)))
+	}
+	for _, summary := range s.Summaries {
+		err = errors.Join(err, c.store.exec(`INSERT INTO summaries VALUES(?, ?, ?)`, session, int64(summary.Leaf), summary.Title))
+	}
+	return err
+}
+
+func (c *Catalog) putUsage(s scan) error {
+	if len(s.Usage) == 0 {
+		return nil
+	}
+	largest := make(map[uint64]sessions.Tokens, len(s.Usage))
+	for _, u := range s.Usage {
+		if u.Tokens.Total() >= largest[u.Message].Total() {
+			largest[u.Message] = u.Tokens
+		}
+	}
+	counted := map[uint64]sessions.Tokens{}
+	if s.base != nil {
+		err := c.store.query(`SELECT data FROM usage WHERE session = ?`, func(row *sqlite3.Stmt) error {
+			return unpackUsage(row.ColumnRawBlob(0), func(u *sessions.Usage) {
+				if _, again := largest[u.Message]; again && u.Tokens.Total() >= counted[u.Message].Total() {
+					counted[u.Message] = u.Tokens
+				}
+			})
+		}, key(s.place))
+		if err != nil {
+			return err
+		}
+	}
+	for message, tokens := range largest {
+		if tokens.Total() > counted[message].Total() {
+			s.tokens = s.tokens.Plus(tokens).Minus(counted[message])
+		}
+	}
+	return c.store.exec(`INSERT INTO usage VALUES(?, ?)`, key(s.place), packUsage(s.Usage))
+}
+
+// A usage row names a model only where it differs from the one before.
+func describeUsage(c *codec, u *sessions.Usage, newModel bool) {
+	if c.flags(&newModel); newModel {
+		c.strings(&u.Model)
+	}
+	wide(c, &u.Message)
+	wide(c, &u.At)
+	c.counts(&u.Active, &u.Tokens.Input, &u.Tokens.Output, &u.Tokens.CacheWrite, &u.Tokens.CacheRead, &u.LongCacheWrite)
+}
+
+func packUsage(usage []sessions.Usage) []byte {
+	return encode(func(c *codec) {
+		for i := range usage {
+			describeUsage(c, &usage[i], i == 0 || usage[i].Model != usage[i-1].Model)
+		}
+	})
+}
+
+func unpackUsage(packed []byte, visit func(*sessions.Usage)) error {
+	return decode(packed, func(c *codec) {
+		for u := new(sessions.Usage); c.at < len(c.data) && !c.failed; visit(u) {
+			describeUsage(c, u, false)
+		}
+	})
+}

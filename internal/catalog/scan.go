@@ -1,0 +1,115 @@
+package catalog
+
+import (
+	"errors"
+	"slices"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// scan is the result of reading what changed in a session.
+type scan struct {
+	*entry
+	sessions.Details
+	// base is the entry that this one continues, or nil if every file was read from its start.
+	base *entry
+}
+
+var errRewritten = errors.New("a file was rewritten")
+
+// read takes in only the appended lines where it can.
+func (j job) read(source sessions.Source) scan {
+	if j.old != nil && j.old.problem == "" {
+		if s, err := j.readFrom(source, j.old); err == nil {
+			return s
+		}
+	}
+	s, _ := j.readFrom(source, nil)
+	return s
+}
+
+func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
+	s := scan{entry: &entry{place: j.place}, base: base}
+	before := map[string]mark{}
+	if base != nil {
+		*s.entry = *base
+		s.facts.Plans = slices.Clone(base.facts.Plans)
+		for i, name := range base.names {
+			if isAgentTranscript(name) {
+				before[name] = base.marks[i]
+			}
+		}
+	}
+	oldTranscript := s.transcript
+	s.fileSet, s.fileTitle = j.files, ""
+	s.revision = s.hash()
+
+	var err error
+	s.Details, err = advance(source, j.place.Transcript(), oldTranscript, &s.transcript, &s.facts)
+	if err != nil && base != nil {
+		return s, err
+	}
+	s.noteProblem(err)
+	for i, name := range s.names {
+		if name == j.place.ID+"/"+sessions.TitleFile {
+			s.fileTitle = sessions.ReadTitleFile(source, j.place.InFolder(name))
+		}
+		if !isAgentTranscript(name) {
+			continue
+		}
+		facts := sessions.Facts{Read: before[name].read}
+		details, err := advance(source, j.place.InFolder(name), before[name], &s.marks[i], &facts)
+		if errors.Is(err, errRewritten) {
+			return s, err
+		}
+		delete(before, name)
+		for _, u := range details.Usage {
+			u.Active = 0 // A subagent works within its parent's time.
+			s.Usage = append(s.Usage, u)
+		}
+		if s.facts.Dir() == "" && s.hintedDir == "" {
+			s.hintedDir = facts.Dir()
+		}
+	}
+	if len(before) > 0 {
+		return s, errRewritten
+	}
+	s.unchecked = s.unchecked || len(s.Messages) > 0
+	for _, summary := range s.Summaries {
+		s.ownSummaries += summary.Leaf + sessions.Hash(summary.Title)
+	}
+	return s, nil
+}
+
+func (s *scan) noteProblem(err error) {
+	if err == nil {
+		return
+	}
+	s.problem = err.Error()
+	if tooLong := new(sessions.LineTooLongError); !errors.As(err, &tooLong) {
+		s.transcript.stamp.Changed = -1 // The failure may pass, so the next run tries again.
+	}
+}
+
+// advance reads a file on from its old mark, and fills in its new one.
+func advance(source sessions.Source, name string, old mark, now *mark, facts *sessions.Facts) (sessions.Details, error) {
+	if old.stamp == now.stamp {
+		*now = old
+		return sessions.Details{}, nil
+	}
+	if now.stamp.Kind == disk.Missing {
+		return sessions.Details{}, errRewritten
+	}
+	f, err := source.Open(name)
+	if err != nil {
+		return sessions.Details{}, err
+	}
+	defer f.Close()
+	if old.stamp.Kind != disk.Missing && !old.onlyGrew(f, now.stamp) {
+		return sessions.Details{}, errRewritten
+	}
+	details, err := facts.ReadOn(f)
+	now.read, now.fingerprint = facts.Read, fingerprint(f, facts.Read)
+	return details, err
+}

@@ -1,0 +1,53 @@
+package disk
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+const nonBlocking = 0
+
+// Replace is written out because renameio exports nothing on Windows.
+func (o OS) Replace(name string, data []byte) error {
+	staged := name + "." + rand.Text()
+	err := WriteNew(o, staged, data)
+	if err == nil {
+		err = os.Rename(staged, name)
+	}
+	if err != nil {
+		return errors.Join(err, Discard(o, staged))
+	}
+	return nil
+}
+
+// SyncDir does nothing: Windows has no documented way to flush a directory.
+func (OS) SyncDir(string) error { return nil }
+
+// OwnedByOther is false: a new file inherits its folder's access list.
+func OwnedByOther(string) bool { return false }
+
+func renameExclusive(from, to string) error {
+	source, err := windows.UTF16PtrFromString(from)
+	if err != nil {
+		return err
+	}
+	target, err := windows.UTF16PtrFromString(to)
+	if err != nil {
+		return err
+	}
+	return windows.MoveFileEx(source, target, windows.MOVEFILE_WRITE_THROUGH)
+}
+
+// HasOtherLinks reports whether a file would live on under another name if this one were removed.
+func HasOtherLinks(name string) bool {
+	f, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	var info windows.ByHandleFileInformation
+	return windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info) == nil && info.NumberOfLinks > 1
+}

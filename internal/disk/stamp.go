@@ -1,0 +1,56 @@
+package disk
+
+import (
+	"os"
+	"time"
+)
+
+// Stamp is what a stat says of a file: enough to notice that it changed.
+type Stamp struct {
+	Size    int64
+	ModTime int64 // Unix nanoseconds
+	// Changed is the inode's change time, which exposes a rewrite that kept size and mtime.
+	Changed int64
+	Inode   uint64
+	Kind    Kind
+}
+
+// Kind tells files from directories. The zero value is a path that leads nowhere.
+type Kind uint8
+
+// The kinds of thing that a path can lead to.
+const (
+	Missing Kind = iota
+	Regular
+	Directory
+	Special
+)
+
+// Modified returns the mtime.
+func (s Stamp) Modified() time.Time { return time.Unix(0, s.ModTime) }
+
+// Dir is an open directory. Stamps relative to it skip the path walk from the root.
+type Dir struct {
+	file *os.File
+	fd   uintptr
+}
+
+// OpenDir opens a directory.
+func OpenDir(name string) (*Dir, error) {
+	f, err := os.OpenFile(name, os.O_RDONLY|onlyDirectory, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Dir{f, f.Fd()}, nil
+}
+
+// Names lists the directory, in no order.
+func (d *Dir) Names() ([]string, error) { return d.file.Readdirnames(-1) }
+
+// Close releases the directory.
+func (d *Dir) Close() error { return d.file.Close() }
+
+// StampOf stamps a path, following symlinks.
+func StampOf(name string) Stamp {
+	return (&Dir{fd: workingDir}).Stamp(name)
+}

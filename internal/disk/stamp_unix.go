@@ -1,0 +1,30 @@
+//go:build unix
+
+package disk
+
+import "golang.org/x/sys/unix"
+
+const (
+	onlyDirectory = unix.O_DIRECTORY
+	workingDir    = ^uintptr(-unix.AT_FDCWD - 1)
+)
+
+// Stamp stamps a path below the directory, following symlinks.
+func (d *Dir) Stamp(name string) Stamp {
+	var stat unix.Stat_t
+	var err error = unix.EINTR
+	for err == unix.EINTR { //nolint:errorlint // A bare errno.
+		err = unix.Fstatat(int(d.fd), name, &stat, 0)
+	}
+	if err != nil {
+		return Stamp{}
+	}
+	stamp := Stamp{Size: stat.Size, ModTime: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino, Kind: Special}
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		stamp.Kind = Regular
+	case unix.S_IFDIR:
+		stamp.Kind = Directory
+	}
+	return stamp
+}

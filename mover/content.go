@@ -1,0 +1,91 @@
+package mover
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"strings"
+
+	"ccs/backup"
+	"ccs/sessions"
+)
+
+// part writes one stretch of a new file.
+type part struct {
+	// size is about how much it writes, for progress.
+	size  int64
+	write func(*output) error
+}
+
+// output is a new file on its way to the disk.
+type output struct {
+	*bufio.Writer
+	ctx context.Context
+	// lines is how many line feeds the parts meant to write, which the file is checked against.
+	lines int64
+	// open is set when the last line has no line feed yet.
+	open bool
+}
+
+// text writes text that holds whole lines, or the rest of one.
+func (o *output) text(text string) error {
+	if text == "" {
+		return nil
+	}
+	o.lines, o.open = o.lines+int64(strings.Count(text, "\n")), !strings.HasSuffix(text, "\n")
+	_, err := o.WriteString(text)
+	return err
+}
+
+// startLine ends a torn last line, so that what follows is not glued to it.
+func (o *output) startLine() error {
+	if !o.open {
+		return nil
+	}
+	return o.text("\n")
+}
+
+// counted is an output that counts the lines of what is copied to it.
+type counted struct{ *output }
+
+func (c counted) Write(p []byte) (int, error) { return len(p), c.text(sessions.View(p)) }
+
+// copyFrom writes f[from:to], spliced if there is a splice.
+func (o *output) copyFrom(f io.ReaderAt, from, to int64, splice *sessions.Splice) error {
+	if splice == nil {
+		return backup.Copy(o.ctx, counted{o}, f, from, to)
+	}
+	splicer := sessions.Splicer{Splice: *splice}
+	read := from
+	err := sessions.Lines(f, from, to, func(line sessions.Line) error {
+		if read, o.open = line.End(), !line.Terminated(); !o.open {
+			o.lines++
+		}
+		return splicer.Write(o, line.Text)
+	})
+	if err == nil && read < to {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (e *Engine) filePart(path string, from, to int64, splice *sessions.Splice) part {
+	return part{to - from, func(o *output) error {
+		f, err := e.FS.Open(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return o.copyFrom(f, from, to, splice)
+	}}
+}
+
+// linesPart writes whole lines, starting on a line of their own.
+func linesPart(lines string) part {
+	return part{int64(len(lines)), func(o *output) error {
+		if err := o.startLine(); err != nil {
+			return err
+		}
+		return o.text(lines)
+	}}
+}

@@ -1,0 +1,127 @@
+package mover
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"ccs/backup"
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Target turns a typed path into a directory as the client would record it, with symlinks resolved.
+func Target(typed string) (string, error) {
+	dir, err := sessions.ExpandPath(typed)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s does not exist", dir)
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a directory", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// Move plans moving sessions, newest first, to the directory to, which Target gave.
+func (p *Plan) Move(list []*sessions.Session, to string) error {
+	p.Action = backup.Move
+	renamed, moves := map[string]bool{}, map[string]*sessions.Splice{}
+	byDir := map[string][]*sessions.Session{}
+	for _, s := range list {
+		byDir[s.Dir] = append(byDir[s.Dir], s)
+	}
+	for dir, group := range byDir {
+		renamed[dir] = p.wasRenamed(dir, to, group)
+	}
+	for _, s := range list {
+		if s.Dir == to && p.folderFor(to, s) == s.Folder && s.Facts.Worktree == "" {
+			p.Notes = append(p.Notes, fmt.Sprintf("%q is already in %s", s.Title, to))
+			continue
+		}
+		var err error
+		if moves[s.ID], err = p.moveSession(s, to, renamed[s.Dir]); err != nil {
+			return err
+		}
+	}
+	if p.Empty() {
+		return errors.New(strings.Join(p.Notes, "\n"))
+	}
+	p.history.follow(moves)
+	return nil
+}
+
+// wasRenamed decides whether /rewind may write to the new directory. It may only where the old one
+// is gone and the new one has the files that the sessions wrote; in a stranger it would do damage.
+func (p *Plan) wasRenamed(from, to string, list []*sessions.Session) bool {
+	if from == "" || from == to {
+		return false
+	}
+	if disk.IsDir(from) {
+		return disk.Same(from, to)
+	}
+	match := sessions.FootprintIn(from, list).MatchIn(to, true)
+	switch {
+	case match.Convincing():
+		p.Notes = append(p.Notes, fmt.Sprintf("%s has the files that were edited in %s, so /rewind will restore them there", to, from))
+	case match.Files > 0:
+		p.Notes = append(p.Notes, fmt.Sprintf("%s lacks the files that were edited in %s, so /rewind will leave it alone", to, from))
+	}
+	return match.Convincing()
+}
+
+// folderFor names the project folder for dir. That is the session's own folder where the two are
+// one: through a symlink, or on a disk that ignores case.
+func (p *Plan) folderFor(dir string, s *sessions.Session) string {
+	folder := sessions.FolderName(dir)
+	if disk.Same(p.home().Path(sessions.ProjectsDir, folder), p.home().Path(sessions.ProjectsDir, s.Folder)) {
+		return s.Folder
+	}
+	return folder
+}
+
+func (p *Plan) moveSession(s *sessions.Session, to string, renamed bool) (*sessions.Splice, error) {
+	place := sessions.Place{Folder: p.folderFor(to, s), ID: s.ID}
+	splice := &sessions.Splice{From: s.Dir, To: to, Renamed: renamed, Owner: s.ID, Sidecar: p.home().Path(place.Sidecar())}
+	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: locationOf(s), After: &backup.Location{Folder: place.Folder, Dir: to, Title: s.Title}})
+	if place != s.Place && (disk.Exists(p.home().Path(place.Transcript())) || p.published[place.Transcript()] != nil) {
+		return nil, fmt.Errorf("%s already has a session with the id %s: %s", to, s.ID, p.home().Path(place.Transcript()))
+	}
+	how := transfer{splice: splice}
+	if err := p.carryTree(s.Sidecar(), place.Sidecar(), how, nil); err != nil {
+		return nil, err
+	}
+	for _, name := range looseFiles(s) {
+		if _, err := p.carry(s.InFolder(name), place.InFolder(name), how); err != nil {
+			return nil, err
+		}
+	}
+	transcript, err := p.carry(s.Transcript(), place.Transcript(), how)
+	if err != nil {
+		return nil, err
+	}
+	transcript.content = append(transcript.content, linesPart(sessions.Relocated(s.ID, to, s.Facts.Worktree+s.Facts.WorktreeOf != "")))
+	if place != s.Place {
+		p.EmptiedDirs = append(p.EmptiedDirs, path.Dir(s.Transcript()))
+	}
+	return splice, nil
+}
+
+// looseFiles are the agent files that older clients put beside the transcript.
+func looseFiles(s *sessions.Session) (names []string) {
+	for _, name := range s.Files {
+		if sessions.IsAgentFile(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,213 @@
+package mover
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ccs/backup"
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Plan is a change that is being put together. Building one writes nothing.
+type Plan struct {
+	backup.Manifest
+	// Notes says in words what the change does beyond the obvious.
+	Notes []string
+	// HistoryLines counts the lines of history.jsonl that change.
+	HistoryLines int
+
+	ctx     context.Context
+	engine  *Engine
+	steps   []*step
+	history historyRewrite
+	// dirs must exist afterwards, even if no file goes into them.
+	dirs []string
+	// retired and published index the steps by their paths.
+	retired, published map[string]*step
+}
+
+// step is a file of the manifest, with what is needed to write it.
+type step struct {
+	*backup.File
+	// seen is the source when it was planned. If it differs when it is retired, someone else wrote to it.
+	seen disk.Stamp
+	// content makes up the destination.
+	content []part
+	// late writes a shared file's new version from its current one, under the client's lock.
+	late func(w *output, current sessions.File) error
+}
+
+func newPlan(ctx context.Context, e *Engine) *Plan {
+	return &Plan{
+		Manifest: backup.Manifest{Version: backup.Version, State: backup.Planned, CreatedAt: time.Now(), Files: []*backup.File{}},
+		ctx:      ctx, engine: e, retired: map[string]*step{}, published: map[string]*step{},
+	}
+}
+
+// Empty reports whether there is nothing to do.
+func (p *Plan) Empty() bool { return len(p.steps) == 0 && len(p.Appends) == 0 && p.Undoes == "" }
+
+func (p *Plan) home() sessions.Home { return p.engine.Home }
+
+// path locates a name of the manifest.
+func (e *Engine) path(name string) string {
+	if name == backup.StateFile {
+		return e.Home.StateFile()
+	}
+	return e.Home.Path(name)
+}
+
+// add plans to retire source and to publish destination. Either can be empty.
+// The destination is private and new unless the caller changes the step's After.
+func (p *Plan) add(source, destination string, content ...part) (*step, error) {
+	s := &step{File: &backup.File{Source: source, Destination: destination}, content: content}
+	if source != "" {
+		if p.retired[source] != nil {
+			return nil, fmt.Errorf("%s is named twice", source)
+		}
+		var err error
+		if s.Before, s.seen, err = p.engine.inspect(source); err != nil {
+			return nil, err
+		}
+		p.retired[source] = s
+	}
+	if destination != "" {
+		if p.published[destination] != nil || !s.InPlace() && disk.Exists(p.engine.path(destination)) {
+			return nil, fmt.Errorf("%s is already there", p.engine.path(destination))
+		}
+		s.After, p.published[destination] = &backup.Content{ModTime: p.CreatedAt, Mode: disk.FileMode}, s
+	}
+	p.steps, p.Files = append(p.steps, s), append(p.Files, s.File)
+	return s, nil
+}
+
+// inspect describes a file, all but its hash. A symlink is followed only where it stands for a
+// file that ccs edits; inside a folder that is carried, it stays a symlink.
+func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
+	info, err := os.Lstat(e.path(name))
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if strings.Contains(name, "/") && !sessions.HoldsRecords(name) {
+			link, err := os.Readlink(e.path(name))
+			return &backup.Content{Link: link, ModTime: info.ModTime()}, disk.Stamp{}, err
+		}
+		info, err = os.Stat(e.path(name))
+	}
+	if err != nil {
+		return nil, disk.Stamp{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, disk.Stamp{}, &fs.PathError{Op: "read", Path: e.path(name), Err: disk.ErrNotRegular}
+	}
+	stamp := disk.StampOf(e.path(name))
+	return &backup.Content{Size: stamp.Size, ModTime: stamp.Modified(), Mode: info.Mode().Perm()}, stamp, nil
+}
+
+// transfer says how files get from one place to another.
+type transfer struct {
+	// keep leaves the source where it is.
+	keep bool
+	// splice applies to the files that hold records.
+	splice *sessions.Splice
+}
+
+// carry plans a file's move or copy, with its mtime. With no destination it is only retired.
+func (p *Plan) carry(source, destination string, how transfer) (*step, error) {
+	if how.keep && destination == "" {
+		return nil, nil
+	}
+	before, _, err := p.engine.inspect(source)
+	if err != nil {
+		return nil, err
+	}
+	if !sessions.HoldsRecords(source) {
+		how.splice = nil
+	}
+	retire := source
+	if how.keep {
+		retire = ""
+	}
+	s, err := p.add(retire, destination)
+	if err != nil || destination == "" {
+		return s, err
+	}
+	if s.Before != nil {
+		before = s.Before
+	}
+	s.Splice, s.After.ModTime, s.After.Link = how.splice, before.ModTime, before.Link
+	s.content = []part{p.engine.filePart(p.engine.path(source), 0, before.Size, how.splice)}
+	if strings.HasPrefix(source, sessions.CheckpointsDir+"/") {
+		s.After.Mode = before.Mode // A checkpoint's mode is that of the file it restores.
+	}
+	return s, nil
+}
+
+// carryTree carries everything at and below source. wanted, if set, picks the files.
+func (p *Plan) carryTree(source, destination string, how transfer, wanted func(name string) bool) error {
+	if destination != "" && source != destination {
+		tree := backup.Tree{Source: source, Destination: destination, Splice: how.splice}
+		if how.keep {
+			tree.Source = ""
+		}
+		p.Trees = append(p.Trees, tree)
+	}
+	return p.home().Walk(source, func(name string, info fs.FileInfo) (err error) {
+		target := ""
+		if destination != "" {
+			target = destination + strings.TrimPrefix(name, source)
+		}
+		switch {
+		case info.IsDir():
+			if target != "" {
+				p.dirs = append(p.dirs, target)
+			}
+			if !how.keep && target != name {
+				p.EmptiedDirs = append(p.EmptiedDirs, name)
+			}
+		case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0: // A socket or pipe holds nothing.
+		case target == name && !sessions.HoldsRecords(name):
+		case wanted == nil || wanted(name):
+			_, err = p.carry(name, target, how)
+		}
+		return err
+	})
+}
+
+// finish adds what follows from the steps, once they are all there.
+func (p *Plan) finish() error {
+	if err := p.planHistory(); err != nil {
+		return err
+	}
+	needed := slices.Clone(p.dirs)
+	for _, s := range p.steps {
+		if s.Destination != "" && !s.InPlace() {
+			needed = append(needed, path.Dir(s.Destination))
+		}
+	}
+	slices.Sort(needed)
+	for _, dir := range slices.Compact(needed) {
+		for _, missing := range disk.MissingDirs(p.home().Path(dir)) {
+			relative, err := filepath.Rel(p.home().Dir, missing)
+			if err != nil {
+				return err
+			}
+			p.CreatedDirs = append(p.CreatedDirs, filepath.ToSlash(relative))
+		}
+	}
+	for _, dirs := range []*[]string{&p.CreatedDirs, &p.EmptiedDirs} {
+		slices.Sort(*dirs)
+		*dirs = slices.Compact(*dirs)
+	}
+	return nil
+}
+
+func locationOf(s *sessions.Session) *backup.Location {
+	return &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title}
+}

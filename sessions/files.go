@@ -1,0 +1,138 @@
+package sessions
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+
+	"ccs/internal/disk"
+)
+
+// Names in a project folder and in a session's sidecar folder.
+const (
+	TranscriptExt  = ".jsonl"
+	TitleFile      = "custom-title.json"
+	ToolResultsDir = "tool-results"
+	SubagentsDir   = "subagents"
+	agentPrefix    = "agent-"
+)
+
+// Folders of the data dir that hold something per session.
+const (
+	CheckpointsDir = "file-history"
+	PlansDir       = "plans"
+	todosDir       = "todos"
+)
+
+// IsName reports whether text from a record is safe to use as one file name.
+func IsName(name string) bool {
+	return name != "" && len(name) <= 240 && name[0] != '.' && !strings.ContainsAny(name, "/\\:\x00")
+}
+
+// IsID reports whether a name in a project folder can be a session's id.
+func IsID(name string) bool {
+	return IsName(name) && name != MemoryDir && !strings.HasPrefix(name, agentPrefix)
+}
+
+// IsAgentFile reports whether a file name is a subagent's transcript.
+// Older clients put these directly in the project folder.
+func IsAgentFile(name string) bool {
+	return strings.HasPrefix(name, agentPrefix) && strings.HasSuffix(name, TranscriptExt)
+}
+
+// AgentFile is the file name of a subagent's transcript.
+func AgentFile(agentID string) string { return agentPrefix + agentID + TranscriptExt }
+
+// HoldsRecords reports whether a file that belongs to a session is made of records.
+func HoldsRecords(name string) bool {
+	return (strings.HasSuffix(name, TranscriptExt) || strings.HasSuffix(name, TranscriptExt+".record")) &&
+		!strings.Contains(name, "/"+ToolResultsDir+"/")
+}
+
+// AgentOwner returns the id of the session that an older client's agent file belongs to.
+func AgentOwner(f File) (id string) {
+	_ = Records(f, 0, f.Size(), func(_ Line, r *Record) error { // An unreadable file has no owner.
+		if !IsID(r.session.text()) {
+			return nil
+		}
+		id = r.session.kept()
+		return ErrStop
+	})
+	return id
+}
+
+// ReadTitleFile returns the title in a custom-title.json, or nothing.
+func ReadTitleFile(source Source, name string) string {
+	f, err := source.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := readAt(f, make([]byte, min(f.Size(), 64<<10)), 0, f.Size())
+	return OneLine(value(skipPadding(string(data))).get("customTitle").text(), MaxCustomTitle)
+}
+
+// Place is where a session's files are. Its paths are relative to the data dir, with forward slashes.
+type Place struct {
+	Folder string
+	ID     string
+}
+
+// Transcript is the session's main file.
+func (p Place) Transcript() string { return p.Sidecar() + TranscriptExt }
+
+// Sidecar is the folder for the session's subagents and tool results.
+func (p Place) Sidecar() string { return ProjectsDir + "/" + p.Folder + "/" + p.ID }
+
+// InFolder is the path of a file in the session's project folder.
+func (p Place) InFolder(name string) string { return ProjectsDir + "/" + p.Folder + "/" + name }
+
+// KeyedByID lists where the client keeps things under the session's id alone. They stay put in a move.
+func (p Place) KeyedByID() []string {
+	return []string{
+		CheckpointsDir + "/" + p.ID, "tasks/" + p.ID, "session-env/" + p.ID, "image-cache/" + p.ID,
+		"debug/" + p.ID + ".txt", todosDir + "/" + p.ID + "-agent-" + p.ID + ".json",
+	}
+}
+
+// PlanFile is the path of a plan, which forks share.
+func PlanFile(slug string) string { return PlansDir + "/" + slug + ".md" }
+
+// SweptByOwnAge reports whether the client's cleanup goes by this file's mtime.
+// For the others it goes by their folder's.
+func SweptByOwnAge(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	switch top {
+	case ProjectsDir:
+		parts := strings.Split(name, "/")
+		return len(parts) == 3 || len(parts) > 3 && parts[3] == ToolResultsDir
+	case PlansDir, todosDir, "debug":
+		return true
+	}
+	return false
+}
+
+// Walk visits everything at and below a path of the data dir, parents first. It follows no symlink.
+// A path that does not exist is not an error.
+func (h Home) Walk(root string, visit func(name string, info fs.FileInfo) error) error {
+	info, err := os.Lstat(h.Path(root))
+	if disk.IsMissing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := visit(root, info); err != nil || !info.IsDir() {
+		return err
+	}
+	children, err := os.ReadDir(h.Path(root))
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		if err := h.Walk(root+"/"+child.Name(), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package sessions
+
+import (
+	"strings"
+
+	"ccs/internal/disk"
+)
+
+// HistoryLine is one prompt in history.jsonl, the client's up-arrow list.
+type HistoryLine struct {
+	// Text is the line without its line feed. Like the other strings, it is only valid during a visit.
+	Text               string
+	SessionID, Project string
+	// At is in Unix milliseconds.
+	At int64
+
+	display, project value
+}
+
+// ParseHistoryLine reads what it can. A line that is not a record has only Text.
+func ParseHistoryLine(line string) HistoryLine {
+	h := HistoryLine{Text: strings.TrimSuffix(line, "\n")}
+	parsed, record := h, skipPadding(h.Text)
+	length := members(record, func(key string, v value) {
+		switch key {
+		case "sessionId":
+			parsed.SessionID = v.text()
+		case "project":
+			parsed.Project, parsed.project = v.text(), v
+		case "timestamp":
+			parsed.At = v.count()
+		case "display":
+			parsed.display = v
+		}
+	})
+	if length == 0 || skipPadding(record[length:]) != "" {
+		return h
+	}
+	return parsed
+}
+
+// Prompt is what was typed.
+func (h HistoryLine) Prompt() string { return h.display.text() }
+
+// WithProject returns the line with another project directory.
+func (h HistoryLine) WithProject(dir string) string {
+	if h.project == "" {
+		return h.Text
+	}
+	start := offsetIn(h.Text, h.project)
+	return h.Text[:start] + Quote(dir) + h.Text[start+len(h.project):]
+}
+
+// History visits the lines of history.jsonl, if there is one.
+func (h Home) History(visit func(HistoryLine)) error {
+	f, err := h.Open(HistoryFile)
+	if disk.IsMissing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return Lines(f, 0, f.Size(), func(line Line) error {
+		visit(ParseHistoryLine(line.Text))
+		return nil
+	})
+}

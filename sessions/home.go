@@ -1,0 +1,68 @@
+// Package sessions knows Claude Code's files: where they are, what their
+// records mean, which sessions are running, and how to splice a record.
+// It writes nothing.
+package sessions
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"ccs/internal/disk"
+)
+
+// Places in a data dir, relative to it.
+const (
+	ProjectsDir = "projects"
+	HistoryFile = "history.jsonl"
+	MemoryDir   = "memory"
+	// OwnDir holds what ccs keeps, apart from backups.
+	OwnDir = "ccs"
+)
+
+// ConfigDirVariable names the data dir for Claude Code and for ccs.
+const ConfigDirVariable = "CLAUDE_CONFIG_DIR"
+
+// Home is a Claude Code data dir.
+type Home struct {
+	// Dir is absolute.
+	Dir string
+	// Implicit is set when the client reaches Dir with ConfigDirVariable unset.
+	// Setting it, even to the default place, makes the client use another .claude.json.
+	Implicit bool
+}
+
+// FindHome picks the data dir: the given one, else the environment's, else the default.
+func FindHome(given string) (Home, error) {
+	fromEnv := os.Getenv(ConfigDirVariable)
+	if given == "" {
+		given = fromEnv
+	}
+	standard, err := ExpandPath("~/.claude")
+	if given == "" {
+		if err != nil {
+			return Home{}, fmt.Errorf("%w; name the data dir with --claude-dir", err)
+		}
+		return Home{Dir: standard, Implicit: true}, nil
+	}
+	dir, err := ExpandPath(given)
+	if err != nil {
+		return Home{}, err
+	}
+	envDir, _ := ExpandPath(fromEnv)
+	namedByEnv := fromEnv != "" && disk.Resolve(envDir) == disk.Resolve(dir)
+	return Home{Dir: dir, Implicit: !namedByEnv && disk.Resolve(dir) == disk.Resolve(standard)}, nil
+}
+
+// Path joins slash-separated parts onto the data dir.
+func (h Home) Path(parts ...string) string {
+	return filepath.Join(h.Dir, filepath.FromSlash(filepath.Join(parts...)))
+}
+
+// StateFile is the client's .claude.json, which holds trust and MCP servers per project.
+func (h Home) StateFile() string {
+	if userHome, err := os.UserHomeDir(); h.Implicit && err == nil {
+		return filepath.Join(userHome, ".claude.json")
+	}
+	return h.Path(".claude.json")
+}

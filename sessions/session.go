@@ -1,0 +1,67 @@
+package sessions
+
+import (
+	"time"
+
+	"ccs/internal/disk"
+)
+
+// Session is one conversation as ccs lists it. A value is a snapshot, and is not changed once shared.
+type Session struct {
+	Place
+	Facts *Facts
+
+	Title string
+	// Dir is empty when nothing on disk says where the session ran.
+	Dir          string
+	LastActiveAt time.Time
+	// Bytes is the transcript's size, and DiskBytes adds its subagents and tool results.
+	Bytes, DiskBytes int64
+	// Tokens includes the subagents'.
+	Tokens Tokens
+	// Files lists the session's other files in its project folder, relative to that folder.
+	Files []string
+	// Problem says why the transcript could not be read to its end.
+	Problem string
+	Running *Process
+	// Repo and Worktree are empty outside git.
+	Repo, Worktree string
+
+	Source Source
+}
+
+// StartedAt is the time of the first message.
+func (s *Session) StartedAt() time.Time {
+	if s.Facts.Started == 0 {
+		return s.LastActiveAt
+	}
+	return time.UnixMilli(s.Facts.Started)
+}
+
+// Duration is the active time, without long pauses.
+func (s *Session) Duration() time.Duration { return time.Duration(s.Facts.Active) * time.Millisecond }
+
+// Empty reports whether nothing was asked or answered.
+func (s *Session) Empty() bool {
+	return s.Facts.Prompts == 0 && s.Facts.Replies == 0 && s.Problem == ""
+}
+
+// ShortID is enough of the id to tell sessions apart by eye.
+func (s *Session) ShortID() string { return s.ID[:min(len(s.ID), 8)] }
+
+// Open opens the transcript.
+func (s *Session) Open() (File, error) { return s.Source.Open(s.Transcript()) }
+
+// Source gives a session's files, live or archived, by their paths in the data dir.
+type Source interface {
+	Open(name string) (File, error)
+}
+
+// Open makes a data dir the Source of its live sessions.
+func (h Home) Open(name string) (File, error) {
+	f, err := disk.Open(h.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}

@@ -1,0 +1,234 @@
+package sessions
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// Splice says which values to replace in a transcript's lines. Every other byte stays as it is.
+type Splice struct {
+	// From and To are the old and the new directory. Subdirectories keep their tail.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Renamed says that To is the folder that used to be From, so /rewind may write there.
+	// Otherwise checkpoints are pinned to the old directory.
+	Renamed bool `json:"renamed,omitempty"`
+	// Retract also replaces the directory in relocated records, for lines that are carried back.
+	Retract bool `json:"retract,omitempty"`
+	// NewID replaces the session's id.
+	NewID string `json:"newId,omitempty"`
+	// Owner is the session whose tool results are now in the folder Sidecar.
+	// With NewID, that folder has all the tool results that the lines name.
+	Owner   string `json:"owner,omitempty"`
+	Sidecar string `json:"-"`
+}
+
+// Back is the splice for lines that were added after this one, and go back with an undo.
+func (s Splice) Back() Splice {
+	return Splice{From: s.To, To: s.From, Retract: true, Owner: s.Owner}
+}
+
+// Splicer applies a Splice to one line after another.
+type Splicer struct {
+	Splice
+	record       Record
+	line         string
+	replacements []replacement
+	// Nearly every line has the same cwd as the one before it.
+	lastCwd, lastNewCwd string
+}
+
+type replacement struct {
+	start, end int
+	with       string
+}
+
+// Write writes a line with its replacements.
+func (s *Splicer) Write(w io.StringWriter, line string) error {
+	s.line, s.replacements = line, s.replacements[:0]
+	s.record.Each(line, s.splice)
+	slices.SortFunc(s.replacements, func(a, b replacement) int { return cmp.Compare(a.start, b.start) })
+	done := 0
+	for _, r := range s.replacements {
+		if r.start < done {
+			continue
+		}
+		if _, err := w.WriteString(line[done:r.start]); err != nil {
+			return err
+		}
+		if _, err := w.WriteString(r.with); err != nil {
+			return err
+		}
+		done = r.end
+	}
+	_, err := w.WriteString(line[done:])
+	return err
+}
+
+// replace takes a substring of the line.
+func (s *Splicer) replace(old value, with string) {
+	start := offsetIn(s.line, old)
+	s.replacements = append(s.replacements, replacement{start, start + len(old), with})
+}
+
+func offsetIn(line string, part value) int {
+	return int(uintptr(unsafe.Pointer(unsafe.StringData(string(part)))) - uintptr(unsafe.Pointer(unsafe.StringData(line))))
+}
+
+func (s *Splicer) splice(r *Record) {
+	if s.NewID != "" && r.session.isString() {
+		s.replace(r.session, Quote(s.NewID))
+	}
+	if s.Sidecar != "" && r.kind == "user" {
+		s.repointToolResults(r)
+	}
+	if s.From == s.To {
+		return
+	}
+	if string(r.cwd) != s.lastCwd {
+		s.lastCwd, s.lastNewCwd = strings.Clone(string(r.cwd)), s.rebased(r.cwd)
+	}
+	if s.lastNewCwd != "" {
+		s.replace(r.cwd, s.lastNewCwd)
+	}
+	switch r.kind {
+	case "relocated":
+		if s.Retract {
+			s.rebase(r.raw.get("relocatedCwd"))
+		}
+	case "file-history-snapshot", "file-history-delta":
+		r.checkpoints(s.repointCheckpoint)
+	}
+}
+
+// Rebase carries a path to the new directory, if it is in the old one. When a session moves into
+// a subdirectory that it had already worked in, the paths there stay.
+func (s Splice) Rebase(path string) (rebased string, inside bool) {
+	if _, intoSubdir := Within(s.From, s.To); intoSubdir && !s.Renamed {
+		if _, already := Within(s.To, path); already {
+			return path, true
+		}
+	}
+	return Rebase(path, s.From, s.To)
+}
+
+// rebased returns a path's replacement as JSON, or nothing if it stays.
+func (s *Splicer) rebased(v value) string {
+	if path, _ := s.Rebase(v.text()); path != v.text() {
+		return Quote(path)
+	}
+	return ""
+}
+
+func (s *Splicer) rebase(v value) {
+	if with := s.rebased(v); with != "" {
+		s.replace(v, with)
+	}
+}
+
+// checkpoints visits each file that /rewind would write: its path, and its real parent directory.
+func (r *Record) checkpoints(visit func(path, parent value)) {
+	if path := r.raw.get("trackingPath"); path.isString() {
+		visit(path, r.raw.get("backup.realParentDir"))
+	}
+	tracked := r.raw.get("snapshot.trackedFileBackups")
+	tracked.members(func(path string, backup value) {
+		if path != "" {
+			start := offsetIn(string(tracked), value(path))
+			visit(tracked[start-1:start+len(path)+1], backup.get("realParentDir"))
+		}
+	})
+}
+
+func (s *Splicer) repointCheckpoint(path, parent value) {
+	name := path.text()
+	_, wasHere := Within(s.From, parent.text())
+	switch {
+	case s.Renamed && (wasHere || parent == "" || IsAbs(name)):
+		s.rebase(path)
+		s.rebase(parent)
+	case IsAbs(name) || name == "":
+	case parent.text() != "":
+		s.replace(path, Quote(Join(parent.text(), Base(slashedFor(s.From, name)))))
+	case s.From != "":
+		s.replace(path, Quote(Join(s.From, slashedFor(s.From, name))))
+	}
+}
+
+func slashedFor(dir, relative string) string {
+	if IsWindowsPath(dir) {
+		return slashed(relative)
+	}
+	return relative
+}
+
+func (s *Splicer) repointToolResults(r *Record) {
+	r.persistedPaths(func(raw value, path string) {
+		owner, name := ToolResultAt(path)
+		if now := Join(s.Sidecar, ToolResultsDir+"/"+name); name != "" && now != path && (s.NewID != "" || owner.ID == s.Owner) {
+			quoted := Quote(now)
+			s.replace(raw, quoted[1:len(quoted)-1])
+		}
+	})
+}
+
+// persistedPaths visits the paths of a record's persisted outputs, each as it stands inside its JSON string.
+func (r *Record) persistedPaths(visit func(raw value, path string)) {
+	if !strings.Contains(string(r.message), persistedTag[1:len(persistedTag)-1]) {
+		return
+	}
+	inText := func(text value) {
+		decoded := Entry{Kind: ToolResult, Text: text.text()}.PersistedPath()
+		_, rest, _ := strings.Cut(string(text), persistedPrefix)
+		if raw := rest[:escapedLineLength(rest)]; decoded != "" && raw != "" {
+			visit(value(raw), decoded)
+		}
+	}
+	eachBlock(r.message.get("content"), func(b *block) {
+		if b.kind == "tool_result" {
+			eachBlock(b.content, func(part *block) { inText(part.text) })
+		}
+	})
+	if path := r.toolResult.get("persistedOutputPath"); path.text() != "" {
+		visit(path[1:len(path)-1], path.text())
+	}
+}
+
+// escapedLineLength measures JSON string content up to its first line feed or its closing quote.
+func escapedLineLength(content string) int {
+	for i := 0; i < len(content); i++ {
+		switch {
+		case content[i] == '"', strings.HasPrefix(content[i:], `\n`):
+			return i
+		case content[i] == '\\':
+			i++
+		}
+	}
+	return 0
+}
+
+// ToolResultAt reads a recorded path as a file in some session's tool-results folder.
+// The name is empty if it is not one. The data dir may have been elsewhere at the time.
+func ToolResultAt(path string) (owner Place, name string) {
+	parts := Parts(path)
+	if len(parts) < 4 {
+		return Place{}, ""
+	}
+	parts = parts[len(parts)-4:]
+	if !IsName(parts[0]) || !IsID(parts[1]) || parts[2] != ToolResultsDir || !IsName(parts[3]) {
+		return Place{}, ""
+	}
+	return Place{Folder: parts[0], ID: parts[1]}, parts[3]
+}
+
+// Relocated is the lines that tell the client that a session now belongs to dir.
+func Relocated(id, dir string, leaveWorktree bool) string {
+	lines := `{"type":"relocated","sessionId":` + Quote(id) + `,"relocatedCwd":` + Quote(dir) + "}\n"
+	if leaveWorktree {
+		lines += `{"type":"worktree-state","worktreeSession":null,"sessionId":` + Quote(id) + "}\n"
+	}
+	return lines
+}
