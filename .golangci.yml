@@ -22,25 +22,58 @@ linters:
     depguard:
       rules:
         layer-2:
-          files: ["**/backup/*.go", "**/demo/*.go", "!$test"]
+          files: ["**/tui/*.go", "!$test"]
           deny:
+            - pkg: ccs/internal/cli
+        layer-3:
+          files: ["**/internal/app/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+        layer-4:
+          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/app
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/launch
+        layer-5:
+          files: ["**/backup/*.go", "**/internal/render/*.go", "**/demo/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/app
+            - pkg: ccs/mover
+            - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/render
             - pkg: ccs/demo
-        layer-3:
+        layer-6:
           files: ["**/sessions/*.go", "!$test"]
           deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/app
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/render
             - pkg: ccs/demo
-        layer-4:
+        layer-7:
           files: ["**/internal/disk/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "!$test"]
           deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/app
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/render
             - pkg: ccs/demo
             - pkg: ccs/sessions
             - pkg: ccs/internal/disk

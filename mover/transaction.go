@@ -44,7 +44,7 @@ func (e *Engine) namesOf(m *backup.Manifest, index int) (n names) {
 	}
 	locate := func(name string) string {
 		if f.InPlace() && (f.Before == nil || f.Before.Link == "") {
-			return disk.Resolve(e.path(name))
+			return disk.LinkTarget(e.path(name))
 		}
 		return e.path(name)
 	}

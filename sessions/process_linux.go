@@ -22,8 +22,8 @@ func isAlive(pid int, started string, _ int64) bool {
 		// With hidepid, /proc omits other users' processes.
 		return pid > 0 && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 	}
-	// The fields after the command's name, which may hold spaces, start with the third.
-	const state, startTime = 3 - 3, 22 - 3
+	// Fields 3 and 22 of proc(5), counted from the end of the command's name, which may hold spaces.
+	const state, startTime = 0, 19
 	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
 	if len(fields) <= startTime {
 		return true

@@ -103,7 +103,8 @@ func (s *store) open() (err error) {
 		}
 	}
 	// Syncs are not worth their time here: rows carry checksums, and a torn file is replaced.
-	if err := s.conn.Exec(`PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY`); err != nil {
+	// The page cache is small because fresh memory costs more than reading a page again.
+	if err := s.conn.Exec(`PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY; PRAGMA cache_size=24`); err != nil {
 		return err
 	}
 	return s.migrate()

@@ -115,7 +115,22 @@ func Same(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// Resolve follows symlinks, so that replacing a linked file keeps the link.
+// LinkTarget is the file to replace so that a symlink at name keeps working. It need not exist.
+func LinkTarget(name string) string {
+	for range 40 { // Linux gives up on a loop after as many.
+		target, err := os.Readlink(name)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(Resolve(filepath.Dir(name)), target)
+		}
+		name = target
+	}
+	return name
+}
+
+// Resolve follows the symlinks in a path that exists, and leaves any other as it is.
 func Resolve(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved

@@ -13,7 +13,7 @@ const (
 func (d *Dir) Stamp(name string) Stamp {
 	var stat unix.Stat_t
 	var err error = unix.EINTR
-	for err == unix.EINTR { //nolint:errorlint // A bare errno.
+	for err == unix.EINTR {
 		err = unix.Fstatat(int(d.fd), name, &stat, 0)
 	}
 	if err != nil {

@@ -1,0 +1,206 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ccs/internal/catalog"
+	"ccs/internal/disk"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+const (
+	shortestPrefix = 5
+	longestNumber  = 4
+	// callerVariable is set for the commands that Claude Code runs.
+	callerVariable = "CLAUDE_CODE_SESSION_ID"
+)
+
+// The REFs that stand in where none is given. No typed REF can hold a NUL.
+const (
+	// Current is the calling session inside Claude Code, else this directory's latest.
+	Current = "\x00current"
+	// Previous is this directory's latest other session in which a person typed a prompt.
+	Previous = "\x00previous"
+)
+
+// Ref is the REF that means exactly this session, even where its id is in two folders.
+func (a *App) Ref(s *sessions.Session) string { return a.Home.Path(s.Transcript()) }
+
+// Refs is Ref for each session.
+func (a *App) Refs(list []*sessions.Session) []string {
+	refs := make([]string, len(list))
+	for i, s := range list {
+		refs[i] = a.Ref(s)
+	}
+	return refs
+}
+
+// Find resolves one REF.
+func (a *App) Find(ctx context.Context, ref string) (*sessions.Session, error) {
+	found, _, err := a.resolve(ctx, []string{ref})
+	if err != nil {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// resolve returns the sessions that the REFs mean, newest first and each once, and all sessions.
+func (a *App) resolve(ctx context.Context, refs []string) (found, all []*sessions.Session, err error) {
+	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{Focus: func(all []*sessions.Session) []*sessions.Session {
+		if found, err := a.match(all, refs); err == nil {
+			return found
+		}
+		return all // A title may be in a sidecar that has not been checked yet.
+	}})
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(snapshot.Sessions) == 0 {
+		return nil, nil, errors.New(a.WhyEmpty())
+	}
+	found, err = a.match(snapshot.Sessions, refs)
+	return found, snapshot.Sessions, err
+}
+
+// resolver looks REFs up in one list.
+type resolver struct {
+	*App
+	all  []*sessions.Session
+	byID map[string][]*sessions.Session
+}
+
+func (a *App) match(all []*sessions.Session, refs []string) ([]*sessions.Session, error) {
+	r := resolver{a, all, make(map[string][]*sessions.Session, len(all))}
+	for i, s := range all {
+		if r.byID[s.ID] == nil {
+			r.byID[s.ID] = all[i : i+1 : i+1]
+		} else {
+			r.byID[s.ID] = append(r.byID[s.ID], s)
+		}
+	}
+	picked := map[*sessions.Session]bool{}
+	for _, ref := range refs {
+		candidates, err := r.candidates(ref)
+		if err != nil {
+			return nil, err
+		}
+		if len(candidates) != 1 {
+			return nil, r.notOne(ref, candidates)
+		}
+		picked[candidates[0]] = true
+	}
+	return where(all, func(s *sessions.Session) bool { return picked[s] }), nil
+}
+
+func where(list []*sessions.Session, keep func(*sessions.Session) bool) (kept []*sessions.Session) {
+	for _, s := range list {
+		if keep(s) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// IsNumber reports whether a REF means a row.
+func IsNumber(ref string) bool {
+	return ref != "" && len(ref) <= longestNumber && strings.Trim(ref, "0123456789") == ""
+}
+
+func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
+	ref = strings.TrimSpace(ref)
+	switch {
+	case ref == Current || ref == Previous:
+		return r.implied(ref == Previous)
+	case IsNumber(ref):
+		row, _ := strconv.Atoi(ref)
+		return r.numbered(row)
+	case r.byID[ref] != nil:
+		return r.byID[ref], nil
+	}
+	if stem, isFile := strings.CutSuffix(ref, sessions.TranscriptExt); isFile {
+		path := catalog.RecordedPath(ref)
+		if found := where(r.byID[sessions.Base(stem)], func(s *sessions.Session) bool {
+			return r.Ref(s) == path || ref == s.ID+sessions.TranscriptExt || disk.Same(r.Ref(s), path)
+		}); found != nil {
+			return found, nil
+		}
+	}
+	found := where(r.all, func(s *sessions.Session) bool {
+		return s.Title == ref || len(ref) >= shortestPrefix && len(s.ID) >= len(ref) && strings.EqualFold(s.ID[:len(ref)], ref)
+	})
+	if found == nil {
+		found = where(r.all, func(s *sessions.Session) bool { return strings.EqualFold(s.Title, ref) })
+	}
+	return found, nil
+}
+
+func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
+	caller := os.Getenv(callerVariable)
+	if !previous && caller != "" {
+		if r.byID[caller] == nil {
+			return nil, fmt.Errorf("the calling session %s has no transcript in %s yet", caller, r.Home.Dir)
+		}
+		return r.byID[caller][:1], nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	resolved := disk.Resolve(dir)
+	i := slices.IndexFunc(r.all, func(s *sessions.Session) bool {
+		return (s.Dir == dir || s.Dir == resolved) && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
+	})
+	if i < 0 {
+		return nil, fmt.Errorf("there is no earlier session in %s; `ccs list` shows the others", dir)
+	}
+	return r.all[i : i+1], nil
+}
+
+func (r resolver) numbered(row int) ([]*sessions.Session, error) {
+	shown, ok := r.lastShown()
+	if !ok {
+		if row >= len(r.all) {
+			return nil, fmt.Errorf("there is no session %d; the list goes from 0 to %d", row, len(r.all)-1)
+		}
+		return r.all[row : row+1], nil
+	}
+	if row < shown.First || row >= shown.First+len(shown.Rows) {
+		return nil, fmt.Errorf("the list just shown has no row %d; show one that has, or use an id", row)
+	}
+	place := shown.Rows[row-shown.First]
+	found := r.byID[place.ID]
+	if len(found) > 1 {
+		found = where(found, func(s *sessions.Session) bool { return s.Place == place })
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("row %d of the list just shown (%s) is gone", row, place.ID)
+	}
+	return found, nil
+}
+
+func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
+	if len(candidates) == 0 {
+		return fmt.Errorf("no session matches %q; give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`", ref, shortestPrefix)
+	}
+	const most = 20
+	lines := []string{fmt.Sprintf("%q matches %d sessions; name one of them:", ref, len(candidates))}
+	for _, s := range candidates[:min(len(candidates), most)] {
+		name := s.ID
+		if len(r.byID[s.ID]) > 1 {
+			name = r.Ref(s)
+		}
+		lines = append(lines, fmt.Sprintf("  %s  %s  %s  %s", name, render.Ago(s.LastActiveAt, time.Now()), render.Path(s.Dir), s.Title))
+	}
+	if len(candidates) > most {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(candidates)-most))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,59 @@
+package app
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"ccs/internal/catalog"
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// A list is "just shown" for this long. It may well still be on the screen the next morning.
+const shownFor = 24 * time.Hour
+
+// shown is the rows of the last list on a terminal.
+type shown struct {
+	First int
+	Rows  []sessions.Place
+}
+
+func (a *App) shownFile() string {
+	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(sessions.Hash(a.Terminal), 36))
+}
+
+// Shown records the rows that were just shown, starting with the number first.
+// Where the cache cannot be written, numbers go by the plain list.
+func (a *App) Shown(first int, list []*sessions.Session) {
+	if a.Terminal == "" || !disk.IsDir(a.Home.Path(catalog.CacheDir)) || disk.OwnedByOther(a.Home.Dir) {
+		return
+	}
+	rows := shown{First: first}
+	for _, s := range list[:min(len(list), 10000)] {
+		rows.Rows = append(rows.Rows, s.Place)
+	}
+	name := a.shownFile()
+	if !disk.Exists(name) {
+		_ = os.Mkdir(filepath.Dir(name), disk.DirMode)
+		others, _ := os.ReadDir(filepath.Dir(name))
+		for _, other := range others {
+			if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > shownFor {
+				_ = os.Remove(filepath.Join(filepath.Dir(name), other.Name()))
+			}
+		}
+	}
+	data, _ := json.Marshal(rows)
+	_ = os.Remove(name) // Truncating it would make some file systems flush.
+	_ = os.WriteFile(name, data, disk.FileMode)
+}
+
+func (a *App) lastShown() (rows shown, ok bool) {
+	if a.Terminal == "" || time.Since(disk.StampOf(a.shownFile()).Modified()) > shownFor {
+		return rows, false
+	}
+	data, _ := disk.ReadSmall(a.shownFile(), 16<<20)
+	return rows, json.Unmarshal(data, &rows) == nil
+}

@@ -1,0 +1,227 @@
+package catalog_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"ccs/demo"
+	"ccs/internal/catalog"
+	. "ccs/internal/fixture"
+	"ccs/sessions"
+)
+
+// refresh opens the catalog anew, as a command does.
+func refresh(t *testing.T, w *World) []*sessions.Session {
+	t.Helper()
+	c := catalog.New(w.Home)
+	defer c.Close()
+	snapshot, err := c.Refresh(t.Context(), catalog.Options{})
+	Must(t, err)
+	return snapshot.Sessions
+}
+
+func describe(list []*sessions.Session) (text string) {
+	for _, s := range list {
+		text += fmt.Sprintln(s.Place, s.Title, s.Dir, s.Bytes, s.DiskBytes, s.Tokens, s.Files, *s.Facts)
+	}
+	return text
+}
+
+func uncached(t *testing.T, w *World) string {
+	Must(t, os.RemoveAll(w.Path(catalog.CacheDir)))
+	return describe(refresh(t, w))
+}
+
+func TestTheCacheFollowsEveryKindOfChange(t *testing.T) {
+	w := New(t)
+	s := w.Full("/code/api", "Title one")
+	name := s.Place().Transcript()
+	grow := func(more func()) {
+		before := len(s.Bytes())
+		more()
+		w.Append(name, string(s.Bytes()[before:]))
+	}
+	for _, change := range []func(){
+		func() { grow(func() { s.Reply("the same message, longer") }) },
+		func() { grow(func() { s.Prompt("more").Reply("yes") }) },
+		func() { w.Append(name, `{"type":"ai-title","aiTi`) },
+		func() { w.Append(name, `tle":"whole now"}`+"\n") },
+		func() {
+			w.Write(s.Place().Sidecar()+"/subagents/agent-new.jsonl", string(w.Session("/x").Reply("hi").Bytes()))
+		},
+		func() {
+			w.Append(s.Place().Sidecar()+"/subagents/agent-new.jsonl", string(w.Session("/x").Reply("ho").Bytes()))
+		},
+		func() { Must(t, os.Remove(w.Path(s.Place().Sidecar()+"/subagents/agent-new.jsonl"))) },
+		func() { // Same size and mtime.
+			info, _ := os.Stat(w.Path(name))
+			time.Sleep(20 * time.Millisecond) // The kernel's clock for ctime is coarse.
+			w.Write(name, strings.ReplaceAll(w.Read(name), "Title one", "Title two"))
+			Must(t, os.Chtimes(w.Path(name), info.ModTime(), info.ModTime()))
+		},
+		func() { w.Write(name, strings.ReplaceAll(w.Read(name), "/code/api", "/code/longer")) },
+		func() { w.Write(name, w.Read(name)[:900]) },
+		func() { Must(t, os.Remove(w.Path(name))) },
+	} {
+		before := describe(refresh(t, w))
+		change()
+		after := describe(refresh(t, w))
+		Equal(t, after == before, false)
+		Equal(t, after, uncached(t, w))
+	}
+}
+
+func TestOnlyAppendedLinesAreRead(t *testing.T) {
+	w := New(t)
+	s := w.Add(w.Session("/code").Prompt("q").Bash("a", strings.Repeat("x", 9000)).Title("First").Bash("b", strings.Repeat("x", 90000)))
+	refresh(t, w)
+	// An edit that no sample covers shows whether the old lines are read again.
+	w.Write(s.Place().Transcript(), strings.Replace(string(s.Bytes()), "First", "Other", 1)+"{}\n")
+	got := refresh(t, w)[0]
+	Equal(t, got.Title, "First")
+	Equal(t, got.Facts.Entries, 7)
+}
+
+func TestOlderClientsFiles(t *testing.T) {
+	w := New(t)
+	owner := w.Session(`C:\Users\x\app`)
+	owner.Entrypoint = ""
+	owner.Prompt("the first prompt").Agent("Warmup", "ready", func(*demo.Transcript) {}).Reply("done")
+	in := w.Add(owner).Place().InFolder
+	w.Write(in("summaries.jsonl"), `{"type":"summary","summary":"From elsewhere","leafUuid":"`+owner.LastUUID()+`"}`+"\n")
+	w.Write(in("empty.jsonl"), "")
+	w.Write(in("agent-orphan.jsonl"), string(w.Session("/x").Reply("alone").Bytes()))
+	w.Write("projects/-other/no-cwd.jsonl", `{"type":"mode"}`+"\n")
+	w.Append(sessions.HistoryFile, `{"display":"x","project":"/from/history","sessionId":"no-cwd"}`+"\n")
+	w.Dir("data/" + in("folder.jsonl"))
+
+	got := map[string]string{}
+	for _, s := range refresh(t, w) {
+		got[s.ID] = fmt.Sprint(s.Title, " in ", s.Dir, " with ", len(s.Files))
+	}
+	Equal(t, fmt.Sprint(got), fmt.Sprint(map[string]string{
+		owner.ID: `From elsewhere in C:\Users\x\app with 1`, "summaries": `(no messages) in C:\Users\x\app with 0`,
+		"empty": `(no messages) in C:\Users\x\app with 0`, "no-cwd": "(no messages) in /from/history with 0",
+	}))
+	Must(t, os.Remove(w.Path(in("summaries.jsonl"))))
+	Contains(t, describe(refresh(t, w)), "the first prompt C:")
+}
+
+func TestASymlinkedFolderIsListedOnce(t *testing.T) {
+	w := New(t)
+	s := w.Full("/code/api", "Only")
+	Must(t, os.Symlink(s.Place().Folder, w.Path("projects/-a-link")))
+	Must(t, os.Symlink("-loop", w.Path("projects/-loop")))
+	Must(t, os.Symlink("..", w.Path(s.Place().Sidecar()+"/up")))
+	list := refresh(t, w)
+	Equal(t, len(list), 1)
+	Equal(t, list[0].Place, s.Place())
+}
+
+func generated(t *testing.T, count int) *World {
+	w := New(t)
+	Must(t, demo.Generate(w.Home, demo.Options{Seed: 5, Now: time.Now(), Workspace: "/code", Sessions: count, Bytes: int64(count) * 60e3}))
+	return w
+}
+
+func TestABrokenCacheCostsOnlyTime(t *testing.T) {
+	w := generated(t, 40)
+	want, file := describe(refresh(t, w)), w.Path(catalog.CacheDir+"/catalog.db")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 40 {
+		content := []byte(w.Read(file))
+		from := random.IntN(len(content))
+		for i := from; i < min(len(content), from+1+random.IntN(3000)); i++ {
+			content[i] = byte(random.Uint32())
+		}
+		w.Write(file, string(content))
+		Equal(t, describe(refresh(t, w)), want)
+	}
+
+	Equal(t, uncached(t, w), want)
+	other, err := sqlite3.Open(file)
+	Must(t, err)
+	Must(t, other.Exec(`PRAGMA user_version=99`))
+	Must(t, other.Close())
+	Equal(t, describe(refresh(t, w)), want)
+
+	other, err = sqlite3.Open(file)
+	Must(t, err)
+	defer other.Close()
+	Must(t, other.Exec(`BEGIN EXCLUSIVE`))
+	w.Add(w.Session("/new").Prompt("while it is locked"))
+	Contains(t, describe(refresh(t, w)), "while it is locked")
+}
+
+func TestSeveralProcessesShareTheCache(t *testing.T) {
+	w := generated(t, 30)
+	s := w.Add(w.Session("/code").Prompt("growing"))
+	var readers sync.WaitGroup
+	for range 3 {
+		readers.Go(func() {
+			c := catalog.New(w.Home)
+			defer c.Close()
+			for range 30 {
+				if _, err := c.Refresh(t.Context(), catalog.Options{}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	for range 60 {
+		w.Append(s.Place().Transcript(), string(w.Session("/code").Prompt("q").Reply("a").Bytes()))
+		time.Sleep(time.Millisecond)
+	}
+	readers.Wait()
+	Equal(t, describe(refresh(t, w)), uncached(t, w))
+}
+
+func TestProjectNamesAreShortAndUnique(t *testing.T) {
+	var list []*sessions.Session
+	for _, dir := range []string{"/work/a/api", "/home/a/api", "/x/b/api", "/x/web", "/api", `C:\code\app`, ""} {
+		list = append(list, &sessions.Session{Dir: dir})
+	}
+	var names []string
+	for _, p := range catalog.Projects(list) {
+		names = append(names, p.Name)
+	}
+	Equal(t, strings.Join(names, " "), "work/a/api home/a/api b/api web /api app (unknown)")
+}
+
+func TestProjectFilterIsAPathOrElseASubstring(t *testing.T) {
+	w := New(t)
+	t.Chdir(w.Root)
+	var list []*sessions.Session
+	for _, dir := range []string{"api", "api/sub", "api-docs"} {
+		list = append(list, &sessions.Session{Dir: filepath.Join(w.Root, dir)})
+	}
+	for project, want := range map[string]int{"api": 2, "~/api/": 2, "./ap": 0, "API-": 1, ".": 3, "pi": 3, "/api": 0} {
+		Equal(t, len(catalog.Filter{Project: project}.Apply(list)), want)
+	}
+}
+
+func TestDatesAsPeopleTypeThem(t *testing.T) {
+	now := time.Date(2027, 3, 10, 15, 0, 0, 0, time.FixedZone("here", -5*3600))
+	for typed, want := range map[string]string{
+		"2027-01-31": "01-31 00:00 to 02-01 00:00", "2027/1/31": "01-31 00:00 to 02-01 00:00", "Jan 31, 2027": "01-31 00:00 to 02-01 00:00",
+		"31/01/2027": "01-31 00:00 to 02-01 00:00", " YESTERDAY ": "03-09 00:00 to 03-10 00:00", "monday": "03-08 00:00 to 03-09 00:00",
+		"last week": "03-03 15:00 to 03-03 15:00", "30d": "02-08 15:00 to 02-08 15:00", "2 hours ago": "03-10 13:00 to 03-10 13:00",
+		"2027-02": "02-01 00:00 to 03-01 00:00", "2027-03-01T12:00:00Z": "03-01 07:00 to 03-01 07:00", "3 dec": "12-03 00:00 to 12-04 00:00",
+	} {
+		span, err := catalog.ParseWhen(typed, now)
+		Must(t, err)
+		Equal(t, span.From.In(now.Location()).Format("01-02 15:04 to ")+span.Until.In(now.Location()).Format("01-02 15:04"), want)
+	}
+	_, err := catalog.ParseWhen("01/02/2027", now)
+	Fails(t, err, "2027-02-01 or 2027-01-02")
+	_, err = catalog.ParseWhen("2027-02-30", now)
+	Fails(t, err, "not a date")
+}

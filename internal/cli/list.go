@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/app"
+	"ccs/internal/catalog"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+const defaultLimit = 10
+
+type listOptions struct {
+	filters     filterFlags
+	all         bool
+	limit, page int
+}
+
+func (c *cli) listCommand() *cobra.Command {
+	var o listOptions
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List sessions, newest first", Args: cobra.NoArgs}
+	cmd.RunE = c.run(func(ctx context.Context, _ []string) error {
+		if o.limit < 1 || o.page < 1 {
+			return usagef("--limit and --page must be 1 or more; --all lists everything")
+		}
+		if o.all && !cmd.Flags().Changed("limit") && !cmd.Flags().Changed("page") {
+			o.limit = 0
+		}
+		return c.list(ctx, o)
+	})
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session")
+	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
+	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
+	o.filters.register(cmd)
+	return cmd
+}
+
+func (c *cli) list(ctx context.Context, o listOptions) error {
+	filter, err := o.filters.parse()
+	if err != nil {
+		return err
+	}
+	listing, err := c.app.List(ctx, filter, app.Paging{Limit: o.limit, Page: o.page})
+	if err != nil {
+		return err
+	}
+	c.noteSnapshot(listing.Snapshot)
+	if c.json {
+		return c.printJSON(each(listing.Sessions, c.sessionJSON))
+	}
+	c.app.Shown(listing.First, listing.Sessions)
+	switch {
+	case len(listing.Snapshot.Sessions) == 0:
+	case listing.Total == 0:
+		c.note("No session passes the filters, out of %s.", render.Number(len(listing.Snapshot.Sessions)))
+	case len(listing.Sessions) == 0:
+		c.note("There is no page %d; the last is %d.", o.page, listing.Pages)
+	default:
+		c.printRows(listing.First, listing.Sessions, catalog.ProjectNames(listing.Snapshot.Sessions))
+		c.print("", c.theme.Muted.Render(fmt.Sprintf("%d of %d, page %d of %d", len(listing.Sessions), listing.Total, o.page, listing.Pages)))
+	}
+	return nil
+}
+
+func (c *cli) noteSnapshot(snapshot catalog.Snapshot) {
+	for _, problem := range snapshot.Problems {
+		c.note("ccs: skipped a folder: %s", problem)
+	}
+	if len(snapshot.Sessions) == 0 {
+		c.note("%s", c.app.WhyEmpty())
+	}
+}
+
+// printRows prints a table that fits the terminal.
+func (c *cli) printRows(first int, list []*sessions.Session, projects map[string]string) {
+	const idWidth, ageWidth, durationWidth, gaps = 8, 4, 6, 10
+	t, now := c.theme, time.Now()
+	numberWidth, projectWidth, titleWidth := len(strconv.Itoa(first+len(list)-1)), len("PROJECT"), len("TITLE")
+	for _, s := range list {
+		projectWidth = max(projectWidth, min(render.Width(projects[s.Dir]), c.width/4))
+		titleWidth = max(titleWidth, render.Width(s.Title+t.BadgeLine(s, c.width/3)))
+	}
+	titleWidth = max(12, min(titleWidth, c.width-numberWidth-idWidth-ageWidth-durationWidth-projectWidth-gaps))
+	row := func(number, title, age, duration, project, id string) string {
+		return render.Right(number, numberWidth) + "  " + render.Fit(title, titleWidth) + "  " + render.Right(age, ageWidth) + "  " +
+			render.Right(duration, durationWidth) + "  " + render.Fit(project, projectWidth) + "  " + id
+	}
+	c.print(t.Muted.Render(row("#", "TITLE", "AGE", "ACTIVE", "PROJECT", "ID")))
+	for i, s := range list {
+		badges := t.BadgeLine(s, titleWidth/2)
+		c.print(row(t.Accent.Render(strconv.Itoa(first+i)), render.Cut(render.Line(s.Title), titleWidth-render.Width(badges))+badges,
+			render.Age(s.LastActiveAt, now), render.Duration(s.Duration()),
+			t.Code.Render(render.CutLeft(render.Line(projects[s.Dir]), projectWidth)), t.Muted.Render(render.Line(s.ShortID()))))
+	}
+}
+
+func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
+	filter, err := filters.parse()
+	if err != nil {
+		return err
+	}
+	snapshot, err := c.app.Sessions(ctx, nil)
+	if err != nil {
+		return err
+	}
+	c.noteSnapshot(snapshot)
+	projects := each(catalog.Projects(filter.Apply(snapshot.Sessions)), func(p *catalog.Project) projectJSON {
+		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
+	})
+	return c.printJSON(projectsJSON{jsonVersion, c.app.Home.Dir, projects})
+}

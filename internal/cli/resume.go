@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/app"
+	"ccs/internal/launch"
+	"ccs/sessions"
+)
+
+type resumeOptions struct{ print, skipPermissions bool }
+
+func (o *resumeOptions) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.print, "print", false, "print the command that resumes, and do not run it")
+	cmd.Flags().BoolVar(&o.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
+}
+
+func (c *cli) resumeCommand() *cobra.Command {
+	var o resumeOptions
+	cmd := &cobra.Command{
+		Use: "resume [REF] [-- ARGS]", Short: "Continue a session in its own directory",
+		Long: "Continue a session in its own directory; by default, this directory's latest.\nArguments after -- go to Claude Code.\n\n" + refHelp,
+	}
+	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
+		own, extra := splitAtDash(cmd, args)
+		if len(own) > 1 {
+			return usagef("resume takes one REF; quote a title, and put Claude Code's arguments after --")
+		}
+		return c.resume(ctx, refOr(own, app.Previous), extra, o)
+	})
+	o.register(cmd)
+	cmd.Flags().BoolVar(&o.print, "dry-run", false, "the same as --print")
+	return cmd
+}
+
+type commandJSON struct {
+	Command string      `json:"command"`
+	Dir     string      `json:"dir"`
+	Args    []string    `json:"args"`
+	Session sessionJSON `json:"session"`
+}
+
+func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOptions) error {
+	s, err := c.app.Find(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if o.skipPermissions {
+		extra = append([]string{launch.SkipPermissions}, extra...)
+	}
+	command := c.app.ResumeCommand(s, extra...)
+	_, err = command.Program()
+	if o.print || c.json {
+		if errors.Is(err, launch.ErrDirGone) {
+			c.note("ccs: %s", moveHint(s, err))
+		}
+		if c.json {
+			return c.printJSON(commandJSON{command.String(), command.Dir, command.Args, c.sessionJSON(s)})
+		}
+		c.print(command.String())
+		return nil
+	}
+	if errors.Is(err, launch.ErrDirGone) {
+		if s, err = c.offerMove(ctx, s, err); err != nil {
+			return err
+		}
+		command = c.app.ResumeCommand(s, extra...)
+	}
+	return c.exec(command)
+}
+
+func moveHint(s *sessions.Session, gone error) error {
+	return fmt.Errorf("%w; move the session first: ccs move %s --to DIR", gone, s.ID)
+}
+
+func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*sessions.Session, error) {
+	if !c.canAsk() {
+		return nil, moveHint(s, gone)
+	}
+	to, err := c.ask(ctx, fmt.Sprintf("%s.\nMove “%s” to which directory? (. for this one, nothing to cancel)", gone, s.Title))
+	if err != nil || to == "" {
+		return nil, errors.Join(err, moveHint(s, gone))
+	}
+	if err := c.change(ctx, app.How{}, func(how app.How) (*app.Change, error) {
+		return c.app.Move(ctx, []string{c.app.Ref(s)}, to, how)
+	}); err != nil {
+		return nil, err
+	}
+	return c.app.Find(ctx, s.ID)
+}
+
+// exec hands the terminal to the client.
+func (c *cli) exec(command launch.Command) error {
+	c.app.Close()
+	if err := c.out.Flush(); err != nil {
+		return err
+	}
+	return command.Exec()
+}

@@ -1,0 +1,194 @@
+// Package cli is the command line: it parses arguments, calls app, and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/app"
+	"ccs/internal/disk"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// The exit statuses.
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitRefused = 3
+)
+
+// version is set by a release build.
+var version string
+
+// usageError is a command line that makes no sense.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// cli is the state of one run.
+type cli struct {
+	*streams
+	claudeDir string
+	json      bool
+	// app is set once the command line has parsed.
+	app *app.App
+}
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	tuneCollector()
+	c := &cli{streams: standardStreams()}
+	root := c.root()
+	root.SetOut(os.Stdout)
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err != nil && c.app == nil && !errors.As(err, new(usageError)) {
+		err = usageError{err}
+	}
+	if c.app != nil {
+		c.app.Close()
+	}
+	if flushErr := c.out.Flush(); err == nil {
+		err = flushErr
+	}
+	return c.report(cmd, err)
+}
+
+func (c *cli) report(cmd *cobra.Command, err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, context.Canceled):
+		c.note("ccs: interrupted")
+		return exitFailed
+	}
+	c.note("ccs: %s", err)
+	switch {
+	case errors.As(err, new(usageError)):
+		c.note("See `%s --help`.", cmd.CommandPath())
+		return exitUsage
+	case errors.As(err, new(*mover.RunningError)), errors.As(err, new(*disk.LockedError)), errors.Is(err, mover.ErrDisturbed):
+		return exitRefused
+	}
+	return exitFailed
+}
+
+func (c *cli) root() *cobra.Command {
+	var filters filterFlags
+	root := &cobra.Command{
+		Use:   "ccs [N]",
+		Short: "Find, resume, move and keep Claude Code sessions",
+		Long: "ccs finds, resumes, moves and keeps Claude Code sessions.\n\n" +
+			"With no command it opens the terminal app, or prints the list when its output is piped.\n" +
+			"With a number it resumes that row of the list.\n\n" + refHelp,
+		Version:       buildVersion(),
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			own, _ := splitAtDash(cmd, args)
+			if len(own) == 0 || len(own) == 1 && app.IsNumber(own[0]) {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(own[0]); len(near) > 0 {
+				return usagef("unknown command %q; did you mean `ccs %s`?", own[0], near[0])
+			}
+			return usagef("unknown command %q", strings.Join(own, " "))
+		},
+	}
+	var resume resumeOptions
+	root.RunE = c.run(func(ctx context.Context, args []string) error {
+		own, extra := splitAtDash(root, args)
+		switch {
+		case len(own) == 1:
+			return c.resume(ctx, own[0], extra, resume)
+		case c.json:
+			return c.printProjects(ctx, filters)
+		case c.outIsTerminal && c.inIsTerminal && filters == filterFlags{}:
+			return c.browse(ctx)
+		}
+		return c.list(ctx, listOptions{filters: filters, limit: defaultLimit, page: 1})
+	})
+	root.SetVersionTemplate("ccs {{.Version}}\n")
+	root.PersistentFlags().StringVar(&c.claudeDir, "claude-dir", "", "the data `dir` (default $CLAUDE_CONFIG_DIR, else ~/.claude)")
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
+	filters.register(root)
+	resume.register(root)
+	c.addCommands(root)
+	return root
+}
+
+const refHelp = "A REF is a session id, 5 or more of its first characters, an exact title, a transcript's path,\n" +
+	"or a row number from the list or search just shown."
+
+func (c *cli) addCommands(root *cobra.Command) {
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Find and read", c.listCommand(), c.showCommand(), c.resumeCommand(), c.demoCommand())
+	group("Change", c.moveCommand(), c.undoCommand())
+}
+
+// run wraps a command that works on the data dir.
+func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("claude-dir") && c.claudeDir == "" {
+			return usagef("--claude-dir is empty") // An unset shell variable must not mean the real data dir.
+		}
+		home, err := sessions.FindHome(c.claudeDir)
+		if err != nil {
+			return err
+		}
+		c.app = app.New(home)
+		c.app.Terminal = terminalID()
+		// A signal cancels the work, which then rolls back.
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun {
+			if id, err := c.app.Settle(ctx); err != nil {
+				c.note("ccs: %s", err)
+			} else if id != "" {
+				c.note("Settled the interrupted change %s.", id)
+			}
+		}
+		return work(ctx, args)
+	}
+}
+
+// splitAtDash parts ccs's arguments from those after --, which are the client's.
+func splitAtDash(cmd *cobra.Command, args []string) (own, extra []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// refOr returns the one optional REF.
+func refOr(args []string, implied string) string {
+	if len(args) > 0 {
+		return args[0]
+	}
+	return implied
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "0.1.0-dev"
+}

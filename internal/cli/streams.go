@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/term"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+const (
+	// Work that ends sooner than this shows no progress.
+	progressAfter = 200 * time.Millisecond
+	progressEvery = 50 * time.Millisecond
+	pipedWidth    = 120
+)
+
+// streams is where a run reads and writes: data to out, progress and notes to stderr.
+type streams struct {
+	out                                        *bufio.Writer
+	inIsTerminal, outIsTerminal, errIsTerminal bool
+	width                                      int
+	theme                                      *render.Theme
+	styled                                     *colorprofile.Writer
+}
+
+func standardStreams() *streams {
+	s := &streams{
+		out: bufio.NewWriterSize(os.Stdout, 64<<10), width: pipedWidth, theme: render.BasicTheme(),
+		inIsTerminal: term.IsTerminal(os.Stdin.Fd()), outIsTerminal: term.IsTerminal(os.Stdout.Fd()), errIsTerminal: term.IsTerminal(os.Stderr.Fd()),
+	}
+	// The theme has only the basic colours, so there is no need to ask terminfo or tmux for more.
+	s.styled = &colorprofile.Writer{Forward: s.out, Profile: colorprofile.NoTTY}
+	if s.outIsTerminal {
+		s.styled.Profile = colorprofile.Env(os.Environ())
+		if width, _, err := term.GetSize(os.Stdout.Fd()); err == nil && width > 0 {
+			s.width = width
+		}
+	}
+	return s
+}
+
+// print writes lines of styled text. Errors surface when out is flushed.
+func (s *streams) print(lines ...string) {
+	for _, line := range lines {
+		_, _ = s.styled.WriteString(line + "\n")
+	}
+}
+
+func (s *streams) printJSON(value any) error {
+	encoder := json.NewEncoder(s.out)
+	encoder.SetEscapeHTML(false)
+	if s.outIsTerminal {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}
+
+// note tells the person something that is not the command's data.
+func (s *streams) note(format string, args ...any) {
+	_ = s.out.Flush()
+	fmt.Fprintln(os.Stderr, sessions.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (s *streams) canAsk() bool { return s.inIsTerminal && s.errIsTerminal }
+
+// ask returns the line that the person types. Call it only if canAsk.
+func (s *streams) ask(ctx context.Context, question string) (string, error) {
+	_ = s.out.Flush()
+	fmt.Fprint(os.Stderr, sessions.Printable(question)+" ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is an empty answer.
+		answer <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-answer:
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// confirm is false unless a person says yes.
+func (s *streams) confirm(ctx context.Context, question string) bool {
+	if !s.canAsk() {
+		return false
+	}
+	answer, _ := s.ask(ctx, question+" [y/N]")
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
+// progress returns a function that draws a bar, and one that erases it.
+func (s *streams) progress(label string) (report func(done, total int64), finish func()) {
+	var mu sync.Mutex
+	next, drawn := time.Now().Add(progressAfter), false
+	report = func(done, total int64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if s.errIsTerminal && total > 0 && time.Now().After(next) {
+			next, drawn = time.Now().Add(progressEvery), true
+			fmt.Fprintf(os.Stderr, "\r\x1b[K%s %s", label, render.Progress(done, total, 24))
+		}
+	}
+	return report, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if drawn {
+			fmt.Fprint(os.Stderr, "\r\x1b[K")
+		}
+		drawn = false
+	}
+}

@@ -1,0 +1,94 @@
+// Package launch starts Claude Code on a session.
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"ccs/internal/disk"
+	"ccs/internal/shell"
+	"ccs/sessions"
+)
+
+// SkipPermissions is the client's flag that turns its permission prompts off.
+const SkipPermissions = "--dangerously-skip-permissions"
+
+// Command is a run of the client.
+type Command struct {
+	Home sessions.Home
+	Dir  string
+	// Args starts with the program.
+	Args []string
+}
+
+// Resume is the command that continues a session. client is the program and its standing arguments.
+func Resume(home sessions.Home, s *sessions.Session, client, extra []string) Command {
+	resume := []string{"--resume", s.ID}
+	if strings.HasPrefix(s.ID, "-") {
+		resume = []string{"--resume=" + s.ID}
+	}
+	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra)}
+}
+
+// String is the command as a POSIX shell line.
+func (c Command) String() string {
+	line := shell.Join(c.Args...)
+	switch {
+	case !c.Home.Implicit:
+		line = sessions.ConfigDirVariable + "=" + shell.Quote(c.Home.Dir) + " " + line
+	case os.Getenv(sessions.ConfigDirVariable) != "":
+		line = "env -u " + sessions.ConfigDirVariable + " " + line
+	}
+	if c.Dir == "" {
+		return line
+	}
+	return "cd " + shell.Quote(c.Dir) + " && " + line
+}
+
+// Environ is this process's environment, with the client pointed at the data dir and no other.
+func (c Command) Environ() []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, sessions.ConfigDirVariable+"=") || strings.HasPrefix(entry, "PWD=")
+	})
+	if !c.Home.Implicit {
+		env = append(env, sessions.ConfigDirVariable+"="+c.Home.Dir)
+	}
+	return append(env, "PWD="+c.Dir)
+}
+
+// ErrDirGone reports a session whose directory no longer exists.
+var ErrDirGone = errors.New("no longer exists")
+
+// Program checks that the command can start, and returns the program's path.
+func (c Command) Program() (string, error) {
+	if c.Dir == "" {
+		return "", fmt.Errorf("the session's directory is unknown or %w", ErrDirGone)
+	}
+	if !disk.IsDir(c.Dir) {
+		return "", fmt.Errorf("%s %w", c.Dir, ErrDirGone)
+	}
+	program, err := exec.LookPath(c.Args[0])
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", fmt.Errorf("%s is not on PATH; install Claude Code, then try again", c.Args[0])
+	}
+	if err != nil {
+		return "", err
+	}
+	return sessions.ExpandPath(program)
+}
+
+// Exec replaces this process with the command. It returns only on failure.
+func (c Command) Exec() error {
+	program, err := c.Program()
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(c.Dir); err != nil {
+		return err
+	}
+	return fmt.Errorf("starting %s: %w", program, replaceProcess(program, c.Args, c.Environ()))
+}

@@ -1,0 +1,9 @@
+//go:build unix
+
+package launch
+
+import "syscall"
+
+func replaceProcess(program string, args, env []string) error {
+	return syscall.Exec(program, args, env)
+}

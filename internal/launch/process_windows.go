@@ -1,0 +1,19 @@
+package launch
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+)
+
+// replaceProcess waits and exits with the program's status, since Windows has no exec.
+func replaceProcess(program string, args, env []string) error {
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl+C is for the client.
+	cmd := exec.Command(program, args[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	err := cmd.Run()
+	if cmd.ProcessState != nil {
+		os.Exit(cmd.ProcessState.ExitCode())
+	}
+	return err
+}

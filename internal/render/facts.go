@@ -1,0 +1,59 @@
+package render
+
+import (
+	"fmt"
+	"time"
+
+	"ccs/sessions"
+)
+
+// Field is one printable fact.
+type Field struct{ Name, Value string }
+
+// Facts lists what every view of a session says about it.
+func Facts(s *sessions.Session, now time.Time) (fields []Field) {
+	add := func(name, value string) {
+		if value != "" {
+			fields = append(fields, Field{name, Line(value)})
+		}
+	}
+	add("Directory", Path(s.Dir))
+	add("Branch", s.Facts.Branch)
+	add("Repo", s.Repo)
+	if s.Worktree != "" {
+		add("Worktree", Path(s.Worktree))
+	}
+	add("Started", Date(s.StartedAt()))
+	add("Active", fmt.Sprintf("%s, last %s", Duration(s.Duration()), Ago(s.LastActiveAt, now)))
+	add("Size", fmt.Sprintf("%s, %s, %s", Count(s.Facts.Entries, "entry"), Count(s.Facts.Prompts, "prompt"), Size(s.Bytes)))
+	if t := s.Tokens; t.Total() > 0 {
+		add("Tokens", fmt.Sprintf("%s in, %s out, %s cached", Compact(t.Input), Compact(t.Output), Compact(t.CacheRead+t.CacheWrite)))
+	}
+	add("ID", s.ID)
+	if s.Facts.Damaged > 0 {
+		add("Damage", Count(s.Facts.Damaged, "unreadable line")+", kept as found")
+	}
+	add("Problem", s.Problem)
+	return fields
+}
+
+// Fields lays facts out in two columns. Long values are left to the terminal, so they can be copied.
+func (t *Theme) Fields(fields []Field) (lines []string) {
+	indent := 0
+	for _, f := range fields {
+		indent = max(indent, len(f.Name)+1)
+	}
+	for _, f := range fields {
+		lines = append(lines, t.Muted.Render(Fit(f.Name, indent+1))+f.Value)
+	}
+	return lines
+}
+
+// Argument is what a folded tool call shows, with a path made relative to the session's directory.
+func Argument(e sessions.Entry, dir string) string {
+	argument := e.Argument()
+	if tail, inside := sessions.Within(dir, argument); inside && tail != "" {
+		argument = tail
+	}
+	return Line(sessions.OneLine(argument, 300))
+}

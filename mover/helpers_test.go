@@ -1,0 +1,102 @@
+package mover_test
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"ccs/backup"
+	"ccs/internal/catalog"
+	"ccs/internal/disk/disktest"
+	. "ccs/internal/fixture"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// world adds an engine, on a disk that can be hooked, to a scratch data dir.
+type world struct {
+	*World
+	disk   *disktest.Hooked
+	engine *mover.Engine
+}
+
+func with(w *World) *world {
+	hooked := &disktest.Hooked{}
+	return &world{w, hooked, &mover.Engine{Home: w.Home, FS: hooked, Workers: 1}}
+}
+
+// all lists the sessions, and leaves no cache behind.
+func (w *world) all() []*sessions.Session {
+	c := catalog.New(w.Home)
+	snapshot, err := c.Refresh(context.Background(), catalog.Options{})
+	c.Close()
+	Must(w.T, err)
+	Must(w.T, os.RemoveAll(w.Path(catalog.CacheDir)))
+	return snapshot.Sessions
+}
+
+func (w *world) find(ids ...string) (found []*sessions.Session) {
+	for _, s := range w.all() {
+		if strings.Contains(strings.Join(ids, " "), s.ID) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (w *world) try(planner mover.Planner) (*mover.Plan, error) {
+	return w.engine.Run(context.Background(), planner)
+}
+
+func (w *world) do(planner mover.Planner) *mover.Plan {
+	w.T.Helper()
+	plan, err := w.try(planner)
+	Must(w.T, err)
+	return plan
+}
+
+// refuses checks that a plan fails for a cause, and changes nothing.
+func (w *world) refuses(planner mover.Planner, cause ...string) {
+	w.T.Helper()
+	before := w.Tree()
+	_, err := w.try(planner)
+	Fails(w.T, err, cause...)
+	Equal(w.T, w.Tree().Diff(before), "")
+}
+
+func (w *world) move(to string, ids ...string) mover.Planner {
+	list := w.find(ids...)
+	return func(p *mover.Plan) error { return p.Move(list, to) }
+}
+
+func (w *world) log() backup.Log {
+	log, err := w.engine.Backups().Log()
+	Must(w.T, err)
+	return log
+}
+
+func (w *world) undo(name string) mover.Planner {
+	return func(p *mover.Plan) error {
+		log := w.log()
+		change, err := log.Find(name)
+		if err != nil {
+			return err
+		}
+		return p.Undo(log, change)
+	}
+}
+
+// onceAt runs something just before the first operation whose name ends with suffix.
+func (w *world) onceAt(op, suffix string, do func()) {
+	w.disk.Before = func(thisOp, name string) error {
+		if thisOp == op && strings.HasSuffix(name, suffix) {
+			w.disk.Before = nil
+			do()
+		}
+		return nil
+	}
+}
+
+func placeIn(dir, id string) sessions.Place {
+	return sessions.Place{Folder: sessions.FolderName(dir), ID: id}
+}

@@ -1,0 +1,252 @@
+package mover_test
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"ccs/demo"
+	"ccs/internal/disk"
+	. "ccs/internal/fixture"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
+	w := with(New(t))
+	from, to := w.Dir("old"), w.Dir("new dïr")
+	s, bystander := w.Full(from, "Mine"), w.Full(from, "Not mine")
+	w.Append(s.Place().Transcript(), `{"type":"worktree-state","worktreeSession":{"worktreePath":"/w"}}`+"\njunk \xff\n"+`{"torn`)
+	before := w.Tree()
+
+	plan := w.do(w.move(to, s.ID))
+	moved, after := w.find(s.ID)[0], w.Tree()
+	Equal(t, moved.Place, placeIn(to, s.ID))
+	Equal(t, [3]string{moved.Dir, moved.Title, moved.Worktree}, [3]string{to, "Mine", ""})
+	Equal(t, len(moved.Files), 4)
+	text := w.Read(moved.Transcript())
+	Contains(t, text, "junk \xff\n{\"torn\n"+sessions.Relocated(s.ID, to, true), w.Path(moved.Sidecar()))
+	Lacks(t, text, `"cwd":`+sessions.Quote(from))
+	Equal(t, after["/"+moved.Transcript()].ModTime, before["/"+s.Place().Transcript()].ModTime)
+	Equal(t, w.Has(s.Place().Sidecar()) || w.Has(s.Place().Transcript()), false)
+	Equal(t, strings.Count(w.Read(sessions.HistoryFile), sessions.Quote(to)), 2)
+	Equal(t, w.Read(bystander.Place().Transcript()), string(bystander.Bytes()))
+	for _, f := range plan.Files {
+		Equal(t, f.Before.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(before["/"+f.Source].Content))))
+		Equal(t, f.After.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(after["/"+f.Destination].Content))))
+		Equal(t, w.Read(w.engine.Backups().Original(plan.ID, f.Source)), before["/"+f.Source].Content)
+	}
+
+	undo := w.do(w.undo(""))
+	Equal(t, w.Tree().Diff(before), "")
+	Equal(t, disk.HasOtherLinks(w.Path(s.Place().Transcript())), false)
+	w.refuses(w.undo(""), "nothing to undo")
+	w.refuses(w.undo(plan.ID), "already undone")
+	w.do(w.undo(undo.ID))
+	Equal(t, w.Tree().Diff(after), "")
+	w.do(w.undo(""))
+	Equal(t, w.Tree().Diff(before), "")
+}
+
+func TestOlderAgentFilesMoveWithTheirSession(t *testing.T) {
+	w := with(New(t))
+	s := w.Session(`C:\Users\x\app`)
+	s.Entrypoint = ""
+	w.Add(s.Prompt("hi").Agent("Warmup", "ready", func(*demo.Transcript) {}))
+	w.do(w.move(w.Dir("app"), s.ID))
+	Equal(t, len(w.find(s.ID)[0].Files), 1)
+	Lacks(t, w.Tree().Text(), "Users")
+}
+
+func TestRewindMayWriteOnlyToTheRenamedFolder(t *testing.T) {
+	for content, follows := range map[string]bool{"package fixed\n": true, "package stranger\n": false, "": false} {
+		w := with(New(t))
+		from, to := filepath.Join(w.Root, "gone"), w.Dir("new")
+		if content != "" {
+			w.Write(filepath.Join(to, "main.go"), content)
+		}
+		s := w.Full(from, "Edits")
+		w.do(w.move(to, s.ID))
+		text := w.Read(placeIn(to, s.ID).Transcript())
+		Equal(t, strings.Contains(text, `"realParentDir":`+sessions.Quote(to)), follows)
+		Equal(t, strings.Contains(text, `{"main.go":`), follows)
+	}
+}
+
+func TestMoveRefusals(t *testing.T) {
+	w := with(New(t))
+	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
+	w.refuses(w.move(s.Dir, s.ID), "already in")
+
+	_, err := mover.Target(w.Path(sessions.HistoryFile))
+	Fails(t, err, "is not a directory")
+	_, err = mover.Target("~/nowhere")
+	Fails(t, err, "does not exist")
+
+	entry := w.Register(s.ID, "")
+	w.engine.AssumeStopped = true
+	w.refuses(w.move(to, s.ID), "Mine", "is running")
+	w.Register(s.ID, `,"pidDomain":"elsewhere"`)
+	w.engine.AssumeStopped = false
+	w.refuses(w.move(to, s.ID), "--assume-stopped")
+	Must(t, os.Remove(w.Path(entry)))
+
+	move := w.move(to, s.ID)
+	w.Write(placeIn(to, s.ID).Transcript(), "another\n")
+	w.refuses(move, "already has a session with the id")
+}
+
+func TestSourceAndTargetCanBeOneFile(t *testing.T) {
+	for _, viaSymlink := range []bool{false, true} {
+		w := with(New(t))
+		s, to := w.Full(w.Dir("my_app"), "Mine"), w.Dir("my-app")
+		if viaSymlink {
+			to = w.Dir("other")
+			Must(t, os.Symlink(s.Place().Folder, w.Path("projects/"+sessions.FolderName(to))))
+		}
+		before := w.Tree()
+		w.do(w.move(to, s.ID))
+		Equal(t, len(w.all()), 1)
+		Equal(t, w.all()[0].Dir, to)
+		Equal(t, len(w.Tree()), len(before))
+		w.do(w.undo(""))
+		Equal(t, w.Tree().Diff(before), "")
+	}
+}
+
+func TestAClientThatStartsMidMoveKeepsItsLines(t *testing.T) {
+	const line = `{"type":"mode","mode":"from a client"}` + "\n"
+	for _, c := range []struct {
+		to, op, suffix string
+	}{
+		{"new", "create", ".new"},      // The source grows.
+		{"new", "rename", ".jsonl"},    // It grows as the copy is published.
+		{"new", "sync", "late"},        // Its path is back after it was retired.
+		{"my-app", "rename", ".jsonl"}, // It grows as it is replaced in place.
+	} {
+		w := with(New(t))
+		s := w.Add(w.Session(w.Dir("my_app")).Prompt("hi"))
+		name, want := s.Place().Transcript(), w.Tree().Timeless()
+		want["/"+name] = Node{Content: string(s.Bytes()) + line, Mode: want["/"+name].Mode}
+		w.onceAt(c.op, c.suffix, func() { w.Append(name, line) })
+		if c.suffix == "late" {
+			w.disk.Before = func(string, string) error {
+				if !w.Has(name) {
+					w.disk.Before = nil
+					w.Append(name, line)
+				}
+				return nil
+			}
+		}
+		_, err := w.try(w.move(w.Dir(c.to), s.ID))
+		Equal(t, errors.Is(err, mover.ErrDisturbed), true)
+		Equal(t, w.Tree().Timeless().Diff(want), "")
+	}
+}
+
+func TestRecoveryKeepsWhatAClientWroteAfterTheCrash(t *testing.T) {
+	w := with(New(t))
+	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
+	crashed := false
+	w.disk.Before = func(string, string) error {
+		if crashed = crashed || !w.Has(s.Place().Transcript()); crashed {
+			return syscall.EIO
+		}
+		return nil
+	}
+	_, err := w.try(w.move(to, s.ID))
+	Fails(t, err, "rollback is unfinished")
+	w.disk.Before = nil
+	w.Append(placeIn(to, s.ID).Transcript(), string(w.Session(to).Prompt("said at the target").Bytes())+sessions.Relocated(s.ID, to, false))
+	w.Write(placeIn(to, s.ID).Sidecar()+"/tool-results/newer.txt", "newer output")
+	w.Append(sessions.HistoryFile, `{"display":"newer history"}`+"\n")
+
+	entry := w.Register(s.ID, "")
+	_, err = w.engine.Settle(t.Context())
+	Fails(t, err, "is running")
+	Must(t, os.Remove(w.Path(entry)))
+	_, err = w.engine.Settle(t.Context())
+	Must(t, err)
+
+	Equal(t, len(w.all()), 1)
+	Equal(t, w.all()[0].Dir, s.Dir)
+	Contains(t, w.Read(s.Place().Transcript()), string(s.Bytes()), "said at the target")
+	Equal(t, w.Read(s.Place().Sidecar()+"/tool-results/newer.txt"), "newer output")
+	Contains(t, w.Read(sessions.HistoryFile), "newer history")
+	Lacks(t, w.Read(sessions.HistoryFile), to)
+}
+
+func TestUndoKeepsNewerWork(t *testing.T) {
+	w := with(New(t))
+	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
+	w.do(w.move(to, s.ID))
+	later := w.Session(to)
+	later.ID = s.ID
+	w.Append(later.Place().Transcript(), string(later.Prompt("said since").Bytes())+sessions.Relocated(s.ID, to, false))
+	w.Write(later.Place().Sidecar()+"/tool-results/newer.txt", "newer output")
+	w.Write(later.Place().Sidecar()+"/"+sessions.TitleFile, "edited")
+	w.Append(sessions.HistoryFile, `{"display":"since","project":`+sessions.Quote(to)+`,"sessionId":"`+s.ID+`"}`+"\n")
+
+	w.do(w.undo(""))
+	Equal(t, w.all()[0].Dir, s.Dir)
+	Contains(t, w.Read(s.Place().Transcript()), string(s.Bytes()), "said since")
+	Equal(t, w.Read(s.Place().Sidecar()+"/tool-results/newer.txt"), "newer output")
+	Equal(t, w.Read(s.Place().Sidecar()+"/"+sessions.TitleFile), "edited")
+	Contains(t, w.Read(sessions.HistoryFile), `"since"`)
+	Lacks(t, w.Tree().Text(), sessions.Quote(to))
+}
+
+func TestUndoRefusals(t *testing.T) {
+	w := with(New(t))
+	s := w.Full(w.Dir("a"), "Mine")
+	first := w.do(w.move(w.Dir("b"), s.ID))
+	second := w.do(w.move(w.Dir("c"), s.ID))
+	w.refuses(w.undo(first.ID), "a later move", second.ID)
+	w.do(w.undo(""))
+
+	Must(t, os.Rename(w.Path("projects/"+sessions.FolderName(w.Dir("b"))), w.Path("projects/-by-cd")))
+	w.refuses(w.undo(""), "has since been moved")
+	Must(t, os.Rename(w.Path("projects/-by-cd"), w.Path("projects/"+sessions.FolderName(w.Dir("b")))))
+
+	w.Write(w.engine.Backups().Original(first.ID, s.Place().Transcript()), "damaged")
+	w.refuses(w.undo(""), "does not match its hash")
+}
+
+func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
+	w := with(New(t))
+	s := w.Full(w.Dir("a"), "Mine")
+	dotfile := filepath.Join(w.Dir("dotfiles"), "history")
+	Must(t, os.Rename(w.Path(sessions.HistoryFile), dotfile))
+	Must(t, os.Symlink(dotfile, w.Path(sessions.HistoryFile)))
+	before, history := w.Tree(), w.Read(dotfile)
+	w.disk.Before = func(op, _ string) error {
+		if op == "link" {
+			return syscall.EXDEV
+		}
+		return nil
+	}
+	w.do(w.move(w.Dir("b"), s.ID))
+	Contains(t, w.Read(dotfile), sessions.Quote(w.Dir("b")))
+	w.do(w.undo(""))
+	Equal(t, w.Tree().Diff(before), "")
+	Equal(t, w.Read(dotfile), history)
+}
+
+func TestTheStepsByHandRestoreTheSession(t *testing.T) {
+	path := os.Getenv("PATH")
+	w := with(New(t))
+	s := w.Full(w.Dir("it's old"), "Mine")
+	steps := w.do(w.move(w.Dir("new"), s.ID)).RestoreByHand
+	cmd := exec.Command("/bin/sh", "-ec", strings.Join(steps, "\n"))
+	cmd.Dir, cmd.Env = w.Home.Dir, []string{"PATH=" + path}
+	Must(t, cmd.Run())
+	Equal(t, len(w.all()), 1)
+	Equal(t, w.Read(w.all()[0].Transcript()), string(s.Bytes()))
+	Equal(t, len(w.all()[0].Files), 4)
+}

@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"ccs/internal/render"
+)
+
+func (b *browser) view(f frame) []string {
+	lines := make([]string, f.height)
+	for i, r := range b.panes(f) {
+		if r.width == 0 {
+			continue
+		}
+		border, body := b.paneView(pane(i), r.inside(f))
+		border.focused = pane(i) == b.focus
+		for row, line := range border.draw(body, r.width, r.height, f) {
+			lines[r.y+row] += line
+		}
+	}
+	if b.typing {
+		lines[f.height-1] = f.Heading.Render(" / ") + b.query.view(f.width-3, f)
+	} else if query := b.query.Value(); query != "" {
+		lines[f.height-1] = render.Cut(f.Muted.Render(" / ")+render.Line(query)+f.Muted.Render("  esc clears"), f.width)
+	}
+	return lines
+}
+
+func (b *browser) paneView(p pane, f frame) (box, []string) {
+	switch p {
+	case projectsPane:
+		return box{title: "Projects"}, b.projects.view(f)
+	case previewPane:
+		return box{title: "Preview", footer: b.preview.position(f.height)}, b.preview.view(f.height)
+	}
+	border, names := box{title: "Sessions", footer: b.listFooter()}, b.projects.names
+	if project := b.projects.current(); project != nil {
+		border.title, names = "Sessions in "+render.CutLeft(render.Path(project.Dir), f.width-23), nil
+		if !project.Exists {
+			border.title += " (gone)"
+		}
+	}
+	if len(b.list.rows) == 0 {
+		return border, paragraph("\n"+b.whyNoRows(), f.Muted, f.width)
+	}
+	return border, b.list.view(f, names)
+}
+
+func (b *browser) listFooter() string {
+	var parts []string
+	add := func(when bool, text string) {
+		if when {
+			parts = append(parts, text)
+		}
+	}
+	add(b.data.err != nil, "scan failed")
+	add(len(b.data.Problems) > 0, render.Count(len(b.data.Problems), "folder")+" unreadable")
+	add(b.data.Unread > 0, "reading "+render.Number(b.data.Unread)+" more")
+	add(b.hideNoise, "sdk and empty hidden")
+	add(len(b.list.rows) > 0, fmt.Sprintf("%s by %s", render.Number(len(b.list.rows)), b.sortedBy()))
+	return strings.Join(parts, " · ")
+}
+
+func (b *browser) sortedBy() string {
+	if b.list.order == byAge && b.query.Value() != "" {
+		return "relevance"
+	}
+	return b.list.order.String()
+}
+
+func (b *browser) whyNoRows() string {
+	switch {
+	case b.data.err != nil:
+		return b.data.err.Error()
+	case b.data.whyEmpty != "":
+		return b.data.whyEmpty
+	case len(b.data.Sessions) == 0:
+		return "Reading…"
+	case b.query.Value() != "":
+		return "Nothing matches."
+	}
+	return "Every session here is hidden. Press . to show sdk and empty sessions."
+}

@@ -1,0 +1,118 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sahilm/fuzzy"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// match is how a session matched the query.
+type match struct {
+	score                  int
+	title, project, branch []render.Range
+	// excerpt shows a match in something that the row does not show.
+	excerpt   string
+	inExcerpt []render.Range
+}
+
+// Fewer characters than this are found in any id or path by chance.
+const shortestPart = 4
+
+// filterSessions keeps the sessions in whose title, project, branch, id or path every word is found, best first.
+func filterSessions(ctx context.Context, query string, list []*sessions.Session, projectNames map[string]string) (rows []row) {
+	words := strings.Fields(strings.ToLower(query))
+	for i, s := range list {
+		if i%1024 == 0 && ctx.Err() != nil {
+			return nil
+		}
+		var m match
+		if !slices.ContainsFunc(words, func(word string) bool { return !m.add(word, s, projectNames[s.Dir]) }) {
+			for _, ranges := range [][]render.Range{m.title, m.project, m.branch} {
+				slices.SortFunc(ranges, func(a, b render.Range) int { return a[0] - b[0] })
+			}
+			rows = append(rows, row{s, new(m)})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.score, a.score) })
+	return rows
+}
+
+// add looks for one word. Whole runs of letters outrank scattered ones, and the title the rest.
+func (m *match) add(word string, s *sessions.Session, project string) bool {
+	fields := [...]struct {
+		text   string
+		ranges *[]render.Range
+	}{{render.Line(s.Title), &m.title}, {project, &m.project}, {render.Line(s.Facts.Branch), &m.branch}}
+	for i, field := range fields {
+		if at := indexFold(field.text, word); at >= 0 {
+			*field.ranges = append(*field.ranges, render.Range{at, at + len(word)})
+			m.score += 6 - i
+			return true
+		}
+	}
+	for _, text := range [...]string{s.ID, s.Dir} {
+		if len(word) >= shortestPart && indexFold(text, word) >= 0 {
+			m.excerpt, m.score = render.Line(text), m.score+3
+			at := max(indexFold(m.excerpt, word), 0)
+			m.inExcerpt = []render.Range{{at, at + len(word)}}
+			return true
+		}
+	}
+	for i, field := range fields {
+		if ranges := scattered(word, field.text); ranges != nil {
+			*field.ranges = append(*field.ranges, ranges...)
+			m.score += 2 - min(i, 1)
+			return true
+		}
+	}
+	return false
+}
+
+// indexFold finds a lower-case word. It gives up on the few texts whose length changes with their case.
+func indexFold(text, word string) int {
+	lower := strings.ToLower(text)
+	if len(lower) != len(text) {
+		return strings.Index(text, word)
+	}
+	return strings.Index(lower, word)
+}
+
+// scattered is a fuzzy match whose letters are close together, or start words. Any long title holds the others.
+func scattered(word, text string) (ranges []render.Range) {
+	rest := strings.ToLower(text)
+	for _, r := range word { // Far cheaper than the match, and rules most texts out.
+		at := strings.IndexRune(rest, r)
+		if at < 0 {
+			return nil
+		}
+		rest = rest[at+1:]
+	}
+	found := fuzzy.FindNoSort(word, []string{text})
+	if len(found) == 0 {
+		return nil
+	}
+	strays := 0
+	for _, at := range found[0].MatchedIndexes {
+		_, size := utf8.DecodeRuneInString(text[at:])
+		last := len(ranges) - 1
+		if last >= 0 && ranges[last][1] == at {
+			ranges[last][1] += size
+			continue
+		}
+		if startsWord := at == 0 || strings.ContainsAny(text[at-1:at], " -_/."); !startsWord && (last < 0 || at-ranges[last][1] > 3) {
+			strays++
+		}
+		ranges = append(ranges, render.Range{at, at + size})
+	}
+	if strays > len(word)/5 {
+		return nil
+	}
+	return ranges
+}

@@ -1,0 +1,87 @@
+package tui
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"ccs/internal/render"
+)
+
+// bind takes the keys as shown, what they do, and the keys as the terminal reports them.
+func bind(shown, does string, reported ...string) key.Binding {
+	if reported == nil {
+		reported = []string{shown}
+	}
+	return key.NewBinding(key.WithKeys(reported...), key.WithHelp(shown, does))
+}
+
+// keys drives dispatch, the status line, the help and the README's table.
+var keys = struct {
+	up, down, pageUp, pageDown, first, last    key.Binding
+	nextPane, previousPane                     key.Binding
+	accept, back, filter, sort, hide           key.Binding
+	resume, resumeUnchecked, move, copyCommand key.Binding
+	undo, rescan, help, quit                   key.Binding
+	interrupt, suspend, complete               key.Binding
+}{
+	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
+	down:            bind("↓/j", "down", "down", "j", "ctrl+n"),
+	pageUp:          bind("pgup", "page up", "pgup", "ctrl+b", "ctrl+u"),
+	pageDown:        bind("pgdn", "page down", "pgdown", "ctrl+f", "ctrl+d"),
+	first:           bind("g", "first", "g", "home"),
+	last:            bind("G", "last", "G", "end"),
+	nextPane:        bind("tab/→", "next pane", "tab", "right", "l"),
+	previousPane:    bind("←", "previous pane", "shift+tab", "left", "h"),
+	accept:          bind("enter", "actions"),
+	back:            bind("esc", "back"),
+	filter:          bind("/", "search"),
+	sort:            bind("s", "sort by age, size or tokens"),
+	hide:            bind(".", "hide sdk and empty sessions"),
+	resume:          bind("o", "resume"),
+	resumeUnchecked: bind("!", "resume, skipping permissions"),
+	move:            bind("m", "move"),
+	copyCommand:     bind("c", "copy the resume command"),
+	undo:            bind("u", "undo"),
+	rescan:          bind("r", "rescan"),
+	help:            bind("?", "help"),
+	quit:            bind("q", "quit"),
+	interrupt:       bind("ctrl+c", "cancel"),
+	suspend:         bind("ctrl+z", "suspend"),
+	complete:        bind("tab", "complete"),
+}
+
+type keyGroup struct {
+	name     string
+	bindings []key.Binding
+}
+
+func keyGroups() []keyGroup {
+	return []keyGroup{
+		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
+		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
+		{"Act", []key.Binding{keys.accept, keys.resume, keys.move, keys.copyCommand, keys.undo}},
+		{"Everywhere", []key.Binding{keys.help, keys.back, keys.quit}},
+	}
+}
+
+// as renames a binding for one layer's hints.
+func as(b key.Binding, does string) key.Binding {
+	b.SetHelp(b.Help().Key, does)
+	return b
+}
+
+// hintLine drops hints from the middle until it fits, since the last ones say how to get help or out.
+func hintLine(bindings []key.Binding, f frame) string {
+	hints := make([]string, len(bindings))
+	for i, b := range bindings {
+		hints[i] = f.Strong.Render(b.Help().Key) + " " + f.Muted.Render(b.Help().Desc)
+	}
+	for {
+		line := " " + strings.Join(hints, "  ")
+		if render.Width(line) <= f.width || len(hints) <= 2 {
+			return render.Cut(line, f.width)
+		}
+		hints = append(hints[:len(hints)-3], hints[len(hints)-2:]...)
+	}
+}

@@ -1,0 +1,112 @@
+package tui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"ccs/internal/app"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// preview is the right pane.
+type preview struct {
+	env
+	row
+	loaded previewLoadedMsg
+	// loading keeps a held key from queueing a read for every row that it passes.
+	loading bool
+	scroller
+}
+
+type previewLoadedMsg struct {
+	of  row
+	err error
+	app.Glance
+}
+
+// shows reports whether two rows have the same preview.
+func (r row) shows(other row) bool {
+	if r.Session == nil || other.Session == nil {
+		return r.Session == other.Session
+	}
+	return r.Place == other.Place && r.Bytes == other.Bytes
+}
+
+// show draws the facts at once, and reads the turns in the background.
+func (p *preview) show(r row, f frame) tea.Cmd {
+	if p.Session == nil || r.Session == nil || p.ID != r.ID {
+		p.top, p.loaded = 0, previewLoadedMsg{}
+	}
+	p.row = r
+	p.write(f)
+	if r.Session == nil || p.loading || p.loaded.of.shows(r) {
+		return nil
+	}
+	p.loading = true
+	return func() tea.Msg {
+		glance, err := p.app.Glance(r.Session)
+		return previewLoadedMsg{r, err, glance}
+	}
+}
+
+func (p *preview) receive(msg previewLoadedMsg, f frame) tea.Cmd {
+	if p.loading = false; msg.of.shows(p.row) {
+		p.loaded = msg
+	}
+	return p.show(p.row, f)
+}
+
+func (p *preview) write(f frame) {
+	if p.lines = nil; p.Session == nil || f.width == 0 {
+		return
+	}
+	f.width -= 2
+	lines := wrapped(p.Title, f.Strong, f.width)
+	if badges := f.BadgeLine(p.Session, f.width); badges != "" {
+		lines = append(lines, badges[1:])
+	}
+	lines = append(lines, p.facts(f)...)
+	lines = append(append(lines, rule("", f)), p.turns(p.loaded.First, f)...)
+	if p.loaded.Gap {
+		lines = append(lines, "", rule("later", f))
+	}
+	if len(p.loaded.Last) > 0 {
+		lines = append(append(lines, ""), p.turns(p.loaded.Last, f)...)
+	}
+	if p.loaded.err != nil {
+		lines = append(lines, wrapped(p.loaded.err.Error(), f.Bad, f.width)...)
+	}
+	p.lines = render.Indent(lines, " ", " ")
+}
+
+// facts is dense, so that the turns show in a short pane too.
+func (p *preview) facts(f frame) []string {
+	facts := []string{
+		render.Line(p.Facts.Branch), render.Date(p.StartedAt()), render.Duration(p.Duration()),
+		render.Count(p.Facts.Entries, "entry"), render.Size(p.Bytes), render.Compact(p.Tokens.Total()) + " tokens",
+	}
+	var lines []string
+	for _, fact := range facts {
+		if last := len(lines) - 1; last >= 0 && render.Width(lines[last]+fact)+3 <= f.width {
+			lines[last] += f.Border.Render(" · ") + f.Muted.Render(fact)
+		} else if fact != "" {
+			lines = append(lines, f.Muted.Render(fact))
+		}
+	}
+	lines = append(lines, render.Verbatim(render.Line(p.ID), f.width, f.Muted)...)
+	lines = append(lines, render.Verbatim(render.Path(p.Dir), f.width, f.Code)...)
+	if p.Problem != "" {
+		lines = append(lines, wrapped(p.Problem, f.Bad, f.width)...)
+	}
+	return lines
+}
+
+func (p *preview) turns(entries []sessions.Entry, f frame) (lines []string) {
+	for i, e := range entries {
+		if i > 0 && spaced(entries[i-1], e) {
+			lines = append(lines, "")
+		}
+		lines = append(lines, entryLines(e, p.Dir, f)...)
+	}
+	return lines
+}
