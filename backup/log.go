@@ -48,11 +48,6 @@ func (s Store) Log() (Log, error) {
 // Stands reports whether the change is one that a person asked for, and is still in effect.
 func (c *Change) Stands() bool { return c.Action != Undo && c.UndoneBy == nil }
 
-// Touches reports whether the change is about a session.
-func (c *Change) Touches(id string) bool {
-	return slices.ContainsFunc(c.Sessions, func(s Session) bool { return s.ID == id })
-}
-
 // ErrNothingToUndo reports that no change stands.
 var ErrNothingToUndo = errors.New("there is nothing to undo")
 
@@ -88,4 +83,48 @@ func (l Log) Find(name string) (*Change, error) {
 		}
 	}
 	return nil, fmt.Errorf("there is no backup %q; `ccs backups` lists them", name)
+}
+
+// Deleted is a session that only a backup still has.
+type Deleted struct {
+	Session
+	By *Change
+}
+
+// Deleted lists the sessions whose latest change took them away, newest first.
+func (l Log) Deleted() (deleted []Deleted) {
+	seen := map[string]bool{}
+	for _, c := range l.Changes {
+		for _, s := range c.Sessions {
+			if s.After == nil && !seen[s.ID] {
+				deleted = append(deleted, Deleted{s, c})
+			}
+			seen[s.ID] = true
+		}
+	}
+	return deleted
+}
+
+// Bytes is the size of the originals that a change keeps.
+func (m *Manifest) Bytes() (total int64) {
+	for _, f := range m.Files {
+		if f.Before != nil {
+			total += f.Before.Size
+		}
+	}
+	return total
+}
+
+// Bytes is the room that all the originals take.
+func (l Log) Bytes() (total int64) {
+	for _, c := range l.Changes {
+		total += c.Bytes()
+	}
+	return total
+}
+
+// ShortID is the start of the id, which is enough to name the change.
+func (m *Manifest) ShortID() string {
+	short, _, _ := strings.Cut(m.ID, "-")
+	return short
 }

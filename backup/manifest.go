@@ -67,6 +67,8 @@ type Session struct {
 	ID     string    `json:"id"`
 	Before *Location `json:"before"`
 	After  *Location `json:"after"`
+	// Root is shared by a session and its forks.
+	Root uint64 `json:"root,string,omitempty"`
 }
 
 // Location is where a session is, and what it is called.
@@ -89,6 +91,8 @@ func (s Session) Latest() Location {
 
 // File is one file that a change retired, published, or both.
 type File struct {
+	// Session is the id of the session that the file belongs to, if any.
+	Session string `json:"session,omitempty"`
 	// Source is retired, and its original kept. It is empty for a new file.
 	Source string `json:"source,omitempty"`
 	// Destination is published. It is empty for a deleted file, and equals Source for a replaced one.
@@ -99,6 +103,8 @@ type File struct {
 	Splice *sessions.Splice `json:"splice,omitempty"`
 	// Shared files are also written by the client, under its lock. An undo edits them as they are then.
 	Shared bool `json:"shared,omitempty"`
+	// Kept files stay for the sessions that still use them. An undo brings one back only if it has gone since.
+	Kept bool `json:"kept,omitempty"`
 }
 
 // InPlace reports whether the file is replaced where it is.
@@ -117,6 +123,7 @@ type Content struct {
 
 // Tree is a folder that went from Source to Destination. Source is empty for a copy.
 type Tree struct {
+	Session     string           `json:"session,omitempty"`
 	Source      string           `json:"source,omitempty"`
 	Destination string           `json:"destination"`
 	Splice      *sessions.Splice `json:"splice,omitempty"`
@@ -124,6 +131,7 @@ type Tree struct {
 
 // Append is lines added to the end of a transcript, which may be in use.
 type Append struct {
+	Session string    `json:"session"`
 	Path    string    `json:"path"`
 	Size    int64     `json:"sizeBefore"`
 	ModTime time.Time `json:"mtime"`

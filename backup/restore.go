@@ -31,7 +31,7 @@ func (m *Manifest) describeRestore(home sessions.Home) {
 			}
 			continue
 		}
-		if f.Destination != "" {
+		if f.Destination != "" && !f.Kept {
 			steps = append(steps, into(aside)+shell.Join("mv", f.Destination, aside))
 		}
 		switch {

@@ -3,7 +3,6 @@ package mover
 import (
 	"errors"
 	"io"
-	"path"
 	"strings"
 
 	"ccs/backup"
@@ -15,7 +14,7 @@ import (
 func (p *Plan) planAppend(name, lines, revert string) error {
 	before, _, err := p.engine.inspect(name)
 	if err == nil {
-		p.Appends = append(p.Appends, backup.Append{Path: name, Size: before.Size, ModTime: before.ModTime, Lines: lines, Revert: revert})
+		p.Appends = append(p.Appends, backup.Append{Session: p.owner, Path: name, Size: before.Size, ModTime: before.ModTime, Lines: lines, Revert: revert})
 	}
 	return err
 }
@@ -83,10 +82,9 @@ func (e *Engine) takeBackAppend(a backup.Append) error {
 		return err
 	}
 	tail := strings.TrimPrefix(added.String(), "\n")
-	id := strings.TrimSuffix(path.Base(a.Path), sessions.TranscriptExt)
 	switch firstLine, _, _ := strings.Cut(a.Lines, "\n"); {
 	case added.Len() == 0:
-	case strings.HasPrefix(a.Lines, tail) && e.Blocks(e.Home.ReadRegistry(), id) == nil:
+	case strings.HasPrefix(a.Lines, tail) && e.Blocks(e.Home.ReadRegistry(), a.Session) == nil:
 		if err := errors.Join(e.FS.Truncate(name, a.Size), e.appendLines(name, "")); err != nil {
 			return err
 		}

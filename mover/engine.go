@@ -51,7 +51,14 @@ func (e *Engine) Preview(ctx context.Context, planner Planner) (*Plan, error) {
 	if err := planner(plan); err != nil {
 		return nil, err
 	}
-	return plan, errors.Join(e.checkStopped(rewritten(&plan.Manifest)), plan.finish())
+	err := e.checkStopped(rewritten(&plan.Manifest))
+	if running := (*RunningError)(nil); errors.As(err, &running) && plan.Action != backup.Undo {
+		running.Others = len(plan.Sessions) - len(running.Blockers)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.finish()
 }
 
 // Run plans a change under the lock, and carries it out.
@@ -89,7 +96,7 @@ func (e *Engine) Locked(ctx context.Context, work func() error) error {
 
 // Pending returns the id of a change that is under way or was interrupted.
 func (e *Engine) Pending() string {
-	id, _ := disk.ReadSmall(e.Home.Path(pendingFile), 1024)
+	id, _ := disk.ReadSmall(e.Home.Path(pendingFile), 64<<20)
 	return string(id)
 }
 
@@ -105,11 +112,17 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	if locked := new(disk.LockedError); errors.As(err, &locked) {
 		return "", nil
 	}
+	if _, ok := parseErasure(id); ok {
+		id = "purge"
+	}
 	return id, err
 }
 
 func (e *Engine) settle(ctx context.Context) error {
 	id := e.Pending()
+	if erasure, ok := parseErasure(id); ok {
+		return e.erase(ctx, erasure)
+	}
 	if !sessions.IsName(id) {
 		return nil
 	}
@@ -138,7 +151,11 @@ type Blocker struct {
 }
 
 // RunningError reports the sessions that keep a change from being made.
-type RunningError struct{ Blockers []Blocker }
+type RunningError struct {
+	Blockers []Blocker
+	// Others counts the sessions that could be changed without them.
+	Others int
+}
 
 func (e *RunningError) Error() string {
 	lines := make([]string, len(e.Blockers))
@@ -168,7 +185,7 @@ func (e *Engine) checkStopped(list []backup.Session) error {
 		}
 	}
 	if blockers != nil {
-		return &RunningError{blockers}
+		return &RunningError{Blockers: blockers}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
 	"ccs/mover"
+	"ccs/sessions"
 )
 
 // scenarios sets up one change of each kind, and returns its planner.
@@ -24,6 +25,30 @@ var scenarios = map[string]func(w *world) mover.Planner{
 		s := w.Full(w.Dir("a"), "One")
 		w.do(w.move(w.Dir("b"), s.ID))
 		w.Append(placeIn(w.Dir("b"), s.ID).Transcript(), "{}\n")
+		return w.undo("")
+	},
+	"bulk move": func(w *world) mover.Planner {
+		return w.move(w.Dir("c"), w.small("a").ID, w.small("b").ID)
+	},
+	"project move": func(w *world) mover.Planner {
+		from, to := w.small("a").Dir, w.Dir("b")
+		w.Write(memory(from, "MEMORY.md"), "- [Ours](notes.md)\n")
+		w.Write(memory(from, "notes.md"), "ours")
+		w.Write(memory(to, "MEMORY.md"), "- [Theirs](notes.md)\n")
+		w.Write(memory(to, "notes.md"), "theirs")
+		w.Write(w.Home.StateFile(), `{"projects":{`+sessions.Quote(from)+`:{"trusted":true}}}`)
+		move := w.moveProject(from, to)
+		return func(p *mover.Plan) error { return errors.Join(move(p), p.CopySettings(from, to)) }
+	},
+	"fork":   func(w *world) mover.Planner { return w.fork(w.Full(w.Dir("a"), "One").ID, w.Dir("b"), 1) },
+	"rename": func(w *world) mover.Planner { return w.rename(w.Full(w.Dir("a"), "One").ID, "Two") },
+	"undo of a rename": func(w *world) mover.Planner {
+		w.do(w.rename(w.small("a").ID, "Two"))
+		return w.undo("")
+	},
+	"delete": func(w *world) mover.Planner { return w.remove(w.Full(w.Dir("a"), "One").ID) },
+	"undo of a delete": func(w *world) mover.Planner {
+		w.do(w.remove(w.Full(w.Dir("a"), "One").ID))
 		return w.undo("")
 	},
 }

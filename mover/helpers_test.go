@@ -2,10 +2,12 @@ package mover_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 
 	"ccs/backup"
+	"ccs/demo"
 	"ccs/internal/catalog"
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
@@ -99,4 +101,42 @@ func (w *world) onceAt(op, suffix string, do func()) {
 
 func placeIn(dir, id string) sessions.Place {
 	return sessions.Place{Folder: sessions.FolderName(dir), ID: id}
+}
+
+func (w *world) small(dir string) *demo.Transcript {
+	return w.Add(w.Session(w.Dir(dir)).Prompt("Hello from " + dir).Reply("Hello"))
+}
+
+func memory(dir, name string) string { return placeIn(dir, "").InFolder("memory/" + name) }
+
+func (w *world) moveProject(from, to string) mover.Planner {
+	all := w.all()
+	return func(p *mover.Plan) error { return p.MoveProject(mover.InProject(all, from, to), all, from, to) }
+}
+
+// fork names the copy after the number of changes so far.
+func (w *world) fork(id, to string, turn int) mover.Planner {
+	s, name := w.find(id)[0], fmt.Sprintf("fork-%03d", len(w.log().Changes))
+	return func(p *mover.Plan) error { return p.Fork(s, mover.Fork{ID: name, To: to, Turn: turn}) }
+}
+
+func (w *world) rename(id, title string) mover.Planner {
+	s := w.find(id)[0]
+	return func(p *mover.Plan) error { return p.Rename(s, title) }
+}
+
+func (w *world) remove(ids ...string) mover.Planner {
+	list, all := w.find(ids...), w.all()
+	return func(p *mover.Plan) error { return p.Delete(list, all) }
+}
+
+func (w *world) erase(erasure mover.Erasure) error {
+	return w.engine.Locked(context.Background(), func() error { return w.engine.Erase(context.Background(), erasure) })
+}
+
+// backupText is the content of all that is in the backups.
+func (w *world) backupText() string {
+	backups := *w.World
+	backups.Home.Dir = w.Path(backup.Dir)
+	return backups.Tree().Text()
 }

@@ -28,6 +28,7 @@ func (p *Plan) planHistory() error {
 	if p.history.rules == nil && p.history.inserts == nil {
 		return nil
 	}
+	p.owner = ""
 	source := sessions.HistoryFile
 	if !disk.Exists(p.engine.path(source)) {
 		source = ""
@@ -158,4 +159,9 @@ func (h *historyRewrite) follow(moves map[string]*sessions.Splice) {
 		}
 		return line.WithProject(project), true
 	})
+}
+
+// dropping is the rule that takes out the lines of some sessions.
+func dropping(ids map[string]bool) historyRule {
+	return func(line sessions.HistoryLine) (string, bool) { return line.Text, !ids[line.SessionID] }
 }

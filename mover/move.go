@@ -45,11 +45,11 @@ func (p *Plan) Move(list []*sessions.Session, to string) error {
 	}
 	for _, s := range list {
 		if s.Dir == to && p.folderFor(to, s) == s.Folder && s.Facts.Worktree == "" {
-			p.Notes = append(p.Notes, fmt.Sprintf("%q is already in %s", s.Title, to))
+			p.note("%q is already in %s", s.Title, to)
 			continue
 		}
-		var err error
-		if moves[s.ID], err = p.moveSession(s, to, renamed[s.Dir]); err != nil {
+		moves[s.ID] = &sessions.Splice{From: s.Dir, To: to, Renamed: renamed[s.Dir]}
+		if err := p.moveSession(s, to, *moves[s.ID]); err != nil {
 			return err
 		}
 	}
@@ -72,9 +72,9 @@ func (p *Plan) wasRenamed(from, to string, list []*sessions.Session) bool {
 	match := sessions.FootprintIn(from, list).MatchIn(to, true)
 	switch {
 	case match.Convincing():
-		p.Notes = append(p.Notes, fmt.Sprintf("%s has the files that were edited in %s, so /rewind will restore them there", to, from))
+		p.note("%s has the files that were edited in %s, so /rewind will restore them there", to, from)
 	case match.Files > 0:
-		p.Notes = append(p.Notes, fmt.Sprintf("%s lacks the files that were edited in %s, so /rewind will leave it alone", to, from))
+		p.note("%s lacks the files that were edited in %s, so /rewind will leave it alone", to, from)
 	}
 	return match.Convincing()
 }
@@ -89,31 +89,31 @@ func (p *Plan) folderFor(dir string, s *sessions.Session) string {
 	return folder
 }
 
-func (p *Plan) moveSession(s *sessions.Session, to string, renamed bool) (*sessions.Splice, error) {
+func (p *Plan) moveSession(s *sessions.Session, to string, splice sessions.Splice) error {
 	place := sessions.Place{Folder: p.folderFor(to, s), ID: s.ID}
-	splice := &sessions.Splice{From: s.Dir, To: to, Renamed: renamed, Owner: s.ID, Sidecar: p.home().Path(place.Sidecar())}
-	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: locationOf(s), After: &backup.Location{Folder: place.Folder, Dir: to, Title: s.Title}})
+	splice.Owner, splice.Sidecar = s.ID, p.home().Path(place.Sidecar())
+	p.begin(s, &backup.Location{Folder: place.Folder, Dir: to, Title: s.Title})
 	if place != s.Place && (disk.Exists(p.home().Path(place.Transcript())) || p.published[place.Transcript()] != nil) {
-		return nil, fmt.Errorf("%s already has a session with the id %s: %s", to, s.ID, p.home().Path(place.Transcript()))
+		return fmt.Errorf("%s already has a session with the id %s: %s", to, s.ID, p.home().Path(place.Transcript()))
 	}
-	how := transfer{splice: splice}
+	how := transfer{splice: &splice}
 	if err := p.carryTree(s.Sidecar(), place.Sidecar(), how, nil); err != nil {
-		return nil, err
+		return err
 	}
 	for _, name := range looseFiles(s) {
 		if _, err := p.carry(s.InFolder(name), place.InFolder(name), how); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	transcript, err := p.carry(s.Transcript(), place.Transcript(), how)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	transcript.content = append(transcript.content, linesPart(sessions.Relocated(s.ID, to, s.Facts.Worktree+s.Facts.WorktreeOf != "")))
 	if place != s.Place {
 		p.EmptiedDirs = append(p.EmptiedDirs, path.Dir(s.Transcript()))
 	}
-	return splice, nil
+	return nil
 }
 
 // looseFiles are the agent files that older clients put beside the transcript.

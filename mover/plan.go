@@ -24,14 +24,18 @@ type Plan struct {
 	// HistoryLines counts the lines of history.jsonl that change.
 	HistoryLines int
 
-	ctx     context.Context
-	engine  *Engine
+	ctx    context.Context
+	engine *Engine
+	// owner is the session that the steps being added belong to.
+	owner   string
 	steps   []*step
 	history historyRewrite
 	// dirs must exist afterwards, even if no file goes into them.
 	dirs []string
 	// retired and published index the steps by their paths.
 	retired, published map[string]*step
+	// memories holds the memory folders that are taken care of.
+	memories map[string]bool
 }
 
 // step is a file of the manifest, with what is needed to write it.
@@ -48,7 +52,7 @@ type step struct {
 func newPlan(ctx context.Context, e *Engine) *Plan {
 	return &Plan{
 		Manifest: backup.Manifest{Version: backup.Version, State: backup.Planned, CreatedAt: time.Now(), Files: []*backup.File{}},
-		ctx:      ctx, engine: e, retired: map[string]*step{}, published: map[string]*step{},
+		ctx:      ctx, engine: e, retired: map[string]*step{}, published: map[string]*step{}, memories: map[string]bool{},
 	}
 }
 
@@ -68,7 +72,7 @@ func (e *Engine) path(name string) string {
 // add plans to retire source and to publish destination. Either can be empty.
 // The destination is private and new unless the caller changes the step's After.
 func (p *Plan) add(source, destination string, content ...part) (*step, error) {
-	s := &step{File: &backup.File{Source: source, Destination: destination}, content: content}
+	s := &step{File: &backup.File{Session: p.owner, Source: source, Destination: destination}, content: content}
 	if source != "" {
 		if p.retired[source] != nil {
 			return nil, fmt.Errorf("%s is named twice", source)
@@ -152,7 +156,7 @@ func (p *Plan) carry(source, destination string, how transfer) (*step, error) {
 // carryTree carries everything at and below source. wanted, if set, picks the files.
 func (p *Plan) carryTree(source, destination string, how transfer, wanted func(name string) bool) error {
 	if destination != "" && source != destination {
-		tree := backup.Tree{Source: source, Destination: destination, Splice: how.splice}
+		tree := backup.Tree{Session: p.owner, Source: source, Destination: destination, Splice: how.splice}
 		if how.keep {
 			tree.Source = ""
 		}
@@ -165,7 +169,7 @@ func (p *Plan) carryTree(source, destination string, how transfer, wanted func(n
 		}
 		switch {
 		case info.IsDir():
-			if target != "" {
+			if target != "" && wanted == nil {
 				p.dirs = append(p.dirs, target)
 			}
 			if !how.keep && target != name {
@@ -208,6 +212,22 @@ func (p *Plan) finish() error {
 	return nil
 }
 
-func locationOf(s *sessions.Session) *backup.Location {
-	return &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title}
+// begin starts the steps for a session that will be at after, or nowhere.
+func (p *Plan) begin(s *sessions.Session, after *backup.Location) {
+	p.owner = s.ID
+	before := &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title}
+	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: before, After: after, Root: s.Facts.Root})
+}
+
+// put plans a small file's creation or replacement.
+func (p *Plan) put(name, content string) (*step, error) {
+	source := name
+	if !disk.Exists(p.engine.path(name)) {
+		source = ""
+	}
+	return p.add(source, name, linesPart(content))
+}
+
+func (p *Plan) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }

@@ -27,27 +27,32 @@ func (p *Plan) Undo(log backup.Log, change *backup.Change) error {
 	p.dirs, p.EmptiedDirs = change.EmptiedDirs, change.CreatedDirs
 	moves := map[string]*sessions.Splice{}
 	for _, s := range change.Sessions {
-		p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: s.After, After: s.Before})
+		p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: s.After, After: s.Before, Root: s.Root})
 		if s.Before != nil && s.After != nil && s.Before.Dir != s.After.Dir && s.Before.Dir != "" {
 			moves[s.ID] = &sessions.Splice{From: s.After.Dir, To: s.Before.Dir, Retract: true}
 		}
 	}
 	for _, f := range change.Files {
-		if !f.Shared {
+		if p.owner = f.Session; !f.Shared {
 			if err := p.undoFile(change, f); err != nil {
 				return err
 			}
 		}
 	}
 	for _, tree := range change.Trees {
+		p.owner = tree.Session
 		if err := p.undoTree(tree); err != nil {
 			return err
 		}
 	}
 	for _, a := range change.Appends {
+		p.owner = a.Session
 		if err := p.planAppend(a.Path, a.Revert, a.Lines); err != nil {
 			return fmt.Errorf("the session is no longer where the change left it: %w", err)
 		}
+	}
+	if err := p.undoProjectEntries(change.Projects); err != nil {
+		return err
 	}
 	edits, err := p.engine.Backups().LoadEdits(change.ID)
 	p.history.revert(edits)
@@ -105,7 +110,11 @@ func (p *Plan) undoFile(change *backup.Change, f *backup.File) (err error) {
 	}
 	appended := drift == backup.Grown && f.Source != "" && sessions.HoldsRecords(f.Source)
 	switch {
+	case f.Kept && drift != backup.Gone:
+		return nil
 	case drift == backup.Unchanged || drift == backup.Gone || appended:
+	case f.Source == "" && sessions.HoldsRecords(f.Destination):
+		return fmt.Errorf("%s has been written to since, and the undo would lose that; to remove it all the same, use `ccs delete %s`", p.engine.path(f.Destination), f.Session)
 	case f.Source == "" || f.InPlace() && f.Splice == nil:
 		return fmt.Errorf("%s has changed since, and the undo would lose that", p.engine.path(f.Destination))
 	default:
@@ -180,7 +189,7 @@ func (p *Plan) back(splice *sessions.Splice, name string) *sessions.Splice {
 func (p *Plan) undoTree(tree backup.Tree) error {
 	how := transfer{splice: p.back(tree.Splice, tree.Source)}
 	if tree.Source != "" {
-		p.Trees = append(p.Trees, backup.Tree{Source: tree.Destination, Destination: tree.Source, Splice: how.splice})
+		p.Trees = append(p.Trees, backup.Tree{Session: tree.Session, Source: tree.Destination, Destination: tree.Source, Splice: how.splice})
 	}
 	return p.home().Walk(tree.Destination, func(name string, info fs.FileInfo) (err error) {
 		switch {

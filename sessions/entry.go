@@ -45,6 +45,8 @@ type Entry struct {
 	Failed bool
 	// Sidechain marks a subagent's entries.
 	Sidechain bool
+	// StartsTurn marks a prompt that a person typed and the model then worked on.
+	StartsTurn bool
 	// Clipped is set when Keep dropped the end of the text.
 	Clipped bool
 
@@ -99,10 +101,14 @@ func (r *Record) entries(line Line, visit func(Entry)) {
 	if r.meta {
 		return
 	}
+	startsTurn := r.kind == "user" && r.toolResult == "" && !r.sidechain
 	emit := func(e Entry) {
 		if e.Text != "" || e.Kind == ToolCall || e.Kind == ToolResult {
 			e.Offset, e.End, e.Time = line.Offset, line.End(), r.Time()
 			e.Sidechain, e.parent = r.sidechain, r.parent
+			if e.Kind == Prompt {
+				e.StartsTurn, startsTurn = startsTurn, false
+			}
 			visit(e)
 		}
 	}

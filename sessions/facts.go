@@ -196,11 +196,9 @@ func (f *Facts) takeUsage(message, fallbackID value, at int64, details *Details)
 }
 
 func (f *Facts) takePrompt(line Line, r *Record) {
-	counted := false
 	r.entries(line, func(e Entry) {
 		switch {
-		case e.Kind == Prompt && !counted:
-			counted = true
+		case e.StartsTurn:
 			if f.Prompts++; f.FirstPrompt == "" {
 				f.FirstPrompt = titleOf(e.Text)
 			}

@@ -91,8 +91,19 @@ func (p Place) InFolder(name string) string { return ProjectsDir + "/" + p.Folde
 func (p Place) KeyedByID() []string {
 	return []string{
 		CheckpointsDir + "/" + p.ID, "tasks/" + p.ID, "session-env/" + p.ID, "image-cache/" + p.ID,
-		"debug/" + p.ID + ".txt", todosDir + "/" + p.ID + "-agent-" + p.ID + ".json",
+		"debug/" + p.ID + ".txt",
 	}
+}
+
+// TodoFiles lists older clients' task lists, by the id of their session.
+func (h Home) TodoFiles() map[string][]string {
+	byID := map[string][]string{}
+	children, _ := os.ReadDir(h.Path(todosDir)) // Newer clients have no such folder.
+	for _, child := range children {
+		id, _, _ := strings.Cut(strings.TrimSuffix(child.Name(), ".json"), "-"+agentPrefix)
+		byID[id] = append(byID[id], todosDir+"/"+child.Name())
+	}
+	return byID
 }
 
 // PlanFile is the path of a plan, which forks share.

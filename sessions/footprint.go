@@ -61,31 +61,59 @@ func FootprintIn(dir string, list []*Session) Footprint {
 
 // tracesOf is empty for a session that cannot be read: no evidence is the safe answer.
 func tracesOf(s *Session, dir string) map[string]Trace {
+	byPath, formerDirs := touchedFiles(s)
 	traces := map[string]Trace{}
+	for path, trace := range byPath {
+		if name, inside := Within(dir, path); inside && filepath.IsLocal(name) {
+			traces[name] = trace
+		}
+	}
+	// A move leaves the model's own paths as they were, so after one they are below a former directory.
+	noOthers := len(traces) == 0
+	for _, former := range formerDirs {
+		for path, trace := range byPath {
+			now, wasThere := Rebase(path, former, s.Dir)
+			name, inside := Within(dir, now)
+			if known, ok := traces[name]; wasThere && inside && filepath.IsLocal(name) && known.Lines == nil && (ok || noOthers) {
+				traces[name] = Trace{known.Written, trace.Lines}
+			}
+		}
+	}
+	return traces
+}
+
+// touchedFiles gives traces by absolute path, and the directories that the session has been in.
+func touchedFiles(s *Session) (traces map[string]Trace, dirs []string) {
 	f, err := s.Open()
 	if err != nil {
-		return traces
+		return nil, nil
 	}
 	defer f.Close()
+	traces = map[string]Trace{}
 	note := func(path string, written bool, text string) {
 		if !IsAbs(path) {
 			path = Join(s.Dir, slashedFor(s.Dir, path))
 		}
-		name, inside := Within(dir, path)
-		if !inside || !filepath.IsLocal(name) {
-			return
-		}
-		trace := traces[name]
+		trace := traces[path]
 		trace.Written = trace.Written || written
 		if lines := tellingLines(text); len(lines) > 0 {
 			trace.Lines = lines
 		}
-		traces[strings.Clone(name)] = trace
+		traces[strings.Clone(path)] = trace
+	}
+	wasIn := func(dir value) {
+		if dir.text() != "" && dir.text() != s.Dir && !slices.Contains(dirs, dir.text()) {
+			dirs = append(dirs, dir.kept())
+		}
 	}
 	_ = Records(f, max(0, f.Size()-footprintWindow), f.Size(), func(line Line, r *Record) error {
 		switch r.kind {
 		case "file-history-snapshot", "file-history-delta":
 			r.checkpoints(func(path, _ value) { note(path.text(), true, "") })
+		case "relocated":
+			wasIn(r.raw.get("relocatedCwd"))
+		case "attachment":
+			wasIn(r.attachment.get("snapshot.workingDirectory"))
 		case "user":
 			if read := r.toolResult.get("file"); read.isObject() {
 				note(read.get("filePath").text(), false, read.get("content").text())
@@ -102,7 +130,7 @@ func tracesOf(s *Session, dir string) map[string]Trace {
 		}
 		return nil
 	})
-	return traces
+	return traces, dirs
 }
 
 func tellingLines(text string) []string {

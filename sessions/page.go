@@ -1,6 +1,9 @@
 package sessions
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
 // Page is a stretch of a conversation, read without reading the rest of the file.
 type Page struct {
@@ -60,18 +63,73 @@ func readPage(f File, from, to int64, size PageSize) (Page, error) {
 	return page, err
 }
 
-// Rewinds notices prompts that replace an earlier prompt, which is all that /rewind leaves in a file.
-type Rewinds struct{ parents map[value]int64 }
+// Item is an entry as a reader shows it.
+type Item struct {
+	Entry
+	// Result answers a tool call, if it was among the entries.
+	Result *Entry
+	// Rewound marks a prompt that replaced an earlier one.
+	Rewound bool
+}
+
+// Fold puts tool results with their calls.
+func Fold(entries []Entry) []Item {
+	items := make([]Item, 0, len(entries))
+	calls := map[string]int{}
+	var rewinds Rewinds
+	for i, e := range entries {
+		if call, ok := calls[e.CallID]; ok && e.Kind == ToolResult {
+			items[call].Result = &entries[i]
+			delete(calls, e.CallID)
+			continue
+		}
+		if e.Kind == ToolCall {
+			calls[e.CallID] = len(items)
+		}
+		items = append(items, Item{Entry: e, Rewound: rewinds.At(e)})
+	}
+	return items
+}
+
+// Rewinds notices prompts that share a parent, which is all that /rewind leaves in a file.
+type Rewinds struct{ parents map[value]bool }
 
 // At takes the entries in file order, and reports whether the conversation was rewound just before e.
 func (r *Rewinds) At(e Entry) bool {
-	if e.Kind != Prompt || e.Sidechain || e.parent == "" {
+	if !e.StartsTurn || e.parent == "" {
 		return false
 	}
 	if r.parents == nil {
-		r.parents = map[value]int64{}
+		r.parents = map[value]bool{}
 	}
-	earlier, seen := r.parents[e.parent]
-	r.parents[value(strings.Clone(string(e.parent)))] = e.Offset
-	return seen && earlier != e.Offset
+	seen := r.parents[e.parent]
+	r.parents[value(strings.Clone(string(e.parent)))] = true
+	return seen
+}
+
+// Seek finds the first wanted entry in a line that starts at or after offset or, backwards,
+// the last in a line before it. It returns that line's offset, or -1.
+func Seek(ctx context.Context, f File, offset int64, backwards bool, wanted func(Entry) bool) (found int64, err error) {
+	found = -1
+	search := func(from, to int64) error {
+		return Entries(f, from, to, func(e Entry) error {
+			if wanted(e) {
+				if found = e.Offset; !backwards {
+					return ErrStop
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	if !backwards {
+		err = search(offset, f.Size())
+		return found, err
+	}
+	for found < 0 && offset > 0 && err == nil {
+		end := offset
+		if offset, err = LineStart(f, max(0, end-lineBuffer)); err == nil {
+			err = search(offset, end)
+		}
+	}
+	return found, err
 }

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"path"
 	"time"
 
 	"ccs/internal/disk"
@@ -51,6 +52,43 @@ func (s *Session) ShortID() string { return s.ID[:min(len(s.ID), 8)] }
 
 // Open opens the transcript.
 func (s *Session) Open() (File, error) { return s.Source.Open(s.Transcript()) }
+
+// Agents lists the session's subagent transcripts, as names in Files.
+func (s *Session) Agents() (names []string) {
+	for _, name := range s.Files {
+		if IsAgentFile(path.Base(name)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// OpenFile opens one of Files, or the transcript if the name is empty.
+func (s *Session) OpenFile(name string) (File, error) {
+	if name == "" {
+		return s.Open()
+	}
+	return s.Source.Open(s.InFolder(name))
+}
+
+// PersistedOutput reads a tool result that the client saved in the session's sidecar, if it is there
+// and no longer than limit. Only the file's name is taken from the transcript.
+func (s *Session) PersistedOutput(e Entry, limit int64) (text string, ok bool) {
+	_, name := ToolResultAt(e.PersistedPath())
+	if name == "" {
+		return "", false
+	}
+	f, err := s.OpenFile(s.ID + "/" + ToolResultsDir + "/" + name)
+	if err != nil {
+		return "", false
+	}
+	defer f.Close()
+	if f.Size() > limit {
+		return "", false
+	}
+	data, err := readAt(f, make([]byte, f.Size()), 0, f.Size())
+	return View(data), err == nil
+}
 
 // Source gives a session's files, live or archived, by their paths in the data dir.
 type Source interface {

@@ -13,6 +13,8 @@ type Splice struct {
 	// From and To are the old and the new directory. Subdirectories keep their tail.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// Subdir is the session's own directory below From, when a whole project moves.
+	Subdir string `json:"subdir,omitempty"`
 	// Renamed says that To is the folder that used to be From, so /rewind may write there.
 	// Otherwise checkpoints are pinned to the old directory.
 	Renamed bool `json:"renamed,omitempty"`
@@ -28,7 +30,7 @@ type Splice struct {
 
 // Back is the splice for lines that were added after this one, and go back with an undo.
 func (s Splice) Back() Splice {
-	return Splice{From: s.To, To: s.From, Retract: true, Owner: s.Owner}
+	return Splice{From: s.To, To: s.From, Subdir: s.Subdir, Retract: true, Owner: s.Owner}
 }
 
 // Splicer applies a Splice to one line after another.
@@ -154,7 +156,7 @@ func (s *Splicer) repointCheckpoint(path, parent value) {
 	case parent.text() != "":
 		s.replace(path, Quote(Join(parent.text(), Base(slashedFor(s.From, name)))))
 	case s.From != "":
-		s.replace(path, Quote(Join(s.From, slashedFor(s.From, name))))
+		s.replace(path, Quote(Join(Join(s.From, s.Subdir), slashedFor(s.From, name))))
 	}
 }
 
@@ -222,13 +224,4 @@ func ToolResultAt(path string) (owner Place, name string) {
 		return Place{}, ""
 	}
 	return Place{Folder: parts[0], ID: parts[1]}, parts[3]
-}
-
-// Relocated is the lines that tell the client that a session now belongs to dir.
-func Relocated(id, dir string, leaveWorktree bool) string {
-	lines := `{"type":"relocated","sessionId":` + Quote(id) + `,"relocatedCwd":` + Quote(dir) + "}\n"
-	if leaveWorktree {
-		lines += `{"type":"worktree-state","worktreeSession":null,"sessionId":` + Quote(id) + "}\n"
-	}
-	return lines
 }

@@ -78,7 +78,7 @@ func FuzzReader(f *testing.F) {
 		Must(t, sessions.Entries(fileOf(text), 0, int64(len(text)), func(e sessions.Entry) error {
 			e = e.Keep(20)
 			_, _, _ = e.Argument(), e.Edits(), e.PersistedPath()
-			e.InputTexts(func(string) {})
+			e.MapInput(func(_, text string) string { return text })
 			return nil
 		}))
 		var object map[string]json.RawMessage

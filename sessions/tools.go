@@ -23,23 +23,19 @@ func (e Entry) Argument() string {
 	return ""
 }
 
-// Input is a tool call's input as JSON.
-func (e Entry) Input() string { return string(e.detail) }
+// InputTexts visits every string in a tool call's input, with the key that it is under.
+func (e Entry) InputTexts(visit func(key, text string)) {
+	e.detail.eachString("", 0, func(key string, v value) { visit(key, v.text()) })
+}
 
-// InputTexts visits every string in a tool call's input.
-func (e Entry) InputTexts(visit func(string)) { e.detail.texts(visit, 0) }
-
-func (v value) texts(visit func(string), depth int) {
-	const deepest = 16 // Each level reads its text again.
+func (v value) eachString(key string, depth int, visit func(key string, v value)) {
+	const deepest = 64 // Each level reads its text again.
 	switch {
 	case v.isString():
-		visit(v.text())
-	case depth > deepest:
-		visit(string(v))
-	case v.isObject():
-		v.members(func(_ string, member value) { member.texts(visit, depth+1) })
-	default:
-		v.items(func(item value) { item.texts(visit, depth+1) })
+		visit(key, v)
+	case depth < deepest:
+		v.members(func(key string, member value) { member.eachString(key, depth+1, visit) })
+		v.items(func(item value) { item.eachString(key, depth+1, visit) })
 	}
 }
 
@@ -103,4 +99,16 @@ func (e Entry) PersistedPath() string {
 	_, path, _ := strings.Cut(e.Text, persistedPrefix)
 	path, _, _ = strings.Cut(path, "\n")
 	return path
+}
+
+// MapInput returns a tool call's input as JSON, with each string passed through change.
+func (e Entry) MapInput(change func(key, text string) string) string {
+	var mapped strings.Builder
+	input, done := string(e.detail), 0
+	e.detail.eachString("", 0, func(key string, v value) {
+		start := offsetIn(input, v)
+		mapped.WriteString(input[done:start] + Quote(change(key, v.text())))
+		done = start + len(v)
+	})
+	return mapped.String() + input[done:]
 }

@@ -3,8 +3,8 @@ package tui
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
@@ -24,6 +24,12 @@ func (b *browser) act(msg tea.Msg) effect {
 		return effect{rescan: true, notice: "Rescanned"}
 	case pressed(msg, keys.undo):
 		return effect{task: b.undoTask("")}
+	case pressed(msg, keys.backups):
+		return effect{open: &backupsScreen{env: b.env}}
+	case pressed(msg, keys.relink):
+		return b.relink()
+	case pressed(msg, keys.move) && b.focus == projectsPane:
+		return b.moveProject()
 	case b.list.current().Session == nil:
 		return effect{}
 	case pressed(msg, keys.accept):
@@ -40,18 +46,44 @@ func (b *browser) act(msg tea.Msg) effect {
 }
 
 func (b *browser) openMenu() effect {
-	return effect{open: &menu{name: render.Line(b.list.current().Title), choices: b.choices()}}
+	name := render.Line(b.list.current().Title)
+	if selection := b.list.selection(); len(selection) > 0 {
+		name = describe(selection)
+	}
+	return effect{open: &menu{name: name, choices: b.choices()}}
 }
 
-// choices is what can be done to the current session.
+// choices is what can be done to the selection or, without one, to the current session.
 func (b *browser) choices() []choice {
-	s := b.list.current().Session
+	r, list := b.list.current(), b.list.selection()
+	if len(list) == 0 {
+		list = []*sessions.Session{r.Session}
+	}
+	opens := func(k key.Binding, label string, open func() layer) choice {
+		return choice{k, label, func() effect { return effect{open: open()} }}
+	}
+	move := opens(keys.move, "Move to another directory…", func() layer { return b.movePrompt(list) })
+	export := opens(keys.export, "Export…", func() layer { return b.exportMenu(list) })
+	remove := choice{keys.remove, "Delete…", func() effect { return b.remove(list) }}
+	if len(list) > 1 {
+		return []choice{move, export, remove}
+	}
+	s := list[0]
 	return []choice{
 		{keys.resume, "Resume", func() effect { return b.resume(s) }},
 		{keys.resumeUnchecked, "Resume with " + launch.SkipPermissions, func() effect { return b.resume(s, launch.SkipPermissions) }},
-		{keys.move, "Move to another directory…", func() effect { return effect{open: b.movePrompt([]*sessions.Session{s})} }},
+		opens(keys.read, "Read", func() layer { return b.reader(s) }),
+		move,
+		opens(keys.fork, "Fork…", func() layer { return b.forkPrompt(s, 0) }),
+		opens(keys.rename, "Rename…", func() layer { return b.renamePrompt(s) }),
+		export,
 		{keys.copyCommand, "Copy the resume command", func() effect { return copyText(b.app.ResumeCommand(s).String()) }},
+		remove,
 	}
+}
+
+func (b *browser) reader(s *sessions.Session) *reader {
+	return newReader(b.env, app.Conversation{Session: s}, func(turn int) layer { return b.forkPrompt(s, turn) })
 }
 
 func (e env) undoTask(backup string) *task {
@@ -97,48 +129,4 @@ func (e env) launch(ctx context.Context, ref string, extra []string) effect {
 		return effect{err: err}
 	}
 	return effect{launch: &command}
-}
-
-func (b *browser) movePrompt(list []*sessions.Session) *prompt {
-	refs := b.app.Refs(list)
-	p := b.directoryPrompt("Move "+describe(list), "move", list[0].Dir, func(ctx context.Context, to string, how app.How) (*app.Change, error) {
-		return b.app.Move(ctx, refs, to, how)
-	})
-	if len(list) == 1 {
-		p.intro = "From " + render.Path(list[0].Dir) + " to:"
-	}
-	return p
-}
-
-// typedChange makes a change from what was typed into a prompt.
-type typedChange func(ctx context.Context, typed string, how app.How) (*app.Change, error)
-
-// changePrompt forecasts a change with a dry run while its argument is being typed.
-func (e env) changePrompt(title, verb string, input field, do typedChange) *prompt {
-	return &prompt{
-		env: e, name: title, verb: verb, field: input,
-		forecast: func(ctx context.Context, typed string) ([]string, error) {
-			change, err := do(ctx, typed, app.How{DryRun: true})
-			if err != nil {
-				return nil, err
-			}
-			return append([]string{change.Headline()}, change.Details()...), nil
-		},
-		submit: func(typed string) effect {
-			return effect{task: changeTask("Working", func(ctx context.Context, how app.How) (*app.Change, error) { return do(ctx, typed, how) })}
-		},
-	}
-}
-
-func (b *browser) directoryPrompt(title, verb, except string, do typedChange) *prompt {
-	p := b.changePrompt(title, verb, newField("", "a directory; ~ and relative paths work"), do)
-	p.suggest = directorySuggester(b.data.here, b.data.projects, except)
-	return p
-}
-
-func describe(list []*sessions.Session) string {
-	if len(list) == 1 {
-		return fmt.Sprintf("“%s”", render.Cut(render.Line(list[0].Title), 50))
-	}
-	return render.Count(len(list), "session")
 }

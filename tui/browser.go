@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -23,6 +24,10 @@ type browser struct {
 	// touched is set once the user has moved, after which the app no longer picks the project.
 	touched   bool
 	lastClick time.Time
+	// busy is set by the first key, after which no dialog opens unasked.
+	busy bool
+	// follow is a session to go to when it appears.
+	follow string
 
 	query  field
 	typing bool
@@ -43,6 +48,7 @@ type filteredMsg struct {
 func newBrowser(e env) *browser {
 	return &browser{
 		env: e, focus: sessionsPane, preview: preview{env: e}, cancelFilter: func() {}, answered: true,
+		list:  sessionList{selected: map[sessions.Place]bool{}},
 		query: newField("", "title, id, path or branch"),
 	}
 }
@@ -73,13 +79,15 @@ func (b *browser) update(msg tea.Msg, f frame) effect {
 	case previewLoadedMsg:
 		return effect{cmd: b.preview.receive(msg, b.inside(previewPane, f))}
 	case changedMsg:
-		return effect{}
+		b.changed(msg)
+	case orphansHereMsg:
+		return b.offerRelink(msg)
 	case tea.MouseClickMsg:
 		e = b.click(msg, f)
 	case tea.MouseWheelMsg:
 		b.move(b.paneAt(msg.X, msg.Y, f), msg, f)
 	case tea.KeyPressMsg, tea.PasteMsg:
-		b.touched = true
+		b.touched, b.busy = true, true
 		e = b.press(msg, f)
 	case resizedMsg:
 	default:
@@ -97,6 +105,10 @@ func (b *browser) load(msg sessionsLoadedMsg, f frame) effect {
 		return effect{}
 	}
 	changed := msg.Version != b.data.Version || b.data.here == ""
+	var e effect
+	if msg.Unread == 0 && (b.data.here == "" || b.data.Unread > 0) {
+		e.cmd = func() tea.Msg { return orphansHereMsg(b.app.OrphansOf(b.ctx, msg.here, msg.projects)) }
+	}
 	b.data = msg
 	page := b.inside(projectsPane, f).height
 	b.projects.set(msg.projects, page)
@@ -109,11 +121,18 @@ func (b *browser) load(msg sessionsLoadedMsg, f frame) effect {
 	switch {
 	case !changed:
 	case b.query.Value() != "":
-		return b.startFilter()
+		e.cmd = tea.Batch(e.cmd, b.startFilter().cmd)
 	default:
 		b.refill(f)
 	}
-	return effect{}
+	return e
+}
+
+func (b *browser) changed(msg changedMsg) {
+	clear(b.list.selected)
+	if len(msg.Sessions) == 1 && msg.Sessions[0].Before == nil {
+		b.follow = msg.Sessions[0].ID
+	}
 }
 
 // refill rebuilds the list from the data, the query, the project and the settings.
@@ -140,6 +159,11 @@ func (b *browser) refill(f frame) {
 	b.projects.count(rows)
 	keep(b.projects.has)
 	b.list.set(rows, pageOf(b.inside(sessionsPane, f)))
+	if b.follow != "" {
+		if at := slices.IndexFunc(rows, func(r row) bool { return r.ID == b.follow }); at >= 0 {
+			b.list.at, b.follow = at, ""
+		}
+	}
 }
 
 // restart refills the list and goes to its first row.
@@ -168,6 +192,13 @@ func (b *browser) press(msg tea.Msg, f frame) effect {
 		b.focus = sessionsPane
 	case pressed(msg, keys.filter):
 		b.typing, b.focus = true, sessionsPane
+	case pressed(msg, keys.toggle) && b.list.current().Session != nil:
+		b.list.toggle([]row{b.list.current()})
+		b.list.at++
+	case pressed(msg, keys.toggleAll):
+		b.list.toggle(b.list.rows)
+	case pressed(msg, keys.back) && len(b.list.selection()) > 0:
+		clear(b.list.selected)
 	case pressed(msg, keys.back):
 		b.clearQuery(f)
 	case pressed(msg, keys.sort):
@@ -232,9 +263,12 @@ func (b *browser) hints() []key.Binding {
 	if b.typing {
 		return []key.Binding{bind("↑↓", "pick"), as(keys.accept, "done"), as(keys.back, "clear")}
 	}
-	hints := []key.Binding{keys.accept, keys.filter, keys.move, keys.undo, as(keys.sort, "sort"), as(keys.complete, "pane")}
-	if b.focus == projectsPane {
-		hints[0] = as(keys.accept, "sessions")
+	hints := []key.Binding{keys.accept, keys.filter, keys.read, keys.move, keys.remove, keys.undo, keys.toggle, as(keys.sort, "sort"), as(keys.complete, "pane")}
+	switch {
+	case b.focus == projectsPane:
+		hints = []key.Binding{as(keys.accept, "sessions"), as(keys.move, "move project"), as(keys.relink, "relink"), keys.filter, keys.undo}
+	case len(b.list.selected) > 0:
+		hints = []key.Binding{keys.toggle, keys.toggleAll, keys.move, keys.remove, keys.export, as(keys.back, "deselect")}
 	}
 	return append(hints, keys.help, keys.quit)
 }

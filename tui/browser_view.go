@@ -57,6 +57,8 @@ func (b *browser) listFooter() string {
 	add(b.data.err != nil, "scan failed")
 	add(len(b.data.Problems) > 0, render.Count(len(b.data.Problems), "folder")+" unreadable")
 	add(b.data.Unread > 0, "reading "+render.Number(b.data.Unread)+" more")
+	selected := len(b.list.selection())
+	add(selected > 0, render.Number(selected)+" selected")
 	add(b.hideNoise, "sdk and empty hidden")
 	add(len(b.list.rows) > 0, fmt.Sprintf("%s by %s", render.Number(len(b.list.rows)), b.sortedBy()))
 	return strings.Join(parts, " · ")

@@ -3,6 +3,8 @@ package tui
 import (
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -20,7 +22,7 @@ func entryLines(e sessions.Entry, dir string, f frame) []string {
 	case sessions.Reply:
 		return render.Indent(f.Markdown(text, f.width-2), f.Accent.Render("● "), "  ")
 	case sessions.ToolCall:
-		return oneLine(f.Muted.Render("▸ ") + f.Code.Render(render.Line(e.Name)) + " " + f.Muted.Render(render.Argument(e, dir)))
+		return oneLine(f.Muted.Render("▸ ") + f.Code.Render(render.Line(e.Name)) + " " + f.Muted.Render(render.Argument(e.Argument(), dir)))
 	case sessions.Command:
 		return oneLine(f.Human.Render("❯ ") + f.Code.Render(render.Line(sessions.OneLine(text, 300))))
 	case sessions.Thinking:
@@ -47,4 +49,66 @@ func spaced(before, e sessions.Entry) bool {
 		return k == sessions.Prompt || k == sessions.Reply || k == sessions.Compaction
 	}
 	return prose(e.Kind) || prose(before.Kind) || e.Kind == sessions.Command
+}
+
+// A folded edit shows this much of its diff.
+const foldedDiff = 10
+
+// itemLines draws an item for the reader.
+func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []string) {
+	if item.Rewound {
+		lines = []string{rule("rewound", f), ""}
+	}
+	lines = append(lines, entryLines(item.Entry, dir, f)...)
+	detail := func(more []string) { lines = append(lines, render.Indent(more, "  ", "  ")...) }
+	switch item.Kind {
+	case sessions.ToolCall:
+		detail(inputLines(item.Entry, unfolded, f))
+		if result := item.Result; result != nil && (unfolded || result.Failed || item.EditedFile() == "") {
+			detail(outputLines(*result, unfolded, f))
+		}
+	case sessions.ToolResult, sessions.CommandOutput:
+		lines = render.Indent(outputLines(item.Entry, unfolded, f), "  ", "  ")
+	case sessions.Thinking, sessions.Compaction, sessions.Notice, sessions.Command:
+		if unfolded {
+			detail(wrapped(item.Text, f.Muted, f.width-2))
+		}
+	}
+	return lines
+}
+
+func inputLines(call sessions.Entry, unfolded bool, f frame) (lines []string) {
+	diff := render.Diff(call.Edits())
+	for i, line := range diff {
+		if i == foldedDiff && !unfolded {
+			return append(lines, f.Muted.Render("… "+render.Count(len(diff)-i, "more line")))
+		}
+		style := map[string]lipgloss.Style{"+": f.Good, "-": f.Bad, " ": f.Muted}[line.Sign]
+		lines = append(lines, render.Indent(render.Verbatim(line.Text, f.width-4, style), style.Render(line.Sign+" "), "  ")...)
+	}
+	if unfolded && diff == nil {
+		call.InputTexts(func(key, text string) { lines = append(lines, render.Verbatim(key+": "+text, f.width-2, f.Code)...) })
+	}
+	return lines
+}
+
+func outputLines(result sessions.Entry, unfolded bool, f frame) []string {
+	style, text := f.Muted, strings.TrimRight(result.Text, "\n")
+	if result.Failed {
+		style = f.Bad
+	}
+	if result.Clipped {
+		text += "\n… (the rest is in `ccs export --full`)"
+	}
+	if unfolded {
+		return render.Indent(render.Verbatim(text, f.width-4, style), f.Muted.Render("⎿ "), "  ")
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	more := ""
+	if result.AgentID() != "" {
+		more = " (enter opens the subagent)"
+	} else if n := strings.Count(text, "\n"); n > 0 {
+		more = " (+" + render.Count(n, "line") + ")"
+	}
+	return []string{f.Muted.Render("⎿ ") + style.Render(render.Cut(render.Line(sessions.OneLine(first, 300)), f.width-4-len(more))) + f.Muted.Render(more)}
 }

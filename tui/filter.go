@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/sahilm/fuzzy"
@@ -75,13 +76,19 @@ func (m *match) add(word string, s *sessions.Session, project string) bool {
 	return false
 }
 
-// indexFold finds a lower-case word. It gives up on the few texts whose length changes with their case.
-func indexFold(text, word string) int {
-	lower := strings.ToLower(text)
-	if len(lower) != len(text) {
-		return strings.Index(text, word)
+func indexFold(text, lowerWord string) int { return strings.Index(lowerInPlace(text), lowerWord) }
+
+// lowerInPlace keeps every offset, by sparing the few letters whose length changes with their case.
+func lowerInPlace(text string) string {
+	if lower := strings.ToLower(text); len(lower) == len(text) {
+		return lower
 	}
-	return strings.Index(lower, word)
+	return strings.Map(func(r rune) rune {
+		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			return lower
+		}
+		return r
+	}, strings.ToValidUTF8(text, "?"))
 }
 
 // scattered is a fuzzy match whose letters are close together, or start words. Any long title holds the others.

@@ -18,12 +18,16 @@ func bind(shown, does string, reported ...string) key.Binding {
 
 // keys drives dispatch, the status line, the help and the README's table.
 var keys = struct {
-	up, down, pageUp, pageDown, first, last    key.Binding
-	nextPane, previousPane                     key.Binding
-	accept, back, filter, sort, hide           key.Binding
-	resume, resumeUnchecked, move, copyCommand key.Binding
-	undo, rescan, help, quit                   key.Binding
-	interrupt, suspend, complete               key.Binding
+	up, down, pageUp, pageDown, first, last              key.Binding
+	nextPane, previousPane                               key.Binding
+	accept, back, filter, sort, hide                     key.Binding
+	resume, resumeUnchecked, move, copyCommand           key.Binding
+	undo, rescan, help, quit                             key.Binding
+	read, fork, rename, export, remove                   key.Binding
+	toggle, toggleAll, relink, backups                   key.Binding
+	nextMatch, previousMatch, nextPrompt, previousPrompt key.Binding
+	unfold, unfoldAll, subagents                         key.Binding
+	interrupt, suspend, complete                         key.Binding
 }{
 	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
 	down:            bind("↓/j", "down", "down", "j", "ctrl+n"),
@@ -42,6 +46,22 @@ var keys = struct {
 	resumeUnchecked: bind("!", "resume, skipping permissions"),
 	move:            bind("m", "move"),
 	copyCommand:     bind("c", "copy the resume command"),
+	read:            bind("v", "read"),
+	fork:            bind("f", "fork"),
+	rename:          bind("R", "rename"),
+	export:          bind("e", "export"),
+	remove:          bind("d", "delete", "d", "delete"),
+	toggle:          bind("space", "select"),
+	toggleAll:       bind("a", "select all", "a", "ctrl+a"),
+	relink:          bind("L", "relink missing directories"),
+	backups:         bind("b", "backups"),
+	nextMatch:       bind("n", "next match"),
+	previousMatch:   bind("N", "previous match"),
+	nextPrompt:      bind("]", "next prompt"),
+	previousPrompt:  bind("[", "previous prompt"),
+	unfold:          bind("enter", "unfold, or open a subagent"),
+	unfoldAll:       bind("t", "unfold all"),
+	subagents:       bind("a", "subagents"),
 	undo:            bind("u", "undo"),
 	rescan:          bind("r", "rescan"),
 	help:            bind("?", "help"),
@@ -60,7 +80,12 @@ func keyGroups() []keyGroup {
 	return []keyGroup{
 		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
 		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
-		{"Act", []key.Binding{keys.accept, keys.resume, keys.move, keys.copyCommand, keys.undo}},
+		{"Act", []key.Binding{keys.accept, keys.resume, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
+		{"Look after", []key.Binding{keys.relink, keys.backups}},
+		{"In the reader", []key.Binding{
+			as(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt, keys.unfold, keys.unfoldAll,
+			keys.subagents, as(keys.copyCommand, "copy the message"), as(keys.fork, "fork from here"),
+		}},
 		{"Everywhere", []key.Binding{keys.help, keys.back, keys.quit}},
 	}
 }

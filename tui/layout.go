@@ -20,7 +20,7 @@ const (
 
 // layout places the panes. One that has no room has no width, and the focused one always has room.
 func layout(width, height int, focus pane) (panes [paneCount]rect) {
-	projects := min(max(width/6, narrowestColumn), 32)
+	projects := min(max(width/5, narrowestColumn), 32)
 	rest := width - projects
 	switch {
 	case width >= widthForThree:

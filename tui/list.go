@@ -30,8 +30,9 @@ type row struct {
 
 // sessionList is the middle pane.
 type sessionList struct {
-	rows  []row
-	order order
+	rows     []row
+	order    order
+	selected map[sessions.Place]bool
 	cursor
 }
 
@@ -68,6 +69,26 @@ func (l *sessionList) set(rows []row, page int) {
 	l.place(l.at, len(rows), page)
 }
 
+// selection is the selected sessions that show. One that a filter hides is never acted on.
+func (l *sessionList) selection() (list []*sessions.Session) {
+	for i := 0; len(l.selected) > 0 && i < len(l.rows); i++ {
+		if l.selected[l.rows[i].Place] {
+			list = append(list, l.rows[i].Session)
+		}
+	}
+	return list
+}
+
+// toggle selects rows or, if they all are, deselects them.
+func (l *sessionList) toggle(rows []row) {
+	all := !slices.ContainsFunc(rows, func(r row) bool { return !l.selected[r.Place] })
+	for _, r := range rows {
+		if l.selected[r.Place] = true; all {
+			delete(l.selected, r.Place)
+		}
+	}
+}
+
 // rowHeight is 2 where there is the height for it and not the width for columns.
 func rowHeight(f frame) int {
 	if f.height >= 14 && f.width < 110 {
@@ -85,6 +106,9 @@ func (l *sessionList) view(f frame, projectNames map[string]string) (lines []str
 		r, current := l.rows[i], i == l.at
 		m := cmp.Or(r.match, &match{})
 		prefix := f.Muted.Render(render.Right(strconv.Itoa(i), numberWidth)) + " "
+		if l.selected[r.Place] {
+			prefix = f.Good.Bold(true).Render(render.Right("✓", numberWidth)) + " "
+		}
 		width := f.width - 3 - numberWidth
 		title := f.Highlight(render.Line(r.Title), m.title, f.Plain.Bold(current).Faint(r.Empty()))
 		project, branch := f.Highlight(projectNames[r.Dir], m.project, f.Code), f.Highlight(render.Line(r.Facts.Branch), m.branch, f.Muted)

@@ -130,8 +130,11 @@ func (m *model) apply(from layer, e effect) tea.Cmd {
 	if e.close {
 		m.layers = slices.DeleteFunc(m.layers, func(l layer) bool { return l == from })
 	}
+	if e.build != nil {
+		e.open = e.build()
+	}
 	if e.err != nil {
-		e.open = newMessage("That did not work", e.err.Error())
+		e.open, e.notice = newMessage("That did not work", e.err.Error()), ""
 	}
 	if e.open != nil {
 		m.layers = append(m.layers, e.open)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"ccs/internal/catalog"
 	"ccs/internal/render"
@@ -72,7 +73,9 @@ func (l *projectList) view(f frame) (lines []string) {
 			style = f.Muted
 		}
 		number := " " + f.Muted.Render(render.Number(count)) + " "
-		name = render.CutLeft(name, f.width-1-render.Width(mark+number))
+		if strings.Contains(name, "/") {
+			name = render.CutLeft(name, f.width-1-render.Width(mark+number))
+		}
 		lines = append(lines, cursorRow(spread(mark+style.Bold(i == l.at).Render(name), number, f.width-1), i == l.at, f))
 	}
 	return lines

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/render"
+	"ccs/mover"
 )
 
 const mostSuggestions = 6
@@ -136,7 +138,7 @@ func (p *prompt) press(msg tea.Msg) effect {
 		p.cancel()
 		return effect{close: true}
 	case pressed(msg, keys.accept) && p.answer() != "":
-		if p.outlook.err != nil && p.outlook.generation == p.generation {
+		if p.outlook.err != nil && p.outlook.generation == p.generation && !errors.As(p.outlook.err, new(*mover.RunningError)) {
 			return p.look() // It says why not. The cause may have passed, so it looks again.
 		}
 		p.cancel()

@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/mover"
 )
 
 // task is slow work that changes something. One runs at a time, and ctrl+c cancels it.
@@ -22,6 +23,14 @@ type task struct {
 func changeTask(label string, do func(context.Context, app.How) (*app.Change, error)) *task {
 	return &task{label, func(ctx context.Context, how app.How) effect {
 		change, err := do(ctx, how)
+		if running := (*mover.RunningError)(nil); errors.As(err, &running) && running.Others > 0 {
+			return confirm("Some sessions are running", err.Error(), "Leave them out, and go on with the "+render.Count(running.Others, "other"), func() effect {
+				return effect{task: changeTask(label, func(ctx context.Context, how app.How) (*app.Change, error) {
+					how.SkipRunning = true
+					return do(ctx, how)
+				})}
+			})
+		}
 		if err != nil {
 			return effect{err: err}
 		}

@@ -80,6 +80,8 @@ type effect struct {
 	// close removes the layer, before open adds another.
 	close bool
 	open  layer
+	// build makes the layer to open, for a command that must not read the other layers itself.
+	build func() layer
 	task  *task
 	// notice goes to the status line, and err to a dialog.
 	notice string

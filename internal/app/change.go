@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"ccs/backup"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
-	"ccs/internal/render"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -17,6 +18,8 @@ import (
 type How struct {
 	DryRun        bool
 	AssumeStopped bool
+	// SkipRunning leaves running sessions out of a bulk change, which they would otherwise stop.
+	SkipRunning bool
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int64)
 }
@@ -59,7 +62,59 @@ func (a *App) Move(ctx context.Context, refs []string, to string, how How) (*Cha
 		if err != nil {
 			return err
 		}
-		return p.Move(found, dir)
+		return p.Move(a.stopped(p, found, how), dir)
+	})
+}
+
+// stopped leaves out the running sessions if how says to, and some others remain.
+func (a *App) stopped(p *mover.Plan, list []*sessions.Session, how How) []*sessions.Session {
+	registry, engine := a.Home.ReadRegistry(), a.engine(how)
+	stopped := where(list, func(s *sessions.Session) bool { return engine.Blocks(registry, s.ID) == nil })
+	if !how.SkipRunning || len(stopped) == 0 {
+		return list
+	}
+	for _, s := range list {
+		if engine.Blocks(registry, s.ID) != nil {
+			p.Notes = append(p.Notes, fmt.Sprintf("%q is running, and is left out", s.Title))
+		}
+	}
+	return stopped
+}
+
+// Fork copies a session under a new id: into a directory if one is typed, and up to a turn if that is not 0.
+func (a *App) Fork(ctx context.Context, ref, to string, turn int, how How) (*Change, error) {
+	fork := mover.Fork{ID: uuid.NewString(), Turn: turn}
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, ref)
+		if err == nil && to != "" {
+			fork.To, err = mover.Target(to)
+		}
+		if err != nil {
+			return err
+		}
+		return p.Fork(s, fork)
+	})
+}
+
+// Rename gives a session a title.
+func (a *App) Rename(ctx context.Context, ref, title string, how How) (*Change, error) {
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, ref)
+		if err != nil {
+			return err
+		}
+		return p.Rename(s, title)
+	})
+}
+
+// Delete moves sessions to the backup folder.
+func (a *App) Delete(ctx context.Context, refs []string, how How) (*Change, error) {
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		found, all, err := a.resolve(ctx, refs)
+		if err != nil {
+			return err
+		}
+		return p.Delete(a.stopped(p, found, how), all)
 	})
 }
 
@@ -103,82 +158,4 @@ func (a *App) Present(ctx context.Context, changes ...*backup.Manifest) (func(ba
 		}
 		return found
 	}, err
-}
-
-// Headline says in one line what the change did, or would do.
-func (c *Change) Headline() string {
-	done, planned := verbs(c.Manifest)
-	if c.DryRun {
-		done = "Would " + planned
-	}
-	return done + " " + Object(&c.Manifest)
-}
-
-func verbs(m backup.Manifest) (done, planned string) {
-	switch m.Action {
-	case backup.Undo:
-		return "Undid the change to", "undo the change to"
-	case backup.Fork:
-		return "Forked", "fork"
-	case backup.Rename:
-		return "Renamed", "rename"
-	case backup.Delete:
-		return "Deleted", "delete"
-	case backup.Move:
-		return "Moved", "move"
-	}
-	return "Changed", "change"
-}
-
-// Object names what a change was made to, and where that took it.
-func Object(m *backup.Manifest) string {
-	if len(m.Sessions) == 0 {
-		return render.Count(len(m.Files), "file")
-	}
-	first := m.Sessions[0]
-	what, where := render.Count(len(m.Sessions), "session"), first.Latest().Dir
-	if len(m.Sessions) == 1 {
-		what = fmt.Sprintf("“%s”", render.Cut(render.Line(first.Latest().Title), 80))
-	}
-	for _, s := range m.Sessions {
-		if _, inside := sessions.Within(s.Latest().Dir, where); inside {
-			where = s.Latest().Dir
-		}
-	}
-	switch {
-	case m.Action == backup.Rename && first.Before != nil:
-		return fmt.Sprintf("“%s” to %s", render.Cut(render.Line(first.Before.Title), 80), what)
-	case m.Action == backup.Fork:
-		return fmt.Sprintf("as %s (%s) in %s", what, first.ID, render.Path(where))
-	case m.Action == backup.Move:
-		return what + " to " + render.Path(where)
-	case m.Action == backup.Undo && first.After != nil && (first.Before == nil || first.Before.Dir != first.After.Dir) && len(m.Sessions) == 1:
-		return what + ", which is back in " + render.Path(where)
-	}
-	return what
-}
-
-// Details says what the change touches, a line at a time.
-func (c *Change) Details() []string {
-	var files, bytes int64
-	for _, f := range c.Files {
-		if !f.Shared {
-			files++
-			if f.Before != nil {
-				bytes += f.Before.Size
-			}
-		}
-	}
-	var details []string
-	if c.DryRun && bytes > 0 {
-		line := fmt.Sprintf("%s (%s)", render.Count(files, "file"), render.Size(bytes))
-		if c.HistoryLines > 0 {
-			line += " and " + render.Count(c.HistoryLines, "line") + " of prompt history"
-		}
-		details = append(details, line+" change; the originals are backed up first")
-	}
-	for _, note := range c.Notes {
-		details = append(details, render.Line(note))
-	}
-	return details
 }

@@ -1,6 +1,14 @@
 package app
 
-import "ccs/sessions"
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"ccs/sessions"
+)
 
 // Glance is the first turns of a session and its last.
 type Glance struct {
@@ -35,4 +43,91 @@ func (a *App) Glance(s *sessions.Session) (g Glance, err error) {
 	}
 	g.Gap = len(g.Last) == 0 || g.Last[0].Offset > first.To
 	return g, err
+}
+
+// Conversation is a session's transcript or, with a File, one of its subagents'.
+type Conversation struct {
+	*sessions.Session
+	File string
+}
+
+func (c Conversation) read(work func(sessions.File) error) error {
+	f, err := c.OpenFile(c.File)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return work(f)
+}
+
+// Page is a stretch of a conversation, and the length of its file.
+type Page struct {
+	sessions.Page
+	Size int64
+}
+
+// Page reads on from an offset or, backwards, up to it. An offset past the end means the end.
+func (c Conversation) Page(offset int64, backwards bool, size sessions.PageSize) (page Page, err error) {
+	err = c.read(func(f sessions.File) (err error) {
+		read := sessions.PageAfter
+		if page.Size = f.Size(); backwards {
+			read = sessions.PageBefore
+		}
+		page.Page, err = read(f, min(max(offset, 0), f.Size()), size)
+		return err
+	})
+	return page, err
+}
+
+// Seek finds the line of the next wanted entry, as sessions.Seek does.
+func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wanted func(sessions.Entry) bool) (found int64, err error) {
+	err = c.read(func(f sessions.File) (err error) {
+		found, err = sessions.Seek(ctx, f, offset, backwards, wanted)
+		return err
+	})
+	return found, err
+}
+
+// Whole reads again an entry that a page clipped.
+func (c Conversation) Whole(clipped sessions.Entry) (whole sessions.Entry, err error) {
+	whole = clipped
+	err = c.read(func(f sessions.File) error {
+		return sessions.Entries(f, clipped.Offset, clipped.End, func(e sessions.Entry) error {
+			if e.Kind != clipped.Kind || e.CallID != clipped.CallID || !strings.HasPrefix(e.Text, clipped.Text) {
+				return nil
+			}
+			whole = e.Keep(sessions.MaxLine)
+			return sessions.ErrStop
+		})
+	})
+	return whole, err
+}
+
+// TurnAt is the turn that an offset is in, counted from 1.
+func (c Conversation) TurnAt(offset int64) (turn int, err error) {
+	err = c.read(func(f sessions.File) (err error) {
+		turn, err = sessions.TurnAt(f, offset)
+		return err
+	})
+	return turn, err
+}
+
+// Subagent is one of a session's subagents, and what it was asked.
+type Subagent struct {
+	Conversation
+	Task string
+}
+
+// Subagents lists a session's subagents in the order that they started.
+func Subagents(s *sessions.Session) (agents []Subagent) {
+	started := map[string]time.Time{}
+	for _, name := range s.Agents() {
+		agent := Subagent{Conversation{s, name}, path.Base(name)}
+		if page, err := agent.Page(0, false, sessions.PageSize{Entries: 1, Text: 500}); err == nil && len(page.Entries) > 0 {
+			agent.Task, started[name] = sessions.OneLine(page.Entries[0].Text, 200), page.Entries[0].Time
+		}
+		agents = append(agents, agent)
+	}
+	slices.SortStableFunc(agents, func(a, b Subagent) int { return started[a.File].Compare(started[b.File]) })
+	return agents
 }

@@ -134,12 +134,16 @@ func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
 		}
 	}
 	found := where(r.all, func(s *sessions.Session) bool {
-		return s.Title == ref || len(ref) >= shortestPrefix && len(s.ID) >= len(ref) && strings.EqualFold(s.ID[:len(ref)], ref)
+		return s.Title == ref || hasIDPrefix(s.ID, ref)
 	})
 	if found == nil {
 		found = where(r.all, func(s *sessions.Session) bool { return strings.EqualFold(s.Title, ref) })
 	}
 	return found, nil
+}
+
+func hasIDPrefix(id, prefix string) bool {
+	return len(prefix) >= shortestPrefix && len(id) >= len(prefix) && strings.EqualFold(id[:len(prefix)], prefix)
 }
 
 func (r resolver) implied(previous bool) ([]*sessions.Session, error) {

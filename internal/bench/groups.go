@@ -3,8 +3,10 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 )
 
 type group struct {
@@ -13,7 +15,7 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}}
+	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"move", b.moving}, {"read", b.reading}}
 }
 
 // usage is ccusage, the fastest peer that parses everything.
@@ -49,4 +51,42 @@ func (b *bench) terminalApp() {
 	b.row("TUI first rows, no cache", b.firstRows(data).after(without(data, "ccs")), b.grep(data), 2)
 	b.run(data, "--json")()
 	b.row("TUI first rows", b.firstRows(data), b.grep(data), 0.5)
+}
+
+// copying is the least that a safe move must do: copy, sync and hash.
+func (b *bench) copying(data string) baseline {
+	script := `cp -r "$0/projects" "$0/copy" && sync && find "$0/copy" -type f -exec openssl dgst -sha256 {} +`
+	return baseline{"cp, sync, sha256", b.command("sh", "-c", script, data).after(func() {
+		without(data, "copy")()
+		b.command("sync")()
+	})}
+}
+
+// moveAndBack times a move of the newest sessions, and then takes it back.
+func (b *bench) moveAndBack(data string, count int) work {
+	return func() sample {
+		defer b.command("sync")()
+		defer without(data, "backups", "copy")()
+		defer b.run(data, "undo")()
+		b.run(data, "--json")()
+		args := []string{"move", "--to", b.root}
+		for row := range count {
+			args = append(args, strconv.Itoa(row))
+		}
+		return b.run(data, args...)()
+	}
+}
+
+func (b *bench) moving() {
+	b.row("Move of a 1 GB session", b.moveAndBack(b.oneGigabyte(), 1), b.copying(b.oneGigabyte()), 2)
+	for _, count := range []int{100, 1000} {
+		b.row(fmt.Sprintf("Move of %d sessions", count), b.moveAndBack(b.corpus(count), count), b.copying(b.corpus(count)), 0)
+	}
+}
+
+func (b *bench) reading() {
+	data := b.oneGigabyte()
+	b.run(data, "--json")()
+	b.row("Reader, first page of 1 GB", b.keyToText(data, "v", " · 0%"), b.grep(data), 0)
+	b.row("`ccs export` of 1 GB", b.run(data, "export", "0"), b.usage(data), 0)
 }

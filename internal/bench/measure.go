@@ -110,3 +110,16 @@ func (b *bench) firstRows(data string) work {
 		return sample{time.Since(started), app.quit()}
 	}
 }
+
+// keyToText times from a key press until some text is drawn.
+func (b *bench) keyToText(data, keys, text string) work {
+	return func() sample {
+		app := b.openApp(data)
+		app.await(" by age")
+		time.Sleep(200 * time.Millisecond)
+		started := time.Now()
+		must(app.terminal.WriteString(keys))
+		app.await(text)
+		return sample{time.Since(started), app.quit()}
+	}
+}

@@ -46,6 +46,14 @@ func (c *Catalog) Close() {
 	c.store.close()
 }
 
+// Erase removes the cache's files, with whatever deleted text their free pages still hold.
+func (c *Catalog) Erase() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.store.close()
+	return c.store.remove()
+}
+
 // Options says how to refresh.
 type Options struct {
 	// Focus picks the sessions that the caller will use in full, from the list with every transcript

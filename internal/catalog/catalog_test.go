@@ -222,6 +222,8 @@ func TestDatesAsPeopleTypeThem(t *testing.T) {
 	}
 	_, err := catalog.ParseWhen("01/02/2027", now)
 	Fails(t, err, "2027-02-01 or 2027-01-02")
+	_, err = catalog.ParseWhen("6m", now)
+	Fails(t, err, "6min or 6mo")
 	_, err = catalog.ParseWhen("2027-02-30", now)
 	Fails(t, err, "not a date")
 }

@@ -50,6 +50,9 @@ func ParseWhen(typed string, now time.Time) (Span, error) {
 		}
 	}
 	if match := agePattern().FindStringSubmatch(text); match != nil {
+		if match[2] == "m" {
+			return Span{}, fmt.Errorf("%q could be minutes or months; write %smin or %[2]smo", typed, match[1])
+		}
 		at := goBack(now, match[1], match[2])
 		return Span{at, at}, nil
 	}

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/mover"
 )
 
 // changeCommand completes a command that makes one undoable change.
@@ -14,28 +17,59 @@ func (c *cli) changeCommand(cmd *cobra.Command, do func(ctx context.Context, arg
 	var how app.How
 	cmd.Flags().BoolVar(&how.DryRun, "dry-run", false, "say what would change, and change nothing")
 	cmd.Flags().BoolVar(&how.AssumeStopped, "assume-stopped", false, "take a session for stopped where its process cannot be checked")
+	cmd.Flags().BoolVar(&how.SkipRunning, "skip-running", false, "leave running sessions out, and change the others")
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		return c.change(ctx, how, func(how app.How) (*app.Change, error) { return do(ctx, args, how) })
 	})
 	return cmd
 }
 
-// change shows a change's progress, and then its result. A nil change has nothing to show.
+// change makes a change and prints the result. A nil change has printed its own.
 func (c *cli) change(ctx context.Context, how app.How, do func(app.How) (*app.Change, error)) error {
+	change, err := c.perform(ctx, how, do)
+	if err != nil || change == nil {
+		return err
+	}
+	if !c.json {
+		c.printChange(change)
+		return nil
+	}
+	described, err := c.changeJSON(ctx, change)
+	if err != nil {
+		return err
+	}
+	return c.printJSON(described)
+}
+
+// perform shows a change's progress, and offers to leave out the running sessions that stop it.
+func (c *cli) perform(ctx context.Context, how app.How, do func(app.How) (*app.Change, error)) (*app.Change, error) {
 	report, finish := c.progress("Writing")
 	how.Progress = report
 	change, err := do(how)
-	if finish(); err != nil || change == nil {
-		return err
+	finish()
+	var running *mover.RunningError
+	if !errors.As(err, &running) || running.Others == 0 || how.SkipRunning {
+		return change, err
 	}
-	if c.json {
-		// The change is made, so a signal must not turn it into a reported failure.
-		described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
-		if err != nil {
-			return err
-		}
-		described[0].DryRun, described[0].Notes = change.DryRun, change.Notes
-		return c.printJSON(described[0])
+	others := render.Count(running.Others, "other")
+	if !c.confirm(ctx, fmt.Sprintf("%s.\nGo on with the %s?", err, others)) {
+		return nil, fmt.Errorf("%w\nnothing was changed; --skip-running goes on with the %s", err, others)
+	}
+	how.SkipRunning = true
+	return c.perform(ctx, how, do)
+}
+
+func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, error) {
+	// The change is made, so a signal must not turn it into a reported failure.
+	described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
+	described[0].DryRun, described[0].Notes = change.DryRun, change.Notes
+	return described[0], err
+}
+
+func (c *cli) printChange(change *app.Change) {
+	if change.Empty() {
+		c.note("Nothing to change.")
+		return
 	}
 	c.print(change.Headline())
 	if len(change.Sessions) > 1 {
@@ -51,33 +85,4 @@ func (c *cli) change(ctx context.Context, how app.How, do func(app.How) (*app.Ch
 	} else if change.Restore != "" {
 		c.note("To undo: %s", change.Restore)
 	}
-	return nil
-}
-
-func (c *cli) moveCommand() *cobra.Command {
-	var to string
-	cmd := &cobra.Command{
-		Use: "move REF... --to DIR", Aliases: []string{"mv"}, Short: "Move sessions to another directory",
-		Long: "Move sessions to another directory, so that Claude Code finds them there.\n\n" + refHelp,
-	}
-	cmd.Flags().StringVar(&to, "to", "", "the `directory` to move to")
-	return c.changeCommand(cmd, func(ctx context.Context, refs []string, how app.How) (*app.Change, error) {
-		if to == "" || len(refs) == 0 {
-			return nil, usagef("name the sessions to move, and a directory with --to")
-		}
-		return c.app.Move(ctx, refs, to, how)
-	})
-}
-
-func (c *cli) undoCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "undo [BACKUP]", Short: "Take a change back", Args: cobra.MaximumNArgs(1),
-		Long: "Take a change back; by default, the latest that still stands, so repeating it walks back.\nNaming an undo redoes what it took back.",
-	}
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
-		if len(args) == 1 && args[0] == "" {
-			return nil, usagef("the backup's name is empty")
-		}
-		return c.app.Undo(ctx, refOr(args, ""), how)
-	})
 }

@@ -2,9 +2,9 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"ccs/backup"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -12,53 +12,9 @@ import (
 
 const jsonVersion = 1
 
-type sessionJSON struct {
-	ID              string          `json:"id"`
-	Title           string          `json:"title"`
-	Dir             string          `json:"dir"`
-	Path            string          `json:"path"`
-	Branch          string          `json:"branch"`
-	Repo            string          `json:"repo"`
-	Worktree        string          `json:"worktree"`
-	StartedAt       time.Time       `json:"startedAt"`
-	LastActiveAt    time.Time       `json:"lastActiveAt"`
-	DurationSeconds int64           `json:"durationSeconds"`
-	Entries         int64           `json:"entries"`
-	Prompts         int64           `json:"prompts"`
-	Bytes           int64           `json:"bytes"`
-	DiskBytes       int64           `json:"diskBytes"`
-	Running         bool            `json:"running"`
-	Status          string          `json:"status,omitempty"`
-	SDK             bool            `json:"sdk"`
-	Archived        bool            `json:"archived"`
-	Tags            []string        `json:"tags"`
-	Tokens          sessions.Tokens `json:"tokens"`
-	DamagedLines    int64           `json:"damagedLines,omitempty"`
-	Problem         string          `json:"problem,omitempty"`
-	// Exists is false for a session of a change that is not there now.
-	Exists *bool `json:"exists,omitempty"`
-}
+type sessionJSON = render.SessionJSON
 
-func (c *cli) sessionJSON(s *sessions.Session) sessionJSON {
-	j := sessionJSON{
-		ID: s.ID, Title: s.Title, Dir: s.Dir, Path: c.app.Ref(s), Branch: s.Facts.Branch, Repo: s.Repo, Worktree: s.Worktree,
-		StartedAt: jsonTime(s.StartedAt()), LastActiveAt: jsonTime(s.LastActiveAt), DurationSeconds: int64(s.Duration().Seconds()),
-		Entries: s.Facts.Entries, Prompts: s.Facts.Prompts, Bytes: s.Bytes, DiskBytes: s.DiskBytes,
-		Running: s.Running != nil, SDK: s.Facts.SDK, Tags: []string{}, Tokens: s.Tokens, DamagedLines: s.Facts.Damaged, Problem: s.Problem,
-	}
-	if s.Running != nil {
-		j.Status = s.Running.State()
-	}
-	return j
-}
-
-// jsonTime keeps a wild mtime from making the whole list unprintable.
-func jsonTime(at time.Time) time.Time {
-	if at = at.UTC(); at.Year() < 0 || at.Year() > 9999 {
-		return time.Time{}
-	}
-	return at
-}
+func (c *cli) sessionJSON(s *sessions.Session) sessionJSON { return render.JSON(c.app.Home, s) }
 
 // each maps a list, and never gives nil, so that an empty list prints as [].
 func each[T, U any](list []T, convert func(T) U) []U {

@@ -137,8 +137,9 @@ func (c *cli) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find and read", c.listCommand(), c.showCommand(), c.resumeCommand(), c.demoCommand())
-	group("Change", c.moveCommand(), c.undoCommand())
+	group("Find and read", c.listCommand(), c.showCommand(), c.resumeCommand(), c.exportCommand(), c.demoCommand())
+	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
+	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
 }
 
 // run wraps a command that works on the data dir.

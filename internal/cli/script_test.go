@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,7 +48,7 @@ func scriptParams(t *testing.T) testscript.Params {
 			}
 			return demo.Generate(w.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: filepath.Join(root, "code"), Stories: true})
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "tree": tree, "running": running, "sweep": sweep},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds},
 	}
 }
 
@@ -84,5 +85,19 @@ func sweep(ts *testscript.TestScript, _ bool, args []string) {
 		for _, name := range names {
 			ts.Check(os.RemoveAll(name))
 		}
+	}
+}
+
+// holds TEXT checks whether any file in the data dir, the cache and the backups too, has the text.
+func holds(ts *testscript.TestScript, negated bool, args []string) {
+	found := ""
+	ts.Check(filepath.WalkDir(worldOf(ts).Home.Dir, func(path string, _ fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), args[0]) {
+			found = path
+		}
+		return err
+	}))
+	if (found == "") != negated {
+		ts.Fatalf("%q is in %q", args[0], found)
 	}
 }

@@ -25,13 +25,19 @@ func Describe(dir string) Info {
 		return Info{}
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		if stat, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return describe(dir, stat.IsDir())
-		}
-		if filepath.Dir(dir) == dir {
-			return Info{}
+		if info := At(dir); info.Root != "" || filepath.Dir(dir) == dir {
+			return info
 		}
 	}
+}
+
+// At describes the repository whose checkout is dir itself.
+func At(dir string) Info {
+	stat, err := os.Stat(filepath.Join(dir, ".git"))
+	if err != nil {
+		return Info{}
+	}
+	return describe(dir, stat.IsDir())
 }
 
 func describe(checkout string, isMain bool) Info {
@@ -40,8 +46,8 @@ func describe(checkout string, isMain bool) Info {
 		own = resolve(checkout, strings.TrimPrefix(read(own), "gitdir: "))
 	}
 	info := Info{Root: checkout, common: own}
-	if common := read(filepath.Join(own, "commondir")); common != "" {
-		info.common = resolve(own, common)
+	if filepath.Base(filepath.Dir(own)) == "worktrees" { // Also when the main checkout has been renamed.
+		info.common = filepath.Dir(filepath.Dir(own))
 		info.Root, info.Worktree = filepath.Dir(info.common), checkout
 	}
 	if branch, ok := strings.CutPrefix(read(filepath.Join(own, "HEAD")), "ref: refs/heads/"); ok {

@@ -10,7 +10,7 @@ import (
 // Field is one printable fact.
 type Field struct{ Name, Value string }
 
-// Facts lists what every view of a session says about it.
+// Facts lists what every view of a session says about it. With a zero now, as in an export, it has no ages.
 func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	add := func(name, value string) {
 		if value != "" {
@@ -24,7 +24,11 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 		add("Worktree", Path(s.Worktree))
 	}
 	add("Started", Date(s.StartedAt()))
-	add("Active", fmt.Sprintf("%s, last %s", Duration(s.Duration()), Ago(s.LastActiveAt, now)))
+	if now.IsZero() {
+		add("Active", Duration(s.Duration())+", until "+Date(s.LastActiveAt))
+	} else {
+		add("Active", Duration(s.Duration())+", last "+Ago(s.LastActiveAt, now))
+	}
 	add("Size", fmt.Sprintf("%s, %s, %s", Count(s.Facts.Entries, "entry"), Count(s.Facts.Prompts, "prompt"), Size(s.Bytes)))
 	if t := s.Tokens; t.Total() > 0 {
 		add("Tokens", fmt.Sprintf("%s in, %s out, %s cached", Compact(t.Input), Compact(t.Output), Compact(t.CacheRead+t.CacheWrite)))
@@ -50,8 +54,7 @@ func (t *Theme) Fields(fields []Field) (lines []string) {
 }
 
 // Argument is what a folded tool call shows, with a path made relative to the session's directory.
-func Argument(e sessions.Entry, dir string) string {
-	argument := e.Argument()
+func Argument(argument, dir string) string {
 	if tail, inside := sessions.Within(dir, argument); inside && tail != "" {
 		argument = tail
 	}

@@ -1,0 +1,36 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"ccs/internal/catalog"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// CleanRule picks the sessions that pass every test that is set.
+type CleanRule struct {
+	catalog.Filter
+	IdleSince  time.Time
+	LargerThan int64
+	Empty      bool
+}
+
+// Pick returns the sessions that the rule takes.
+func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
+	return where(r.Apply(all), func(s *sessions.Session) bool {
+		return (r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)) && (r.LargerThan == 0 || s.DiskBytes > r.LargerThan) && (!r.Empty || s.Empty())
+	})
+}
+
+// Clean deletes the sessions that a rule takes.
+func (a *App) Clean(ctx context.Context, rule CleanRule, how How) (*Change, error) {
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		snapshot, err := a.Sessions(ctx, nil)
+		if err != nil {
+			return err
+		}
+		return p.Delete(a.stopped(p, rule.Pick(snapshot.Sessions), how), snapshot.Sessions)
+	})
+}

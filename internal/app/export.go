@@ -1,0 +1,90 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"ccs/internal/disk"
+	"ccs/internal/export"
+	"ccs/internal/redact"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// ExportRequest says what to export, and where to.
+type ExportRequest struct {
+	// Format can be left to the output's extension.
+	export.Options
+	KeepSecrets bool
+	// Output is a file or a directory, as typed. Without one, the export goes to Stream.
+	Output    string
+	Stream    io.Writer
+	Overwrite bool
+}
+
+// Exported says what an export wrote, or would write.
+type Exported struct {
+	Sessions []*sessions.Session
+	Paths    []string
+	Masked   int
+}
+
+// Export renders sessions, each to a file of its own.
+func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how How) (result Exported, err error) {
+	if result.Sessions, _, err = a.resolve(ctx, refs); err != nil {
+		return result, err
+	}
+	byExtension, _ := export.ParseFormat(filepath.Ext(r.Output))
+	r.Format = cmp.Or(r.Format, byExtension, export.Markdown)
+	write := func(w io.Writer, s *sessions.Session) error {
+		if !r.KeepSecrets {
+			r.Masker = &redact.Masker{}
+			defer func() { result.Masked += r.Masker.Count }()
+		}
+		return export.Write(ctx, w, a.Home, s, r.Options)
+	}
+	if r.Output == "" {
+		if len(result.Sessions) > 1 {
+			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(result.Sessions))
+		}
+		if !how.DryRun {
+			err = write(r.Stream, result.Sessions[0])
+		}
+		return result, err
+	}
+	if result.Paths, err = exportPaths(result.Sessions, r); err != nil {
+		return result, err
+	}
+	outputs := make([]mover.Output, len(result.Paths))
+	for i, path := range result.Paths {
+		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, result.Sessions[i]) }}
+	}
+	if how.DryRun {
+		return result, mover.CheckOutputs(outputs, r.Overwrite)
+	}
+	err = a.engine(how).Publish(ctx, outputs, r.Overwrite)
+	return result, err
+}
+
+func exportPaths(list []*sessions.Session, r ExportRequest) (paths []string, err error) {
+	output, err := sessions.ExpandPath(r.Output)
+	if err != nil {
+		return nil, err
+	}
+	if len(list) == 1 && !disk.IsDir(output) && !os.IsPathSeparator(r.Output[len(r.Output)-1]) {
+		return []string{output}, nil
+	}
+	taken := map[string]bool{}
+	for _, s := range list {
+		name := export.FileName(s, r.Format)
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprint(n, "-", export.FileName(s, r.Format))
+		}
+		taken[name], paths = true, append(paths, filepath.Join(output, name))
+	}
+	return paths, nil
+}

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ccs/internal/catalog"
+	"ccs/internal/disk"
+	"ccs/internal/relink"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// ProjectMove is a project's old and new directory, as typed.
+type ProjectMove struct {
+	From, To string
+	// Settings also copies the project's entry in .claude.json.
+	Settings bool
+}
+
+// recorded is the old directory as the client wrote it, which is with its symlinks resolved.
+func recorded(typed string, all []*sessions.Session) string {
+	path := catalog.RecordedPath(typed)
+	if slices.ContainsFunc(all, func(s *sessions.Session) bool { _, inside := sessions.Within(path, s.Dir); return inside }) {
+		return path
+	}
+	missing := disk.MissingDirs(path)
+	if len(missing) == 0 {
+		return disk.Resolve(path)
+	}
+	parent := filepath.Dir(missing[0])
+	resolved, _ := sessions.Rebase(path, parent, disk.Resolve(parent))
+	return resolved
+}
+
+// MoveProjects moves whole projects, in one change.
+func (a *App) MoveProjects(ctx context.Context, moves []ProjectMove, how How) (*Change, error) {
+	change, err := a.change(ctx, how, func(p *mover.Plan) error {
+		snapshot, err := a.Sessions(ctx, nil)
+		for _, move := range moves {
+			if err == nil {
+				err = a.planProject(p, snapshot.Sessions, move, how)
+			}
+		}
+		return err
+	})
+	if err == nil && change.Empty() {
+		return nil, fmt.Errorf("nothing is filed under %s; --project takes the exact old path, as `ccs --json` shows it", catalog.RecordedPath(moves[0].From))
+	}
+	return change, err
+}
+
+func (a *App) planProject(p *mover.Plan, all []*sessions.Session, move ProjectMove, how How) error {
+	to, err := mover.Target(move.To)
+	if err != nil {
+		return err
+	}
+	from := recorded(move.From, all)
+	if err := p.MoveProject(a.stopped(p, mover.InProject(all, from, to), how), all, from, to); err != nil || !move.Settings {
+		return err
+	}
+	return p.CopySettings(from, to)
+}
+
+// HasSettings reports whether a project has trust or MCP servers that its new directory lacks.
+func (a *App) HasSettings(move ProjectMove) bool {
+	to, err := mover.Target(move.To)
+	return err == nil && (mover.CanCopySettings(a.Home, catalog.RecordedPath(move.From), to) || mover.CanCopySettings(a.Home, recorded(move.From, nil), to))
+}
+
+// Orphans lists the directories that no longer exist, or the one that holds only, with where each may have gone.
+func (a *App) Orphans(ctx context.Context, only string) ([]*relink.Orphan, error) {
+	snapshot, err := a.Sessions(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	projects := catalog.Projects(snapshot.Sessions)
+	orphans := relink.Orphans(projects)
+	if only != "" {
+		dir := recorded(only, snapshot.Sessions)
+		orphans = slices.DeleteFunc(orphans, func(o *relink.Orphan) bool { _, inside := sessions.Within(o.Dir, dir); return !inside })
+		if len(orphans) == 0 {
+			return nil, fmt.Errorf("%s is not a missing directory with sessions", dir)
+		}
+	}
+	here, _ := os.Getwd()
+	relink.Search(ctx, a.Home, orphans, projects, disk.Resolve(here))
+	return orphans, ctx.Err()
+}
+
+// OrphansOf lists the missing directories that here looks like.
+func (a *App) OrphansOf(ctx context.Context, here string, projects []*catalog.Project) (found []*relink.Orphan) {
+	ctx, cancel := context.WithTimeout(ctx, relink.TimeLimit)
+	defer cancel()
+	for _, o := range relink.Orphans(projects) {
+		if ctx.Err() == nil {
+			o.Consider(ctx, []string{here})
+		}
+		if o.Best() != nil {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+// SureMoves lists the orphans' moves that need no choice. Two orphans that match one
+// directory take two changes, since their memories merge one after the other.
+func SureMoves(orphans []*relink.Orphan, settings bool) (moves []ProjectMove) {
+	for _, o := range orphans {
+		if best := o.Best(); best != nil && !slices.ContainsFunc(moves, func(m ProjectMove) bool { return m.To == best.Dir }) {
+			moves = append(moves, ProjectMove{o.Dir, best.Dir, settings})
+		}
+	}
+	return moves
+}

@@ -1,0 +1,86 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// jsonDocument writes {"version", "session", "messages", "masked"}, a message at a time.
+type jsonDocument struct {
+	*exporter
+	agent, comma string
+}
+
+type messageJSON struct {
+	Kind string    `json:"kind"`
+	Role string    `json:"role"`
+	Turn int       `json:"turn,omitempty"`
+	Time time.Time `json:"time,omitzero"`
+	Text string    `json:"text"`
+	// Subagent is empty in the main conversation.
+	Subagent string          `json:"subagent,omitempty"`
+	Tool     string          `json:"tool,omitempty"`
+	CallID   string          `json:"callId,omitempty"`
+	Input    json.RawMessage `json:"input,omitempty"`
+	Failed   bool            `json:"failed,omitempty"`
+	Rewound  bool            `json:"rewound,omitempty"`
+}
+
+func (d *jsonDocument) encode(before string, value any) error {
+	if _, err := fmt.Fprint(d.w, before); err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(d.w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func (d *jsonDocument) begin() error {
+	if err := d.encode(`{"version":1,"session":`, render.JSON(d.home, d.session)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(d.w, `,"messages":[`+"\n")
+	return err
+}
+
+func (d *jsonDocument) subagent(name string) error {
+	d.agent = name
+	return nil
+}
+
+func (d *jsonDocument) message(m message) error {
+	j := messageJSON{
+		Kind: m.Kind.String(), Role: "user", Turn: m.turn, Time: m.Time, Text: m.Text,
+		Subagent: d.agent, CallID: m.CallID, Failed: m.Failed, Rewound: m.rewound,
+	}
+	switch m.Kind {
+	case sessions.Reply, sessions.Thinking:
+		j.Role = "assistant"
+	case sessions.ToolCall:
+		if j.Role, j.Tool, j.Text = "assistant", m.Name, m.argument; d.Full {
+			if input := []byte(m.MapInput(d.cleanValue)); json.Valid(input) {
+				j.Input = input
+			}
+		}
+	case sessions.Image:
+		j.Text = m.Name
+	case sessions.Compaction, sessions.Notice:
+		j.Role = "system"
+	}
+	err := d.encode(d.comma, j)
+	d.comma = ","
+	return err
+}
+
+func (d *jsonDocument) end() error {
+	masked := 0
+	if d.Masker != nil {
+		masked = d.Masker.Count
+	}
+	_, err := fmt.Fprintf(d.w, `],"masked":%d}`+"\n", masked)
+	return err
+}

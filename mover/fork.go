@@ -1,0 +1,160 @@
+package mover
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"ccs/backup"
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Fork says what copy of a session to make.
+type Fork struct {
+	ID string
+	// To is a directory that Target gave, or empty for the session's own.
+	To string
+	// Turn is the last turn to keep, or 0 for all.
+	Turn int
+}
+
+// forking is a fork that is being planned.
+type forking struct {
+	*Plan
+	source *sessions.Session
+	place  sessions.Place
+	how    transfer
+	// cut has only its Offset for a whole fork.
+	cut sessions.Cut
+	// results names the persisted outputs that the copied lines point at.
+	results map[string]sessions.Place
+}
+
+// Fork plans a copy that owns all its files. The original, which may be running, is only read.
+func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
+	if s.Empty() {
+		return errors.New("the session has no messages to fork")
+	}
+	to, folder := s.Dir, s.Folder
+	if fork.To != "" {
+		to, folder = fork.To, p.folderFor(fork.To, s)
+	}
+	f := forking{Plan: p, source: s, place: sessions.Place{Folder: folder, ID: fork.ID}, results: map[string]sessions.Place{}}
+	f.how = transfer{keep: true, splice: &sessions.Splice{
+		From: s.Dir, To: to, Renamed: p.wasRenamed(s.Dir, to, []*sessions.Session{s}), NewID: fork.ID, Sidecar: p.home().Path(f.place.Sidecar()),
+	}}
+	title := sessions.OneLine(s.Title, 120) + " (fork)"
+	p.Action, p.owner = backup.Fork, fork.ID
+	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: &backup.Location{Folder: folder, Dir: to, Title: title}, Root: s.Facts.Root})
+	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copyToolResults, f.copyKeyed} {
+		if err := stage(); err != nil {
+			return err
+		}
+	}
+	if _, err := p.put(f.place.Sidecar()+"/"+sessions.TitleFile, sessions.TitleFileContent(title, p.CreatedAt)); err != nil {
+		return err
+	}
+	trailer := sessions.Titled(fork.ID, title, title)
+	if fork.Turn > 0 {
+		trailer += sessions.EndsAt(fork.ID, f.cut.Prompt, f.cut.Leaf)
+	}
+	if to != "" {
+		trailer += sessions.Relocated(fork.ID, to, to != s.Dir || s.Facts.Worktree == "")
+	}
+	_, err := p.add("", f.place.Transcript(), p.engine.filePart(p.home().Path(s.Transcript()), 0, f.cut.Offset, f.how.splice), linesPart(trailer))
+	return err
+}
+
+func (f *forking) findCut(turn int) error {
+	transcript, err := f.source.Open()
+	if err != nil {
+		return err
+	}
+	defer transcript.Close()
+	if f.source.Problem != "" {
+		return errors.New(f.source.Problem)
+	}
+	if f.cut.Offset = f.source.Facts.Read; turn != 0 {
+		if f.cut, err = sessions.CutAfter(transcript, turn); err != nil {
+			return err
+		}
+		if f.cut.Turn > turn {
+			f.note("turn %d stays in, because it began while a tool was running", f.cut.Turn)
+		}
+	}
+	return sessions.ToolResultsIn(transcript, f.cut.Offset, f.results)
+}
+
+// copySidecar copies the subagents that began before the cut, and the other files of the sidecar.
+func (f *forking) copySidecar() error {
+	s, late := f.source, map[string]bool{f.source.Sidecar() + "/" + sessions.TitleFile: true}
+	for _, name := range s.Files {
+		if !sessions.HoldsRecords(name) {
+			continue
+		}
+		agent, err := s.OpenFile(name)
+		if err != nil {
+			return err
+		}
+		start, err := sessions.StartOf(agent)
+		if !f.cut.At.IsZero() && start.After(f.cut.At) {
+			late[s.InFolder(name)], late[s.InFolder(strings.TrimSuffix(name, sessions.TranscriptExt)+".meta.json")] = true, true
+		} else {
+			err = errors.Join(err, sessions.ToolResultsIn(agent, agent.Size(), f.results))
+		}
+		if err := errors.Join(err, agent.Close()); err != nil {
+			return err
+		}
+	}
+	for _, name := range looseFiles(s) {
+		if late[s.InFolder(name)] {
+			continue
+		}
+		if _, err := f.carry(s.InFolder(name), f.place.Sidecar()+"/"+sessions.SubagentsDir+"/"+name, f.how); err != nil {
+			return err
+		}
+	}
+	return f.carryTree(s.Sidecar(), f.place.Sidecar(), f.how, func(name string) bool {
+		_, named := f.results[path.Base(name)]
+		unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == sessions.ToolResultsDir && !named
+		return !late[name] && !unused
+	})
+}
+
+// copyToolResults fetches the outputs that are another session's, as in the client's own forks.
+func (f *forking) copyToolResults() error {
+	folders, err := os.ReadDir(f.home().Path(sessions.ProjectsDir))
+	for _, name := range slices.Sorted(maps.Keys(f.results)) {
+		tail := "/" + sessions.ToolResultsDir + "/" + name
+		// Its owner may have been moved since the path was recorded.
+		for _, folder := range folders {
+			source := sessions.Place{Folder: folder.Name(), ID: f.results[name].ID}.Sidecar() + tail
+			if err == nil && f.published[f.place.Sidecar()+tail] == nil && disk.Exists(f.home().Path(source)) {
+				_, err = f.carry(source, f.place.Sidecar()+tail, f.how)
+			}
+		}
+	}
+	return err
+}
+
+// copyKeyed copies checkpoints and tasks.
+func (f *forking) copyKeyed() error {
+	targets := f.place.KeyedByID()
+	for i, source := range f.source.KeyedByID() {
+		if !disk.IsDir(f.home().Path(source)) {
+			continue
+		}
+		if err := f.carryTree(source, targets[i], transfer{keep: true}, func(name string) bool { return path.Base(name) != ".lock" }); err != nil {
+			return err
+		}
+	}
+	// A fork is new, and the client's cleanup must not take its outputs for their age.
+	for _, s := range f.steps {
+		f.freshen(s)
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package mover_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	. "ccs/internal/fixture"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// modelled is what a session should be. The model keeps a deleted one too.
+type modelled struct {
+	dir, title string
+	said       []string
+	// typed is its prompts in history.jsonl, which a fork does not inherit.
+	typed []string
+	gone  bool
+}
+
+// machine runs random actions against the files and against the model.
+type machine struct {
+	*world
+	model map[string]*modelled
+	// reverts takes the standing changes back in the model, latest last. One returns false where ccs must refuse.
+	reverts []func() bool
+	words   int
+}
+
+func (m *machine) pick(t *rapid.T) (string, *modelled) {
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(m.model)), func(id string) bool { return m.model[id].gone })
+	if len(ids) == 0 {
+		t.Skip()
+	}
+	id := rapid.SampledFrom(ids).Draw(t, "session")
+	return id, m.model[id]
+}
+
+// dir draws from directories of which two share a project folder.
+func (m *machine) dir(t *rapid.T) string {
+	return m.Dir(rapid.SampledFrom([]string{"a", "b", "x-y", "x_y"}).Draw(t, "dir"))
+}
+
+func (m *machine) say(id string, s *modelled) {
+	m.words++
+	word, turn := fmt.Sprintf("word-%03d", m.words), m.Session(s.dir)
+	turn.ID = id
+	m.Append(turn.Place().Transcript(), string(turn.Prompt(word).Reply("ok").Bytes()))
+	m.Append(sessions.HistoryFile, fmt.Sprintf(`{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", word, m.words, sessions.Quote(s.dir), id))
+	s.said, s.typed = append(s.said, word), append(s.typed, word)
+}
+
+func (m *machine) change(planner mover.Planner, revert func() bool) {
+	m.reverts = append(m.reverts, revert)
+	m.do(planner)
+}
+
+func (m *machine) actions() map[string]func(*rapid.T) {
+	return map[string]func(*rapid.T){
+		"start": func(t *rapid.T) {
+			id := fmt.Sprintf("session-%03d", len(m.model))
+			m.model[id] = &modelled{dir: m.dir(t), title: id}
+			m.say(id, m.model[id])
+			m.Append(placeIn(m.model[id].dir, id).Transcript(), sessions.Titled(id, id, id))
+		},
+		"say": func(t *rapid.T) { m.say(m.pick(t)) },
+		"move": func(t *rapid.T) {
+			id, s := m.pick(t)
+			from, to := s.dir, m.dir(t)
+			if from == to {
+				t.Skip()
+			}
+			m.change(m.move(to, id), func() bool { s.dir = from; return true })
+			s.dir = to
+		},
+		"rename": func(t *rapid.T) {
+			id, s := m.pick(t)
+			former := s.title
+			s.title = fmt.Sprint("title ", len(m.log().Changes))
+			m.change(m.rename(id, s.title), func() bool { s.title = former; return true })
+		},
+		"delete": func(t *rapid.T) {
+			id, s := m.pick(t)
+			m.change(m.remove(id), func() bool { s.gone = false; return true })
+			s.gone = true
+		},
+		"fork": func(t *rapid.T) {
+			id, s := m.pick(t)
+			fork := &modelled{dir: m.dir(t), title: s.title + " (fork)", said: slices.Clone(s.said)}
+			forkID := m.do(m.fork(id, fork.dir, 0)).Sessions[0].ID
+			m.model[forkID] = fork
+			size := m.find(forkID)[0].Bytes
+			m.reverts = append(m.reverts, func() bool {
+				fork.gone = m.find(forkID)[0].Bytes == size
+				return fork.gone
+			})
+		},
+		"undo": func(t *rapid.T) {
+			if len(m.reverts) == 0 {
+				t.Skip()
+			}
+			if last := len(m.reverts) - 1; m.reverts[last]() {
+				m.do(m.undo(""))
+				m.reverts = m.reverts[:last]
+			} else {
+				m.refuses(m.undo(""), "has been written to since")
+			}
+		},
+		"undo and redo": func(t *rapid.T) {
+			undo, err := m.try(m.undo(""))
+			if err != nil {
+				t.Skip()
+			}
+			m.do(m.undo(undo.ID))
+		},
+		"": m.check,
+	}
+}
+
+func (m *machine) check(t *rapid.T) {
+	got, want, history := map[string]string{}, map[string]string{}, map[string][]string{}
+	Must(t, m.Home.History(func(line sessions.HistoryLine) {
+		id := strings.Clone(line.SessionID)
+		history[id] = append(history[id], line.Prompt()+" in "+line.Project)
+	}))
+	for _, s := range m.all() {
+		var said []string
+		for _, part := range strings.Split(m.Read(s.Transcript()), `"content":"word-`)[1:] {
+			said = append(said, "word-"+part[:3])
+		}
+		got[s.ID] += fmt.Sprint(s.Folder, s.Dir, s.Title, said, history[s.ID])
+		delete(history, s.ID)
+	}
+	for id, s := range m.model {
+		var typed []string
+		for _, word := range s.typed {
+			typed = append(typed, word+" in "+s.dir)
+		}
+		if !s.gone {
+			want[id] = fmt.Sprint(sessions.FolderName(s.dir), s.dir, s.title, s.said, typed)
+		}
+	}
+	Equal(t, fmt.Sprint(got, len(history)), fmt.Sprint(want, 0))
+}
+
+func TestRandomActionsNeverLoseALine(t *testing.T) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			Must(t, flag.Set(name, value))
+		}
+	}
+	scratch := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		root, err := os.MkdirTemp(scratch, "")
+		Must(t, err)
+		m := &machine{world: with(In(t, root)), model: map[string]*modelled{}}
+		t.Repeat(m.actions())
+	})
+}

@@ -1,0 +1,34 @@
+package mover
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"ccs/backup"
+	"ccs/sessions"
+)
+
+// Rename plans what /rename does. It only appends to the transcript, so the session may be running.
+func (p *Plan) Rename(s *sessions.Session, typed string) error {
+	if utf8.RuneCountInString(typed) > sessions.MaxCustomTitle {
+		return fmt.Errorf("the title is longer than %d characters", sessions.MaxCustomTitle)
+	}
+	title := sessions.OneLine(typed, sessions.MaxCustomTitle)
+	if title == "" {
+		return errors.New("the title is empty")
+	}
+	p.Action = backup.Rename
+	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: title})
+	if s.Running != nil {
+		p.note("the running session's prompt box keeps its old name; the picker shows the new one")
+	}
+	file, former := s.Sidecar()+"/"+sessions.TitleFile, s.Facts.CustomTitle
+	if !s.Facts.Titled {
+		former = sessions.ReadTitleFile(s.Source, file)
+	}
+	if _, err := p.put(file, sessions.TitleFileContent(title, p.CreatedAt)); err != nil {
+		return err
+	}
+	return p.planAppend(s.Transcript(), sessions.Titled(s.ID, title, title), sessions.Titled(s.ID, former, s.Facts.AgentName))
+}

@@ -1,0 +1,33 @@
+package sessions
+
+import "time"
+
+// The records that ccs adds to a transcript, as the client writes them.
+
+func metadata(kind, id, members string) string {
+	return `{"type":"` + kind + `",` + members + `,"sessionId":` + Quote(id) + "}\n"
+}
+
+// Relocated is the lines that tell the client that a session now belongs to dir.
+func Relocated(id, dir string, leaveWorktree bool) string {
+	lines := `{"type":"relocated","sessionId":` + Quote(id) + `,"relocatedCwd":` + Quote(dir) + "}\n"
+	if leaveWorktree {
+		lines += metadata("worktree-state", id, `"worktreeSession":null`)
+	}
+	return lines
+}
+
+// Titled is the lines of a /rename: the title for the picker, and the name for the prompt box.
+func Titled(id, title, name string) string {
+	return metadata("custom-title", id, `"customTitle":`+Quote(title)) + metadata("agent-name", id, `"agentName":`+Quote(name))
+}
+
+// TitleFileContent is custom-title.json after a /rename.
+func TitleFileContent(title string, at time.Time) string {
+	return `{"customTitle":` + Quote(title) + `,"by":"user","at":"` + at.UTC().Format("2006-01-02T15:04:05.000Z") + `"}`
+}
+
+// EndsAt is the line that tells the client which message to go on from.
+func EndsAt(id, prompt, leaf string) string {
+	return metadata("last-prompt", id, `"lastPrompt":`+Quote(prompt)+`,"leafUuid":`+Quote(leaf))
+}

@@ -1,0 +1,79 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"ccs/demo"
+	. "ccs/internal/fixture"
+)
+
+func TestABulkChangeNamesRunningSessionsAndIsOneUndo(t *testing.T) {
+	d := drive(t, demoWorld(t))
+	d.Register(d.browser().list.current().ID, "")
+	d.press("space", "space", "space").sees("3 selected").press("d").sees("3 sessions (").press("enter")
+	d.sees("Some sessions are running", "off-by-one").press("y").sees("Deleted 2 sessions", "10 by age")
+	d.press("b").sees("1 backup,").fits().press("enter").sees("(undone) Deleted 2 sessions")
+	d.press("X", "down", "down", "enter").sees("cannot be undone").press("y").sees("No backups")
+	d.press("esc").sees("12 by age")
+}
+
+func TestSelectionActsOnlyOnWhatShows(t *testing.T) {
+	w := demoWorld(t)
+	t.Chdir(w.Root)
+	d := drive(t, w).press("a").sees("12 selected").press("/", "invoice", "enter").sees("2 selected")
+	d.press("e", "m", "enter").sees("Wrote 2 files in ~/ccs-export")
+	d.press("e", "m", "enter").sees("already exists").press("y").sees("Wrote 2 files")
+}
+
+func TestRenameAndFork(t *testing.T) {
+	d := drive(t, demoWorld(t)).press("j", "R", "ctrl+u", "Throttling", "enter").sees("1 Throttling")
+	d.press("f").sees("Would fork").press("enter").until("the fork", func() bool { return d.current() == "Throttling (fork)" })
+}
+
+func TestMoveAProjectWithItsSettings(t *testing.T) {
+	w := demoWorld(t)
+	w.Write(w.Home.StateFile(), `{"projects":{"`+w.Dir("code/api")+`":{"trusted":true}}}`)
+	d := drive(t, w).press("left", "j", "m", w.Dir("new")).sees("Would move 5 sessions").press("enter")
+	d.sees("Copy the project's settings?").press("y").sees("Moved 5 sessions")
+	Equal(t, strings.Count(w.Read(w.Home.StateFile()), "trusted"), 2)
+}
+
+func TestARenamedFolderIsOfferedAtStartAndMovedOnOneKey(t *testing.T) {
+	w := demoWorld(t)
+	t.Chdir(w.Dir("code/billing"))
+	drive(t, w).sees("Was this folder renamed?", "has 2 of the 2 files").fits().press("enter").sees("Moved 2 sessions").loses("✗")
+}
+
+func TestTheReaderMarksFoldsAndOpensSubagents(t *testing.T) {
+	d := drive(t, demoWorld(t))
+	d.press("v").sees("- ", "+     return items[n*size : min(", "(+5 lines)").fits().press("t").sees("package orders").press("esc")
+	d.press("/", "job queue", "enter", "v").sees("── rewound", "── compacted", "Postgres      │ No new service").press("esc", "esc")
+	d.press("/", "mobile", "enter", "v").sees("enter opens the subagent").press("j", "j", "enter").sees("Subagent of", "du -h")
+	d.press("esc", "a").sees("Subagents").press("1").sees("Subagent of", "du -h").press("c").sees("Copied: Find the largest")
+}
+
+func TestTheReaderPagesThroughALongTranscript(t *testing.T) {
+	w := New(t)
+	s := demo.New(1, "/code", time.Now())
+	for i := 1; i <= 900; i++ {
+		s.Prompt(fmt.Sprintf("question %d.", i)).Bash("run", fmt.Sprintf("first line\nhidden %d.", i))
+	}
+	w.Add(s)
+	d := drive(t, w).press("v").sees("question 1.")
+	r := d.m.top().(*reader)
+	idle := func() *driver { return d.until("the page", func() bool { return !r.waiting }) }
+	for !strings.Contains(d.screen(), "question 400.") {
+		d.press("pgdown")
+		idle()
+	}
+	Equal(t, r.from > 0 && len(r.entries) <= windowEntries, true)
+	d.press("G").sees("question 900.", "100%").press("/", "HIDDEN 70", "enter").sees("hidden 70.", "Went round")
+	idle().press("n").sees("hidden 700.")
+	idle().press("N").sees("hidden 70.")
+	idle().press("]").sees("▌ ❯ question 71.")
+	idle().press("[").sees("▌ ❯ question 70.")
+	d.press("f").sees("Fork after turn 70").press("enter").sees("Forked")
+}
