@@ -250,3 +250,15 @@ func TestTheStepsByHandRestoreTheSession(t *testing.T) {
 	Equal(t, w.Read(w.all()[0].Transcript()), string(s.Bytes()))
 	Equal(t, len(w.all()[0].Files), 4)
 }
+
+func TestAFileThatDoesNotReadBackStopsTheMove(t *testing.T) {
+	w := with(New(t))
+	move := w.move(w.Dir("b"), w.small("a").ID)
+	w.disk.Before = func(op, name string) error {
+		if op == "open" && strings.HasSuffix(name, ".new") {
+			w.Write(name, strings.Replace(w.Read(name), "Hello", "Jello", 1))
+		}
+		return nil
+	}
+	w.refuses(move, "did not read back")
+}

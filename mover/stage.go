@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
-	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -134,7 +134,8 @@ func (t *transaction) writeVerified(ctx context.Context, name string, content *b
 	if err != nil {
 		return err
 	}
-	written := backup.NewDigest()
+	// A checksum is enough to compare the two, and leaves one SHA-256 pass to make.
+	written, reread := crc32.NewIEEE(), crc32.NewIEEE()
 	o := &output{Writer: writeBuffers.Get().(*bufio.Writer), ctx: ctx}
 	defer writeBuffers.Put(o.Writer)
 	o.Reset(io.MultiWriter(w, written, meter{t, ctx}))
@@ -147,11 +148,16 @@ func (t *transaction) writeVerified(ctx context.Context, name string, content *b
 	if err = disk.Finish(w, err); err != nil {
 		return err
 	}
-	read, _, err := backup.DigestFile(ctx, t.FS, name, math.MaxInt64)
+	f, err := t.FS.Open(name)
 	if err != nil {
 		return err
 	}
-	if read.Sum() != written.Sum() || read.Lines != o.lines {
+	defer f.Close()
+	read := backup.NewDigest()
+	if err := backup.Copy(ctx, io.MultiWriter(read, reread), f, 0, f.Size()); err != nil {
+		return err
+	}
+	if reread.Sum32() != written.Sum32() || read.Lines != o.lines {
 		return fmt.Errorf("%s did not read back as it was written (%d lines of %d); the disk may be failing", name, read.Lines, o.lines)
 	}
 	content.SHA256, content.Size, content.Lines = read.Sum(), read.Size, read.Lines
