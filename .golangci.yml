@@ -31,53 +31,74 @@ linters:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
         layer-4:
+          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/app
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
+        layer-5:
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
-        layer-5:
-          files: ["**/backup/*.go", "**/internal/render/*.go", "**/demo/*.go", "!$test"]
+        layer-6:
+          files: ["**/backup/*.go", "**/internal/render/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/config
             - pkg: ccs/demo
-        layer-6:
+        layer-7:
           files: ["**/sessions/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/config
             - pkg: ccs/demo
-        layer-7:
-          files: ["**/internal/disk/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "!$test"]
+        layer-8:
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/gitdir/*.go", "**/internal/words/*.go", "**/internal/shell/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/config
             - pkg: ccs/demo
             - pkg: ccs/sessions
             - pkg: ccs/internal/disk
+            - pkg: ccs/internal/redact
             - pkg: ccs/internal/gitdir
+            - pkg: ccs/internal/words
             - pkg: ccs/internal/shell
   exclusions:
     rules:

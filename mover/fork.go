@@ -102,7 +102,7 @@ func (f *forking) copySidecar() error {
 		}
 		start, err := sessions.StartOf(agent)
 		if !f.cut.At.IsZero() && start.After(f.cut.At) {
-			late[s.InFolder(name)], late[s.InFolder(strings.TrimSuffix(name, sessions.TranscriptExt)+".meta.json")] = true, true
+			late[s.InFolder(name)], late[s.InFolder(strings.TrimSuffix(name, sessions.TranscriptExt)+sessions.AgentMetaExt)] = true, true
 		} else {
 			err = errors.Join(err, sessions.ToolResultsIn(agent, agent.Size(), f.results))
 		}

@@ -87,11 +87,31 @@ func (v value) only(limit int, keys ...string) value {
 
 // Entries visits the conversation in f[from:to], in file order.
 func Entries(f File, from, to int64, visit func(Entry) error) error {
-	return Records(f, from, to, func(line Line, r *Record) (err error) {
-		r.entries(line, func(e Entry) {
-			if err == nil {
-				err = visit(e)
-			}
+	return Skim{}.Entries(f, from, to, visit)
+}
+
+// Skim says what a reader can do without.
+type Skim struct {
+	// OnlyDialogue leaves out tool results, thinking and images, which take most of the time to decode.
+	OnlyDialogue bool
+	// Lines, if set, picks the lines that are worth parsing.
+	Lines func(raw string) bool
+}
+
+// Entries is the function Entries, less what is skimmed over.
+func (s Skim) Entries(f File, from, to int64, visit func(Entry) error) error {
+	var record Record
+	return Lines(f, from, to, func(line Line) (err error) {
+		if s.Lines != nil && !s.Lines(line.Text) {
+			return nil
+		}
+		record.Each(line.Text, func(r *Record) {
+			r.onlyDialogue = s.OnlyDialogue
+			r.entries(line, func(e Entry) {
+				if err == nil {
+					err = visit(e)
+				}
+			})
 		})
 		return err
 	})
@@ -172,6 +192,9 @@ func (b *block) set(key string, v value) {
 }
 
 func (r *Record) blockEntries(b *block, emit func(Entry)) {
+	if r.onlyDialogue && b.kind != "text" && b.kind != "tool_use" {
+		return
+	}
 	switch b.kind {
 	case "text":
 		emit(r.textEntry(b.text.text()))

@@ -11,6 +11,7 @@ import (
 // Names in a project folder and in a session's sidecar folder.
 const (
 	TranscriptExt  = ".jsonl"
+	AgentMetaExt   = ".meta.json"
 	TitleFile      = "custom-title.json"
 	ToolResultsDir = "tool-results"
 	SubagentsDir   = "subagents"

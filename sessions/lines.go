@@ -112,11 +112,11 @@ func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line
 	return end, visit(Line{from, View(line)})
 }
 
-// LineStart returns the start of the line that holds the byte at offset.
-func LineStart(f io.ReaderAt, offset int64) (int64, error) {
-	buffer := make([]byte, 32<<10)
-	for offset > 0 {
-		from := max(0, offset-int64(len(buffer)))
+// LineStart returns the start of the line that holds the byte at offset, or floor if that is later.
+func LineStart(f io.ReaderAt, floor, offset int64) (int64, error) {
+	buffer := make([]byte, 8<<10)
+	for offset > floor {
+		from := max(floor, offset-int64(len(buffer)))
 		chunk, err := readAt(f, buffer, from, offset)
 		if err != nil {
 			return 0, err
@@ -126,7 +126,7 @@ func LineStart(f io.ReaderAt, offset int64) (int64, error) {
 		}
 		offset = from
 	}
-	return 0, nil
+	return floor, nil
 }
 
 // EndsLine reports whether something can be appended at offset without gluing it to a line.

@@ -34,7 +34,7 @@ func PageBefore(f File, offset int64, size PageSize) (Page, error) {
 	whole := size
 	whole.Entries = -1
 	for step := int64(128 << 10); page.From > 0 && len(page.Entries) < size.Entries && offset-page.From < pageBytes; {
-		start, err := LineStart(f, max(0, page.From-step))
+		start, err := LineStart(f, 0, page.From-step)
 		if err != nil {
 			return page, err
 		}
@@ -127,7 +127,7 @@ func Seek(ctx context.Context, f File, offset int64, backwards bool, wanted func
 	}
 	for found < 0 && offset > 0 && err == nil {
 		end := offset
-		if offset, err = LineStart(f, max(0, end-lineBuffer)); err == nil {
+		if offset, err = LineStart(f, 0, end-lineBuffer); err == nil {
 			err = search(offset, end)
 		}
 	}

@@ -15,6 +15,8 @@ type Record struct {
 	message, toolResult, content, data, attachment, origin                   value
 
 	meta, sidechain, compactSummary bool
+	// onlyDialogue is the reader's wish, not a member.
+	onlyDialogue bool
 }
 
 func (r *Record) set(key string, v value) {

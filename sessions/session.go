@@ -20,6 +20,8 @@ type Session struct {
 	Bytes, DiskBytes int64
 	// Tokens includes the subagents'.
 	Tokens Tokens
+	// Spend is the same tokens by model.
+	Spend []Spend
 	// Files lists the session's other files in its project folder, relative to that folder.
 	Files []string
 	// Problem says why the transcript could not be read to its end.

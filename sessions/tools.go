@@ -112,3 +112,49 @@ func (e Entry) MapInput(change func(key, text string) string) string {
 	})
 	return mapped.String() + input[done:]
 }
+
+// The client answers some tools in words of its own.
+var (
+	boilerplate = []string{
+		"Todos have been modified", "File created successfully at", "The user doesn't want to", "User has approved your plan",
+		"Async agent launched", "Command running in background with ID", "Updated task #", "Task #", "Entered plan mode",
+	}
+	rejectionReasons = []string{"reason for the rejection:", "the user said:"}
+)
+
+// Said is an entry's text without the client's own words.
+func (e Entry) Said() string {
+	switch {
+	case e.Kind == Notice, e.Kind == Image:
+		return ""
+	case e.Kind != ToolResult:
+		return e.Text
+	case strings.HasPrefix(e.Text, persistedTag):
+		_, preview, _ := strings.Cut(e.Text, "\n\nPreview")
+		_, preview, _ = strings.Cut(preview, "\n")
+		return strings.TrimSuffix(preview, "</"+persistedTag[1:])
+	case strings.HasPrefix(e.Text, "The file ") && strings.Contains(e.Text[:min(len(e.Text), 400)], " has been updated"):
+		_, excerpt, _ := strings.Cut(e.Text, "\n")
+		return excerpt
+	case strings.HasPrefix(e.Text, "[Subagent hand-back]"):
+		var report []string
+		eachBlock(e.detail.get("content"), func(b *block) { report = append(report, b.text.text()) })
+		return strings.Join(report, "\n")
+	}
+	for _, opening := range boilerplate {
+		if strings.HasPrefix(e.Text, opening) {
+			return e.Rejection()
+		}
+	}
+	return e.Text
+}
+
+// Rejection is what the user said on turning a tool call down, if anything.
+func (e Entry) Rejection() string {
+	for _, lead := range rejectionReasons {
+		if _, reason, found := strings.Cut(e.Text, lead); found && e.Failed {
+			return strings.TrimSpace(reason)
+		}
+	}
+	return ""
+}

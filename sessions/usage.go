@@ -23,24 +23,31 @@ func (t Tokens) Plus(u Tokens) Tokens {
 	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
 }
 
-// Minus subtracts u.
-func (t Tokens) Minus(u Tokens) Tokens {
-	return t.Plus(Tokens{-u.Input, -u.Output, -u.CacheWrite, -u.CacheRead})
-}
-
 // Usage is what one API message used. The same message can be recorded many times: once per
 // content block, in forks, and relayed from a subagent. Its counts only grow, so the largest wins.
 type Usage struct {
 	// Message is a hash of the message's id.
 	Message uint64
-	Model   string
 	// At is in Unix milliseconds.
 	At int64
 	// Active is the session's active time since the previous message, in milliseconds.
 	Active int64
+	Spend
+}
+
+// Spend is tokens of one model.
+type Spend struct {
+	Model  string
 	Tokens Tokens
 	// LongCacheWrite is the part of CacheWrite that is kept for an hour, at a higher price.
 	LongCacheWrite int64
+}
+
+// Add adds to the counts or, with a sign of -1, takes from them.
+func (s *Spend) Add(more Spend, sign int64) {
+	t := more.Tokens
+	s.Tokens = s.Tokens.Plus(Tokens{sign * t.Input, sign * t.Output, sign * t.CacheWrite, sign * t.CacheRead})
+	s.LongCacheWrite += sign * more.LongCacheWrite
 }
 
 // usageOf reads an assistant message. Model shares the line's memory.
@@ -59,7 +66,7 @@ func usageOf(message, fallbackID value) (u Usage, ok bool) {
 	if !counts.isObject() || model == syntheticModel {
 		return u, false
 	}
-	u = Usage{Message: Hash(id.text()), Model: model.text()}
+	u.Message, u.Model = Hash(id.text()), model.text()
 	counts.members(func(key string, v value) {
 		switch key {
 		case "input_tokens":

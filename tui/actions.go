@@ -26,6 +26,8 @@ func (b *browser) act(msg tea.Msg) effect {
 		return effect{task: b.undoTask("")}
 	case pressed(msg, keys.backups):
 		return effect{open: &backupsScreen{env: b.env}}
+	case pressed(msg, keys.stats):
+		return effect{open: &statsScreen{env: b.env, project: b.projects.current()}}
 	case pressed(msg, keys.relink):
 		return b.relink()
 	case pressed(msg, keys.move) && b.focus == projectsPane:
@@ -72,7 +74,7 @@ func (b *browser) choices() []choice {
 	return []choice{
 		{keys.resume, "Resume", func() effect { return b.resume(s) }},
 		{keys.resumeUnchecked, "Resume with " + launch.SkipPermissions, func() effect { return b.resume(s, launch.SkipPermissions) }},
-		opens(keys.read, "Read", func() layer { return b.reader(s) }),
+		opens(keys.read, "Read", func() layer { return b.reader(s, r) }),
 		move,
 		opens(keys.fork, "Fork…", func() layer { return b.forkPrompt(s, 0) }),
 		opens(keys.rename, "Rename…", func() layer { return b.renamePrompt(s) }),
@@ -82,8 +84,13 @@ func (b *browser) choices() []choice {
 	}
 }
 
-func (b *browser) reader(s *sessions.Session) *reader {
-	return newReader(b.env, app.Conversation{Session: s}, func(turn int) layer { return b.forkPrompt(s, turn) })
+// reader opens at the row's match, if the row is the session's.
+func (b *browser) reader(s *sessions.Session, at row) *reader {
+	r := newReader(b.env, app.Conversation{Session: s}, func(turn int) layer { return b.forkPrompt(s, turn) })
+	if match := at.readable(); match != nil && at.Session == s && b.results.Matcher != nil {
+		r.File, r.start, r.find = match.File, match.Offset, b.results.Matcher()
+	}
+	return r
 }
 
 func (e env) undoTask(backup string) *task {

@@ -38,6 +38,7 @@ type browser struct {
 	// answered is false while a newer query runs. An enter pressed meanwhile waits for it.
 	answered bool
 	held     []tea.Msg
+	fullText
 }
 
 type filteredMsg struct {
@@ -47,9 +48,9 @@ type filteredMsg struct {
 
 func newBrowser(e env) *browser {
 	return &browser{
-		env: e, focus: sessionsPane, preview: preview{env: e}, cancelFilter: func() {}, answered: true,
+		env: e, focus: sessionsPane, cancelFilter: func() {}, answered: true,
 		list:  sessionList{selected: map[sessions.Place]bool{}},
-		query: newField("", "title, id, path or branch"),
+		query: newField("", `a title, anything said or done, "a phrase", -not, file:PATH`),
 	}
 }
 
@@ -76,6 +77,10 @@ func (b *browser) update(msg tea.Msg, f frame) effect {
 		e = b.load(msg, f)
 	case filteredMsg:
 		e = b.filtered(msg, f)
+	case searchedMsg:
+		e = b.searched(msg, f)
+	case indexTickMsg:
+		return effect{cmd: b.indexing.tick()}
 	case previewLoadedMsg:
 		return effect{cmd: b.preview.receive(msg, b.inside(previewPane, f))}
 	case changedMsg:
@@ -95,6 +100,7 @@ func (b *browser) update(msg tea.Msg, f frame) effect {
 	}
 	b.projects.place(b.projects.at, b.projects.len(), b.inside(projectsPane, f).height)
 	b.list.place(b.list.at, len(b.list.rows), pageOf(b.inside(sessionsPane, f)))
+	b.preview.find = b.find
 	e.cmd = tea.Batch(e.cmd, b.preview.show(b.list.current(), b.inside(previewPane, f)))
 	return e
 }
@@ -104,7 +110,7 @@ func (b *browser) load(msg sessionsLoadedMsg, f frame) effect {
 		b.data.err = msg.err
 		return effect{}
 	}
-	changed := msg.Version != b.data.Version || b.data.here == ""
+	changed := msg.Version != b.data.Version || b.data.here == "" || msg.Unread != b.data.Unread
 	var e effect
 	if msg.Unread == 0 && (b.data.here == "" || b.data.Unread > 0) {
 		e.cmd = func() tea.Msg { return orphansHereMsg(b.app.OrphansOf(b.ctx, msg.here, msg.projects)) }
@@ -137,7 +143,7 @@ func (b *browser) changed(msg changedMsg) {
 
 // refill rebuilds the list from the data, the query, the project and the settings.
 func (b *browser) refill(f frame) {
-	rows := b.matches
+	rows := withHits(b.matches, b.results)
 	if b.query.Value() == "" {
 		rows = make([]row, len(b.data.Sessions))
 		for i, s := range b.data.Sessions {
@@ -192,6 +198,7 @@ func (b *browser) press(msg tea.Msg, f frame) effect {
 		b.focus = sessionsPane
 	case pressed(msg, keys.filter):
 		b.typing, b.focus = true, sessionsPane
+		return b.startIndexing()
 	case pressed(msg, keys.toggle) && b.list.current().Session != nil:
 		b.list.toggle([]row{b.list.current()})
 		b.list.at++

@@ -2,8 +2,14 @@ package tui
 
 import (
 	"context"
+	"strings"
+	"sync/atomic"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"ccs/internal/catalog"
+	"ccs/internal/render"
 )
 
 func (b *browser) typeQuery(msg tea.Msg, f frame) effect {
@@ -25,7 +31,7 @@ func (b *browser) typeQuery(msg tea.Msg, f frame) effect {
 		if empty {
 			b.projects.at = 0 // A search is for something whose project one has forgotten.
 		}
-		b.answered = false
+		b.answered, b.results, b.find = false, catalog.Results{}, nil
 		return b.startFilter()
 	}
 	return effect{}
@@ -35,6 +41,7 @@ func (b *browser) clearQuery(f frame) {
 	b.cancelFilter()
 	b.query.set("")
 	b.typing, b.matches, b.answered = false, nil, true
+	b.results, b.find, b.searching = catalog.Results{}, nil, false
 	b.generation++
 	b.refill(f)
 }
@@ -46,7 +53,18 @@ func (b *browser) startFilter() effect {
 	var ctx context.Context
 	ctx, b.cancelFilter = context.WithCancel(b.ctx)
 	generation, query, list, names := b.generation, b.query.Value(), b.data.Sessions, b.projects.names
-	return effect{cmd: func() tea.Msg { return filteredMsg{generation, filterSessions(ctx, query, list, names)} }}
+	snapshot := b.data.Snapshot
+	quick := func() tea.Msg { return filteredMsg{generation, filterSessions(ctx, query, list, names)} }
+	if b.searching = len(strings.TrimSpace(query)) > 1; !b.searching || snapshot.Unread > 0 {
+		return effect{cmd: quick}
+	}
+	return effect{cmd: tea.Batch(quick, tea.Tick(searchPause, func(time.Time) tea.Msg {
+		if ctx.Err() != nil {
+			return nil
+		}
+		results, err := b.app.SearchIn(ctx, snapshot, catalog.Query{Text: query, Limit: mostHits})
+		return searchedMsg{generation, results, err}
+	}))}
 }
 
 func (b *browser) filtered(msg filteredMsg, f frame) effect {
@@ -61,4 +79,72 @@ func (b *browser) filtered(msg filteredMsg, f frame) effect {
 	held := b.held
 	b.answered, b.held = true, nil
 	return effect{replay: held}
+}
+
+// fullText is the state of the search that follows the quick match.
+type fullText struct {
+	results   catalog.Results
+	find      finder
+	searching bool
+	indexing  *indexProgress
+}
+
+type searchedMsg struct {
+	generation int
+	results    catalog.Results
+	err        error
+}
+
+func (b *browser) searched(msg searchedMsg, f frame) effect {
+	if msg.generation != b.generation {
+		return effect{}
+	}
+	if b.searching = false; msg.err != nil {
+		return effect{notice: "The search failed: " + msg.err.Error()}
+	}
+	b.results, b.find = msg.results, msg.results.Matcher()
+	b.refill(f)
+	return effect{}
+}
+
+type indexProgress struct {
+	done, total atomic.Int64
+	finished    atomic.Bool
+}
+
+type indexTickMsg struct{}
+
+// startIndexing builds the index apart from any one query, so that typing does not interrupt it.
+func (b *browser) startIndexing() effect {
+	if b.indexing != nil && !b.indexing.finished.Load() || b.data.Unread > 0 || len(b.data.Sessions) == 0 {
+		return effect{}
+	}
+	progress, snapshot := &indexProgress{}, b.data.Snapshot
+	b.indexing = progress
+	return effect{cmd: tea.Batch(progress.tick(), func() tea.Msg {
+		defer progress.finished.Store(true)
+		_, _ = b.app.Index(b.ctx, snapshot, func(done, total int64) { // A search will meet any failure again.
+			progress.done.Store(done)
+			progress.total.Store(total)
+		})
+		return nil
+	})}
+}
+
+func (p *indexProgress) tick() tea.Cmd {
+	if p.finished.Load() {
+		return nil
+	}
+	return tea.Tick(progressAfter, func(time.Time) tea.Msg { return indexTickMsg{} })
+}
+
+// status is what the search is doing, or has to say.
+func (t fullText) status() string {
+	switch p := t.indexing; {
+	case p != nil && !p.finished.Load() && p.total.Load() > 0:
+		return "indexing " + render.Progress(p.done.Load(), p.total.Load(), 10)
+	case t.searching:
+		return "searching…"
+	}
+	return render.Line(t.results.Note)
 }

@@ -42,6 +42,19 @@ func TestFilterMatchesTitleIDPathAndBranch(t *testing.T) {
 	d.press("/", "zzzz").sees("Nothing matches")
 }
 
+func TestFullTextHitsOpenAtTheirMatch(t *testing.T) {
+	d := drive(t, demoWorld(t)).press("/", "libpango").sees("1 by relevance", "match in tool output").fits()
+	Equal(t, d.current(), "Export invoices as PDF")
+	d.press("enter", "v").sees("▌     OSError: cannot load library").press("esc", "esc")
+	d.press("/", "queue for bakground jobs").sees("tried “background”")
+	Equal(t, d.current(), "Choose a job queue")
+}
+
+func TestStatistics(t *testing.T) {
+	d := drive(t, demoWorld(t)).press("S").sees("12 sessions", "Activity", "~/code/api").fits()
+	d.press("tab").sees("last 30 days").press("tab").sees("7 sessions")
+}
+
 func TestTheCursorStaysOnItsSessionAsTheDiskChanges(t *testing.T) {
 	d := drive(t, demoWorld(t)).press("j", "j")
 	before := d.current()

@@ -19,10 +19,13 @@ func (b *browser) view(f frame) []string {
 			lines[r.y+row] += line
 		}
 	}
-	if b.typing {
-		lines[f.height-1] = f.Heading.Render(" / ") + b.query.view(f.width-3, f)
-	} else if query := b.query.Value(); query != "" {
-		lines[f.height-1] = render.Cut(f.Muted.Render(" / ")+render.Line(query)+f.Muted.Render("  esc clears"), f.width)
+	if query := b.query.Value(); b.typing || query != "" {
+		status := " " + f.Muted.Render(render.Cut(b.status(), f.width*2/3)) + " "
+		line := f.Muted.Render(" / ") + render.Line(query) + f.Muted.Render("  esc clears")
+		if b.typing {
+			line = f.Heading.Render(" / ") + b.query.view(f.width-3-render.Width(status), f)
+		}
+		lines[f.height-1] = spread(line, status, f.width)
 	}
 	return lines
 }
@@ -79,6 +82,8 @@ func (b *browser) whyNoRows() string {
 		return b.data.whyEmpty
 	case len(b.data.Sessions) == 0:
 		return "Reading…"
+	case b.searching:
+		return "Searching…"
 	case b.query.Value() != "":
 		return "Nothing matches."
 	}

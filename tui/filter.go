@@ -10,6 +10,7 @@ import (
 
 	"github.com/sahilm/fuzzy"
 
+	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -21,6 +22,8 @@ type match struct {
 	// excerpt shows a match in something that the row does not show.
 	excerpt   string
 	inExcerpt []render.Range
+	// snippet is the match in the conversation, if there is one.
+	snippet *catalog.Snippet
 }
 
 // Fewer characters than this are found in any id or path by chance.
@@ -122,4 +125,47 @@ func scattered(word, text string) (ranges []render.Range) {
 		return nil
 	}
 	return ranges
+}
+
+// withHits adds the full-text hits to the quick matches, which stay first.
+func withHits(quick []row, results catalog.Results) []row {
+	if len(results.Hits) == 0 {
+		return quick
+	}
+	hits, find := map[sessions.Place]*match{}, results.Matcher()
+	for _, hit := range results.Hits {
+		m := &match{title: find(render.Line(hit.Title))}
+		if i := slices.IndexFunc(hit.Snippets, func(s catalog.Snippet) bool { return s.Field != catalog.InTitle }); i >= 0 {
+			m.snippet = &hit.Snippets[i]
+			m.excerpt = render.Line(m.snippet.Text)
+			m.inExcerpt = find(m.excerpt)
+			if len(m.inExcerpt) > 0 && m.inExcerpt[0][0] > 20 { // A row is narrow, and the match must show.
+				m.excerpt = render.CutLeft(m.excerpt[:m.inExcerpt[0][0]], 14) + m.excerpt[m.inExcerpt[0][0]:]
+				m.inExcerpt = find(m.excerpt)
+			}
+		}
+		hits[hit.Place] = m
+	}
+	rows := slices.Clone(quick)
+	for i, r := range rows {
+		if hit := hits[r.Place]; hit != nil {
+			rows[i].match = new(*r.match)
+			rows[i].snippet = hit.snippet
+			delete(hits, r.Place)
+		}
+	}
+	for _, hit := range results.Hits {
+		if m := hits[hit.Place]; m != nil {
+			rows = append(rows, row{hit.Session, m})
+		}
+	}
+	return rows
+}
+
+// readable returns the row's match in a conversation, or nil.
+func (r row) readable() *catalog.Snippet {
+	if r.match == nil || r.snippet == nil || !r.snippet.Readable() {
+		return nil
+	}
+	return r.snippet
 }

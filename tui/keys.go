@@ -24,7 +24,7 @@ var keys = struct {
 	resume, resumeUnchecked, move, copyCommand           key.Binding
 	undo, rescan, help, quit                             key.Binding
 	read, fork, rename, export, remove                   key.Binding
-	toggle, toggleAll, relink, backups                   key.Binding
+	toggle, toggleAll, relink, backups, stats            key.Binding
 	nextMatch, previousMatch, nextPrompt, previousPrompt key.Binding
 	unfold, unfoldAll, subagents                         key.Binding
 	interrupt, suspend, complete                         key.Binding
@@ -55,6 +55,7 @@ var keys = struct {
 	toggleAll:       bind("a", "select all", "a", "ctrl+a"),
 	relink:          bind("L", "relink missing directories"),
 	backups:         bind("b", "backups"),
+	stats:           bind("S", "statistics"),
 	nextMatch:       bind("n", "next match"),
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
@@ -81,7 +82,7 @@ func keyGroups() []keyGroup {
 		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
 		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
 		{"Act", []key.Binding{keys.accept, keys.resume, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
-		{"Look after", []key.Binding{keys.relink, keys.backups}},
+		{"Look after", []key.Binding{keys.stats, keys.relink, keys.backups}},
 		{"In the reader", []key.Binding{
 			as(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt, keys.unfold, keys.unfoldAll,
 			keys.subagents, as(keys.copyCommand, "copy the message"), as(keys.fork, "fork from here"),

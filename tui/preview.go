@@ -10,11 +10,12 @@ import (
 
 // preview is the right pane.
 type preview struct {
-	env
 	row
 	loaded previewLoadedMsg
 	// loading keeps a held key from queueing a read for every row that it passes.
 	loading bool
+	// find marks the search's matches.
+	find finder
 	scroller
 }
 
@@ -29,7 +30,8 @@ func (r row) shows(other row) bool {
 	if r.Session == nil || other.Session == nil {
 		return r.Session == other.Session
 	}
-	return r.Place == other.Place && r.Bytes == other.Bytes
+	a, b := r.readable(), other.readable()
+	return r.Place == other.Place && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
 }
 
 // show draws the facts at once, and reads the turns in the background.
@@ -44,7 +46,11 @@ func (p *preview) show(r row, f frame) tea.Cmd {
 	}
 	p.loading = true
 	return func() tea.Msg {
-		glance, err := p.app.Glance(r.Session)
+		from, offset := app.Conversation{Session: r.Session}, int64(0)
+		if match := r.readable(); match != nil {
+			from.File, offset = match.File, match.Offset
+		}
+		glance, err := from.Glance(offset)
 		return previewLoadedMsg{r, err, glance}
 	}
 }
@@ -66,6 +72,9 @@ func (p *preview) write(f frame) {
 		lines = append(lines, badges[1:])
 	}
 	lines = append(lines, p.facts(f)...)
+	if p.match != nil && p.snippet != nil && !p.opensWithMatch() {
+		lines = append(append(lines, rule("match in "+p.snippet.Field.String(), f)), wrapped(p.snippet.Text, f.Plain, f.width)...)
+	}
 	lines = append(append(lines, rule("", f)), p.turns(p.loaded.First, f)...)
 	if p.loaded.Gap {
 		lines = append(lines, "", rule("later", f))
@@ -76,7 +85,19 @@ func (p *preview) write(f frame) {
 	if p.loaded.err != nil {
 		lines = append(lines, wrapped(p.loaded.err.Error(), f.Bad, f.width)...)
 	}
+	for i, line := range lines {
+		lines[i] = p.find.highlight(line, f)
+	}
 	p.lines = render.Indent(lines, " ", " ")
+}
+
+// opensWithMatch reports whether the turns themselves show the match at once.
+func (p *preview) opensWithMatch() bool {
+	if p.find == nil || len(p.loaded.First) == 0 || p.loaded.First[0].Offset != p.snippet.Offset {
+		return false
+	}
+	found := p.find(p.loaded.First[0].Text)
+	return len(found) > 0 && found[0][0] < 200
 }
 
 // facts is dense, so that the turns show in a short pane too.

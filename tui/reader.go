@@ -308,7 +308,7 @@ func (r *reader) view(f frame) []string {
 		} else if i >= r.starts[current] && i < r.starts[current+1] && r.lines[i] != "" {
 			gutter = f.Border.Render("▏")
 		}
-		body = append(body, gutter+" "+r.highlight(r.lines[i], f))
+		body = append(body, gutter+" "+r.find.highlight(r.lines[i], f))
 	}
 	border := box{title: render.Line(r.Title), focused: true}
 	if r.File != "" {

@@ -45,13 +45,13 @@ func (r *reader) typeQuery(msg tea.Msg) effect {
 	return effect{}
 }
 
-func (r *reader) highlight(line string, f frame) string {
-	if r.find == nil {
+func (find finder) highlight(line string, f frame) string {
+	if find == nil {
 		return line
 	}
 	plain := ansi.Strip(line)
 	var ranges []lipgloss.Range
-	for _, found := range r.find(plain) {
+	for _, found := range find(plain) {
 		ranges = append(ranges, lipgloss.NewRange(render.Width(plain[:found[0]]), render.Width(plain[:found[1]]), f.Match))
 	}
 	return lipgloss.StyleRanges(line, ranges...)

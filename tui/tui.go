@@ -27,7 +27,9 @@ const (
 	// The disk is checked this often, and never for more than a small share of the time.
 	pollEvery, pollShare = time.Second, 30
 	// A typed path is planned for once it has stood still this long.
-	typingPause           = 120 * time.Millisecond
+	typingPause = 120 * time.Millisecond
+	// A full-text search starts after a shorter pause, and shows this many hits.
+	searchPause, mostHits = 40 * time.Millisecond, 60
 	doubleClick           = 400 * time.Millisecond
 	wheelLines            = 3
 	leastWidth, leastRows = 30, 8

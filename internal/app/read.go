@@ -17,9 +17,9 @@ type Glance struct {
 	Gap bool
 }
 
-// Glance reads only the two ends of a transcript.
-func (a *App) Glance(s *sessions.Session) (g Glance, err error) {
-	f, err := s.Open()
+// Glance reads only the turns at an offset, and the last ones.
+func (c Conversation) Glance(offset int64) (g Glance, err error) {
+	f, err := c.OpenFile(c.File)
 	if err != nil {
 		return g, err
 	}
@@ -27,11 +27,11 @@ func (a *App) Glance(s *sessions.Session) (g Glance, err error) {
 	size := sessions.PageSize{Entries: 10, Text: 1500, Keep: func(e sessions.Entry) bool {
 		switch e.Kind {
 		case sessions.Prompt, sessions.Reply, sessions.ToolCall, sessions.Command, sessions.Compaction:
-			return !e.Sidechain
+			return !e.Sidechain || c.File != ""
 		}
 		return false
 	}}
-	first, err := sessions.PageAfter(f, 0, size)
+	first, err := sessions.PageAfter(f, offset, size)
 	if g.First = first.Entries; err != nil || first.To >= f.Size() {
 		return g, err
 	}

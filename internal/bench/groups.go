@@ -15,7 +15,7 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"move", b.moving}, {"read", b.reading}}
+	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"move", b.moving}, {"read", b.reading}}
 }
 
 // usage is ccusage, the fastest peer that parses everything.
@@ -89,4 +89,18 @@ func (b *bench) reading() {
 	b.run(data, "--json")()
 	b.row("Reader, first page of 1 GB", b.keyToText(data, "v", " · 0%"), b.grep(data), 0)
 	b.row("`ccs export` of 1 GB", b.run(data, "export", "0"), b.usage(data), 0)
+}
+
+func (b *bench) searching() {
+	data := b.corpus(b.sessions)
+	b.row("`ccs index`, no cache", b.run(data, "index").after(without(data, "ccs")), b.usage(data), 2.5)
+	b.share("Cache size", filepath.Join(data, "ccs", "cache"), "transcripts", filepath.Join(data, "projects"), 0.05)
+	for _, query := range [][2]string{
+		{"absent word", "absentword"}, {"rare word", "brinclor"}, {"common word", "error"}, {"phrase", `"return err"`},
+		{"five words", "flaky websocket retry timeout handler"}, {"question", "when did we fix that flaky websocket thing"},
+	} {
+		b.row("`ccs search`, "+query[0], b.run(data, "search", query[1]), b.grep(data), 0.3)
+	}
+	b.row("`ccs search --regex`", b.run(data, "search", "--regex", `absent\w+`), b.grep(data), 0)
+	b.row("`ccs stats`", b.run(data, "stats"), b.usage(data), 0.05)
 }

@@ -6,6 +6,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -83,17 +84,11 @@ func (b *bench) row(name string, w work, against baseline, target float64) {
 		other, own = append(other, against.work()), append(own, w())
 	}
 	own, other = own[1:], other[1:]
-	ratio, goal, memory := own.median().Seconds()/other.median().Seconds(), "", fmt.Sprint(own.peak()/1e6, " MB")
-	if target > 0 {
-		goal = fmt.Sprint("≤ ", target)
-	}
-	if target > 0 && ratio > target {
-		b.missed, goal = b.missed+1, goal+" **missed**"
-	}
+	ratio, memory := own.median().Seconds()/other.median().Seconds(), fmt.Sprint(own.peak()/1e6, " MB")
 	if own.peak() > memoryTarget {
 		b.missed, memory = b.missed+1, memory+" **missed**"
 	}
-	fmt.Printf("| %s | %s | %s %s | %.2f | %s | %s |\n", name, short(own.median()), against.name, short(other.median()), ratio, goal, memory)
+	fmt.Printf("| %s | %s | %s %s | %.2f | %s | %s |\n", name, short(own.median()), against.name, short(other.median()), ratio, b.judge(ratio, target), memory)
 }
 
 const memoryTarget = 100e6
@@ -114,4 +109,30 @@ func check(err error) {
 func must[T any](value T, err error) T {
 	check(err)
 	return value
+}
+
+// share compares the sizes of two files or folders.
+func (b *bench) share(name, path, otherName, otherPath string, target float64) {
+	size := func(root string) (total float64) {
+		check(filepath.Walk(root, func(_ string, info fs.FileInfo, err error) error {
+			if err == nil && !info.IsDir() {
+				total += float64(info.Size())
+			}
+			return err
+		}))
+		return total / 1e6
+	}
+	own, other := size(path), size(otherPath)
+	fmt.Printf("| %s | %.0f MB | %s %.0f MB | %.3f | %s | |\n", name, own, otherName, other, own/other, b.judge(own/other, target))
+}
+
+func (b *bench) judge(ratio, target float64) string {
+	switch {
+	case target == 0:
+		return ""
+	case ratio > target:
+		b.missed++
+		return fmt.Sprint("≤ ", target, " **missed**")
+	}
+	return fmt.Sprint("≤ ", target)
 }

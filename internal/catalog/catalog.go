@@ -30,12 +30,16 @@ type Catalog struct {
 	mu      sync.Mutex
 	store   store
 	folders map[string]*folder
+
+	// The index has a lock and a file of its own, so building it never holds up a listing.
+	index index
 }
 
 // New does not touch the disk.
 func New(home sessions.Home) *Catalog {
 	c := &Catalog{home: home}
 	c.store = store{home: home, name: "catalog.db", version: catalogVersion, schema: catalogSchema, forget: func() { c.folders = nil }}
+	c.index.init(home)
 	return c
 }
 
@@ -44,14 +48,20 @@ func (c *Catalog) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.store.close()
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	c.index.store.close()
 }
 
 // Erase removes the cache's files, with whatever deleted text their free pages still hold.
 func (c *Catalog) Erase() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
 	c.store.close()
-	return c.store.remove()
+	c.index.store.close()
+	return errors.Join(c.store.remove(), c.index.store.remove())
 }
 
 // Options says how to refresh.

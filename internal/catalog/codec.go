@@ -90,27 +90,31 @@ func (c *codec) flags(flags ...*bool) {
 	}
 }
 
-// length fails on a length that the rest of the data could not hold.
-func (c *codec) length(n int) int {
-	if count(c, &n); c.decoding && (n < 0 || n > len(c.data)-c.at) {
+// length decodes a length, and fails on one that the rest of the data could not hold.
+func (c *codec) length() (n int) {
+	if count(c, &n); n < 0 || n > len(c.data)-c.at {
 		c.failed = true
 		return 0
 	}
 	return n
 }
 
+// strings does not read a string that it decodes: reading a fresh page before writing it costs a second fault.
 func (c *codec) strings(texts ...*string) {
 	for _, text := range texts {
-		if n := c.length(len(*text)); c.decoding {
+		if c.decoding {
+			n := c.length()
 			*text, c.at = c.text[c.at:c.at+n], c.at+n
 		} else {
-			c.data = append(c.data, *text...)
+			c.data = append(binary.AppendUvarint(c.data, uint64(len(*text))), *text...)
 		}
 	}
 }
 
 func list[T any](c *codec, items *[]T, each func(*T)) {
-	if n := c.length(len(*items)); c.decoding && n > 0 {
+	if !c.decoding {
+		c.data = binary.AppendUvarint(c.data, uint64(len(*items)))
+	} else if n := c.length(); n > 0 {
 		*items = make([]T, n)
 	}
 	for i := range *items {

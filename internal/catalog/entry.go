@@ -3,6 +3,7 @@ package catalog
 import (
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 
 	"ccs/internal/disk"
@@ -17,8 +18,8 @@ type entry struct {
 	// revision changes with any of the files.
 	revision uint64
 
-	facts  sessions.Facts
-	tokens sessions.Tokens
+	facts sessions.Facts
+	spend []sessions.Spend
 	// fileTitle is from custom-title.json, and hintedDir from outside a transcript that names none.
 	fileTitle, hintedDir, problem string
 
@@ -62,7 +63,8 @@ func (e *entry) describe(c *codec) {
 	wide(c, &e.revision)
 	wide(c, &e.ownSummaries)
 	wide(c, &e.allSummaries)
-	c.counts(&e.checkedUpTo, &e.tokens.Input, &e.tokens.Output, &e.tokens.CacheWrite, &e.tokens.CacheRead)
+	count(c, &e.checkedUpTo)
+	list(c, &e.spend, func(s *sessions.Spend) { describeSpend(c, s, true) })
 
 	f := &e.facts
 	c.strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf,
@@ -72,6 +74,26 @@ func (e *entry) describe(c *codec) {
 	c.flags(&f.Titled, &f.Interactive, &f.SDK, &e.unchecked)
 	wide(c, &f.Root)
 }
+
+// describeSpend can leave the model out, which then stays as it was.
+func describeSpend(c *codec, s *sessions.Spend, withModel bool) {
+	if c.flags(&withModel); withModel {
+		c.strings(&s.Model)
+	}
+	c.counts(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
+}
+
+// add adds to the session's tokens or, with a sign of -1, takes from them.
+func (e *entry) add(spend sessions.Spend, sign int64) {
+	i := slices.IndexFunc(e.spend, func(s sessions.Spend) bool { return s.Model == spend.Model })
+	if i < 0 {
+		i, e.spend = len(e.spend), append(e.spend, sessions.Spend{Model: spend.Model})
+	}
+	e.spend[i].Add(spend, sign)
+}
+
+// listed is false for stray subagent files.
+func (e *entry) listed() bool { return e.transcript.stamp.Kind == disk.Regular }
 
 func (m *mark) describe(c *codec) {
 	describeStamp(c, &m.stamp)

@@ -9,7 +9,7 @@ import (
 	"ccs/sessions"
 )
 
-const catalogVersion = 1
+const catalogVersion = 2
 
 // The usage and messages of a session are stored as one row per read, so appending rewrites nothing.
 const catalogSchema = `
@@ -25,7 +25,7 @@ CREATE INDEX summaries_session ON summaries(session)`
 func (c *Catalog) loadEntries() (map[string]map[string]*entry, error) {
 	byFolder := map[string]map[string]*entry{}
 	err := c.store.query(`SELECT data FROM entries`, func(row *sqlite3.Stmt) error {
-		e := new(entry)
+		e := &entry{revision: 1} // A write is the cheaper first touch of a fresh page.
 		if err := decode(row.ColumnRawBlob(0), e.describe); err != nil {
 			return err
 		}
@@ -90,18 +90,18 @@ func (c *Catalog) putUsage(s scan) error {
 	if len(s.Usage) == 0 {
 		return nil
 	}
-	largest := make(map[uint64]sessions.Tokens, len(s.Usage))
-	for _, u := range s.Usage {
-		if u.Tokens.Total() >= largest[u.Message].Total() {
-			largest[u.Message] = u.Tokens
+	largest := make(map[uint64]*sessions.Spend, len(s.Usage))
+	for i, u := range s.Usage {
+		if known := largest[u.Message]; known == nil || u.Tokens.Total() >= known.Tokens.Total() {
+			largest[u.Message] = &s.Usage[i].Spend
 		}
 	}
-	counted := map[uint64]sessions.Tokens{}
+	counted := map[uint64]sessions.Spend{}
 	if s.base != nil {
 		err := c.store.query(`SELECT data FROM usage WHERE session = ?`, func(row *sqlite3.Stmt) error {
 			return unpackUsage(row.ColumnRawBlob(0), func(u *sessions.Usage) {
-				if _, again := largest[u.Message]; again && u.Tokens.Total() >= counted[u.Message].Total() {
-					counted[u.Message] = u.Tokens
+				if largest[u.Message] != nil && u.Tokens.Total() >= counted[u.Message].Tokens.Total() {
+					counted[u.Message] = u.Spend
 				}
 			})
 		}, key(s.place))
@@ -109,9 +109,11 @@ func (c *Catalog) putUsage(s scan) error {
 			return err
 		}
 	}
-	for message, tokens := range largest {
-		if tokens.Total() > counted[message].Total() {
-			s.tokens = s.tokens.Plus(tokens).Minus(counted[message])
+	for message, spend := range largest {
+		if before, again := counted[message]; spend.Tokens.Total() > before.Tokens.Total() {
+			if s.add(*spend, 1); again {
+				s.add(before, -1)
+			}
 		}
 	}
 	return c.store.exec(`INSERT INTO usage VALUES(?, ?)`, key(s.place), packUsage(s.Usage))
@@ -119,12 +121,10 @@ func (c *Catalog) putUsage(s scan) error {
 
 // A usage row names a model only where it differs from the one before.
 func describeUsage(c *codec, u *sessions.Usage, newModel bool) {
-	if c.flags(&newModel); newModel {
-		c.strings(&u.Model)
-	}
+	describeSpend(c, &u.Spend, newModel)
 	wide(c, &u.Message)
 	wide(c, &u.At)
-	c.counts(&u.Active, &u.Tokens.Input, &u.Tokens.Output, &u.Tokens.CacheWrite, &u.Tokens.CacheRead, &u.LongCacheWrite)
+	count(c, &u.Active)
 }
 
 func packUsage(usage []sessions.Usage) []byte {

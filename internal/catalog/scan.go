@@ -34,7 +34,7 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 	before := map[string]mark{}
 	if base != nil {
 		*s.entry = *base
-		s.facts.Plans = slices.Clone(base.facts.Plans)
+		s.facts.Plans, s.spend = slices.Clone(base.facts.Plans), slices.Clone(base.spend)
 		for i, name := range base.names {
 			if isAgentTranscript(name) {
 				before[name] = base.marks[i]

@@ -21,6 +21,9 @@ type Snapshot struct {
 	Problems []error
 	// Version differs between snapshots that differ.
 	Version uint64
+
+	// entries is in step with Sessions.
+	entries []*entry
 }
 
 func (c *Catalog) snapshot() Snapshot {
@@ -30,6 +33,7 @@ func (c *Catalog) snapshot() Snapshot {
 		total += len(f.entries)
 	}
 	all := make([]sessions.Session, 0, total)
+	entries := make([]*entry, 0, total)
 	registry := c.home.ReadRegistry()
 	for _, f := range c.folders {
 		if f.err != nil && !disk.IsMissing(f.err) {
@@ -37,7 +41,7 @@ func (c *Catalog) snapshot() Snapshot {
 		}
 		var siblingDir *string
 		for _, e := range f.entries {
-			if e.transcript.stamp.Kind != disk.Regular {
+			if !e.listed() {
 				continue
 			}
 			s := e.session(c.home)
@@ -51,15 +55,15 @@ func (c *Catalog) snapshot() Snapshot {
 			if s.Running = registry.Running(s.ID); s.Running != nil {
 				snapshot.Version += sessions.Hash(s.ID + s.Running.State())
 			}
-			all = append(all, s)
+			all, entries = append(all, s), append(entries, e)
 		}
 	}
-	snapshot.Sessions = newestFirst(all)
+	snapshot.Sessions, snapshot.entries = newestFirst(all, entries)
 	return snapshot
 }
 
 // newestFirst sorts keys, which lie together in memory as the sessions do not.
-func newestFirst(all []sessions.Session) []*sessions.Session {
+func newestFirst(all []sessions.Session, entries []*entry) ([]*sessions.Session, []*entry) {
 	type rank struct {
 		at    int64
 		index int
@@ -74,19 +78,22 @@ func newestFirst(all []sessions.Session) []*sessions.Session {
 		}
 		return cmp.Or(strings.Compare(all[a.index].ID, all[b.index].ID), strings.Compare(all[a.index].Folder, all[b.index].Folder))
 	})
-	sorted := make([]*sessions.Session, len(all))
+	sorted, sortedEntries := make([]*sessions.Session, len(all)), make([]*entry, len(all))
 	for i, r := range ranks {
-		sorted[i] = &all[r.index]
+		sorted[i], sortedEntries[i] = &all[r.index], entries[r.index]
 	}
-	return sorted
+	return sorted, sortedEntries
 }
 
 func (e *entry) session(source sessions.Source) sessions.Session {
 	s := sessions.Session{
-		Place: e.place, Facts: &e.facts, Source: source, Files: e.names, Tokens: e.tokens, Problem: e.problem,
+		Place: e.place, Facts: &e.facts, Source: source, Files: e.names, Spend: e.spend, Problem: e.problem,
 		Title: e.facts.Title(e.fileTitle, e.summary), Dir: cmp.Or(e.facts.Dir(), e.hintedDir),
 		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, e.transcript.stamp.ModTime/1e6)),
 		Bytes:        e.transcript.stamp.Size, DiskBytes: e.transcript.stamp.Size, Worktree: e.facts.Worktree,
+	}
+	for _, spend := range e.spend {
+		s.Tokens = s.Tokens.Plus(spend.Tokens)
 	}
 	for _, m := range e.marks {
 		s.DiskBytes += m.stamp.Size

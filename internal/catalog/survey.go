@@ -194,7 +194,8 @@ func (in *inspection) unchanged(e *entry) bool {
 	}
 	loose := 0
 	for i, name := range e.names {
-		if in.dir.Stamp(name) != e.marks[i].stamp {
+		// A subagent's description changes only along with a transcript, and a stat saved is time saved.
+		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != e.marks[i].stamp {
 			return false
 		}
 		if sessions.IsAgentFile(name) {

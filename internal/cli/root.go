@@ -137,7 +137,8 @@ func (c *cli) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find and read", c.listCommand(), c.showCommand(), c.resumeCommand(), c.exportCommand(), c.demoCommand())
+	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.exportCommand(),
+		c.statsCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
 }

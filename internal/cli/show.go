@@ -18,12 +18,19 @@ func (c *cli) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			cost, err := c.app.Cost(s)
+			if err != nil {
+				return err
+			}
 			if c.json {
-				return c.printJSON(c.sessionJSON(s))
+				return c.printJSON(struct {
+					sessionJSON
+					costJSON
+				}{c.sessionJSON(s), describeCost(cost)})
 			}
 			t := c.theme
 			c.print(t.Heading.Render(s.Title)+t.BadgeLine(s, c.width), "")
-			c.print(t.Fields(append(render.Facts(s, time.Now()), render.Field{Name: "Resume", Value: c.app.ResumeCommand(s).String()}))...)
+			c.print(t.Fields(append(render.Facts(s, time.Now()), render.Field{Name: "Cost", Value: cost.String()}, render.Field{Name: "Resume", Value: c.app.ResumeCommand(s).String()}))...)
 			return nil
 		}),
 	}

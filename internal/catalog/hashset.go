@@ -1,0 +1,42 @@
+package catalog
+
+// hashSet holds 64-bit hashes. Indexing and statistics look up tens of millions of them, and a map
+// takes three times the time and twice the memory.
+type hashSet struct {
+	slots []uint64
+	count int
+}
+
+// add reports whether the hash is new.
+func (s *hashSet) add(hash uint64) bool {
+	if s.count*3 >= len(s.slots)*2 {
+		s.grow()
+	}
+	hash = max(hash, 1) // 0 is an empty slot.
+	mask := uint64(len(s.slots) - 1)
+	for i := hash * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+		switch s.slots[i&mask] {
+		case hash:
+			return false
+		case 0:
+			s.slots[i&mask] = hash
+			s.count++
+			return true
+		}
+	}
+}
+
+func (s *hashSet) grow() {
+	old := s.slots
+	s.slots, s.count = make([]uint64, max(2*len(old), 1<<14)), 0
+	for _, hash := range old {
+		if hash != 0 {
+			s.add(hash)
+		}
+	}
+}
+
+func (s *hashSet) reset() {
+	clear(s.slots)
+	s.count = 0
+}
