@@ -109,6 +109,9 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 			focus = slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *sessions.Session) bool { return !picked[s.Place] })
 		}
 	}
+	for _, f := range c.folders {
+		f.transcripts, f.sidecars, f.agentFiles = nil, nil, nil
+	}
 	describeRepositories(focus)
 	return snapshot, nil
 }

@@ -3,23 +3,24 @@ package catalog
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 )
 
 // codec turns a cached value into bytes or back, by one description that serves both ways.
 // Every start decodes a row per session, and reflection would cost more than the rest of a listing.
 type codec struct {
-	data []byte
-	// text is a copy of data, which decoded strings share.
-	text     string
-	at       int
-	decoding bool
-	failed   bool
+	// data holds the numbers. The strings are kept apart, so that decoded ones share one copy of only those.
+	data, written []byte
+	text          string
+	at            int
+	decoding      bool
+	failed        bool
 }
 
 func encode(describe func(*codec)) []byte {
 	var c codec
 	describe(&c)
-	return seal(c.data)
+	return seal(slices.Concat(binary.AppendUvarint(nil, uint64(len(c.written))), c.written, c.data))
 }
 
 func decode(sealed []byte, describe func(*codec)) error {
@@ -27,7 +28,12 @@ func decode(sealed []byte, describe func(*codec)) error {
 	if err != nil {
 		return err
 	}
-	c := codec{data: data, text: string(data), decoding: true}
+	c := codec{data: data, decoding: true}
+	textLength := c.length(len(data) - 1)
+	if c.at+textLength > len(data) {
+		return errDamaged
+	}
+	c.text, c.at = string(data[c.at:c.at+textLength]), c.at+textLength
 	if describe(&c); c.failed || c.at != len(data) {
 		return errDamaged
 	}
@@ -90,9 +96,9 @@ func (c *codec) flags(flags ...*bool) {
 	}
 }
 
-// length decodes a length, and fails on one that the rest of the data could not hold.
-func (c *codec) length() (n int) {
-	if count(c, &n); n < 0 || n > len(c.data)-c.at {
+// length decodes a length, and fails on one that there is no room for.
+func (c *codec) length(room int) (n int) {
+	if count(c, &n); n < 0 || n > room {
 		c.failed = true
 		return 0
 	}
@@ -103,10 +109,10 @@ func (c *codec) length() (n int) {
 func (c *codec) strings(texts ...*string) {
 	for _, text := range texts {
 		if c.decoding {
-			n := c.length()
-			*text, c.at = c.text[c.at:c.at+n], c.at+n
+			n := c.length(len(c.text))
+			*text, c.text = c.text[:n], c.text[n:]
 		} else {
-			c.data = append(binary.AppendUvarint(c.data, uint64(len(*text))), *text...)
+			c.data, c.written = binary.AppendUvarint(c.data, uint64(len(*text))), append(c.written, *text...)
 		}
 	}
 }
@@ -114,7 +120,7 @@ func (c *codec) strings(texts ...*string) {
 func list[T any](c *codec, items *[]T, each func(*T)) {
 	if !c.decoding {
 		c.data = binary.AppendUvarint(c.data, uint64(len(*items)))
-	} else if n := c.length(); n > 0 {
+	} else if n := c.length(len(c.data) - c.at); n > 0 {
 		*items = make([]T, n)
 	}
 	for i := range *items {

@@ -116,7 +116,7 @@ func (s *fileSet) hash() uint64 {
 		c.strings(&s.names[i])
 		describeStamp(c, &s.marks[i].stamp)
 	}
-	return sessions.Hash(string(c.data))
+	return sessions.Hash(string(c.data) + string(c.written))
 }
 
 // onlyGrew reports whether f, which now has the given stamp, still starts with what was read.

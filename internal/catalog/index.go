@@ -13,14 +13,14 @@ import (
 	"ccs/sessions"
 )
 
-const indexVersion = 2
+const indexVersion = 1
 
 // The index holds each chunk's distinct words by tier, with no text and no positions: phrases and
 // snippets come from the transcript. A row's id is its chunk's, with the tier in the low bits.
 // Rows of chunks that no session lists are dead, and are dropped when they are the majority.
 const indexSchema = `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
-INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8), ('pgsz', 4000);
+INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
 CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;

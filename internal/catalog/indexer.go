@@ -21,10 +21,9 @@ const (
 	// A larger chunk repeats fewer words, and takes longer to find a snippet in.
 	chunkBytes = 384 << 10
 	// Finished chunks wait for the next transaction. Other processes can write in between.
-	batchBytes      = 2 << 20
-	batchLongest    = 400 * time.Millisecond
-	mergeAfterBytes = 64 << 20
-	chunksInFlight  = 64
+	batchBytes     = 3 << 20
+	batchLongest   = 400 * time.Millisecond
+	chunksInFlight = 64
 )
 
 // indexing is one session on its way into the index.
@@ -161,11 +160,7 @@ func (x *index) build(ctx context.Context, snapshot Snapshot, stale []int, curre
 			progress(done, total)
 		}
 	}
-	if err := errors.Join(x.commit(batch), ctx.Err()); err != nil || total < mergeAfterBytes || len(stale)*2 < len(current) {
-		return err
-	}
-	// One segment answers faster than many, and after a large build the merge costs little beside it.
-	return x.store.exec(`INSERT INTO words(words) VALUES('optimize')`)
+	return errors.Join(x.commit(batch), ctx.Err())
 }
 
 // readPieces gives the pieces in order, each of which may still be under way.

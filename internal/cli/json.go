@@ -25,12 +25,6 @@ func each[T, U any](list []T, convert func(T) U) []U {
 	return converted
 }
 
-type projectsJSON struct {
-	Version   int           `json:"version"`
-	ClaudeDir string        `json:"claudeDir"`
-	Projects  []projectJSON `json:"projects"`
-}
-
 type projectJSON struct {
 	Dir      string        `json:"dir"`
 	Exists   bool          `json:"exists"`

@@ -52,7 +52,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	}
 	c.noteSnapshot(listing.Snapshot)
 	if c.json {
-		return c.printJSON(each(listing.Sessions, c.sessionJSON))
+		return printJSONList(c.streams, listing.Sessions, c.sessionJSON, "\n")
 	}
 	c.app.Shown(listing.First, listing.Sessions)
 	switch {
@@ -110,8 +110,10 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 		return err
 	}
 	c.noteSnapshot(snapshot)
-	projects := each(catalog.Projects(filter.Apply(snapshot.Sessions)), func(p *catalog.Project) projectJSON {
+	projects := catalog.Projects(filter.Apply(snapshot.Sessions))
+	describe := func(p *catalog.Project) projectJSON {
 		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
-	})
-	return c.printJSON(projectsJSON{jsonVersion, c.app.Home.Dir, projects})
+	}
+	fmt.Fprintf(c.out, `{"version":%d,"claudeDir":%s,"projects":`, jsonVersion, sessions.Quote(c.app.Home.Dir))
+	return printJSONList(c.streams, projects, describe, "}\n")
 }

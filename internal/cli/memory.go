@@ -5,11 +5,14 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 const (
-	firstCollectionAt = 40 << 20
-	laterGCPercent    = 40
+	firstCollectionAt = 36 << 20
+	// The heap grows to about this size between collections, unless what is live needs more.
+	heapGoal       = 44 << 20
+	leastGCPercent = 12
 )
 
 // tuneCollector spares short commands any collection, and keeps long ones small.
@@ -19,8 +22,16 @@ func tuneCollector() {
 	}
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(firstCollectionAt)
+	afterEachCollection()
+}
+
+func afterEachCollection() {
 	runtime.AddCleanup(new([32]byte), func(int) {
-		debug.SetGCPercent(laterGCPercent)
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		live := int64(sample[0].Value.Uint64()) + 1
+		debug.SetGCPercent(int(min(max((heapGoal-live)*100/live, leastGCPercent), 400)))
 		debug.SetMemoryLimit(math.MaxInt64)
+		afterEachCollection()
 	}, 0)
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -56,13 +58,32 @@ func (s *streams) print(lines ...string) {
 	}
 }
 
-func (s *streams) printJSON(value any) error {
-	encoder := json.NewEncoder(s.out)
+func (s *streams) encoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	if s.outIsTerminal {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(value)
+	return encoder
+}
+
+func (s *streams) printJSON(value any) error { return s.encoder(s.out).Encode(value) }
+
+// printJSONList encodes one item at a time, since the whole would take several times the memory of the list.
+func printJSONList[T, J any](s *streams, list []T, describe func(T) J, after string) error {
+	var item bytes.Buffer
+	encoder, separator := s.encoder(&item), ""
+	fmt.Fprint(s.out, "[")
+	for _, value := range list {
+		item.Reset()
+		if err := encoder.Encode(describe(value)); err != nil {
+			return err
+		}
+		fmt.Fprintf(s.out, "%s%s", separator, item.Bytes()[:item.Len()-1])
+		separator = ","
+	}
+	_, err := fmt.Fprint(s.out, "]", after)
+	return err
 }
 
 // note tells the person something that is not the command's data.
