@@ -31,13 +31,14 @@ linters:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
         layer-4:
-          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "!$test"]
+          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/doctor/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/doctor
         layer-5:
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
           deny:
@@ -46,21 +47,25 @@ linters:
             - pkg: ccs/internal/app
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
         layer-6:
-          files: ["**/backup/*.go", "**/internal/render/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
+          files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
             - pkg: ccs/internal/app
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/archive
+            - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
             - pkg: ccs/internal/config
             - pkg: ccs/demo
@@ -72,10 +77,13 @@ linters:
             - pkg: ccs/internal/app
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/archive
+            - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
             - pkg: ccs/internal/config
             - pkg: ccs/demo
@@ -87,10 +95,13 @@ linters:
             - pkg: ccs/internal/app
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
+            - pkg: ccs/internal/archive
+            - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
             - pkg: ccs/internal/config
             - pkg: ccs/demo

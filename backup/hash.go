@@ -6,9 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
-	"io"
 	"os"
-	"sync"
 
 	"ccs/internal/disk"
 )
@@ -31,26 +29,6 @@ func (d *Digest) Write(p []byte) (int, error) {
 // Sum is the SHA-256 in hex.
 func (d *Digest) Sum() string { return hex.EncodeToString(d.hash.Sum(nil)) }
 
-const copyBuffer = 256 << 10
-
-var copyBuffers = sync.Pool{New: func() any { return new([copyBuffer]byte) }}
-
-// Copy writes f[from:to] to w, until ctx ends.
-func Copy(ctx context.Context, w io.Writer, f io.ReaderAt, from, to int64) error {
-	buffer := copyBuffers.Get().(*[copyBuffer]byte)
-	defer copyBuffers.Put(buffer)
-	for ; from < to && ctx.Err() == nil; from += copyBuffer {
-		chunk := buffer[:min(copyBuffer, to-from)]
-		if n, err := f.ReadAt(chunk, from); n < len(chunk) {
-			return err
-		}
-		if _, err := w.Write(chunk); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
 // DigestFile digests a file's first limit bytes, or all of a shorter one, and gives its whole size.
 func DigestFile(ctx context.Context, fsys disk.FS, name string, limit int64) (d *Digest, size int64, err error) {
 	f, err := fsys.Open(name)
@@ -59,7 +37,7 @@ func DigestFile(ctx context.Context, fsys disk.FS, name string, limit int64) (d 
 	}
 	defer f.Close()
 	d = NewDigest()
-	return d, f.Size(), Copy(ctx, d, f, 0, min(limit, f.Size()))
+	return d, f.Size(), disk.Copy(ctx, d, f, 0, min(limit, f.Size()))
 }
 
 // Drift is how a file differs from a recorded version.

@@ -28,11 +28,13 @@ type Action string
 
 // The actions.
 const (
-	Move   Action = "move"
-	Fork   Action = "fork"
-	Rename Action = "rename"
-	Delete Action = "delete"
-	Undo   Action = "undo"
+	Move    Action = "move"
+	Fork    Action = "fork"
+	Rename  Action = "rename"
+	Delete  Action = "delete"
+	Undo    Action = "undo"
+	Restore Action = "restore"
+	Repair  Action = "repair"
 )
 
 // Manifest describes one change. Its paths are relative to the data dir, with forward slashes.
@@ -105,6 +107,8 @@ type File struct {
 	Shared bool `json:"shared,omitempty"`
 	// Kept files stay for the sessions that still use them. An undo brings one back only if it has gone since.
 	Kept bool `json:"kept,omitempty"`
+	// Follows marks the archive's or the notes' record of the change. If it has been written since, an undo edits it anew.
+	Follows bool `json:"follows,omitempty"`
 }
 
 // InPlace reports whether the file is replaced where it is.

@@ -1,8 +1,6 @@
 package backup
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -26,7 +24,6 @@ const (
 	editsName    = "history-edits.json"
 	originalsDir = "originals"
 	idTimeLayout = "20060102T150405.000Z"
-	largestJSON  = 1 << 30
 )
 
 // Store is the backups of one data dir.
@@ -80,11 +77,8 @@ func (s Store) Save(m *Manifest) error {
 // Load reads a manifest, and refuses one that names a path outside the data dir.
 func (s Store) Load(id string) (*Manifest, error) {
 	m := new(Manifest)
-	if err := s.readJSON(id, manifestName, m); err != nil {
+	if err := disk.ReadJSON(filepath.Join(s.Folder(id), manifestName), Version, m); err != nil {
 		return nil, err
-	}
-	if m.Version < 1 || m.Version > Version {
-		return nil, fmt.Errorf("backup %s has format %d, and this ccs reads up to %d; upgrade ccs", id, m.Version, Version)
 	}
 	m.ID = id
 	paths := slices.Concat(m.CreatedDirs, m.EmptiedDirs)
@@ -108,40 +102,31 @@ func (s Store) Load(id string) (*Manifest, error) {
 	return m, nil
 }
 
+type editsFile struct {
+	Version int           `json:"version"`
+	Edits   []HistoryEdit `json:"edits"`
+}
+
 // SaveEdits keeps the lines of history.jsonl that a change edited.
 func (s Store) SaveEdits(id string, edits []HistoryEdit) error {
-	return s.writeJSON(id, editsName, edits)
+	return s.writeJSON(id, editsName, editsFile{Version, edits})
 }
 
 // LoadEdits is empty for a change that left history.jsonl alone.
-func (s Store) LoadEdits(id string) (edits []HistoryEdit, err error) {
-	if err = s.readJSON(id, editsName, &edits); disk.IsMissing(err) {
-		return nil, nil
+func (s Store) LoadEdits(id string) ([]HistoryEdit, error) {
+	var file editsFile
+	if err := disk.ReadJSON(filepath.Join(s.Folder(id), editsName), Version, &file); !disk.IsMissing(err) {
+		return file.Edits, err
 	}
-	return edits, err
+	return nil, nil
 }
 
 func (s Store) writeJSON(id, name string, value any) error {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), name), data.Bytes())
-}
-
-func (s Store) readJSON(id, name string, value any) error {
-	path := filepath.Join(s.Folder(id), name)
-	data, err := disk.ReadSmall(path, largestJSON)
+	data, err := disk.EncodeJSON(value)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return nil
+	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), name), data)
 }
 
 // Remove deletes a backup, its manifest first, so that what a crash leaves is no longer a change.

@@ -122,3 +122,8 @@ func (t *Transcript) RewindTo(uuid string) *Transcript {
 func (t *Transcript) Screenshot(text, png string) *Transcript {
 	return t.User(`[{"type":"text","text":`+quote(text)+`},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"`+png+`"}}]`, "")
 }
+
+// ResultBlocks runs a command whose result is the given content blocks, as JSON.
+func (t *Transcript) ResultBlocks(blocks string) *Transcript {
+	return t.User(`[{"type":"tool_result","tool_use_id":"`+t.Call("Bash", `{"command":"run"}`)+`","content":[`+blocks+"]}]", `,"toolUseResult":{}`)
+}

@@ -140,7 +140,7 @@ func TestDeleteTakesAllThatBelongsAndRestoreFreshensIt(t *testing.T) {
 	w.Dir("data/session-env/" + s.ID)
 	before := w.Tree()
 	w.do(w.remove(s.ID))
-	Equal(t, w.Tree().Text(), want.Text())
+	Equal(t, w.Tree().Without("/ccs").Text(), want.Text())
 	Lacks(t, w.Tree().Diff(nil), s.ID)
 
 	later := w.Add(w.Session(first.Dir).Prompt("typed since"))

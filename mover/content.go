@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"ccs/backup"
+	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
@@ -46,22 +46,27 @@ func (o *output) startLine() error {
 }
 
 // counted is an output that counts the lines of what is copied to it.
-type counted struct{ *output }
+type counted struct{ to *output }
 
-func (c counted) Write(p []byte) (int, error) { return len(p), c.text(sessions.View(p)) }
+func (c counted) Write(p []byte) (int, error) { return len(p), c.to.text(sessions.View(p)) }
 
 // copyFrom writes f[from:to], spliced if there is a splice.
 func (o *output) copyFrom(f io.ReaderAt, from, to int64, splice *sessions.Splice) error {
 	if splice == nil {
-		return backup.Copy(o.ctx, counted{o}, f, from, to)
+		return disk.Copy(o.ctx, counted{o}, f, from, to)
 	}
 	splicer := sessions.Splicer{Splice: *splice}
+	return o.editLines(f, from, to, func(w io.StringWriter, line sessions.Line) error { return splicer.Write(w, line.Text) })
+}
+
+// editLines has edit write each line. It must not add or drop line feeds, which the read-back checks.
+func (o *output) editLines(f io.ReaderAt, from, to int64, edit func(io.StringWriter, sessions.Line) error) error {
 	read := from
 	err := sessions.Lines(f, from, to, func(line sessions.Line) error {
 		if read, o.open = line.End(), !line.Terminated(); !o.open {
 			o.lines++
 		}
-		return splicer.Write(o, line.Text)
+		return edit(o, line)
 	})
 	if err == nil && read < to {
 		return io.ErrUnexpectedEOF
@@ -88,4 +93,8 @@ func linesPart(lines string) part {
 		}
 		return o.text(lines)
 	}}
+}
+
+func writtenPart(size int64, write func(io.Writer) error) part {
+	return part{size, func(o *output) error { return write(counted{o}) }}
 }

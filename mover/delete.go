@@ -34,6 +34,9 @@ func (p *Plan) Delete(list, all []*sessions.Session) error {
 		}
 		if gone[s.ID] && !done[s.ID] {
 			done[s.ID], roots = true, slices.Concat(roots, s.KeyedByID(), todos[s.ID])
+			if err := p.deleteKept(s.ID); err != nil {
+				return err
+			}
 		}
 		for _, root := range roots {
 			if err := p.carryTree(root, "", transfer{}, nil); err != nil {

@@ -100,10 +100,26 @@ func (e *Engine) Pending() string {
 	return string(id)
 }
 
+// Interrupted names a change that is pending, and that no process is making.
+func (e *Engine) Interrupted(ctx context.Context) string {
+	if e.Pending() == "" {
+		return ""
+	}
+	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), 0)
+	if err != nil {
+		return ""
+	}
+	defer unlock()
+	if _, ok := parseErasure(e.Pending()); ok {
+		return "purge"
+	}
+	return e.Pending()
+}
+
 // Settle finishes or rolls back a change that a crash interrupted, and returns its id.
 // It leaves alone a change that another process is still making.
 func (e *Engine) Settle(ctx context.Context) (id string, err error) {
-	if id = e.Pending(); id == "" {
+	if id = e.Interrupted(ctx); id == "" {
 		return "", nil
 	}
 	impatient := *e
@@ -112,14 +128,14 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	if locked := new(disk.LockedError); errors.As(err, &locked) {
 		return "", nil
 	}
-	if _, ok := parseErasure(id); ok {
-		id = "purge"
-	}
 	return id, err
 }
 
 func (e *Engine) settle(ctx context.Context) error {
 	id := e.Pending()
+	if id == archivePending {
+		return e.sweepArchive()
+	}
 	if erasure, ok := parseErasure(id); ok {
 		return e.erase(ctx, erasure)
 	}

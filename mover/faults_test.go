@@ -46,6 +46,17 @@ var scenarios = map[string]func(w *world) mover.Planner{
 		w.do(w.rename(w.small("a").ID, "Two"))
 		return w.undo("")
 	},
+	"move of a saved session":   func(w *world) mover.Planner { return w.move(w.Dir("b"), w.save(w.small("a").ID)) },
+	"delete of a saved session": func(w *world) mover.Planner { return w.remove(w.save(w.small("a").ID)) },
+	"restore": func(w *world) mover.Planner {
+		s := w.Full(w.Dir("a"), "One")
+		w.save(s.ID)
+		w.Sweep(s.ID)
+		return w.restore(s.ID)
+	},
+	"repair": func(w *world) mover.Planner {
+		return w.repair(w.Add(w.Session(w.Dir("a")).Prompt("x").ResultBlocks(`{"type":"text","text":""}`)).ID)
+	},
 	"delete": func(w *world) mover.Planner { return w.remove(w.Full(w.Dir("a"), "One").ID) },
 	"undo of a delete": func(w *world) mover.Planner {
 		w.do(w.remove(w.Full(w.Dir("a"), "One").ID))

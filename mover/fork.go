@@ -2,6 +2,7 @@ package mover
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -36,6 +37,9 @@ type forking struct {
 
 // Fork plans a copy that owns all its files. The original, which may be running, is only read.
 func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
+	if s.Standing != sessions.Live {
+		return fmt.Errorf("%q is %s; only a live session can be forked, so restore it first", s.Title, s.Standing)
+	}
 	if s.Empty() {
 		return errors.New("the session has no messages to fork")
 	}

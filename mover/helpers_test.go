@@ -8,6 +8,7 @@ import (
 
 	"ccs/backup"
 	"ccs/demo"
+	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
@@ -139,4 +140,34 @@ func (w *world) backupText() string {
 	backups := *w.World
 	backups.Home.Dir = w.Path(backup.Dir)
 	return backups.Tree().Text()
+}
+
+func (w *world) trySave(list []*sessions.Session) error {
+	return w.engine.Locked(context.Background(), func() error {
+		return w.engine.Archiving(func(store archive.Store) error {
+			_, err := store.Save(context.Background(), list, archive.Request{})
+			return err
+		})
+	})
+}
+
+func (w *world) save(id string) string {
+	w.T.Helper()
+	Must(w.T, w.trySave(w.find(id)))
+	return id
+}
+
+func (w *world) restore(id string) mover.Planner {
+	s := w.find(id)[0]
+	return func(p *mover.Plan) error { return p.Unarchive(s) }
+}
+
+func (w *world) repair(id string) mover.Planner {
+	s := w.find(id)[0]
+	f, err := s.Open()
+	Must(w.T, err)
+	defer f.Close()
+	damage, err := sessions.FindDamage(f)
+	Must(w.T, err)
+	return func(p *mover.Plan) error { return p.Repair(s, damage) }
 }

@@ -70,6 +70,9 @@ func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session)
 func usesMemory(list map[string]*sessions.Session, dir string) bool {
 	folder, checked := sessions.FolderName(dir), map[string]bool{}
 	for _, s := range list {
+		if s.Standing > sessions.Archived {
+			continue
+		}
 		if s.Folder == folder || !checked[s.Dir] && gitdir.Describe(s.Dir).Root == dir {
 			return true
 		}

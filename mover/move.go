@@ -53,7 +53,7 @@ func (p *Plan) Move(list []*sessions.Session, to string) error {
 			return err
 		}
 	}
-	if p.Empty() {
+	if len(p.Sessions) == 0 {
 		return errors.New(strings.Join(p.Notes, "\n"))
 	}
 	p.history.follow(moves)
@@ -93,6 +93,9 @@ func (p *Plan) moveSession(s *sessions.Session, to string, splice sessions.Splic
 	place := sessions.Place{Folder: p.folderFor(to, s), ID: s.ID}
 	splice.Owner, splice.Sidecar = s.ID, p.home().Path(place.Sidecar())
 	p.begin(s, &backup.Location{Folder: place.Folder, Dir: to, Title: s.Title})
+	if err := p.follow(s.ID, *p.Sessions[len(p.Sessions)-1].After, &splice); err != nil || s.Standing != sessions.Live {
+		return err
+	}
 	if place != s.Place && (disk.Exists(p.home().Path(place.Transcript())) || p.published[place.Transcript()] != nil) {
 		return fmt.Errorf("%s already has a session with the id %s: %s", to, s.ID, p.home().Path(place.Transcript()))
 	}

@@ -20,6 +20,12 @@ func (p *Plan) Rename(s *sessions.Session, typed string) error {
 	}
 	p.Action = backup.Rename
 	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: title})
+	if s.Standing == sessions.PromptsOnly {
+		return errors.New("only the session's prompts are left, so there is nothing to put a title on")
+	}
+	if err := p.follow(s.ID, *p.Sessions[0].After, nil); err != nil || s.Standing != sessions.Live {
+		return err
+	}
 	if s.Running != nil {
 		p.note("the running session's prompt box keeps its old name; the picker shows the new one")
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -113,7 +112,7 @@ func (t *transaction) stage(ctx context.Context, s *step, n names) error {
 // withCurrent opens a shared file, or an empty one if there is none.
 func (e *Engine) withCurrent(name string, work func(sessions.File) error) error {
 	if name == "" {
-		return work(emptyFile{strings.NewReader("")})
+		return work(sessions.InMemory(""))
 	}
 	f, err := e.FS.Open(e.path(name))
 	if err != nil {
@@ -122,10 +121,6 @@ func (e *Engine) withCurrent(name string, work func(sessions.File) error) error 
 	defer f.Close()
 	return work(f)
 }
-
-type emptyFile struct{ *strings.Reader }
-
-func (emptyFile) Close() error { return nil }
 
 // writeVerified writes and syncs a file with the mode and mtime in content, reads it back,
 // and completes content with its hash.
@@ -154,7 +149,7 @@ func (t *transaction) writeVerified(ctx context.Context, name string, content *b
 	}
 	defer f.Close()
 	read := backup.NewDigest()
-	if err := backup.Copy(ctx, io.MultiWriter(read, reread), f, 0, f.Size()); err != nil {
+	if err := disk.Copy(ctx, io.MultiWriter(read, reread), f, 0, f.Size()); err != nil {
 		return err
 	}
 	if reread.Sum32() != written.Sum32() || read.Lines != o.lines {

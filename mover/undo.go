@@ -24,6 +24,10 @@ func (p *Plan) Undo(log backup.Log, change *backup.Change) error {
 		return err
 	}
 	p.Action, p.Undoes = backup.Undo, change.ID
+	return p.reverse(change)
+}
+
+func (p *Plan) reverse(change *backup.Change) error {
 	p.dirs, p.EmptiedDirs = change.EmptiedDirs, change.CreatedDirs
 	moves := map[string]*sessions.Splice{}
 	for _, s := range change.Sessions {
@@ -51,7 +55,7 @@ func (p *Plan) Undo(log backup.Log, change *backup.Change) error {
 			return fmt.Errorf("the session is no longer where the change left it: %w", err)
 		}
 	}
-	if err := p.undoProjectEntries(change.Projects); err != nil {
+	if err := errors.Join(p.followUndo(change), p.undoProjectEntries(change.Projects)); err != nil {
 		return err
 	}
 	edits, err := p.engine.Backups().LoadEdits(change.ID)
@@ -85,7 +89,7 @@ func (p *Plan) checkUndoable(log backup.Log, change *backup.Change) error {
 func (p *Plan) checkNotElsewhere(change *backup.Change) error {
 	folders, _ := os.ReadDir(p.home().Path(sessions.ProjectsDir))
 	for _, s := range change.Sessions {
-		if s.Before == nil || s.After == nil || disk.Exists(p.home().Path(sessions.Place{Folder: s.After.Folder, ID: s.ID}.Transcript())) {
+		if s.Before == nil || s.After == nil || *s.Before == *s.After || disk.Exists(p.home().Path(sessions.Place{Folder: s.After.Folder, ID: s.ID}.Transcript())) {
 			continue
 		}
 		for _, folder := range folders {
@@ -110,7 +114,7 @@ func (p *Plan) undoFile(change *backup.Change, f *backup.File) (err error) {
 	}
 	appended := drift == backup.Grown && f.Source != "" && sessions.HoldsRecords(f.Source)
 	switch {
-	case f.Kept && drift != backup.Gone:
+	case f.Kept && drift != backup.Gone, f.Follows && drift != backup.Unchanged:
 		return nil
 	case drift == backup.Unchanged || drift == backup.Gone || appended:
 	case f.Source == "" && sessions.HoldsRecords(f.Destination):
@@ -153,7 +157,7 @@ func (p *Plan) bringBack(change *backup.Change, f *backup.File, current string, 
 		return err
 	}
 	s.After.ModTime, s.After.Mode, s.After.Link = f.Before.ModTime, f.Before.Mode, f.Before.Link
-	s.Splice = p.back(f.Splice, f.Source)
+	s.Splice, s.Follows = p.back(f.Splice, f.Source), f.Follows
 	if appended {
 		s.content = append(s.content, linesPart(""), e.filePart(e.path(current), f.After.Size, s.Before.Size, s.Splice))
 	}

@@ -31,3 +31,9 @@ func TitleFileContent(title string, at time.Time) string {
 func EndsAt(id, prompt, leaf string) string {
 	return metadata("last-prompt", id, `"lastPrompt":`+Quote(prompt)+`,"leafUuid":`+Quote(leaf))
 }
+
+// StandIn is a message of a transcript that ccs makes up for reading, where the real one is gone.
+func StandIn(role, text, dir, branch string, at time.Time) string {
+	return `{"type":` + Quote(role) + `,"cwd":` + Quote(dir) + `,"gitBranch":` + Quote(branch) + `,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) +
+		`","message":{"content":` + Quote(text) + "}}\n"
+}

@@ -44,24 +44,24 @@ type Facts struct {
 func (f *Facts) Dir() string { return cmp.Or(f.RelocatedDir, f.FirstDir) }
 
 // Title follows the client's order. fromFile is the title in custom-title.json,
-// and summary that of a summary record which points into this session.
-func (f *Facts) Title(fromFile, summary string) string {
+// and caption that of a Caption which points into this session.
+func (f *Facts) Title(fromFile, caption string) string {
 	if f.Titled {
 		fromFile = ""
 	}
-	return cmp.Or(f.CustomTitle, fromFile, f.AITitle, summary, f.LastPrompt, f.FirstPrompt, f.FirstCommand)
+	return cmp.Or(f.CustomTitle, fromFile, f.AITitle, caption, f.LastPrompt, f.FirstPrompt, f.FirstCommand)
 }
 
 // Details is what a read finds that grows with the transcript.
 type Details struct {
 	Usage []Usage
-	// Messages holds hashes of the uuids that a summary record could point at.
-	Messages  []uint64
-	Summaries []Summary
+	// Messages holds hashes of the uuids that a Caption could point at.
+	Messages []uint64
+	Captions []Caption
 }
 
-// Summary is an older client's title for the session that holds the message Leaf.
-type Summary struct {
+// Caption is an older client's "summary" record: a title for the session that holds the message Leaf.
+type Caption struct {
 	Leaf  uint64
 	Title string
 }
@@ -84,7 +84,7 @@ func (f *Facts) ReadOn(file File) (Details, error) {
 		return nil
 	})
 	if f.AITitle != "" {
-		details.Messages = nil // It outranks any summary.
+		details.Messages = nil // It outranks any caption.
 	}
 	return details, err
 }
@@ -109,7 +109,7 @@ func (f *Facts) take(line Line, r *Record, details *Details) {
 		}
 	case "summary":
 		title := OneLine(r.raw.get("summary").text(), maxTitle)
-		details.Summaries = append(details.Summaries, Summary{Hash(r.raw.get("leafUuid").text()), title})
+		details.Captions = append(details.Captions, Caption{Hash(r.raw.get("leafUuid").text()), title})
 	case "custom-title":
 		f.CustomTitle, f.Titled = OneLine(r.raw.get("customTitle").text(), MaxCustomTitle), true
 	case "agent-name":

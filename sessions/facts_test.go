@@ -11,11 +11,7 @@ import (
 	"ccs/sessions"
 )
 
-type memoryFile struct{ *strings.Reader }
-
-func (memoryFile) Close() error { return nil }
-
-func fileOf(text string) sessions.File { return memoryFile{strings.NewReader(text)} }
+var fileOf = sessions.InMemory
 
 func start() *demo.Transcript {
 	return demo.New(1, "/code/api", time.Date(2027, 1, 1, 9, 0, 0, 0, time.UTC))

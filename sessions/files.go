@@ -1,8 +1,11 @@
 package sessions
 
 import (
+	"errors"
 	"io/fs"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"ccs/internal/disk"
@@ -105,6 +108,38 @@ func (h Home) TodoFiles() map[string][]string {
 		byID[id] = append(byID[id], todosDir+"/"+child.Name())
 	}
 	return byID
+}
+
+// Owns reports whether a path of the data dir is one that the session's files can have.
+func (p Place) Owns(name string) bool {
+	if !fs.ValidPath(name) || strings.ContainsAny(name, "\\:\x00") || !IsID(p.ID) || !IsName(p.Folder) {
+		return false
+	}
+	dir, base := path.Split(name)
+	return name == p.Transcript() || strings.HasPrefix(name, p.Sidecar()+"/") || dir == p.InFolder("") && IsAgentFile(base) ||
+		dir == PlansDir+"/" && strings.HasSuffix(base, ".md") || dir == todosDir+"/" && strings.HasPrefix(base, p.ID) ||
+		slices.ContainsFunc(p.KeyedByID(), func(root string) bool { return name == root || strings.HasPrefix(name, root+"/") })
+}
+
+// Belongings lists every file of a live session, the transcript first. todos is from TodoFiles.
+func (h Home) Belongings(s *Session, todos map[string][]string) (names []string, err error) {
+	names = append(names, s.Transcript())
+	for _, name := range s.Files {
+		names = append(names, s.InFolder(name))
+	}
+	roots := append(s.KeyedByID(), todos[s.ID]...)
+	for _, slug := range s.Facts.Plans {
+		roots = append(roots, PlanFile(slug))
+	}
+	for _, root := range roots {
+		err = errors.Join(err, h.Walk(root, func(name string, info fs.FileInfo) error {
+			if info.Mode().IsRegular() && info.Name() != ".lock" {
+				names = append(names, name)
+			}
+			return nil
+		}))
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !s.Owns(name) }), err
 }
 
 // PlanFile is the path of a plan, which forks share.

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"strings"
+	"time"
 
 	"ccs/internal/disk"
 )
@@ -41,6 +42,23 @@ func ParseHistoryLine(line string) HistoryLine {
 
 // Prompt is what was typed.
 func (h HistoryLine) Prompt() string { return h.display.text() }
+
+// IsPrompt is false for a slash command.
+func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !isCommand(h.Prompt()) }
+
+// StandIn is the line as a record of a transcript, with what was pasted into it.
+func (h HistoryLine) StandIn() string {
+	text := h.Prompt()
+	if !h.IsPrompt() {
+		text = "<command-name>" + text + "</command-name>"
+	}
+	value(skipPadding(h.Text)).get("pastedContents").members(func(_ string, pasted value) {
+		if pasted.get("type") == `"text"` {
+			text += "\n\n" + pasted.get("content").text()
+		}
+	})
+	return StandIn("user", text, h.Project, "", time.UnixMilli(h.At))
+}
 
 // WithProject returns the line with another project directory.
 func (h HistoryLine) WithProject(dir string) string {

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"path"
+	"strings"
 	"time"
 
 	"ccs/internal/disk"
@@ -30,7 +31,38 @@ type Session struct {
 	// Repo and Worktree are empty outside git.
 	Repo, Worktree string
 
+	Standing Standing
+	// Revision changes with any of the files in the project folder, and ModTime is the transcript's.
+	Revision uint64
+	ModTime  time.Time
+	// Saved is set when the archive has all that the session now has.
+	Saved, Pinned bool
+	// SavedBytes is the room that it takes in the archive.
+	SavedBytes int64
+	// Tags has the user's own, and those that say why the session was saved.
+	Tags []string
+	// Summarized is how many entries the session had when a model summarised it, or 0.
+	Summarized int64
+
 	Source Source
+}
+
+// Standing says what is left of a session.
+type Standing uint8
+
+// The standings.
+const (
+	// Live sessions are in the client's own folders.
+	Live Standing = iota
+	Archived
+	// SummaryOnly sessions were dropped from the archive by retention.
+	SummaryOnly
+	// PromptsOnly sessions were deleted before they were saved, and have only their lines in history.jsonl.
+	PromptsOnly
+)
+
+func (s Standing) String() string {
+	return [...]string{"live", "archived", "summary only", "prompts only"}[s]
 }
 
 // StartedAt is the time of the first message.
@@ -105,3 +137,10 @@ func (h Home) Open(name string) (File, error) {
 	}
 	return f, nil
 }
+
+// InMemory is a File that holds a text.
+func InMemory(text string) File { return memoryFile{strings.NewReader(text)} }
+
+type memoryFile struct{ *strings.Reader }
+
+func (memoryFile) Close() error { return nil }

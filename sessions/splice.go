@@ -52,6 +52,11 @@ type replacement struct {
 func (s *Splicer) Write(w io.StringWriter, line string) error {
 	s.line, s.replacements = line, s.replacements[:0]
 	s.record.Each(line, s.splice)
+	return s.flush(w)
+}
+
+func (s *Splicer) flush(w io.StringWriter) error {
+	line := s.line
 	slices.SortFunc(s.replacements, func(a, b replacement) int { return cmp.Compare(a.start, b.start) })
 	done := 0
 	for _, r := range s.replacements {

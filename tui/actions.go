@@ -28,6 +28,10 @@ func (b *browser) act(msg tea.Msg) effect {
 		return effect{open: &backupsScreen{env: b.env}}
 	case pressed(msg, keys.stats):
 		return effect{open: &statsScreen{env: b.env, project: b.projects.current()}}
+	case pressed(msg, keys.settings):
+		return effect{open: &settingsScreen{env: b.env}}
+	case pressed(msg, keys.saveExpiring) && len(b.data.expiring) > 0:
+		return b.save(b.data.expiring)
 	case pressed(msg, keys.relink):
 		return b.relink()
 	case pressed(msg, keys.move) && b.focus == projectsPane:
@@ -67,10 +71,15 @@ func (b *browser) choices() []choice {
 	move := opens(keys.move, "Move to another directory…", func() layer { return b.movePrompt(list) })
 	export := opens(keys.export, "Export…", func() layer { return b.exportMenu(list) })
 	remove := choice{keys.remove, "Delete…", func() effect { return b.remove(list) }}
+	save := choice{keys.save, "Save to the archive", func() effect { return b.save(list) }}
+	tag := opens(keys.tag, "Tag…", func() layer { return b.tagPrompt(list) })
 	if len(list) > 1 {
-		return []choice{move, export, remove}
+		return []choice{move, export, remove, save, tag, b.pinChoice(list)}
 	}
 	s := list[0]
+	if s.Standing == sessions.Archived {
+		save = choice{keys.save, "Restore from the archive", func() effect { return b.restore(s) }}
+	}
 	return []choice{
 		{keys.resume, "Resume", func() effect { return b.resume(s) }},
 		{keys.resumeUnchecked, "Resume with " + launch.SkipPermissions, func() effect { return b.resume(s, launch.SkipPermissions) }},
@@ -80,7 +89,7 @@ func (b *browser) choices() []choice {
 		opens(keys.rename, "Rename…", func() layer { return b.renamePrompt(s) }),
 		export,
 		{keys.copyCommand, "Copy the resume command", func() effect { return copyText(b.app.ResumeCommand(s).String()) }},
-		remove,
+		remove, save, tag, b.pinChoice(list),
 	}
 }
 
@@ -131,8 +140,8 @@ func (e env) launch(ctx context.Context, ref string, extra []string) effect {
 	if err != nil {
 		return effect{err: err}
 	}
-	command := e.app.ResumeCommand(s, extra...)
-	if _, err := command.Program(); err != nil {
+	command, err := e.app.Resume(ctx, s, extra)
+	if err != nil {
 		return effect{err: err}
 	}
 	return effect{launch: &command}

@@ -77,3 +77,22 @@ func TestTheReaderPagesThroughALongTranscript(t *testing.T) {
 	idle().press("[").sees("▌ ❯ question 70.")
 	d.press("f").sees("Fork after turn 70").press("enter").sees("Forked")
 }
+
+func TestExpiringSessionsAreSavedOnOneKeyAndOutliveTheCleanup(t *testing.T) {
+	w := demoWorld(t)
+	w.Write("settings.json", `{"cleanupPeriodDays": 20}`)
+	d := drive(t, w).sees("deletes 3 unsaved sessions this week").fits().press("W").loses("unsaved")
+	oldest, lost := d.press("G").browser().list.current().ID, d.press("g").browser().list.current().ID
+	w.Sweep(oldest)
+	w.Sweep(lost)
+	d.press("r").sees("archived #snapshot", "is missing prompts only").press("G").sees("cert-manager")
+	d.press("w").sees("Restored").loses("archived #snapshot")
+}
+
+func TestTagsPinsAndSettings(t *testing.T) {
+	d := drive(t, demoWorld(t)).press("t", "Bug, urgent", "enter").sees("pagination #bug #urgent")
+	d.press("G", "p").sees("automatically ★").press("k", "w").sees("1 new")
+	d.press("/", "#urg").sees("1 by relevance").press("esc")
+	d.press(",").sees("The archive has 2 sessions").fits().press("enter", "1").sees("This erases 1 saved transcript").press("y").sees("7d", "has 1 session")
+	d.press("j", "j", "enter", "ctrl+u", "lots", "enter").sees("storage_cap:", "not a size")
+}

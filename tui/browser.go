@@ -55,7 +55,7 @@ func newBrowser(e env) *browser {
 }
 
 func (b *browser) panes(f frame) [paneCount]rect {
-	if b.typing || b.query.Value() != "" {
+	if b.typing || b.query.Value() != "" || len(b.data.expiring) > 0 {
 		f.height--
 	}
 	return layout(f.width, f.height, b.focus)
@@ -160,7 +160,9 @@ func (b *browser) refill(f frame) {
 		rows = kept
 	}
 	if b.hideNoise {
-		keep(func(s *sessions.Session) bool { return !s.Facts.SDK && !s.Empty() })
+		keep(func(s *sessions.Session) bool {
+			return !s.Facts.SDK && !s.Empty() && s.Standing != sessions.PromptsOnly
+		})
 	}
 	b.projects.count(rows)
 	keep(b.projects.has)

@@ -55,7 +55,7 @@ func (b *browser) startFilter() effect {
 	generation, query, list, names := b.generation, b.query.Value(), b.data.Sessions, b.projects.names
 	snapshot := b.data.Snapshot
 	quick := func() tea.Msg { return filteredMsg{generation, filterSessions(ctx, query, list, names)} }
-	if b.searching = len(strings.TrimSpace(query)) > 1; !b.searching || snapshot.Unread > 0 {
+	if b.searching = len(strings.TrimSpace(query)) > 1 && !isLabel(query); !b.searching || snapshot.Unread > 0 {
 		return effect{cmd: quick}
 	}
 	return effect{cmd: tea.Batch(quick, tea.Tick(searchPause, func(time.Time) tea.Msg {
@@ -147,4 +147,9 @@ func (t fullText) status() string {
 		return "searching…"
 	}
 	return render.Line(t.results.Note)
+}
+
+// isLabel tells #tag, which only filters, from #4711, which is searched for.
+func isLabel(query string) bool {
+	return len(query) > 1 && query[0] == '#' && (query[1] < '0' || query[1] > '9')
 }

@@ -26,6 +26,8 @@ func (b *browser) view(f frame) []string {
 			line = f.Heading.Render(" / ") + b.query.view(f.width-3-render.Width(status), f)
 		}
 		lines[f.height-1] = spread(line, status, f.width)
+	} else if warning := b.expiryWarning(f); warning != "" {
+		lines[f.height-1] = warning
 	}
 	return lines
 }
@@ -58,7 +60,7 @@ func (b *browser) listFooter() string {
 		}
 	}
 	add(b.data.err != nil, "scan failed")
-	add(len(b.data.Problems) > 0, render.Count(len(b.data.Problems), "folder")+" unreadable")
+	add(len(b.data.Problems) > 0, render.Number(len(b.data.Problems))+" unreadable")
 	add(b.data.Unread > 0, "reading "+render.Number(b.data.Unread)+" more")
 	selected := len(b.list.selection())
 	add(selected > 0, render.Number(selected)+" selected")

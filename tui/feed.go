@@ -8,12 +8,15 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
+	"ccs/sessions"
 )
 
 // sessionsLoadedMsg is the data dir as it was just now, or as far as it has been read.
 type sessionsLoadedMsg struct {
 	catalog.Snapshot
 	projects []*catalog.Project
+	// expiring is the unsaved sessions that the client deletes this week.
+	expiring []*sessions.Session
 	// here is the current directory, and whyEmpty is set when there are no sessions.
 	here, whyEmpty string
 	err            error
@@ -37,7 +40,7 @@ func (f *feed) follow() {
 	here = disk.Resolve(here)
 	publish := func(snapshot catalog.Snapshot, err error) {
 		msg := sessionsLoadedMsg{Snapshot: snapshot, projects: catalog.Projects(snapshot.Sessions), here: here, err: err}
-		if len(snapshot.Sessions) == 0 && snapshot.Unread == 0 {
+		if msg.expiring = f.app.Expiring(snapshot.Sessions); len(snapshot.Sessions) == 0 && snapshot.Unread == 0 {
 			msg.whyEmpty = f.app.WhyEmpty()
 		}
 		select {

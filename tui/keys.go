@@ -27,6 +27,7 @@ var keys = struct {
 	toggle, toggleAll, relink, backups, stats            key.Binding
 	nextMatch, previousMatch, nextPrompt, previousPrompt key.Binding
 	unfold, unfoldAll, subagents                         key.Binding
+	save, saveExpiring, tag, pin, settings               key.Binding
 	interrupt, suspend, complete                         key.Binding
 }{
 	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
@@ -56,6 +57,11 @@ var keys = struct {
 	relink:          bind("L", "relink missing directories"),
 	backups:         bind("b", "backups"),
 	stats:           bind("S", "statistics"),
+	save:            bind("w", "save, or restore"),
+	saveExpiring:    bind("W", "save all that would expire"),
+	tag:             bind("t", "tag"),
+	pin:             bind("p", "pin"),
+	settings:        bind(",", "settings"),
 	nextMatch:       bind("n", "next match"),
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
@@ -82,7 +88,7 @@ func keyGroups() []keyGroup {
 		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
 		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
 		{"Act", []key.Binding{keys.accept, keys.resume, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
-		{"Look after", []key.Binding{keys.stats, keys.relink, keys.backups}},
+		{"Look after", []key.Binding{keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.stats, keys.relink, keys.backups, keys.settings}},
 		{"In the reader", []key.Binding{
 			as(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt, keys.unfold, keys.unfoldAll,
 			keys.subagents, as(keys.copyCommand, "copy the message"), as(keys.fork, "fork from here"),

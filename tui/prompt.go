@@ -63,9 +63,10 @@ type prompt struct {
 	name, intro, verb string
 	field
 	// suggest and forecast may use the disk. Either can be nil.
-	suggest  func(typed string) []suggestion
-	forecast func(ctx context.Context, typed string) ([]string, error)
-	submit   func(typed string) effect
+	suggest       func(typed string) []suggestion
+	forecast      func(ctx context.Context, typed string) ([]string, error)
+	submit        func(typed string) effect
+	emptyIsAnswer bool
 
 	suggestions []suggestion
 	// picked is the highlighted suggestion, or -1.
@@ -137,7 +138,7 @@ func (p *prompt) press(msg tea.Msg) effect {
 	case pressed(msg, keys.back):
 		p.cancel()
 		return effect{close: true}
-	case pressed(msg, keys.accept) && p.answer() != "":
+	case pressed(msg, keys.accept) && (p.answer() != "" || p.emptyIsAnswer):
 		if p.outlook.err != nil && p.outlook.generation == p.generation && !errors.As(p.outlook.err, new(*mover.RunningError)) {
 			return p.look() // It says why not. The cause may have passed, so it looks again.
 		}

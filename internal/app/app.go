@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
@@ -18,7 +19,8 @@ type App struct {
 	// Terminal identifies where lists are shown, so that a number can mean one of their rows.
 	Terminal string
 
-	catalog *catalog.Catalog
+	catalog  *catalog.Catalog
+	settings atomic.Pointer[loadedSettings]
 }
 
 // New does not touch the disk.
@@ -47,12 +49,21 @@ type Listing struct {
 	Snapshot catalog.Snapshot
 }
 
-// List returns a page of the sessions that pass the filter, newest first.
-func (a *App) List(ctx context.Context, filter catalog.Filter, paging Paging) (Listing, error) {
-	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{Focus: func(all []*sessions.Session) []*sessions.Session {
-		return paging.of(filter.Apply(all)).Sessions
-	}})
-	listing := paging.of(filter.Apply(snapshot.Sessions))
+// UpTo keeps the sessions of which at least so much is left.
+func UpTo(least sessions.Standing, list []*sessions.Session) []*sessions.Session {
+	if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return s.Standing > least }) {
+		return list
+	}
+	return where(list, func(s *sessions.Session) bool { return s.Standing <= least })
+}
+
+// List returns a page of the sessions that pass the filter, newest first. Those of which less than least is left are not listed.
+func (a *App) List(ctx context.Context, filter catalog.Filter, least sessions.Standing, paging Paging) (Listing, error) {
+	page := func(all []*sessions.Session) Listing { return paging.of(filter.Apply(UpTo(least, all))) }
+	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
+		LiveOnly: least == sessions.Live, Focus: func(all []*sessions.Session) []*sessions.Session { return page(all).Sessions },
+	})
+	listing := page(snapshot.Sessions)
 	listing.Snapshot = snapshot
 	return listing, err
 }
@@ -71,7 +82,10 @@ func (p Paging) of(list []*sessions.Session) Listing {
 func (a *App) WhyEmpty() string {
 	const elsewhere = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + sessions.ConfigDirVariable + ".\n" +
 		"To look around with sample sessions, run `ccs demo`."
+	saved, _ := a.engine(How{}).Archive().IDs()
 	switch {
+	case len(saved) > 0:
+		return "Claude Code has no sessions left here, but the archive has some: `ccs list --all` shows them."
 	case !disk.Exists(a.Home.Dir):
 		return fmt.Sprintf("No sessions: %s does not exist.\n%s", a.Home.Dir, elsewhere)
 	case !disk.IsDir(a.Home.Dir):

@@ -136,6 +136,15 @@ func (a *App) Undo(ctx context.Context, name string, how How) (*Change, error) {
 	})
 }
 
+// Again returns sessions as they are now.
+func (a *App) Again(ctx context.Context, list []*sessions.Session) ([]*sessions.Session, error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
+	found, _, err := a.resolve(ctx, a.Refs(list))
+	return found, err
+}
+
 // Present returns a function that gives the sessions of changes as they are now.
 // It is nil for one that no longer exists.
 func (a *App) Present(ctx context.Context, changes ...*backup.Manifest) (func(backup.Session) *sessions.Session, error) {

@@ -30,6 +30,10 @@ func verbs(m backup.Manifest) (done, planned string) {
 		return "Renamed", "rename"
 	case backup.Delete:
 		return "Deleted", "delete"
+	case backup.Restore:
+		return "Restored", "restore"
+	case backup.Repair:
+		return "Repaired", "repair"
 	case backup.Move:
 		return "Moved", "move"
 	}

@@ -54,21 +54,29 @@ func (a *App) Find(ctx context.Context, ref string) (*sessions.Session, error) {
 
 // resolve returns the sessions that the REFs mean, newest first and each once, and all sessions.
 func (a *App) resolve(ctx context.Context, refs []string) (found, all []*sessions.Session, err error) {
-	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{Focus: func(all []*sessions.Session) []*sessions.Session {
-		if found, err := a.match(all, refs); err == nil {
-			return found
+	// A live session is preferred, and is quicker to find.
+	for _, liveOnly := range []bool{true, false} {
+		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: liveOnly, Focus: func(all []*sessions.Session) []*sessions.Session {
+			if found, err := a.match(all, refs); err == nil {
+				return found
+			}
+			return all // A title may be in a sidecar that has not been checked yet.
+		}})
+		if all = snapshot.Sessions; refreshErr != nil {
+			return nil, nil, refreshErr
 		}
-		return all // A title may be in a sidecar that has not been checked yet.
-	}})
-	if err != nil {
-		return nil, nil, err
+		if found, err = a.match(all, refs); err == nil {
+			return found, all, nil
+		}
 	}
-	if len(snapshot.Sessions) == 0 {
-		return nil, nil, errors.New(a.WhyEmpty())
+	if len(all) == 0 {
+		err = fmt.Errorf("%w%s", errNoMatch, a.WhyEmpty())
 	}
-	found, err = a.match(snapshot.Sessions, refs)
-	return found, snapshot.Sessions, err
+	return nil, all, err
 }
+
+// errNoMatch marks the errors for a REF that means no session. It adds nothing to their text.
+var errNoMatch = errors.New("")
 
 // resolver looks REFs up in one list.
 type resolver struct {
@@ -160,7 +168,7 @@ func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
 	}
 	resolved := disk.Resolve(dir)
 	i := slices.IndexFunc(r.all, func(s *sessions.Session) bool {
-		return (s.Dir == dir || s.Dir == resolved) && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
+		return (s.Dir == dir || s.Dir == resolved) && s.Standing != sessions.PromptsOnly && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
 	})
 	if i < 0 {
 		return nil, fmt.Errorf("there is no earlier session in %s; `ccs list` shows the others", dir)
@@ -171,10 +179,11 @@ func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
 func (r resolver) numbered(row int) ([]*sessions.Session, error) {
 	shown, ok := r.lastShown()
 	if !ok {
-		if row >= len(r.all) {
-			return nil, fmt.Errorf("there is no session %d; the list goes from 0 to %d", row, len(r.all)-1)
+		live := UpTo(sessions.Live, r.all)
+		if row >= len(live) {
+			return nil, fmt.Errorf("there is no session %d; `ccs list` has %s, from 0", row, render.Count(len(live), "row"))
 		}
-		return r.all[row : row+1], nil
+		return live[row : row+1], nil
 	}
 	if row < shown.First || row >= shown.First+len(shown.Rows) {
 		return nil, fmt.Errorf("the list just shown has no row %d; show one that has, or use an id", row)
@@ -192,7 +201,7 @@ func (r resolver) numbered(row int) ([]*sessions.Session, error) {
 
 func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
 	if len(candidates) == 0 {
-		return fmt.Errorf("no session matches %q; give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`", ref, shortestPrefix)
+		return fmt.Errorf("%wno session matches %q; give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`", errNoMatch, ref, shortestPrefix)
 	}
 	const most = 20
 	lines := []string{fmt.Sprintf("%q matches %d sessions; name one of them:", ref, len(candidates))}

@@ -25,7 +25,7 @@ func (a *App) Index(ctx context.Context, snapshot catalog.Snapshot, progress fun
 
 // Stats sums up tokens, cost, time and disk use.
 func (a *App) Stats(ctx context.Context, filter catalog.Filter) (catalog.Stats, error) {
-	settings, err := config.Load(a.Home)
+	settings, err := a.Settings()
 	if err != nil {
 		return catalog.Stats{}, err
 	}
@@ -34,6 +34,6 @@ func (a *App) Stats(ctx context.Context, filter catalog.Filter) (catalog.Stats, 
 
 // Cost estimates what a session cost.
 func (a *App) Cost(s *sessions.Session) (config.Cost, error) {
-	settings, err := config.Load(a.Home)
+	settings, err := a.Settings()
 	return settings.Prices.Rates().Cost(s.Spend...), err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 )
 
 type group struct {
@@ -15,7 +16,7 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"move", b.moving}, {"read", b.reading}}
+	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}}
 }
 
 // usage is ccusage, the fastest peer that parses everything.
@@ -103,4 +104,20 @@ func (b *bench) searching() {
 	}
 	b.row("`ccs search --regex`", b.run(data, "search", "--regex", `absent\w+`), b.grep(data), 0)
 	b.row("`ccs stats`", b.run(data, "stats"), b.usage(data), 0.05)
+}
+
+func (b *bench) importing() {
+	data := b.corpus(b.sessions)
+	packed := filepath.Join(data, "all.tar.zst")
+	defer without(data, "ccs/archive", "all.tar.zst")()
+	tar := baseline{"tar and zstd", b.command("sh", "-c", `tar -C "$0" -c projects | zstd -qf -T0 -o "$1"`, data, packed).after(func() { b.command("sync")() })}
+	b.row("`ccs import`, first", b.run(data, "import").after(func() {
+		without(data, "ccs/archive")()
+		b.run(data, "list")()
+		b.command("sync")()
+	}), tar, 1.4)
+	b.share("Archive size", filepath.Join(data, "ccs", "archive"), "tar and zstd", packed, 1.15)
+	time.Sleep(3 * time.Second) // Until the folder has settled, its files are checked one by one.
+	b.row("`ccs import`, second", b.run(data, "import"), baseline{"list", b.run(data, "list")}, 2)
+	b.row("`ccs list`, all saved", b.run(data, "list"), b.grep(data), 0.2)
 }

@@ -30,6 +30,7 @@ type Catalog struct {
 	mu      sync.Mutex
 	store   store
 	folders map[string]*folder
+	shelves
 
 	// The index has a lock and a file of its own, so building it never holds up a listing.
 	index index
@@ -38,7 +39,9 @@ type Catalog struct {
 // New does not touch the disk.
 func New(home sessions.Home) *Catalog {
 	c := &Catalog{home: home}
-	c.store = store{home: home, name: "catalog.db", version: catalogVersion, schema: catalogSchema, forget: func() { c.folders = nil }}
+	c.store = store{home: home, name: "catalog.db", version: catalogVersion, schema: catalogSchema, forget: func() {
+		c.folders, c.shelves = nil, shelves{}
+	}}
 	c.index.init(home)
 	return c
 }
@@ -69,6 +72,8 @@ type Options struct {
 	// Focus picks the sessions that the caller will use in full, from the list with every transcript
 	// checked. Only these have their subagents, sidecars and repository checked too. Nil picks all.
 	Focus func([]*sessions.Session) []*sessions.Session
+	// LiveOnly leaves out the sessions that the client no longer has, which is quicker.
+	LiveOnly bool
 	// Partial is called with what is known so far while transcripts are being read.
 	Partial func(Snapshot)
 }
@@ -89,7 +94,11 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	everything := o.Focus == nil
-	if _, err := c.update(ctx, o.Partial, everything, func(*folder, string) bool { return everything }); err != nil {
+	kept, err := c.surveyKept(o.LiveOnly, everything)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if _, err := c.update(ctx, kept, o.Partial, everything, func(*folder, string) bool { return everything }); err != nil {
 		return Snapshot{}, err
 	}
 	snapshot := c.snapshot()
@@ -100,7 +109,7 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 		for _, s := range focus {
 			picked[s.Place] = true
 		}
-		changed, err := c.update(ctx, nil, false, func(f *folder, id string) bool { return picked[sessions.Place{Folder: f.name, ID: id}] })
+		changed, err := c.update(ctx, nil, nil, false, func(f *folder, id string) bool { return picked[sessions.Place{Folder: f.name, ID: id}] })
 		if err != nil {
 			return Snapshot{}, err
 		}
@@ -139,6 +148,9 @@ func (c *Catalog) survey() error {
 		return err
 	}
 	c.folders = make(map[string]*folder, len(folders))
+	for name, standing := range keptFolders {
+		folders = append(folders, &folder{name: name, standing: standing})
+	}
 	for _, f := range folders {
 		if f.entries = known[f.name]; f.entries == nil {
 			f.entries = map[string]*entry{}
@@ -149,7 +161,7 @@ func (c *Catalog) survey() error {
 	for name, entries := range known {
 		f := c.folders[name]
 		for id, e := range entries {
-			if f == nil || e.transcript.stamp.Kind == disk.Regular && f.transcripts[id].Kind == disk.Missing {
+			if f == nil || f.standing == sessions.Live && e.listed() && f.transcripts[id].Kind == disk.Missing {
 				gone = append(gone, e.place)
 				delete(entries, id)
 			}
@@ -171,12 +183,13 @@ func (c *Catalog) drop(gone []sessions.Place) error {
 }
 
 // update reads the sessions that changed.
-func (c *Catalog) update(ctx context.Context, partial func(Snapshot), strays bool, thorough func(*folder, string) bool) (changed bool, err error) {
+func (c *Catalog) update(ctx context.Context, jobs []job, partial func(Snapshot), strays bool, thorough func(*folder, string) bool) (changed bool, err error) {
 	var mu sync.Mutex
-	var jobs []job
 	folders := make([]*folder, 0, len(c.folders))
 	for _, f := range c.folders {
-		folders = append(folders, f)
+		if f.standing == sessions.Live {
+			folders = append(folders, f)
+		}
 	}
 	slices.SortFunc(folders, func(a, b *folder) int { return len(b.transcripts) - len(a.transcripts) })
 	sideBySide(folders, func(f *folder) {
@@ -190,16 +203,16 @@ func (c *Catalog) update(ctx context.Context, partial func(Snapshot), strays boo
 			return false, err
 		}
 	}
-	return len(jobs) > 0, c.resolveSummaries()
+	return len(jobs) > 0, c.resolveCaptions()
 }
 
 // run reads on all cores, newest first, and stores the results in batches.
 func (c *Catalog) run(ctx context.Context, jobs []job, partial func(Snapshot)) (err error) {
 	slices.SortFunc(jobs, func(a, b job) int {
-		return cmp.Compare(b.files.transcript.stamp.ModTime, a.files.transcript.stamp.ModTime)
+		return cmp.Compare(b.files.transcript.Stamp.ModTime, a.files.transcript.Stamp.ModTime)
 	})
 	for i, j := range jobs {
-		if j.old != nil {
+		if jobs[i].source = c.sourceOf(j.place); j.old != nil {
 			if jobs[i].old, err = c.storedEntry(j.place); err != nil {
 				return err
 			}
@@ -215,8 +228,8 @@ func (c *Catalog) run(ctx context.Context, jobs []job, partial func(Snapshot)) (
 			if ctx.Err() != nil {
 				return
 			}
-			s := j.read(c.home)
-			if s.facts.Dir() == "" && s.hintedDir == "" && s.transcript.stamp.Kind == disk.Regular {
+			s := j.read(j.source)
+			if s.facts.Dir() == "" && s.hintedDir == "" && s.transcript.Stamp.Kind == disk.Regular {
 				s.hintedDir = hints()[s.place.ID]
 			}
 			select {
@@ -255,7 +268,7 @@ func (c *Catalog) commit(batch []scan) error {
 	}
 	return c.store.write(func() error {
 		for _, s := range batch {
-			if s.transcript.stamp.Kind == disk.Missing && len(s.names) == 0 {
+			if s.transcript.Stamp.Kind == disk.Missing && len(s.names) == 0 {
 				delete(c.folders[s.place.Folder].entries, s.place.ID)
 				if err := c.dropRows(s.place); err != nil {
 					return err
@@ -264,7 +277,7 @@ func (c *Catalog) commit(batch []scan) error {
 			}
 			err := c.putScan(s)
 			if errors.Is(err, errOvertaken) {
-				s = job{place: s.place, files: s.fileSet}.read(c.home)
+				s = job{place: s.place, files: s.fileSet}.read(c.sourceOf(s.place))
 				err = c.putScan(s)
 			}
 			if err != nil {

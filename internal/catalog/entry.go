@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"hash/crc32"
-	"io"
 	"slices"
 	"strings"
 
@@ -23,8 +21,8 @@ type entry struct {
 	// fileTitle is from custom-title.json, and hintedDir from outside a transcript that names none.
 	fileTitle, hintedDir, problem string
 
-	// ownSummaries sums the summary records in this transcript.
-	ownSummaries uint64
+	// ownCaptions sums the captions in this transcript.
+	ownCaptions uint64
 	titling
 }
 
@@ -42,27 +40,22 @@ type sidecarDir struct {
 	stamp disk.Stamp
 }
 
-// mark is how a file was when it was read, and how far.
-type mark struct {
-	stamp       disk.Stamp
-	read        int64
-	fingerprint uint64
-}
+type mark = sessions.Mark
 
 func key(p sessions.Place) string { return p.Folder + "/" + p.ID }
 
 func (e *entry) describe(c *codec) {
-	c.strings(&e.place.Folder, &e.place.ID, &e.fileTitle, &e.hintedDir, &e.problem, &e.summary)
-	e.transcript.describe(c)
+	c.strings(&e.place.Folder, &e.place.ID, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption)
+	describeMark(c, &e.transcript)
 	c.stringList(&e.names)
-	list(c, &e.marks, func(m *mark) { m.describe(c) })
+	list(c, &e.marks, func(m *mark) { describeMark(c, m) })
 	list(c, &e.dirs, func(d *sidecarDir) {
 		c.strings(&d.name)
 		describeStamp(c, &d.stamp)
 	})
 	wide(c, &e.revision)
-	wide(c, &e.ownSummaries)
-	wide(c, &e.allSummaries)
+	wide(c, &e.ownCaptions)
+	wide(c, &e.allCaptions)
 	count(c, &e.checkedUpTo)
 	list(c, &e.spend, func(s *sessions.Spend) { describeSpend(c, s, true) })
 
@@ -93,12 +86,12 @@ func (e *entry) add(spend sessions.Spend, sign int64) {
 }
 
 // listed is false for stray subagent files.
-func (e *entry) listed() bool { return e.transcript.stamp.Kind == disk.Regular }
+func (e *entry) listed() bool { return e.transcript.Stamp.Kind == disk.Regular }
 
-func (m *mark) describe(c *codec) {
-	describeStamp(c, &m.stamp)
-	count(c, &m.read)
-	wide(c, &m.fingerprint)
+func describeMark(c *codec, m *mark) {
+	describeStamp(c, &m.Stamp)
+	count(c, &m.Read)
+	wide(c, &m.Fingerprint)
 }
 
 func describeStamp(c *codec, s *disk.Stamp) {
@@ -111,29 +104,12 @@ func describeStamp(c *codec, s *disk.Stamp) {
 
 func (s *fileSet) hash() uint64 {
 	c := &codec{}
-	describeStamp(c, &s.transcript.stamp)
+	describeStamp(c, &s.transcript.Stamp)
 	for i := range s.names {
 		c.strings(&s.names[i])
-		describeStamp(c, &s.marks[i].stamp)
+		describeStamp(c, &s.marks[i].Stamp)
 	}
 	return sessions.Hash(string(c.data) + string(c.written))
-}
-
-// onlyGrew reports whether f, which now has the given stamp, still starts with what was read.
-func (m mark) onlyGrew(f io.ReaderAt, now disk.Stamp) bool {
-	return now.Inode == m.stamp.Inode && now.Size > m.stamp.Size && fingerprint(f, m.read) == m.fingerprint
-}
-
-// fingerprint samples the start, the middle and the end of the first length bytes.
-func fingerprint(f io.ReaderAt, length int64) uint64 {
-	var sample [2048]byte
-	size := min(length, int64(len(sample)))
-	var sum uint32
-	for _, offset := range []int64{0, (length - size) / 2, length - size} {
-		n, _ := f.ReadAt(sample[:size], offset) // A short read gives another sum.
-		sum = crc32.Update(sum, crc32.IEEETable, sample[:n])
-	}
-	return uint64(sum)
 }
 
 // isAgentTranscript picks the other files that have messages of their own.

@@ -13,10 +13,11 @@ import (
 // Filter picks sessions. The zero value picks all.
 type Filter struct {
 	// Project is a path, with its subdirectories, or else a part of one.
-	Project      string
-	Since, Until time.Time
-	Branch       string
-	Running      bool
+	Project         string
+	Since, Until    time.Time
+	Branch          string
+	Tag             string
+	Running, Pinned bool
 }
 
 // Apply returns the sessions that pass, in their order.
@@ -39,6 +40,8 @@ func (f Filter) passes(s *sessions.Session) bool {
 	return !s.LastActiveAt.Before(f.Since) &&
 		(f.Until.IsZero() || s.StartedAt().Before(f.Until)) &&
 		(f.Branch == "" || strings.EqualFold(s.Facts.Branch, f.Branch)) &&
+		(f.Tag == "" || slices.Contains(s.Tags, f.Tag) || f.Tag == "pinned" && s.Pinned) &&
+		(!f.Pinned || s.Pinned) &&
 		(!f.Running || s.Running != nil)
 }
 

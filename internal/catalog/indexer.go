@@ -64,7 +64,7 @@ type storedFiles struct {
 func (s *storedFiles) describe(c *codec) {
 	wide(c, &s.revision)
 	c.stringList(&s.names)
-	list(c, &s.marks, func(m *mark) { m.describe(c) })
+	list(c, &s.marks, func(m *mark) { describeMark(c, m) })
 }
 
 // plan lists what is not yet in the index: the new lines, or everything if a file was rewritten.
@@ -80,8 +80,8 @@ func (x *index) plan(s *sessions.Session, e *entry, old *indexed) (*indexing, er
 	}
 	from := map[string]int64{}
 	for i, name := range stored.names {
-		if before, now := stored.marks[i], files[name]; before.stamp == now.stamp || grew(s, name, before, now) {
-			from[name] = before.read
+		if before, now := stored.marks[i], files[name]; before.Stamp == now.Stamp || grew(s, name, before, now) {
+			from[name] = before.Read
 		}
 	}
 	if old != nil && stored.revision == old.revision && len(from) == len(stored.names) {
@@ -90,7 +90,7 @@ func (x *index) plan(s *sessions.Session, e *entry, old *indexed) (*indexing, er
 		clear(from)
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		work.add(span{name, from[name], files[name].read})
+		work.add(span{name, from[name], files[name].Read})
 	}
 	return work, err
 }
@@ -101,7 +101,7 @@ func grew(s *sessions.Session, name string, before, now mark) bool {
 		return false
 	}
 	defer f.Close()
-	return before.onlyGrew(f, now.stamp)
+	return before.OnlyGrew(f, now.Stamp)
 }
 
 // add puts a span in the last chunk if it fits, and otherwise cuts it into equal ones, at the ends of lines.

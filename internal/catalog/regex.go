@@ -133,7 +133,7 @@ func (s *search) scanSession(c *candidate, p pattern) {
 	files := s.snapshot.entries[c.position].searched()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if better.has(InPrompt) && s.ctx.Err() == nil {
-			_ = reading{Session: session, fields: better, lines: p.mayMatch}.passages(span{name, 0, files[name].read}, try) // What cannot be read does not match.
+			_ = reading{Session: session, fields: better, lines: p.mayMatch}.passages(span{name, 0, files[name].Read}, try) // What cannot be read does not match.
 		}
 	}
 	c.rejected = c.snippets == nil

@@ -9,7 +9,7 @@ import (
 	"ccs/sessions"
 )
 
-const catalogVersion = 1
+const catalogVersion = 2
 
 // The usage and messages of a session are stored as one row per read, so appending rewrites nothing.
 const catalogSchema = `
@@ -18,8 +18,9 @@ CREATE TABLE usage(session TEXT, data BLOB);
 CREATE INDEX usage_session ON usage(session);
 CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data BLOB);
 CREATE INDEX messages_session ON messages(session);
-CREATE TABLE summaries(session TEXT, leaf INTEGER, title TEXT);
-CREATE INDEX summaries_session ON summaries(session)`
+CREATE TABLE captions(session TEXT, leaf INTEGER, title TEXT);
+CREATE INDEX captions_session ON captions(session);
+CREATE TABLE shelves(name TEXT UNIQUE, data BLOB)`
 
 // loadEntries returns the cached entries by folder and id.
 func (c *Catalog) loadEntries() (map[string]map[string]*entry, error) {
@@ -52,7 +53,7 @@ func (c *Catalog) putEntry(e *entry) error {
 }
 
 func (c *Catalog) dropRows(place sessions.Place) (err error) {
-	for _, table := range []string{"entries", "usage", "messages", "summaries"} {
+	for _, table := range []string{"entries", "usage", "messages", "captions"} {
 		err = errors.Join(err, c.store.exec(`DELETE FROM `+table+` WHERE session = ?`, key(place)))
 	}
 	return err
@@ -80,8 +81,8 @@ func (c *Catalog) putScan(s scan) error {
 		}
 		err = errors.Join(err, c.store.exec(`INSERT INTO messages(session, data) VALUES(?, ?)`, session, seal(packed)))
 	}
-	for _, summary := range s.Summaries {
-		err = errors.Join(err, c.store.exec(`INSERT INTO summaries VALUES(?, ?, ?)`, session, int64(summary.Leaf), summary.Title))
+	for _, caption := range s.Captions {
+		err = errors.Join(err, c.store.exec(`INSERT INTO captions VALUES(?, ?, ?)`, session, int64(caption.Leaf), caption.Title))
 	}
 	return err
 }

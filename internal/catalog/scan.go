@@ -58,7 +58,7 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 		if !isAgentTranscript(name) {
 			continue
 		}
-		facts := sessions.Facts{Read: before[name].read}
+		facts := sessions.Facts{Read: before[name].Read}
 		details, err := advance(source, j.place.InFolder(name), before[name], &s.marks[i], &facts)
 		if errors.Is(err, errRewritten) {
 			return s, err
@@ -76,8 +76,8 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 		return s, errRewritten
 	}
 	s.unchecked = s.unchecked || len(s.Messages) > 0
-	for _, summary := range s.Summaries {
-		s.ownSummaries += summary.Leaf + sessions.Hash(summary.Title)
+	for _, caption := range s.Captions {
+		s.ownCaptions += caption.Leaf + sessions.Hash(caption.Title)
 	}
 	return s, nil
 }
@@ -88,17 +88,17 @@ func (s *scan) noteProblem(err error) {
 	}
 	s.problem = err.Error()
 	if tooLong := new(sessions.LineTooLongError); !errors.As(err, &tooLong) {
-		s.transcript.stamp.Changed = -1 // The failure may pass, so the next run tries again.
+		s.transcript.Stamp.Changed = -1 // The failure may pass, so the next run tries again.
 	}
 }
 
 // advance reads a file on from its old mark, and fills in its new one.
 func advance(source sessions.Source, name string, old mark, now *mark, facts *sessions.Facts) (sessions.Details, error) {
-	if old.stamp == now.stamp {
+	if old.Stamp == now.Stamp {
 		*now = old
 		return sessions.Details{}, nil
 	}
-	if now.stamp.Kind == disk.Missing {
+	if now.Stamp.Kind == disk.Missing {
 		return sessions.Details{}, errRewritten
 	}
 	f, err := source.Open(name)
@@ -106,10 +106,10 @@ func advance(source sessions.Source, name string, old mark, now *mark, facts *se
 		return sessions.Details{}, err
 	}
 	defer f.Close()
-	if old.stamp.Kind != disk.Missing && !old.onlyGrew(f, now.stamp) {
+	if old.Stamp.Kind != disk.Missing && !old.OnlyGrew(f, now.Stamp) {
 		return sessions.Details{}, errRewritten
 	}
 	details, err := facts.ReadOn(f)
-	now.read, now.fingerprint = facts.Read, fingerprint(f, facts.Read)
+	now.Read, now.Fingerprint = facts.Read, sessions.Fingerprint(f, facts.Read)
 	return details, err
 }

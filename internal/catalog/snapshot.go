@@ -17,7 +17,7 @@ type Snapshot struct {
 	Sessions []*sessions.Session
 	// Unread counts the sessions still being read, in a partial snapshot.
 	Unread int
-	// Problems names the project folders that could not be listed.
+	// Problems names the project folders, manifests and notes that could not be read.
 	Problems []error
 	// Version differs between snapshots that differ.
 	Version uint64
@@ -41,23 +41,25 @@ func (c *Catalog) snapshot() Snapshot {
 		}
 		var siblingDir *string
 		for _, e := range f.entries {
-			if !e.listed() {
+			if !e.listed() || f.standing != sessions.Live && c.liveOnly {
 				continue
 			}
 			s := e.session(c.home)
-			if s.Dir == "" {
+			if c.annotate(&s, f.standing); s.Dir == "" && f.standing == sessions.Live {
 				if siblingDir == nil {
 					siblingDir = new(f.dir())
 				}
 				s.Dir = *siblingDir
 			}
-			snapshot.Version += e.revision + e.allSummaries
+			snapshot.Version += e.revision + e.allCaptions
 			if s.Running = registry.Running(s.ID); s.Running != nil {
 				snapshot.Version += sessions.Hash(s.ID + s.Running.State())
 			}
 			all, entries = append(all, s), append(entries, e)
 		}
 	}
+	snapshot.Version += c.saved.version + c.noted.version
+	snapshot.Problems = slices.Concat(snapshot.Problems, c.saved.problems(), c.noted.problems())
 	snapshot.Sessions, snapshot.entries = newestFirst(all, entries)
 	return snapshot
 }
@@ -88,15 +90,16 @@ func newestFirst(all []sessions.Session, entries []*entry) ([]*sessions.Session,
 func (e *entry) session(source sessions.Source) sessions.Session {
 	s := sessions.Session{
 		Place: e.place, Facts: &e.facts, Source: source, Files: e.names, Spend: e.spend, Problem: e.problem,
-		Title: e.facts.Title(e.fileTitle, e.summary), Dir: cmp.Or(e.facts.Dir(), e.hintedDir),
-		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, e.transcript.stamp.ModTime/1e6)),
-		Bytes:        e.transcript.stamp.Size, DiskBytes: e.transcript.stamp.Size, Worktree: e.facts.Worktree,
+		Revision: e.revision, ModTime: e.transcript.Stamp.Modified(),
+		Title: e.facts.Title(e.fileTitle, e.caption), Dir: cmp.Or(e.facts.Dir(), e.hintedDir),
+		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, e.transcript.Stamp.ModTime/1e6)),
+		Bytes:        e.transcript.Stamp.Size, DiskBytes: e.transcript.Stamp.Size, Worktree: e.facts.Worktree,
 	}
 	for _, spend := range e.spend {
 		s.Tokens = s.Tokens.Plus(spend.Tokens)
 	}
 	for _, m := range e.marks {
-		s.DiskBytes += m.stamp.Size
+		s.DiskBytes += m.Stamp.Size
 	}
 	switch {
 	case s.Title != "":

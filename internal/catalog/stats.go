@@ -72,7 +72,7 @@ func (c *Catalog) Stats(ctx context.Context, filter Filter, prices config.Prices
 		if err != nil {
 			return err
 		}
-		list := filter.Apply(snapshot.Sessions)
+		list := slices.DeleteFunc(slices.Clone(filter.Apply(snapshot.Sessions)), func(s *sessions.Session) bool { return s.Standing > sessions.Archived })
 		counted := slices.Concat(list, Filter{Project: filter.Project}.Apply(c.strays(filter)))
 		t := &tally{filter: filter, cells: map[cell]*cellTotals{}}
 		if err := c.tallyUsage(t, counted); err != nil {
@@ -99,7 +99,11 @@ func (c *Catalog) strays(filter Filter) (list []*sessions.Session) {
 func (c *Catalog) tallyUsage(t *tally, list []*sessions.Session) error {
 	positions := make(map[string]int32, len(list))
 	for i, s := range list {
-		positions[key(s.Place)] = int32(i)
+		place := s.Place
+		if s.Standing == sessions.Archived {
+			place.Folder = archivedFolder
+		}
+		positions[key(place)] = int32(i)
 	}
 	each := func(visit func(int32, *sessions.Usage)) error {
 		return c.store.query(`SELECT session, data FROM usage`, func(row *sqlite3.Stmt) error {

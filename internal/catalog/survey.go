@@ -18,6 +18,7 @@ const settleTime = 2 * time.Second
 // folder is one project folder: what its listing shows, and what the cache holds on it.
 type folder struct {
 	name        string
+	standing    sessions.Standing
 	transcripts map[string]disk.Stamp
 	sidecars    map[string]bool
 	agentFiles  []string
@@ -27,9 +28,10 @@ type folder struct {
 
 // job is a session whose files are not as the cache has them.
 type job struct {
-	place sessions.Place
-	files fileSet
-	old   *entry
+	place  sessions.Place
+	files  fileSet
+	old    *entry
+	source sessions.Source
 }
 
 // folderNames lists the project folders. A symlink to another of them is the same folder.
@@ -99,14 +101,14 @@ func (f *folder) stale(home sessions.Home, thorough func(id string) bool, strays
 	defer in.close()
 	check := func(id string, stamp disk.Stamp) {
 		old := f.entries[id]
-		changed := old == nil || old.transcript.stamp != stamp
+		changed := old == nil || old.transcript.Stamp != stamp
 		if (!changed && !thorough(id)) || !in.open() || (!changed && in.unchanged(old)) {
 			return
 		}
 		files := in.files(id)
-		files.transcript.stamp = stamp
+		files.transcript.Stamp = stamp
 		if stamp.Kind == disk.Regular || len(files.names) > 0 || old != nil {
-			jobs = append(jobs, job{sessions.Place{Folder: f.name, ID: id}, files, old})
+			jobs = append(jobs, job{place: sessions.Place{Folder: f.name, ID: id}, files: files, old: old})
 		}
 	}
 	for id, stamp := range f.transcripts {
@@ -195,7 +197,7 @@ func (in *inspection) unchanged(e *entry) bool {
 	loose := 0
 	for i, name := range e.names {
 		// A subagent's description changes only along with a transcript, and a stat saved is time saved.
-		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != e.marks[i].stamp {
+		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != e.marks[i].Stamp {
 			return false
 		}
 		if sessions.IsAgentFile(name) {
@@ -210,7 +212,7 @@ func (in *inspection) files(id string) (set fileSet) {
 	add = func(name string, enter bool) {
 		switch stamp := in.dir.Stamp(name); {
 		case stamp.Kind == disk.Regular && name != id:
-			set.names, set.marks = append(set.names, name), append(set.marks, mark{stamp: stamp})
+			set.names, set.marks = append(set.names, name), append(set.marks, mark{Stamp: stamp})
 		case stamp.Kind == disk.Directory && enter:
 			set.dirs = append(set.dirs, sidecarDir{name, settled(stamp)})
 			children, _ := os.ReadDir(in.home.Path(sessions.ProjectsDir, in.name, name))

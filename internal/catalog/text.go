@@ -82,7 +82,7 @@ func (e *entry) searched() map[string]mark {
 		if m := e.marks[i]; isAgentTranscript(name) {
 			files[name] = m
 		} else if isToolResultFile(name) {
-			files[name] = mark{stamp: m.stamp, read: m.stamp.Size}
+			files[name] = mark{Stamp: m.Stamp, Read: m.Stamp.Size}
 		}
 	}
 	return files

@@ -6,25 +6,25 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
-// titling is a session's title from older clients' summary records, which can be in any transcript.
+// titling is a session's title from older clients' captions, which can be in any transcript.
 type titling struct {
-	summary string
-	// allSummaries sums the records that were considered, and checkedUpTo is the last row of
+	caption string
+	// allCaptions sums the records that were considered, and checkedUpTo is the last row of
 	// messages that they were compared with. unchecked is set when there are newer rows.
-	allSummaries uint64
-	checkedUpTo  int64
-	unchecked    bool
+	allCaptions uint64
+	checkedUpTo int64
+	unchecked   bool
 }
 
-// resolveSummaries gives each session the summary that points at its latest message.
-func (c *Catalog) resolveSummaries() error {
+// resolveCaptions gives each session the caption that points at its latest message.
+func (c *Catalog) resolveCaptions() error {
 	var all uint64
 	for e := range c.entries {
-		all += e.ownSummaries
+		all += e.ownCaptions
 	}
 	var due []*entry
 	for e := range c.entries {
-		if e.facts.AITitle == "" && (e.allSummaries != all || e.unchecked && all != 0) {
+		if e.facts.AITitle == "" && (e.allCaptions != all || e.unchecked && all != 0) {
 			due = append(due, e)
 		}
 	}
@@ -33,22 +33,22 @@ func (c *Catalog) resolveSummaries() error {
 	}
 	return c.store.write(func() error {
 		titles := map[uint64]string{}
-		err := c.store.query(`SELECT leaf, title FROM summaries`, func(row *sqlite3.Stmt) error {
+		err := c.store.query(`SELECT leaf, title FROM captions`, func(row *sqlite3.Stmt) error {
 			titles[uint64(row.ColumnInt64(0))] = row.ColumnText(1)
 			return nil
 		})
 		for _, e := range due {
 			if err == nil {
-				err = c.resolveSummary(*e, titles, all)
+				err = c.resolveCaption(*e, titles, all)
 			}
 		}
 		return err
 	})
 }
 
-func (c *Catalog) resolveSummary(e entry, titles map[uint64]string, all uint64) error {
-	if e.allSummaries != all {
-		e.titling = titling{allSummaries: all}
+func (c *Catalog) resolveCaption(e entry, titles map[uint64]string, all uint64) error {
+	if e.allCaptions != all {
+		e.titling = titling{allCaptions: all}
 	}
 	e.unchecked = false
 	err := c.store.query(`SELECT id, data FROM messages WHERE session = ? AND id > ? ORDER BY id`, func(row *sqlite3.Stmt) error {
@@ -56,7 +56,7 @@ func (c *Catalog) resolveSummary(e entry, titles map[uint64]string, all uint64) 
 		packed, err := unseal(row.ColumnRawBlob(1))
 		for ; len(packed) >= 8; packed = packed[8:] {
 			if title := titles[binary.LittleEndian.Uint64(packed)]; title != "" {
-				e.summary = title
+				e.caption = title
 			}
 		}
 		return err

@@ -15,7 +15,7 @@ import (
 // changeCommand completes a command that makes one undoable change.
 func (c *cli) changeCommand(cmd *cobra.Command, do func(ctx context.Context, args []string, how app.How) (*app.Change, error)) *cobra.Command {
 	var how app.How
-	cmd.Flags().BoolVar(&how.DryRun, "dry-run", false, "say what would change, and change nothing")
+	dryRunFlag(cmd, &how)
 	cmd.Flags().BoolVar(&how.AssumeStopped, "assume-stopped", false, "take a session for stopped where its process cannot be checked")
 	cmd.Flags().BoolVar(&how.SkipRunning, "skip-running", false, "leave running sessions out, and change the others")
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {

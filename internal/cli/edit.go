@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
+	"ccs/internal/config"
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -80,7 +81,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 			}
 		}
 		if size != "" {
-			if rule.LargerThan, err = render.ParseSize(size); err != nil {
+			if rule.LargerThan, err = config.ParseSize(size); err != nil {
 				return nil, usagef("--larger-than: %w", err)
 			}
 		}

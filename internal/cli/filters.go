@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ccs/internal/catalog"
+	"ccs/internal/notes"
 )
 
 // filterFlags is the filters that every listing command shares.
@@ -21,6 +22,8 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.since, "since", "", "only sessions active since this `date`: 2027-01-31, yesterday, \"last week\", 30d (also --from)")
 	flags.StringVar(&f.until, "until", "", "only sessions active until this `date` (also --to)")
 	flags.StringVar(&f.Branch, "branch", "", "only this git `branch`")
+	flags.StringVar(&f.Tag, "tag", "", "only sessions with this `tag`")
+	flags.BoolVar(&f.Pinned, "pinned", false, "only pinned sessions")
 	flags.BoolVar(&f.Running, "running", false, "only running sessions")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		switch name {
@@ -34,6 +37,12 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 }
 
 func (f filterFlags) parse() (catalog.Filter, error) {
+	if f.Tag != "" {
+		var err error
+		if f.Tag, err = notes.ParseTag(f.Tag); err != nil {
+			return f.Filter, usagef("--tag: %w", err)
+		}
+	}
 	if f.since != "" {
 		span, err := catalog.ParseWhen(f.since, time.Now())
 		if err != nil {

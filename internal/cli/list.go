@@ -18,7 +18,7 @@ const defaultLimit = 10
 
 type listOptions struct {
 	filters     filterFlags
-	all         bool
+	all, lost   bool
 	limit, page int
 }
 
@@ -34,7 +34,8 @@ func (c *cli) listCommand() *cobra.Command {
 		}
 		return c.list(ctx, o)
 	})
-	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session, archived ones too")
+	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only the prompts are left")
 	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
 	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
 	o.filters.register(cmd)
@@ -46,7 +47,13 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	if err != nil {
 		return err
 	}
-	listing, err := c.app.List(ctx, filter, app.Paging{Limit: o.limit, Page: o.page})
+	least := sessions.Live
+	if o.lost {
+		least = sessions.PromptsOnly
+	} else if o.all {
+		least = sessions.SummaryOnly
+	}
+	listing, err := c.app.List(ctx, filter, least, app.Paging{Limit: o.limit, Page: o.page})
 	if err != nil {
 		return err
 	}
@@ -70,7 +77,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 
 func (c *cli) noteSnapshot(snapshot catalog.Snapshot) {
 	for _, problem := range snapshot.Problems {
-		c.note("ccs: skipped a folder: %s", problem)
+		c.note("ccs: skipped: %s", problem)
 	}
 	if len(snapshot.Sessions) == 0 {
 		c.note("%s", c.app.WhyEmpty())
@@ -110,7 +117,7 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 		return err
 	}
 	c.noteSnapshot(snapshot)
-	projects := catalog.Projects(filter.Apply(snapshot.Sessions))
+	projects := catalog.Projects(filter.Apply(app.UpTo(sessions.SummaryOnly, snapshot.Sessions)))
 	describe := func(p *catalog.Project) projectJSON {
 		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
 	}

@@ -52,6 +52,9 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	if o.skipPermissions {
 		extra = append([]string{launch.SkipPermissions}, extra...)
 	}
+	if err := c.app.CanResume(s); err != nil {
+		return err
+	}
 	command := c.app.ResumeCommand(s, extra...)
 	_, err = command.Program()
 	if o.print || c.json {
@@ -64,11 +67,13 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 		c.print(command.String())
 		return nil
 	}
-	if errors.Is(err, launch.ErrDirGone) {
+	if errors.Is(err, launch.ErrDirGone) && s.Standing <= sessions.Archived {
 		if s, err = c.offerMove(ctx, s, err); err != nil {
 			return err
 		}
-		command = c.app.ResumeCommand(s, extra...)
+	}
+	if command, err = c.app.Resume(ctx, s, extra); err != nil {
+		return err
 	}
 	return c.exec(command)
 }

@@ -140,7 +140,9 @@ func (c *cli) addCommands(root *cobra.Command) {
 	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.exportCommand(),
 		c.statsCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
+	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
+	group("Set up", c.settingsCommand(), c.doctorCommand())
 }
 
 // run wraps a command that works on the data dir.
@@ -158,7 +160,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		// A signal cancels the work, which then rolls back.
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun {
+		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun && cmd.Name() != "doctor" {
 			if id, err := c.app.Settle(ctx); err != nil {
 				c.note("ccs: %s", err)
 			} else if id != "" {

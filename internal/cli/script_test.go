@@ -48,7 +48,7 @@ func scriptParams(t *testing.T) testscript.Params {
 			}
 			return demo.Generate(w.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: filepath.Join(root, "code"), Stories: true})
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage},
 	}
 }
 
@@ -80,12 +80,7 @@ func running(ts *testscript.TestScript, _ bool, args []string) {
 
 // sweep ID deletes a session as the client's cleanup does.
 func sweep(ts *testscript.TestScript, _ bool, args []string) {
-	for _, pattern := range []string{"projects/*/" + args[0] + "*", "*/" + args[0]} {
-		names, _ := filepath.Glob(worldOf(ts).Path(pattern))
-		for _, name := range names {
-			ts.Check(os.RemoveAll(name))
-		}
-	}
+	worldOf(ts).Sweep(args[0])
 }
 
 // holds TEXT checks whether any file in the data dir, the cache and the backups too, has the text.
@@ -99,5 +94,13 @@ func holds(ts *testscript.TestScript, negated bool, args []string) {
 	}))
 	if (found == "") != negated {
 		ts.Fatalf("%q is in %q", args[0], found)
+	}
+}
+
+// damage ID spoils a session's packs in the archive.
+func damage(ts *testscript.TestScript, _ bool, args []string) {
+	packs, _ := filepath.Glob(worldOf(ts).Path("ccs/archive/packs/" + args[0] + "*"))
+	for _, pack := range packs {
+		worldOf(ts).Write(pack, "spoilt")
 	}
 }

@@ -3,6 +3,9 @@ package config
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -16,20 +19,65 @@ const File = sessions.OwnDir + "/config.toml"
 // Version is the format of the settings that this release writes.
 const Version = 1
 
-// Config is the settings.
+// Config is the settings. Each field with a help text is one that `ccs settings` lists.
 type Config struct {
-	Prices Prices
+	Version int `toml:"version"`
+
+	TranscriptRetention Retention `toml:"transcript_retention" help:"How long the archive keeps a transcript after its last activity"`
+	SummaryRetention    Retention `toml:"summary_retention" help:"How long a summary is kept once its transcript is gone"`
+	StorageCap          Cap       `toml:"storage_cap" help:"The most room that the archive may take; the oldest sessions go first"`
+	AutoSave            Toggle    `toml:"auto_save" help:"Save each session as it goes, through the hooks that ccs setup installs"`
+	ResumeCommand       Command   `toml:"resume_command" help:"The program, and arguments, that resume runs"`
+
+	Prices Prices `toml:"prices"`
+
+	// Unknown lists the keys in the file that mean nothing to this release.
+	Unknown []string `toml:"-"`
 }
 
-// Load reads the settings. A missing file gives the defaults.
+func defaults() Config { return Config{ResumeCommand: "claude"} }
+
+// Load reads the settings. A missing file, or one with an error, gives the defaults.
 func Load(home sessions.Home) (Config, error) {
+	data, err := read(home)
+	if err != nil {
+		return defaults(), err
+	}
+	c, err := parse(data)
+	if err != nil {
+		return defaults(), fmt.Errorf("%s: %w", home.Path(File), err)
+	}
+	return c, nil
+}
+
+func read(home sessions.Home) ([]byte, error) {
 	data, err := disk.ReadSmall(home.Path(File), 1<<20)
-	if err != nil && !disk.IsMissing(err) {
-		return Config{}, err
+	if disk.IsMissing(err) {
+		return nil, nil
 	}
-	var file struct {
-		Prices Prices `toml:"prices"`
+	return bytes.TrimPrefix(data, []byte("\ufeff")), err
+}
+
+func parse(data []byte) (Config, error) {
+	c := defaults()
+	if len(data) == 0 {
+		return c, nil
 	}
-	err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
-	return Config{file.Prices}, err
+	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c)
+	var unknown *toml.StrictMissingError
+	var bad *toml.DecodeError
+	switch {
+	case c.Version > Version:
+		return c, fmt.Errorf("it has format %d, and this ccs reads up to %d; upgrade ccs", c.Version, Version)
+	case errors.As(err, &unknown):
+		for _, e := range unknown.Errors {
+			c.Unknown = append(c.Unknown, strings.Join(e.Key(), "."))
+		}
+		return c, nil
+	case errors.As(err, &bad):
+		row, _ := bad.Position()
+		lines := strings.Split(string(data), "\n")
+		return c, fmt.Errorf("line %d (%s): %s", row, strings.TrimSpace(lines[min(row, len(lines))-1]), strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return c, err
 }

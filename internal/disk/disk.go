@@ -42,6 +42,8 @@ type FS interface {
 	// Rmdir removes an empty directory, and never a symlink to one.
 	Rmdir(name string) error
 	SyncDir(name string) error
+	// SyncFiles syncs the content of closed files on one device, which for many is quicker than one by one.
+	SyncFiles(names []string) error
 }
 
 // Writer is a file open for writing.

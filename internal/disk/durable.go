@@ -1,11 +1,16 @@
 package disk
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/tidwall/gjson"
 )
 
 // WriteFile replaces a file. On success the new content survives a power cut;
@@ -100,4 +105,40 @@ func RemoveAll(fsys FS, name string) error {
 // IsMissing reports whether err says that a path leads nowhere.
 func IsMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// EncodeJSON is how ccs stores JSON: readable, and with no escapes that JSON does not need.
+func EncodeJSON(value any) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	err := encoder.Encode(value)
+	return data.Bytes(), err
+}
+
+// ReadJSON reads a stored file, whose format must be one from 1 up to the newest that this release knows.
+func ReadJSON(name string, newest int, value any) error {
+	data, err := ReadSmall(name, 1<<30)
+	if err != nil {
+		return err
+	}
+	if err := DecodeJSON(data, newest, value); err != nil {
+		return fmt.Errorf("%s %w", name, err)
+	}
+	return nil
+}
+
+// DecodeJSON is ReadJSON for bytes. Its errors follow the name of what was read.
+func DecodeJSON(data []byte, newest int, value any) error {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if version := gjson.GetBytes(data, "version").Int(); version > int64(newest) {
+		return fmt.Errorf("has format %d, and this ccs reads up to %d; upgrade ccs", version, newest)
+	} else if version < 1 {
+		return errors.New("is damaged: it has no version")
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("is damaged: %w", err)
+	}
+	return nil
 }

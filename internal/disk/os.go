@@ -6,6 +6,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // OS is the real disk.
@@ -55,4 +57,23 @@ func (OS) RenameNew(from, to string) error {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 	}
 	return nil
+}
+
+func (OS) SyncFiles(names []string) error {
+	const many = 32
+	if len(names) > many && syncDevice(names[0]) == nil {
+		return nil
+	}
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, name := range names {
+		group.Go(func() error {
+			f, err := os.OpenFile(name, os.O_WRONLY, 0)
+			if err != nil {
+				return err
+			}
+			return Finish(f, nil)
+		})
+	}
+	return group.Wait()
 }

@@ -1,7 +1,13 @@
 package disk
 
-import "golang.org/x/sys/unix"
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
 
 func renameExclusive(from, to string) error {
 	return unix.RenamexNp(from, to, unix.RENAME_EXCL)
 }
+
+func syncDevice(string) error { return errors.ErrUnsupported }

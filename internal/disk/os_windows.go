@@ -51,3 +51,5 @@ func HasOtherLinks(name string) bool {
 	var info windows.ByHandleFileInformation
 	return windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info) == nil && info.NumberOfLinks > 1
 }
+
+func syncDevice(string) error { return errors.ErrUnsupported }

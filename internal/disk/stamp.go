@@ -7,12 +7,12 @@ import (
 
 // Stamp is what a stat says of a file: enough to notice that it changed.
 type Stamp struct {
-	Size    int64
-	ModTime int64 // Unix nanoseconds
+	Size    int64 `json:"size"`
+	ModTime int64 `json:"mtime"` // Unix nanoseconds
 	// Changed is the inode's change time, which exposes a rewrite that kept size and mtime.
-	Changed int64
-	Inode   uint64
-	Kind    Kind
+	Changed int64  `json:"ctime"`
+	Inode   uint64 `json:"inode"`
+	Kind    Kind   `json:"kind"`
 }
 
 // Kind tells files from directories. The zero value is a path that leads nowhere.

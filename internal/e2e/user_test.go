@@ -52,6 +52,7 @@ func newUser(t *testing.T) *user {
 	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	u := &user{World: In(t, root), t: t, api: mockapi.Start(t)}
+	u.api.Override(mockapi.Strict)
 	u.Home = sessions.Home{Dir: u.Dir(".claude"), Implicit: true}
 	path := []string{binDir, os.Getenv("CCS_E2E_CLIENT"), u.Dir("bin"), "/usr/bin", "/bin"}
 	u.env = []string{

@@ -74,7 +74,9 @@ func (o *Orphan) Best() *Candidate {
 
 // Orphans lists the missing directories. One that is inside another goes with it.
 func Orphans(projects []*catalog.Project) (orphans []*Orphan) {
-	missing := slices.DeleteFunc(slices.Clone(projects), func(p *catalog.Project) bool { return p.Exists || p.Dir == "" })
+	missing := slices.DeleteFunc(slices.Clone(projects), func(p *catalog.Project) bool {
+		return p.Exists || p.Dir == "" || !slices.ContainsFunc(p.Sessions, func(s *sessions.Session) bool { return s.Standing <= sessions.Archived })
+	})
 	slices.SortStableFunc(missing, func(a, b *catalog.Project) int { return len(a.Dir) - len(b.Dir) })
 	for _, p := range missing {
 		parent := slices.IndexFunc(orphans, func(o *Orphan) bool { _, inside := sessions.Within(o.Dir, p.Dir); return inside })

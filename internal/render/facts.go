@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"ccs/sessions"
@@ -33,6 +34,7 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	if t := s.Tokens; t.Total() > 0 {
 		add("Tokens", fmt.Sprintf("%s in, %s out, %s cached", Compact(t.Input), Compact(t.Output), Compact(t.CacheRead+t.CacheWrite)))
 	}
+	add("Tags", strings.Join(s.Tags, ", "))
 	add("ID", s.ID)
 	if s.Facts.Damaged > 0 {
 		add("Damage", Count(s.Facts.Damaged, "unreadable line")+", kept as found")

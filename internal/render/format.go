@@ -3,7 +3,6 @@ package render
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/dustin/go-humanize"
 
 	"ccs/sessions"
 )
@@ -184,16 +182,4 @@ func Progress(done, total int64, width int) string {
 	share := min(float64(done)/float64(max(total, 1)), 1)
 	filled := int(share * float64(width))
 	return fmt.Sprintf("%s%s %3.0f%%", strings.Repeat("█", filled), strings.Repeat("░", width-filled), share*100)
-}
-
-// ParseSize reads a size such as "50MB", "1.5 gb" or "2GiB".
-func ParseSize(typed string) (int64, error) {
-	if strings.Contains(typed, ",") {
-		return 0, fmt.Errorf("the comma in %q could be a decimal point or not; leave it out, or use a point", typed)
-	}
-	size, err := humanize.ParseBytes(strings.TrimSpace(typed))
-	if err != nil || size > math.MaxInt64 {
-		return 0, fmt.Errorf("%q is not a size such as 500MB or 2GB", typed)
-	}
-	return int64(size), nil
 }

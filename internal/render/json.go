@@ -26,6 +26,10 @@ type SessionJSON struct {
 	Status          string          `json:"status,omitempty"`
 	SDK             bool            `json:"sdk"`
 	Archived        bool            `json:"archived"`
+	Saved           bool            `json:"saved"`
+	Pinned          bool            `json:"pinned"`
+	SummaryOnly     bool            `json:"summaryOnly,omitempty"`
+	PromptsOnly     bool            `json:"promptsOnly,omitempty"`
 	Tags            []string        `json:"tags"`
 	Tokens          sessions.Tokens `json:"tokens"`
 	DamagedLines    int64           `json:"damagedLines,omitempty"`
@@ -40,7 +44,10 @@ func JSON(home sessions.Home, s *sessions.Session) SessionJSON {
 		ID: s.ID, Title: s.Title, Dir: s.Dir, Path: home.Path(s.Transcript()), Branch: s.Facts.Branch, Repo: s.Repo, Worktree: s.Worktree,
 		StartedAt: jsonTime(s.StartedAt()), LastActiveAt: jsonTime(s.LastActiveAt), DurationSeconds: int64(s.Duration().Seconds()),
 		Entries: s.Facts.Entries, Prompts: s.Facts.Prompts, Bytes: s.Bytes, DiskBytes: s.DiskBytes,
-		Running: s.Running != nil, SDK: s.Facts.SDK, Tags: []string{}, Tokens: s.Tokens, DamagedLines: s.Facts.Damaged, Problem: s.Problem,
+		Running: s.Running != nil, SDK: s.Facts.SDK, Tags: append([]string{}, s.Tags...),
+		Archived: s.Standing == sessions.Archived || s.Standing == sessions.SummaryOnly, Saved: s.Saved, Pinned: s.Pinned,
+		SummaryOnly: s.Standing == sessions.SummaryOnly, PromptsOnly: s.Standing == sessions.PromptsOnly,
+		Tokens: s.Tokens, DamagedLines: s.Facts.Damaged, Problem: s.Problem,
 	}
 	if s.Running != nil {
 		j.Status = s.Running.State()

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -51,6 +52,9 @@ type Badge struct {
 	Style lipgloss.Style
 }
 
+// Nearly every session has one of these, so as badges they would say nothing.
+var routineTags = []string{"imported"}
+
 // Badges lists a session's marks, most important first.
 func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	add := func(when bool, text string, style lipgloss.Style) {
@@ -64,7 +68,12 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 		add(s.Running.State() == "unknown", "◌ running?", t.Warning)
 	}
 	add(s.Problem != "", "unreadable", t.Bad)
+	add(s.Pinned, "★", t.Warning)
+	add(s.Standing != sessions.Live, s.Standing.String(), t.Accent)
 	add(s.Facts.SDK, "sdk", t.Info)
+	for _, tag := range s.Tags {
+		add(!slices.Contains(routineTags, tag), "#"+Line(tag), t.Good)
+	}
 	return badges
 }
 

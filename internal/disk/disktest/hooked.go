@@ -4,6 +4,7 @@ package disktest
 import (
 	"io/fs"
 	"os"
+	"sync"
 	"time"
 
 	"ccs/internal/disk"
@@ -15,9 +16,13 @@ type Hooked struct {
 	Before func(op, name string) error
 	// after is told of each change that was made.
 	after func(op, name, other string)
+	// One operation runs at a time, so the hooks need no lock.
+	mu sync.Mutex
 }
 
 func (h *Hooked) do(op, name, other string, work func() error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if h.Before != nil {
 		if err := h.Before(op, name); err != nil {
 			return &fs.PathError{Op: op, Path: name, Err: err}
@@ -91,6 +96,15 @@ func (h *Hooked) Rmdir(name string) error {
 
 func (h *Hooked) SyncDir(name string) error {
 	return h.do("sync", name, "", func() error { _, err := os.Stat(name); return err })
+}
+
+func (h *Hooked) SyncFiles(names []string) error {
+	for _, name := range names {
+		if err := h.SyncDir(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type writer struct {

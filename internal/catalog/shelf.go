@@ -1,0 +1,192 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/internal/notes"
+	"ccs/sessions"
+)
+
+// shelves is what the cache holds on ccs's own files, and on history.jsonl.
+type shelves struct {
+	saved, noted shelf
+	history      historyIndex
+	// liveOnly is the latest refresh's option.
+	liveOnly bool
+}
+
+// card is what a listing needs of one manifest, or of one session's notes.
+type card struct {
+	stamp   disk.Stamp
+	problem string
+	tags    []string
+
+	// A manifest has these.
+	folder, dir, title string
+	renamed            bool
+	revision           uint64
+	bytes              int64
+
+	// Notes have these.
+	repo, worktree  string
+	pinned, remains bool
+	summarized      int64
+	summaryHash     uint64
+}
+
+func (k *card) describe(c *codec) {
+	describeStamp(c, &k.stamp)
+	c.strings(&k.problem, &k.folder, &k.dir, &k.title, &k.repo, &k.worktree)
+	c.stringList(&k.tags)
+	c.counts(&k.bytes, &k.summarized)
+	c.flags(&k.renamed, &k.pinned, &k.remains)
+	wide(c, &k.revision)
+	wide(c, &k.summaryHash)
+}
+
+// shelf is the cards of a folder of JSON files. ccs only ever replaces those, which changes the folder's stamp.
+type shelf struct {
+	loaded  bool
+	stamp   disk.Stamp
+	version uint64
+	cards   map[string]*card
+}
+
+func (s *shelf) describe(c *codec) {
+	describeStamp(c, &s.stamp)
+	wide(c, &s.version)
+	var ids []string
+	var cards []card
+	for id, k := range s.cards {
+		ids, cards = append(ids, id), append(cards, *k)
+	}
+	c.stringList(&ids)
+	if list(c, &cards, func(k *card) { k.describe(c) }); c.decoding && len(ids) == len(cards) {
+		s.cards = make(map[string]*card, len(ids))
+		for i, id := range ids {
+			s.cards[id] = &cards[i]
+		}
+	}
+}
+
+func (s *shelf) problems() (problems []error) {
+	for _, k := range s.cards {
+		if k.problem != "" {
+			problems = append(problems, errors.New(k.problem))
+		}
+	}
+	return problems
+}
+
+func (c *Catalog) loadShelf(name string, describe func(*codec)) error {
+	return c.store.query(`SELECT data FROM shelves WHERE name = ?`, func(row *sqlite3.Stmt) error { return decode(row.ColumnRawBlob(0), describe) }, name)
+}
+
+func (c *Catalog) storeShelf(name string, describe func(*codec)) error {
+	return c.store.exec(`INSERT OR REPLACE INTO shelves VALUES(?, ?)`, name, encode(describe))
+}
+
+// refreshShelf reads the files that changed. With eachFile it also notices one that was edited in place.
+func (c *Catalog) refreshShelf(s *shelf, folder string, eachFile bool, read func(id string) (card, error)) error {
+	stamp := disk.StampOf(c.home.Path(folder))
+	if !s.loaded && stamp.Kind != disk.Missing {
+		if err := c.loadShelf(folder, s.describe); err != nil {
+			return err
+		}
+	}
+	if s.loaded = true; stamp == s.stamp && !eachFile {
+		return nil
+	}
+	dir, err := disk.OpenDir(c.home.Path(folder))
+	if err != nil {
+		*s = shelf{loaded: true}
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Names() // What is listed is better than nothing.
+	cards := make([]*card, len(names))
+	sideBySide(indexes(len(names)), func(i int) {
+		id, ok := strings.CutSuffix(names[i], ".json")
+		if !ok || !sessions.IsID(id) {
+			return
+		}
+		if cards[i] = s.cards[id]; cards[i] == nil || cards[i].stamp != dir.Stamp(names[i]) {
+			before := dir.Stamp(names[i])
+			fresh, err := read(id)
+			if fresh.stamp = before; err != nil {
+				fresh.problem = err.Error()
+			}
+			cards[i] = &fresh
+		}
+	}, func() {})
+	next := shelf{loaded: true, stamp: settled(stamp), cards: make(map[string]*card, len(names))}
+	for i, k := range cards {
+		if k != nil {
+			next.cards[strings.TrimSuffix(names[i], ".json")] = k
+			next.version += sessions.Hash(names[i]) * uint64(k.stamp.ModTime^k.stamp.Changed<<1^k.stamp.Size|1)
+		}
+	}
+	same := next.stamp == s.stamp && next.version == s.version
+	if *s = next; same {
+		return nil
+	}
+	return c.storeShelf(folder, s.describe)
+}
+
+func indexes(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
+
+func (c *Catalog) archive() archive.Store { return archive.Store{Home: c.home} }
+
+func (c *Catalog) readManifest(id string) (card, error) {
+	m, err := c.archive().Load(id)
+	if m == nil {
+		return card{}, err
+	}
+	k := card{tags: m.Tags, revision: m.Revision, bytes: m.Bytes(), folder: m.Folder, dir: m.Dir, renamed: m.Renamed}
+	if k.renamed {
+		k.title = m.Title
+	}
+	return k, nil
+}
+
+func (c *Catalog) readNotes(id string) (card, error) {
+	n, err := notes.Load(c.home, id)
+	k := card{tags: n.Tags, repo: n.Repo, worktree: n.Worktree, pinned: n.Pinned, remains: n.Remains != nil, summarized: n.Summarized}
+	if n.Summary != nil {
+		k.summaryHash = sessions.Hash(n.Summary.Plain())
+	}
+	return k, err
+}
+
+// annotate adds what the archive and the notes know.
+func (c *Catalog) annotate(s *sessions.Session, standing sessions.Standing) {
+	saved, noted := c.saved.cards[s.ID], c.noted.cards[s.ID]
+	if s.Standing = standing; standing != sessions.Live {
+		s.Source, s.Folder = c.sourceOf(s.Place), sessions.FolderName(s.Dir)
+	}
+	if saved != nil && saved.problem == "" {
+		s.Tags, s.Saved, s.SavedBytes = saved.tags, saved.revision == s.Revision || standing == sessions.Archived, saved.bytes
+		if standing == sessions.Archived {
+			s.Folder, s.Dir, s.Title = saved.folder, saved.dir, cmp.Or(saved.title, s.Title)
+		}
+	}
+	if noted != nil {
+		s.Pinned, s.Repo, s.Worktree, s.Summarized = noted.pinned, noted.repo, cmp.Or(s.Worktree, noted.worktree), noted.summarized
+		if len(noted.tags) > 0 {
+			s.Tags = slices.Concat(noted.tags, slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool { return slices.Contains(noted.tags, tag) }))
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ccs/backup"
+	"ccs/internal/app"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+func dryRunFlag(cmd *cobra.Command, how *app.How) {
+	cmd.Flags().BoolVar(&how.DryRun, "dry-run", false, "say what would change, and change nothing")
+}
+
+// plainChange describes a change that needs no backup.
+func (c *cli) plainChange(action string, how app.How, list []*sessions.Session) changeJSON {
+	return changeJSON{Action: backup.Action(action), DryRun: how.DryRun, Sessions: each(list, c.sessionJSON)}
+}
+
+type savedJSON struct {
+	changeJSON
+	New     int `json:"new"`
+	Updated int `json:"updated"`
+	Skipped int `json:"skipped"`
+	Dropped int `json:"dropped"`
+}
+
+// saving shows a save's progress and its counts.
+func (c *cli) saving(ctx context.Context, action string, how app.How, save func(app.How) (app.Saved, error)) error {
+	report, finish := c.progress("Saving")
+	how.Progress = report
+	saved, err := save(how)
+	if finish(); err != nil {
+		if saved.New+saved.Updated > 0 {
+			c.note("%s", saved)
+		}
+		return err
+	}
+	if !saved.Dropped.Empty() {
+		c.note("Retention %s %s.", map[bool]string{false: "dropped", true: "would drop"}[how.DryRun], saved.Dropped)
+	}
+	verb := map[bool]string{false: "Saved", true: "Would save"}[how.DryRun]
+	switch {
+	case c.json:
+		now, err := c.app.Again(ctx, saved.Sessions)
+		if err != nil {
+			return err
+		}
+		return c.printJSON(savedJSON{c.plainChange(action, how, now), saved.New, saved.Updated, saved.Skipped, len(saved.Dropped.Transcripts)})
+	case action == "save" && len(saved.Sessions) == 1:
+		c.print(verb + " “" + render.Line(saved.Sessions[0].Title) + "” (" + render.Line(saved.Sessions[0].ID) + ")" + map[bool]string{true: "; nothing was new"}[saved.Skipped == 1])
+	default:
+		c.print(verb + ": " + saved.String())
+	}
+	return nil
+}
+
+func (c *cli) saveCommand() *cobra.Command {
+	var how app.How
+	cmd := &cobra.Command{
+		Use: "save [REF...]", Short: "Archive a session, so that it outlives Claude Code's cleanup",
+		RunE: c.run(func(ctx context.Context, refs []string) error {
+			if len(refs) == 0 {
+				refs = []string{app.Current}
+			}
+			return c.saving(ctx, "save", how, func(how app.How) (app.Saved, error) { return c.app.Save(ctx, refs, app.TagSnapshot, how) })
+		}),
+	}
+	dryRunFlag(cmd, &how)
+	return cmd
+}
+
+func (c *cli) importCommand() *cobra.Command {
+	var how app.How
+	var filters filterFlags
+	var limit int
+	cmd := &cobra.Command{
+		Use: "import", Short: "Archive every session", Args: cobra.NoArgs,
+		RunE: c.run(func(ctx context.Context, _ []string) error {
+			filter, err := filters.parse()
+			if err != nil {
+				return err
+			}
+			if limit < 0 {
+				return usagef("--limit cannot be negative")
+			}
+			return c.saving(ctx, "import", how, func(how app.How) (app.Saved, error) { return c.app.Import(ctx, filter, limit, how) })
+		}),
+	}
+	cmd.Flags().IntVar(&limit, "limit", 0, "only this many of the newest sessions")
+	filters.register(cmd)
+	dryRunFlag(cmd, &how)
+	return cmd
+}
+
+func (c *cli) restoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restore REF", Short: "Bring back an archived or deleted session", Args: cobra.ExactArgs(1),
+		Long: "Bring a session back from the archive or from its backup. For a live one, bring back what it has lost.",
+	}
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
+		return c.app.Restore(ctx, args[0], how)
+	})
+}
+
+func (c *cli) tagCommand() *cobra.Command {
+	var how app.How
+	var remove bool
+	cmd := &cobra.Command{
+		Use: "tag [REF [TAG...]]", Short: "Tag a session, or list the tags",
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			if len(args) == 0 {
+				return c.listTags(ctx)
+			}
+			tags, err := app.ParseTags(args[1:]...)
+			if err != nil {
+				return usageError{err}
+			}
+			labels := app.Labels{Add: tags}
+			if remove {
+				labels = app.Labels{Remove: tags}
+			}
+			how.DryRun = how.DryRun || len(tags) == 0
+			return c.label(ctx, "tag", args[:1], labels, how)
+		}),
+	}
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the tags off")
+	dryRunFlag(cmd, &how)
+	return cmd
+}
+
+func (c *cli) listTags(ctx context.Context) error {
+	snapshot, err := c.app.Sessions(ctx, nil)
+	if err != nil {
+		return err
+	}
+	counts := map[string]int{}
+	for _, s := range snapshot.Sessions {
+		for _, tag := range s.Tags {
+			counts[tag]++
+		}
+	}
+	if c.json {
+		return c.printJSON(counts)
+	}
+	for _, tag := range slices.Sorted(maps.Keys(counts)) {
+		c.print(render.Right(render.Number(counts[tag]), 6) + "  " + render.Line(tag))
+	}
+	return nil
+}
+
+func (c *cli) pinCommand() *cobra.Command {
+	var how app.How
+	var remove bool
+	cmd := &cobra.Command{
+		Use: "pin [REF...]", Aliases: []string{"unpin"}, Short: "Save a session, and exempt it from retention and clean",
+	}
+	cmd.RunE = c.run(func(ctx context.Context, refs []string) error {
+		if len(refs) == 0 {
+			refs = []string{app.Current}
+		}
+		return c.label(ctx, "pin", refs, app.Labels{Pin: new(!remove && cmd.CalledAs() != "unpin")}, how)
+	})
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the pin off")
+	dryRunFlag(cmd, &how)
+	return cmd
+}
+
+func (c *cli) label(ctx context.Context, action string, refs []string, labels app.Labels, how app.How) error {
+	list, err := c.app.Label(ctx, refs, labels, how)
+	if err != nil {
+		return err
+	}
+	if c.json {
+		return c.printJSON(c.plainChange(action, how, list))
+	}
+	for _, s := range list {
+		state := "tags: " + render.Line(strings.Join(s.Tags, ", "))
+		if labels.Pin != nil {
+			state = map[bool]string{false: "not pinned", true: "pinned"}[s.Pinned]
+		} else if len(s.Tags) == 0 {
+			state = "no tags"
+		}
+		c.print("“" + render.Line(s.Title) + "”: " + state)
+	}
+	return nil
+}

@@ -1,0 +1,27 @@
+package disk
+
+import (
+	"context"
+	"io"
+	"sync"
+)
+
+const copyBuffer = 256 << 10
+
+var copyBuffers = sync.Pool{New: func() any { return new([copyBuffer]byte) }}
+
+// Copy writes f[from:to] to w, until ctx ends.
+func Copy(ctx context.Context, w io.Writer, f io.ReaderAt, from, to int64) error {
+	buffer := copyBuffers.Get().(*[copyBuffer]byte)
+	defer copyBuffers.Put(buffer)
+	for ; from < to && ctx.Err() == nil; from += copyBuffer {
+		chunk := buffer[:min(copyBuffer, to-from)]
+		if n, err := f.ReadAt(chunk, from); n < len(chunk) {
+			return err
+		}
+		if _, err := w.Write(chunk); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,172 @@
+// Package doctor looks for what is wrong in a data dir, and says how to fix it. It changes nothing.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"ccs/internal/archive"
+	"ccs/internal/catalog"
+	"ccs/internal/config"
+	"ccs/internal/relink"
+	"ccs/internal/render"
+	"ccs/internal/shell"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// Kind names a kind of finding.
+type Kind string
+
+// The kinds.
+const (
+	Unfinished        Kind = "unfinished-change"
+	Twins             Kind = "duplicate-id"
+	Orphan            Kind = "missing-directory"
+	DamagedArchive    Kind = "damaged-archive"
+	DamagedTranscript Kind = "rejected-transcript"
+	Unreadable        Kind = "unreadable"
+	Settings          Kind = "settings"
+)
+
+const repairCommand = "ccs doctor --repair"
+
+// Finding is one thing that is wrong.
+type Finding struct {
+	Kind    Kind   `json:"kind"`
+	Problem string `json:"problem"`
+	Fix     string `json:"fix"`
+	// Repairable findings are mended by --repair.
+	Repairable bool `json:"repairable"`
+
+	Session *sessions.Session `json:"-"`
+	Damage  sessions.Damage   `json:"-"`
+}
+
+func named(s *sessions.Session) string {
+	return fmt.Sprintf("“%s” (%s)", sessions.OneLine(s.Title, 60), s.ID)
+}
+
+// Examine runs every check.
+func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapshot) (findings []Finding) {
+	if pending := engine.Interrupted(ctx); pending != "" {
+		findings = append(findings, Finding{Kind: Unfinished, Problem: "the change " + pending + " was interrupted", Fix: repairCommand, Repairable: true})
+	}
+	log, err := engine.Backups().Log()
+	for _, problem := range slices.Concat(snapshot.Problems, log.Problems, []error{err}) {
+		if problem != nil {
+			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: "make it readable, or move it out of the data dir"})
+		}
+	}
+	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions), eachSession(ctx, engine.Archive(), snapshot.Sessions))
+}
+
+func settings(home sessions.Home) (findings []Finding) {
+	c, err := config.Load(home)
+	if err != nil {
+		return []Finding{{Kind: Settings, Problem: err.Error(), Fix: "correct that line; `ccs settings` sets one"}}
+	}
+	for _, key := range c.Unknown {
+		findings = append(findings, Finding{Kind: Settings, Problem: fmt.Sprintf("%s has the unknown setting %q", home.Path(config.File), key), Fix: "remove it; `ccs settings` lists the settings"})
+	}
+	return findings
+}
+
+func twins(home sessions.Home, list []*sessions.Session) (findings []Finding) {
+	first := map[string]*sessions.Session{}
+	for _, s := range list {
+		other := first[s.ID]
+		if other == nil {
+			first[s.ID] = s
+			continue
+		}
+		if s.Bytes > other.Bytes {
+			s, other = other, s
+		}
+		smaller, _ := sessions.KeysIn(home, s.Transcript()) // An unreadable one has a finding of its own.
+		larger, _ := sessions.KeysIn(home, other.Transcript())
+		path := home.Path(s.Transcript())
+		fix := shell.Join("ccs", "delete", path) + " (the other has all its messages)"
+		if !larger.Covers(smaller) {
+			fix = shell.Join("ccs", "fork", path) + " && " + shell.Join("ccs", "delete", path) + " (each has messages of its own)"
+		}
+		findings = append(findings, Finding{Kind: Twins, Session: s, Fix: fix, Problem: fmt.Sprintf("%s is in two folders, %s and %s", named(other), other.Folder, s.Folder)})
+	}
+	return findings
+}
+
+func orphans(list []*sessions.Session) (findings []Finding) {
+	for _, o := range relink.Orphans(catalog.Projects(list)) {
+		findings = append(findings, Finding{
+			Kind: Orphan, Problem: fmt.Sprintf("%s no longer exists, and has %s", o.Dir, render.Count(len(o.Sessions), "session")), Fix: shell.Join("ccs", "relink", o.Dir),
+		})
+	}
+	return findings
+}
+
+func eachSession(ctx context.Context, store archive.Store, list []*sessions.Session) []Finding {
+	found := make([][]Finding, len(list))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range list {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				found[i] = append(saved(store, s), transcript(s)...)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return slices.Concat(found...)
+}
+
+func saved(store archive.Store, s *sessions.Session) []Finding {
+	m, _ := store.Load(s.ID) // The snapshot's problems have it.
+	if m == nil {
+		return nil
+	}
+	damaged := store.Verify(m)
+	if damaged == nil {
+		return nil
+	}
+	f := Finding{Kind: DamagedArchive, Session: s, Fix: repairCommand, Repairable: s.Standing == sessions.Live}
+	f.Problem = fmt.Sprintf("the archive of %s is missing or does not match its hash: %s", named(s), strings.Join(damaged, ", "))
+	if !f.Repairable {
+		f.Fix = "put those files back in " + store.Home.Path(archive.PacksDir) + " from a copy; Claude Code no longer has the session"
+	}
+	return []Finding{f}
+}
+
+func transcript(s *sessions.Session) []Finding {
+	if s.Standing != sessions.Live {
+		return nil
+	}
+	f, err := s.Open()
+	var damage sessions.Damage
+	if err == nil {
+		defer f.Close()
+		damage, err = sessions.FindDamage(f)
+	}
+	if err != nil {
+		return []Finding{{Kind: Unreadable, Session: s, Problem: named(s) + ": " + err.Error(), Fix: "make it readable, or `ccs delete " + s.ID + "`"}}
+	}
+	if !damage.Found() {
+		return nil
+	}
+	var flaws []string
+	if damage.EmptyTexts > 0 {
+		flaws = append(flaws, render.Count(damage.EmptyTexts, "empty text block")+" in tool results")
+	}
+	if damage.LargeImages > 0 {
+		flaws = append(flaws, render.Count(damage.LargeImages, "image")+" over 5 MB")
+	}
+	return []Finding{{
+		Kind: DamagedTranscript, Session: s, Damage: damage, Fix: repairCommand, Repairable: true,
+		Problem: named(s) + " fails to resume: it has " + strings.Join(flaws, " and "),
+	}}
+}

@@ -1,0 +1,120 @@
+package mover
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"ccs/backup"
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Unarchive plans bringing back from the archive whatever of a session the client no longer has: all of it,
+// sidecars that were swept, or lines that its transcript lost. The archive must have all that is live.
+func (p *Plan) Unarchive(s *sessions.Session) error {
+	m, err := p.engine.Archive().Load(s.ID)
+	if err != nil {
+		return err
+	}
+	if m == nil {
+		return fmt.Errorf("%q was never saved", s.Title)
+	}
+	p.Action = backup.Restore
+	if p.begin(s, &backup.Location{Folder: m.Folder, Dir: m.Dir, Title: s.Title}); s.Standing != sessions.Live {
+		p.Sessions[len(p.Sessions)-1].Before = nil
+	}
+	return p.restoreFiles(m, s.Facts)
+}
+
+// restoreFiles takes the facts of the saved transcript, to tell what the lines lack of a later move or rename.
+func (p *Plan) restoreFiles(m *archive.Manifest, facts *sessions.Facts) error {
+	store := p.engine.Archive()
+	for i, f := range m.Files {
+		name, source := m.PathOf(f), ""
+		if disk.Exists(p.home().Path(name)) {
+			if lacks, err := p.lacksRecords(name, store.SourceOf(m)); err != nil {
+				return err
+			} else if !lacks {
+				continue
+			}
+			source = name
+		}
+		if p.published[name] != nil || m.Renamed && name == m.Place().Sidecar()+"/"+sessions.TitleFile {
+			continue
+		}
+		s, err := p.add(source, name, writtenPart(f.Size(), func(w io.Writer) error { return store.Write(w, m, f) }))
+		if err != nil {
+			return err
+		}
+		if s.After.ModTime = f.ModTime; !sessions.HoldsRecords(name) {
+			s.After.Mode = f.Mode&0o777 | disk.FileMode
+		}
+		if p.freshen(s); i == 0 {
+			s.content = append(s.content, trailerFor(m, facts)...)
+		}
+	}
+	return nil
+}
+
+// trailerFor is empty for a session that is as it was saved, which so comes back byte for byte.
+func trailerFor(m *archive.Manifest, facts *sessions.Facts) (parts []part) {
+	pieces := m.Files[0].Pieces
+	if len(pieces) > 0 && pieces[len(pieces)-1].Moves < len(m.Moves) || facts.Dir() != m.Dir && facts.Dir() != "" && len(m.Moves) > 0 {
+		parts = append(parts, linesPart(sessions.Relocated(m.ID, m.Dir, facts.Worktree != "")))
+	}
+	if m.Renamed {
+		parts = append(parts, linesPart(sessions.Titled(m.ID, m.Title, m.Title)))
+	}
+	return parts
+}
+
+// lacksRecords reports whether the saved file has all the live one's records, and more.
+func (p *Plan) lacksRecords(name string, saved sessions.Source) (bool, error) {
+	if !sessions.HoldsRecords(name) {
+		return false, nil
+	}
+	liveKeys, err := sessions.KeysIn(p.home(), name)
+	if err != nil {
+		return false, err
+	}
+	savedKeys, err := sessions.KeysIn(saved, name)
+	return err == nil && savedKeys.Covers(liveKeys) && !liveKeys.Covers(savedKeys), err
+}
+
+// Undelete plans bringing one session back from a change that deleted several.
+func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
+	if len(deleted.By.Sessions) == 1 {
+		return p.Undo(log, deleted.By)
+	}
+	own := *deleted.By.Manifest
+	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
+	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return f.Session != deleted.ID })
+	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool { return !slices.Contains(sessions.Parts(dir), deleted.ID) })
+	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
+		return err
+	}
+	p.Action = backup.Restore
+	p.history.inserts = slices.DeleteFunc(p.history.inserts, func(edit backup.HistoryEdit) bool {
+		return sessions.ParseHistoryLine(string(edit.After)).SessionID != deleted.ID
+	})
+	return nil
+}
+
+// Repair plans the least edit that lets a transcript be resumed.
+func (p *Plan) Repair(s *sessions.Session, damage sessions.Damage) error {
+	p.Action = backup.Repair
+	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title})
+	step, err := p.carry(s.Transcript(), s.Transcript(), transfer{})
+	if err != nil {
+		return err
+	}
+	if step.Before.Size != s.Bytes {
+		return fmt.Errorf("%s %w", s.Transcript(), ErrDisturbed)
+	}
+	step.content = []part{{s.Bytes, func(o *output) error {
+		return p.engine.withCurrent(s.Transcript(), func(f sessions.File) error { return o.editLines(f, 0, s.Bytes, damage.Mend) })
+	}}}
+	return nil
+}

@@ -1,0 +1,74 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ccs/internal/app"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+func (e env) save(list []*sessions.Session) effect {
+	refs := e.app.Refs(list)
+	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
+		saved, err := e.app.Save(ctx, refs, app.TagSnapshot, how)
+		return effect{err: err, notice: "Saved " + describe(list) + ": " + saved.String()}
+	}}}
+}
+
+func (e env) restore(s *sessions.Session) effect {
+	return effect{task: changeTask("Restoring", func(ctx context.Context, how app.How) (*app.Change, error) {
+		return e.app.Restore(ctx, e.app.Ref(s), how)
+	})}
+}
+
+func (e env) label(list []*sessions.Session, labels app.Labels) effect {
+	refs := e.app.Refs(list)
+	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
+		_, err := e.app.Label(ctx, refs, labels, how)
+		return effect{err: err}
+	}}}
+}
+
+// pinChoice pins the sessions or, if they all are, unpins them.
+func (e env) pinChoice(list []*sessions.Session) choice {
+	pin := slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.Pinned })
+	return choice{keys.pin, map[bool]string{true: "Pin, and keep for good", false: "Unpin"}[pin], func() effect { return e.label(list, app.Labels{Pin: &pin}) }}
+}
+
+// tagPrompt edits the tags that all the sessions have.
+func (e env) tagPrompt(list []*sessions.Session) *prompt {
+	shared := slices.Clone(list[0].Tags)
+	for _, s := range list {
+		shared = slices.DeleteFunc(shared, func(tag string) bool { return !slices.Contains(s.Tags, tag) })
+	}
+	return &prompt{
+		env: e, name: "Tag " + describe(list), verb: "set", intro: "Searching for #tag finds them again.", emptyIsAnswer: true,
+		field: newField(strings.Join(append(slices.Clone(shared), ""), " "), "tags, with spaces between"),
+		submit: func(typed string) effect {
+			tags, err := app.ParseTags(typed)
+			if err != nil {
+				return effect{err: err}
+			}
+			without := func(some, others []string) []string {
+				return slices.DeleteFunc(slices.Clone(some), func(tag string) bool { return slices.Contains(others, tag) })
+			}
+			return e.label(list, app.Labels{Add: without(tags, shared), Remove: without(shared, tags)})
+		},
+	}
+}
+
+// expiryWarning is the line that says what the client is about to delete, or nothing.
+func (b *browser) expiryWarning(f frame) string {
+	if len(b.data.expiring) == 0 {
+		return ""
+	}
+	count := render.Count(len(b.data.expiring), "unsaved session")
+	text := "Claude Code deletes " + count + " this week."
+	if f.width < 72 {
+		text = count + " at risk."
+	}
+	return render.Cut(" "+f.Warning.Render("⚠ "+text)+" "+f.Strong.Render(keys.saveExpiring.Help().Key)+f.Muted.Render(" saves them"), f.width)
+}
