@@ -40,7 +40,7 @@ linters:
             - pkg: ccs/internal/relink
             - pkg: ccs/internal/doctor
         layer-5:
-          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
+          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/summary/*.go", "**/internal/launch/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
@@ -50,9 +50,10 @@ linters:
             - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
         layer-6:
-          files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
+          files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
@@ -62,11 +63,13 @@ linters:
             - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/llm
             - pkg: ccs/internal/config
             - pkg: ccs/demo
         layer-7:
@@ -80,11 +83,13 @@ linters:
             - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/llm
             - pkg: ccs/internal/config
             - pkg: ccs/demo
         layer-8:
@@ -98,11 +103,13 @@ linters:
             - pkg: ccs/internal/doctor
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes
             - pkg: ccs/internal/render
+            - pkg: ccs/internal/llm
             - pkg: ccs/internal/config
             - pkg: ccs/demo
             - pkg: ccs/sessions

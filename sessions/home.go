@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"ccs/internal/disk"
 )
@@ -65,4 +67,15 @@ func (h Home) StateFile() string {
 		return filepath.Join(userHome, ".claude.json")
 	}
 	return h.Path(".claude.json")
+}
+
+// Environ is this process's environment for a client in dir, pointed at this data dir and no other.
+func (h Home) Environ(dir string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, ConfigDirVariable+"=") || strings.HasPrefix(entry, "PWD=")
+	})
+	if !h.Implicit {
+		env = append(env, ConfigDirVariable+"="+h.Dir)
+	}
+	return append(env, "PWD="+dir)
 }

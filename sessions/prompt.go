@@ -87,8 +87,10 @@ func withoutReminders(text string) string {
 
 const maxTitle = 200
 
-// titleOf makes a title from a prompt. A pasted plan gives its heading.
-func titleOf(prompt string) string {
+func titleOf(prompt string) string { return OneLine(Gist(prompt), maxTitle) }
+
+// Gist is a prompt as it is, except that a plan that the client pasted gives its heading.
+func Gist(prompt string) string {
 	if plan, ok := strings.CutPrefix(prompt, planPreamble); ok {
 		if heading := Heading(plan); heading != "" {
 			prompt = heading
@@ -96,7 +98,7 @@ func titleOf(prompt string) string {
 			prompt, _, _ = strings.Cut(plan, " ##") // A last-prompt record has the plan on one line.
 		}
 	}
-	return OneLine(prompt, maxTitle)
+	return prompt
 }
 
 // Heading returns a Markdown text's first heading.

@@ -41,10 +41,26 @@ type Session struct {
 	SavedBytes int64
 	// Tags has the user's own, and those that say why the session was saved.
 	Tags []string
-	// Summarized is how many entries the session had when a model summarised it, or 0.
+	// Summarized is how many messages the session had when a model summarised it, or 0.
 	Summarized int64
+	// SummaryKey changes with the summary in the notes, and is 0 without one.
+	SummaryKey uint64
 
 	Source Source
+}
+
+// The tags that ccs gives by itself. All but the last say why a session was saved.
+const (
+	TagSnapshot    = "snapshot"
+	TagImported    = "imported"
+	TagPreCompact  = "pre-compact"
+	TagPreClear    = "pre-clear"
+	TagNoAISummary = "no-ai-summary"
+)
+
+// IsOwnTag tells ccs's tags from the user's.
+func IsOwnTag(tag string) bool {
+	return tag == TagSnapshot || tag == TagImported || tag == TagPreCompact || tag == TagPreClear || tag == TagNoAISummary
 }
 
 // Standing says what is left of a session.
@@ -75,6 +91,9 @@ func (s *Session) StartedAt() time.Time {
 
 // Duration is the active time, without long pauses.
 func (s *Session) Duration() time.Duration { return time.Duration(s.Facts.Active) * time.Millisecond }
+
+// Messages counts prompts and replies, which only talking to the model adds to.
+func (s *Session) Messages() int64 { return s.Facts.Prompts + s.Facts.Replies }
 
 // Empty reports whether nothing was asked or answered.
 func (s *Session) Empty() bool {

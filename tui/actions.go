@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -73,8 +74,9 @@ func (b *browser) choices() []choice {
 	remove := choice{keys.remove, "Delete…", func() effect { return b.remove(list) }}
 	save := choice{keys.save, "Save to the archive", func() effect { return b.save(list) }}
 	tag := opens(keys.tag, "Tag…", func() layer { return b.tagPrompt(list) })
+	summarize := choice{keys.summarize, "Summarise with a model", func() effect { return b.summarize(list) }}
 	if len(list) > 1 {
-		return []choice{move, export, remove, save, tag, b.pinChoice(list)}
+		return []choice{move, export, remove, save, tag, b.pinChoice(list), summarize}
 	}
 	s := list[0]
 	if s.Standing == sessions.Archived {
@@ -89,7 +91,8 @@ func (b *browser) choices() []choice {
 		opens(keys.rename, "Rename…", func() layer { return b.renamePrompt(s) }),
 		export,
 		{keys.copyCommand, "Copy the resume command", func() effect { return copyText(b.app.ResumeCommand(s).String()) }},
-		remove, save, tag, b.pinChoice(list),
+		remove, save, tag, b.pinChoice(list), summarize,
+		{keys.resumeAfresh, "Start afresh from its summary", func() effect { return b.resumeAfresh(s) }},
 	}
 }
 
@@ -145,4 +148,16 @@ func (e env) launch(ctx context.Context, ref string, extra []string) effect {
 		return effect{err: err}
 	}
 	return effect{launch: &command}
+}
+
+func (e env) resumeAfresh(s *sessions.Session) effect {
+	return later(func() effect {
+		earlier, err := e.app.ContextOf(s)
+		command, settingsErr := e.app.Primed(s, earlier, nil)
+		_, programErr := command.Program()
+		if err = cmp.Or(err, settingsErr, programErr); err != nil {
+			return effect{err: err}
+		}
+		return effect{launch: &command}
+	})
 }

@@ -96,3 +96,7 @@ func TestTagsPinsAndSettings(t *testing.T) {
 	d.press(",").sees("The archive has 2 sessions").fits().press("enter", "1").sees("This erases 1 saved transcript").press("y").sees("7d", "has 1 session")
 	d.press("j", "j", "enter", "ctrl+u", "lots", "enter").sees("storage_cap:", "not a size")
 }
+
+func TestSummarisingWithNoModelSaysWhy(t *testing.T) {
+	drive(t, demoWorld(t)).sees("Asked: ").press("A").sees("no model is available")
+}

@@ -48,7 +48,7 @@ type filteredMsg struct {
 
 func newBrowser(e env) *browser {
 	return &browser{
-		env: e, focus: sessionsPane, cancelFilter: func() {}, answered: true,
+		env: e, focus: sessionsPane, preview: preview{env: e}, cancelFilter: func() {}, answered: true,
 		list:  sessionList{selected: map[sessions.Place]bool{}},
 		query: newField("", `a title, anything said or done, "a phrase", -not, file:PATH`),
 	}
@@ -81,6 +81,8 @@ func (b *browser) update(msg tea.Msg, f frame) effect {
 		e = b.searched(msg, f)
 	case indexTickMsg:
 		return effect{cmd: b.indexing.tick()}
+	case summaryLoadedMsg:
+		return effect{cmd: b.preview.receiveSummary(msg, b.inside(previewPane, f))}
 	case previewLoadedMsg:
 		return effect{cmd: b.preview.receive(msg, b.inside(previewPane, f))}
 	case changedMsg:

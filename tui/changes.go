@@ -103,6 +103,7 @@ func (b *browser) exportMenu(list []*sessions.Session) *menu {
 	return &menu{name: "Export " + describe(list), text: "API keys, tokens and private keys are masked.", choices: []choice{
 		as("m", "Markdown", export.Options{Format: export.Markdown}),
 		as("f", "Markdown, with tool output, thinking and subagents", export.Options{Format: export.Markdown, Full: true}),
+		as("u", "Markdown, only the summary", export.Options{Format: export.Markdown, OnlySummary: true}),
 		as("s", "JSON, with everything", export.Options{Format: export.JSON, Full: true}),
 	}}
 }

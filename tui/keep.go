@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 func (e env) save(list []*sessions.Session) effect {
 	refs := e.app.Refs(list)
 	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
-		saved, err := e.app.Save(ctx, refs, app.TagSnapshot, how)
+		saved, err := e.app.Save(ctx, refs, sessions.TagSnapshot, how)
 		return effect{err: err, notice: "Saved " + describe(list) + ": " + saved.String()}
 	}}}
 }
@@ -40,7 +41,7 @@ func (e env) pinChoice(list []*sessions.Session) choice {
 
 // tagPrompt edits the tags that all the sessions have.
 func (e env) tagPrompt(list []*sessions.Session) *prompt {
-	shared := slices.Clone(list[0].Tags)
+	shared := slices.DeleteFunc(slices.Clone(list[0].Tags), sessions.IsOwnTag)
 	for _, s := range list {
 		shared = slices.DeleteFunc(shared, func(tag string) bool { return !slices.Contains(s.Tags, tag) })
 	}
@@ -71,4 +72,25 @@ func (b *browser) expiryWarning(f frame) string {
 		text = count + " at risk."
 	}
 	return render.Cut(" "+f.Warning.Render("⚠ "+text)+" "+f.Strong.Render(keys.saveExpiring.Help().Key)+f.Muted.Render(" saves them"), f.width)
+}
+
+func (e env) summarize(list []*sessions.Session) effect {
+	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return s.Empty() || s.Standing > sessions.Archived })
+	start := func() effect {
+		return effect{task: &task{"Summarising", func(ctx context.Context, how app.How) effect {
+			var done int64
+			var failure error
+			err := e.app.Summarize(ctx, list, true, func(result app.Summarized) {
+				done, failure = done+1, cmp.Or(failure, result.Failure)
+				how.Progress(done, int64(len(list)))
+			})
+			return effect{err: cmp.Or(err, failure), notice: "Summarised " + render.Count(done, "session")}
+		}}}
+	}
+	return later(func() effect {
+		if cost := e.app.BatchCost(len(list)); cost != "" {
+			return confirm("Summarise?", cost+".", "Go on", start)
+		}
+		return start()
+	})
 }

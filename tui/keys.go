@@ -18,17 +18,17 @@ func bind(shown, does string, reported ...string) key.Binding {
 
 // keys drives dispatch, the status line, the help and the README's table.
 var keys = struct {
-	up, down, pageUp, pageDown, first, last              key.Binding
-	nextPane, previousPane                               key.Binding
-	accept, back, filter, sort, hide                     key.Binding
-	resume, resumeUnchecked, move, copyCommand           key.Binding
-	undo, rescan, help, quit                             key.Binding
-	read, fork, rename, export, remove                   key.Binding
-	toggle, toggleAll, relink, backups, stats            key.Binding
-	nextMatch, previousMatch, nextPrompt, previousPrompt key.Binding
-	unfold, unfoldAll, subagents                         key.Binding
-	save, saveExpiring, tag, pin, settings               key.Binding
-	interrupt, suspend, complete                         key.Binding
+	up, down, pageUp, pageDown, first, last                         key.Binding
+	nextPane, previousPane                                          key.Binding
+	accept, back, filter, sort, hide                                key.Binding
+	resume, resumeUnchecked, move, copyCommand                      key.Binding
+	undo, rescan, help, quit                                        key.Binding
+	read, fork, rename, export, remove                              key.Binding
+	toggle, toggleAll, relink, backups, stats                       key.Binding
+	nextMatch, previousMatch, nextPrompt, previousPrompt            key.Binding
+	unfold, unfoldAll, subagents                                    key.Binding
+	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
+	interrupt, suspend, complete                                    key.Binding
 }{
 	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
 	down:            bind("↓/j", "down", "down", "j", "ctrl+n"),
@@ -62,6 +62,8 @@ var keys = struct {
 	tag:             bind("t", "tag"),
 	pin:             bind("p", "pin"),
 	settings:        bind(",", "settings"),
+	summarize:       bind("A", "summarise with a model"),
+	resumeAfresh:    bind("O", "start afresh from the summary"),
 	nextMatch:       bind("n", "next match"),
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
@@ -87,8 +89,8 @@ func keyGroups() []keyGroup {
 	return []keyGroup{
 		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
 		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
-		{"Act", []key.Binding{keys.accept, keys.resume, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
-		{"Look after", []key.Binding{keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.stats, keys.relink, keys.backups, keys.settings}},
+		{"Act", []key.Binding{keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
+		{"Look after", []key.Binding{keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups, keys.settings}},
 		{"In the reader", []key.Binding{
 			as(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt, keys.unfold, keys.unfoldAll,
 			keys.subagents, as(keys.copyCommand, "copy the message"), as(keys.fork, "fork from here"),

@@ -10,6 +10,10 @@ import (
 
 // preview is the right pane.
 type preview struct {
+	env
+	// summary is read apart from the turns, since the first one of a huge session takes a moment.
+	summary     summaryLoadedMsg
+	summarizing bool
 	row
 	loaded previewLoadedMsg
 	// loading keeps a held key from queueing a read for every row that it passes.
@@ -25,6 +29,11 @@ type previewLoadedMsg struct {
 	app.Glance
 }
 
+type summaryLoadedMsg struct {
+	of *sessions.Session
+	sessions.Summary
+}
+
 // shows reports whether two rows have the same preview.
 func (r row) shows(other row) bool {
 	if r.Session == nil || other.Session == nil {
@@ -37,11 +46,39 @@ func (r row) shows(other row) bool {
 // show draws the facts at once, and reads the turns in the background.
 func (p *preview) show(r row, f frame) tea.Cmd {
 	if p.Session == nil || r.Session == nil || p.ID != r.ID {
-		p.top, p.loaded = 0, previewLoadedMsg{}
+		p.top, p.loaded, p.summary = 0, previewLoadedMsg{}, summaryLoadedMsg{}
 	}
 	p.row = r
-	p.write(f)
-	if r.Session == nil || p.loading || p.loaded.of.shows(r) {
+	if p.write(f); r.Session == nil {
+		return nil
+	}
+	return tea.Batch(p.loadSummary(r.Session), p.loadTurns(r))
+}
+
+func sameSummary(a, b *sessions.Session) bool {
+	return a != nil && b != nil && a.ID == b.ID && a.Revision == b.Revision && a.SummaryKey == b.SummaryKey
+}
+
+func (p *preview) loadSummary(s *sessions.Session) tea.Cmd {
+	if p.summarizing || sameSummary(p.summary.of, s) {
+		return nil
+	}
+	p.summarizing = true
+	return func() tea.Msg {
+		summary, _ := p.app.Summary(s) // The turns say why a transcript cannot be read.
+		return summaryLoadedMsg{s, summary}
+	}
+}
+
+func (p *preview) receiveSummary(msg summaryLoadedMsg, f frame) tea.Cmd {
+	if p.summarizing = false; sameSummary(msg.of, p.Session) {
+		p.summary = msg
+	}
+	return p.show(p.row, f)
+}
+
+func (p *preview) loadTurns(r row) tea.Cmd {
+	if p.loading || p.loaded.of.shows(r) {
 		return nil
 	}
 	p.loading = true
@@ -75,7 +112,14 @@ func (p *preview) write(f frame) {
 	if p.match != nil && p.snippet != nil && !p.opensWithMatch() {
 		lines = append(append(lines, rule("match in "+p.snippet.Field.String(), f)), wrapped(p.snippet.Text, f.Plain, f.width)...)
 	}
-	lines = append(append(lines, rule("", f)), p.turns(p.loaded.First, f)...)
+	if p.summary.of != nil && p.readable() == nil && !p.Empty() {
+		lines = append(append(lines, rule("", f)), f.Summary(p.summary.Summary, f.width, 5)...)
+		if p.Standing == sessions.SummaryOnly {
+			p.loaded.Glance = app.Glance{}
+		}
+		lines = append(lines, "")
+	}
+	lines = append(append(lines, rule("conversation", f)), p.turns(p.loaded.First, f)...)
 	if p.loaded.Gap {
 		lines = append(lines, "", rule("later", f))
 	}

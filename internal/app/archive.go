@@ -14,12 +14,6 @@ import (
 	"ccs/sessions"
 )
 
-// The tags that say why a session was saved.
-const (
-	TagSnapshot = "snapshot"
-	TagImported = "imported"
-)
-
 // Saved is what a save did, or would do.
 type Saved struct {
 	// Sessions are those that were new or updated, or all that were named.
@@ -82,7 +76,7 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, how 
 		if err != nil {
 			return err
 		}
-		saved, err = a.save(ctx, engine, due, archive.Request{Tag: TagImported}, how)
+		saved, err = a.save(ctx, engine, due, archive.Request{Tag: sessions.TagImported}, how)
 		saved.Skipped += len(list) - len(due)
 		return err
 	})
@@ -125,7 +119,7 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 	if saved.Dropped, err = a.overdue(ctx, settings); err != nil || how.DryRun {
 		return saved, err
 	}
-	return saved, a.drop(ctx, engine, saved.Dropped, settings)
+	return saved, a.drop(engine, saved.Dropped, settings)
 }
 
 func forecast(list []*sessions.Session) []archive.Outcome {

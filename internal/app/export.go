@@ -45,7 +45,11 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 			r.Masker = &redact.Masker{}
 			defer func() { result.Masked += r.Masker.Count }()
 		}
-		return export.Write(ctx, w, a.Home, s, r.Options)
+		summary, err := a.Summary(s)
+		if err != nil {
+			return err
+		}
+		return export.Write(ctx, w, a.Home, s, summary, r.Options)
 	}
 	if r.Output == "" {
 		if len(result.Sessions) > 1 {

@@ -19,13 +19,16 @@ func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command
 	if len(extra) > 0 {
 		extra = slices.Concat([]string{"--"}, extra)
 	}
-	return launch.Command{Home: a.Home, Dir: s.Dir, Args: slices.Concat([]string{"ccs", "resume", s.ID}, extra)}
+	if s.Standing > sessions.Archived {
+		extra = slices.Concat([]string{"--context"}, extra)
+	}
+	return launch.Command{Home: a.Home, Args: slices.Concat([]string{"ccs", "resume", s.ID}, extra)}
 }
 
 // CanResume says why a session cannot be resumed, wherever its directory is.
 func (a *App) CanResume(s *sessions.Session) error {
 	if s.Standing > sessions.Archived {
-		return fmt.Errorf("the transcript of %q is gone (%s)", s.Title, s.Standing)
+		return fmt.Errorf("the transcript of %q is gone (%s); `ccs resume --context %s` starts afresh from what is left", s.Title, s.Standing, s.ID)
 	}
 	_, err := a.Settings()
 	return err

@@ -89,15 +89,18 @@ func (a *App) overdue(ctx context.Context, settings config.Config) (d Dropping, 
 }
 
 // drop runs under the lock. A session's summary is written before its transcript goes.
-func (a *App) drop(ctx context.Context, engine *mover.Engine, d Dropping, settings config.Config) error {
+func (a *App) drop(engine *mover.Engine, d Dropping, settings config.Config) error {
 	var ids []string
 	for _, s := range slices.Concat(d.Transcripts, d.Summaries) {
-		summary, err := a.Summary(ctx, s)
+		summary, err := a.Summary(s)
 		if err != nil {
 			return err
 		}
 		err = notes.Update(engine.FS, a.Home, s.ID, func(n *notes.Notes) {
-			n.Summary, n.Remains = &summary, &notes.Remains{
+			if n.Summarized == 0 || s.Standing != sessions.Live {
+				n.Summary = &summary
+			}
+			n.Remains = &notes.Remains{
 				Title: s.Title, Dir: s.Dir, Branch: s.Facts.Branch, StartedAt: s.StartedAt().UTC(), LastActiveAt: s.LastActiveAt.UTC(), Cap: int64(settings.StorageCap),
 			}
 			if settings.SummaryRetention.Expired(s.LastActiveAt, time.Now()) && s.Standing != sessions.Live {

@@ -55,7 +55,7 @@ func (a *App) Set(ctx context.Context, key, value string, agreed bool, how How) 
 		if err := edit.Save(engine.FS); err != nil {
 			return err
 		}
-		return a.drop(ctx, engine, dropped, edit.Config)
+		return a.drop(engine, dropped, edit.Config)
 	})
 	return edit, dropped, err
 }

@@ -2,11 +2,190 @@ package app
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"ccs/internal/catalog"
+	"ccs/internal/config"
+	"ccs/internal/disk"
+	"ccs/internal/launch"
+	"ccs/internal/llm"
+	"ccs/internal/notes"
+	"ccs/internal/summary"
 	"ccs/sessions"
 )
 
-// Summary says what happened in a session.
-func (a *App) Summary(_ context.Context, s *sessions.Session) (sessions.Summary, error) {
-	return sessions.Summary{Text: s.Facts.FirstPrompt, Provider: "rules"}, nil
+// Calls to the model run this many at a time.
+const summariesAtOnce = 3
+
+// Summary says what happened in a session: the model's account if there is one, else the rules'. It calls no model.
+func (a *App) Summary(s *sessions.Session) (sessions.Summary, error) {
+	var n notes.Notes
+	if s.SummaryKey != 0 {
+		n, _ = notes.Load(a.Home, s.ID) // The listing names notes that cannot be read.
+	}
+	if n.Summary != nil && (s.Standing >= sessions.SummaryOnly || n.Summarized >= s.Messages()) {
+		return n.Summary.Map(sessions.Printable), nil
+	}
+	rules, err := a.byRules(s)
+	if n.Summary != nil && n.Summarized > 0 {
+		rules = summary.Update(*n.Summary, rules)
+	}
+	return rules.Map(sessions.Printable), err
+}
+
+func (a *App) byRules(s *sessions.Session) (sessions.Summary, error) {
+	states, err := a.catalog.Derive(s, summary.Version, func(state []byte, f sessions.File, from, to int64) ([]byte, error) {
+		var evidence summary.Evidence
+		if state != nil {
+			if err := json.Unmarshal(state, &evidence); err != nil {
+				return nil, err
+			}
+		}
+		if err := evidence.Read(f, from, to); err != nil {
+			return nil, err
+		}
+		return json.Marshal(evidence)
+	})
+	if err != nil {
+		return sessions.Summary{Provider: summary.Rules, Text: "The transcript cannot be read."}, err
+	}
+	all := make([]*summary.Evidence, len(states))
+	for i, state := range states {
+		all[i] = new(summary.Evidence)
+		err = errors.Join(err, json.Unmarshal(state, all[i]))
+	}
+	settings, _ := a.Settings() // The default will do for a summary.
+	return summary.ByRules(s, all[0], all[1:], bool(settings.TaskExtraction)), err
+}
+
+func (a *App) model() (*llm.Client, config.Config, error) {
+	settings, err := a.Settings()
+	if err == nil {
+		err = disk.MkdirIgnored(disk.OS{}, a.Home.Path(sessions.OwnDir))
+	}
+	return llm.New(a.Home, string(settings.AIModel), time.Duration(settings.AITimeout)), settings, err
+}
+
+// NeedSummaries keeps the sessions that have no summary by a model, or that have gone on since.
+func NeedSummaries(list []*sessions.Session) []*sessions.Session {
+	return where(list, func(s *sessions.Session) bool { return s.Standing <= sessions.Archived && s.Summarized < s.Messages() })
+}
+
+// Unsummarized lists the newest sessions that pass a filter and need a summary. A limit of 0 means all.
+func (a *App) Unsummarized(ctx context.Context, filter catalog.Filter, limit int) (list []*sessions.Session, left int, err error) {
+	snapshot, err := a.Sessions(ctx, nil)
+	if list = NeedSummaries(filter.Apply(snapshot.Sessions)); limit > 0 && len(list) > limit {
+		return list[:limit], len(list) - limit, err
+	}
+	return list, 0, err
+}
+
+// BatchCost says what summarising so many sessions would cost an API key. It is empty if that needs no asking.
+func (a *App) BatchCost(count int) string {
+	if count < 2 || !llm.SpendsKey() {
+		return ""
+	}
+	settings, _ := a.Settings() // Summarize reports broken settings.
+	model := llm.FullName(string(settings.AIModel))
+	cost := settings.Prices.Rates().Cost(sessions.Spend{Model: model, Tokens: sessions.Tokens{
+		Input: int64(count) * summary.TypicalTokensIn, Output: int64(count) * summary.TypicalTokensOut,
+	}})
+	amount := "about " + config.Cost{USD: max(cost.USD, 0.01)}.String()
+	if cost.Unpriced != nil {
+		amount = "an unknown amount"
+	}
+	return fmt.Sprintf("Summarising %d sessions with %s will cost your API key %s", count, model, amount)
+}
+
+// Summarized is how one session's summary went.
+type Summarized struct {
+	*sessions.Session
+	Summary sessions.Summary
+	// Failure says why no model wrote one. An earlier summary then stays.
+	Failure error
+}
+
+// Summarize has a model summarise sessions, and reports each as it is stored. What is done stays done if ctx ends.
+func (a *App) Summarize(ctx context.Context, list []*sessions.Session, useModel bool, report func(Summarized)) error {
+	model, settings, err := a.model()
+	if err != nil {
+		return err
+	}
+	var reporting sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(summariesAtOnce)
+	for _, s := range list {
+		group.Go(func() (err error) {
+			result := Summarized{Session: s}
+			if result.Summary, result.Failure = a.byRules(s); result.Failure == nil && useModel && ctx.Err() == nil {
+				result.Summary, result.Failure = summary.ByModel(ctx, model, s, result.Summary)
+			}
+			reporting.Lock()
+			defer reporting.Unlock()
+			switch {
+			case result.Failure == nil && result.Summary.Provider != summary.Rules:
+				if !settings.TaskExtraction {
+					result.Summary.Completed, result.Summary.Pending = nil, nil
+				}
+				err = a.keepSummary(context.WithoutCancel(ctx), s, result.Summary)
+			case ctx.Err() != nil:
+				return ctx.Err()
+			default:
+				result.Summary, _ = a.Summary(s) // The failure says why it cannot be read.
+			}
+			if err == nil {
+				report(result)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (a *App) keepSummary(ctx context.Context, s *sessions.Session, written sessions.Summary) error {
+	engine := a.engine(How{})
+	engine.Patience = time.Minute // It has been paid for.
+	return engine.Locked(ctx, func() error {
+		if disk.Exists(a.Home.Path(notes.TombstoneFile(s.ID))) && !disk.Exists(a.Ref(s)) {
+			return nil
+		}
+		return notes.Update(engine.FS, a.Home, s.ID, func(n *notes.Notes) { n.Summary, n.Summarized = &written, s.Messages() })
+	})
+}
+
+// Context is an earlier session, boiled down for a fresh one.
+type Context struct {
+	Summary     sessions.Summary
+	LastMessage string
+	// Primer is for a model, with secrets masked.
+	Primer string
+}
+
+// ContextOf boils a session down.
+func (a *App) ContextOf(s *sessions.Session) (c Context, err error) {
+	if c.Summary, err = a.Summary(s); err != nil {
+		return c, err
+	}
+	c.LastMessage, err = summary.LastMessage(s)
+	c.Primer = summary.Primer(s, c.Summary, c.LastMessage)
+	return c, err
+}
+
+// Primed is the command that starts a fresh session with a context: in the old one's directory, or here if that is gone.
+func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Command, error) {
+	settings, err := a.Settings()
+	prompt := c.Primer + "\n\nSay in two or three lines where the work stands, and wait for me."
+	command := launch.Command{Home: a.Home, Dir: s.Dir, Args: slices.Concat(settings.ResumeCommand.Words(), []string{prompt}, extra)}
+	if !disk.IsDir(s.Dir) && err == nil {
+		command.Dir, err = os.Getwd()
+	}
+	return command, err
 }

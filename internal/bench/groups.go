@@ -44,6 +44,7 @@ func (b *bench) listing() {
 	data := b.corpus(b.sessions)
 	b.row("`ccs --json`, no cache", b.run(data, "--json").after(without(data, "ccs")), b.usage(data), 0.5)
 	b.row("`ccs list`", b.run(data, "list"), b.grep(data), 0.2)
+	b.row("`ccs show`", b.run(data, "show", "5"), baseline{"list", b.run(data, "list")}, 1.5)
 	b.row("`ccs --json`", b.run(data, "--json"), b.grep(data), 0)
 }
 
@@ -89,6 +90,7 @@ func (b *bench) reading() {
 	data := b.oneGigabyte()
 	b.run(data, "--json")()
 	b.row("Reader, first page of 1 GB", b.keyToText(data, "v", " · 0%"), b.grep(data), 0)
+	b.row("`ccs show`, 1 GB session", b.run(data, "show", "0"), baseline{"list", b.run(data, "list")}, 1.5)
 	b.row("`ccs export` of 1 GB", b.run(data, "export", "0"), b.usage(data), 0)
 }
 

@@ -40,7 +40,7 @@ func (f Filter) passes(s *sessions.Session) bool {
 	return !s.LastActiveAt.Before(f.Since) &&
 		(f.Until.IsZero() || s.StartedAt().Before(f.Until)) &&
 		(f.Branch == "" || strings.EqualFold(s.Facts.Branch, f.Branch)) &&
-		(f.Tag == "" || slices.Contains(s.Tags, f.Tag) || f.Tag == "pinned" && s.Pinned) &&
+		(f.Tag == "" || slices.Contains(s.Tags, f.Tag) || f.Tag == "pinned" && s.Pinned || f.Tag == sessions.TagNoAISummary && s.Summarized == 0) &&
 		(!f.Pinned || s.Pinned) &&
 		(!f.Running || s.Running != nil)
 }

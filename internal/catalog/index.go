@@ -49,6 +49,9 @@ func (in *indexed) describe(c *codec) {
 	list(c, &in.chunks, func(id *int64) { count(c, id) })
 }
 
+// textRevision changes with any of the text that the index holds.
+func textRevision(s *sessions.Session) uint64 { return s.Revision + s.SummaryKey }
+
 func (x *index) init(home sessions.Home) {
 	x.store = store{home: home, name: "search.db", version: indexVersion, schema: indexSchema, extend: fts5.Register, forget: x.dropReadAhead}
 }
@@ -124,7 +127,7 @@ func (x *index) update(ctx context.Context, snapshot Snapshot, progress func(don
 	current = make([]*indexed, len(snapshot.entries))
 	for i, e := range snapshot.entries {
 		session := key(e.place)
-		if current[i] = known[session]; current[i] == nil || current[i].revision != e.revision {
+		if current[i] = known[session]; current[i] == nil || current[i].revision != textRevision(snapshot.Sessions[i]) {
 			stale = append(stale, i)
 		}
 		live += snapshot.Sessions[i].DiskBytes

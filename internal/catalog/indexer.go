@@ -28,6 +28,7 @@ const (
 
 // indexing is one session on its way into the index.
 type indexing struct {
+	home    sessions.Home
 	session *sessions.Session
 	entry   *entry
 	// result starts as what is already there.
@@ -69,7 +70,7 @@ func (s *storedFiles) describe(c *codec) {
 
 // plan lists what is not yet in the index: the new lines, or everything if a file was rewritten.
 func (x *index) plan(s *sessions.Session, e *entry, old *indexed) (*indexing, error) {
-	work, files := &indexing{session: s, entry: e, result: &indexed{}}, e.searched()
+	work, files := &indexing{home: x.store.home, session: s, entry: e, result: &indexed{}}, e.searched(s)
 	var stored storedFiles
 	var edited []string
 	var err error
@@ -226,7 +227,7 @@ func (p *piece) read() {
 		}
 	}
 	for _, sp := range p.chunk {
-		_ = reading{Session: p.of.session, fields: allFields, seen: noteEdit}.passages(sp, func(text passage) error {
+		_ = reading{Session: p.of.session, home: p.of.home, fields: allFields, seen: noteEdit}.passages(sp, func(text passage) error {
 			tier = text.field.tier()
 			c.Split(text.text, collect)
 			return nil
@@ -278,9 +279,9 @@ func (x *index) putChunk(p *piece, id *int64) error {
 	if !p.last {
 		return nil
 	}
-	work.result.revision = work.entry.revision
-	stored := storedFiles{revision: work.entry.revision}
-	for name, m := range work.entry.searched() {
+	work.result.revision = textRevision(work.session)
+	stored := storedFiles{revision: work.result.revision}
+	for name, m := range work.entry.searched(work.session) {
 		stored.names, stored.marks = append(stored.names, name), append(stored.marks, m)
 	}
 	slices.Sort(work.edited)

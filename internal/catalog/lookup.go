@@ -47,9 +47,14 @@ func (s *search) rows(expression string, visit func(position int32, rows []int64
 // labels visits what is searched of a session outside the index.
 func labels(s *sessions.Session, visit func(passage)) {
 	visit(passage{field: InTitle, text: s.Title})
-	for _, text := range [...]string{s.Dir, s.Facts.Branch, s.Repo, s.Worktree, strings.Join(s.Tags, " ")} {
+	for _, text := range [...]string{s.Dir, s.Facts.Branch, s.Repo, s.Worktree} {
 		if text != "" {
 			visit(passage{field: InPlace, text: text})
+		}
+	}
+	for _, tag := range s.Tags {
+		if !sessions.IsOwnTag(tag) {
+			visit(passage{field: InPlace, text: tag})
 		}
 	}
 }

@@ -130,10 +130,10 @@ func (s *search) scanSession(c *candidate, p pattern) {
 		return s.ctx.Err()
 	}
 	labels(session, func(text passage) { _ = try(text) })
-	files := s.snapshot.entries[c.position].searched()
+	files := s.snapshot.entries[c.position].searched(session)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if better.has(InPrompt) && s.ctx.Err() == nil {
-			_ = reading{Session: session, fields: better, lines: p.mayMatch}.passages(span{name, 0, files[name].Read}, try) // What cannot be read does not match.
+			_ = reading{Session: session, home: s.store.home, fields: better, lines: p.mayMatch}.passages(span{name, 0, files[name].Read}, try) // What cannot be read does not match.
 		}
 	}
 	c.rejected = c.snippets == nil

@@ -9,7 +9,7 @@ import (
 	"ccs/sessions"
 )
 
-const catalogVersion = 2
+const catalogVersion = 3
 
 // The usage and messages of a session are stored as one row per read, so appending rewrites nothing.
 const catalogSchema = `
@@ -20,6 +20,7 @@ CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data B
 CREATE INDEX messages_session ON messages(session);
 CREATE TABLE captions(session TEXT, leaf INTEGER, title TEXT);
 CREATE INDEX captions_session ON captions(session);
+CREATE TABLE derived(session TEXT, file TEXT, data BLOB, UNIQUE(session, file));
 CREATE TABLE shelves(name TEXT UNIQUE, data BLOB)`
 
 // loadEntries returns the cached entries by folder and id.
@@ -53,7 +54,7 @@ func (c *Catalog) putEntry(e *entry) error {
 }
 
 func (c *Catalog) dropRows(place sessions.Place) (err error) {
-	for _, table := range []string{"entries", "usage", "messages", "captions"} {
+	for _, table := range []string{"entries", "usage", "messages", "captions", "derived"} {
 		err = errors.Join(err, c.store.exec(`DELETE FROM `+table+` WHERE session = ?`, key(place)))
 	}
 	return err

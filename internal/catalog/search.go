@@ -35,6 +35,8 @@ type Hit struct {
 	Snippets []Snippet
 	// Forks counts the other hits that began as the same conversation. They rank after all the rest.
 	Forks int
+	// Reason is a model's word on why it matches.
+	Reason string
 }
 
 // Results is a search's answer.
@@ -291,7 +293,7 @@ func (s *search) pick(candidates []*candidate, check func([]*candidate) error) (
 		if !slices.ContainsFunc(top, unchecked) {
 			for _, c := range top {
 				session := s.snapshot.Sessions[c.position]
-				hits = append(hits, Hit{session, math.Round(c.score*1000) / 1000, c.snippets, max(family[session.Facts.Root]-1, 0)})
+				hits = append(hits, Hit{Session: session, Score: math.Round(c.score*1000) / 1000, Snippets: c.snippets, Forks: max(family[session.Facts.Root]-1, 0)})
 			}
 			return hits, len(ordered) > len(top), nil
 		}

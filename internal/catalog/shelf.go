@@ -155,7 +155,7 @@ func (c *Catalog) readManifest(id string) (card, error) {
 	if m == nil {
 		return card{}, err
 	}
-	k := card{tags: m.Tags, revision: m.Revision, bytes: m.Bytes(), folder: m.Folder, dir: m.Dir, renamed: m.Renamed}
+	k := card{tags: append(m.Tags, sessions.TagNoAISummary), revision: m.Revision, bytes: m.Bytes(), folder: m.Folder, dir: m.Dir, renamed: m.Renamed}
 	if k.renamed {
 		k.title = m.Title
 	}
@@ -179,13 +179,16 @@ func (c *Catalog) annotate(s *sessions.Session, standing sessions.Standing) {
 	}
 	if saved != nil && saved.problem == "" {
 		s.Tags, s.Saved, s.SavedBytes = saved.tags, saved.revision == s.Revision || standing == sessions.Archived, saved.bytes
+		if noted != nil && noted.summarized > 0 || s.Empty() {
+			s.Tags = s.Tags[:len(s.Tags)-1]
+		}
 		if standing == sessions.Archived {
 			s.Folder, s.Dir, s.Title = saved.folder, saved.dir, cmp.Or(saved.title, s.Title)
 		}
 	}
 	if noted != nil {
 		s.Pinned, s.Repo, s.Worktree, s.Summarized = noted.pinned, noted.repo, cmp.Or(s.Worktree, noted.worktree), noted.summarized
-		if len(noted.tags) > 0 {
+		if s.SummaryKey = noted.summaryHash; len(noted.tags) > 0 {
 			s.Tags = slices.Concat(noted.tags, slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool { return slices.Contains(noted.tags, tag) }))
 		}
 	}

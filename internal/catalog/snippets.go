@@ -8,6 +8,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"ccs/internal/redact"
 	"ccs/internal/words"
 	"ccs/sessions"
 )
@@ -16,6 +17,8 @@ const (
 	mostSnippets = 2
 	// A snippet has about this many bytes before its first match, and in all.
 	snippetLead, snippetLength = 50, 220
+	// A private key can start this far before a match inside it.
+	secretReach = 4096
 )
 
 // Snippet is one printable line around a match.
@@ -27,7 +30,24 @@ type Snippet struct {
 	File   string
 	Offset int64
 
+	// around is the text around the match, with enough of it that a secret there is whole.
+	around string
 	weight float64
+}
+
+// Masked is the snippet for a model. It was cut without regard to secrets, so one near it hides the words that may be parts of it.
+func (s Snippet) Masked() string {
+	masked := new(redact.Masker).Mask(s.around)
+	if masked == s.around {
+		return s.Text
+	}
+	words := strings.Fields(s.Text)
+	for i, word := range words {
+		if !strings.Contains(masked, strings.Trim(word, "…")) {
+			words[i] = redact.Mask
+		}
+	}
+	return strings.Join(slices.Compact(words), " ")
 }
 
 // Readable reports whether the match is in a conversation, which can be opened at Offset.
@@ -58,6 +78,7 @@ func excerpt(p passage, match [2]int, find func(string) [][2]int) Snippet {
 	for to < len(p.text) && !utf8.RuneStart(p.text[to]) {
 		to++
 	}
+	around := strings.Clone(p.text[max(from-secretReach, 0):min(to+secretReach/16, len(p.text))])
 	text := sessions.OneLine(p.text[from:to], 2*snippetLength)
 	if from > 0 {
 		text = "…" + text
@@ -65,7 +86,7 @@ func excerpt(p passage, match [2]int, find func(string) [][2]int) Snippet {
 	if to < len(p.text) {
 		text += "…"
 	}
-	return Snippet{Field: p.field, Text: text, Matches: find(text), File: p.file, Offset: p.offset}
+	return Snippet{Field: p.field, Text: text, Matches: find(text), File: p.file, Offset: p.offset, around: around}
 }
 
 // check reads, for each candidate, just enough to confirm its phrases and to cut its snippets.
@@ -134,7 +155,7 @@ func (c *checker) read(row int64, visit func(passage) (enough bool)) {
 		if enough {
 			break
 		}
-		_ = reading{Session: c.session, fields: tierOf(row)}.passages(sp, func(p passage) error { // What cannot be read does not match.
+		_ = reading{Session: c.session, home: c.store.home, fields: tierOf(row)}.passages(sp, func(p passage) error { // What cannot be read does not match.
 			if enough = visit(p); enough {
 				return sessions.ErrStop
 			}

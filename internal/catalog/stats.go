@@ -99,11 +99,7 @@ func (c *Catalog) strays(filter Filter) (list []*sessions.Session) {
 func (c *Catalog) tallyUsage(t *tally, list []*sessions.Session) error {
 	positions := make(map[string]int32, len(list))
 	for i, s := range list {
-		place := s.Place
-		if s.Standing == sessions.Archived {
-			place.Folder = archivedFolder
-		}
-		positions[key(place)] = int32(i)
+		positions[key(entryPlace(s))] = int32(i)
 	}
 	each := func(visit func(int32, *sessions.Usage)) error {
 		return c.store.query(`SELECT session, data FROM usage`, func(row *sqlite3.Stmt) error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/sessions"
 )
 
@@ -34,11 +35,11 @@ func (s fieldSet) has(f Field) bool { return s&(1<<f) != 0 }
 
 // A chunk has a row in the index for each tier of fields that rank alike. Fewer rows make common words quicker.
 const (
-	tierCount = 3
+	tierCount = 4
 	tierBits  = 2
 )
 
-var tiers = [1 << tierBits]fieldSet{1<<InReply - 1, 1 << InReply, 1 << InPrompt}
+var tiers = [1 << tierBits]fieldSet{1<<InReply - 1, 1 << InReply, 1 << InPrompt, 1 << InSummary}
 
 func (f Field) tier() int {
 	return slices.IndexFunc(tiers[:], func(s fieldSet) bool { return s.has(f) })
@@ -75,9 +76,15 @@ func isToolResultFile(name string) bool {
 	return strings.Contains(name, "/"+sessions.ToolResultsDir+"/") && (strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, ".json"))
 }
 
+// summaryFile stands for the summary in the notes. The rules only quote the transcript, so theirs needs no place.
+const summaryFile = ":summary"
+
 // searched returns the files that hold a session's text, each marked with how far it can be read.
-func (e *entry) searched() map[string]mark {
+func (e *entry) searched(s *sessions.Session) map[string]mark {
 	files := map[string]mark{"": e.transcript}
+	if s.SummaryKey != 0 {
+		files[summaryFile] = mark{Stamp: disk.Stamp{Inode: s.SummaryKey}, Read: 1}
+	}
 	for i, name := range e.names {
 		if m := e.marks[i]; isAgentTranscript(name) {
 			files[name] = m
@@ -104,6 +111,7 @@ var fieldOfKind = map[sessions.Kind]Field{
 // reading says which of a session's text to visit.
 type reading struct {
 	*sessions.Session
+	home   sessions.Home
 	fields fieldSet
 	// lines, if set, picks raw lines, and seen gets each entry.
 	lines func(string) bool
@@ -113,8 +121,13 @@ type reading struct {
 // passages visits the searchable text of a span. Indexing and matching both go through it,
 // so they cannot disagree. A file that has gone has no text.
 func (r reading) passages(sp span, visit func(passage) error) error {
+	if sp.name == summaryFile && r.fields.has(InSummary) {
+		if n, _ := notes.Load(r.home, r.ID); n.Summary != nil { // The listing names notes that cannot be read.
+			return visit(passage{field: InSummary, text: n.Summary.Plain(), offset: -1})
+		}
+	}
 	traffic := r.fields&tiers[0] != 0
-	if sp.name != "" && !traffic {
+	if sp.name != "" && !traffic || sp.name == summaryFile || r.fields == 1<<InSummary {
 		return nil
 	}
 	f, err := r.OpenFile(sp.name)

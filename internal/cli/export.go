@@ -38,6 +38,9 @@ func (c *cli) exportCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
+			if request.Full && request.OnlySummary {
+				return usagef("--summary and --full do not go together")
+			}
 			if len(refs) == 0 {
 				refs = []string{app.Current}
 			}
@@ -48,6 +51,7 @@ func (c *cli) exportCommand() *cobra.Command {
 	flags.StringVar(&format, "format", "", "`md` or json (default: by the output's extension, else md)")
 	flags.StringVarP(&request.Output, "output", "o", "", "the file or directory to write to, as a `path`")
 	flags.BoolVar(&request.Full, "full", false, "add tool output, thinking and subagents")
+	flags.BoolVar(&request.OnlySummary, "summary", false, "only the facts and the summary")
 	flags.BoolVar(&request.KeepSecrets, "no-redact", false, "keep secrets as they are")
 	flags.BoolVar(&request.Overwrite, "force", false, "overwrite the output if it exists")
 	flags.BoolVar(&how.DryRun, "dry-run", false, "say what would be written, and write nothing")

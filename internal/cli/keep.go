@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ type savedJSON struct {
 }
 
 // saving shows a save's progress and its counts.
-func (c *cli) saving(ctx context.Context, action string, how app.How, save func(app.How) (app.Saved, error)) error {
+func (c *cli) saving(ctx context.Context, action string, how app.How, model modelFlags, save func(app.How) (app.Saved, error)) error {
 	report, finish := c.progress("Saving")
 	how.Progress = report
 	saved, err := save(how)
@@ -48,8 +49,9 @@ func (c *cli) saving(ctx context.Context, action string, how app.How, save func(
 	verb := map[bool]string{false: "Saved", true: "Would save"}[how.DryRun]
 	switch {
 	case c.json:
-		now, err := c.app.Again(ctx, saved.Sessions)
-		if err != nil {
+		err := c.summarizeSaved(ctx, saved.Sessions, model, how)
+		now, againErr := c.app.Again(ctx, saved.Sessions)
+		if err = errors.Join(err, againErr); err != nil {
 			return err
 		}
 		return c.printJSON(savedJSON{c.plainChange(action, how, now), saved.New, saved.Updated, saved.Skipped, len(saved.Dropped.Transcripts)})
@@ -58,10 +60,11 @@ func (c *cli) saving(ctx context.Context, action string, how app.How, save func(
 	default:
 		c.print(verb + ": " + saved.String())
 	}
-	return nil
+	return c.summarizeSaved(ctx, saved.Sessions, model, how)
 }
 
 func (c *cli) saveCommand() *cobra.Command {
+	var model modelFlags
 	var how app.How
 	cmd := &cobra.Command{
 		Use: "save [REF...]", Short: "Archive a session, so that it outlives Claude Code's cleanup",
@@ -69,14 +72,16 @@ func (c *cli) saveCommand() *cobra.Command {
 			if len(refs) == 0 {
 				refs = []string{app.Current}
 			}
-			return c.saving(ctx, "save", how, func(how app.How) (app.Saved, error) { return c.app.Save(ctx, refs, app.TagSnapshot, how) })
+			return c.saving(ctx, "save", how, model, func(how app.How) (app.Saved, error) { return c.app.Save(ctx, refs, sessions.TagSnapshot, how) })
 		}),
 	}
+	model.register(cmd)
 	dryRunFlag(cmd, &how)
 	return cmd
 }
 
 func (c *cli) importCommand() *cobra.Command {
+	var model modelFlags
 	var how app.How
 	var filters filterFlags
 	var limit int
@@ -90,11 +95,12 @@ func (c *cli) importCommand() *cobra.Command {
 			if limit < 0 {
 				return usagef("--limit cannot be negative")
 			}
-			return c.saving(ctx, "import", how, func(how app.How) (app.Saved, error) { return c.app.Import(ctx, filter, limit, how) })
+			return c.saving(ctx, "import", how, model, func(how app.How) (app.Saved, error) { return c.app.Import(ctx, filter, limit, how) })
 		}),
 	}
 	cmd.Flags().IntVar(&limit, "limit", 0, "only this many of the newest sessions")
 	filters.register(cmd)
+	model.register(cmd)
 	dryRunFlag(cmd, &how)
 	return cmd
 }

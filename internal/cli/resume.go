@@ -9,13 +9,15 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/launch"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
-type resumeOptions struct{ print, skipPermissions bool }
+type resumeOptions struct{ print, skipPermissions, context bool }
 
 func (o *resumeOptions) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.print, "print", false, "print the command that resumes, and do not run it")
+	cmd.Flags().BoolVar(&o.context, "context", false, "start a fresh session that is primed with this one's summary and last message")
 	cmd.Flags().BoolVar(&o.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
 }
 
@@ -52,20 +54,19 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	if o.skipPermissions {
 		extra = append([]string{launch.SkipPermissions}, extra...)
 	}
+	if o.context {
+		return c.resumeAfresh(s, extra, o)
+	}
 	if err := c.app.CanResume(s); err != nil {
 		return err
 	}
 	command := c.app.ResumeCommand(s, extra...)
-	_, err = command.Program()
+	err = launch.CheckDir(s.Dir)
 	if o.print || c.json {
 		if errors.Is(err, launch.ErrDirGone) {
 			c.note("ccs: %s", moveHint(s, err))
 		}
-		if c.json {
-			return c.printJSON(commandJSON{command.String(), command.Dir, command.Args, c.sessionJSON(s)})
-		}
-		c.print(command.String())
-		return nil
+		return c.printCommand(s, command)
 	}
 	if errors.Is(err, launch.ErrDirGone) && s.Standing <= sessions.Archived {
 		if s, err = c.offerMove(ctx, s, err); err != nil {
@@ -75,6 +76,36 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	if command, err = c.app.Resume(ctx, s, extra); err != nil {
 		return err
 	}
+	return c.exec(command)
+}
+
+func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
+	if c.json {
+		return c.printJSON(commandJSON{command.String(), command.Dir, command.Args, c.sessionJSON(s)})
+	}
+	c.print(command.String())
+	return nil
+}
+
+func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions) error {
+	earlier, err := c.app.ContextOf(s)
+	if err != nil {
+		return err
+	}
+	command, err := c.app.Primed(s, earlier, extra)
+	if err != nil {
+		return err
+	}
+	if o.print || c.json {
+		return c.printCommand(s, command)
+	}
+	width := min(c.width, widestCard)
+	c.print(c.theme.Heading.Render(render.Line(s.Title)), "")
+	c.print(c.theme.Summary(earlier.Summary, width, 8)...)
+	if earlier.LastMessage != "" {
+		c.print(append([]string{"", c.theme.Heading.Render("Last message")}, c.theme.Markdown(earlier.LastMessage, width)...)...)
+	}
+	c.print("")
 	return c.exec(command)
 }
 

@@ -21,6 +21,7 @@ const defaultHits = 20
 type searchOptions struct {
 	filters filterFlags
 	catalog.Query
+	byMeaning bool
 }
 
 func (c *cli) searchCommand() *cobra.Command {
@@ -39,6 +40,7 @@ A query that starts with two dashes goes after --.`,
 	}
 	cmd.Flags().IntVar(&o.Limit, "limit", defaultHits, "the most hits to show")
 	cmd.Flags().BoolVar(&o.Regex, "regex", false, "take the query as a regular expression (RE2, in any case)")
+	cmd.Flags().BoolVar(&o.byMeaning, "ai", false, "have a model widen the query, and score the best candidates")
 	o.filters.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
@@ -51,6 +53,9 @@ A query that starts with two dashes goes after --.`,
 		}
 		if o.Text = strings.Join(query, " "); strings.TrimSpace(o.Text) == "" || o.Limit < 1 {
 			return usagef("give something to search for, and a --limit of 1 or more")
+		}
+		if o.byMeaning && o.Regex {
+			return usagef("--ai and --regex do not go together")
 		}
 		return c.run(func(ctx context.Context, _ []string) error { return c.search(ctx, o) })(cmd, nil)
 	}
@@ -83,6 +88,7 @@ type hitJSON struct {
 	Snippet  string        `json:"snippet"`
 	Snippets []snippetJSON `json:"snippets"`
 	Resume   string        `json:"resume"`
+	Reason   string        `json:"reason,omitempty"`
 }
 
 type snippetJSON struct {
@@ -94,7 +100,7 @@ type snippetJSON struct {
 func (c *cli) hitJSON(hit catalog.Hit) hitJSON {
 	j := hitJSON{c.sessionJSON(hit.Session), hit.Score, "", each(hit.Snippets, func(s catalog.Snippet) snippetJSON {
 		return snippetJSON{s.Field.String(), s.Text, append([][2]int{}, s.Matches...)}
-	}), c.app.ResumeCommand(hit.Session).String()}
+	}), c.app.ResumeCommand(hit.Session).String(), hit.Reason}
 	if len(hit.Snippets) > 0 {
 		j.Snippet = hit.Snippets[0].Text
 	}
@@ -107,7 +113,11 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	}
 	report, finish := c.progress(map[bool]string{false: "Indexing", true: "Searching"}[o.Regex])
 	o.Progress = report
-	results, snapshot, err := c.app.Search(ctx, o.Query)
+	find := c.app.Search
+	if o.byMeaning {
+		find = c.app.SearchByMeaning
+	}
+	results, snapshot, err := find(ctx, o.Query)
 	if finish(); errors.Is(err, catalog.ErrBadPattern) {
 		return usageError{err}
 	}
@@ -121,9 +131,9 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 		return c.printJSON(each(results.Hits, c.hitJSON))
 	}
 	c.app.Shown(0, each(results.Hits, func(hit catalog.Hit) *sessions.Session { return hit.Session }))
-	projects, find := catalog.ProjectNames(snapshot.Sessions), results.Matcher()
+	projects, matcher := catalog.ProjectNames(snapshot.Sessions), results.Matcher()
 	for i, hit := range results.Hits {
-		c.printHit(i, hit, projects[hit.Dir], find)
+		c.printHit(i, hit, projects[hit.Dir], matcher)
 	}
 	switch {
 	case len(results.Hits) == 0 && len(snapshot.Sessions) > 0:
@@ -144,6 +154,9 @@ func (c *cli) printHit(number int, hit catalog.Hit, project string, find func(st
 	title := render.Line(hit.Title)
 	c.print(t.Accent.Render(render.Fit(strconv.Itoa(number), len(indent))) +
 		render.Cut(t.Highlight(title, find(title), t.Strong), c.width-len(indent)-render.Width(facts)) + facts)
+	if hit.Reason != "" {
+		c.print(render.Indent(render.Wrap(t.Good.Render(fmt.Sprintf("%g/10", hit.Score))+" "+render.Line(hit.Reason), c.width-len(indent)), indent, indent)...)
+	}
 	for _, snippet := range hit.Snippets {
 		if snippet.Field != catalog.InTitle || len(hit.Snippets) == 1 {
 			c.print(render.Cut(indent+t.Muted.Render(snippet.Field.String()+": ")+t.Highlight(snippet.Text, snippet.Matches, t.Plain), c.width))

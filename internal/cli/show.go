@@ -2,36 +2,53 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/sessions"
 )
+
+const widestCard = 100
+
+type showJSON struct {
+	sessionJSON
+	costJSON
+	Summary sessions.Summary `json:"summary"`
+	Resume  string           `json:"resume"`
+}
 
 func (c *cli) showCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "show [REF]", Short: "Show one session", Args: cobra.MaximumNArgs(1),
-		RunE: c.run(func(ctx context.Context, args []string) error {
-			s, err := c.app.Find(ctx, refOr(args, app.Current))
-			if err != nil {
-				return err
-			}
-			cost, err := c.app.Cost(s)
-			if err != nil {
-				return err
-			}
-			if c.json {
-				return c.printJSON(struct {
-					sessionJSON
-					costJSON
-				}{c.sessionJSON(s), describeCost(cost)})
-			}
-			t := c.theme
-			c.print(t.Heading.Render(s.Title)+t.BadgeLine(s, c.width), "")
-			c.print(t.Fields(append(render.Facts(s, time.Now()), render.Field{Name: "Cost", Value: cost.String()}, render.Field{Name: "Resume", Value: c.app.ResumeCommand(s).String()}))...)
-			return nil
-		}),
+		Use: "show [REF]", Short: "Show a session's summary and facts", Args: cobra.MaximumNArgs(1),
+		RunE: c.run(func(ctx context.Context, args []string) error { return c.show(ctx, refOr(args, app.Current)) }),
 	}
+}
+
+func (c *cli) show(ctx context.Context, ref string) error {
+	s, err := c.app.Find(ctx, ref)
+	if err != nil {
+		return err
+	}
+	cost, err := c.app.Cost(s)
+	if err != nil {
+		return err
+	}
+	summary, _ := c.app.Summary(s) // The facts say why a transcript cannot be read.
+	resume := c.app.ResumeCommand(s).String()
+	if c.json {
+		return c.printJSON(showJSON{c.sessionJSON(s), describeCost(cost), summary, resume})
+	}
+	t, width := c.theme, min(c.width, widestCard)-4
+	facts := append(render.Facts(s, time.Now()), render.Field{Name: "Cost", Value: cost.String()}, render.Field{Name: "Summary", Value: "by " + render.Line(summary.Provider)})
+	title := render.Wrap(t.Heading.Render(render.Line(s.Title))+t.BadgeLine(s, width), width)
+	lines := slices.Concat(title, []string{""}, t.Summary(summary, width, 15), []string{""}, t.Fields(facts))
+	if c.outIsTerminal {
+		lines = t.Card(lines, width)
+	}
+	c.print(append(lines, "", resume)...)
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -28,6 +29,10 @@ type Config struct {
 	StorageCap          Cap       `toml:"storage_cap" help:"The most room that the archive may take; the oldest sessions go first"`
 	AutoSave            Toggle    `toml:"auto_save" help:"Save each session as it goes, through the hooks that ccs setup installs"`
 	ResumeCommand       Command   `toml:"resume_command" help:"The program, and arguments, that resume runs"`
+	AISummaries         Toggle    `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
+	AIModel             Text      `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
+	AITimeout           Timeout   `toml:"ai_timeout" help:"How long to wait for a model before trying the next provider"`
+	TaskExtraction      Toggle    `toml:"task_extraction" help:"List completed and pending tasks in summaries"`
 
 	Prices Prices `toml:"prices"`
 
@@ -35,7 +40,9 @@ type Config struct {
 	Unknown []string `toml:"-"`
 }
 
-func defaults() Config { return Config{ResumeCommand: "claude"} }
+func defaults() Config {
+	return Config{ResumeCommand: "claude", AIModel: "haiku", AITimeout: Timeout(90 * time.Second), TaskExtraction: true}
+}
 
 // Load reads the settings. A missing file, or one with an error, gives the defaults.
 func Load(home sessions.Home) (Config, error) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
@@ -140,3 +141,35 @@ func (c Command) Words() []string {
 	}
 	return words
 }
+
+// Text is one line that does not look like a flag.
+type Text string
+
+func (*Text) choices() []string { return nil }
+
+func (t *Text) UnmarshalText(typed []byte) error {
+	text := strings.TrimSpace(string(typed))
+	if text == "" || text[0] == '-' || strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("%q is not a name", typed)
+	}
+	*t = Text(text)
+	return nil
+}
+
+func (t Text) String() string { return string(t) }
+
+// Timeout is a positive duration.
+type Timeout time.Duration
+
+func (*Timeout) choices() []string { return nil }
+
+func (t *Timeout) UnmarshalText(typed []byte) error {
+	d, err := time.ParseDuration(normal(typed))
+	if err != nil || d <= 0 {
+		return fmt.Errorf("%q is not a duration such as 90s or 2m", typed)
+	}
+	*t = Timeout(d)
+	return nil
+}
+
+func (t Timeout) String() string { return time.Duration(t).String() }

@@ -39,6 +39,8 @@ type Options struct {
 	Format Format
 	// Full adds tool output, thinking and subagents.
 	Full bool
+	// OnlySummary leaves the conversation out.
+	OnlySummary bool
 	// Masker counts what it masks. Nil keeps secrets.
 	Masker *redact.Masker
 }
@@ -66,19 +68,23 @@ type exporter struct {
 	w       io.Writer
 	home    sessions.Home
 	session *sessions.Session
+	summary sessions.Summary
 }
 
 // Write exports a session. It holds one line of the transcript in memory at a time.
-func Write(ctx context.Context, w io.Writer, home sessions.Home, s *sessions.Session, o Options) error {
+func Write(ctx context.Context, w io.Writer, home sessions.Home, s *sessions.Session, summary sessions.Summary, o Options) error {
 	masked := *s
 	masked.Title = o.Masker.Mask(s.Title)
-	x := &exporter{o, w, home, &masked}
+	x := &exporter{o, w, home, &masked, summary.Map(o.Masker.Mask)}
 	var doc document = &markdownDocument{exporter: x}
 	if o.Format == JSON {
 		doc = &jsonDocument{exporter: x}
 	}
 	if err := doc.begin(); err != nil {
 		return err
+	}
+	if o.OnlySummary || s.Standing == sessions.SummaryOnly {
+		return doc.end()
 	}
 	if err := x.conversation(ctx, doc, ""); err != nil {
 		return err

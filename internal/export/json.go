@@ -9,7 +9,7 @@ import (
 	"ccs/sessions"
 )
 
-// jsonDocument writes {"version", "session", "messages", "masked"}, a message at a time.
+// jsonDocument writes {"version", "session", "summary", "messages", "masked"}, a message at a time.
 type jsonDocument struct {
 	*exporter
 	agent, comma string
@@ -41,6 +41,9 @@ func (d *jsonDocument) encode(before string, value any) error {
 
 func (d *jsonDocument) begin() error {
 	if err := d.encode(`{"version":1,"session":`, render.JSON(d.home, d.session)); err != nil {
+		return err
+	}
+	if err := d.encode(`,"summary":`, d.summary); err != nil {
 		return err
 	}
 	_, err := fmt.Fprint(d.w, `,"messages":[`+"\n")

@@ -40,6 +40,9 @@ func (d *markdownDocument) begin() error {
 	for _, fact := range render.Facts(d.session, time.Time{}) {
 		d.write("- **", fact.Name, ":** ", literal(d.clean(fact.Value)), "\n")
 	}
+	summary, names := d.summary.Map(prose), d.summary.Map(literal)
+	summary.Files, summary.Created = names.Files, names.Created
+	d.write("\n## Summary\n\n", summary.Markdown("### "))
 	return d.err
 }
 

@@ -49,27 +49,27 @@ func (c Command) String() string {
 	return "cd " + shell.Quote(c.Dir) + " && " + line
 }
 
-// Environ is this process's environment, with the client pointed at the data dir and no other.
-func (c Command) Environ() []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, sessions.ConfigDirVariable+"=") || strings.HasPrefix(entry, "PWD=")
-	})
-	if !c.Home.Implicit {
-		env = append(env, sessions.ConfigDirVariable+"="+c.Home.Dir)
-	}
-	return append(env, "PWD="+c.Dir)
-}
+// Environ is the environment that the command runs in.
+func (c Command) Environ() []string { return c.Home.Environ(c.Dir) }
 
 // ErrDirGone reports a session whose directory no longer exists.
 var ErrDirGone = errors.New("no longer exists")
 
+// CheckDir says why the client cannot start in a directory.
+func CheckDir(dir string) error {
+	if dir == "" {
+		return fmt.Errorf("the session's directory is unknown or %w", ErrDirGone)
+	}
+	if !disk.IsDir(dir) {
+		return fmt.Errorf("%s %w", dir, ErrDirGone)
+	}
+	return nil
+}
+
 // Program checks that the command can start, and returns the program's path.
 func (c Command) Program() (string, error) {
-	if c.Dir == "" {
-		return "", fmt.Errorf("the session's directory is unknown or %w", ErrDirGone)
-	}
-	if !disk.IsDir(c.Dir) {
-		return "", fmt.Errorf("%s %w", c.Dir, ErrDirGone)
+	if err := CheckDir(c.Dir); err != nil {
+		return "", err
 	}
 	program, err := exec.LookPath(c.Args[0])
 	if errors.Is(err, exec.ErrNotFound) {

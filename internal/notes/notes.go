@@ -30,7 +30,7 @@ type Notes struct {
 	LabelledAt time.Time `json:"labelledAt,omitzero"`
 
 	Summary *sessions.Summary `json:"summary,omitempty"`
-	// Summarized is how many entries the session had when a model wrote Summary. It is 0 for the rules.
+	// Summarized is how many messages the session had when a model wrote Summary. It is 0 for the rules.
 	Summarized int64 `json:"summarized,omitempty"`
 
 	Context

@@ -53,7 +53,7 @@ type Badge struct {
 }
 
 // Nearly every session has one of these, so as badges they would say nothing.
-var routineTags = []string{"imported"}
+var routineTags = []string{sessions.TagImported, sessions.TagNoAISummary}
 
 // Badges lists a session's marks, most important first.
 func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {

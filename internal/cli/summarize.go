@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/app"
+	"ccs/internal/catalog"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+const defaultSummaries = 50
+
+// modelFlags is how a command may use the model.
+type modelFlags struct{ noAI, yes bool }
+
+func (m *modelFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&m.noAI, "no-ai", false, "call no model")
+	cmd.Flags().BoolVarP(&m.yes, "yes", "y", false, "do not ask before spending an API key")
+}
+
+type summarizedJSON struct {
+	sessionJSON
+	Summary sessions.Summary `json:"summary"`
+	Failure string           `json:"failure,omitempty"`
+}
+
+func (c *cli) summarizeCommand() *cobra.Command {
+	var model modelFlags
+	var filters filterFlags
+	var how app.How
+	var all bool
+	var limit int
+	cmd := &cobra.Command{
+		Use: "summarize [REF]", Aliases: []string{"summarise"}, Short: "Have a model summarise sessions", Args: cobra.MaximumNArgs(1),
+		Long: "Summarise the sessions that no model has, or that have gone on since, newest first.\n" +
+			"It tries the claude CLI, then the Anthropic API (ANTHROPIC_API_KEY), then the rules.",
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			filter, err := filters.parse()
+			if err != nil {
+				return err
+			}
+			if limit < 1 {
+				return usagef("--limit must be 1 or more")
+			}
+			list, err := c.toSummarize(ctx, args, filter, map[bool]int{false: limit}[all])
+			if err != nil {
+				return err
+			}
+			results, err := c.summarize(ctx, list, model, how)
+			if c.json && err == nil {
+				return c.printJSON(struct {
+					changeJSON
+					Sessions []summarizedJSON `json:"sessions"`
+				}{c.plainChange("summarize", how, nil), results})
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "with no limit")
+	cmd.Flags().IntVar(&limit, "limit", defaultSummaries, "the most sessions to summarise")
+	model.register(cmd)
+	filters.register(cmd)
+	dryRunFlag(cmd, &how)
+	return cmd
+}
+
+func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Filter, limit int) ([]*sessions.Session, error) {
+	if len(args) == 1 {
+		s, err := c.app.Find(ctx, args[0])
+		if err == nil && (s.Empty() || s.Standing > sessions.Archived) {
+			err = fmt.Errorf("%q has no conversation to summarise", s.Title)
+		}
+		return []*sessions.Session{s}, err
+	}
+	list, left, err := c.app.Unsummarized(ctx, filter, limit)
+	if left > 0 {
+		c.note("%s more can follow; --all takes them too.", render.Number(left))
+	}
+	return list, err
+}
+
+var errNotAgreed = errors.New("nothing was summarised, and --yes goes on")
+
+// summarize prints a line for each session as it is done, and then the counts.
+func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, how app.How) (results []summarizedJSON, err error) {
+	if cost := c.app.BatchCost(len(list)); cost != "" && !model.noAI {
+		if model.yes || how.DryRun {
+			c.note("%s.", cost)
+		} else if !c.confirm(ctx, cost+". Go on?") {
+			return nil, fmt.Errorf("%s; %w", strings.ToLower(cost[:1])+cost[1:], errNotAgreed)
+		}
+	}
+	counts, lastFailure := map[string]int{}, ""
+	results = []summarizedJSON{}
+	err = c.app.Summarize(ctx, list, !model.noAI && !how.DryRun, func(done app.Summarized) {
+		result, provider := summarizedJSON{c.sessionJSON(done.Session), done.Summary.Map(sessions.Printable), ""}, done.Summary.Provider
+		if done.Failure != nil {
+			if result.Failure = done.Failure.Error(); result.Failure != lastFailure {
+				c.note("ccs: %s", result.Failure)
+			}
+		}
+		if how.DryRun {
+			provider = "to do"
+		} else if provider != "rules" && (done.Failure != nil || model.noAI) {
+			provider = "kept"
+		}
+		counts[provider]++
+		if results, lastFailure = append(results, result), result.Failure; !c.json {
+			c.print(c.theme.Muted.Render(render.Line(done.ShortID())) + "  " + render.Fit(provider, 14) + render.Cut(render.Line(done.Title), c.width-25))
+			_ = c.out.Flush()
+		}
+	})
+	total := render.Count(len(results), "session")
+	for _, provider := range slices.Sorted(maps.Keys(counts)) {
+		total += fmt.Sprintf(", %d %s", counts[provider], provider)
+	}
+	if !c.json {
+		c.print(total)
+	}
+	return results, err
+}
+
+// summarizeSaved follows a save, if the settings ask for summaries.
+func (c *cli) summarizeSaved(ctx context.Context, saved []*sessions.Session, model modelFlags, how app.How) error {
+	list := app.NeedSummaries(saved)
+	if settings, _ := c.app.Settings(); !bool(settings.AISummaries) || model.noAI || how.DryRun || len(list) == 0 {
+		return nil
+	}
+	_, err := c.summarize(ctx, list, model, how)
+	if errors.Is(err, errNotAgreed) {
+		c.note("ccs: %s", err)
+		return nil
+	}
+	return err
+}
