@@ -7,7 +7,9 @@ linters:
     gocognit:
       min-complexity: 35
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled, zepplein]
+    staticcheck:
+      checks: [all, -QF1008]
     revive:
       rules:
         - name: package-comments
@@ -22,65 +24,61 @@ linters:
     depguard:
       rules:
         layer-2:
-          files: ["**/tui/*.go", "!$test"]
+          files: ["**/tui/*.go", "**/internal/hooks/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
         layer-3:
           files: ["**/internal/app/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
         layer-4:
-          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/doctor/*.go", "!$test"]
+          files: ["**/internal/doctor/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
+        layer-5:
+          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/setup/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
+            - pkg: ccs/internal/app
+            - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
-            - pkg: ccs/internal/doctor
-        layer-5:
+            - pkg: ccs/internal/setup
+        layer-6:
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/summary/*.go", "**/internal/launch/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
-            - pkg: ccs/internal/doctor
+            - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
-        layer-6:
+        layer-7:
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/mover
-            - pkg: ccs/internal/catalog
-            - pkg: ccs/internal/summary
-            - pkg: ccs/internal/launch
-            - pkg: ccs/backup
-            - pkg: ccs/internal/archive
-            - pkg: ccs/internal/notes
-            - pkg: ccs/internal/render
-            - pkg: ccs/internal/llm
-            - pkg: ccs/internal/config
-            - pkg: ccs/demo
-        layer-7:
-          files: ["**/sessions/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/doctor
+            - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
@@ -93,14 +91,38 @@ linters:
             - pkg: ccs/internal/config
             - pkg: ccs/demo
         layer-8:
-          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/gitdir/*.go", "**/internal/words/*.go", "**/internal/shell/*.go", "!$test"]
+          files: ["**/sessions/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
+            - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/setup
+            - pkg: ccs/mover
+            - pkg: ccs/internal/catalog
+            - pkg: ccs/internal/summary
+            - pkg: ccs/internal/launch
+            - pkg: ccs/backup
+            - pkg: ccs/internal/archive
+            - pkg: ccs/internal/notes
+            - pkg: ccs/internal/render
+            - pkg: ccs/internal/llm
+            - pkg: ccs/internal/config
+            - pkg: ccs/demo
+        layer-9:
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/gitdir/*.go", "**/internal/words/*.go", "**/internal/shell/*.go", "**/plugin/*.go", "!$test"]
+          deny:
+            - pkg: ccs/internal/cli
+            - pkg: ccs/tui
+            - pkg: ccs/internal/hooks
+            - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
+            - pkg: ccs/internal/export
+            - pkg: ccs/internal/relink
+            - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
@@ -118,6 +140,7 @@ linters:
             - pkg: ccs/internal/gitdir
             - pkg: ccs/internal/words
             - pkg: ccs/internal/shell
+            - pkg: ccs/plugin
   exclusions:
     rules:
       # Closing something that was only read cannot lose data.

@@ -18,3 +18,11 @@ func isAlive(pid int, _ string, registeredAt int64) bool {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err != nil || registeredAt == 0 || info.Proc.P_starttime.Sec*1000 <= registeredAt
 }
+
+func parentOf(pid int) int {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return int(info.Eproc.Ppid)
+}

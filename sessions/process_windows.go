@@ -24,3 +24,6 @@ func isAlive(pid int, _ string, registeredAt int64) bool {
 	err = windows.GetProcessTimes(process, &created, &unused, &unused, &unused)
 	return err != nil || registeredAt == 0 || created.Nanoseconds()/1e6 <= registeredAt
 }
+
+// parentOf is only asked in a search for a tmux pane, and Windows has no tmux.
+func parentOf(int) int { return 0 }

@@ -92,3 +92,11 @@ func (r *Registry) add(path string, pid int) {
 		r.bySession[id] = process
 	}
 }
+
+// Lineage is a process and its ancestors.
+func Lineage(pid int) (pids []int) {
+	for ; pid > 1 && len(pids) < 64; pid = parentOf(pid) {
+		pids = append(pids, pid)
+	}
+	return pids
+}

@@ -30,6 +30,8 @@ type Session struct {
 	Running *Process
 	// Repo and Worktree are empty outside git.
 	Repo, Worktree string
+	// TmuxPane is where a hook last saw it run.
+	TmuxPane string
 
 	Standing Standing
 	// Revision changes with any of the files in the project folder, and ModTime is the transcript's.

@@ -126,11 +126,16 @@ func (b *browser) resume(s *sessions.Session, extra ...string) effect {
 			if _, err := b.app.Move(ctx, []string{b.app.Ref(s)}, to, how); err != nil {
 				return effect{err: err}
 			}
-			return b.launch(ctx, s.ID, extra)
+			return b.launch(ctx, s.ID, app.Resuming{Extra: extra, Twice: true})
 		}}}
 	}
 	return later(func() effect {
-		e := b.launch(b.ctx, b.app.Ref(s), extra)
+		e := b.launch(b.ctx, b.app.Ref(s), app.Resuming{Extra: extra})
+		if errors.Is(e.err, app.ErrAlreadyOpen) {
+			return confirm("Open it twice?", e.err.Error()+". A fork would be safer.", "Open it a second time", func() effect {
+				return later(func() effect { return b.launch(b.ctx, b.app.Ref(s), app.Resuming{Extra: extra, Twice: true}) })
+			})
+		}
 		if errors.Is(e.err, launch.ErrDirGone) {
 			return effect{open: move}
 		}
@@ -138,12 +143,12 @@ func (b *browser) resume(s *sessions.Session, extra ...string) effect {
 	})
 }
 
-func (e env) launch(ctx context.Context, ref string, extra []string) effect {
+func (e env) launch(ctx context.Context, ref string, how app.Resuming) effect {
 	s, err := e.app.Find(ctx, ref)
 	if err != nil {
 		return effect{err: err}
 	}
-	command, err := e.app.Resume(ctx, s, extra)
+	command, err := e.app.Resume(ctx, s, how)
 	if err != nil {
 		return effect{err: err}
 	}

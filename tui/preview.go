@@ -40,7 +40,7 @@ func (r row) shows(other row) bool {
 		return r.Session == other.Session
 	}
 	a, b := r.readable(), other.readable()
-	return r.Place == other.Place && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
+	return r.Place == other.Place && r.Standing == other.Standing && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
 }
 
 // show draws the facts at once, and reads the turns in the background.

@@ -4,6 +4,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync/atomic"
 
@@ -18,13 +19,18 @@ type App struct {
 	Home sessions.Home
 	// Terminal identifies where lists are shown, so that a number can mean one of their rows.
 	Terminal string
+	// Caller is the session that ccs was called from, inside Claude Code.
+	Caller string
 
 	catalog  *catalog.Catalog
 	settings atomic.Pointer[loadedSettings]
 }
 
 // New does not touch the disk.
-func New(home sessions.Home) *App { return &App{Home: home, catalog: catalog.New(home)} }
+func New(home sessions.Home) *App {
+	caller := os.Getenv(CallerVariable)
+	return &App{Home: home, Terminal: caller, Caller: caller, catalog: catalog.New(home)}
+}
 
 // Close releases the cache.
 func (a *App) Close() { a.catalog.Close() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -20,6 +21,8 @@ type How struct {
 	AssumeStopped bool
 	// SkipRunning leaves running sessions out of a bulk change, which they would otherwise stop.
 	SkipRunning bool
+	// Patience is how long to wait for another ccs process, if not the usual few seconds.
+	Patience time.Duration
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int64)
 }
@@ -33,6 +36,7 @@ type Change struct {
 func (a *App) engine(how How) *mover.Engine {
 	e := mover.New(a.Home)
 	e.AssumeStopped, e.Progress = how.AssumeStopped, how.Progress
+	e.Patience = max(e.Patience, how.Patience)
 	return e
 }
 

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"ccs/backup"
+	"ccs/internal/disk"
 	"ccs/internal/render"
+	"ccs/internal/setup"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -179,7 +181,7 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 		}
 		// The cache goes first: it cannot learn of a deleted session again, and after a crash only the backups are settled.
 		if len(erasure.Sessions) > 0 {
-			if err := a.catalog.Erase(); err != nil {
+			if err := errors.Join(a.catalog.Erase(), disk.Discard(engine.FS, a.Home.Path(setup.LogFile))); err != nil {
 				return err
 			}
 		}

@@ -19,8 +19,8 @@ import (
 const (
 	shortestPrefix = 5
 	longestNumber  = 4
-	// callerVariable is set for the commands that Claude Code runs.
-	callerVariable = "CLAUDE_CODE_SESSION_ID"
+	// CallerVariable is set for the commands that Claude Code runs.
+	CallerVariable = "CLAUDE_CODE_SESSION_ID"
 )
 
 // The REFs that stand in where none is given. No typed REF can hold a NUL.
@@ -155,7 +155,7 @@ func hasIDPrefix(id, prefix string) bool {
 }
 
 func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
-	caller := os.Getenv(callerVariable)
+	caller := r.Caller
 	if !previous && caller != "" {
 		if r.byID[caller] == nil {
 			return nil, fmt.Errorf("the calling session %s has no transcript in %s yet", caller, r.Home.Dir)

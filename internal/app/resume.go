@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"ccs/internal/launch"
+	"ccs/internal/notes"
 	"ccs/sessions"
 )
 
@@ -34,11 +36,36 @@ func (a *App) CanResume(s *sessions.Session) error {
 	return err
 }
 
+// ErrAlreadyOpen reports a session that is running where it cannot be shown.
+var ErrAlreadyOpen = errors.New("already running")
+
+// Resuming says how to resume.
+type Resuming struct {
+	// Extra is arguments for the client.
+	Extra []string
+	// Here keeps tmux out of it, and Twice opens a session that is running elsewhere.
+	Here, Twice bool
+}
+
 // Resume returns the command that continues a session, after restoring the session if only the archive has it.
-func (a *App) Resume(ctx context.Context, s *sessions.Session, extra []string) (launch.Command, error) {
+func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (launch.Command, error) {
 	live := *s
 	live.Standing = sessions.Live
-	command := a.ResumeCommand(&live, extra...)
+	command := a.ResumeCommand(&live, how.Extra...)
+	command.Here = how.Here
+	forks := slices.Contains(how.Extra, "--fork-session")
+	if process := a.Home.ReadRegistry().Running(s.ID); process != nil {
+		if n, _ := notes.Load(a.Home, s.ID); process.Unsure == "" && !how.Here && !forks {
+			command.Pane = launch.FindPane(process.PID, n.TmuxSocket)
+		}
+		if command.Pane != nil {
+			return command, nil
+		}
+		// Two clients would write two conversations into one transcript.
+		if !how.Twice && !forks {
+			return command, fmt.Errorf("“%s” %s %w, in process %d", s.Title, map[bool]string{true: "is", false: "may be"}[process.Unsure == ""], ErrAlreadyOpen, process.PID)
+		}
+	}
 	err := a.CanResume(s)
 	if err == nil {
 		_, err = command.Program()

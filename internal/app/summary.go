@@ -151,8 +151,7 @@ func (a *App) Summarize(ctx context.Context, list []*sessions.Session, useModel 
 }
 
 func (a *App) keepSummary(ctx context.Context, s *sessions.Session, written sessions.Summary) error {
-	engine := a.engine(How{})
-	engine.Patience = time.Minute // It has been paid for.
+	engine := a.engine(unattended) // It has been paid for.
 	return engine.Locked(ctx, func() error {
 		if disk.Exists(a.Home.Path(notes.TombstoneFile(s.ID))) && !disk.Exists(a.Ref(s)) {
 			return nil
@@ -183,7 +182,7 @@ func (a *App) ContextOf(s *sessions.Session) (c Context, err error) {
 func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Command, error) {
 	settings, err := a.Settings()
 	prompt := c.Primer + "\n\nSay in two or three lines where the work stands, and wait for me."
-	command := launch.Command{Home: a.Home, Dir: s.Dir, Args: slices.Concat(settings.ResumeCommand.Words(), []string{prompt}, extra)}
+	command := launch.Command{Home: a.Home, Dir: s.Dir, Args: slices.Concat(settings.ResumeCommand.Words(), []string{prompt}, extra), Name: sessions.Base(s.Dir)}
 	if !disk.IsDir(s.Dir) && err == nil {
 		command.Dir, err = os.Getwd()
 	}

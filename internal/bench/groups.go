@@ -4,10 +4,15 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
+
+	"ccs/demo"
+	"ccs/sessions"
 )
 
 type group struct {
@@ -16,7 +21,7 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}}
+	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}, {"hooks", b.hooks}}
 }
 
 // usage is ccusage, the fastest peer that parses everything.
@@ -122,4 +127,28 @@ func (b *bench) importing() {
 	time.Sleep(3 * time.Second) // Until the folder has settled, its files are checked one by one.
 	b.row("`ccs import`, second", b.run(data, "import"), baseline{"list", b.run(data, "list")}, 2)
 	b.row("`ccs list`, all saved", b.run(data, "list"), b.grep(data), 0.2)
+}
+
+// hooks times how long the client is held: until the hook has exited and closed its output.
+func (b *bench) hooks() {
+	small := filepath.Join(b.root, "tiny")
+	without(small, "")()
+	check(demo.New(1, "/code/app", time.Now()).Prompt("Hello").Write(sessions.Home{Dir: small}))
+	for _, size := range [][2]string{{"1 KB", small}, {"1 GB", b.oneGigabyte()}} {
+		data := size[1]
+		b.run(data, "setup")()
+		transcript := must(filepath.Glob(filepath.Join(data, "projects", "*", "*.jsonl")))[0]
+		id := strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
+		for _, event := range []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"} {
+			payload := fmt.Sprintf(`{"hook_event_name":%q,"source":"startup","session_id":%q,"transcript_path":%q,"cwd":"/"}`, event, id, transcript)
+			b.row("Hook "+event+", "+size[0], func() sample {
+				cmd := b.prepare(b.ccs, "--claude-dir", data, "hook", "--plugin")
+				cmd.Stdin, cmd.Stdout = strings.NewReader(payload), io.Discard
+				defer time.Sleep(300 * time.Millisecond) // Its worker should not slow the baseline.
+				return timed(cmd)
+			}, baseline{"--version", b.command(b.ccs, "--version")}, 2)
+		}
+		time.Sleep(2 * time.Second)
+		without(data, "ccs/archive", "ccs/notes", "ccs/config.toml", "skills")()
+	}
 }

@@ -35,15 +35,15 @@ type card struct {
 	bytes              int64
 
 	// Notes have these.
-	repo, worktree  string
-	pinned, remains bool
-	summarized      int64
-	summaryHash     uint64
+	repo, worktree, branch, pane string
+	pinned, remains              bool
+	summarized                   int64
+	summaryHash                  uint64
 }
 
 func (k *card) describe(c *codec) {
 	describeStamp(c, &k.stamp)
-	c.strings(&k.problem, &k.folder, &k.dir, &k.title, &k.repo, &k.worktree)
+	c.strings(&k.problem, &k.folder, &k.dir, &k.title, &k.repo, &k.worktree, &k.branch, &k.pane)
 	c.stringList(&k.tags)
 	c.counts(&k.bytes, &k.summarized)
 	c.flags(&k.renamed, &k.pinned, &k.remains)
@@ -164,7 +164,7 @@ func (c *Catalog) readManifest(id string) (card, error) {
 
 func (c *Catalog) readNotes(id string) (card, error) {
 	n, err := notes.Load(c.home, id)
-	k := card{tags: n.Tags, repo: n.Repo, worktree: n.Worktree, pinned: n.Pinned, remains: n.Remains != nil, summarized: n.Summarized}
+	k := card{tags: n.Tags, repo: n.Repo, worktree: n.Worktree, branch: n.Branch, pane: n.TmuxPane, pinned: n.Pinned, remains: n.Remains != nil, summarized: n.Summarized}
 	if n.Summary != nil {
 		k.summaryHash = sessions.Hash(n.Summary.Plain())
 	}
@@ -188,6 +188,10 @@ func (c *Catalog) annotate(s *sessions.Session, standing sessions.Standing) {
 	}
 	if noted != nil {
 		s.Pinned, s.Repo, s.Worktree, s.Summarized = noted.pinned, noted.repo, cmp.Or(s.Worktree, noted.worktree), noted.summarized
+		if s.TmuxPane = noted.pane; noted.branch != "" && (s.Facts.Branch == "" || s.Facts.Branch == "HEAD") {
+			facts := *s.Facts
+			facts.Branch, s.Facts = noted.branch, &facts
+		}
 		if s.SummaryKey = noted.summaryHash; len(noted.tags) > 0 {
 			s.Tags = slices.Concat(noted.tags, slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool { return slices.Contains(noted.tags, tag) }))
 		}

@@ -41,13 +41,12 @@ func (p processes) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (p processes) run(args ...string) string {
+func (p processes) run(args ...string) {
 	p.T.Helper()
 	output, err := p.command(args...).CombinedOutput()
 	if err != nil {
 		p.T.Fatalf("ccs %q: %v\n%s", args, err, output)
 	}
-	return string(output)
 }
 
 // shape is a tree without what differs from run to run: a fork's id, and times.

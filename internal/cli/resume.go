@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,11 +14,13 @@ import (
 	"ccs/sessions"
 )
 
-type resumeOptions struct{ print, skipPermissions, context bool }
+type resumeOptions struct{ print, skipPermissions, context, here, yes bool }
 
 func (o *resumeOptions) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.print, "print", false, "print the command that resumes, and do not run it")
 	cmd.Flags().BoolVar(&o.context, "context", false, "start a fresh session that is primed with this one's summary and last message")
+	cmd.Flags().BoolVar(&o.here, "here", false, "in this terminal, and not through tmux")
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "open it even if it is running elsewhere")
 	cmd.Flags().BoolVar(&o.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
 }
 
@@ -25,7 +28,8 @@ func (c *cli) resumeCommand() *cobra.Command {
 	var o resumeOptions
 	cmd := &cobra.Command{
 		Use: "resume [REF] [-- ARGS]", Short: "Continue a session in its own directory",
-		Long: "Continue a session in its own directory; by default, this directory's latest.\nArguments after -- go to Claude Code.\n\n" + refHelp,
+		Long: "Continue a session in its own directory; by default, this directory's latest.\n" +
+			"It goes to the tmux pane where the session is running, else to a new tmux session if this is inside tmux.\nArguments after -- go to Claude Code.\n\n" + refHelp,
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(cmd, args)
@@ -51,6 +55,8 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	if err != nil {
 		return err
 	}
+	// The client's print mode answers on this process's own streams.
+	o.here = o.here || slices.Contains(extra, "-p") || slices.Contains(extra, "--print") || !c.inIsTerminal && launch.OwnPane().Socket == ""
 	if o.skipPermissions {
 		extra = append([]string{launch.SkipPermissions}, extra...)
 	}
@@ -60,23 +66,35 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	if err := c.app.CanResume(s); err != nil {
 		return err
 	}
-	command := c.app.ResumeCommand(s, extra...)
-	err = launch.CheckDir(s.Dir)
 	if o.print || c.json {
-		if errors.Is(err, launch.ErrDirGone) {
+		if err := launch.CheckDir(s.Dir); err != nil {
 			c.note("ccs: %s", moveHint(s, err))
 		}
-		return c.printCommand(s, command)
+		return c.printCommand(s, c.app.ResumeCommand(s, extra...))
 	}
-	if errors.Is(err, launch.ErrDirGone) && s.Standing <= sessions.Archived {
+	return c.reconnect(ctx, s, app.Resuming{Extra: extra, Here: o.here, Twice: o.yes})
+}
+
+func (c *cli) reconnect(ctx context.Context, s *sessions.Session, how app.Resuming) error {
+	command, err := c.app.Resume(ctx, s, how)
+	switch {
+	case errors.Is(err, app.ErrAlreadyOpen):
+		if how.Twice = c.confirm(ctx, err.Error()+". Open it a second time?"); !how.Twice {
+			return fmt.Errorf("%w; `ccs fork` makes a copy to work in, and --yes opens it a second time", err)
+		}
+	case errors.Is(err, launch.ErrDirGone):
 		if s, err = c.offerMove(ctx, s, err); err != nil {
 			return err
 		}
-	}
-	if command, err = c.app.Resume(ctx, s, extra); err != nil {
+	case err != nil:
 		return err
+	default:
+		if command.Pane != nil && len(how.Extra) > 0 {
+			c.note("It is running already, so the options for Claude Code do not apply.")
+		}
+		return c.exec(command)
 	}
-	return c.exec(command)
+	return c.reconnect(ctx, s, how)
 }
 
 func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
@@ -106,6 +124,7 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions)
 		c.print(append([]string{"", c.theme.Heading.Render("Last message")}, c.theme.Markdown(earlier.LastMessage, width)...)...)
 	}
 	c.print("")
+	command.Here = o.here
 	return c.exec(command)
 }
 
@@ -135,5 +154,10 @@ func (c *cli) exec(command launch.Command) error {
 	if err := c.out.Flush(); err != nil {
 		return err
 	}
-	return command.Exec()
+	err := command.Start()
+	if errors.Is(err, launch.ErrOutOfSight) {
+		c.note("ccs: %s", err)
+		return nil
+	}
+	return err
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func (c *cli) report(cmd *cobra.Command, err error) int {
 	case errors.As(err, new(usageError)):
 		c.note("See `%s --help`.", cmd.CommandPath())
 		return exitUsage
-	case errors.As(err, new(*mover.RunningError)), errors.As(err, new(*disk.LockedError)), errors.Is(err, mover.ErrDisturbed):
+	case errors.As(err, new(*mover.RunningError)), errors.As(err, new(*disk.LockedError)), errors.Is(err, mover.ErrDisturbed), errors.Is(err, app.ErrAlreadyOpen):
 		return exitRefused
 	}
 	return exitFailed
@@ -137,12 +138,12 @@ func (c *cli) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.exportCommand(),
+	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.pickCommand(), c.exportCommand(),
 		c.summarizeCommand(), c.statsCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
 	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
-	group("Set up", c.settingsCommand(), c.doctorCommand())
+	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand())
 }
 
 // run wraps a command that works on the data dir.
@@ -156,7 +157,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.app = app.New(home)
-		c.app.Terminal = terminalID()
+		c.app.Terminal = cmp.Or(terminalID(), c.app.Terminal)
 		// A signal cancels the work, which then rolls back.
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()

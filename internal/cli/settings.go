@@ -15,6 +15,7 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/doctor"
 	"ccs/internal/render"
+	"ccs/internal/setup"
 )
 
 func (c *cli) settingsCommand() *cobra.Command {
@@ -116,15 +117,16 @@ func (c *cli) doctorCommand() *cobra.Command {
 	var repair bool
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the data dir, and say how to fix what is wrong", Args: cobra.NoArgs,
-		Long: "Check for interrupted changes, one id in two folders, missing directories, damage to the archive, and\n" +
-			"transcripts that fail to resume. Without --repair it changes nothing.",
+		Long: "Check for interrupted changes, one id in two folders, missing directories, damage to the archive,\n" +
+			"transcripts that fail to resume, and hooks that do not work. Without --repair it changes nothing.",
 	}
 	cmd.Flags().BoolVar(&repair, "repair", false, "mend what can be mended, as a change that can be undone")
 	return c.changeCommand(cmd, func(ctx context.Context, _ []string, how app.How) (change *app.Change, err error) {
 		result := struct {
 			*changeJSON
 			Findings []findingJSON `json:"findings"`
-		}{}
+			Setup    setup.Status  `json:"setup"`
+		}{Setup: c.app.Connection()}
 		if repair {
 			if change, err = c.app.Repair(ctx, how); err != nil {
 				return nil, err
@@ -136,6 +138,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		}
 		if !c.json {
 			c.printFindings(change, findings)
+			c.print(c.theme.Muted.Render(result.Setup.String()))
 			return nil, nil
 		}
 		if repair {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ const (
 	progressAfter = 200 * time.Millisecond
 	progressEvery = 50 * time.Millisecond
 	pipedWidth    = 120
+	narrowest     = 20
 )
 
 // streams is where a run reads and writes: data to out, progress and notes to stderr.
@@ -42,6 +44,12 @@ func standardStreams() *streams {
 	}
 	// The theme has only the basic colours, so there is no need to ask terminfo or tmux for more.
 	s.styled = &colorprofile.Writer{Forward: s.out, Profile: colorprofile.NoTTY}
+	if columns, _ := strconv.Atoi(os.Getenv("COLUMNS")); columns >= narrowest {
+		s.width = columns
+	}
+	if forced, _ := strconv.ParseBool(os.Getenv("CLICOLOR_FORCE")); forced && os.Getenv("NO_COLOR") == "" {
+		s.styled.Profile = colorprofile.ANSI
+	}
 	if s.outIsTerminal {
 		s.styled.Profile = colorprofile.Env(os.Environ())
 		if width, _, err := term.GetSize(os.Stdout.Fd()); err == nil && width > 0 {

@@ -28,6 +28,8 @@ type Config struct {
 	SummaryRetention    Retention `toml:"summary_retention" help:"How long a summary is kept once its transcript is gone"`
 	StorageCap          Cap       `toml:"storage_cap" help:"The most room that the archive may take; the oldest sessions go first"`
 	AutoSave            Toggle    `toml:"auto_save" help:"Save each session as it goes, through the hooks that ccs setup installs"`
+	AskTitle            Toggle    `toml:"ask_title" help:"Have each fresh session ask what you are working on, for its title"`
+	StartContext        Toggle    `toml:"start_context" help:"Start each fresh session with a few lines on where the project's last one stopped"`
 	ResumeCommand       Command   `toml:"resume_command" help:"The program, and arguments, that resume runs"`
 	AISummaries         Toggle    `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
 	AIModel             Text      `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`

@@ -15,6 +15,7 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/relink"
 	"ccs/internal/render"
+	"ccs/internal/setup"
 	"ccs/internal/shell"
 	"ccs/mover"
 	"ccs/sessions"
@@ -32,6 +33,7 @@ const (
 	DamagedTranscript Kind = "rejected-transcript"
 	Unreadable        Kind = "unreadable"
 	Settings          Kind = "settings"
+	Hooks             Kind = "hooks"
 )
 
 const repairCommand = "ccs doctor --repair"
@@ -62,6 +64,9 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 		if problem != nil {
 			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: "make it readable, or move it out of the data dir"})
 		}
+	}
+	for _, p := range setup.Check(engine.Home, false).Problems {
+		findings = append(findings, Finding{Kind: Hooks, Problem: p.What, Fix: p.Fix})
 	}
 	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions), eachSession(ctx, engine.Archive(), snapshot.Sessions))
 }

@@ -50,7 +50,16 @@ type user struct {
 func newUser(t *testing.T) *user {
 	root, err := os.MkdirTemp("", "ccs") // Short, since sockets go in it.
 	Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	t.Cleanup(func() {
+		for range 100 { // The hooks' workers outlive the client.
+			if exec.Command("pgrep", "-f", "hook --worker --claude-dir "+root).Run() == nil {
+				time.Sleep(100 * time.Millisecond)
+			} else {
+				break
+			}
+		}
+		_ = os.RemoveAll(root)
+	})
 	u := &user{World: In(t, root), t: t, api: mockapi.Start(t)}
 	u.api.Override(mockapi.Strict)
 	u.Home = sessions.Home{Dir: u.Dir(".claude"), Implicit: true}
@@ -143,7 +152,8 @@ func (u *user) eventually(what string, done func() bool) {
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			screen, _ := u.try(u.Root, "tmux", "-L", "test", "capture-pane", "-p")
-			u.t.Fatalf("waited in vain for %s\n%s", what, screen)
+			failures, _ := os.ReadFile(u.Path("ccs/hooks.log"))
+			u.t.Fatalf("waited in vain for %s\n%s%s", what, screen, failures)
 		}
 	}
 }

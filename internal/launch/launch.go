@@ -1,4 +1,4 @@
-// Package launch starts Claude Code on a session.
+// Package launch starts other programs: Claude Code on a session, tmux, and ccs itself in the background.
 package launch
 
 import (
@@ -23,6 +23,11 @@ type Command struct {
 	Dir  string
 	// Args starts with the program.
 	Args []string
+	// Name is for a new tmux session, and Here says not to make one.
+	Name string
+	Here bool
+	// Pane is set if the session is running there already.
+	Pane *Pane
 }
 
 // Resume is the command that continues a session. client is the program and its standing arguments.
@@ -31,7 +36,7 @@ func Resume(home sessions.Home, s *sessions.Session, client, extra []string) Com
 	if strings.HasPrefix(s.ID, "-") {
 		resume = []string{"--resume=" + s.ID}
 	}
-	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra)}
+	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: sessions.Base(s.Dir)}
 }
 
 // String is the command as a POSIX shell line.
@@ -51,6 +56,9 @@ func (c Command) String() string {
 
 // Environ is the environment that the command runs in.
 func (c Command) Environ() []string { return c.Home.Environ(c.Dir) }
+
+// ErrOutOfSight reports a client that was started in tmux, which has no terminal attached to show it on.
+var ErrOutOfSight = errors.New("it runs in a new tmux session, which could not be shown")
 
 // ErrDirGone reports a session whose directory no longer exists.
 var ErrDirGone = errors.New("no longer exists")
@@ -81,14 +89,34 @@ func (c Command) Program() (string, error) {
 	return sessions.ExpandPath(program)
 }
 
-// Exec replaces this process with the command. It returns only on failure.
-func (c Command) Exec() error {
+// Start shows the pane where the session runs, or else runs the command in a new tmux session if this is
+// inside tmux, or else in place of this process.
+func (c Command) Start() error {
+	if c.Pane != nil {
+		return c.Pane.show()
+	}
 	program, err := c.Program()
 	if err != nil {
 		return err
+	}
+	if !c.Here && OwnPane().Socket != "" {
+		if pane, err := c.openSession(program); err == nil {
+			if err := pane.show(); err != nil {
+				return fmt.Errorf("%w (%w); `tmux attach -t %s` shows it", ErrOutOfSight, err, pane.ID)
+			}
+			return nil
+		}
 	}
 	if err := os.Chdir(c.Dir); err != nil {
 		return err
 	}
 	return fmt.Errorf("starting %s: %w", program, replaceProcess(program, c.Args, c.Environ()))
+}
+
+// Detached prepares a run of ccs that outlives this process and the client.
+func Detached(args ...string) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	cmd := exec.Command(self, args...)
+	cmd.SysProcAttr = detached()
+	return cmd, err
 }

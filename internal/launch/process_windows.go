@@ -4,6 +4,9 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // replaceProcess waits and exits with the program's status, since Windows has no exec.
@@ -16,4 +19,8 @@ func replaceProcess(program string, args, env []string) error {
 		os.Exit(cmd.ProcessState.ExitCode())
 	}
 	return err
+}
+
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }

@@ -62,12 +62,14 @@ func FullName(model string) string {
 	return model
 }
 
-// AsData masks a text and wraps it, so that neither the client nor the model takes it for a command.
-// The client attaches the file that an @ names, so that becomes its full-width twin.
-func AsData(material string) string {
+// AsRecord masks a text and wraps it, so that neither the client nor the model takes it for a command.
+func AsRecord(material string) string {
 	material = new(redact.Masker).Mask(sessions.Printable(material))
-	return "<data>\n" + strings.NewReplacer("@", "＠", "</data", "< /data").Replace(material) + "\n</data>"
+	return "<data>\n" + strings.ReplaceAll(material, "</data", "< /data") + "\n</data>"
 }
+
+// AsData is AsRecord for a prompt. There the client attaches the file that an @ names, so that becomes its full-width twin.
+func AsData(material string) string { return strings.ReplaceAll(AsRecord(material), "@", "＠") }
 
 // Ask returns the first answer that is JSON and passes the check, and the name of its provider.
 func Ask[T any](ctx context.Context, c *Client, instructions, material string, check func(T) error) (answer T, from string, err error) {

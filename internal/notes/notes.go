@@ -39,10 +39,11 @@ type Notes struct {
 
 // Context is where a session last ran.
 type Context struct {
-	Repo     string `json:"repo,omitempty"`
-	Branch   string `json:"branch,omitempty"`
-	Worktree string `json:"worktree,omitempty"`
-	TmuxPane string `json:"tmuxPane,omitempty"`
+	Repo       string `json:"repo,omitempty"`
+	Branch     string `json:"branch,omitempty"`
+	Worktree   string `json:"worktree,omitempty"`
+	TmuxPane   string `json:"tmuxPane,omitempty"`
+	TmuxSocket string `json:"tmuxSocket,omitempty"`
 }
 
 // Remains stands for a session whose transcript retention dropped from the archive.

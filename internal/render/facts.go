@@ -24,6 +24,11 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	if s.Worktree != "" {
 		add("Worktree", Path(s.Worktree))
 	}
+	if s.Running != nil && s.Running.Tmux != "" && !now.IsZero() {
+		add("tmux", s.Running.Tmux)
+	} else if s.TmuxPane != "" && !now.IsZero() {
+		add("tmux", "last in pane "+s.TmuxPane)
+	}
 	add("Started", Date(s.StartedAt()))
 	if now.IsZero() {
 		add("Active", Duration(s.Duration())+", until "+Date(s.LastActiveAt))

@@ -23,7 +23,7 @@ Reply with one JSON object and nothing else: {"scores": [{"session": 1, "score":
 // Widen asks for words that are related to a query.
 func Widen(ctx context.Context, model *llm.Client, query string) (related []string, err error) {
 	type answer struct{ Words []string }
-	got, _, err := llm.Ask(ctx, model, widenInstructions, clip(query, 2000), func(a answer) error {
+	got, _, err := llm.Ask(ctx, model, widenInstructions, Clip(query, 2000), func(a answer) error {
 		if a.Words == nil {
 			return errors.New("it has no words")
 		}
@@ -43,9 +43,9 @@ type Verdict struct {
 
 // Judge scores excerpts of sessions by how well they answer a query.
 func Judge(ctx context.Context, model *llm.Client, query string, excerpts []string) ([]Verdict, error) {
-	material := "Query: " + clip(query, 2000) + "\n"
+	material := "Query: " + Clip(query, 2000) + "\n"
 	for i, excerpt := range excerpts {
-		material += fmt.Sprintf("\nSession %d\n%s\n", i+1, clip(excerpt, messageLength))
+		material += fmt.Sprintf("\nSession %d\n%s\n", i+1, Clip(excerpt, messageLength))
 	}
 	type answer struct{ Scores []Verdict }
 	got, _, err := llm.Ask(ctx, model, judgeInstructions, material, func(a answer) error {

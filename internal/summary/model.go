@@ -47,8 +47,8 @@ func Ends(s *sessions.Session) (first, last []sessions.Entry, err error) {
 	return start.Entries, lastOf(slices.DeleteFunc(end.Entries, func(e sessions.Entry) bool { return e.Offset < start.To }), lastMessages), err
 }
 
-// clip masks a text, and keeps its start and its end.
-func clip(text string, limit int) string {
+// Clip masks a text, and keeps its start and its end.
+func Clip(text string, limit int) string {
 	text = new(redact.Masker).Mask(sessions.Printable(text))
 	if len(text) <= limit {
 		return text
@@ -59,12 +59,12 @@ func clip(text string, limit int) string {
 func digest(s *sessions.Session, rules sessions.Summary) (string, error) {
 	first, last, err := Ends(s)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Title: %s\n\nFrom the tool calls:\n%s\n", s.Title, clip(rules.Markdown(""), 4000))
+	fmt.Fprintf(&text, "Title: %s\n\nFrom the tool calls:\n%s\n", s.Title, Clip(rules.Markdown(""), 4000))
 	for i, e := range slices.Concat(first, last) {
 		if i == len(first) {
 			text.WriteString("\n[later]\n")
 		}
-		fmt.Fprintf(&text, "\n[%s]\n%s\n", e.Kind, clip(e.Text, messageLength))
+		fmt.Fprintf(&text, "\n[%s]\n%s\n", e.Kind, Clip(e.Text, messageLength))
 	}
 	return text.String(), err
 }
@@ -99,12 +99,12 @@ func LastMessage(s *sessions.Session) (string, error) {
 	if len(all) == 0 || s.Standing == sessions.SummaryOnly {
 		return "", err
 	}
-	return clip(all[len(all)-1].Text, 4000), err
+	return Clip(all[len(all)-1].Text, 3000), err
 }
 
-// Primer is the text that tells a model about an earlier session.
+// Primer is the text that tells a model about an earlier session. It fits the 10,000 characters that a hook may add.
 func Primer(s *sessions.Session, summary sessions.Summary, lastMessage string) string {
-	material := fmt.Sprintf("Title: %s\nDirectory: %s\nLast active: %s\n\n%s", s.Title, s.Dir, s.LastActiveAt.Format("2006-01-02 15:04"), clip(summary.Markdown("## "), 12000))
+	material := fmt.Sprintf("Title: %s\nDirectory: %s\nLast active: %s\n\n%s", s.Title, s.Dir, s.LastActiveAt.Format("2006-01-02 15:04"), Clip(summary.Markdown("## "), 5500))
 	if lastMessage != "" {
 		material += "\n## Its last message\n\n" + lastMessage
 	}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/app"
+	"ccs/internal/catalog"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// The paths come through the environment, and fzf quotes the field.
+const fzfPreview = `COLUMNS=$FZF_PREVIEW_COLUMNS CLICOLOR_FORCE=1 "$CCS_PROGRAM" show --claude-dir "$CCS_DIR" -- {1}`
+
+func (c *cli) pickCommand() *cobra.Command {
+	var o resumeOptions
+	var filters filterFlags
+	cmd := &cobra.Command{
+		Use: "pick [QUERY] [-- ARGS]", Short: "Choose a session with fzf, and resume it",
+		Long: "Choose a session with fzf, or from a numbered list if fzf is missing, and resume it.",
+	}
+	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
+		own, extra := splitAtDash(cmd, args)
+		filter, err := filters.parse()
+		if err != nil {
+			return err
+		}
+		listing, err := c.app.List(ctx, filter, sessions.SummaryOnly, app.Paging{})
+		if c.noteSnapshot(listing.Snapshot); err != nil || len(listing.Snapshot.Sessions) == 0 {
+			return err
+		}
+		if listing.Total == 0 {
+			return errors.New("no session passes the filters")
+		}
+		ref, err := c.choose(ctx, listing, strings.Join(own, " "))
+		if ref == "" {
+			return err
+		}
+		return c.resume(ctx, ref, extra, o)
+	})
+	o.register(cmd)
+	filters.register(cmd)
+	return cmd
+}
+
+// choose is empty if the user cancels.
+func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (ref string, err error) {
+	projects := catalog.ProjectNames(listing.Snapshot.Sessions)
+	fzf, err := exec.LookPath("fzf")
+	if err != nil {
+		return c.chooseByNumber(ctx, listing.Sessions, projects)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	var rows strings.Builder
+	for _, s := range listing.Sessions {
+		fmt.Fprintf(&rows, "%s\t%s  %s  %s%s\n", c.app.Ref(s), c.theme.Muted.Render(render.Right(render.Age(s.LastActiveAt, time.Now()), 4)),
+			c.theme.Code.Render(render.Fit(render.Line(projects[s.Dir]), 16)), render.Line(s.Title), c.theme.BadgeLine(s, 40))
+	}
+	cmd := exec.CommandContext(ctx, fzf, "--ansi", "--no-multi", "--delimiter=\t", "--with-nth=2", "--tiebreak=index", "--layout=reverse", "--no-hscroll",
+		"--prompt=Resume: ", "--query="+query, "--preview", fzfPreview, "--preview-window=right,50%,wrap,<60(down,50%,wrap)")
+	cmd.Env = append(os.Environ(), "SHELL=sh", "CCS_PROGRAM="+self, "CCS_DIR="+c.app.Home.Dir)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(rows.String()), os.Stderr
+	chosen, err := cmd.Output()
+	const noMatch, cancelled = 1, 130
+	if status := cmd.ProcessState.ExitCode(); status == noMatch || status == cancelled {
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("fzf: %w", err)
+	}
+	ref, _, _ = strings.Cut(string(chosen), "\t")
+	return ref, nil
+}
+
+func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session, projects map[string]string) (string, error) {
+	if !c.canAsk() {
+		return "", errors.New("pick needs a terminal; `ccs resume REF` does not")
+	}
+	const rows = 15
+	for first := 0; ; first += rows {
+		if first >= len(list) {
+			first = 0
+		}
+		last := min(first+rows, len(list))
+		c.printRows(first, list[first:last], projects)
+		c.app.Shown(0, list[:last])
+		answer, err := c.ask(ctx, "Resume which? (a number, an id or a title; + for more, nothing to cancel)")
+		if answer != "+" {
+			return answer, err
+		}
+	}
+}
