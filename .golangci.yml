@@ -24,65 +24,79 @@ linters:
     depguard:
       rules:
         layer-2:
-          files: ["**/tui/*.go", "**/internal/hooks/*.go", "!$test"]
+          files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
         layer-3:
           files: ["**/internal/app/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
         layer-4:
           files: ["**/internal/doctor/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
         layer-5:
-          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/setup/*.go", "!$test"]
+          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/remote
+            - pkg: ccs/internal/bundle
             - pkg: ccs/internal/setup
         layer-6:
-          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/summary/*.go", "**/internal/launch/*.go", "!$test"]
+          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/summary/*.go", "**/internal/launch/*.go", "**/internal/pages/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/remote
+            - pkg: ccs/internal/bundle
             - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
+            - pkg: ccs/internal/pages
         layer-7:
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/remote
+            - pkg: ccs/internal/bundle
             - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
+            - pkg: ccs/internal/pages
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes
@@ -95,16 +109,20 @@ linters:
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/remote
+            - pkg: ccs/internal/bundle
             - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
+            - pkg: ccs/internal/pages
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes
@@ -117,16 +135,20 @@ linters:
           deny:
             - pkg: ccs/internal/cli
             - pkg: ccs/tui
+            - pkg: ccs/internal/web
             - pkg: ccs/internal/hooks
             - pkg: ccs/internal/app
             - pkg: ccs/internal/doctor
             - pkg: ccs/internal/export
             - pkg: ccs/internal/relink
+            - pkg: ccs/internal/remote
+            - pkg: ccs/internal/bundle
             - pkg: ccs/internal/setup
             - pkg: ccs/mover
             - pkg: ccs/internal/catalog
             - pkg: ccs/internal/summary
             - pkg: ccs/internal/launch
+            - pkg: ccs/internal/pages
             - pkg: ccs/backup
             - pkg: ccs/internal/archive
             - pkg: ccs/internal/notes

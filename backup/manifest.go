@@ -35,6 +35,8 @@ const (
 	Undo    Action = "undo"
 	Restore Action = "restore"
 	Repair  Action = "repair"
+	Import  Action = "import"
+	Sync    Action = "sync"
 )
 
 // Manifest describes one change. Its paths are relative to the data dir, with forward slashes.

@@ -75,12 +75,17 @@ func (e *Engine) Run(ctx context.Context, planner Planner) (plan *Plan, err erro
 	return plan, err
 }
 
-// Locked runs work as the only writer, after settling what a crash left.
-func (e *Engine) Locked(ctx context.Context, work func() error) error {
+// Prepare creates ccs's folder, and the data dir if Claude Code has not run yet.
+func (e *Engine) Prepare() error {
 	if disk.OwnedByOther(e.Home.Dir) {
 		return fmt.Errorf("%s belongs to another user, who could not read what ccs would write; run ccs as that user", e.Home.Dir)
 	}
-	if err := disk.MkdirIgnored(e.FS, e.Home.Path(sessions.OwnDir)); err != nil {
+	return disk.MkdirIgnored(e.FS, e.Home.Path(sessions.OwnDir))
+}
+
+// Locked runs work as the only writer, after settling what a crash left.
+func (e *Engine) Locked(ctx context.Context, work func() error) error {
+	if err := e.Prepare(); err != nil {
 		return err
 	}
 	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), e.Patience)

@@ -51,7 +51,7 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	f.how = transfer{keep: true, splice: &sessions.Splice{
 		From: s.Dir, To: to, Renamed: p.wasRenamed(s.Dir, to, []*sessions.Session{s}), NewID: fork.ID, Sidecar: p.home().Path(f.place.Sidecar()),
 	}}
-	title := sessions.OneLine(s.Title, 120) + " (fork)"
+	title := sessions.ForkTitle(s.Title)
 	p.Action, p.owner = backup.Fork, fork.ID
 	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: &backup.Location{Folder: folder, Dir: to, Title: title}, Root: s.Facts.Root})
 	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copyToolResults, f.copyKeyed} {

@@ -2,6 +2,7 @@ package mover
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,16 +26,20 @@ func memoryOf(dir string) string {
 // memoryMerge is one memory folder on its way into another.
 type memoryMerge struct {
 	*Plan
+	// origin is the data dir that has the source.
+	origin               sessions.Home
 	source, target, from string
 	how                  transfer
 	// renamed holds the old and the new name of each file that would have overwritten another.
 	renamed [][2]string
+	// stepsBefore is how many steps the plan had when an import's merge began.
+	stepsBefore int
 }
 
 // moveMemory merges a directory's memory into another's without overwriting anything.
 // Memory that a staying session uses is copied.
 func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session) error {
-	m := memoryMerge{Plan: p, source: memoryOf(from), target: memoryOf(to), from: from}
+	m := memoryMerge{Plan: p, origin: p.home(), source: memoryOf(from), target: memoryOf(to), from: from}
 	source, target := p.home().Path(m.source), p.home().Path(m.target)
 	if !disk.IsDir(source) || disk.Same(source, target) || p.memories[m.source] {
 		return nil
@@ -66,6 +71,51 @@ func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session)
 	return m.mergeIndex()
 }
 
+// memoryFiles looks through a folder that is a symlink, and through none inside it.
+func memoryFiles(home sessions.Home, folder string) (names []string, err error) {
+	children, err := os.ReadDir(home.Path(folder))
+	if disk.IsMissing(err) {
+		return nil, nil
+	}
+	for _, child := range children {
+		err = errors.Join(err, home.Walk(folder+"/"+child.Name(), func(name string, info fs.FileInfo) error {
+			if info.Mode().IsRegular() {
+				names = append(names, name)
+			}
+			return nil
+		}))
+	}
+	return names, err
+}
+
+// importMemory merges a directory's memory from another data dir.
+func (p *Plan) importMemory(origin sessions.Home, from, to string) error {
+	m := memoryMerge{Plan: p, origin: origin, source: memoryOf(from), target: memoryOf(to), from: from, how: transfer{keep: true}, stepsBefore: len(p.steps)}
+	names, err := memoryFiles(origin, m.source)
+	if err != nil || names == nil || p.memories[m.source] {
+		return err
+	}
+	p.memories[m.source] = true
+	for _, name := range names {
+		info, err := os.Stat(origin.Path(name))
+		if err == nil {
+			err = m.mergeFile(name, info)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return m.mergeIndex()
+}
+
+// carry copies a file that is another data dir's.
+func (m *memoryMerge) carry(source, destination string, how transfer) (*step, error) {
+	if m.origin == m.home() || destination == "" {
+		return m.Plan.carry(source, destination, how)
+	}
+	return m.add("", destination, m.engine.filePart(m.origin.Path(source), 0, disk.StampOf(m.origin.Path(source)).Size, nil))
+}
+
 // usesMemory reports whether a session shares dir's project folder, or is in one of its worktrees.
 func usesMemory(list map[string]*sessions.Session, dir string) bool {
 	folder, checked := sessions.FolderName(dir), map[string]bool{}
@@ -85,9 +135,9 @@ func (m *memoryMerge) taken(name string) bool {
 	return disk.Exists(m.home().Path(name)) || m.published[name] != nil
 }
 
-func (m *memoryMerge) same(name string) bool {
-	ours, errOurs := disk.ReadSmall(m.home().Path(m.source, name), largestMemory)
-	theirs, errTheirs := disk.ReadSmall(m.home().Path(m.target, name), largestMemory)
+func (m *memoryMerge) same(name, there string) bool {
+	ours, errOurs := disk.ReadSmall(m.origin.Path(m.source, name), largestMemory)
+	theirs, errTheirs := disk.ReadSmall(m.home().Path(m.target, there), largestMemory)
 	return errOurs == nil && errTheirs == nil && bytes.Equal(ours, theirs)
 }
 
@@ -97,12 +147,13 @@ func (m *memoryMerge) mergeFile(source string, info fs.FileInfo) error {
 	case info.IsDir() && !m.how.keep:
 		m.EmptiedDirs = append(m.EmptiedDirs, source)
 	case info.IsDir(), name == memoryIndex:
-	case m.same(name):
-		_, err := m.carry(source, "", m.how)
-		return err
 	default:
 		free, ext := name, path.Ext(name)
 		for n := 1; m.taken(m.target + "/" + free); n++ {
+			if m.same(name, free) {
+				_, err := m.carry(source, "", m.how)
+				return err
+			}
 			free = fmt.Sprintf("%s.moved-%d%s", strings.TrimSuffix(name, ext), n, ext)
 		}
 		if free != name {
@@ -118,7 +169,7 @@ func (m *memoryMerge) mergeFile(source string, info fs.FileInfo) error {
 // mergeIndex makes the target's index name both sets of files.
 func (m *memoryMerge) mergeIndex() error {
 	source, target := m.source+"/"+memoryIndex, m.target+"/"+memoryIndex
-	ours, err := disk.ReadSmall(m.home().Path(source), largestMemory)
+	ours, err := disk.ReadSmall(m.origin.Path(source), largestMemory)
 	hasIndex := !disk.IsMissing(err)
 	if err != nil && hasIndex {
 		return err
@@ -130,13 +181,17 @@ func (m *memoryMerge) mergeIndex() error {
 		_, err := m.carry(source, target, m.how)
 		return err
 	case hasIndex:
-		if _, err := m.carry(source, "", m.how); err != nil || m.renamed == nil && m.same(memoryIndex) {
+		if _, err := m.carry(source, "", m.how); err != nil || m.renamed == nil && m.same(memoryIndex, memoryIndex) {
 			return err
 		}
 	}
 	theirs, err := disk.ReadSmall(m.home().Path(target), largestMemory)
 	if err != nil && !disk.IsMissing(err) {
 		return err
+	}
+	heading := "\n## Moved from " + sessions.OneLine(m.from, 300) + "\n\n"
+	if m.renamed == nil && len(m.steps) == m.stepsBefore && bytes.Contains(theirs, []byte(heading)) {
+		return nil // It was imported before, and has no new file.
 	}
 	index, kept := strings.TrimRight(string(ours), "\r\n")+"\n", ""
 	for _, names := range m.renamed {
@@ -151,7 +206,7 @@ func (m *memoryMerge) mergeIndex() error {
 	}
 	s, err := m.put(target, string(theirs))
 	if err == nil {
-		s.content = append(s.content, linesPart(kept+"\n## Moved from "+sessions.OneLine(m.from, 300)+"\n\n"+strings.TrimLeft(index, "\n")))
+		s.content = append(s.content, linesPart(kept+heading+strings.TrimLeft(index, "\n")))
 	}
 	return err
 }

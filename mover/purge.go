@@ -5,11 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ccs/backup"
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/sessions"
 )
 
@@ -59,6 +62,23 @@ func (e *Engine) erase(ctx context.Context, erasure Erasure) error {
 		}
 		if err != nil {
 			return err
+		}
+	}
+	// A crash in the middle of writing a session's notes leaves a hidden copy of them.
+	children, _ := os.ReadDir(e.Home.Path(notes.Dir))
+	for _, child := range children {
+		if strings.HasPrefix(child.Name(), ".") && strings.Contains(child.Name(), ".json") {
+			if err := disk.Discard(e.FS, e.Home.Path(notes.Dir, child.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	for id := range gone {
+		if t := notes.LoadTombstone(e.Home, id); t.Version > 0 && !t.Purged {
+			t.Purged = true
+			if err := disk.WriteFile(e.FS, e.Home.Path(notes.TombstoneFile(id)), []byte(t.Encode())); err != nil {
+				return err
+			}
 		}
 	}
 	return e.conclude(&dirSet{}, nil, func() error { return nil })

@@ -25,15 +25,30 @@ func (p *Plan) Unarchive(s *sessions.Session) error {
 	if p.begin(s, &backup.Location{Folder: m.Folder, Dir: m.Dir, Title: s.Title}); s.Standing != sessions.Live {
 		p.Sessions[len(p.Sessions)-1].Before = nil
 	}
-	return p.restoreFiles(m, s.Facts)
+	return p.restoreFiles(m, s.Facts, nil)
+}
+
+// CatchUp plans bringing a live session up to its manifest, which has come from another machine.
+// The outdated files, by their names in the manifest, are replaced even if they lack no record.
+func (p *Plan) CatchUp(s *sessions.Session, m *archive.Manifest, outdated map[string]bool) error {
+	if len(outdated) == 0 {
+		if lacks, err := p.lacksRecords(s.Transcript(), p.engine.Archive().SourceOf(m)); !lacks {
+			return err
+		}
+	}
+	p.Action = backup.Sync
+	p.begin(s, &backup.Location{Folder: m.Folder, Dir: m.Dir, Title: m.Title})
+	return p.restoreFiles(m, s.Facts, outdated)
 }
 
 // restoreFiles takes the facts of the saved transcript, to tell what the lines lack of a later move or rename.
-func (p *Plan) restoreFiles(m *archive.Manifest, facts *sessions.Facts) error {
+func (p *Plan) restoreFiles(m *archive.Manifest, facts *sessions.Facts, outdated map[string]bool) error {
 	store := p.engine.Archive()
 	for i, f := range m.Files {
 		name, source := m.PathOf(f), ""
-		if disk.Exists(p.home().Path(name)) {
+		if exists := disk.Exists(p.home().Path(name)); exists && outdated[f.Name] {
+			source = name
+		} else if exists {
 			if lacks, err := p.lacksRecords(name, store.SourceOf(m)); err != nil {
 				return err
 			} else if !lacks {
@@ -61,7 +76,8 @@ func (p *Plan) restoreFiles(m *archive.Manifest, facts *sessions.Facts) error {
 // trailerFor is empty for a session that is as it was saved, which so comes back byte for byte.
 func trailerFor(m *archive.Manifest, facts *sessions.Facts) (parts []part) {
 	pieces := m.Files[0].Pieces
-	if len(pieces) > 0 && pieces[len(pieces)-1].Moves < len(m.Moves) || facts.Dir() != m.Dir && facts.Dir() != "" && len(m.Moves) > 0 {
+	movedSince := len(pieces) > 0 && slices.ContainsFunc(m.Moves[pieces[len(pieces)-1].Moves:], func(move sessions.Splice) bool { return move.To != "" })
+	if movedSince || facts.Dir() != m.Dir && facts.Dir() != "" && len(m.Moves) > 0 {
 		parts = append(parts, linesPart(sessions.Relocated(m.ID, m.Dir, facts.Worktree != "")))
 	}
 	if m.Renamed {

@@ -40,7 +40,7 @@ type Entry struct {
 	Text string
 	// Name is a tool's name, or an image's media type.
 	Name string
-	// CallID ties a tool result to its call.
+	// CallID ties a tool result, and any image in it, to its call.
 	CallID string
 	Failed bool
 	// Sidechain marks a subagent's entries.
@@ -217,6 +217,7 @@ func (r *Record) blockEntries(b *block, emit func(Entry)) {
 		})
 		emit(Entry{Kind: ToolResult, Text: strings.Join(texts, "\n"), CallID: b.id.text(), Failed: b.failed, detail: r.toolResult})
 		for _, image := range images {
+			image.CallID = b.id.text()
 			emit(image)
 		}
 	}

@@ -121,6 +121,27 @@ func (p Place) Owns(name string) bool {
 		slices.ContainsFunc(p.KeyedByID(), func(root string) bool { return name == root || strings.HasPrefix(name, root+"/") })
 }
 
+// Carry gives the name that one of the session's files has when the session is at another place.
+func (p Place) Carry(name string, to Place) string {
+	if rest, inFolder := strings.CutPrefix(name, p.InFolder("")); inFolder {
+		if p.ID != to.ID && IsAgentFile(rest) { // Beside the transcript, its name would be taken.
+			return to.Sidecar() + "/" + SubagentsDir + "/" + rest
+		}
+		return to.InFolder(strings.Replace(rest, p.ID, to.ID, 1))
+	}
+	if strings.HasPrefix(name, PlansDir+"/") {
+		return name
+	}
+	top, rest, _ := strings.Cut(name, "/")
+	return top + "/" + strings.Replace(rest, p.ID, to.ID, 1)
+}
+
+// HoldsSessionFiles reports whether a folder at the top of the data dir is one that sessions have files in.
+func HoldsSessionFiles(top string) bool {
+	return top == ProjectsDir || top == PlansDir || top == todosDir ||
+		slices.ContainsFunc(Place{}.KeyedByID(), func(root string) bool { return strings.HasPrefix(root, top+"/") })
+}
+
 // Belongings lists every file of a live session, the transcript first. todos is from TodoFiles.
 func (h Home) Belongings(s *Session, todos map[string][]string) (names []string, err error) {
 	names = append(names, s.Transcript())

@@ -123,7 +123,7 @@ func (b *browser) resume(s *sessions.Session, extra ...string) effect {
 	move.intro, move.verb = render.Path(s.Dir)+" no longer exists. Where is it now?", "move and resume"
 	move.submit = func(to string) effect {
 		return effect{task: &task{"Moving", func(ctx context.Context, how app.How) effect {
-			if _, err := b.app.Move(ctx, []string{b.app.Ref(s)}, to, how); err != nil {
+			if _, err := b.app.Rehome(ctx, s, to, how); err != nil {
 				return effect{err: err}
 			}
 			return b.launch(ctx, s.ID, app.Resuming{Extra: extra, Twice: true})

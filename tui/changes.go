@@ -105,12 +105,14 @@ func (b *browser) exportMenu(list []*sessions.Session) *menu {
 		as("f", "Markdown, with tool output, thinking and subagents", export.Options{Format: export.Markdown, Full: true}),
 		as("u", "Markdown, only the summary", export.Options{Format: export.Markdown, OnlySummary: true}),
 		as("s", "JSON, with everything", export.Options{Format: export.JSON, Full: true}),
+		as("w", "A web page, with tool output, thinking and subagents", export.Options{Format: export.HTML, Full: true}),
+		as("b", "A bundle for another machine: exact, and not masked", export.Options{Format: export.Bundle}),
 	}}
 }
 
 func (b *browser) exportPrompt(list []*sessions.Session, o export.Options) *prompt {
 	name, refs := "ccs-export"+string(filepath.Separator), b.app.Refs(list)
-	if len(list) == 1 {
+	if len(list) == 1 || o.Format == export.Bundle {
 		name = export.FileName(list[0], o.Format)
 	}
 	return &prompt{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"ccs/internal/archive"
@@ -57,11 +58,8 @@ func (a *App) Checkpoint(ctx context.Context, id, transcript, dir, tag string) (
 
 // findOwn goes by the id if the session has been moved since the hook fired.
 func (a *App) findOwn(ctx context.Context, id, transcript string) (*sessions.Session, error) {
-	s, err := a.Find(ctx, transcript)
-	if errors.Is(err, errNoMatch) {
-		s, err = a.Find(ctx, id)
-	}
-	if errors.Is(err, errNoMatch) || err == nil && (s.ID != id || s.Standing != sessions.Live || s.Empty()) {
+	s, err := a.At(ctx, sessions.Place{Folder: filepath.Base(filepath.Dir(transcript)), ID: id})
+	if s != nil && (s.Standing != sessions.Live || s.Empty()) {
 		return nil, nil
 	}
 	return s, err

@@ -34,6 +34,10 @@ func verbs(m backup.Manifest) (done, planned string) {
 		return "Restored", "restore"
 	case backup.Repair:
 		return "Repaired", "repair"
+	case backup.Import:
+		return "Imported", "import"
+	case backup.Sync:
+		return "Caught up", "catch up"
 	case backup.Move:
 		return "Moved", "move"
 	}
@@ -61,7 +65,7 @@ func Object(m *backup.Manifest) string {
 		return fmt.Sprintf("“%s” to %s", render.Cut(render.Line(first.Before.Title), 80), what)
 	case m.Action == backup.Fork:
 		return fmt.Sprintf("as %s (%s) in %s", what, first.ID, render.Path(where))
-	case m.Action == backup.Move && !scattered:
+	case (m.Action == backup.Move || m.Action == backup.Import) && !scattered:
 		return what + " to " + render.Path(where)
 	case m.Action == backup.Undo && first.After != nil && (first.Before == nil || first.Before.Dir != first.After.Dir) && len(m.Sessions) == 1:
 		return what + ", which is back in " + render.Path(where)

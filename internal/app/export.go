@@ -3,11 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/export"
 	"ccs/internal/redact"
@@ -24,6 +26,8 @@ type ExportRequest struct {
 	Output    string
 	Stream    io.Writer
 	Overwrite bool
+	// Filter picks the sessions if no REF does. A bundle then has their projects' memory too.
+	Filter catalog.Filter
 }
 
 // Exported says what an export wrote, or would write.
@@ -31,16 +35,33 @@ type Exported struct {
 	Sessions []*sessions.Session
 	Paths    []string
 	Masked   int
+	Format   export.Format
 }
 
-// Export renders sessions, each to a file of its own.
+// Export renders sessions, each to a file of its own, or packs them all in one bundle.
 func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how How) (result Exported, err error) {
-	if result.Sessions, _, err = a.resolve(ctx, refs); err != nil {
+	if len(refs) > 0 {
+		result.Sessions, _, err = a.resolve(ctx, refs)
+	} else {
+		var snapshot catalog.Snapshot
+		snapshot, err = a.Sessions(ctx, nil)
+		if result.Sessions = r.Filter.Apply(UpTo(sessions.Archived, snapshot.Sessions)); err == nil && len(result.Sessions) == 0 {
+			err = errors.New("no session passes the filters")
+		}
+	}
+	if err != nil {
 		return result, err
 	}
 	byExtension, _ := export.ParseFormat(filepath.Ext(r.Output))
 	r.Format = cmp.Or(r.Format, byExtension, export.Markdown)
+	documents := result.Sessions
+	if result.Format = r.Format; r.Format == export.Bundle {
+		documents = documents[:1]
+	}
 	write := func(w io.Writer, s *sessions.Session) error {
+		if r.Format == export.Bundle {
+			return a.writeBundle(ctx, w, result.Sessions, len(refs) == 0)
+		}
 		if !r.KeepSecrets {
 			r.Masker = &redact.Masker{}
 			defer func() { result.Masked += r.Masker.Count }()
@@ -52,7 +73,7 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 		return export.Write(ctx, w, a.Home, s, summary, r.Options)
 	}
 	if r.Output == "" {
-		if len(result.Sessions) > 1 {
+		if len(documents) > 1 {
 			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(result.Sessions))
 		}
 		if !how.DryRun {
@@ -60,7 +81,7 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 		}
 		return result, err
 	}
-	if result.Paths, err = exportPaths(result.Sessions, r); err != nil {
+	if result.Paths, err = exportPaths(documents, r); err != nil {
 		return result, err
 	}
 	outputs := make([]mover.Output, len(result.Paths))

@@ -10,6 +10,7 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/disk"
+	"ccs/internal/remote"
 	"ccs/internal/render"
 	"ccs/internal/setup"
 	"ccs/mover"
@@ -181,7 +182,11 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 		}
 		// The cache goes first: it cannot learn of a deleted session again, and after a crash only the backups are settled.
 		if len(erasure.Sessions) > 0 {
-			if err := errors.Join(a.catalog.Erase(), disk.Discard(engine.FS, a.Home.Path(setup.LogFile))); err != nil {
+			err := a.catalog.Erase()
+			for _, scratch := range []string{setup.LogFile, unpackedDir, remote.StagingDir} {
+				err = errors.Join(err, disk.RemoveAll(engine.FS, a.Home.Path(scratch)))
+			}
+			if err != nil {
 				return err
 			}
 		}

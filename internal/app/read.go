@@ -2,11 +2,14 @@ package app
 
 import (
 	"context"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
@@ -130,4 +133,36 @@ func Subagents(s *sessions.Session) (agents []Subagent) {
 	}
 	slices.SortStableFunc(agents, func(a, b Subagent) int { return started[a.File].Compare(started[b.File]) })
 	return agents
+}
+
+// Image returns the nth image of the line at an offset, counted from 0.
+func (c Conversation) Image(offset int64, n int) (image sessions.Entry, err error) {
+	err = c.read(func(f sessions.File) error {
+		return sessions.Entries(f, min(max(offset, 0), f.Size()), f.Size(), func(e sessions.Entry) error {
+			if e.Offset == offset && e.Kind == sessions.Image {
+				if n--; n < 0 {
+					image = e.Keep(sessions.MaxLine)
+				}
+			}
+			if n < 0 || e.Offset != offset {
+				return sessions.ErrStop
+			}
+			return nil
+		})
+	})
+	return image, err
+}
+
+// Readme is the text of a project's README, or nothing. A link that leads to another file is not followed.
+func Readme(dir string) (text string, isMarkdown bool) {
+	children, _ := os.ReadDir(dir)
+	for _, wanted := range []string{"readme.md", "readme.markdown", "readme", "readme.txt", "readme.rst"} {
+		for _, child := range children {
+			if strings.EqualFold(child.Name(), wanted) && child.Type().IsRegular() {
+				data, _ := disk.ReadSmall(filepath.Join(dir, child.Name()), 1<<20)
+				return sessions.Printable(strings.TrimPrefix(string(data), "\ufeff")), strings.Contains(wanted, ".m")
+			}
+		}
+	}
+	return "", false
 }

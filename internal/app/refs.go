@@ -217,3 +217,15 @@ func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
+
+// At finds the session with an id, and prefers the one in a folder.
+func (a *App) At(ctx context.Context, place sessions.Place) (*sessions.Session, error) {
+	s, err := a.Find(ctx, a.Home.Path(place.Transcript()))
+	if errors.Is(err, errNoMatch) {
+		s, err = a.Find(ctx, place.ID)
+	}
+	if errors.Is(err, errNoMatch) || err == nil && s.ID != place.ID {
+		return nil, nil
+	}
+	return s, err
+}

@@ -49,6 +49,12 @@ type Resuming struct {
 
 // Resume returns the command that continues a session, after restoring the session if only the archive has it.
 func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (launch.Command, error) {
+	if to := a.mappedDir(s); to != "" {
+		var err error
+		if s, err = a.Rehome(ctx, s, to, How{}); err != nil {
+			return launch.Command{}, err
+		}
+	}
 	live := *s
 	live.Standing = sessions.Live
 	command := a.ResumeCommand(&live, how.Extra...)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"ccs/internal/config"
-	"ccs/internal/disk"
 	"ccs/internal/setup"
 	"ccs/mover"
 )
@@ -17,8 +16,7 @@ func (a *App) Setup(ctx context.Context, mode setup.Mode, how How) (steps []setu
 	if err = errors.Join(err, planErr); err != nil || how.DryRun || mode == setup.Nothing && steps == nil {
 		return steps, err
 	}
-	// It may be run before Claude Code's first start.
-	if err := disk.MkdirAll(disk.OS{}, a.Home.Dir); err != nil {
+	if err := a.engine(how).Prepare(); err != nil {
 		return nil, err
 	}
 	return steps, a.locked(ctx, how, func(engine *mover.Engine) error {

@@ -69,7 +69,7 @@ func (a *App) byRules(s *sessions.Session) (sessions.Summary, error) {
 func (a *App) model() (*llm.Client, config.Config, error) {
 	settings, err := a.Settings()
 	if err == nil {
-		err = disk.MkdirIgnored(disk.OS{}, a.Home.Path(sessions.OwnDir))
+		err = a.engine(How{}).Prepare()
 	}
 	return llm.New(a.Home, string(settings.AIModel), time.Duration(settings.AITimeout)), settings, err
 }

@@ -2,6 +2,7 @@
 package archive
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -142,6 +143,44 @@ func (m *Manifest) Move(splice sessions.Splice, folder, dir string) {
 	m.Moves, m.Folder, m.Dir = append(m.Moves, splice), folder, dir
 }
 
+// Unsee forgets the live files, for a manifest that goes to another data dir.
+func (m *Manifest) Unsee() {
+	for _, f := range m.Files {
+		f.Seen = sessions.Mark{}
+	}
+	m.Revision = 0
+}
+
+// Session is the saved session, with enough in it to read its files.
+func (s Store) Session(m *Manifest) *sessions.Session {
+	session := &sessions.Session{Place: m.Place(), Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Standing: sessions.Archived}
+	for _, f := range m.Files[1:] {
+		if name, inFolder := strings.CutPrefix(f.Name, "./"); inFolder {
+			session.Files = append(session.Files, name)
+		}
+	}
+	return session
+}
+
+// Forked is a copy under another id. Its packs are the same files under other names.
+func (m *Manifest) Forked(id string) *Manifest {
+	fork, place := *m, sessions.Place{Folder: m.Folder, ID: id}
+	fork.ID, fork.Title, fork.Renamed, fork.Files, fork.Packs = id, sessions.ForkTitle(m.Title), true, nil, nil
+	rename := func(pack string) string { return id + strings.TrimPrefix(pack, m.ID) }
+	for _, p := range m.Packs {
+		fork.Packs = append(fork.Packs, &Pack{rename(p.Name), p.SHA256, p.Frames})
+	}
+	for _, f := range m.Files {
+		copied := &File{Name: nameOf(m.Place().Carry(m.PathOf(f), place)), Mode: f.Mode, ModTime: f.ModTime, Pieces: slices.Clone(f.Pieces)}
+		for i := range copied.Pieces {
+			copied.Pieces[i].Pack = rename(copied.Pieces[i].Pack)
+		}
+		fork.Files = append(fork.Files, copied)
+	}
+	fork.Moves = append(slices.Clone(m.Moves), sessions.Splice{NewID: id, Owner: id})
+	return &fork
+}
+
 // Encode gives the manifest's file.
 func (m *Manifest) Encode() string {
 	m.Version = Version
@@ -185,6 +224,13 @@ func (m *Manifest) Check() error {
 type Store struct {
 	Home sessions.Home
 	FS   disk.FS
+	// Elsewhere has the paths of packs to read that are not in the archive yet.
+	Elsewhere map[string]string
+}
+
+// PackPath is where a pack is read from.
+func (s Store) PackPath(name string) string {
+	return cmp.Or(s.Elsewhere[name], s.Home.Path(PackFile(name)))
 }
 
 // Load returns nil for a session that was never saved.

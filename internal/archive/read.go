@@ -114,7 +114,7 @@ func (r *reader) unpack(name string, index int64) ([]byte, error) {
 	if index >= int64(len(pack.Frames)) {
 		return nil, nil
 	}
-	f, err := disk.Open(r.Home.Path(PackFile(name)))
+	f, err := disk.Open(r.PackPath(name))
 	if err != nil {
 		return nil, err
 	}
@@ -183,22 +183,22 @@ func (s Store) writeMoved(w io.Writer, m *Manifest, pieces []Piece, moves []sess
 // Verify hashes a session's packs, and returns the names of those that are not as they were written.
 func (s Store) Verify(m *Manifest) (damaged []string) {
 	for _, pack := range m.Packs {
-		if err := pack.Matches(s.Home.Path(PackFile(pack.Name))); err != nil {
+		if err := pack.Copy(io.Discard, s.PackPath(pack.Name)); err != nil {
 			damaged = append(damaged, pack.Name)
 		}
 	}
 	return damaged
 }
 
-// Matches checks that a file is this pack.
-func (p *Pack) Matches(path string) error {
+// Copy writes out a file, and fails unless it is this pack.
+func (p *Pack) Copy(w io.Writer, path string) error {
 	f, err := disk.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	sum := sha256.New()
-	if _, err := io.Copy(sum, f); err != nil {
+	if _, err := io.Copy(io.MultiWriter(w, sum), f); err != nil {
 		return err
 	}
 	if hex.EncodeToString(sum.Sum(nil)) != p.SHA256 {

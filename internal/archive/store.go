@@ -94,7 +94,7 @@ func (s Store) commit(batch []*saving) error {
 	if err := s.Publish(manifests, written); err != nil {
 		return err
 	}
-	return s.discard(obsolete)
+	return s.Discard(obsolete)
 }
 
 // Publish makes new packs durable, and then the manifests that name them.
@@ -125,7 +125,8 @@ func (s Store) Publish(manifests []*Manifest, packs []string) error {
 	return s.FS.SyncDir(s.Home.Path(ManifestsDir))
 }
 
-func (s Store) discard(paths []string) error {
+// Discard removes packs, by their paths, that no manifest names any more.
+func (s Store) Discard(paths []string) error {
 	for _, path := range paths {
 		if err := disk.Discard(s.FS, path); err != nil {
 			return err
@@ -180,5 +181,5 @@ func (s Store) Sweep() error {
 			leftovers = append(leftovers, s.Home.Path(PackFile(name)))
 		}
 	}
-	return errors.Join(s.discard(leftovers), s.FS.SyncDir(s.Home.Path(ManifestsDir)))
+	return errors.Join(s.Discard(leftovers), s.FS.SyncDir(s.Home.Path(ManifestsDir)))
 }

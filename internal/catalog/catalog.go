@@ -46,6 +46,13 @@ func New(home sessions.Home) *Catalog {
 	return c
 }
 
+// InMemory is a catalog that writes nothing, for someone else's data dir.
+func InMemory(home sessions.Home) *Catalog {
+	c := New(home)
+	c.store.inMemory, c.index.store.inMemory = true, true
+	return c
+}
+
 // Close releases the cache.
 func (c *Catalog) Close() {
 	c.mu.Lock()

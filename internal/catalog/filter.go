@@ -13,7 +13,9 @@ import (
 // Filter picks sessions. The zero value picks all.
 type Filter struct {
 	// Project is a path, with its subdirectories, or else a part of one.
-	Project         string
+	Project string
+	// Dir is exactly one directory.
+	Dir             *string
 	Since, Until    time.Time
 	Branch          string
 	Tag             string
@@ -37,7 +39,7 @@ func (f Filter) Apply(list []*sessions.Session) []*sessions.Session {
 
 // passes takes a session that was active at any time between Since and Until.
 func (f Filter) passes(s *sessions.Session) bool {
-	return !s.LastActiveAt.Before(f.Since) &&
+	return (f.Dir == nil || s.Dir == *f.Dir) && !s.LastActiveAt.Before(f.Since) &&
 		(f.Until.IsZero() || s.StartedAt().Before(f.Until)) &&
 		(f.Branch == "" || strings.EqualFold(s.Facts.Branch, f.Branch)) &&
 		(f.Tag == "" || slices.Contains(s.Tags, f.Tag) || f.Tag == "pinned" && s.Pinned || f.Tag == sessions.TagNoAISummary && s.Summarized == 0) &&

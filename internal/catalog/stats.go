@@ -73,7 +73,7 @@ func (c *Catalog) Stats(ctx context.Context, filter Filter, prices config.Prices
 			return err
 		}
 		list := slices.DeleteFunc(slices.Clone(filter.Apply(snapshot.Sessions)), func(s *sessions.Session) bool { return s.Standing > sessions.Archived })
-		counted := slices.Concat(list, Filter{Project: filter.Project}.Apply(c.strays(filter)))
+		counted := slices.Concat(list, Filter{Project: filter.Project, Dir: filter.Dir}.Apply(c.strays(filter)))
 		t := &tally{filter: filter, cells: map[cell]*cellTotals{}}
 		if err := c.tallyUsage(t, counted); err != nil {
 			return err

@@ -23,9 +23,12 @@ func (c *cli) exportCommand() *cobra.Command {
 	var request app.ExportRequest
 	var how app.How
 	var format string
+	var filters filterFlags
+	var all bool
 	cmd := &cobra.Command{
-		Use: "export [REF...]", Short: "Write a session as Markdown or JSON",
-		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked.\n\n" + refHelp,
+		Use: "export [REF...]", Short: "Write a session as Markdown, JSON or HTML, or pack sessions in a bundle",
+		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked.\n" +
+			"A bundle is exact and unmasked, for `ccs import` on another machine. With --project or --all it has the memory too.\n\n" + refHelp,
 		RunE: c.run(func(ctx context.Context, refs []string) (err error) {
 			if request.Output == "-" {
 				request.Output = ""
@@ -41,20 +44,32 @@ func (c *cli) exportCommand() *cobra.Command {
 			if request.Full && request.OnlySummary {
 				return usagef("--summary and --full do not go together")
 			}
-			if len(refs) == 0 {
+			if request.Filter, err = filters.parse(); err != nil {
+				return err
+			}
+			switch picked := all || filters != (filterFlags{}); {
+			case request.Format == export.Bundle && request.Output == "" && c.outIsTerminal:
+				return usagef("a bundle is not for a terminal; name a file with --output")
+			case request.Format == export.Bundle && request.OnlySummary:
+				return usagef("a bundle is always whole, so --summary does not apply")
+			case picked && len(refs) > 0:
+				return usagef("give either REFs, or --all or filters")
+			case !picked && len(refs) == 0:
 				refs = []string{app.Current}
 			}
 			return c.export(ctx, refs, request, how)
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&format, "format", "", "`md` or json (default: by the output's extension, else md)")
+	flags.StringVar(&format, "format", "", "`md`, json, html or bundle (default: by the output's extension, else md)")
 	flags.StringVarP(&request.Output, "output", "o", "", "the file or directory to write to, as a `path`")
 	flags.BoolVar(&request.Full, "full", false, "add tool output, thinking and subagents")
 	flags.BoolVar(&request.OnlySummary, "summary", false, "only the facts and the summary")
 	flags.BoolVar(&request.KeepSecrets, "no-redact", false, "keep secrets as they are")
 	flags.BoolVar(&request.Overwrite, "force", false, "overwrite the output if it exists")
 	flags.BoolVar(&how.DryRun, "dry-run", false, "say what would be written, and write nothing")
+	flags.BoolVarP(&all, "all", "a", false, "every session")
+	filters.register(cmd)
 	return cmd
 }
 
@@ -71,6 +86,9 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 	}
 	if err != nil {
 		return err
+	}
+	if result.Format == export.Bundle {
+		c.note("The bundle has %s, exactly: secrets in it are not masked.", render.Count(len(result.Sessions), "session"))
 	}
 	if result.Masked > 0 {
 		c.note("Masked %s; --no-redact keeps them.", render.Count(result.Masked, "secret"))

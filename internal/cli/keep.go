@@ -85,9 +85,10 @@ func (c *cli) importCommand() *cobra.Command {
 	var how app.How
 	var filters filterFlags
 	var limit int
+	var mappings []string
 	cmd := &cobra.Command{
-		Use: "import", Short: "Archive every session", Args: cobra.NoArgs,
-		RunE: c.run(func(ctx context.Context, _ []string) error {
+		Use: "import [PATH]", Short: "Archive every session, or take in a bundle or another data dir", Args: cobra.MaximumNArgs(1),
+		RunE: c.run(func(ctx context.Context, args []string) error {
 			filter, err := filters.parse()
 			if err != nil {
 				return err
@@ -95,10 +96,20 @@ func (c *cli) importCommand() *cobra.Command {
 			if limit < 0 {
 				return usagef("--limit cannot be negative")
 			}
+			paths, err := parseMappings(mappings)
+			switch {
+			case err != nil:
+				return err
+			case len(args) == 0 && paths != nil, len(args) == 1 && limit > 0:
+				return usagef("--map goes with a PATH, and --limit without one")
+			case len(args) == 1:
+				return c.change(ctx, how, func(how app.How) (*app.Change, error) { return c.app.ImportFrom(ctx, args[0], paths, filter, how) })
+			}
 			return c.saving(ctx, "import", how, model, func(how app.How) (app.Saved, error) { return c.app.Import(ctx, filter, limit, how) })
 		}),
 	}
 	cmd.Flags().IntVar(&limit, "limit", 0, "only this many of the newest sessions")
+	mapFlag(cmd, &mappings)
 	filters.register(cmd)
 	model.register(cmd)
 	dryRunFlag(cmd, &how)

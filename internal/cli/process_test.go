@@ -84,8 +84,8 @@ func TestKilledAtAnyMomentTheTreeIsOldOrNew(t *testing.T) {
 			}
 			_ = os.Remove(p.Path("history.jsonl.lock")) // It would be waited for until it is stale.
 			p.run("list")
-			if tree := p.Tree(); tree.Diff(before) != "" {
-				Equal(t, shape(tree), shape(after))
+			if tree := p.Tree(); tree.Diff(before) != "" && shape(tree) != shape(after) {
+				t.Fatalf("%q left a tree that is neither old nor new:\n%s", args, tree.Diff(before))
 			}
 		}
 		t.Logf("%s: %d signals, %d of which left a change to settle", args[0], runs, interrupted)

@@ -140,12 +140,10 @@ func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*
 	if err != nil || to == "" {
 		return nil, errors.Join(err, moveHint(s, gone))
 	}
-	if err := c.change(ctx, app.How{}, func(how app.How) (*app.Change, error) {
-		return c.app.Move(ctx, []string{c.app.Ref(s)}, to, how)
-	}); err != nil {
-		return nil, err
+	if s, err = c.app.Rehome(ctx, s, to, app.How{}); err == nil {
+		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(s.Dir))
 	}
-	return c.app.Find(ctx, s.ID)
+	return s, err
 }
 
 // exec hands the terminal to the client.

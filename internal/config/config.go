@@ -35,6 +35,8 @@ type Config struct {
 	AIModel             Text      `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
 	AITimeout           Timeout   `toml:"ai_timeout" help:"How long to wait for a model before trying the next provider"`
 	TaskExtraction      Toggle    `toml:"task_extraction" help:"List completed and pending tasks in summaries"`
+	SyncRemote          Remote    `toml:"sync_remote" help:"The folder or rclone remote that sync uses when it is given none"`
+	AutoSync            Toggle    `toml:"auto_sync" help:"Sync after each session, in the background"`
 
 	Prices Prices `toml:"prices"`
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -157,6 +158,20 @@ func (t *Text) UnmarshalText(typed []byte) error {
 }
 
 func (t Text) String() string { return string(t) }
+
+// Remote is a Text that can be "none".
+type Remote string
+
+func (*Remote) choices() []string { return nil }
+
+func (r *Remote) UnmarshalText(typed []byte) error {
+	if *r = ""; normal(typed) == "none" || normal(typed) == "" {
+		return nil
+	}
+	return (*Text)(r).UnmarshalText(typed)
+}
+
+func (r Remote) String() string { return cmp.Or(string(r), "none") }
 
 // Timeout is a positive duration.
 type Timeout time.Duration

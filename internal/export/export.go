@@ -21,6 +21,9 @@ type Format string
 const (
 	Markdown Format = "md"
 	JSON     Format = "json"
+	HTML     Format = "html"
+	// Bundle is exact and unmasked. The package bundle writes it.
+	Bundle Format = "ccsbundle"
 )
 
 // ParseFormat takes a format's name or a file's extension.
@@ -30,8 +33,12 @@ func ParseFormat(name string) (Format, error) {
 		return Markdown, nil
 	case "json":
 		return JSON, nil
+	case "html", "htm":
+		return HTML, nil
+	case "bundle", "ccsbundle", "ccs", "zst":
+		return Bundle, nil
 	}
-	return "", fmt.Errorf("%q is not a format; the formats are md and json", name)
+	return "", fmt.Errorf("%q is not a format; the formats are md, json, html and bundle", name)
 }
 
 // Options says what goes into an export.
@@ -77,8 +84,11 @@ func Write(ctx context.Context, w io.Writer, home sessions.Home, s *sessions.Ses
 	masked.Title = o.Masker.Mask(s.Title)
 	x := &exporter{o, w, home, &masked, summary.Map(o.Masker.Mask)}
 	var doc document = &markdownDocument{exporter: x}
-	if o.Format == JSON {
+	switch o.Format {
+	case JSON:
 		doc = &jsonDocument{exporter: x}
+	case HTML:
+		doc = &htmlDocument{exporter: x}
 	}
 	if err := doc.begin(); err != nil {
 		return err

@@ -61,6 +61,8 @@ func (h *hook) command(ctx context.Context, name string) reply {
 		return answer(h.run(patience, name, args...))
 	case "search", "list", "settings", "save":
 		return answer(h.run(patience, name, args...))
+	case "ui":
+		return answer(h.run(patience, name, append(args, "--background")...))
 	case "import", "summarize":
 		return answer(h.run(patienceWithBatches, name, args...))
 	}
@@ -99,7 +101,10 @@ func (h *hook) run(wait time.Duration, name string, args ...string) (string, err
 		return "", err
 	}
 	_ = os.Remove(output.Name()) // Windows only lets it go once it is closed.
-	defer func() { _ = errors.Join(output.Close(), os.Remove(output.Name())) }()
+	defer func() {
+		_ = output.Close()
+		_ = os.Remove(output.Name())
+	}()
 	columns, _ := strconv.Atoi(os.Getenv("COLUMNS"))
 	cmd.Env = append(os.Environ(), app.CallerVariable+"="+h.Session, "CLICOLOR_FORCE=1", fmt.Sprint("COLUMNS=", cmp.Or(columns, 80)-margin))
 	cmd.Stdout, cmd.Stderr = output, output

@@ -60,7 +60,7 @@ func (h *hook) work(ctx context.Context) error {
 		s, err = h.app.Checkpoint(ctx, h.Session, h.Transcript, h.Dir, tag)
 	}
 	if s != nil && h.Name == "SessionEnd" {
-		err = errors.Join(err, h.app.WrapUp(ctx, s))
+		err = errors.Join(err, h.app.WrapUp(ctx, s), h.app.AutoSync(ctx))
 	}
 	return err
 }

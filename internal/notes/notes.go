@@ -75,6 +75,12 @@ func (n Notes) Encode() string {
 	return string(data)
 }
 
+// Portable leaves out what only means something on this machine.
+func (n Notes) Portable() Notes {
+	n.TmuxPane, n.TmuxSocket, n.Worktree = "", "", ""
+	return n
+}
+
 // Update edits a session's notes durably, and writes nothing if they stay the same. Call it under the lock.
 func Update(fsys disk.FS, home sessions.Home, id string, edit func(*Notes)) error {
 	n, err := Load(home, id)
@@ -107,6 +113,8 @@ func ParseTag(typed string) (string, error) {
 type Tombstone struct {
 	Version   int       `json:"version"`
 	DeletedAt time.Time `json:"deletedAt"`
+	// Purged is set once it was erased for good, which a sync carries out on the remote.
+	Purged bool `json:"purged,omitempty"`
 }
 
 // TombstoneFile is named by a hash, so that nothing of a purged session is left.
@@ -119,4 +127,12 @@ func (t Tombstone) Encode() string {
 	t.Version, t.DeletedAt = Version, t.DeletedAt.UTC().Truncate(time.Second)
 	data, _ := disk.EncodeJSON(t) // It holds nothing that JSON cannot.
 	return string(data)
+}
+
+// LoadTombstone is zero for a session that was never deleted, or whose tombstone cannot be read.
+func LoadTombstone(home sessions.Home, id string) (t Tombstone) {
+	if disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t) != nil {
+		return Tombstone{}
+	}
+	return t
 }

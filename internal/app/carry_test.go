@@ -1,0 +1,106 @@
+package app_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ccs/internal/app"
+	"ccs/internal/catalog"
+	"ccs/internal/export"
+	. "ccs/internal/fixture"
+	"ccs/sessions"
+)
+
+func (m *machine) pack() string {
+	m.t.Helper()
+	r := app.ExportRequest{Options: export.Options{Format: export.Bundle}, Output: filepath.Join(m.Root, "all"), Overwrite: true}
+	_, err := m.Export(m.t.Context(), nil, r, app.How{})
+	Must(m.t, err)
+	return r.Output
+}
+
+func (m *machine) take(source string, paths ...sessions.Mapping) *app.Change {
+	m.t.Helper()
+	change, err := m.ImportFrom(m.t.Context(), source, paths, catalog.Filter{}, app.How{})
+	Must(m.t, err)
+	return change
+}
+
+func memory(dir, name string) string {
+	return sessions.Place{Folder: sessions.FolderName(dir)}.InFolder("memory/" + name)
+}
+
+func TestImportIsExactRepeatableAndUndone(t *testing.T) {
+	for name, source := range map[string]func(*machine) string{"bundle": (*machine).pack, "dir": func(m *machine) string { return m.World.Home.Dir }} {
+		t.Run(name, func(t *testing.T) {
+			a, b := newMachine(t), newMachine(t)
+			live, archived := a.Full(a.project, "Live"), a.Full(a.project, "Archived")
+			a.tag(archived.ID, app.Labels{Add: []string{"kept"}, Pin: new(true)})
+			a.Sweep(archived.ID)
+			a.Write(memory(a.project, "MEMORY.md"), "theirs\n")
+			a.Write(memory(a.project, "db.md"), "their db\n")
+			b.Write(memory(b.project, "MEMORY.md"), "ours\n")
+			b.Write(memory(b.project, "db.md"), "our db\n")
+			from, mapping := source(a), sessions.Mapping{From: a.project, To: b.project}
+			a.Close()
+			Must(t, os.RemoveAll(a.Path("ccs/cache")))
+			theirs, before := a.Tree(), b.Tree()
+
+			Equal(t, len(b.take(from, mapping).Sessions), 2)
+			Equal(t, a.Tree().Diff(theirs)+fmt.Sprint(a.Has("ccs/cache")), "false")
+			got := b.find(live.ID)
+			want := strings.NewReplacer(a.Path(live.Place().Sidecar()), b.Path(got.Sidecar()), `"cwd":"`+a.project, `"cwd":"`+b.project).Replace(a.Read(live.Place().Transcript()))
+			for i, line := range strings.Split(want, "\n") {
+				if !strings.Contains(line, "file-history") && line != "" {
+					Equal(t, strings.Split(b.Read(got.Transcript()), "\n")[i], line)
+				}
+			}
+			Contains(t, b.text(archived.ID), "a long log of Archived", "Nothing there")
+			Equal(t, b.tags(archived.ID)+b.find(archived.ID).Dir, "[kept]"+b.project)
+			Contains(t, b.Tree().Text(), "# The plan", "package old", "theirs\n", "ours\n", "their db", "our db")
+			Contains(t, b.Read("history.jsonl"), "Start on Live", b.project)
+			b.healthy()
+
+			Equal(t, b.take(from, mapping).Empty(), true)
+			_, err := b.Undo(t.Context(), "", app.How{})
+			Must(t, err)
+			Equal(t, b.Tree().Without("/history.jsonl").Diff(before), "")
+		})
+	}
+}
+
+func TestCarryingBackAndForth(t *testing.T) {
+	a, b := newMachine(t), newMachine(t)
+	id := a.Full(a.project, "Work").ID
+	b.take(a.pack(), sessions.Mapping{From: a.project, To: b.project})
+	b.say(id, "on the laptop")
+	before := a.Read(a.find(id).Transcript())
+	a.take(b.pack())
+	after := a.Read(a.find(id).Transcript())
+	Equal(t, strings.HasPrefix(after, before) && a.find(id).Dir == a.project, true)
+	Equal(t, strings.Count(after, `"content":"Second question"`), 1)
+	Contains(t, after, "on the laptop")
+
+	a.say(id, "only here")
+	for _, words := range []string{"only there", "and more"} {
+		b.say(id, words)
+		a.take(b.pack(), sessions.Mapping{From: b.project, To: a.project})
+		fork := a.holding(words)
+		Equal(t, len(a.sessions()) == 2 && len(fork) == 1 && fork[0] != id, true)
+		Contains(t, a.text(fork[0]), "Work (fork)", "a long log of Work")
+	}
+	Contains(t, a.text(id), "only here")
+}
+
+func TestImportFromWindows(t *testing.T) {
+	a, b := newMachine(t), newMachine(t)
+	id := a.Add(a.Session(`C:\Users\dev\code\app`).Prompt("Hello").Reply("Hi")).ID
+	mapping, err := sessions.ParseMapping(`c:/users/dev/code/=` + b.Dir("code"))
+	Must(t, err)
+	b.take(a.pack(), mapping)
+	Equal(t, b.find(id).Place.Folder+b.find(id).Dir, sessions.FolderName(b.project)+b.project)
+	Lacks(t, b.Read(b.find(id).Transcript()), `C:\\`)
+}

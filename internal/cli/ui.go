@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ccs/internal/launch"
+	"ccs/internal/web"
+)
+
+// A server that nobody can see ends by itself.
+const backgroundIdle = 4 * time.Hour
+
+func (c *cli) uiCommand() *cobra.Command {
+	var port int
+	var noOpen, background bool
+	var idle time.Duration
+	cmd := &cobra.Command{
+		Use: "ui", Short: "Read and search the sessions in your browser", Args: cobra.NoArgs,
+		Long: "Serve the sessions on 127.0.0.1 and open the browser, or reuse the server that is running. It only reads.",
+	}
+	cmd.RunE = c.run(func(ctx context.Context, _ []string) error {
+		if port < 0 || port > 65535 {
+			return usagef("--port must be from 0 to 65535")
+		}
+		access, running := web.Running(ctx, c.app.Home)
+		if running && (port == access.Port || !cmd.Flags().Changed("port")) {
+			return c.announce(access, noOpen, "It is running already, in process "+strconv.Itoa(access.PID)+".")
+		}
+		if background {
+			access, err := c.startInBackground(ctx, port)
+			if err != nil {
+				return err
+			}
+			return c.announce(access, noOpen, "It runs in the background, until it has been unused for 4 hours.")
+		}
+		server, err := web.Listen(c.app, port)
+		if err == nil {
+			err = c.announce(server.Access, noOpen, "Ctrl+C stops it.")
+		}
+		if err != nil {
+			return err
+		}
+		return server.Serve(ctx, idle)
+	})
+	cmd.Flags().IntVar(&port, "port", web.DefaultPort, "the port, or 0 for any")
+	cmd.Flags().BoolVar(&noOpen, "no-open", false, "do not open the browser")
+	cmd.Flags().BoolVar(&background, "background", false, "return at once, and leave the server running")
+	cmd.Flags().DurationVar(&idle, "idle", 0, "stop after this long without a request")
+	return cmd
+}
+
+func (c *cli) announce(access web.Access, noOpen bool, state string) (err error) {
+	if c.json {
+		err = c.printJSON(struct {
+			URL string `json:"url"`
+			PID int    `json:"pid"`
+		}{access.URL(), access.PID})
+	} else {
+		c.print(access.URL())
+	}
+	if c.note("%s", state); !noOpen {
+		if err := launch.Browse(access.OneTimeURL()); err != nil {
+			c.note("No browser could be started (%s), so open that address yourself.", err)
+		}
+	}
+	return err
+}
+
+func (c *cli) startInBackground(ctx context.Context, port int) (web.Access, error) {
+	// The server has no one to tell of a busy port, so that is tried here.
+	trial, err := web.Listen(c.app, port)
+	if err != nil {
+		return web.Access{}, err
+	}
+	cmd, err := launch.Detached("ui", "--claude-dir", c.app.Home.Dir, "--no-open", "--port", strconv.Itoa(trial.Port), "--idle", backgroundIdle.String())
+	if err = errors.Join(err, trial.Close()); err == nil {
+		err = cmd.Start()
+	}
+	for deadline := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if access, running := web.Running(ctx, c.app.Home); running && access.PID == cmd.Process.Pid {
+			return access, nil
+		}
+	}
+	if err == nil {
+		err = errors.Join(errors.New("the server could not be reached; run `ccs ui` in a terminal"), cmd.Process.Kill())
+	}
+	return web.Access{}, err
+}

@@ -1,0 +1,105 @@
+package remote
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/internal/notes"
+	"ccs/sessions"
+)
+
+// Version is the format of the remote, and of what is kept here about it, that this release writes.
+const Version = 1
+
+// The remote's layout. Every file on it is written once, under a name that no other content gets.
+const (
+	headsDir, packsDir = "heads", "packs"
+	// A marker tells the remote from an empty mount point. Its name goes on with the format and a random id.
+	markerPrefix = "format-"
+	// A file of this name, and the hash of an id, says that the session's absence is no accident.
+	purgedPrefix = "purged-"
+	partPrefix   = ".part"
+	largestHead  = 64 << 20
+)
+
+// head is one machine's copy of a session at one time.
+type head struct {
+	Version  int               `json:"version"`
+	Manifest *archive.Manifest `json:"manifest"`
+	Notes    notes.Notes       `json:"notes"`
+	// Covers has the hashes of the earlier heads whose lines are all in this one.
+	Covers []string `json:"covers"`
+}
+
+// headName says enough to tell, from a listing alone, what is new and what was cut short.
+type headName struct {
+	id                           string
+	lastActive, generation, size int64
+	hash                         string
+}
+
+func (n headName) String() string {
+	return fmt.Sprintf("%s.%d.%d.%d.%s.json", n.id, n.lastActive, n.generation, n.size, n.hash)
+}
+
+func (n headName) compare(other headName) int {
+	return cmp.Or(cmp.Compare(n.lastActive, other.lastActive), cmp.Compare(n.generation, other.generation), strings.Compare(n.hash, other.hash))
+}
+
+func parseHeadName(name string) (n headName, ok bool) {
+	rest, ok := strings.CutSuffix(name, ".json")
+	last := func() (field string) {
+		at := strings.LastIndexByte(rest, '.')
+		field, rest = rest[at+1:], rest[:max(at, 0)]
+		return field
+	}
+	n.hash = last()
+	for _, number := range []*int64{&n.size, &n.generation, &n.lastActive} {
+		var err error
+		*number, err = strconv.ParseInt(last(), 10, 64)
+		ok = ok && err == nil
+	}
+	n.id = rest
+	return n, ok && sessions.IsID(n.id) && !strings.HasPrefix(name, partPrefix) && n.size <= largestHead
+}
+
+func hashOf[T string | []byte](data T) string {
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(data)))
+}
+
+func (h head) encode() (headName, []byte) {
+	h.Version, h.Manifest.Version = Version, archive.Version
+	data, _ := json.Marshal(h) // It holds nothing that JSON cannot.
+	return headName{h.Manifest.ID, max(h.Manifest.LastActiveAt.UnixMilli(), 0), int64(len(h.Covers)), int64(len(data)), hashOf(data)}, data
+}
+
+func readHead(path string, name headName) (h head, err error) {
+	data, err := disk.ReadSmall(path, largestHead)
+	if err == nil && hashOf(data) != name.hash {
+		err = errors.New("does not match its hash")
+	}
+	if err == nil {
+		err = disk.DecodeJSON(data, Version, &h)
+	}
+	switch {
+	case err != nil:
+	case h.Manifest == nil || h.Manifest.ID != name.id:
+		err = errors.New("is of another session")
+	case h.Manifest.Version > archive.Version || h.Notes.Version > notes.Version:
+		err = errors.New("is from a later release; upgrade ccs")
+	default:
+		err = h.Manifest.Check()
+	}
+	if err != nil {
+		return h, fmt.Errorf("the remote's %s/%s %w", headsDir, name, err)
+	}
+	h.Manifest.Unsee()
+	return h, nil
+}
