@@ -21,7 +21,7 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}, {"hooks", b.hooks}}
+	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}, {"hooks", b.hooks}, {"web", b.web}, {"sync", b.syncing}}
 }
 
 // usage is ccusage, the fastest peer that parses everything.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	. "ccs/internal/fixture"
@@ -80,6 +81,11 @@ func TestEveryCommand(t *testing.T) {
 	earlier := u.Add(u.Session(dir).Prompt("Mend the airship with " + plantedKey).Reply("The patch holds.").Rename("Airship repair"))
 	u.ccs("setup")
 	term := u.claude(dir)
+	t.Cleanup(func() {
+		if u.Has("ccs/ui.json") {
+			Must(t, syscall.Kill(decode[struct{ PID int }](t, u.Read("ccs/ui.json")).PID, syscall.SIGTERM))
+		}
+	})
 	u.tmux("resize-window", "-t", term.pane, "-y", "200")
 	for _, step := range [][]string{
 		{"/sessions", "Last reply: The patch holds."},
@@ -94,6 +100,8 @@ func TestEveryCommand(t *testing.T) {
 		{"/sessions:title 'A name'", "This session is now “A name”"},
 		{"/sessions:resume Airship repair --print", "claude --resume " + earlier.ID},
 		{"/sessions:list --wrong", "unknown flag: --wrong"},
+		{"/sessions:ui --port 0 --no-open", "It runs in the background"},
+		{"/sessions:ui --no-open", "It is running already"},
 		{"/sessions:clear", "Now type /clear"},
 	} {
 		answers := func() []string { return strings.Split(term.screen(), "blocked by hook") }

@@ -71,3 +71,13 @@ func TestJSONIsOneDocument(t *testing.T) {
 	Contains(t, document.Messages[len(document.Messages)-1].Subagent, "agent-")
 	Equal(t, document.Masked, 3)
 }
+
+func TestHTMLIsMaskedAndNeedsNoOtherFile(t *testing.T) {
+	for _, full := range []bool{false, true} {
+		text, masked := exported(t, app.ExportRequest{Options: export.Options{Format: export.HTML, Full: full}})
+		Contains(t, text, "<strong>last</strong>", "&lt;script&gt;alert(1)", "<style>", "</html>")
+		Lacks(t, text, "Zq8x", "<script", "<img", "<link", "\x1b")
+		Equal(t, strings.Contains(text, "<ins>+new line</ins>") || strings.Contains(text, "private thought"), full)
+		Equal(t, masked, map[bool]int{false: 2, true: 3}[full])
+	}
+}

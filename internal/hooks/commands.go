@@ -111,8 +111,11 @@ func (h *hook) run(wait time.Duration, name string, args ...string) (string, err
 	if err := cmd.Start(); err != nil {
 		return "", err
 	}
-	done, ending := make(chan error, 1), ""
-	go func() { done <- cmd.Wait() }() // A failure has printed its cause.
+	done, ending := make(chan struct{}), ""
+	go func() {
+		_ = cmd.Wait() // A failure has printed its cause.
+		close(done)
+	}()
 	select {
 	case <-done:
 	case <-time.After(wait):

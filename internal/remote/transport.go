@@ -86,7 +86,7 @@ func (f folder) list(context.Context) (map[string]int64, error) {
 				sizes[prefix+name] = stamp.Size
 			}
 		}
-		if dir.Close(); err != nil {
+		if err = errors.Join(err, dir.Close()); err != nil {
 			return nil, err
 		}
 	}

@@ -75,7 +75,7 @@ func (b *briefs) store(s *sessions.Session, summary sessions.Summary) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.known[s.Place] = brief{revisionOf(s), strings.Clone(sessions.OneLine(text, 240)), len(summary.Completed)}
+	b.known[s.Place] = brief{revisionOf(s), strings.Clone(sessions.OneLine(strings.ReplaceAll(text, "`", ""), 240)), len(summary.Completed)}
 	delete(b.working, s.Place)
 }
 

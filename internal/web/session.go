@@ -123,12 +123,10 @@ func messages(r *http.Request, c app.Conversation, entries []sessions.Entry) (li
 	printable := func(_, text string) string { return sessions.Printable(text) }
 	anchored, images, whole := map[int64]bool{}, map[int64]int{}, r.URL.Query().Has("whole")
 	describe := func(e sessions.Entry) pages.Message {
-		if text, persisted := e.Text, e.PersistedPath() != ""; persisted && whole {
-			if text, persisted = c.PersistedOutput(e, wholeText); persisted {
-				e.Text = text
-			}
-		} else if persisted {
+		if e.PersistedPath() != "" && !whole {
 			e.Text, e.Clipped = e.Said(), true
+		} else if text, ok := c.PersistedOutput(e, wholeText); ok {
+			e.Text = text
 		}
 		e.Text = sessions.Printable(e.Text)
 		m := pages.Describe(e, render.Argument(e.Argument(), c.Dir), true, printable)
