@@ -60,29 +60,35 @@ func (a *App) Sync(ctx context.Context, r SyncRequest, how How) (report remote.R
 	quiet := how
 	quiet.Progress = nil
 	var run *remote.Sync
-	var list []*sessions.Session
+	var now catalog.Snapshot
 	var unsaved error
 	saveAndList := func() (err error) {
-		if !how.DryRun {
-			var saved Saved
-			if saved, unsaved = a.Import(ctx, catalog.Filter{}, 0, how); saved.Failed == 0 && unsaved != nil {
-				return unsaved
-			}
+		now, err = a.Sessions(ctx, nil)
+		if due, _ := a.worthSaving(where(now.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved })); err != nil || how.DryRun || due == nil {
+			return err
 		}
-		list, err = a.all(ctx)
+		var saved Saved
+		if saved, unsaved = a.Import(ctx, catalog.Filter{}, 0, how); saved.Failed == 0 && unsaved != nil {
+			return unsaved
+		}
+		now, err = a.Sessions(ctx, nil)
 		return err
 	}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		run, err = remote.Open(ctx, a.engine(quiet), address, r.Afresh, how.DryRun)
+		run, err = remote.Open(ctx, a.engine(quiet), address, how.DryRun)
 		return err
 	})
 	if err := cmp.Or(saveAndList(), group.Wait()); err != nil {
 		return report, err
 	}
+	if run.AtRest(now.Version) && !r.Afresh && r.Paths == nil && settings.SyncRemote != "" {
+		return report, unsaved
+	}
 	run.Progress = how.Progress
 	changed := false
 	for _, phase := range []func() error{
+		func() error { return run.Begin(ctx, r.Afresh) },
 		func() error { return a.rememberSync(ctx, address, r.Paths, settings.SyncRemote == "", quiet) },
 		func() error {
 			return run.Pull(ctx, func() ([]*sessions.Session, error) {
@@ -96,9 +102,9 @@ func (a *App) Sync(ctx context.Context, r SyncRequest, how How) (report remote.R
 			}
 			return nil
 		},
-		func() error { return run.Push(ctx, list) },
+		func() error { return run.Push(ctx, now.Sessions) },
 		func() error { return run.Purge(ctx) },
-		run.Close,
+		func() error { return run.Close(now.Version) },
 	} {
 		if err := phase(); err != nil {
 			return run.Report, err

@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,7 +72,8 @@ func parseHeadName(name string) (n headName, ok bool) {
 }
 
 func hashOf[T string | []byte](data T) string {
-	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(data)))
+	sum := sha256.Sum256([]byte(data))
+	return hex.EncodeToString(sum[:6])
 }
 
 func (h head) encode() (headName, []byte) {

@@ -92,6 +92,7 @@ func (s *Sync) push(ctx context.Context, list []*sessions.Session) error {
 			files[name.String()], names[id] = data, name
 		}
 	}
+	s.unfinished = s.unfinished || len(names) < len(list)
 	if err := s.send(ctx, headsDir, files); err != nil {
 		return err
 	}

@@ -11,14 +11,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"ccs/internal/catalog"
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -87,8 +92,13 @@ type Sync struct {
 	transport transport
 	dryRun    bool
 	state     state
-	files     map[string]int64
-	heads     map[string][]headName
+	listing   listing
+	// files is the listing, with what has been sent since.
+	files      map[string]int64
+	tombstones disk.Stamp
+	// unfinished is set when something is left for the next sync to send.
+	unfinished bool
+	heads      map[string][]headName
 	// settled has the sessions that now match a head, by id, with that head's last activity.
 	settled map[string]int64
 }
@@ -108,18 +118,40 @@ func Lock(ctx context.Context, home sessions.Home, patience time.Duration) (unlo
 	return disk.Lock(ctx, home.Path(stateDir, "lock"), patience)
 }
 
-// Open lists a remote. With afresh, it takes one that is empty, or another than before, and fills it again.
-func Open(ctx context.Context, engine *mover.Engine, address Address, afresh, dryRun bool) (s *Sync, err error) {
+// Open lists a remote.
+func Open(ctx context.Context, engine *mover.Engine, address Address, dryRun bool) (s *Sync, err error) {
 	s = &Sync{engine: engine, address: address, transport: address.transport(), dryRun: dryRun, heads: map[string][]headName{}, settled: map[string]int64{}}
-	loaded := make(chan error, 1)
-	go func() { loaded <- disk.ReadJSON(stateFile(engine.Home, address), Version, &s.state) }()
-	s.files, err = s.transport.list(ctx)
-	if loadErr := <-loaded; err == nil && loadErr != nil && !disk.IsMissing(loadErr) && !afresh {
-		err = fmt.Errorf("%w; --afresh starts over, and loses nothing", loadErr)
+	s.listing, err = s.transport.list(ctx)
+	return s, err
+}
+
+// restFile has the digest of both sides after a sync that left nothing to do. It is only a short cut, so it is in the cache.
+func (s *Sync) restFile() string {
+	return s.engine.Home.Path(catalog.CacheDir, "synced-"+hashOf(string(s.address)))
+}
+
+func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {
+	var sum uint64
+	for name, size := range files {
+		sum += sessions.Hash(name) * (2*uint64(size) + 1)
 	}
-	if err != nil {
-		return nil, err
+	return fmt.Sprint(sum, version, s.tombstones, disk.StampOf(stateFile(s.engine.Home, s.address)))
+}
+
+// AtRest reports whether neither side has changed since a sync that left nothing to do. version is the catalog's.
+func (s *Sync) AtRest(version uint64) bool {
+	s.tombstones = disk.StampOf(s.engine.Home.Path(notes.TombstonesDir))
+	then, _ := disk.ReadSmall(s.restFile(), 1024)
+	return string(then) == s.digest(s.listing.files, version)
+}
+
+// Begin reads what this machine knows of the remote. With afresh, it takes one that is empty, or another than before.
+func (s *Sync) Begin(ctx context.Context, afresh bool) error {
+	if err := disk.ReadJSON(stateFile(s.engine.Home, s.address), Version, &s.state); err != nil && !disk.IsMissing(err) && !afresh {
+		return fmt.Errorf("%w; --afresh starts over, and loses nothing", err)
 	}
+	s.files = make(map[string]int64, strings.Count(string(s.listing), "\n"))
+	maps.Insert(s.files, s.listing.files)
 	var markers []string
 	for name, size := range s.files {
 		if file, isHead := strings.CutPrefix(name, headsDir+"/"); isHead {
@@ -133,7 +165,7 @@ func Open(ctx context.Context, engine *mover.Engine, address Address, afresh, dr
 	if afresh || s.state.Sessions == nil {
 		s.state = state{Sessions: map[string]*record{}}
 	}
-	return s, s.recognise(ctx, markers)
+	return s.recognise(ctx, markers)
 }
 
 func (s *Sync) recognise(ctx context.Context, markers []string) error {
@@ -186,7 +218,8 @@ func (s *Sync) send(ctx context.Context, folder string, files map[string][]byte)
 	dir, err := s.staging("out")
 	var names []string
 	for name, data := range files {
-		names, err, s.BytesSent = append(names, name), errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, disk.FileMode)), s.BytesSent+int64(len(data))
+		names, err = append(names, name), errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, disk.FileMode))
+		s.files[path.Join(folder, name)], s.BytesSent = int64(len(data)), s.BytesSent+int64(len(data))
 	}
 	if err != nil {
 		return err
@@ -205,10 +238,13 @@ func (s *Sync) fetch(ctx context.Context, folder string, names []string) (dir st
 	return dir, s.transport.copy(ctx, s.transport.at(folder), dir, names)
 }
 
-// Close ends a sync that went through.
-func (s *Sync) Close() error {
+// Close ends a sync that went through. version is the catalog's for the list that Push had.
+func (s *Sync) Close(version uint64) error {
 	if s.dryRun {
 		return nil
+	}
+	if !s.unfinished && len(s.Waiting)+len(s.Problems)+s.Erased == 0 {
+		_ = os.WriteFile(s.restFile(), []byte(s.digest(maps.All(s.files), version)), disk.FileMode)
 	}
 	return os.RemoveAll(s.engine.Home.Path(StagingDir))
 }

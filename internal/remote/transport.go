@@ -24,13 +24,25 @@ import (
 // root is ccs's own folder on a remote, so that it never lists or touches anything else there.
 const root = "ccs-sync"
 
-// transport moves files. Names have forward slashes, and a listing gives their sizes.
+// transport moves files. Names have forward slashes.
 type transport interface {
-	list(ctx context.Context) (map[string]int64, error)
+	list(ctx context.Context) (listing, error)
 	// copy takes the names from one folder to another. A folder is a local path, or one that at gave.
 	copy(ctx context.Context, from, to string, names []string) error
 	erase(ctx context.Context, names []string) error
 	at(folder string) string
+}
+
+// listing has a line of SIZE;NAME for each file, in any order.
+type listing string
+
+func (l listing) files(yield func(name string, size int64) bool) {
+	for line := range strings.Lines(string(l)) {
+		digits, name, _ := strings.Cut(strings.TrimRight(line, "\r\n"), ";")
+		if size, _ := strconv.ParseInt(digits, 10, 64); !yield(name, size) {
+			return
+		}
+	}
 }
 
 // Address is a remote in its one spelling: an absolute path, or what rclone takes.
@@ -67,30 +79,30 @@ type folder string
 
 func (f folder) at(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
-func (f folder) list(context.Context) (map[string]int64, error) {
+func (f folder) list(context.Context) (listing, error) {
 	if parent := filepath.Dir(filepath.Dir(string(f))); !disk.IsDir(parent) {
-		return nil, fmt.Errorf("%s does not exist; is its disk mounted?", parent)
+		return "", fmt.Errorf("%s does not exist; is its disk mounted?", parent)
 	}
-	sizes := map[string]int64{}
+	var lines []byte
 	for _, prefix := range []string{"", headsDir + "/", packsDir + "/"} {
 		dir, err := disk.OpenDir(f.at(prefix))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		names, err := dir.Names()
 		for _, name := range names {
 			if stamp := dir.Stamp(name); stamp.Kind == disk.Regular {
-				sizes[prefix+name] = stamp.Size
+				lines = fmt.Appendf(lines, "%d;%s%s\n", stamp.Size, prefix, name)
 			}
 		}
 		if err = errors.Join(err, dir.Close()); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
-	return sizes, nil
+	return listing(sessions.View(lines)), nil
 }
 
 // copy gives files their names only once they are durable.
@@ -168,14 +180,9 @@ func (r rclone) run(ctx context.Context, names []string, args ...string) ([]byte
 	return nil, fmt.Errorf("rclone %s: %s (%w)", args[0], lines[len(lines)-1], err)
 }
 
-func (r rclone) list(ctx context.Context) (map[string]int64, error) {
+func (r rclone) list(ctx context.Context) (listing, error) {
 	output, err := r.run(ctx, nil, "lsf", "-R", "--files-only", "--format", "sp", "--", string(r))
-	sizes := map[string]int64{}
-	for line := range strings.Lines(string(output)) {
-		size, name, _ := strings.Cut(strings.TrimRight(line, "\r\n"), ";")
-		sizes[name], _ = strconv.ParseInt(size, 10, 64)
-	}
-	return sizes, err
+	return listing(sessions.View(output)), err
 }
 
 func (r rclone) copy(ctx context.Context, from, to string, names []string) (err error) {
