@@ -64,6 +64,9 @@ func Main() int {
 	return c.report(cmd, err)
 }
 
+// Commands is the command tree, for the manual.
+func Commands() *cobra.Command { return new(cli).root() }
+
 func (c *cli) report(cmd *cobra.Command, err error) int {
 	switch {
 	case err == nil:
@@ -123,6 +126,9 @@ func (c *cli) root() *cobra.Command {
 	filters.register(root)
 	resume.register(root)
 	c.addCommands(root)
+	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) {
+		c.addCompletions(root)
+	}
 	return root
 }
 
