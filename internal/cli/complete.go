@@ -21,7 +21,7 @@ type completer func(a *app.App, cmd *cobra.Command, typed string) []cobra.Comple
 func (c *cli) addCompletions(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		_, takes, _ := strings.Cut(cmd.Use, " ")
-		switch takes = strings.TrimLeft(takes, "["); {
+		switch takes = strings.TrimLeft(takes, "[({"); {
 		case cmd.Name() == "purge":
 			cmd.ValidArgsFunction = c.completion(completeDeleted, true)
 		case cmd.Name() == "restore":
