@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"ccs/backup"
@@ -190,6 +191,10 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 				return err
 			}
 		}
-		return engine.Erase(ctx, erasure)
+		// On a full disk, the cache makes room for the record of what is to be erased.
+		if err = engine.Erase(ctx, erasure); errors.Is(err, syscall.ENOSPC) && a.catalog.Erase() == nil {
+			err = engine.Erase(ctx, erasure)
+		}
+		return err
 	})
 }

@@ -121,6 +121,9 @@ func (s *store) prepareFiles() error {
 		}
 	}
 	for _, name := range []string{s.path(), s.path() + "-shm"} {
+		if disk.StampOf(name).Kind == disk.Special {
+			return disk.ErrNotRegular
+		}
 		f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, disk.FileMode)
 		if err != nil {
 			return err

@@ -77,6 +77,8 @@ func (c *cli) report(cmd *cobra.Command, err error) int {
 	}
 	c.note("ccs: %s", err)
 	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		c.note("A disk is full. If it is the data dir's, `ccs purge --backups` can free some room.")
 	case errors.As(err, new(usageError)):
 		c.note("See `%s --help`.", cmd.CommandPath())
 		return exitUsage
@@ -164,8 +166,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		}
 		c.app = app.New(home)
 		c.app.Terminal = cmp.Or(terminalID(), c.app.Terminal)
-		// A signal cancels the work, which then rolls back.
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop := untilSignalled(cmd.Context())
 		defer stop()
 		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun && cmd.Name() != "doctor" {
 			if id, err := c.app.Settle(ctx); err != nil {
@@ -175,6 +176,25 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			}
 		}
 		return work(ctx, args)
+	}
+}
+
+// untilSignalled is cancelled by a signal, after which the work rolls back. A second Ctrl+C ends the process
+// even if it is stuck in a system call, and the next start then settles what is left.
+func untilSignalled(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(parent)
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		if _, open := <-signals; open {
+			cancel()
+			signal.Reset(os.Interrupt, syscall.SIGTERM)
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel()
 	}
 }
 

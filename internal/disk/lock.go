@@ -20,6 +20,9 @@ func (e *LockedError) Error() string { return "the data dir is locked by " + e.H
 
 // Lock takes an OS file lock, which ends with the process, waiting up to patience for it.
 func Lock(ctx context.Context, name string, patience time.Duration) (unlock func(), err error) {
+	if StampOf(name).Kind == Special { // Opening a pipe would wait for ever.
+		return nil, &fs.PathError{Op: "lock", Path: name, Err: ErrNotRegular}
+	}
 	lock := flock.New(name, flock.SetPermissions(FileMode))
 	holderFile := name + ".holder" // Windows does not let others read a locked file.
 	held, err := poll(ctx, patience, lock.TryLock)

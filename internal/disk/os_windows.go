@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/windows"
 )
@@ -12,7 +13,7 @@ const nonBlocking = 0
 
 // Replace is written out because renameio exports nothing on Windows.
 func (o OS) Replace(name string, data []byte) error {
-	staged := name + "." + rand.Text()
+	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+rand.Text())
 	err := WriteNew(o, staged, data)
 	if err == nil {
 		err = os.Rename(staged, name)

@@ -15,7 +15,7 @@ import (
 	"ccs/sessions"
 )
 
-const longestPayload = 256 << 20
+const longestPayload = 16 << 20
 
 // event is what the client tells a hook.
 type event struct {
@@ -87,7 +87,7 @@ func Handle(ctx context.Context, a *app.App, role Role, in io.Reader, out io.Wri
 	}()
 	// A member of another type belongs to an event that is not ccs's business.
 	if err = json.NewDecoder(io.LimitReader(in, longestPayload)).Decode(&h.event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
-		err = fmt.Errorf("the input is not JSON: %w", err)
+		err = fmt.Errorf("the input is not JSON of up to 16 MiB: %w", err)
 		return
 	}
 	a.Caller, a.Terminal = h.Session, h.Session
