@@ -63,7 +63,7 @@ func TestMemoryMergesWithoutOverwriting(t *testing.T) {
 
 func TestSettingsAreCopiedAndTakenBackWithoutTouchingTheRest(t *testing.T) {
 	w := with(New(t))
-	from, to := w.small("a.v1").Dir, w.Dir("b.v2*")
+	from, to := w.small("a.v1").Dir, w.Dir("b.v2#")
 	state := "{\n  \"count\": 1.0,\n  \"projects\": {\n    " + sessions.Quote(from) + ": {\"mcpServers\": {}}\n  }\n}"
 	w.Write(w.Home.StateFile(), state)
 	move := w.moveProject(from, to)
@@ -218,7 +218,7 @@ func TestTheBackupFolderCanBeOnAnotherDevice(t *testing.T) {
 	w := with(New(t))
 	w.engine = mover.New(w.Home)
 	w.Dir("data/backups")
-	Must(t, os.Symlink(elsewhere, w.Path("backups/claude-cwd-sessions")))
+	Symlink(t, elsewhere, w.Path("backups/claude-cwd-sessions"))
 	s := w.Full(w.Dir("a"), "Mine")
 	before := w.Tree()
 	w.do(w.move(w.Dir("b"), s.ID))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,7 +81,8 @@ func eachScenario(t *testing.T, test func(*trial)) {
 			t.Parallel()
 			// These write many thousands of small files, so they use memory where the system offers it.
 			root, err := os.MkdirTemp("/dev/shm", "ccs")
-			if err != nil {
+			if err != nil || runtime.GOOS != "linux" {
+				_ = os.Remove(root)
 				root = t.TempDir()
 			}
 			t.Cleanup(func() { _ = os.RemoveAll(root) })

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -31,7 +32,7 @@ func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
 	Equal(t, [3]string{moved.Dir, moved.Title, moved.Worktree}, [3]string{to, "Mine", ""})
 	Equal(t, len(moved.Files), 4)
 	text := w.Read(moved.Transcript())
-	Contains(t, text, "junk \xff\n{\"torn\n"+sessions.Relocated(s.ID, to, true), w.Path(moved.Sidecar()))
+	Contains(t, text, "junk \xff\n{\"torn\n"+sessions.Relocated(s.ID, to, true), InJSON(w.Path(moved.Sidecar())))
 	Lacks(t, text, `"cwd":`+sessions.Quote(from))
 	Equal(t, after["/"+moved.Transcript()].ModTime, before["/"+s.Place().Transcript()].ModTime)
 	Equal(t, w.Has(s.Place().Sidecar()) || w.Has(s.Place().Transcript()), false)
@@ -108,7 +109,7 @@ func TestSourceAndTargetCanBeOneFile(t *testing.T) {
 		s, to := w.Full(w.Dir("my_app"), "Mine"), w.Dir("my-app")
 		if viaSymlink {
 			to = w.Dir("other")
-			Must(t, os.Symlink(s.Place().Folder, w.Path("projects/"+sessions.FolderName(to))))
+			Symlink(t, s.Place().Folder, w.Path("projects/"+sessions.FolderName(to)))
 		}
 		before := w.Tree()
 		w.do(w.move(to, s.ID))
@@ -223,7 +224,7 @@ func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
 	s := w.Full(w.Dir("a"), "Mine")
 	dotfile := filepath.Join(w.Dir("dotfiles"), "history")
 	Must(t, os.Rename(w.Path(sessions.HistoryFile), dotfile))
-	Must(t, os.Symlink(dotfile, w.Path(sessions.HistoryFile)))
+	Symlink(t, dotfile, w.Path(sessions.HistoryFile))
 	before, history := w.Tree(), w.Read(dotfile)
 	w.disk.Before = func(op, _ string) error {
 		if op == "link" {
@@ -239,6 +240,9 @@ func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
 }
 
 func TestTheStepsByHandRestoreTheSession(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the steps are for a POSIX shell")
+	}
 	path := os.Getenv("PATH")
 	w := with(New(t))
 	s := w.Full(w.Dir("it's old"), "Mine")

@@ -2,6 +2,7 @@ package sessions_test
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,7 +50,7 @@ func TestCheckpointsFollowARenameAndAreOtherwisePinned(t *testing.T) {
 }
 
 func TestOnlyASessionsOwnToolResultsAreRepointed(t *testing.T) {
-	transcript := start().Persisted(sessions.Home{Dir: "/Users/Jo Doe/.claude"}, "make", "log")
+	transcript := start().Persisted(sessions.Home{Dir: filepath.Join(t.TempDir(), "Jo Doe", ".claude")}, "make", "log")
 	text := string(transcript.Bytes())
 	moved := spliced(t, sessions.Splice{Owner: transcript.ID, Sidecar: "/d/projects/new/id"}, text)
 	Equal(t, strings.Count(moved, "/d/projects/new/id/tool-results/b"), 2)

@@ -35,7 +35,7 @@ func TestRenameAndFork(t *testing.T) {
 
 func TestMoveAProjectWithItsSettings(t *testing.T) {
 	w := demoWorld(t)
-	w.Write(w.Home.StateFile(), `{"projects":{"`+w.Dir("code/api")+`":{"trusted":true}}}`)
+	w.Write(w.Home.StateFile(), `{"projects":{"`+InJSON(w.Dir("code/api"))+`":{"trusted":true}}}`)
 	d := drive(t, w).press("left", "j", "m", w.Dir("new")).sees("Would move 5 sessions").press("enter")
 	d.sees("Copy the project's settings?").press("y").sees("Moved 5 sessions")
 	Equal(t, strings.Count(w.Read(w.Home.StateFile()), "trusted"), 2)

@@ -31,7 +31,7 @@ func TestSortAndHide(t *testing.T) {
 func TestFilterMatchesTitleIDPathAndBranch(t *testing.T) {
 	d := drive(t, demoWorld(t))
 	for query, want := range map[string]string{
-		"pgntion": "Fix the off-by-one in pagination", "d5b117": "Upgrade to Postgres 17", "code/文档": "翻译安装指南 📚",
+		"pgntion": "Fix the off-by-one in pagination", "d5b117": "Upgrade to Postgres 17", filepath.Join("code", "文档"): "翻译安装指南 📚",
 		"PDF-EXP": "Export invoices as PDF", "api queue": "Choose a job queue",
 	} {
 		// The second enter is typed ahead of the matches, and must act on them.
@@ -66,7 +66,7 @@ func TestTheCursorStaysOnItsSessionAsTheDiskChanges(t *testing.T) {
 func TestMoveCompletesForecastsAndCanBeUndone(t *testing.T) {
 	d := drive(t, demoWorld(t))
 	before := d.Tree()
-	d.press("m").sees("~/code/storefront").press("/nope").sees("/nope does not exist")
+	d.press("m").sees("~/code/storefront").press("/nope").sees("nope does not exist")
 	d.press("ctrl+u", "~/code/bil", "tab").sees("~/code/billing/", "Would move", "1 line of prompt history").fits()
 	d.press("enter").sees("Moved", "billing · main")
 	Equal(t, d.current(), "Fix the off-by-one in pagination")
@@ -77,7 +77,9 @@ func TestMoveCompletesForecastsAndCanBeUndone(t *testing.T) {
 
 func TestResumeOffersToMoveASessionWhoseDirectoryIsGone(t *testing.T) {
 	d := drive(t, demoWorld(t)).press("enter", "enter").sees("claude is not on PATH").press("esc")
-	Must(t, os.WriteFile(filepath.Join(d.Dir("bin"), "claude"), nil, 0o700))
+	for _, name := range []string{"claude", "claude.exe"} {
+		Must(t, os.WriteFile(filepath.Join(d.Dir("bin"), name), nil, 0o700))
+	}
 	d.press("/", "pdf", "enter", "enter", "down", "enter").sees("no longer exists. Where is it now?")
 	d.press("~/code/billing", "enter").until("the launch", func() bool { return d.m.chosen != nil })
 	Equal(t, d.m.chosen.Dir, d.Dir("code/billing"))

@@ -52,7 +52,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			Equal(t, len(b.take(from, mapping).Sessions), 2)
 			Equal(t, a.Tree().Diff(theirs)+fmt.Sprint(a.Has("ccs/cache")), "false")
 			got := b.find(live.ID)
-			want := strings.NewReplacer(a.Path(live.Place().Sidecar()), b.Path(got.Sidecar()), `"cwd":"`+a.project, `"cwd":"`+b.project).Replace(a.Read(live.Place().Transcript()))
+			want := strings.NewReplacer(InJSON(a.Path(live.Place().Sidecar())), InJSON(b.Path(got.Sidecar())), `"cwd":"`+InJSON(a.project), `"cwd":"`+InJSON(b.project)).Replace(a.Read(live.Place().Transcript()))
 			for i, line := range strings.Split(want, "\n") {
 				if !strings.Contains(line, "file-history") && line != "" {
 					Equal(t, strings.Split(b.Read(got.Transcript()), "\n")[i], line)
@@ -61,7 +61,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			Contains(t, b.text(archived.ID), "a long log of Archived", "Nothing there")
 			Equal(t, b.tags(archived.ID)+b.find(archived.ID).Dir, "[kept]"+b.project)
 			Contains(t, b.Tree().Text(), "# The plan", "package old", "theirs\n", "ours\n", "their db", "our db")
-			Contains(t, b.Read("history.jsonl"), "Start on Live", b.project)
+			Contains(t, b.Read("history.jsonl"), "Start on Live", InJSON(b.project))
 			b.healthy()
 
 			Equal(t, b.take(from, mapping).Empty(), true)
@@ -102,5 +102,5 @@ func TestImportFromWindows(t *testing.T) {
 	Must(t, err)
 	b.take(a.pack(), mapping)
 	Equal(t, b.find(id).Place.Folder+b.find(id).Dir, sessions.FolderName(b.project)+b.project)
-	Lacks(t, b.Read(b.find(id).Transcript()), `C:\\`)
+	Lacks(t, b.Read(b.find(id).Transcript()), `Users\\dev`)
 }

@@ -138,8 +138,8 @@ func TestOnlyNewBytesTravel(t *testing.T) {
 			Equal(t, to.sync().BytesReceived < 20<<10, true)
 			s := to.find(id)
 			Equal(t, s.Standing == sessions.Live && s.Dir == to.project && s.Saved, true)
-			Contains(t, to.machine.Read(s.Transcript()), words, to.machine.Path(s.Sidecar()))
-			Lacks(t, to.machine.Read(s.Transcript()), `"cwd":"`+from.project)
+			Contains(t, to.machine.Read(s.Transcript()), words, InJSON(to.machine.Path(s.Sidecar())))
+			Lacks(t, to.machine.Read(s.Transcript()), `"cwd":"`+InJSON(from.project))
 			Equal(t, len(to.sync().Sent)+len(from.sync().Received), 0)
 		}
 	})
@@ -279,7 +279,7 @@ func TestInterruptedAtAnyMoment(t *testing.T) {
 }
 
 func TestNoOrderOfEventsLosesALine(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(12) {
 		p, random := onFolder(t), rand.New(rand.NewPCG(seed, 0))
 		machines := []syncing{{newMachine(t), p}, {newMachine(t), p}, {newMachine(t), p}}
 		machines[0].start("Work")

@@ -118,9 +118,9 @@ func TestOlderClientsFiles(t *testing.T) {
 func TestASymlinkedFolderIsListedOnce(t *testing.T) {
 	w := New(t)
 	s := w.Full("/code/api", "Only")
-	Must(t, os.Symlink(s.Place().Folder, w.Path("projects/-a-link")))
-	Must(t, os.Symlink("-loop", w.Path("projects/-loop")))
-	Must(t, os.Symlink("..", w.Path(s.Place().Sidecar()+"/up")))
+	Symlink(t, s.Place().Folder, w.Path("projects/-a-link"))
+	Symlink(t, "-loop", w.Path("projects/-loop"))
+	Symlink(t, "..", w.Path(s.Place().Sidecar()+"/up"))
 	list := refresh(t, w)
 	Equal(t, len(list), 1)
 	Equal(t, list[0].Place, s.Place())

@@ -33,7 +33,7 @@ func TestPipesAndLoopsInTheDataDir(t *testing.T) {
 		Must(t, syscall.Mkfifo(p.Path(name), 0o600))
 	}
 	for name, target := range map[string]string{s.Place().InFolder("loop.jsonl"): "loop.jsonl", "projects/loop": "loop", s.Place().Sidecar() + "/up": ".."} {
-		Must(t, os.Symlink(target, p.Path(name)))
+		Symlink(t, target, p.Path(name))
 	}
 	for _, args := range everyKindOfCommand {
 		p.run(args...)

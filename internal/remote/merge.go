@@ -74,7 +74,7 @@ func (m *merge) take(a arrival, theirs *archive.Manifest) error {
 		m.done(a, id, false)
 		return nil
 	case live && (ours == nil || !here.Saved || m.engine.Blocks(m.engine.Home.ReadRegistry(), id) != nil),
-		slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return ours != nil && taken.ID == id }):
+		slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }):
 		return errWaiting
 	}
 	relation := sessions.Relation{Covers: true}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,7 +60,7 @@ func TestRemovalKeepsLaterEditsAndLinks(t *testing.T) {
 	w := New(t)
 	linked := w.Dir("dotfiles") + "/settings.json"
 	w.Write(linked, ownHooks)
-	Must(t, os.Symlink(linked, w.Path("settings.json")))
+	Symlink(t, linked, w.Path("settings.json"))
 	apply(w, setup.HooksOnly)
 	apply(w, setup.Plugin)
 	w.Write(linked, strings.Replace(w.Read(linked), "opus", "haiku", 1))
@@ -91,7 +92,7 @@ func TestCheckNamesWhatStopsTheHooks(t *testing.T) {
 	program, err := setup.Program()
 	Must(t, err)
 	hooks := setup.PluginDir + "/hooks/hooks.json"
-	w.Write(hooks, strings.ReplaceAll(w.Read(hooks), program, "/gone/ccs"))
+	w.Write(hooks, strings.ReplaceAll(w.Read(hooks), filepath.ToSlash(program), "/gone/ccs"))
 	w.Write(setup.PluginDir+"/SKILL.md", "older")
 	w.Write("settings.json", `{"disableAllHooks":true,"enabledPlugins":{"sessions@skills-dir":false}}`)
 	setup.LogFailure(w.Home, "Stop", errors.New("the disk is full"))

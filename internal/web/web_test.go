@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -40,7 +41,7 @@ func serve(t *testing.T, elsewhere string) *site {
 	s := &site{World: New(t), t: t}
 	Must(t, demo.Generate(s.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: s.Dir("code"), Stories: true}))
 	s.Write(s.Dir("code/api")+"/README.md", "# The API\n\nServes **orders**. See [the docs](https://example.com).\n\n| Port | Use |\n|--:|---|\n| 80 | web |\n\n```sh\nmake run\n```\n")
-	bad, dir := attack(elsewhere), s.Dir(`<img src=x onerror=ran=1>&?#"`)
+	bad, dir := attack(elsewhere), s.Dir(map[bool]string{false: `<img src=x onerror=ran=1>&?#"`, true: "&#'"}[runtime.GOOS == "windows"])
 	s.Write(dir+"/README.md", bad)
 	var picture bytes.Buffer
 	Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 30))))
@@ -120,7 +121,7 @@ func TestAReadmeThatIsALinkIsNotFollowed(t *testing.T) {
 	s := serve(t, "x")
 	s.Write(s.Root+"/secret", "the secret")
 	Must(t, os.Remove(filepath.Join(s.Dir("code/infra"), "README.md")))
-	Must(t, os.Symlink(s.Root+"/secret", filepath.Join(s.Dir("code/infra"), "README.md")))
+	Symlink(t, s.Root+"/secret", filepath.Join(s.Dir("code/infra"), "README.md"))
 	status, text := s.ask("GET", "/project?dir="+url.QueryEscape(s.Dir("code/infra")), s.admitted)
 	Equal(t, status, 200)
 	Lacks(t, text, "the secret")
