@@ -79,12 +79,13 @@ func (e *Engine) reinstate(ctx context.Context, f *backup.File, n names) error {
 	if f.Source == "" || !disk.Exists(n.retired) {
 		return nil
 	}
+	// Systems differ on a rename between two names of one file, so that case comes first.
+	if disk.Same(n.retired, n.source) && f.Before.Link == "" {
+		return e.FS.Remove(n.retired)
+	}
 	err := e.FS.RenameNew(n.retired, n.source)
 	if !errors.Is(err, fs.ErrExist) {
 		return err
-	}
-	if disk.Same(n.retired, n.source) && f.Before.Link == "" {
-		return e.FS.Remove(n.retired)
 	}
 	aside, drift := n.intruder, backup.Edited
 	if f.InPlace() {

@@ -67,7 +67,7 @@ func TestMoveCompletesForecastsAndCanBeUndone(t *testing.T) {
 	d := drive(t, demoWorld(t))
 	before := d.Tree()
 	d.press("m").sees("~/code/storefront").press("/nope").sees("nope does not exist")
-	d.press("ctrl+u", "~/code/bil", "tab").sees("~/code/billing/", "Would move", "1 line of prompt history").fits()
+	d.press("ctrl+u", "~/code/bil", "tab").sees("~/code/billing"+string(filepath.Separator), "Would move", "1 line of prompt history").fits()
 	d.press("enter").sees("Moved", "billing · main")
 	Equal(t, d.current(), "Fix the off-by-one in pagination")
 	d.press("u").sees("Undid")
