@@ -35,9 +35,9 @@ func (r *Record) flaws(visit func(b value, isImage bool)) {
 			visit(b.raw, false)
 		}
 	}
-	eachBlock(r.message.get("content"), func(b *block) {
-		if check(b, false); b.kind == "tool_result" {
-			eachBlock(b.content, func(part *block) { check(part, true) })
+	eachBlock(r.message.get("content"), func(b block) {
+		if check(&b, false); b.kind == "tool_result" {
+			eachBlock(b.content, func(part block) { check(&part, true) })
 		}
 	})
 }

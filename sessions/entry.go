@@ -53,6 +53,8 @@ type Entry struct {
 	// detail is a call's input, or the client's structured copy of a result.
 	detail value
 	parent value
+	// room is what is left of the record's.
+	room []byte
 }
 
 // Keep copies the entry out of its line, with about limit bytes of its text at most.
@@ -67,7 +69,7 @@ func (e Entry) Keep(limit int) Entry {
 		e.detail, e.Clipped = e.detail.only(limit/4, argumentKeys...), true
 	}
 	e.Text, e.Name, e.CallID = strings.Clone(e.Text), strings.Clone(e.Name), strings.Clone(e.CallID)
-	e.detail, e.parent = value(strings.Clone(string(e.detail))), value(strings.Clone(string(e.parent)))
+	e.detail, e.parent, e.room = value(strings.Clone(string(e.detail))), value(strings.Clone(string(e.parent))), nil
 	return e
 }
 
@@ -101,12 +103,14 @@ type Skim struct {
 // Entries is the function Entries, less what is skimmed over.
 func (s Skim) Entries(f File, from, to int64, visit func(Entry) error) error {
 	var record Record
+	room := lineBuffers.Get().(*[lineBuffer]byte)
+	defer lineBuffers.Put(room)
 	return Lines(f, from, to, func(line Line) (err error) {
 		if s.Lines != nil && !s.Lines(line.Text) {
 			return nil
 		}
 		record.Each(line.Text, func(r *Record) {
-			r.onlyDialogue = s.OnlyDialogue
+			r.onlyDialogue, r.room = s.OnlyDialogue, room[:0]
 			r.entries(line, func(e Entry) {
 				if err == nil {
 					err = visit(e)
@@ -125,7 +129,7 @@ func (r *Record) entries(line Line, visit func(Entry)) {
 	emit := func(e Entry) {
 		if e.Text != "" || e.Kind == ToolCall || e.Kind == ToolResult {
 			e.Offset, e.End, e.Time = line.Offset, line.End(), r.Time()
-			e.Sidechain, e.parent = r.sidechain, r.parent
+			e.Sidechain, e.parent, e.room = r.sidechain, r.parent, r.room
 			if e.Kind == Prompt {
 				e.StartsTurn, startsTurn = startsTurn, false
 			}
@@ -134,7 +138,7 @@ func (r *Record) entries(line Line, visit func(Entry)) {
 	}
 	switch r.kind {
 	case "user", "assistant":
-		eachBlock(r.message.get("content"), func(b *block) { r.blockEntries(b, emit) })
+		eachBlock(r.message.get("content"), func(b block) { r.blockEntries(&b, emit) })
 	case "system":
 		if r.subtype == `"local_command"` {
 			kind, text := unwrap(r.content.text())
@@ -143,7 +147,7 @@ func (r *Record) entries(line Line, visit func(Entry)) {
 	case "attachment":
 		// A prompt typed while the model was working is recorded as an attachment.
 		if r.attachment.get("type") == `"queued_command"` {
-			eachBlock(r.attachment.get("prompt"), func(b *block) { r.blockEntries(b, emit) })
+			eachBlock(r.attachment.get("prompt"), func(b block) { r.blockEntries(&b, emit) })
 		}
 	}
 }
@@ -157,16 +161,14 @@ type block struct {
 }
 
 // eachBlock takes content as a string or as an array of blocks.
-func eachBlock(content value, visit func(*block)) {
-	var b block
+func eachBlock(content value, visit func(block)) {
 	if content.isString() {
-		b = block{raw: content, kind: "text", text: content}
-		visit(&b)
+		visit(block{raw: content, kind: "text", text: content})
 	}
 	content.items(func(item value) {
-		b = block{raw: item}
+		b := block{raw: item}
 		item.members(b.set)
-		visit(&b)
+		visit(b)
 	})
 }
 
@@ -199,7 +201,7 @@ func (r *Record) blockEntries(b *block, emit func(Entry)) {
 	case "text":
 		emit(r.textEntry(b.text.text()))
 	case "thinking":
-		emit(Entry{Kind: Thinking, Text: strings.TrimSpace(b.text.text())})
+		emit(Entry{Kind: Thinking, Text: strings.TrimSpace(b.text.textIn(&r.room))})
 	case "image":
 		emit(b.image())
 	case "tool_use", "server_tool_use":
@@ -207,10 +209,10 @@ func (r *Record) blockEntries(b *block, emit func(Entry)) {
 	case "tool_result":
 		var texts []string
 		var images []Entry
-		eachBlock(b.content, func(part *block) {
+		eachBlock(b.content, func(part block) {
 			switch part.kind {
 			case "text":
-				texts = append(texts, withoutReminders(part.text.text()))
+				texts = append(texts, withoutReminders(part.text.textIn(&r.room)))
 			case "image":
 				images = append(images, part.image())
 			}

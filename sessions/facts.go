@@ -23,6 +23,7 @@ type Facts struct {
 	// Plans are the slugs of the session's plan files.
 	Plans []string
 
+	// The sources of a title. One that can no longer win is not kept.
 	CustomTitle, AITitle, LastPrompt, FirstPrompt, FirstCommand string
 	// AgentName is what the prompt box shows.
 	AgentName string
@@ -84,7 +85,10 @@ func (f *Facts) ReadOn(file File) (Details, error) {
 		return nil
 	})
 	if f.AITitle != "" {
-		details.Messages = nil // It outranks any caption.
+		details.Messages, f.LastPrompt = nil, "" // It outranks any caption or prompt.
+	}
+	if f.AITitle != "" || f.LastPrompt != "" {
+		f.FirstPrompt, f.FirstCommand = "", ""
 	}
 	return details, err
 }
@@ -115,7 +119,7 @@ func (f *Facts) take(line Line, r *Record, details *Details) {
 	case "agent-name":
 		r.raw.get("agentName").keepIn(&f.AgentName)
 	case "ai-title":
-		f.AITitle = OneLine(r.raw.get("aiTitle").text(), maxTitle)
+		f.AITitle = cmp.Or(OneLine(r.raw.get("aiTitle").text(), maxTitle), f.AITitle)
 	case "last-prompt":
 		if kind, text := unwrap(r.raw.get("lastPrompt").text()); kind == Prompt && text != "" && !isCommand(text) {
 			f.LastPrompt = titleOf(text)

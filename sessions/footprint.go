@@ -141,11 +141,12 @@ func tellingLines(text string) []string {
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	lines = lines[:min(len(lines), linesPerTrace)]
-	for i := range lines {
-		lines[i] = strings.Clone(lines[i])
+	// A part of the slice would keep the whole text alive.
+	kept := make([]string, min(len(lines), linesPerTrace))
+	for i := range kept {
+		kept[i] = strings.Clone(lines[i])
 	}
-	return slices.Clip(lines)
+	return kept
 }
 
 // Match counts how much of a footprint a directory has.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 
@@ -143,14 +144,24 @@ func (v value) isArray() bool  { return v != "" && v[0] == '[' }
 func (v value) isObject() bool { return v != "" && v[0] == '{' }
 
 // text decodes a string, and is empty for any other value. It may share the line's memory.
-func (v value) text() string {
+func (v value) text() string { return v.textIn(new([]byte)) }
+
+// textIn decodes into the spare capacity of room, if it needs any and that is enough.
+func (v value) textIn(room *[]byte) string {
 	if !v.isString() {
 		return ""
 	}
 	if strings.IndexByte(string(v), '\\') < 0 {
 		return string(v[1 : len(v)-1])
 	}
-	return gjson.Parse(string(v)).Str
+	into := *room
+	if cap(into) < len(v) {
+		into = make([]byte, 0, len(v))
+	} else {
+		*room = into[len(v):len(v)]
+	}
+	text, _ := jsontext.AppendUnquote(into[:0:len(v)], v) // What comes before a fault still counts.
+	return View(text)
 }
 
 // kept is text that outlives the line.

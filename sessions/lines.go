@@ -114,7 +114,9 @@ func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line
 
 // LineStart returns the start of the line that holds the byte at offset, or floor if that is later.
 func LineStart(f io.ReaderAt, floor, offset int64) (int64, error) {
-	buffer := make([]byte, 8<<10)
+	pooled := lineBuffers.Get().(*[lineBuffer]byte)
+	defer lineBuffers.Put(pooled)
+	buffer := pooled[:8<<10]
 	for offset > floor {
 		from := max(floor, offset-int64(len(buffer)))
 		chunk, err := readAt(f, buffer, from, offset)

@@ -15,8 +15,9 @@ type Record struct {
 	message, toolResult, content, data, attachment, origin                   value
 
 	meta, sidechain, compactSummary bool
-	// onlyDialogue is the reader's wish, not a member.
+	// onlyDialogue is the reader's wish, not a member, and room is where it wants long texts decoded.
 	onlyDialogue bool
+	room         []byte
 }
 
 func (r *Record) set(key string, v value) {

@@ -194,9 +194,9 @@ func (r *Record) persistedPaths(visit func(raw value, path string)) {
 			visit(value(raw), decoded)
 		}
 	}
-	eachBlock(r.message.get("content"), func(b *block) {
+	eachBlock(r.message.get("content"), func(b block) {
 		if b.kind == "tool_result" {
-			eachBlock(b.content, func(part *block) { inText(part.text) })
+			eachBlock(b.content, func(part block) { inText(part.text) })
 		}
 	})
 	if path := r.toolResult.get("persistedOutputPath"); path.text() != "" {

@@ -25,7 +25,7 @@ func (e Entry) Argument() string {
 
 // InputTexts visits every string in a tool call's input, with the key that it is under.
 func (e Entry) InputTexts(visit func(key, text string)) {
-	e.detail.eachString("", 0, func(key string, v value) { visit(key, v.text()) })
+	e.detail.eachString("", 0, func(key string, v value) { visit(key, v.textIn(&e.room)) })
 }
 
 func (v value) eachString(key string, depth int, visit func(key string, v value)) {
@@ -138,7 +138,7 @@ func (e Entry) Said() string {
 		return excerpt
 	case strings.HasPrefix(e.Text, "[Subagent hand-back]"):
 		var report []string
-		eachBlock(e.detail.get("content"), func(b *block) { report = append(report, b.text.text()) })
+		eachBlock(e.detail.get("content"), func(b block) { report = append(report, b.text.text()) })
 		return strings.Join(report, "\n")
 	}
 	for _, opening := range boilerplate {

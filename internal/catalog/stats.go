@@ -57,6 +57,9 @@ type tally struct {
 	day            int32
 }
 
+// A message's usage is packed in a little more than this.
+const usageBytes = 26
+
 // repeated is the fullest record of a message that has several.
 type repeated struct {
 	sessions.Usage
@@ -111,9 +114,16 @@ func (c *Catalog) tallyUsage(t *tally, list []*sessions.Session) error {
 		})
 	}
 	// The first pass counts every message where it first meets it, which is all there is to do for most.
-	var seen hashSet
-	repeats := map[uint64]*repeated{}
-	err := each(func(session int32, u *sessions.Usage) {
+	var packed int
+	err := c.store.query(`SELECT total(length(data)) FROM usage`, func(row *sqlite3.Stmt) error {
+		packed = row.ColumnInt(0)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	seen, repeats := setFor(packed/usageBytes), map[uint64]*repeated{}
+	err = each(func(session int32, u *sessions.Usage) {
 		if seen.add(u.Message) {
 			t.add(session, u, 1)
 		} else {

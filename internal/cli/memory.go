@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -13,6 +12,8 @@ const (
 	// The heap grows to about this size between collections, unless what is live needs more.
 	heapGoal       = 44 << 20
 	leastGCPercent = 12
+	// Near this size, freed memory goes back to the system at once.
+	memoryGoal = 68 << 20
 )
 
 // tuneCollector spares short commands any collection, and keeps long ones small.
@@ -31,7 +32,7 @@ func afterEachCollection() {
 		metrics.Read(sample)
 		live := int64(sample[0].Value.Uint64()) + 1
 		debug.SetGCPercent(int(min(max((heapGoal-live)*100/live, leastGCPercent), 400)))
-		debug.SetMemoryLimit(math.MaxInt64)
+		debug.SetMemoryLimit(max(memoryGoal, live+live/3))
 		afterEachCollection()
 	}, 0)
 }

@@ -129,7 +129,7 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions)
 }
 
 func moveHint(s *sessions.Session, gone error) error {
-	return fmt.Errorf("%w; move the session first: ccs move %s --to DIR", gone, s.ID)
+	return fmt.Errorf("%w; `ccs relink` looks for where it went, or say where: ccs move %s --to DIR", gone, s.ID)
 }
 
 func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*sessions.Session, error) {

@@ -118,12 +118,12 @@ func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model mod
 			_ = c.out.Flush()
 		}
 	})
-	total := render.Count(len(results), "session")
+	total := []string{render.Count(len(results), "session")}
 	for _, provider := range slices.Sorted(maps.Keys(counts)) {
-		total += fmt.Sprintf(", %d %s", counts[provider], provider)
+		total = append(total, fmt.Sprintf("%s: %d", provider, counts[provider]))
 	}
 	if !c.json {
-		c.print(total)
+		c.print(strings.Join(total, " · "))
 	}
 	return results, err
 }

@@ -95,7 +95,7 @@ func TestEveryCommand(t *testing.T) {
 		{"/sessions:export 0", "Wrote ~/app/airship-repair"},
 		{"/sessions:settings task_extraction off", "task_extraction = off"},
 		{"/sessions:import", "Saved: "},
-		{"/sessions:summarize --no-ai", "1 session, 1 rules"},
+		{"/sessions:summarize --no-ai", "1 session · rules: 1"},
 		{"/sessions:save", "Saved “"},
 		{"/sessions:title 'A name'", "This session is now “A name”"},
 		{"/sessions:resume Airship repair --print", "claude --resume " + earlier.ID},
