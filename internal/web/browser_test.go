@@ -152,7 +152,8 @@ func TestByKeyboard(t *testing.T) {
 	b.until(`location.search == ""`).press("j" + kb.Enter).sees("Recent work").press("jj" + kb.Enter).sees("Copy the resume command")
 	b.until(`navigator.clipboard.writeText = async text => window.copied = text`).press("c").sees("Copied").until(`copied.includes("claude --resume")`)
 
-	b.press("/needle150x").until(`document.querySelector("#live mark").textContent == "needle150x"`).press(strings.Repeat(kb.ArrowDown, 2) + kb.Enter)
+	b.press("/needle150x").until(`document.querySelector("#live mark").textContent == "needle150x" && !live.ariaBusy`).press(strings.Repeat(kb.ArrowDown, 2))
+	b.until(`window.refreshed ??= search().then(() => window.done = true)`).until(`window.done && document.activeElement.closest("#live")`).press(kb.Enter)
 	b.until(`document.querySelector(":target").innerText.includes("needle150x")`).until(`document.querySelector("#live mark")`)
 	b.press("n").sees("Question 199.").press("p").sees("Question 150.").follow("First").sees("Question 0.", "Cost").follow("Last").sees("Question 199.")
 

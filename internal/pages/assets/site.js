@@ -18,6 +18,9 @@ async function load(address, signal) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
+/** @returns {HTMLElement[]} */
+const results = () => /** @type {HTMLElement[]} */ ([...live.querySelectorAll("[data-item]")]);
+
 /** @returns {Promise<void>} */
 async function search() {
   searching?.abort();
@@ -28,7 +31,10 @@ async function search() {
   if (!live.hasChildNodes()) live.textContent = "Searching…";
   try {
     const page = await load(`/search/live?q=${encodeURIComponent(query.value)}`, signal);
+    const focused = results().findIndex((item) => item === document.activeElement);
     live.replaceChildren(...page.body.childNodes);
+    // Someone who types fast is in the results before the last ones come.
+    if (focused >= 0) (results()[focused] ?? query).focus();
   } catch (error) {
     if (signal.aborted) return;
     live.textContent = `The search failed. Is ccs ui still running? (${error})`;
