@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -27,6 +28,7 @@ func run() error {
 	megabytes := flag.Int64("mb", 0, "the size of the made-up sessions in all (default: half a megabyte each)")
 	longLine := flag.Int("line-mb", 0, "give each made-up session a line of this many megabytes")
 	flag.IntVar(&o.Sessions, "sessions", 0, "how many made-up sessions to write, in place of the dozen written ones")
+	workspace := flag.String("workspace", "", "the `dir` that the projects are in (default: code, in the data dir)")
 	flag.Uint64Var(&o.Seed, "seed", 1, "the seed")
 	flag.Parse()
 
@@ -37,7 +39,10 @@ func run() error {
 	if disk.Exists(dir) {
 		return errors.New(dir + " already exists")
 	}
-	o.Stories, o.Workspace = o.Sessions == 0, filepath.Join(dir, "code")
+	if o.Workspace, err = filepath.Abs(cmp.Or(*workspace, filepath.Join(dir, "code"))); err != nil {
+		return err
+	}
+	o.Stories = o.Sessions == 0
 	o.Bytes, o.LongLine = *megabytes*1e6, *longLine*1e6
 	if o.Bytes == 0 {
 		o.Bytes = int64(o.Sessions) * 500e3
