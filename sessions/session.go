@@ -126,23 +126,36 @@ func (s *Session) OpenFile(name string) (File, error) {
 	return s.Source.Open(s.InFolder(name))
 }
 
-// PersistedOutput reads a tool result that the client saved in the session's sidecar, if it is there
-// and no longer than limit. Only the file's name is taken from the transcript.
-func (s *Session) PersistedOutput(e Entry, limit int64) (text string, ok bool) {
-	_, name := ToolResultAt(e.PersistedPath())
-	if name == "" {
-		return "", false
+// PersistedFile is the name in Files of a tool result that the client saved apart, or empty.
+// Only the file's own name is taken from the transcript.
+func (s *Session) PersistedFile(e Entry) string {
+	if _, name := ToolResultAt(e.PersistedPath()); name != "" {
+		return s.ID + "/" + ToolResultsDir + "/" + name
 	}
-	f, err := s.OpenFile(s.ID + "/" + ToolResultsDir + "/" + name)
+	return ""
+}
+
+const largestPersisted = 16 << 20
+
+// Output is an entry's text or, for a tool result that the client saved apart, that file's, if it is there and not huge.
+func (s *Session) Output(e Entry) string {
+	name := s.PersistedFile(e)
+	if name == "" {
+		return e.Text
+	}
+	f, err := s.OpenFile(name)
 	if err != nil {
-		return "", false
+		return e.Text
 	}
 	defer f.Close()
-	if f.Size() > limit {
-		return "", false
+	if f.Size() > largestPersisted {
+		return e.Text
 	}
 	data, err := readAt(f, make([]byte, f.Size()), 0, f.Size())
-	return View(data), err == nil
+	if err != nil {
+		return e.Text
+	}
+	return View(data)
 }
 
 // Source gives a session's files, live or archived, by their paths in the data dir.

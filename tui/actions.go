@@ -99,8 +99,12 @@ func (b *browser) choices() []choice {
 // reader opens at the row's match, if the row is the session's.
 func (b *browser) reader(s *sessions.Session, at row) *reader {
 	r := newReader(b.env, app.Conversation{Session: s}, func(turn int) layer { return b.forkPrompt(s, turn) })
-	if match := at.readable(); match != nil && at.Session == s && b.results.Matcher != nil {
-		r.File, r.start, r.find = match.File, match.Offset, b.results.Matcher()
+	switch {
+	case at.Session != s || at.match == nil || at.snippet == nil || b.results.Matcher == nil:
+	case at.snippet.Readable():
+		r.File, r.start, r.find = at.snippet.File, at.snippet.Offset, b.results.Matcher()
+	case at.snippet.InSavedOutput():
+		r.startOutput, r.find = at.snippet.File, b.results.Matcher()
 	}
 	return r
 }

@@ -50,6 +50,10 @@ func TestFullTextHitsOpenAtTheirMatch(t *testing.T) {
 	Equal(t, d.current(), "Choose a job queue")
 }
 
+func TestAHitInASavedOutputOpensThere(t *testing.T) {
+	drive(t, demoWorld(t)).press("/", "abnormal closure").sees("match in tool output").press("enter", "v").sees("websocket: close 1006", "n/N").loses("Projects")
+}
+
 func TestStatistics(t *testing.T) {
 	d := drive(t, demoWorld(t)).press("S").sees("12 sessions", "Activity", "~/code/api").fits()
 	d.press("tab").sees("last 30 days").press("tab").sees("7 sessions")

@@ -27,8 +27,9 @@ type reader struct {
 	query  field
 	typing bool
 	find   finder
-	// start is the offset to open at.
-	start int64
+	// start is the offset to open at, unless startOutput names a saved output to open at.
+	start       int64
+	startOutput string
 
 	// generation tells the latest read from those that it overtook. waiting is set until it is done.
 	generation int
@@ -56,6 +57,13 @@ type pageLoadedMsg struct {
 	offset int64
 	notice string
 	err    error
+}
+
+// citedMsg says where a saved output belongs.
+type citedMsg struct {
+	to     *reader
+	in     app.Conversation
+	offset int64
 }
 
 func newReader(e env, c app.Conversation, forkAt func(int) layer) *reader {
@@ -95,6 +103,12 @@ func (r *reader) load(read func(context.Context, *pageLoadedMsg) error) effect {
 
 func (r *reader) readPage(msg *pageLoadedMsg, offset int64, backwards bool) error {
 	page, err := r.Page(offset, backwards, sessions.PageSize{Entries: pageEntries, Text: entryText})
+	for i, e := range page.Entries {
+		if e.PersistedPath() != "" {
+			e.Text = r.Output(e)
+			page.Entries[i] = e.Keep(entryText)
+		}
+	}
 	msg.pages = append(msg.pages, page)
 	return err
 }
@@ -115,7 +129,18 @@ func (r *reader) loadPage(offset int64, backwards bool, at landing) effect {
 func (r *reader) update(msg tea.Msg, f frame) effect {
 	var e effect
 	switch msg := msg.(type) {
+	case citedMsg:
+		if msg.to == r {
+			r.Conversation, r.start, r.startOutput = msg.in, msg.offset, ""
+			return r.update(openedMsg{}, f)
+		}
 	case openedMsg:
+		if from, saved := r.Conversation, r.startOutput; saved != "" {
+			return effect{cmd: func() tea.Msg {
+				in, offset := from.Citing(r.ctx, saved)
+				return citedMsg{r, in, offset}
+			}}
+		}
 		if r.find != nil {
 			return r.load(func(_ context.Context, msg *pageLoadedMsg) error { return r.readAround(msg, r.start, onFirstMatch) })
 		}
@@ -206,6 +231,7 @@ func (r *reader) press(msg tea.Msg, f frame) effect {
 		return effect{close: true}
 	case pressed(msg, keys.help):
 		return effect{open: newHelp()}
+	case r.startOutput != "": // Which file to read is not known yet.
 	case pressed(msg, keys.first):
 		return r.loadPage(0, false, onFirst)
 	case pressed(msg, keys.last):

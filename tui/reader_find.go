@@ -106,7 +106,7 @@ func (r *reader) seekMatch(offset int64, backwards bool) effect {
 		if e.Kind == sessions.ToolCall {
 			e.InputTexts(func(_, text string) { found = found || len(find(text)) > 0 })
 		}
-		return found || e.Kind != sessions.Image && len(find(e.Text)) > 0
+		return found || e.Kind != sessions.Image && len(find(r.Output(e))) > 0
 	}
 	landing, restart := onFirstMatch, int64(0)
 	if backwards {

@@ -91,12 +91,23 @@ func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wa
 	return found, err
 }
 
+// Citing finds the tool result that stands for a saved output, here or in a subagent. Failing that, it gives the start.
+func (c Conversation) Citing(ctx context.Context, saved string) (Conversation, int64) {
+	for _, file := range append([]string{""}, c.Agents()...) {
+		in := Conversation{c.Session, file}
+		if offset, err := in.Seek(ctx, 0, false, func(e sessions.Entry) bool { return c.PersistedFile(e) == saved }); err == nil && offset >= 0 {
+			return in, offset
+		}
+	}
+	return c, 0
+}
+
 // Whole reads again an entry that a page clipped.
 func (c Conversation) Whole(clipped sessions.Entry) (whole sessions.Entry, err error) {
 	whole = clipped
 	err = c.read(func(f sessions.File) error {
 		return sessions.Entries(f, clipped.Offset, clipped.End, func(e sessions.Entry) error {
-			if e.Kind != clipped.Kind || e.CallID != clipped.CallID || !strings.HasPrefix(e.Text, clipped.Text) {
+			if e.Text = c.Output(e); e.Kind != clipped.Kind || e.CallID != clipped.CallID || !strings.HasPrefix(e.Text, clipped.Text) {
 				return nil
 			}
 			whole = e.Keep(sessions.MaxLine)

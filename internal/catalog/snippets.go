@@ -55,6 +55,9 @@ func (s Snippet) Readable() bool {
 	return s.Field.tier() >= 0 && s.Offset >= 0 && !isToolResultFile(s.File)
 }
 
+// InSavedOutput reports whether File is a tool result that the client saved apart.
+func (s Snippet) InSavedOutput() bool { return isToolResultFile(s.File) }
+
 func rangesOf(found []words.Match) (ranges [][2]int) {
 	for _, match := range found {
 		if last := len(ranges) - 1; last >= 0 && match.Start <= ranges[last][1] {

@@ -131,7 +131,7 @@ func (x *exporter) conversation(ctx context.Context, doc document, file string) 
 		}
 		m := message{Entry: e, turn: turn, rewound: rewinds.At(e)}
 		if m.Name = render.Line(e.Name); e.Kind != sessions.Image {
-			m.Text = x.clean(x.output(e))
+			m.Text = x.clean(x.session.Output(e))
 		}
 		if e.Kind == sessions.ToolCall {
 			uncounted := x.Masker
@@ -149,14 +149,6 @@ func (x *exporter) clean(text string) string { return x.Masker.Mask(sessions.Pri
 
 func (x *exporter) cleanValue(key, text string) string {
 	return x.Masker.MaskValue(key, sessions.Printable(text))
-}
-
-// output is an entry's text or, for a tool result that the client saved apart, that file's.
-func (x *exporter) output(e sessions.Entry) string {
-	if text, ok := x.session.PersistedOutput(e, 16<<20); ok {
-		return text
-	}
-	return e.Text
 }
 
 // FileName names a session's export after its title, with no secret in it.

@@ -158,5 +158,6 @@ func TestByKeyboard(t *testing.T) {
 	b.press("n").sees("Question 199.").press("p").sees("Question 150.").follow("First").sees("Question 0.", "Cost").follow("Last").sees("Question 199.")
 
 	b.open(pageOf(b.hostile)).follow("Show all of it").sees("the whole log")
+	b.open("/search?q=abnormal").follow("close 1006").until(`location.search.startsWith("?whole=")`).sees("close 1006 (abnormal closure)\n")
 	b.open(pageOf(b.hostile)).follow("Read the subagent").sees("in the subagent")
 }

@@ -34,6 +34,8 @@ func snippetOf(s *sessions.Session, found catalog.Snippet) snippet {
 	shown, done := snippet{Field: found.Field.String(), URL: pages.SessionURL(s)}, 0
 	if found.Readable() {
 		shown.URL = link(app.Conversation{Session: s, File: found.File}, "", "at", found.Offset) + "#" + anchor(found.Offset)
+	} else if found.InSavedOutput() {
+		shown.URL += "?output=" + url.QueryEscape(found.File)
 	}
 	for _, match := range found.Matches {
 		if match[0] >= done && match[1] <= len(found.Text) {

@@ -76,6 +76,11 @@ func (s *Server) session(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if saved := r.FormValue("output"); saved != "" {
+		citing, offset := c.Citing(r.Context(), saved)
+		http.Redirect(w, r, link(citing, "", "whole", offset), http.StatusSeeOther)
+		return nil
+	}
 	page, err := read(r, c)
 	if err != nil {
 		return err
@@ -125,8 +130,8 @@ func messages(r *http.Request, c app.Conversation, entries []sessions.Entry) (li
 	describe := func(e sessions.Entry) pages.Message {
 		if e.PersistedPath() != "" && !whole {
 			e.Text, e.Clipped = e.Said(), true
-		} else if text, ok := c.PersistedOutput(e, wholeText); ok {
-			e.Text = text
+		} else {
+			e.Text = c.Output(e)
 		}
 		e.Text = sessions.Printable(e.Text)
 		m := pages.Describe(e, render.Argument(e.Argument(), c.Dir), true, printable)
