@@ -48,7 +48,9 @@ func (o *output) startLine() error {
 // counted is an output that counts the lines of what is copied to it.
 type counted struct{ to *output }
 
-func (c counted) Write(p []byte) (int, error) { return len(p), c.to.text(sessions.View(p)) }
+func (c counted) Write(p []byte) (int, error) { return c.WriteString(sessions.View(p)) }
+
+func (c counted) WriteString(text string) (int, error) { return len(text), c.to.text(text) }
 
 // copyFrom writes f[from:to], spliced if there is a splice.
 func (o *output) copyFrom(f io.ReaderAt, from, to int64, splice *sessions.Splice) error {

@@ -213,9 +213,13 @@ func (s *splicing) Write(p []byte) (int, error) {
 
 func (s *splicing) flush() error {
 	defer s.line.Reset()
+	line := sessions.View(s.line.Bytes())
+	if !s.filters {
+		return s.splicer.Write(counted{s.to}, line)
+	}
 	s.spliced.Reset()
-	_ = s.splicer.Write(&s.spliced, sessions.View(s.line.Bytes())) // A buffer takes anything.
-	if text := sessions.View(s.spliced.Bytes()); !s.filters || s.known.Lacks(text) {
+	_ = s.splicer.Write(&s.spliced, line) // A buffer takes anything.
+	if text := sessions.View(s.spliced.Bytes()); s.known.Lacks(text) {
 		return s.to.text(text)
 	}
 	return nil

@@ -21,7 +21,10 @@ type group struct {
 }
 
 func (b *bench) groups() []group {
-	return []group{{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving}, {"read", b.reading}, {"hooks", b.hooks}, {"web", b.web}, {"sync", b.syncing}}
+	return []group{
+		{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving},
+		{"read", b.reading}, {"hooks", b.hooks}, {"web", b.web}, {"sync", b.syncing}, {"tour", b.tour},
+	}
 }
 
 // usage is ccusage, the fastest peer that parses everything.

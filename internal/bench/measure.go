@@ -66,7 +66,8 @@ func timed(cmd *exec.Cmd) sample {
 	started := time.Now()
 	err := cmd.Run()
 	wall := time.Since(started)
-	if foundNothing := filepath.Base(cmd.Path) == "rg" && cmd.ProcessState.ExitCode() == 1; err != nil && !foundNothing {
+	// Finding nothing is a failure to rg, and finding something is to doctor.
+	if finder := filepath.Base(cmd.Path) == "rg" || slices.Contains(cmd.Args, "doctor"); err != nil && (!finder || cmd.ProcessState.ExitCode() != 1) {
 		panic(fmt.Sprint(cmd.Args, ": ", err, "\n", stderr.String()))
 	}
 	return sample{wall, peakMemory(cmd)}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"html/template"
+	"io"
 	"strings"
 	"time"
 
@@ -30,10 +31,20 @@ func (d *htmlDocument) message(m message) error {
 	shown.Rewound = m.rewound
 	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 	// A tool's screenshot is tool output, and no mask can reach into it.
-	if m.Kind == sessions.Image && pages.IsPicture(m.Name) && strings.Trim(m.Text, base64) == "" && (d.Full || m.CallID == "") {
-		shown.Image = template.URL("data:" + m.Name + ";base64," + m.Text)
+	if m.Kind != sessions.Image || !pages.IsPicture(m.Name) || strings.Trim(m.Text, base64) != "" || !d.Full && m.CallID != "" {
+		return pages.Render(d.w, "message", shown)
 	}
-	return pages.Render(d.w, "message", shown)
+	// The data needs no escaping, and the template would copy it four times.
+	var around strings.Builder
+	shown.Image = template.URL("data:" + m.Name + ";base64,")
+	err := pages.Render(&around, "message", shown)
+	before, after, _ := strings.Cut(around.String(), string(shown.Image))
+	for _, text := range []string{before, string(shown.Image), m.Text, after} {
+		if err == nil {
+			_, err = io.WriteString(d.w, text)
+		}
+	}
+	return err
 }
 
 func (d *htmlDocument) subagent(name string) error { return pages.Render(d.w, "exportSubagent", name) }

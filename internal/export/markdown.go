@@ -170,6 +170,7 @@ var (
 // is closed, and HTML and images stay text.
 func prose(text string) string {
 	var out strings.Builder
+	out.Grow(len(text))
 	var indent, open string
 	for line := range strings.Lines(text) {
 		var fence []string

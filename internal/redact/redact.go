@@ -149,11 +149,13 @@ func isAlphanumeric(c byte) bool { return c >= '0' && c <= '9' || c|' ' >= 'a' &
 
 // lowerASCII keeps every offset, which strings.ToLower does not.
 func lowerASCII(text string) string {
-	lower := []byte(text)
-	for i, c := range lower {
+	var lower strings.Builder
+	lower.Grow(len(text))
+	for _, c := range []byte(text) {
 		if c >= 'A' && c <= 'Z' {
-			lower[i] = c | ' '
+			c |= ' '
 		}
+		lower.WriteByte(c)
 	}
-	return string(lower)
+	return lower.String()
 }
