@@ -103,7 +103,7 @@ func (b *browser) update(msg tea.Msg, f frame) effect {
 	b.projects.place(b.projects.at, b.projects.len(), b.inside(projectsPane, f).height)
 	b.list.place(b.list.at, len(b.list.rows), pageOf(b.inside(sessionsPane, f)))
 	b.preview.find = b.find
-	e.cmd = tea.Batch(e.cmd, b.preview.show(b.list.current(), b.inside(previewPane, f)))
+	e.cmd = tea.Batch(e.cmd, b.narrow(), b.preview.show(b.list.current(), b.inside(previewPane, f)))
 	return e
 }
 

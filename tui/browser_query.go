@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -63,7 +64,7 @@ func (b *browser) startFilter() effect {
 			return nil
 		}
 		results, err := b.app.SearchIn(ctx, snapshot, catalog.Query{Text: query, Limit: mostHits})
-		return searchedMsg{generation, results, err}
+		return searchedMsg{generation, results, err, nil}
 	}))}
 }
 
@@ -83,7 +84,9 @@ func (b *browser) filtered(msg filteredMsg, f frame) effect {
 
 // fullText is the state of the search that follows the quick match.
 type fullText struct {
-	results   catalog.Results
+	results catalog.Results
+	// narrowed is the projects that were searched alone, since the limit cut the results off. It is true for those that may have more.
+	narrowed  map[string]bool
 	find      finder
 	searching bool
 	indexing  *indexProgress
@@ -93,6 +96,8 @@ type searchedMsg struct {
 	generation int
 	results    catalog.Results
 	err        error
+	// dir is set if only one project was searched.
+	dir *string
 }
 
 func (b *browser) searched(msg searchedMsg, f frame) effect {
@@ -102,9 +107,46 @@ func (b *browser) searched(msg searchedMsg, f frame) effect {
 	if b.searching = false; msg.err != nil {
 		return effect{notice: "The search failed: " + msg.err.Error()}
 	}
-	b.results, b.find = msg.results, msg.results.Matcher()
+	if msg.dir == nil {
+		b.results, b.find, b.narrowed = msg.results, msg.results.Matcher(), map[string]bool{}
+	} else {
+		others := slices.DeleteFunc(b.results.Hits, func(hit catalog.Hit) bool { return hit.Dir == *msg.dir })
+		b.results.Hits, b.narrowed[*msg.dir] = append(others, msg.results.Hits...), msg.results.More
+	}
 	b.refill(f)
 	return effect{}
+}
+
+// narrow searches the chosen project alone, if the best hits of all may have crowded its own out.
+func (b *browser) narrow() tea.Cmd {
+	project := b.projects.current()
+	if project == nil || !b.results.More || b.searching {
+		return nil
+	}
+	if _, done := b.narrowed[project.Dir]; done {
+		return nil
+	}
+	b.searching, b.narrowed[project.Dir] = true, true
+	generation, snapshot := b.generation, b.data.Snapshot
+	query := catalog.Query{Text: b.query.Value(), Limit: mostHits, Filter: catalog.Filter{Dir: &project.Dir}}
+	return func() tea.Msg {
+		results, err := b.app.SearchIn(b.ctx, snapshot, query)
+		return searchedMsg{generation, results, err, &project.Dir}
+	}
+}
+
+// orMore is "+" where a project, or with nil all of them, may have more hits than show.
+func (t fullText) orMore(p *catalog.Project) string {
+	more := t.results.More
+	if p != nil {
+		if own, searched := t.narrowed[p.Dir]; searched {
+			more = more && own
+		}
+	}
+	if more {
+		return "+"
+	}
+	return ""
 }
 
 type indexProgress struct {

@@ -54,6 +54,16 @@ func TestAHitInASavedOutputOpensThere(t *testing.T) {
 	drive(t, demoWorld(t)).press("/", "abnormal closure").sees("match in tool output").press("enter", "v").sees("websocket: close 1006", "n/N").loses("Projects")
 }
 
+func TestAProjectsOwnHitsAreNotCrowdedOut(t *testing.T) {
+	w := New(t)
+	for i := range mostHits + 1 {
+		w.Add(demo.New(uint64(i+2), "/code/busy", time.Now()).Prompt("Hello").Reply("A needle.").Title("Busy"))
+	}
+	w.Add(demo.New(1, "/code/quiet", time.Now().Add(-time.Hour)).Prompt("Hello").Bash("ls", "needle").Title("The old fix"))
+	d := drive(t, w).press("/", "needle").sees("60+ by relevance", " 0+ ").press("enter", "left", "G").sees("The old fix", "1 by relevance")
+	d.press("up").sees("60+ by relevance").loses("The old fix")
+}
+
 func TestStatistics(t *testing.T) {
 	d := drive(t, demoWorld(t)).press("S").sees("12 sessions", "Activity", "~/code/api").fits()
 	d.press("tab").sees("last 30 days").press("tab").sees("7 sessions")

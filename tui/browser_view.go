@@ -35,7 +35,7 @@ func (b *browser) view(f frame) []string {
 func (b *browser) paneView(p pane, f frame) (box, []string) {
 	switch p {
 	case projectsPane:
-		return box{title: "Projects"}, b.projects.view(f)
+		return box{title: "Projects"}, b.projects.view(b.orMore, f)
 	case previewPane:
 		return box{title: "Preview", footer: b.preview.position(f.height)}, b.preview.view(f.height)
 	}
@@ -65,7 +65,7 @@ func (b *browser) listFooter() string {
 	selected := len(b.list.selection())
 	add(selected > 0, render.Number(selected)+" selected")
 	add(b.hideNoise, "sdk and empty hidden")
-	add(len(b.list.rows) > 0, fmt.Sprintf("%s by %s", render.Number(len(b.list.rows)), b.sortedBy()))
+	add(len(b.list.rows) > 0, fmt.Sprintf("%s%s by %s", render.Number(len(b.list.rows)), b.orMore(b.projects.current()), b.sortedBy()))
 	return strings.Join(parts, " · ")
 }
 

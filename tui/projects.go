@@ -59,11 +59,12 @@ func (l *projectList) count(shown []row) {
 
 func (l *projectList) has(s *sessions.Session) bool { return l.at == 0 || s.Dir == l.current().Dir }
 
-func (l *projectList) view(f frame) (lines []string) {
+func (l *projectList) view(orMore func(*catalog.Project) string, f frame) (lines []string) {
 	for i := range l.visible(l.len(), f.height) {
 		name, count, mark, style := "All", l.total, "", f.Plain
+		var p *catalog.Project
 		if i > 0 {
-			p := l.projects[i-1]
+			p = l.projects[i-1]
 			name, count = l.names[p.Dir], l.counts[p.Dir]
 			if !p.Exists {
 				mark, style = f.Bad.Render("✗ "), f.Muted
@@ -72,7 +73,7 @@ func (l *projectList) view(f frame) (lines []string) {
 		if count == 0 {
 			style = f.Muted
 		}
-		number := " " + f.Muted.Render(render.Number(count)) + " "
+		number := " " + f.Muted.Render(render.Number(count)+orMore(p)) + " "
 		if strings.Contains(name, "/") {
 			name = render.CutLeft(name, f.width-1-render.Width(mark+number))
 		}

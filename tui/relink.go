@@ -84,6 +84,8 @@ func (b *browser) orphansMenu(orphans []*relink.Orphan) *menu {
 		found := render.Count(len(o.Candidates), "candidate")
 		if best := o.Best(); best != nil {
 			found = render.Path(best.Dir)
+		} else if len(o.Candidates) == 0 {
+			found = "not found"
 		}
 		m.choices = append(m.choices, choice{digit(i), render.CutLeft(render.Path(o.Dir), 32) + " → " + render.CutLeft(found, 32), func() effect {
 			return effect{open: b.candidatesMenu(o)}

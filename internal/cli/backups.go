@@ -68,7 +68,7 @@ func (c *cli) listBackups(ctx context.Context, _ []string) error {
 		}
 		c.print(fmt.Sprintf("%s  %4s  %6s  %s", c.theme.Accent.Render(change.ShortID()), render.Age(change.CreatedAt, time.Now()), render.Size(change.Bytes()), line))
 	}
-	c.note("\n%s take %s. `ccs undo NAME` takes one back; `ccs purge --backups` frees the room.", render.Count(len(log.Changes), "backup"), render.Size(log.Bytes()))
+	c.note("\n%s, %s in all. `ccs undo NAME` takes one back; `ccs purge --backups` frees the room.", render.Count(len(log.Changes), "backup"), render.Size(log.Bytes()))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/internal/launch"
+	"ccs/internal/render"
 	"ccs/internal/web"
 )
 
@@ -32,11 +34,12 @@ func (c *cli) uiCommand() *cobra.Command {
 			return c.announce(access, noOpen, "It is running already, in process "+strconv.Itoa(access.PID)+".")
 		}
 		if background {
-			access, err := c.startInBackground(ctx, port)
+			idle = cmp.Or(idle, backgroundIdle)
+			access, err := c.startInBackground(ctx, port, idle)
 			if err != nil {
 				return err
 			}
-			return c.announce(access, noOpen, "It runs in the background, until it has been unused for 4 hours.")
+			return c.announce(access, noOpen, "It runs in the background, until it has been unused for "+render.Duration(idle)+".")
 		}
 		server, err := web.Listen(c.app, port)
 		if err == nil {
@@ -50,7 +53,7 @@ func (c *cli) uiCommand() *cobra.Command {
 	cmd.Flags().IntVar(&port, "port", web.DefaultPort, "the port, or 0 for any")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "do not open the browser")
 	cmd.Flags().BoolVar(&background, "background", false, "return at once, and leave the server running")
-	cmd.Flags().DurationVar(&idle, "idle", 0, "stop after this long without a request")
+	cmd.Flags().DurationVar(&idle, "idle", 0, "stop after this long without a request (default: never, or 4h in the background)")
 	return cmd
 }
 
@@ -71,13 +74,13 @@ func (c *cli) announce(access web.Access, noOpen bool, state string) (err error)
 	return err
 }
 
-func (c *cli) startInBackground(ctx context.Context, port int) (web.Access, error) {
+func (c *cli) startInBackground(ctx context.Context, port int, idle time.Duration) (web.Access, error) {
 	// The server has no one to tell of a busy port, so that is tried here.
 	trial, err := web.Listen(c.app, port)
 	if err != nil {
 		return web.Access{}, err
 	}
-	cmd, err := launch.Detached("ui", "--claude-dir", c.app.Home.Dir, "--no-open", "--port", strconv.Itoa(trial.Port), "--idle", backgroundIdle.String())
+	cmd, err := launch.Detached("ui", "--claude-dir", c.app.Home.Dir, "--no-open", "--port", strconv.Itoa(trial.Port), "--idle", idle.String())
 	if err = errors.Join(err, trial.Close()); err == nil {
 		err = cmd.Start()
 	}

@@ -84,11 +84,31 @@ func parse(data []byte) (Config, error) {
 		for _, e := range unknown.Errors {
 			c.Unknown = append(c.Unknown, strings.Join(e.Key(), "."))
 		}
-		return c, nil
 	case errors.As(err, &bad):
 		row, _ := bad.Position()
 		lines := strings.Split(string(data), "\n")
 		return c, fmt.Errorf("line %d (%s): %s", row, strings.TrimSpace(lines[min(row, len(lines))-1]), strings.TrimPrefix(err.Error(), "toml: "))
+	case err != nil:
+		return c, err
 	}
-	return c, err
+	return c, c.check(data)
+}
+
+// check reads each value as if it had been typed. The decoder stores a bare number, or any string, unchecked.
+func (c *Config) check(data []byte) error {
+	var written map[string]any // Any type of value can stand in the file.
+	if err := toml.Unmarshal(data, &written); err != nil {
+		return err
+	}
+	for _, s := range c.Settings() {
+		for key, v := range written {
+			if s.value == nil || !strings.EqualFold(key, s.Key) {
+				continue
+			}
+			if err := s.value.UnmarshalText(fmt.Append(nil, v)); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+		}
+	}
+	return nil
 }
