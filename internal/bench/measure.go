@@ -66,8 +66,7 @@ func timed(cmd *exec.Cmd) sample {
 	started := time.Now()
 	err := cmd.Run()
 	wall := time.Since(started)
-	// Finding nothing is a failure to rg, and finding something is to doctor.
-	if finder := filepath.Base(cmd.Path) == "rg" || slices.Contains(cmd.Args, "doctor"); err != nil && (!finder || cmd.ProcessState.ExitCode() != 1) {
+	if foundNothing := filepath.Base(cmd.Path) == "rg" && cmd.ProcessState.ExitCode() == 1; err != nil && !foundNothing {
 		panic(fmt.Sprint(cmd.Args, ": ", err, "\n", stderr.String()))
 	}
 	return sample{wall, peakMemory(cmd)}

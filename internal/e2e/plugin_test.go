@@ -14,12 +14,6 @@ import (
 	"ccs/internal/mockapi"
 )
 
-func repository(t *testing.T) string {
-	root, err := filepath.Abs("../..")
-	Must(t, err)
-	return root
-}
-
 func (u *user) tagged(id, tag string) {
 	u.t.Helper()
 	u.eventually("the tag "+tag, func() bool {
@@ -37,7 +31,7 @@ func TestThePluginValidates(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.ccs("setup")
-	for _, dir := range []string{repository(t), repository(t) + "/plugin", u.Path("skills/sessions")} {
+	for _, dir := range []string{Repository(), Repository() + "/plugin", u.Path("skills/sessions")} {
 		Contains(t, u.run(u.Root, "claude", "plugin", "validate", "--strict", dir), "Validation passed")
 	}
 }
@@ -139,7 +133,7 @@ func TestNothingFiresTwice(t *testing.T) {
 				}
 				market := u.Dir("market")
 				for _, name := range []string{"plugin", ".claude-plugin"} {
-					Must(t, os.CopyFS(filepath.Join(market, name), os.DirFS(filepath.Join(repository(t), name))))
+					Must(t, os.CopyFS(filepath.Join(market, name), os.DirFS(filepath.Join(Repository(), name))))
 				}
 				u.run(dir, "claude", "plugin", "marketplace", "add", market)
 				u.run(dir, "claude", "plugin", "install", "sessions@ccs")
