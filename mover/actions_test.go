@@ -189,14 +189,7 @@ func TestAnInterruptedPurgeErasesNothingOrEverything(t *testing.T) {
 		Must(t, err)
 		Equal(t, w.backupText() == before || w.backupText() == after, true)
 	}
-	for _, image := range images {
-		tr.reset(image)
-		duringRecovery, _ := tr.cutsDuring(check, nil, seen)
-		for _, again := range duringRecovery {
-			tr.reset(again)
-			check()
-		}
-	}
+	tr.recoverEach(images, seen, check)
 	failing := 0
 	for reached := true; reached; failing++ {
 		tr.reset(tr.start)

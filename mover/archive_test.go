@@ -164,14 +164,7 @@ func TestASaveSurvivesEveryFailureAndPowerCut(t *testing.T) {
 	}
 	tr.reset(volatile.Cuts(nil)[0])
 	Equal(t, strings.Join(contents(), ""), strings.Join(after, ""))
-	for _, image := range images {
-		tr.reset(image)
-		duringRecovery, _ := tr.cutsDuring(check, nil, seen)
-		for _, again := range duringRecovery {
-			tr.reset(again)
-			check()
-		}
-	}
+	tr.recoverEach(images, seen, check)
 	runs := 0
 	for _, cause := range []error{syscall.ENOSPC, syscall.EACCES} {
 		for failing, reached := 1, true; reached; failing, runs = failing+1, runs+1 {

@@ -190,6 +190,18 @@ func (tr *trial) cutsDuring(work func(), random *rand.Rand, seen map[[32]byte]bo
 	return images, volatile
 }
 
+// recoverEach has check recover from each image, and from each further cut during that recovery.
+func (tr *trial) recoverEach(images []disktest.Image, seen map[[32]byte]bool, check func()) {
+	for _, image := range images {
+		tr.reset(image)
+		duringRecovery, _ := tr.cutsDuring(check, nil, seen)
+		for _, again := range duringRecovery {
+			tr.reset(again)
+			check()
+		}
+	}
+}
+
 func TestThePowerCanFailAtEveryStep(t *testing.T) {
 	eachScenario(t, func(tr *trial) {
 		tr.reset(tr.start)
@@ -197,14 +209,7 @@ func TestThePowerCanFailAtEveryStep(t *testing.T) {
 		images, volatile := tr.cutsDuring(func() { Must(tr.t, tr.run(tr.t.Context())) }, rand.New(rand.NewPCG(1, 1)), seen)
 		tr.reset(volatile.Cuts(nil)[0])
 		Equal(tr.t, tr.settled(), true) // What was reported done is on the disk.
-		for _, image := range images {
-			tr.reset(image)
-			duringRecovery, _ := tr.cutsDuring(func() { tr.settled() }, nil, seen)
-			for _, again := range duringRecovery {
-				tr.reset(again)
-				tr.settled()
-			}
-		}
+		tr.recoverEach(images, seen, func() { tr.settled() })
 		tr.t.Logf("%d cuts, and %d during recovery", len(images), len(seen)-len(images))
 	})
 }

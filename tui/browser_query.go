@@ -111,7 +111,7 @@ func (b *browser) searched(msg searchedMsg, f frame) effect {
 		b.results, b.find, b.narrowed = msg.results, msg.results.Matcher(), map[string]bool{}
 	} else {
 		others := slices.DeleteFunc(b.results.Hits, func(hit catalog.Hit) bool { return hit.Dir == *msg.dir })
-		b.results.Hits, b.narrowed[*msg.dir] = append(others, msg.results.Hits...), msg.results.More
+		b.results.Hits, b.narrowed[*msg.dir] = slices.Concat(others, msg.results.Hits), msg.results.More
 	}
 	b.refill(f)
 	return effect{}

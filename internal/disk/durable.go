@@ -22,16 +22,6 @@ func WriteFile(fsys FS, name string, data []byte) error {
 	return fsys.SyncDir(filepath.Dir(name))
 }
 
-// WriteNew creates a file and syncs its content, but not its name.
-func WriteNew(fsys FS, name string, data []byte) error {
-	w, err := fsys.Create(name, FileMode)
-	if err != nil {
-		return err
-	}
-	_, err = w.Write(data)
-	return Finish(w, err)
-}
-
 // Finish syncs w unless writing it failed with err, and closes it.
 func Finish(w Writer, err error) error {
 	if err == nil {

@@ -14,7 +14,7 @@ const nonBlocking = 0
 // Replace is written out because renameio exports nothing on Windows.
 func (o OS) Replace(name string, data []byte) error {
 	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+rand.Text())
-	err := WriteNew(o, staged, data)
+	err := writeNew(o, staged, data)
 	if err == nil {
 		err = os.Rename(staged, name)
 	}
@@ -54,3 +54,13 @@ func HasOtherLinks(name string) bool {
 }
 
 func syncDevice(string) error { return errors.ErrUnsupported }
+
+// writeNew creates a file and syncs its content, but not its name.
+func writeNew(fsys FS, name string, data []byte) error {
+	w, err := fsys.Create(name, FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return Finish(w, err)
+}

@@ -4,12 +4,12 @@ package render
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize"
 
 	"ccs/sessions"
 )
@@ -76,13 +76,7 @@ func scaled(n int64, units ...string) string {
 }
 
 // Number groups thousands.
-func Number[T int | int64](n T) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Number[T int | int64](n T) string { return humanize.Comma(int64(n)) }
 
 // Count is a number with its noun, such as "1 session" or "2 entries".
 func Count[T int | int64](n T, noun string) string {
