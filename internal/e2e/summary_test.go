@@ -62,7 +62,7 @@ func TestTheModelGetsOnlyAMaskedDigest(t *testing.T) {
 				u.withoutClient()
 			}
 
-			Contains(t, u.ccs("summarize"), "1 session, 1 "+provider)
+			Contains(t, u.ccs("summarize"), "1 session · "+provider+": 1")
 			Equal(t, u.summaryOf(s.ID).Text, "A zeppelin was mended.")
 			Contains(t, u.ccs("summarize"), "0 sessions")
 			Contains(t, u.ccs("search", "zeppelin"), s.ID)
@@ -99,7 +99,7 @@ func TestFailuresFallThrough(t *testing.T) {
 				}
 				return model(r)
 			})
-			Contains(t, u.ccs("summarize"), "1 anthropic-api")
+			Contains(t, u.ccs("summarize"), "anthropic-api: 1")
 
 			u.api.Override(func(mockapi.Request) *mockapi.Answer { return failure })
 			Contains(t, u.ccs("summarize", s.ID, "--json"), "claude-cli: ", "anthropic-api: ", cause)
