@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -67,13 +68,18 @@ type Caption struct {
 	Title string
 }
 
+// Lists that grew anew for each transcript would be most of a first scan's garbage.
+var gathering = sync.Pool{New: func() any { return new(Details) }}
+
 // ReadOn takes in the lines of file after f.Read. A torn last line is left for the next call.
 // After an error, f and the details cover the lines before it.
 func (f *Facts) ReadOn(file File) (Details, error) {
-	var details Details
+	details := gathering.Get().(*Details)
+	defer gathering.Put(details)
+	*details = Details{Usage: details.Usage[:0], Messages: details.Messages[:0]}
 	var record Record
 	var whole Line
-	take := func(r *Record) { f.take(whole, r, &details) }
+	take := func(r *Record) { f.take(whole, r, details) }
 	err := Lines(file, f.Read, file.Size(), func(line Line) error {
 		if !line.Terminated() && record.Each(line.Text, func(*Record) {}) {
 			return ErrStop
@@ -85,12 +91,12 @@ func (f *Facts) ReadOn(file File) (Details, error) {
 		return nil
 	})
 	if f.AITitle != "" {
-		details.Messages, f.LastPrompt = nil, "" // It outranks any caption or prompt.
+		details.Messages, f.LastPrompt = details.Messages[:0], "" // It outranks any caption or prompt.
 	}
 	if f.AITitle != "" || f.LastPrompt != "" {
 		f.FirstPrompt, f.FirstCommand = "", ""
 	}
-	return details, err
+	return Details{append([]Usage(nil), details.Usage...), append([]uint64(nil), details.Messages...), details.Captions}, err
 }
 
 func (f *Facts) take(line Line, r *Record, details *Details) {

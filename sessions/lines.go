@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -16,6 +17,8 @@ const MaxLine = 512 << 20
 const (
 	// The buffer is small enough to stay in the processor's cache between the read and the parse.
 	lineBuffer = 256 << 10
+	// Lines up to this long, as with an image, share their memory.
+	longLine = 2 << 20
 	// After a line this long its memory is returned at once, not at the next collection.
 	hugeLine = 8 << 20
 )
@@ -50,7 +53,10 @@ func (e *LineTooLongError) Error() string {
 	return fmt.Sprintf("the line at byte %d is longer than the limit of %d MB", e.Offset, MaxLine>>20)
 }
 
-var lineBuffers = sync.Pool{New: func() any { return new([lineBuffer]byte) }}
+var (
+	lineBuffers = sync.Pool{New: func() any { return new([lineBuffer]byte) }}
+	longLines   = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 // Lines visits the lines in f[from:to], splitting on line feeds only.
 func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
@@ -102,10 +108,16 @@ func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line
 			return 0, &LineTooLongError{from}
 		}
 	}
-	if end-from > hugeLine {
+	var room []byte
+	if end-from <= longLine {
+		pooled := longLines.Get().(*[]byte)
+		defer longLines.Put(pooled)
+		*pooled = slices.Grow((*pooled)[:0], int(end-from))
+		room = (*pooled)[:end-from]
+	} else if room = make([]byte, end-from); end-from > hugeLine {
 		defer debug.FreeOSMemory()
 	}
-	line, err := readAt(f, make([]byte, end-from), from, end)
+	line, err := readAt(f, room, from, end)
 	if err != nil || len(line) == 0 {
 		return end, err
 	}

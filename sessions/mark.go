@@ -21,7 +21,9 @@ func (m Mark) OnlyGrew(f io.ReaderAt, now disk.Stamp) bool {
 
 // Fingerprint samples the start, the middle and the end of a file's first length bytes.
 func Fingerprint(f io.ReaderAt, length int64) uint64 {
-	var sample [2048]byte
+	pooled := lineBuffers.Get().(*[lineBuffer]byte)
+	defer lineBuffers.Put(pooled)
+	sample := pooled[:2048]
 	size := min(length, int64(len(sample)))
 	var sum uint32
 	for _, offset := range []int64{0, (length - size) / 2, length - size} {

@@ -3,7 +3,7 @@ package catalog
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
+	"sync"
 )
 
 // codec turns a cached value into bytes or back, by one description that serves both ways.
@@ -17,10 +17,15 @@ type codec struct {
 	failed        bool
 }
 
+var encoders = sync.Pool{New: func() any { return new(codec) }}
+
 func encode(describe func(*codec)) []byte {
-	var c codec
-	describe(&c)
-	return seal(slices.Concat(binary.AppendUvarint(nil, uint64(len(c.written))), c.written, c.data))
+	c := encoders.Get().(*codec)
+	defer encoders.Put(c)
+	c.data, c.written = c.data[:0], c.written[:0]
+	describe(c)
+	encoded := make([]byte, 0, binary.MaxVarintLen64+len(c.written)+len(c.data)+crc32.Size)
+	return seal(append(append(binary.AppendUvarint(encoded, uint64(len(c.written))), c.written...), c.data...))
 }
 
 func decode(sealed []byte, describe func(*codec)) error {

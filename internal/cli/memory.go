@@ -11,7 +11,7 @@ const (
 	firstCollectionAt = 36 << 20
 	// The heap grows to about this size between collections, unless what is live needs more.
 	heapGoal       = 44 << 20
-	leastGCPercent = 12
+	leastGCPercent = 30
 	// Near this size, freed memory goes back to the system at once.
 	memoryGoal = 68 << 20
 )
