@@ -38,7 +38,9 @@ nfpms:
       - { src: .release/completions/ccs.bash, dst: /usr/share/bash-completion/completions/ccs }
       - { src: .release/completions/_ccs, dst: /usr/share/zsh/vendor-completions/_ccs }
       - { src: .release/completions/ccs.fish, dst: /usr/share/fish/vendor_completions.d/ccs.fish }
-      - { src: docs/*, dst: /usr/share/doc/ccs/ }
+      - { src: README.md, dst: /usr/share/doc/ccs/README.md }
+      - { src: CHANGELOG.md, dst: /usr/share/doc/ccs/CHANGELOG.md }
+      - { src: docs/*, dst: /usr/share/doc/ccs/docs/ }
       - { src: LICENSE, dst: /usr/share/doc/ccs/copyright }
 
 checksum:
