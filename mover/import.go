@@ -172,7 +172,7 @@ func (m importing) file(item Item, name string, splice sessions.Splice) (s *step
 	default:
 		content = append(content, part{item.Size, func(o *output) error {
 			lines := &splicing{to: o, splicer: sessions.Splicer{Splice: splice}, known: known, filters: source != ""}
-			return errors.Join(item.Write(lines), lines.flush())
+			return errors.Join(item.Write(lines), lines.finish(nil))
 		}})
 	}
 	if s, err = m.add(source, name, content...); err != nil {
@@ -190,30 +190,37 @@ func (m importing) file(item Item, name string, splice sessions.Splice) (s *step
 
 // splicing applies a splice to a stream. If it filters, it leaves out the lines that are known.
 type splicing struct {
-	to            *output
-	splicer       sessions.Splicer
-	known         sessions.Keys
-	filters       bool
-	line, spliced bytes.Buffer
+	to      *output
+	splicer sessions.Splicer
+	known   sessions.Keys
+	filters bool
+	spliced bytes.Buffer
+	// begun is the parts of an unfinished line. A buffer that doubled would take three times its length.
+	begun  [][]byte
+	length int
 }
 
 func (s *splicing) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		if s.line.Write(line); s.line.Len() > sessions.MaxLine {
+		if s.length += len(line); s.length > sessions.MaxLine {
 			return 0, new(sessions.LineTooLongError)
 		}
-		if line[len(line)-1] == '\n' {
-			if err := s.flush(); err != nil {
-				return 0, err
-			}
+		if line[len(line)-1] != '\n' {
+			s.begun = append(s.begun, bytes.Clone(line))
+		} else if err := s.finish(line); err != nil {
+			return 0, err
 		}
 	}
 	return len(p), nil
 }
 
-func (s *splicing) flush() error {
-	defer s.line.Reset()
-	line := sessions.View(s.line.Bytes())
+// finish takes the end of a line, and writes the whole of it.
+func (s *splicing) finish(end []byte) error {
+	if s.begun != nil {
+		end = bytes.Join(append(s.begun, end), nil)
+	}
+	line := sessions.View(end)
+	s.begun, s.length = nil, 0
 	if !s.filters {
 		return s.splicer.Write(counted{s.to}, line)
 	}
