@@ -3,34 +3,13 @@ package mover
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
-
-// Target turns a typed path into a directory as the client would record it, with symlinks resolved.
-func Target(typed string) (string, error) {
-	dir, err := sessions.ExpandPath(typed)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Stat(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s does not exist", dir)
-	case err != nil:
-		return "", err
-	case !info.IsDir():
-		return "", fmt.Errorf("%s is not a directory", dir)
-	}
-	return filepath.EvalSymlinks(dir)
-}
 
 // Move plans moving sessions, newest first, to the directory to, which Target gave.
 func (p *Plan) Move(list []*sessions.Session, to string) error {

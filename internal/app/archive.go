@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"ccs/internal/archive"
 	"ccs/internal/catalog"
@@ -169,17 +168,4 @@ func (a *App) undelete(ctx context.Context, p *mover.Plan, ref string, noMatch e
 		return err
 	}
 	return p.Undelete(log, d)
-}
-
-// Expiring lists the unsaved sessions that the client's cleanup will delete within a week.
-func (a *App) Expiring(list []*sessions.Session) []*sessions.Session {
-	period := a.Home.CleanupPeriod()
-	if period == 0 {
-		return nil
-	}
-	doomed := time.Now().AddDate(0, 0, 7).Add(-period)
-	due, _ := a.worthSaving(where(list, func(s *sessions.Session) bool { // With broken settings, the save will say so.
-		return s.Standing == sessions.Live && !s.Saved && !s.Empty() && s.ModTime.Before(doomed)
-	}))
-	return due
 }

@@ -1,0 +1,29 @@
+package mover
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"ccs/sessions"
+)
+
+// Target turns a typed path into a directory as the client would record it, with symlinks resolved.
+func Target(typed string) (string, error) {
+	dir, err := sessions.ExpandPath(typed)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s does not exist", dir)
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a directory", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
