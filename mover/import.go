@@ -61,15 +61,7 @@ func (p *Plan) Import(from sessions.Home, arriving, own []*sessions.Session, pat
 			return err
 		}
 	}
-	return from.History(func(line sessions.HistoryLine) {
-		text := line.Text
-		if _, to := m.mapped(line.Project); to != line.Project {
-			text = line.WithProject(to)
-		}
-		if ids[line.SessionID] {
-			p.history.inserts = append(p.history.inserts, backup.HistoryEdit{After: []byte(text), Position: -1})
-		}
-	})
+	return m.importHistory(ids)
 }
 
 func (m importing) mapped(dir string) (sessions.Splice, string) {

@@ -99,25 +99,6 @@ func (p *Plan) lacksRecords(name string, saved sessions.Source) (bool, error) {
 	return err == nil && savedKeys.Covers(liveKeys) && !liveKeys.Covers(savedKeys), err
 }
 
-// Undelete plans bringing one session back from a change that deleted several.
-func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
-	if len(deleted.By.Sessions) == 1 {
-		return p.Undo(log, deleted.By)
-	}
-	own := *deleted.By.Manifest
-	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
-	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return f.Session != deleted.ID })
-	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool { return !slices.Contains(sessions.Parts(dir), deleted.ID) })
-	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
-		return err
-	}
-	p.Action = backup.Restore
-	p.history.inserts = slices.DeleteFunc(p.history.inserts, func(edit backup.HistoryEdit) bool {
-		return sessions.ParseHistoryLine(string(edit.After)).SessionID != deleted.ID
-	})
-	return nil
-}
-
 // Repair plans the least edit that lets a transcript be resumed.
 func (p *Plan) Repair(s *sessions.Session, damage sessions.Damage) error {
 	p.Action = backup.Repair

@@ -154,18 +154,3 @@ func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error)
 		return p.Unarchive(s)
 	})
 }
-
-func (a *App) undelete(ctx context.Context, p *mover.Plan, ref string, noMatch error) error {
-	deleted, log, _, err := a.Deleted(ctx)
-	if err != nil {
-		return err
-	}
-	d, err := findDeleted(deleted, ref)
-	if errors.Is(err, errNotDeleted) {
-		return noMatch
-	}
-	if err != nil {
-		return err
-	}
-	return p.Undelete(log, d)
-}

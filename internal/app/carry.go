@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 
 	"ccs/internal/bundle"
 	"ccs/internal/notes"
@@ -31,16 +30,10 @@ func (a *App) writeBundle(ctx context.Context, w io.Writer, list []*sessions.Ses
 		}
 		ids[s.ID], dirs[s.Dir] = true, true
 	}
-	var history strings.Builder
-	if err := a.Home.History(func(line sessions.HistoryLine) {
-		if ids[line.SessionID] {
-			history.WriteString(line.Text + "\n")
-		}
-	}); err != nil {
+	history, err := a.historyItems(ctx, ids)
+	if err != nil {
 		return err
 	}
-	if history.Len() > 0 {
-		items = append(items, bundle.Text(sessions.HistoryFile, history.String()))
-	}
+	items = append(items, history...)
 	return bundle.Write(w, items)
 }

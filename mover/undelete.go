@@ -1,0 +1,27 @@
+package mover
+
+import (
+	"slices"
+
+	"ccs/backup"
+	"ccs/sessions"
+)
+
+// Undelete plans bringing one session back from a change that deleted several.
+func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
+	if len(deleted.By.Sessions) == 1 {
+		return p.Undo(log, deleted.By)
+	}
+	own := *deleted.By.Manifest
+	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
+	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return f.Session != deleted.ID })
+	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool { return !slices.Contains(sessions.Parts(dir), deleted.ID) })
+	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
+		return err
+	}
+	p.Action = backup.Restore
+	p.history.inserts = slices.DeleteFunc(p.history.inserts, func(edit backup.HistoryEdit) bool {
+		return sessions.ParseHistoryLine(string(edit.After)).SessionID != deleted.ID
+	})
+	return nil
+}
