@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxFolderName = 200
@@ -28,6 +30,15 @@ func FolderName(dir string) string {
 		return string(name)
 	}
 	return string(name[:maxFolderName]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+}
+
+// AsRecorded spells a directory as the client does on a system, named as in runtime.GOOS.
+// On macOS that is Unicode's composed form (NFC), whichever form the disk has.
+func AsRecorded(dir, system string) string {
+	if system == "darwin" {
+		return norm.NFC.String(dir)
+	}
+	return dir
 }
 
 // ExpandPath makes a typed path absolute, with a leading ~ as the user's home.

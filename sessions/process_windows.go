@@ -2,13 +2,16 @@ package sessions
 
 import (
 	"errors"
-	"strings"
+	"os"
 
 	"golang.org/x/sys/windows"
 )
 
-// isOwnDomain tells this system from WSL, or a container, that shares its data dir.
-func isOwnDomain(domain string) bool { return strings.HasPrefix(domain, "win") }
+// isOwnDomain tells this system from another host, WSL or a container that shares its data dir.
+func isOwnDomain(domain string) bool {
+	host, _ := os.Hostname()
+	return isWindowsHost(domain, host)
+}
 
 // isAlive takes a process that started after the entry was registered for a reused pid.
 func isAlive(pid int, _ string, registeredAt int64) bool {

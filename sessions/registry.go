@@ -17,6 +17,8 @@ type Process struct {
 	Busy bool
 	// Tmux is "session:@window.%pane" when the client runs in tmux.
 	Tmux string
+	// Job is set for a background session. It is the id that `claude attach` takes.
+	Job string
 	// Unsure says why the entry could not be checked. It is empty for a process known to be alive.
 	Unsure string
 }
@@ -35,6 +37,7 @@ func (p *Process) State() string {
 // Registry is the client's list of running sessions, checked against the system's processes.
 type Registry struct {
 	bySession map[string]*Process
+	byPID     map[int]*Process
 	// unreadable is an entry that could be about any session.
 	unreadable *Process
 }
@@ -52,7 +55,7 @@ func (r Registry) Blocking(id string) *Process {
 
 // ReadRegistry reads the entries, and never the key files beside them.
 func (h Home) ReadRegistry() Registry {
-	registry := Registry{bySession: map[string]*Process{}}
+	registry := Registry{bySession: map[string]*Process{}, byPID: map[int]*Process{}}
 	entries, err := os.ReadDir(h.Path(registryDir))
 	if err != nil && !disk.IsMissing(err) {
 		registry.unreadable = &Process{Unsure: err.Error()}
@@ -63,6 +66,7 @@ func (h Home) ReadRegistry() Registry {
 			registry.add(filepath.Join(h.Path(registryDir), entry.Name()), pid)
 		}
 	}
+	registry.addTeammates(h)
 	return registry
 }
 
@@ -77,6 +81,9 @@ func (r *Registry) add(path string, pid int) {
 		pid = int(recorded)
 	}
 	process := &Process{PID: pid, Busy: entry.get("status") == `"busy"`, Tmux: entry.get("tmux").text()}
+	if job := entry.get("jobId").text(); entry.get("kind").text() == "bg" && IsID(job) && !strings.HasPrefix(job, "-") {
+		process.Job = job
+	}
 	switch domain := entry.get("pidDomain").text(); {
 	case members(string(entry), func(string, value) {}) == 0:
 		process.Unsure = path + " cannot be read"
@@ -85,12 +92,18 @@ func (r *Registry) add(path string, pid int) {
 	case !isAlive(pid, strings.Trim(string(entry.get("procStart")), `"`), entry.get("startedAt").count()):
 		return
 	}
+	r.byPID[pid] = process
 	switch known := r.bySession[id]; {
 	case id == "" && process.Unsure != "":
 		r.unreadable = process
 	case id != "" && (known == nil || known.Unsure != ""):
 		r.bySession[id] = process
 	}
+}
+
+// isWindowsHost reports whether a pid domain, which is "win32:HOST" on Windows, names the given host.
+func isWindowsHost(domain, host string) bool {
+	return host != "" && strings.EqualFold(domain, "win32:"+host)
 }
 
 // Lineage is a process and its ancestors.

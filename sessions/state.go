@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -10,10 +11,24 @@ import (
 // State is the text of .claude.json. Its edits leave every other byte as it is.
 type State string
 
-func projectPath(dir string) string { return "projects." + gjson.Escape(dir) }
+// projectPath is the JSON path of a directory's entry. The client's keys for Windows directories have forward slashes.
+// Older ones have backslashes, and the case of either can differ from that of the directory.
+func (s State) projectPath(dir string) string {
+	if !IsWindowsPath(dir) {
+		return "projects." + gjson.Escape(dir)
+	}
+	key := slashed(dir)
+	gjson.Get(string(s), "projects").ForEach(func(present, _ gjson.Result) bool {
+		if strings.EqualFold(slashed(present.Str), slashed(dir)) {
+			key = present.Str
+		}
+		return present.Str != slashed(dir) // The client's own spelling wins.
+	})
+	return "projects." + gjson.Escape(key)
+}
 
 // Project is a directory's entry (trust, MCP servers, allowed tools) as JSON, or nothing.
-func (s State) Project(dir string) string { return gjson.Get(string(s), projectPath(dir)).Raw }
+func (s State) Project(dir string) string { return gjson.Get(string(s), s.projectPath(dir)).Raw }
 
 // WithProject sets a directory's entry, or removes it if the entry is empty.
 func (s State) WithProject(dir, entry string) (State, error) {
@@ -21,9 +36,9 @@ func (s State) WithProject(dir, entry string) (State, error) {
 		return s, errors.New(".claude.json is not valid JSON")
 	}
 	if entry == "" {
-		edited, err := sjson.Delete(string(s), projectPath(dir))
+		edited, err := sjson.Delete(string(s), s.projectPath(dir))
 		return State(edited), err
 	}
-	edited, err := sjson.SetRaw(string(s), projectPath(dir), entry)
+	edited, err := sjson.SetRaw(string(s), s.projectPath(dir), entry)
 	return State(edited), err
 }
