@@ -32,6 +32,8 @@ type Home struct {
 	// Implicit is set when the client reaches Dir with ConfigDirVariable unset.
 	// Setting it, even to the default place, makes the client use another .claude.json.
 	Implicit bool
+	// ManagedDir holds an administrator's settings for the client. If it is empty, they are in the system's usual place.
+	ManagedDir string
 }
 
 // FindHome picks the data dir: the given one, else the environment's, else the default.
@@ -70,12 +72,29 @@ func (h Home) StateFile() string {
 }
 
 // Environ is this process's environment for a client in dir, pointed at this data dir and no other.
+// It has nothing of a session that this process was started from.
 func (h Home) Environ(dir string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, ConfigDirVariable+"=") || strings.HasPrefix(entry, "PWD=")
+		return strings.HasPrefix(entry, ConfigDirVariable+"=") || strings.HasPrefix(entry, "PWD=") || IsSessionVariable(entry)
 	})
 	if !h.Implicit {
 		env = append(env, ConfigDirVariable+"="+h.Dir)
 	}
 	return append(env, "PWD="+dir)
+}
+
+// sessionVariables are the starts of the NAME=VALUE entries that a client gives its tools and hooks.
+// The user's own configuration has names of the same style, so no wider prefix will do.
+var sessionVariables = []string{
+	"CLAUDECODE=", "CLAUDE_PID=", "CLAUDE_EFFORT=", "CLAUDE_SESSION_ID=", "CLAUDE_JOB_DIR=", "CLAUDE_BG_",
+	"CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_PLUGIN_ROOT=", "CLAUDE_PLUGIN_DATA=",
+	"CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_STARTER_", "CLAUDE_CODE_PERSONS_",
+	"CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_EXECPATH=", "CLAUDE_CODE_SESSION_ID=", "CLAUDE_CODE_SESSION_ATTENDED=",
+	"CLAUDE_CODE_SESSION_KIND=", "CLAUDE_CODE_SESSION_NAME=", "CLAUDE_CODE_SESSION_LOG=", "AI_AGENT=claude-code",
+}
+
+// IsSessionVariable reports whether a NAME=VALUE entry belongs to one session of the client. A client that inherits
+// such entries takes itself for that session's child, and then keeps no prompt history, or even no transcript.
+func IsSessionVariable(entry string) bool {
+	return slices.ContainsFunc(sessionVariables, func(start string) bool { return strings.HasPrefix(entry, start) })
 }

@@ -1,6 +1,10 @@
 package app
 
 import (
+	"maps"
+	"os"
+	"slices"
+	"sync"
 	"time"
 
 	"ccs/sessions"
@@ -8,13 +12,50 @@ import (
 
 // Expiring lists the unsaved sessions that the client's cleanup will delete within a week.
 func (a *App) Expiring(list []*sessions.Session) []*sessions.Session {
-	period := a.Home.CleanupPeriod()
-	if period == 0 {
+	unsaved := where(list, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved && !s.Empty() })
+	if len(unsaved) == 0 {
 		return nil
 	}
-	doomed := time.Now().AddDate(0, 0, 7).Add(-period)
-	due, _ := a.worthSaving(where(list, func(s *sessions.Session) bool { // With broken settings, the save will say so.
-		return s.Standing == sessions.Live && !s.Saved && !s.Empty() && s.ModTime.Before(doomed)
-	}))
+	cleanup := a.Home.Cleanup(clientDirs(list))
+	nextWeek := time.Now().AddDate(0, 0, 7)
+	due := where(unsaved, func(s *sessions.Session) bool {
+		expires := func(period time.Duration) bool { return period > 0 && s.ModTime.Add(period).Before(nextWeek) }
+		return expires(cleanup.DesktopPeriod) || expires(cleanup.Period) && !a.isFromDesktop(s)
+	})
+	due, _ = a.worthSaving(due) // With broken settings, the save will say so.
 	return due
+}
+
+// clientDirs lists the directories where the client is likely to run: those of the sessions, and the current one.
+func clientDirs(list []*sessions.Session) []string {
+	here, _ := os.Getwd()
+	dirs := map[string]bool{here: true}
+	for _, s := range list {
+		dirs[s.Dir] = true
+	}
+	delete(dirs, "")
+	return slices.Collect(maps.Keys(dirs))
+}
+
+type transcriptVersion struct {
+	path    string
+	modTime int64
+}
+
+// desktopTranscripts maps a transcriptVersion to a bool. The app asks about the same old files each time it polls.
+var desktopTranscripts sync.Map
+
+func (a *App) isFromDesktop(s *sessions.Session) bool {
+	version := transcriptVersion{path: a.Home.Path(s.Transcript()), modTime: s.ModTime.UnixNano()}
+	if known, ok := desktopTranscripts.Load(version); ok {
+		return known == true
+	}
+	f, err := s.Open()
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	fromDesktop := sessions.IsDesktopTranscript(f)
+	desktopTranscripts.Store(version, fromDesktop)
+	return fromDesktop
 }
