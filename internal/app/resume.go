@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"slices"
 
 	"ccs/internal/launch"
@@ -16,6 +19,9 @@ import (
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
 	if s.Standing == sessions.Live {
 		settings, _ := a.Settings() // CanResume reports broken settings.
+		if canAttach(s.Running, extra) {
+			return launch.Attach(a.Home, s, settings.ResumeCommand.Words(), s.Running.Job)
+		}
 		return launch.Resume(a.Home, s, settings.ResumeCommand.Words(), extra)
 	}
 	if len(extra) > 0 {
@@ -25,6 +31,27 @@ func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command
 		extra = slices.Concat([]string{"--context"}, extra)
 	}
 	return launch.Command{Home: a.Home, Args: slices.Concat([]string{"ccs", "resume", s.ID}, extra)}
+}
+
+// canAttach reports whether a process is a background session to join. A fork, or an answer in print mode, needs a client of its own.
+func canAttach(process *sessions.Process, extra []string) bool {
+	needsOwnClient := slices.ContainsFunc(extra, func(arg string) bool { return arg == "--fork-session" || arg == "-p" || arg == "--print" })
+	return process != nil && process.Job != "" && process.Unsure == "" && !needsOwnClient
+}
+
+// PrimedCommand is a command line that does what Primed's command does in a directory. It runs ccs again,
+// since the primer may not be on a command line.
+func (a *App) PrimedCommand(s *sessions.Session, dir string, extra []string) launch.Command {
+	program := "ccs"
+	if _, err := exec.LookPath(program); err != nil {
+		self, _ := os.Executable()
+		program = cmp.Or(self, program)
+	}
+	args := []string{program, "resume", s.ID, "--context", "--here"}
+	if len(extra) > 0 {
+		args = slices.Concat(args, []string{"--"}, extra)
+	}
+	return launch.Command{Home: a.Home, Dir: dir, Args: args}
 }
 
 // CanResume says why a session cannot be resumed, wherever its directory is.
@@ -57,10 +84,11 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (la
 	}
 	live := *s
 	live.Standing = sessions.Live
+	live.Running = a.Home.ReadRegistry().Running(s.ID)
 	command := a.ResumeCommand(&live, how.Extra...)
 	command.Here = how.Here
 	forks := slices.Contains(how.Extra, "--fork-session")
-	if process := a.Home.ReadRegistry().Running(s.ID); process != nil {
+	if process := live.Running; process != nil && !command.Attaches {
 		if n, _ := notes.Load(a.Home, s.ID); process.Unsure == "" && !how.Here && !forks {
 			command.Pane = launch.FindPane(process.PID, n.TmuxSocket)
 		}

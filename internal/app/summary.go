@@ -181,8 +181,13 @@ func (a *App) ContextOf(s *sessions.Session) (c Context, err error) {
 // Primed is the command that starts a fresh session with a context: in the old one's directory, or here if that is gone.
 func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Command, error) {
 	settings, err := a.Settings()
-	prompt := c.Primer + "\n\nSay in two or three lines where the work stands, and wait for me."
-	command := launch.Command{Home: a.Home, Dir: s.Dir, Args: slices.Concat(settings.ResumeCommand.Words(), []string{prompt}, extra), Name: sessions.Base(s.Dir)}
+	command := launch.Command{
+		Home:   a.Home,
+		Dir:    s.Dir,
+		Args:   slices.Concat(settings.ResumeCommand.Words(), extra),
+		Prompt: c.Primer + "\n\nSay in two or three lines where the work stands, and wait for me.",
+		Name:   sessions.Base(s.Dir),
+	}
 	if !disk.IsDir(s.Dir) && err == nil {
 		command.Dir, err = os.Getwd()
 	}

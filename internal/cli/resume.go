@@ -29,7 +29,8 @@ func (c *cli) resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "resume [REF] [-- ARGS]", Short: "Continue a session in its own directory",
 		Long: "Continue a session in its own directory; by default, this directory's latest.\n" +
-			"It goes to the tmux pane where the session is running, else to a new tmux session if this is inside tmux.\nArguments after -- go to Claude Code.\n\n" + refHelp,
+			"It goes to the tmux pane where the session is running, else to a new tmux session if this is inside tmux.\n" +
+			"A running background session is attached to. Arguments after -- go to Claude Code.\n\n" + refHelp,
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(cmd, args)
@@ -89,7 +90,7 @@ func (c *cli) reconnect(ctx context.Context, s *sessions.Session, how app.Resumi
 	case err != nil:
 		return err
 	default:
-		if command.Pane != nil && len(how.Extra) > 0 {
+		if (command.Pane != nil || command.Attaches) && len(how.Extra) > 0 {
 			c.note("It is running already, so the options for Claude Code do not apply.")
 		}
 		return c.exec(command)
@@ -99,7 +100,7 @@ func (c *cli) reconnect(ctx context.Context, s *sessions.Session, how app.Resumi
 
 func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
 	if c.json {
-		return c.printJSON(commandJSON{command.String(), command.Dir, command.Args, c.sessionJSON(s)})
+		return c.printJSON(commandJSON{Command: command.String(), Dir: command.Dir, Args: command.Args, Session: c.sessionJSON(s)})
 	}
 	c.print(command.String())
 	return nil
@@ -115,7 +116,7 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions)
 		return err
 	}
 	if o.print || c.json {
-		return c.printCommand(s, command)
+		return c.printCommand(s, c.app.PrimedCommand(s, command.Dir, extra))
 	}
 	width := min(c.width, widestCard)
 	c.print(c.theme.Heading.Render(render.Line(s.Title)), "")

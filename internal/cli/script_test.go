@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,6 +27,9 @@ func TestMain(m *testing.M) {
 			dir, _ := os.Getwd()
 			config, set := os.LookupEnv(sessions.ConfigDirVariable)
 			fmt.Printf("claude %q in %s with config %q %v\n", os.Args[1:], dir, config, set)
+			if len(os.Args) == 1 {
+				_, _ = io.Copy(os.Stdout, os.Stdin)
+			}
 		},
 	})
 }

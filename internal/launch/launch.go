@@ -23,11 +23,15 @@ type Command struct {
 	Dir  string
 	// Args starts with the program.
 	Args []string
+	// Prompt is the first message of a fresh session. It never goes on a command line, which other users can read.
+	Prompt string
 	// Name is for a new tmux session, and Here says not to make one.
 	Name string
 	Here bool
 	// Pane is set if the session is running there already.
 	Pane *Pane
+	// Attaches is set if the command joins a background session.
+	Attaches bool
 }
 
 // Resume is the command that continues a session. client is the program and its standing arguments.
@@ -39,7 +43,30 @@ func Resume(home sessions.Home, s *sessions.Session, client, extra []string) Com
 	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: sessions.Base(s.Dir)}
 }
 
-// String is the command as a POSIX shell line.
+// Attach is the command that joins a running background session.
+func Attach(home sessions.Home, s *sessions.Session, client []string, job string) Command {
+	command := Command{Home: home, Dir: s.Dir, Name: sessions.Base(s.Dir), Attaches: true}
+	command.Args = slices.Concat(withoutOptions(client), []string{"attach", job})
+	if !disk.IsDir(s.Dir) {
+		command.Dir = home.Dir // The session runs already, so any directory will do.
+	}
+	return command
+}
+
+// withoutOptions drops the client's standing options, which are not for its subcommands. A wrapper before it keeps its own.
+func withoutOptions(client []string) []string {
+	name := max(0, slices.IndexFunc(client, func(word string) bool {
+		return !strings.HasPrefix(word, "-") && strings.HasPrefix(sessions.Base(word), "claude")
+	}))
+	for i := name; i < len(client); i++ {
+		if strings.HasPrefix(client[i], "-") {
+			return client[:i]
+		}
+	}
+	return client
+}
+
+// String is the command as a POSIX shell line, without its Prompt.
 func (c Command) String() string {
 	line := shell.Join(c.Args...)
 	switch {
@@ -55,7 +82,14 @@ func (c Command) String() string {
 }
 
 // Environ is the environment that the command runs in.
-func (c Command) Environ() []string { return c.Home.Environ(c.Dir) }
+func (c Command) Environ() []string {
+	env := c.Home.Environ(c.Dir)
+	if os.Getenv("CLAUDECODE") == "" {
+		return env
+	}
+	// The client sets this for its own tools, so that git never waits for an editor.
+	return slices.DeleteFunc(env, func(entry string) bool { return entry == "GIT_EDITOR=true" })
+}
 
 // ErrOutOfSight reports a client that was started in tmux, which has no terminal attached to show it on.
 var ErrOutOfSight = errors.New("it runs in a new tmux session, which could not be shown")
@@ -110,7 +144,7 @@ func (c Command) Start() error {
 	if err := os.Chdir(c.Dir); err != nil {
 		return err
 	}
-	return fmt.Errorf("starting %s: %w", program, replaceProcess(program, c.Args, c.Environ()))
+	return fmt.Errorf("starting %s: %w", program, c.runHere(program))
 }
 
 // Detached prepares a run of ccs that outlives this process and the client.

@@ -6,14 +6,43 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sys/windows"
 )
 
+func (c Command) runHere(program string) error {
+	if c.Prompt == "" {
+		return replaceProcess(program, c.Args, c.Environ())
+	}
+	mention, path, err := promptInFile(c.Prompt)
+	if err != nil {
+		return err
+	}
+	err = runAndWait(program, append(slices.Clone(c.Args), "--", mention), c.Environ())
+	_ = os.Remove(path)
+	return exitAfter(err)
+}
+
 // replaceProcess waits and exits with the program's status, since Windows has no exec.
 func replaceProcess(program string, args, env []string) error {
+	return exitAfter(runAndWait(program, args, env))
+}
+
+// exitAfter returns only if the program could not start.
+func exitAfter(err error) error {
+	if err == nil {
+		os.Exit(0)
+	}
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		os.Exit(exit.ExitCode())
+	}
+	return err
+}
+
+func runAndWait(program string, args, env []string) error {
 	// cmd.exe parses a batch file's arguments by rules of its own, for which there is no safe quoting.
 	extension := strings.ToLower(filepath.Ext(program))
 	if (extension == ".cmd" || extension == ".bat") && strings.ContainsAny(strings.Join(args[1:], ""), "\"%!^&|<>\r\n") {
@@ -22,11 +51,7 @@ func replaceProcess(program string, args, env []string) error {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl+C is for the client.
 	cmd := exec.Command(program, args[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
-	err := cmd.Run()
-	if cmd.ProcessState != nil {
-		os.Exit(cmd.ProcessState.ExitCode())
-	}
-	return err
+	return cmd.Run()
 }
 
 func detached() *syscall.SysProcAttr {

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"ccs/internal/shell"
 	"ccs/sessions"
 )
 
@@ -86,18 +87,23 @@ var paneVariables = []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_
 func (c Command) openSession(program string) (Pane, error) {
 	socket := OwnPane().Socket
 	words := []string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-s", freeName(socket, c.Name), "-c", strings.ReplaceAll(c.Dir, "#", "##")}
-	for _, entry := range c.Environ() {
+	args, env := c.unixProcess(program)
+	for _, entry := range env {
 		if name, _, _ := strings.Cut(entry, "="); !slices.Contains(paneVariables, name) {
 			words = append(words, "-e", entry)
 		}
 	}
 	// A client that fails at once would otherwise take its message with it.
 	script := `"$@" || { echo "Press enter to close."; read -r _; }`
+	unwanted := sessionVariablesOf(socket)
 	if c.Home.Implicit {
-		script = "unset " + sessions.ConfigDirVariable + "; " + script
+		unwanted = append(unwanted, sessions.ConfigDirVariable)
+	}
+	if len(unwanted) > 0 {
+		script = "unset " + shell.Join(unwanted...) + "; " + script
 	}
 	var line strings.Builder
-	for _, word := range slices.Concat(words, []string{"--", "/bin/sh", "-c", script, "sh", program}, c.Args[1:]) {
+	for _, word := range slices.Concat(words, []string{"--", "/bin/sh", "-c", script, "sh"}, args) {
 		line.WriteString(tmuxQuote(word) + " ")
 	}
 	id, err := tmux(socket, line.String()+"\n", "source-file", "-")
@@ -105,8 +111,21 @@ func (c Command) openSession(program string) (Pane, error) {
 	if err == nil {
 		// When the client exits, the user goes back to where they were, and is not thrown out of tmux.
 		_, _ = tmux(socket, "", "set-option", "-t", pane.ID, "detach-on-destroy", "off")
+		// Later panes of the session would inherit it.
+		_, _ = tmux(socket, "", "set-environment", "-t", pane.ID, "-u", promptVariable)
 	}
 	return pane, err
+}
+
+// sessionVariablesOf names the variables that a server has from being started inside Claude Code. It gives them to every pane.
+func sessionVariablesOf(socket string) (names []string) {
+	entries, _ := tmux(socket, "", "show-environment", "-g")
+	for entry := range strings.Lines(entries) {
+		if name, _, found := strings.Cut(entry, "="); found && sessions.IsSessionVariable(entry) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // tmuxQuote leaves nothing for tmux's parser to act on.
