@@ -30,6 +30,23 @@ type ExportRequest struct {
 	Filter catalog.Filter
 }
 
+// ChosenFormat is the format that was asked for, else the one that the output's extension names, else Markdown.
+func (r ExportRequest) ChosenFormat() export.Format {
+	byExtension, _ := export.ParseFormat(filepath.Ext(r.Output))
+	return cmp.Or(r.Format, byExtension, export.Markdown)
+}
+
+// Check refuses options that contradict each other, however the format was chosen.
+func (r ExportRequest) Check() error {
+	switch {
+	case r.OnlySummary && r.Full:
+		return errors.New("--summary and --full do not go together")
+	case r.OnlySummary && r.ChosenFormat() == export.Bundle:
+		return errors.New("a bundle is always whole, so --summary does not apply")
+	}
+	return nil
+}
+
 // Exported says what an export wrote, or would write.
 type Exported struct {
 	Sessions []*sessions.Session
@@ -40,6 +57,9 @@ type Exported struct {
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
 func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how How) (result Exported, err error) {
+	if err := r.Check(); err != nil {
+		return result, err
+	}
 	if len(refs) > 0 {
 		result.Sessions, _, err = a.resolve(ctx, refs)
 	} else {
@@ -52,8 +72,7 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 	if err != nil {
 		return result, err
 	}
-	byExtension, _ := export.ParseFormat(filepath.Ext(r.Output))
-	r.Format = cmp.Or(r.Format, byExtension, export.Markdown)
+	r.Format = r.ChosenFormat()
 	documents := result.Sessions
 	if result.Format = r.Format; r.Format == export.Bundle {
 		documents = documents[:1]

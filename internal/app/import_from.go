@@ -28,7 +28,7 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths sessions.PathM
 	if err == nil && disk.Same(source, a.Home.Dir) {
 		err = errors.New("that is this data dir; `ccs import` with no path archives it")
 	}
-	if err == nil {
+	if err == nil && !how.DryRun {
 		err = a.engine(how).Prepare()
 	}
 	if err != nil {
@@ -36,10 +36,13 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths sessions.PathM
 	}
 	from := sessions.Home{Dir: source}
 	if !disk.IsDir(source) {
-		from.Dir = a.Home.Path(unpackedDir, fmt.Sprint(os.Getpid()))
-		defer os.RemoveAll(from.Dir) //nolint:errcheck // The next import removes it.
+		from.Dir, err = a.unpackingPlace(how)
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(from.Dir) //nolint:errcheck // The next import removes it, or the system does.
 	}
-	return a.change(ctx, how, func(p *mover.Plan) error {
+	planner := func(p *mover.Plan) error {
 		if from.Dir != source {
 			if !how.DryRun {
 				_ = os.RemoveAll(a.Home.Path(unpackedDir))
@@ -57,10 +60,37 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths sessions.PathM
 		if len(theirs.Sessions) == 0 {
 			return fmt.Errorf("%s has no sessions; a data dir is a folder such as ~/.claude, with projects/ in it", source)
 		}
-		own, err := a.Sessions(ctx, nil)
+		own, err := a.sessionsForImport(ctx, how)
 		if err != nil {
 			return err
 		}
 		return p.Import(from, filter.Apply(theirs.Sessions), own.Sessions, paths)
-	})
+	}
+	if !how.DryRun {
+		return a.change(ctx, how, planner)
+	}
+	// An import creates the data dir, so its preview has to do without one.
+	plan, err := a.engine(how).Preview(ctx, planner)
+	if err != nil {
+		return nil, err
+	}
+	return &Change{Plan: plan, DryRun: true}, nil
+}
+
+// unpackingPlace is a private folder for a bundle's files. A dry run keeps them out of the data dir.
+func (a *App) unpackingPlace(how How) (string, error) {
+	if how.DryRun {
+		return os.MkdirTemp("", "ccs-import-")
+	}
+	return a.Home.Path(unpackedDir, fmt.Sprint(os.Getpid())), nil
+}
+
+// sessionsForImport lists this data dir's sessions. A dry run starts no cache in a data dir that ccs has not used yet.
+func (a *App) sessionsForImport(ctx context.Context, how How) (catalog.Snapshot, error) {
+	if !how.DryRun || disk.Exists(a.Home.Path(sessions.OwnDir)) {
+		return a.Sessions(ctx, nil)
+	}
+	uncached := catalog.InMemory(a.Home)
+	defer uncached.Close()
+	return uncached.Refresh(ctx, catalog.Options{})
 }

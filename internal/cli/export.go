@@ -41,17 +41,15 @@ func (c *cli) exportCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			if request.Full && request.OnlySummary {
-				return usagef("--summary and --full do not go together")
+			if err := request.Check(); err != nil {
+				return usageError{err}
 			}
 			if request.Filter, err = filters.parse(); err != nil {
 				return err
 			}
 			switch picked := all || filters != (filterFlags{}); {
-			case request.Format == export.Bundle && request.Output == "" && c.outIsTerminal:
+			case request.ChosenFormat() == export.Bundle && request.Output == "" && c.outIsTerminal:
 				return usagef("a bundle is not for a terminal; name a file with --output")
-			case request.Format == export.Bundle && request.OnlySummary:
-				return usagef("a bundle is always whole, so --summary does not apply")
 			case picked && len(refs) > 0:
 				return usagef("give either REFs, or --all or filters")
 			case !picked && len(refs) == 0:
