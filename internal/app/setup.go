@@ -4,15 +4,24 @@ import (
 	"context"
 	"errors"
 
+	"ccs/internal/archive"
 	"ccs/internal/config"
+	"ccs/internal/disk"
+	"ccs/internal/remote"
+	"ccs/internal/render"
 	"ccs/internal/setup"
 	"ccs/mover"
+	"ccs/sessions"
 )
 
 // Setup installs or removes the plugin or the hooks, and turns auto-save on or off with them.
 func (a *App) Setup(ctx context.Context, mode setup.Mode, how How) (steps []setup.Step, err error) {
 	_, err = a.Settings()
-	steps, planErr := setup.Plan(a.Home, mode)
+	var client setup.Client
+	if mode != setup.Nothing {
+		client = setup.FindClient(ctx, a.Home)
+	}
+	steps, planErr := setup.Plan(a.Home, mode, client)
 	if err = errors.Join(err, planErr); err != nil || how.DryRun || mode == setup.Nothing && steps == nil {
 		return steps, err
 	}
@@ -31,8 +40,30 @@ func (a *App) Setup(ctx context.Context, mode setup.Mode, how How) (steps []setu
 	})
 }
 
-// Connection says how ccs is connected to Claude Code.
-func (a *App) Connection() setup.Status {
+// Connection says how ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
+func (a *App) Connection(ctx context.Context) setup.Status {
 	settings, _ := a.Settings() // Examine reports broken settings.
-	return setup.Check(a.Home, bool(settings.AutoSave))
+	status := setup.CheckWithClient(ctx, a.Home)
+	status.AutoSave = bool(settings.AutoSave)
+	if a.archiveIsOnlyInDataDir(string(settings.SyncRemote)) {
+		status.Notes = append(status.Notes, "The archive's only copy is inside "+render.Path(a.Home.Dir)+
+			", which a reinstall of Claude Code can remove. `ccs sync FOLDER` keeps a copy elsewhere.")
+	}
+	return status
+}
+
+func (a *App) archiveIsOnlyInDataDir(syncRemote string) bool {
+	dir := a.Home.Path(archive.Dir)
+	if !disk.IsDir(dir) {
+		return false
+	}
+	// The user may have linked the archive to another place.
+	if _, inside := sessions.Within(disk.Resolve(a.Home.Dir), disk.Resolve(dir)); !inside {
+		return false
+	}
+	if syncRemote == "" {
+		return true
+	}
+	address, err := remote.ParseAddress(syncRemote, a.Home)
+	return err != nil || !remote.Known(a.Home, address)
 }

@@ -126,7 +126,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 			*changeJSON
 			Findings []findingJSON `json:"findings"`
 			Setup    setup.Status  `json:"setup"`
-		}{Setup: c.app.Connection()}
+		}{Setup: c.app.Connection(ctx)}
 		if repair {
 			if change, err = c.app.Repair(ctx, how); err != nil {
 				return nil, err
@@ -139,6 +139,9 @@ func (c *cli) doctorCommand() *cobra.Command {
 		if !c.json {
 			c.printFindings(change, findings)
 			c.print(c.theme.Muted.Render(result.Setup.String()))
+			for _, note := range result.Setup.Notes {
+				c.print(render.Line(note))
+			}
 			return nil, nil
 		}
 		if repair {

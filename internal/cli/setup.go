@@ -35,7 +35,7 @@ func (c *cli) setupCommand() *cobra.Command {
 		Long: "Install the plugin in the data dir, turn auto-save on, and archive the sessions that are there.\nIt needs no network, and can be run again, as after an upgrade.",
 	}
 	cmd.RunE = c.run(func(ctx context.Context, _ []string) error {
-		mode, wasConnected := setup.Plugin, c.app.Connection().Connected()
+		mode, wasConnected := setup.Plugin, setup.Installed(c.app.Home).Connected()
 		if remove {
 			mode = setup.Nothing
 		} else if hooksOnly {
@@ -55,15 +55,19 @@ func (c *cli) setupCommand() *cobra.Command {
 			saved, err = c.app.Import(ctx, catalog.Filter{}, 0, how)
 			finish()
 		}
+		status := c.app.Connection(ctx)
+		if !remove {
+			defer c.noteConnection(status)
+		}
 		if c.json && err == nil {
 			return c.printJSON(struct {
 				changeJSON
 				Steps []stepJSON   `json:"steps"`
 				Setup setup.Status `json:"setup"`
-			}{c.plainChange("setup", how, saved.Sessions), each(steps, func(s setup.Step) stepJSON { return stepJSON{s.Does, s.Path} }), c.app.Connection()})
+			}{c.plainChange("setup", how, saved.Sessions), each(steps, func(s setup.Step) stepJSON { return stepJSON{s.Does, s.Path} }), status})
 		}
 		if !c.json {
-			c.printSetup(steps, saved, mode, how)
+			c.printSetup(steps, saved, status, mode, how)
 		}
 		return err
 	})
@@ -98,12 +102,11 @@ func (c *cli) offerGreetings(ctx context.Context, cmd *cobra.Command, firstTime 
 	return ctx.Err()
 }
 
-func (c *cli) printSetup(steps []setup.Step, saved app.Saved, mode setup.Mode, how app.How) {
+func (c *cli) printSetup(steps []setup.Step, saved app.Saved, status setup.Status, mode setup.Mode, how app.How) {
 	lead := map[bool]string{false: c.theme.Good.Render("✓ "), true: "would "}[how.DryRun]
 	for _, step := range steps {
 		c.print(lead + step.Does + ": " + render.Line(render.Path(step.Path)))
 	}
-	status := c.app.Connection()
 	switch {
 	case mode == setup.Nothing && steps == nil:
 		c.print("There is nothing to remove.")
@@ -112,14 +115,31 @@ func (c *cli) printSetup(steps []setup.Step, saved app.Saved, mode setup.Mode, h
 	default:
 		c.print(lead+"turn auto-save on", lead+"archive the sessions: "+saved.String())
 		if !how.DryRun {
-			c.print("", "It takes effect when Claude Code next starts."+map[bool]string{true: " There, try /sessions."}[status.Plugin])
-		}
-		for _, p := range status.Problems {
-			c.note("ccs: %s; %s", p.What, p.Fix)
+			c.print("", setupOutcome(status))
 		}
 	}
 	if mode == setup.Nothing && status.Marketplace {
 		c.note("The plugin is also installed from a marketplace: `claude plugin uninstall sessions@ccs` removes that.")
+	}
+}
+
+func setupOutcome(status setup.Status) string {
+	switch {
+	case status.Blocked:
+		return status.String()
+	case status.Plugin && !status.ClientTooOld:
+		return "It takes effect when Claude Code next starts. There, try /sessions."
+	}
+	return "It takes effect when Claude Code next starts."
+}
+
+// noteConnection says what keeps sessions from being saved, or from being safe once they are.
+func (c *cli) noteConnection(status setup.Status) {
+	for _, p := range status.Problems {
+		c.note("ccs: %s; %s", p.What, p.Fix)
+	}
+	for _, note := range status.Notes {
+		c.note("%s", note)
 	}
 }
 

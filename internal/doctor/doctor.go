@@ -65,7 +65,7 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: "make it readable, or move it out of the data dir"})
 		}
 	}
-	for _, p := range setup.Check(engine.Home, false).Problems {
+	for _, p := range setup.CheckWithClient(ctx, engine.Home).Problems {
 		findings = append(findings, Finding{Kind: Hooks, Problem: p.What, Fix: p.Fix})
 	}
 	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions), eachSession(ctx, engine.Archive(), snapshot.Sessions))

@@ -137,7 +137,7 @@ func (h *hook) greet(ctx context.Context) (r reply, err error) {
 	}
 	if bool(settings.AskTitle) && h.Title == "" {
 		command := "/rename"
-		if status := h.app.Connection(); status.Plugin || status.Marketplace || !status.Hooks {
+		if status := setup.Installed(h.app.Home); status.Plugin || status.Marketplace || !status.Hooks {
 			command = "/sessions:title"
 		}
 		r.notice = strings.TrimSpace(r.notice + "\nWhat are we working on? Answer with " + command + " and a few words.")

@@ -18,8 +18,6 @@ const (
 	recordFile    = sessions.OwnDir + "/setup.json"
 	recordVersion = 1
 	bom           = "\ufeff"
-	// ourEnd is how every command that setup puts in the settings ends.
-	ourEnd = "exec ccs hook; exit 0"
 )
 
 // The events that need no plugin.
@@ -83,30 +81,29 @@ func (s *settings) edit(splice func(object string) (string, error)) error {
 	return err
 }
 
-// commands lists an event's hook commands.
-func (s settings) commands(event string) (commands []string) {
+// hooks lists an event's hooks.
+func (s settings) hooks(event string) (hooks []gjson.Result) {
 	for _, group := range s.get("hooks." + event).Array() {
-		for _, hook := range group.Get("hooks").Array() {
-			commands = append(commands, hook.Get("command").Str)
-		}
+		hooks = append(hooks, group.Get("hooks").Array()...)
 	}
-	return commands
+	return hooks
 }
 
-func isOurs(command string) bool { return strings.HasSuffix(command, ourEnd) }
-
 func (s settings) hasOurs() bool {
-	return slices.ContainsFunc(plainEvents, func(event string) bool { return slices.ContainsFunc(s.commands(event), isOurs) })
+	return slices.ContainsFunc(plainEvents, func(event string) bool { return slices.ContainsFunc(s.hooks(event), isOurs) })
 }
 
 // InSettings reports whether the user's settings run ccs for an event, in which case the plugin need not.
 func InSettings(home sessions.Home, event string) bool {
 	text := read(home.Path(sessions.SettingsFile))
-	if !strings.Contains(text, "ccs hook") || !slices.Contains(plainEvents, event) {
+	mentioned := strings.Contains(text, "ccs hook") || strings.Contains(text, settingsFlag)
+	if !mentioned || !slices.Contains(plainEvents, event) {
 		return false
 	}
 	s := settings{text: text}
-	return gjson.Valid(s.object()) && slices.ContainsFunc(s.commands(event), func(command string) bool { return strings.Contains(command, "ccs hook") })
+	return gjson.Valid(s.object()) && slices.ContainsFunc(s.hooks(event), func(hook gjson.Result) bool {
+		return isOurs(hook) || strings.Contains(hook.Get("command").Str, "ccs hook")
+	})
 }
 
 // withoutOurs takes our hooks out, with the lists that they leave empty.
@@ -118,7 +115,7 @@ func (s settings) withoutOurs() (_ settings, err error) {
 	for _, event := range plainEvents {
 		for g, group := range slices.Backward(s.get("hooks." + event).Array()) {
 			for h, hook := range slices.Backward(group.Get("hooks").Array()) {
-				if !isOurs(hook.Get("command").Str) {
+				if !isOurs(hook) {
 					continue
 				}
 				path := fmt.Sprintf("hooks.%s.%d.hooks.%d", event, g, h)
@@ -135,8 +132,8 @@ func (s settings) withoutOurs() (_ settings, err error) {
 	return s, err
 }
 
-func (s settings) withOurs(program string) (_ settings, err error) {
-	hooks := strings.ReplaceAll(hooksFor(program), " hook --plugin;", " hook;")
+func (s settings) withOurs(run runner) (_ settings, err error) {
+	hooks := run.settingsHooks()
 	for _, event := range plainEvents {
 		path, group := "hooks."+event+".-1", gjson.Get(hooks, "hooks."+event+".0|@ugly").Raw
 		if !s.get("hooks." + event).IsArray() {
@@ -148,11 +145,11 @@ func (s settings) withOurs(program string) (_ settings, err error) {
 }
 
 // plan puts hooks for a program in or, with no program, takes them out.
-func (s settings) plan(program string) ([]Step, error) {
+func (s settings) plan(run runner) ([]Step, error) {
 	clean, err := s.withoutOurs()
 	wanted, does := clean, "take the hooks out"
-	if program != "" && err == nil {
-		wanted, err = clean.withOurs(program)
+	if run.program != "" && err == nil {
+		wanted, err = clean.withOurs(run)
 		does = "add the hooks"
 	}
 	if err != nil || wanted == s {
@@ -160,7 +157,7 @@ func (s settings) plan(program string) ([]Step, error) {
 	}
 	path := disk.Resolve(s.home.Path(sessions.SettingsFile)) // It is often a link into someone's dotfiles.
 	return []Step{{does, path, func(fsys disk.FS) error {
-		if program != "" {
+		if run.program != "" {
 			data, _ := disk.EncodeJSON(record{recordVersion, clean.missing, clean.text, wanted.text})
 			if err := disk.WriteFile(fsys, s.home.Path(recordFile), data); err != nil {
 				return err
@@ -172,7 +169,7 @@ func (s settings) plan(program string) ([]Step, error) {
 		if wanted.missing {
 			return errors.Join(disk.Discard(fsys, path), disk.Discard(fsys, s.home.Path(recordFile)))
 		}
-		if err := disk.WriteFile(fsys, path, []byte(wanted.text)); err != nil || program != "" {
+		if err := disk.WriteFile(fsys, path, []byte(wanted.text)); err != nil || run.program != "" {
 			return err
 		}
 		return disk.Discard(fsys, s.home.Path(recordFile))

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"ccs/internal/disk"
-	"ccs/internal/shell"
 	"ccs/plugin"
 	"ccs/sessions"
 )
@@ -20,8 +21,6 @@ const (
 	// PluginDir is a place where the client loads a plugin with no marketplace, and no entry in its settings.
 	PluginDir = "skills/sessions"
 	hooksFile = "hooks/hooks.json"
-	// searchStart begins the hooks' command as the repository has it, which looks for ccs in the usual places.
-	searchStart = `PATH="$PATH:`
 )
 
 // Mode is what to install.
@@ -41,7 +40,8 @@ type Step struct {
 }
 
 // Plan lists the steps that bring the data dir to a mode. It is empty if that is how things are.
-func Plan(home sessions.Home, mode Mode) (steps []Step, err error) {
+// For a client that is too old for the plugin, it puts the hooks in the settings instead.
+func Plan(home sessions.Home, mode Mode, client Client) (steps []Step, err error) {
 	settings, err := readSettings(home)
 	if err != nil {
 		return nil, err
@@ -50,15 +50,19 @@ func Plan(home sessions.Home, mode Mode) (steps []Step, err error) {
 	if err != nil {
 		return nil, err
 	}
+	run := client.runner(program)
+	if mode == Plugin && !client.LoadsPlugin() {
+		mode = HooksOnly
+	}
 	switch mode {
 	case Plugin:
-		if steps, err = planPlugin(home, program); err != nil || !settings.hasOurs() {
+		if steps, err = planPlugin(home, run); err != nil || !settings.hasOurs() {
 			return steps, err
 		}
 	case Nothing:
-		steps, program = planRemoval(home), ""
+		steps, run = planRemoval(home), runner{}
 	}
-	hooks, err := settings.plan(program)
+	hooks, err := settings.plan(run)
 	return append(steps, hooks...), err
 }
 
@@ -81,19 +85,11 @@ func Program() (string, error) {
 	return self, err
 }
 
-// hooksFor is the plugin's hooks, with a program to try before any search.
-func hooksFor(program string) string {
-	text, _ := plugin.Files.ReadFile(hooksFile)
-	quoted := shell.Quote(filepath.ToSlash(program))
-	open := func(text string) string { return strings.TrimSuffix(sessions.Quote(text), `"`) }
-	return strings.ReplaceAll(string(text), open(searchStart), open("[ -x "+quoted+" ] && exec "+quoted+" hook --plugin; "+searchStart))
-}
-
 type file struct{ path, content string }
 
 // pluginFiles starts with the one that marks the folder as ours.
-func pluginFiles(home sessions.Home, program string) []file {
-	files := []file{{home.Path(PluginDir, hooksFile), hooksFor(program)}, {home.Path(PluginDir, ".gitignore"), "*\n"}}
+func pluginFiles(home sessions.Home, run runner) []file {
+	files := []file{{home.Path(PluginDir, hooksFile), run.pluginHooks()}, {home.Path(PluginDir, ".gitignore"), "*\n"}}
 	_ = fs.WalkDir(plugin.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
 		if content, err := plugin.Files.ReadFile(name); err == nil && name != hooksFile {
 			files = append(files, file{home.Path(PluginDir, name), string(content)})
@@ -108,12 +104,17 @@ func read(path string) string {
 	return string(data)
 }
 
-func hasPlugin(home sessions.Home) bool {
-	return strings.Contains(read(home.Path(PluginDir, hooksFile)), "exec ccs hook --plugin")
+// pluginHook is one hook of the installed plugin.
+func pluginHook(home sessions.Home) gjson.Result {
+	return gjson.Get(read(home.Path(PluginDir, hooksFile)), "hooks.Stop.0.hooks.0")
 }
 
-func planPlugin(home sessions.Home, program string) ([]Step, error) {
-	dir, files := home.Path(PluginDir), pluginFiles(home, program)
+func hasPlugin(home sessions.Home) bool {
+	return strings.Contains(read(home.Path(PluginDir, hooksFile)), "exec ccs hook --plugin") || isDirect(pluginHook(home), pluginFlag)
+}
+
+func planPlugin(home sessions.Home, run runner) ([]Step, error) {
+	dir, files := home.Path(PluginDir), pluginFiles(home, run)
 	if !hasPlugin(home) && slices.ContainsFunc(files, func(f file) bool { return disk.Exists(f.path) }) {
 		return nil, fmt.Errorf("%s holds a skill or plugin that is not ccs's; rename that folder, or use --hooks-only", dir)
 	}
@@ -140,7 +141,7 @@ func planRemoval(home sessions.Home) []Step {
 		return nil
 	}
 	return []Step{{"remove the plugin", home.Path(PluginDir), func(fsys disk.FS) error {
-		for _, f := range slices.Backward(pluginFiles(home, "")) {
+		for _, f := range slices.Backward(pluginFiles(home, runner{})) {
 			if err := disk.Discard(fsys, f.path); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 
 	"ccs/internal/disk"
@@ -29,6 +29,13 @@ type Status struct {
 	Hooks       bool `json:"hooks"`
 	AutoSave    bool `json:"autoSave"`
 
+	// Blocked is set when something keeps every installed hook from running. Problems says what.
+	Blocked bool `json:"blocked"`
+	// ClientTooOld is set when the client cannot load the plugin.
+	ClientTooOld bool `json:"clientTooOld"`
+	// Notes are what the user should know, though nothing is broken.
+	Notes []string `json:"notes,omitempty"`
+
 	Problems []Problem `json:"-"`
 }
 
@@ -39,52 +46,114 @@ type Problem struct{ What, Fix string }
 func (s Status) Connected() bool { return s.Plugin || s.Marketplace || s.Hooks }
 
 func (s Status) String() string {
-	if !s.Connected() {
+	installed := "The hooks are installed"
+	if s.Plugin || s.Marketplace {
+		installed = "The plugin is installed"
+	}
+	switch {
+	case !s.Connected():
 		return "Sessions are not saved by themselves; `ccs setup` sees to that."
+	case s.Blocked:
+		return installed + ", but no hook runs, so sessions are not saved by themselves."
+	case !s.AutoSave:
+		return installed + ", and auto-save is off; `ccs settings auto_save on` turns it on."
 	}
-	text := map[bool]string{true: "The plugin is installed", false: "The hooks are installed"}[s.Plugin || s.Marketplace]
-	if !s.AutoSave {
-		return text + ", and auto-save is off; `ccs settings auto_save on` turns it on."
-	}
-	return text + ", and auto-save is on."
+	return installed + ", and auto-save is on."
 }
 
-// Check looks at the plugin, the client's settings and the log.
-func Check(home sessions.Home, autoSave bool) Status {
+// Installed says what is installed, and does not check that it works.
+func Installed(home sessions.Home) Status {
+	settings, _ := readSettings(home) // Check reports settings that do not parse.
+	return Status{Plugin: hasPlugin(home), Marketplace: settings.get(marketplaceEnabled).Bool(), Hooks: settings.hasOurs()}
+}
+
+const marketplaceEnabled = `enabledPlugins.sessions\@ccs`
+
+// CheckWithClient is Check for the client on PATH, which it starts only if something is installed.
+func CheckWithClient(ctx context.Context, home sessions.Home) Status {
+	if !Installed(home).Connected() {
+		return Check(home, Client{})
+	}
+	return Check(home, FindClient(ctx, home))
+}
+
+// Check looks at the plugin, the client and its settings, and the log.
+func Check(home sessions.Home, client Client) Status {
+	s := Installed(home)
 	settings, err := readSettings(home)
-	s := Status{Plugin: hasPlugin(home), Marketplace: settings.get(`enabledPlugins.sessions\@ccs`).Bool(), Hooks: settings.hasOurs(), AutoSave: autoSave}
-	add := func(when bool, what, fix string) {
-		if when {
-			s.Problems = append(s.Problems, Problem{what, fix})
-		}
+	if err != nil {
+		s.report(err.Error(), "Claude Code ignores the file until then")
 	}
-	path := home.Path(sessions.SettingsFile)
-	add(err != nil, fmt.Sprint(err), "Claude Code ignores the file until then")
-	add(s.Connected() && settings.get("disableAllHooks").Bool(), "no hook runs, because "+path+" has disableAllHooks", "take that setting out")
-	add(s.Plugin && !s.Marketplace && settings.get(`enabledPlugins.sessions\@skills-dir`).Type == gjson.False, "the plugin is disabled", "claude plugin enable sessions@skills-dir")
-	if s.Plugin {
-		program := programOf(gjson.Get(read(home.Path(PluginDir, hooksFile)), "hooks.Stop.0.hooks.0.command").Str)
-		steps, _ := planPlugin(home, program)
-		add(!runs(program), "the plugin runs "+program+", which is gone", "ccs setup")
-		add(steps != nil, "the plugin is from another release, or was changed", "ccs setup")
+	if s.Connected() {
+		s.checkHooksAllowed(home, settings)
+		s.checkPlugin(home, settings, client)
 	}
-	if i := slices.IndexFunc(settings.commands("Stop"), isOurs); i >= 0 {
-		program := programOf(settings.commands("Stop")[i])
-		add(!runs(program), "the hooks run "+program+", which is gone", "ccs setup --hooks-only")
+	if i := slices.IndexFunc(settings.hooks("Stop"), isOurs); i >= 0 {
+		s.checkRunner("the hooks run", runnerOf(settings.hooks("Stop")[i]), client, "ccs setup --hooks-only")
 	}
-	failures := recentFailures(home)
-	add(failures != nil, fmt.Sprintf("hook failures this week: %d, the last at %s", len(failures), strings.Join(failures[max(0, len(failures)-1):], "")),
-		"remove the cause, run `ccs import`, and delete "+home.Path(LogFile))
+	if failures := recentFailures(home); failures != nil {
+		s.report(fmt.Sprintf("hook failures this week: %d, the last at %s", len(failures), failures[len(failures)-1]),
+			"remove the cause, run `ccs import`, and delete "+home.Path(LogFile))
+	}
 	return s
 }
 
-// programOf reads the path out of a command that starts with "[ -x PATH ]".
-func programOf(command string) string {
-	words, _ := shellquote.Split(command)
-	if len(words) < 3 {
-		return ""
+func (s *Status) report(what, fix string) {
+	s.Problems = append(s.Problems, Problem{What: what, Fix: fix})
+}
+
+func (s *Status) checkHooksAllowed(home sessions.Home, settings settings) {
+	const withoutHooks = "ask your administrator, or run `ccs import` daily from a scheduler, which needs no hook"
+	disabled, disabledIn := home.ManagedSetting("disableAllHooks")
+	managedOnly, managedOnlyIn := home.ManagedSetting("allowManagedHooksOnly")
+	// The hooks of a plugin that the administrator enables count as managed.
+	approved, _ := home.ManagedSetting(marketplaceEnabled)
+	switch {
+	case disabled.Bool():
+		s.report("no hook runs, because "+disabledIn+" has disableAllHooks", withoutHooks)
+	case managedOnly.Bool() && !approved.Bool():
+		s.report("no hook of ccs runs, because "+managedOnlyIn+" has allowManagedHooksOnly", withoutHooks)
+	case settings.get("disableAllHooks").Bool() && !disabled.Exists():
+		s.report("no hook runs, because "+home.Path(sessions.SettingsFile)+" has disableAllHooks", "take that setting out")
+	default:
+		return
 	}
-	return words[2]
+	s.Blocked = true
+}
+
+func (s *Status) checkPlugin(home sessions.Home, settings settings, client Client) {
+	onlyPlugin := s.Plugin && !s.Marketplace && !s.Hooks
+	s.ClientTooOld = !client.LoadsPlugin() && !s.Marketplace
+	if s.ClientTooOld {
+		tooOld := fmt.Sprintf("Claude Code %s is too old for the plugin, which needs %s", client.Version, firstWithPluginDir)
+		if onlyPlugin {
+			s.Blocked = true
+			s.report(tooOld, "update it, or run `ccs setup`, which puts the hooks in its settings")
+		} else {
+			s.Notes = append(s.Notes, tooOld+", so there is no /sessions. After an update, `ccs setup` adds it.")
+		}
+	}
+	if !s.Plugin {
+		return
+	}
+	if !s.Marketplace && settings.get(`enabledPlugins.sessions\@skills-dir`).Type == gjson.False {
+		s.Blocked = s.Blocked || onlyPlugin
+		s.report("the plugin is disabled", "claude plugin enable sessions@skills-dir")
+	}
+	run := runnerOf(pluginHook(home))
+	s.checkRunner("the plugin runs", run, client, "ccs setup")
+	if steps, _ := planPlugin(home, run); steps != nil {
+		s.report("the plugin is from another release, or was changed", "ccs setup")
+	}
+}
+
+func (s *Status) checkRunner(subject string, run runner, client Client, fix string) {
+	if !runs(run.program) {
+		s.report(subject+" "+run.program+", which is gone", fix)
+	}
+	if !run.direct && client.runner(run.program).direct {
+		s.report(subject+" ccs through a shell, which fails without Git Bash", fix)
+	}
 }
 
 func runs(program string) bool {

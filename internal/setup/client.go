@@ -1,0 +1,58 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"slices"
+	"time"
+
+	"ccs/sessions"
+)
+
+// Version is a release of Claude Code. The zero value stands for one that is not known.
+type Version [3]int
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
+
+// Before reports whether v is known, and older than other.
+func (v Version) Before(other Version) bool {
+	return v != Version{} && slices.Compare(v[:], other[:]) < 0
+}
+
+// The first releases that run a hook without a shell, and that load a plugin from PluginDir.
+var (
+	firstWithHookArgs  = Version{2, 1, 139}
+	firstWithPluginDir = Version{2, 1, 157}
+)
+
+// Client is the Claude Code that ccs is to be connected to. The zero value is taken for a recent one on Unix.
+type Client struct {
+	Version Version
+	Windows bool
+}
+
+// FindClient asks the claude on PATH for its version, which can take a second.
+func FindClient(ctx context.Context, home sessions.Home) Client {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "claude", "--version")
+	cmd.Env = home.Environ("")
+	cmd.WaitDelay = time.Second
+	output, _ := cmd.Output() // With no answer, the version is not known.
+	client := Client{Windows: runtime.GOOS == "windows"}
+	var v Version
+	if _, err := fmt.Sscanf(string(output), "%d.%d.%d", &v[0], &v[1], &v[2]); err == nil {
+		client.Version = v
+	}
+	return client
+}
+
+// LoadsPlugin reports whether the client is new enough for the plugin that setup installs.
+func (c Client) LoadsPlugin() bool { return !c.Version.Before(firstWithPluginDir) }
+
+// runner says how the client is to run a program. On Windows there may be no POSIX shell.
+func (c Client) runner(program string) runner {
+	return runner{program: program, direct: c.Windows && !c.Version.Before(firstWithHookArgs)}
+}

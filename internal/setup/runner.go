@@ -1,0 +1,69 @@
+package setup
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/tidwall/gjson"
+
+	"ccs/internal/shell"
+	"ccs/plugin"
+	"ccs/sessions"
+)
+
+const (
+	// ourEnd is how every shell command that setup puts in the settings ends.
+	ourEnd = "exec ccs hook; exit 0"
+	// The argument of a direct hook in the plugin, and that of one in the settings, by which setup knows its own.
+	pluginFlag, settingsFlag = "--plugin", "--plugin=false"
+)
+
+// runner is how a hook runs ccs. The zero value stands for no hook.
+type runner struct {
+	program string
+	// direct is set where the client starts the program itself, with no shell.
+	direct bool
+}
+
+// runnerOf reads a hook that setup wrote. Its shell command starts with "[ -x PATH ]".
+func runnerOf(hook gjson.Result) runner {
+	command := hook.Get("command").Str
+	if hook.Get("args").IsArray() {
+		return runner{program: command, direct: true}
+	}
+	words, _ := shellquote.Split(command)
+	if len(words) < 3 {
+		return runner{}
+	}
+	return runner{program: words[2]}
+}
+
+// pluginHooks is the plugin's hooks file. A shell command tries the program before it searches for ccs.
+func (r runner) pluginHooks() string { return r.hooks(pluginFlag) }
+
+// settingsHooks is the same hooks as they go in the settings.
+func (r runner) settingsHooks() string {
+	return strings.ReplaceAll(r.hooks(settingsFlag), " hook --plugin;", " hook;")
+}
+
+func (r runner) hooks(directFlag string) string {
+	data, _ := plugin.Files.ReadFile(hooksFile)
+	text := string(data)
+	search := gjson.Get(text, "hooks.Stop.0.hooks.0.command") // Every event has the same command.
+	if r.direct {
+		return strings.ReplaceAll(text, search.Raw, sessions.Quote(r.program)+`, "args": ["hook", "`+directFlag+`"]`)
+	}
+	quoted := shell.Quote(filepath.ToSlash(r.program))
+	return strings.ReplaceAll(text, search.Raw, sessions.Quote("[ -x "+quoted+" ] && exec "+quoted+" hook --plugin; "+search.Str))
+}
+
+// isDirect reports whether a hook is a direct one of ours with the given flag.
+func isDirect(hook gjson.Result, flag string) bool {
+	return hook.Get("args.0").Str == "hook" && hook.Get("args.1").Str == flag
+}
+
+// isOurs reports whether setup put a hook in the settings.
+func isOurs(hook gjson.Result) bool {
+	return strings.HasSuffix(hook.Get("command").Str, ourEnd) || isDirect(hook, settingsFlag)
+}
