@@ -78,6 +78,11 @@ func newUser(t *testing.T) *user {
 	return u
 }
 
+// useOldClient puts a client from before plugins in skills/ and safe mode on the user's PATH.
+func (u *user) useOldClient() {
+	u.env = append(u.env, "PATH="+strings.Join([]string{binDir, os.Getenv("CCS_E2E_OLD_CLIENT"), "/usr/bin", "/bin"}, ":"))
+}
+
 // try runs a program from the user's own PATH.
 func (u *user) try(dir string, args ...string) (stdout string, err error) {
 	cmd := exec.Command("/usr/bin/env", args...)

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // Request is a call to /v1/messages.
@@ -87,6 +88,8 @@ func (r Request) Conversation() string {
 
 // Answer is a reply or, with a Status, an error.
 type Answer struct {
+	// Delay is how long the answer takes to start.
+	Delay  time.Duration
 	Status int
 	Blocks Blocks
 	// Hang holds the request until the caller gives up.
@@ -143,6 +146,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	answer := s.answer(request)
+	select {
+	case <-time.After(answer.Delay):
+	case <-r.Context().Done():
+	}
 	switch {
 	case answer.Hang:
 		<-r.Context().Done()

@@ -1,0 +1,98 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "ccs/internal/fixture"
+	"ccs/internal/mockapi"
+	"ccs/sessions"
+)
+
+// answerSlowly makes each run of the client last until it has started its cleanup, 5 seconds in.
+func (u *user) answerSlowly() {
+	u.api.Override(func(mockapi.Request) *mockapi.Answer {
+		answer := says(`{"text":"A slow summary."}`)
+		answer.Delay = 9 * time.Second
+		return answer
+	})
+}
+
+func (u *user) runCleanup(dir string) {
+	u.t.Helper()
+	u.answerSlowly()
+	u.run(dir, "claude", "-p", "--no-session-persistence", "wait")
+}
+
+// aged writes a session that was last used so many days ago, with a prompt from each entrypoint, and returns its path.
+func (u *user) aged(days int, entrypoints ...string) string {
+	dir := u.Dir("app")
+	place := u.Session(dir).Place()
+	path := u.Path(place.Transcript())
+	for i, entrypoint := range entrypoints {
+		u.Append(path, fmt.Sprintf(`{"type":"user","uuid":"%s-%d","entrypoint":%q,"cwd":%q,"message":{"role":"user","content":"hello"}}`+"\n",
+			place.ID, i, entrypoint, dir))
+	}
+	Must(u.t, os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -days)))
+	return path
+}
+
+func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
+	for name, test := range map[string]struct {
+		user, project string
+		days          int
+		// The sessions that stay and that go, each by its entrypoints.
+		stay, gone []string
+	}{
+		"desktop sessions": {days: 90, stay: []string{"claude-desktop", "claude-desktop cli", "cli claude-desktop", "local-agent"}, gone: []string{"cli"}},
+		"their own period": {days: 90, user: `{"desktopSessionCleanupPeriodDays":60}`, gone: []string{"claude-desktop", "cli"}},
+		"another project":  {days: 10, project: `{"cleanupPeriodDays":5}`, stay: []string{"claude-desktop"}, gone: []string{"cli"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			other := u.Dir("other")
+			if test.user != "" {
+				u.Write(sessions.SettingsFile, test.user)
+			}
+			if test.project != "" {
+				u.Write(filepath.Join(other, ".claude", "settings.json"), test.project)
+			}
+			stays := map[string]bool{}
+			for _, entrypoints := range test.stay {
+				stays[u.aged(test.days, strings.Fields(entrypoints)...)] = true
+			}
+			for _, entrypoints := range test.gone {
+				stays[u.aged(test.days, entrypoints)] = false
+			}
+			u.terminal(other, "ccs").await(fmt.Sprint("deletes ", len(test.gone), " unsaved session"))
+			u.runCleanup(other)
+			for path, want := range stays {
+				Equal(t, u.Has(path), want)
+			}
+		})
+	}
+}
+
+func TestASummaryLeavesTheCleanupAsItWas(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	old := u.aged(90, "cli")
+	u.answerSlowly()
+	Contains(t, u.ccs("summarize", old), "claude-cli: 1")
+	Equal(t, u.Has(old), true)
+	Equal(t, u.Has(sessions.CleanupStampFile), false)
+
+	u.runCleanup(u.Root)
+	Equal(t, u.Has(old), false)
+	stamp := u.Read(sessions.CleanupStampFile)
+	u.Full(u.Dir("app"), "Airship")
+	Contains(t, u.ccs("summarize"), "claude-cli: 1")
+	Equal(t, u.Read(sessions.CleanupStampFile), stamp)
+}
