@@ -3,7 +3,9 @@ package sessions
 import "testing"
 
 func TestAProcessOfAnotherWindowsHostIsNotOurs(t *testing.T) {
-	for domain, want := range map[string]bool{"win32:DESK": true, "win32:desk": true, "win32:DESK2": false, "win32:": false, "darwin": false} {
+	for domain, want := range map[string]bool{
+		"win32:DESK": true, "win32:desk": true, "win32:DESK2": false, "win32:": false, "darwin": false,
+	} {
 		if got := isWindowsHost(domain, "Desk"); got != want {
 			t.Errorf("%s: got %v, want %v", domain, got, want)
 		}

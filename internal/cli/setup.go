@@ -64,7 +64,11 @@ func (c *cli) setupCommand() *cobra.Command {
 				changeJSON
 				Steps []stepJSON   `json:"steps"`
 				Setup setup.Status `json:"setup"`
-			}{c.plainChange("setup", how, saved.Sessions), each(steps, func(s setup.Step) stepJSON { return stepJSON{s.Does, s.Path} }), status})
+			}{
+				changeJSON: c.plainChange("setup", how, saved.Sessions),
+				Steps:      each(steps, func(s setup.Step) stepJSON { return stepJSON{Does: s.Does, Path: s.Path} }),
+				Setup:      status,
+			})
 		}
 		if !c.json {
 			c.printSetup(steps, saved, status, mode, how)

@@ -36,8 +36,8 @@ func (u *user) aged(days int, entrypoints ...string) string {
 	place := u.Session(dir).Place()
 	path := u.Path(place.Transcript())
 	for i, entrypoint := range entrypoints {
-		u.Append(path, fmt.Sprintf(`{"type":"user","uuid":"%s-%d","entrypoint":%q,"cwd":%q,"message":{"role":"user","content":"hello"}}`+"\n",
-			place.ID, i, entrypoint, dir))
+		const prompt = `{"type":"user","uuid":"%s-%d","entrypoint":%q,"cwd":%q,"message":{"role":"user","content":"hello"}}`
+		u.Append(path, fmt.Sprintf(prompt+"\n", place.ID, i, entrypoint, dir))
 	}
 	Must(u.t, os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -days)))
 	return path
@@ -50,7 +50,11 @@ func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
 		// The sessions that stay and that go, each by its entrypoints.
 		stay, gone []string
 	}{
-		"desktop sessions": {days: 90, stay: []string{"claude-desktop", "claude-desktop cli", "cli claude-desktop", "local-agent"}, gone: []string{"cli"}},
+		"desktop sessions": {
+			days: 90,
+			stay: []string{"claude-desktop", "claude-desktop cli", "cli claude-desktop", "local-agent"},
+			gone: []string{"cli"},
+		},
 		"their own period": {days: 90, user: `{"desktopSessionCleanupPeriodDays":60}`, gone: []string{"claude-desktop", "cli"}},
 		"another project":  {days: 10, project: `{"cleanupPeriodDays":5}`, stay: []string{"claude-desktop"}, gone: []string{"cli"}},
 	} {

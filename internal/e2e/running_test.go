@@ -76,7 +76,8 @@ func TestAResumeFromInsideIsASessionOfItsOwn(t *testing.T) {
 	transcripts, err := filepath.Glob(u.Path("projects/*/" + id + ".jsonl"))
 	Must(t, err)
 	u.eventually("the prompt in the transcript and the history", func() bool {
-		return u.Has("history.jsonl") && strings.Contains(u.Read("history.jsonl"), "kumquat") && strings.Contains(u.Read(transcripts[0]), "kumquat")
+		return u.Has("history.jsonl") && strings.Contains(u.Read("history.jsonl"), "kumquat") &&
+			strings.Contains(u.Read(transcripts[0]), "kumquat")
 	})
 }
 

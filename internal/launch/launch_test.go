@@ -41,9 +41,10 @@ func TestAPromptInAFileIsNamedAndNotQuoted(t *testing.T) {
 
 func TestTheParentSessionsVariablesStayBehind(t *testing.T) {
 	w := New(t)
-	for _, name := range []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_PID"} {
+	for _, name := range []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_MESSAGING_TOKEN"} {
 		t.Setenv(name, "of-the-parent")
 	}
+	t.Setenv("CLAUDE_PID", "of-the-parent")
 	t.Setenv("GIT_EDITOR", "true")
 	t.Setenv("CLAUDE_CODE_USE_BEDROCK", "1")
 	env := strings.Join(Command{Home: w.Home}.Environ(), "\n")
