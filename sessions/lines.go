@@ -163,3 +163,6 @@ func readAt(f io.ReaderAt, buffer []byte, from, to int64) ([]byte, error) {
 
 // View reads bytes as a string without copying them. They must not change while it is in use.
 func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// bytesOf is the reverse of View. The bytes must not be changed.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
