@@ -2,6 +2,7 @@ package disk
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 )
@@ -24,4 +25,19 @@ func Copy(ctx context.Context, w io.Writer, f io.ReaderAt, from, to int64) error
 		}
 	}
 	return ctx.Err()
+}
+
+// CopyFile makes a new, private file with another's content. It does not sync it.
+func CopyFile(fsys FS, from, to string) error {
+	source, err := Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := fsys.Create(to, FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source.File)
+	return errors.Join(err, target.Close())
 }

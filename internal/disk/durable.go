@@ -107,6 +107,9 @@ func EncodeJSON(value any) ([]byte, error) {
 	return data.Bytes(), err
 }
 
+// ErrDamaged reports a stored file that is not as it was written. Its text follows the file's name.
+var ErrDamaged = errors.New("is damaged")
+
 // ReadJSON reads a stored file, whose format must be one from 1 up to the newest that this release knows.
 func ReadJSON(name string, newest int, value any) error {
 	data, err := ReadSmall(name, 1<<30)
@@ -125,10 +128,10 @@ func DecodeJSON(data []byte, newest int, value any) error {
 	if version := gjson.GetBytes(data, "version").Int(); version > int64(newest) {
 		return fmt.Errorf("has format %d, and this ccs reads up to %d; upgrade ccs", version, newest)
 	} else if version < 1 {
-		return errors.New("is damaged: it has no version")
+		return fmt.Errorf("%w: it has no version", ErrDamaged)
 	}
 	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("is damaged: %w", err)
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil
 }

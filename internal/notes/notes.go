@@ -2,7 +2,6 @@
 package notes
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
@@ -107,32 +106,4 @@ func ParseTag(typed string) (string, error) {
 		return "", fmt.Errorf("%q is not a tag: a tag is one word of up to 64 bytes", typed)
 	}
 	return tag, nil
-}
-
-// Tombstone says that a session was deleted here, so that a sync does not bring it back.
-type Tombstone struct {
-	Version   int       `json:"version"`
-	DeletedAt time.Time `json:"deletedAt"`
-	// Purged is set once it was erased for good, which a sync carries out on the remote.
-	Purged bool `json:"purged,omitempty"`
-}
-
-// TombstoneFile is named by a hash, so that nothing of a purged session is left.
-func TombstoneFile(id string) string {
-	return fmt.Sprintf("%s/%x.json", TombstonesDir, sha256.Sum256([]byte(id)))
-}
-
-// Encode gives the file's content.
-func (t Tombstone) Encode() string {
-	t.Version, t.DeletedAt = Version, t.DeletedAt.UTC().Truncate(time.Second)
-	data, _ := disk.EncodeJSON(t) // It holds nothing that JSON cannot.
-	return string(data)
-}
-
-// LoadTombstone is zero for a session that was never deleted, or whose tombstone cannot be read.
-func LoadTombstone(home sessions.Home, id string) (t Tombstone) {
-	if disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t) != nil {
-		return Tombstone{}
-	}
-	return t
 }
