@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"ccs/backup"
+	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
@@ -24,45 +26,60 @@ type Item struct {
 	Write   func(io.Writer) error
 }
 
-// Contents lists a session's files as they are or, for an archived one, as a restore would write them.
-// The transcript is first. todos is from TodoFiles.
-func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[string][]string) (items []Item, err error) {
-	if s.Standing == sessions.Live {
-		names, err := e.Home.Belongings(s, todos)
-		if len(names) == 0 || !disk.Exists(e.Home.Path(s.Transcript())) {
-			return nil, fmt.Errorf("the transcript of %q is gone, or has a name that other systems refuse", s.Title)
-		}
-		return e.Items(ctx, names...), err
+// Contents lists all of a session's files: the live ones, and as a restore would write them those of which the
+// archive has more. The transcript is first. todos is from TodoFiles. note says what a damaged archive leaves out.
+func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[string][]string) (items []Item, note string, err error) {
+	if s.Standing > sessions.Archived {
+		return nil, "", fmt.Errorf("%q has no transcript (%s)", s.Title, s.Standing)
 	}
-	m, err := e.Archive().Load(s.ID)
-	if m == nil {
-		return nil, errors.Join(err, fmt.Errorf("%q has no transcript (%s)", s.Title, s.Standing))
+	saved, err := e.savedFilesOf(s, savedChoice{})
+	if err != nil {
+		return nil, "", err
 	}
-	for i, f := range m.Files {
-		if m.Renamed && m.PathOf(f) == m.Place().Sidecar()+"/"+sessions.TitleFile {
-			continue
-		}
-		parts := []part{writtenPart(0, func(w io.Writer) error { return e.Archive().Write(w, m, f) })}
-		if i == 0 {
-			parts = append(parts, trailerFor(m, s.Facts)...)
-		}
-		item := Item{m.PathOf(f), f.Size(), f.Mode, f.ModTime, func(w io.Writer) (err error) {
-			o := &output{Writer: bufio.NewWriter(w), ctx: ctx}
-			for _, p := range parts {
-				err = errors.Join(err, p.write(o))
-			}
-			return errors.Join(err, o.Flush())
-		}}
-		if sessions.HoldsRecords(f.Name) && (m.Renamed || len(m.Moves) > 0) {
-			measure := backup.NewDigest()
-			if err := item.Write(measure); err != nil {
-				return nil, err
-			}
-			item.Size = measure.Size
+	names, err := e.Home.Belongings(s, todos)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, file := range saved.files {
+		item, err := savedItem(ctx, saved, file, s.Facts)
+		if err != nil {
+			return nil, "", err
 		}
 		items = append(items, item)
 	}
-	return items, nil
+	onlyLive := slices.DeleteFunc(names, func(name string) bool {
+		_, isSaved := saved.find(name)
+		return isSaved
+	})
+	items = append(e.Items(ctx, onlyLive...), items...)
+
+	transcript := slices.IndexFunc(items, func(item Item) bool { return item.Name == s.Transcript() })
+	if transcript < 0 {
+		return nil, "", fmt.Errorf("the transcript of %q is gone, or has a name that other systems refuse", s.Title)
+	}
+	items[0], items[transcript] = items[transcript], items[0]
+	return items, saved.lossNote(), nil
+}
+
+func savedItem(ctx context.Context, saved savedFiles, file archive.Whole, facts *sessions.Facts) (Item, error) {
+	parts := saved.partsOf(file, facts)
+	write := func(w io.Writer) error {
+		o := &output{Writer: bufio.NewWriter(w), ctx: ctx}
+		for _, p := range parts {
+			if err := p.write(o); err != nil {
+				return err
+			}
+		}
+		return o.Flush()
+	}
+	item := Item{Name: file.Path, Size: file.Size(), Mode: file.Saved.Mode, ModTime: file.Saved.ModTime, Write: write}
+	if m := saved.manifest; !file.Saved.HoldsRecords() || !m.Renamed && len(m.Moves) == 0 {
+		return item, nil
+	}
+	measure := backup.NewDigest()
+	err := write(measure)
+	item.Size = measure.Size
+	return item, err
 }
 
 // Items describes those of the names that are files, at their present length.

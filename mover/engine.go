@@ -138,7 +138,7 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 
 func (e *Engine) settle(ctx context.Context) error {
 	id := e.Pending()
-	if id == archivePending {
+	if strings.HasPrefix(id, archivePending) {
 		return e.sweepArchive()
 	}
 	if erasure, ok := parseErasure(id); ok {

@@ -3,6 +3,7 @@ package mover
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -33,12 +34,15 @@ type forking struct {
 	cut sessions.Cut
 	// results names the persisted outputs that the copied lines point at.
 	results map[string]sessions.Place
+	// saved has the files of which the archive has more than is live, and late those that began after the cut.
+	saved savedFiles
+	late  map[string]bool
 }
 
 // Fork plans a copy that owns all its files. The original, which may be running, is only read.
 func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
-	if s.Standing != sessions.Live {
-		return fmt.Errorf("%q is %s; only a live session can be forked, so restore it first", s.Title, s.Standing)
+	if s.Standing > sessions.Archived {
+		return fmt.Errorf("%q has no transcript to fork (%s)", s.Title, s.Standing)
 	}
 	if s.Empty() {
 		return errors.New("the session has no messages to fork")
@@ -51,10 +55,17 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	f.how = transfer{keep: true, splice: &sessions.Splice{
 		From: s.Dir, To: to, Renamed: p.wasRenamed(s.Dir, to, []*sessions.Session{s}), NewID: fork.ID, Sidecar: p.home().Path(f.place.Sidecar()),
 	}}
+	var err error
+	if f.saved, err = p.engine.savedFilesOf(s, savedChoice{}); err != nil {
+		return err
+	}
+	if note := f.saved.lossNote(); note != "" {
+		p.note("%s", note)
+	}
 	title := sessions.ForkTitle(s.Title)
 	p.Action, p.owner = backup.Fork, fork.ID
 	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: &backup.Location{Folder: folder, Dir: to, Title: title}, Root: s.Facts.Root})
-	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copyToolResults, f.copyKeyed} {
+	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copySaved, f.copyToolResults, f.copyKeyed} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -69,7 +80,11 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	if to != "" {
 		trailer += sessions.Relocated(fork.ID, to, to != s.Dir || s.Facts.Worktree == "")
 	}
-	_, err := p.add("", f.place.Transcript(), p.engine.filePart(p.home().Path(s.Transcript()), 0, f.cut.Offset, f.how.splice), linesPart(trailer))
+	lines := p.engine.filePart(p.home().Path(s.Transcript()), 0, f.cut.Offset, f.how.splice)
+	if whole, isSaved := f.saved.find(s.Transcript()); isSaved {
+		lines = splicedPart(f.cut.Offset, *f.how.splice, func(w io.Writer) error { return whole.WriteUpTo(w, f.cut.Offset) })
+	}
+	_, err = p.add("", f.place.Transcript(), lines, linesPart(trailer))
 	return err
 }
 
@@ -96,6 +111,7 @@ func (f *forking) findCut(turn int) error {
 // copySidecar copies the subagents that began before the cut, and the other files of the sidecar.
 func (f *forking) copySidecar() error {
 	s, late := f.source, map[string]bool{f.source.Sidecar() + "/" + sessions.TitleFile: true}
+	f.late = late
 	for _, name := range s.Files {
 		if !sessions.HoldsRecords(name) {
 			continue
@@ -115,23 +131,56 @@ func (f *forking) copySidecar() error {
 		}
 	}
 	for _, name := range looseFiles(s) {
-		if late[s.InFolder(name)] {
+		if !f.wantsLive(s.InFolder(name)) || !disk.Exists(f.home().Path(s.InFolder(name))) {
 			continue
 		}
 		if _, err := f.carry(s.InFolder(name), f.place.Sidecar()+"/"+sessions.SubagentsDir+"/"+name, f.how); err != nil {
 			return err
 		}
 	}
-	return f.carryTree(s.Sidecar(), f.place.Sidecar(), f.how, func(name string) bool {
-		_, named := f.results[path.Base(name)]
-		unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == sessions.ToolResultsDir && !named
-		return !late[name] && !unused
-	})
+	return f.carryTree(s.Sidecar(), f.place.Sidecar(), f.how, f.wantsLive)
+}
+
+// wants reports whether the fork gets a copy of one of the session's other files.
+func (f *forking) wants(name string) bool {
+	_, named := f.results[path.Base(name)]
+	unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == sessions.ToolResultsDir && !named
+	return !f.late[name] && !unused && path.Base(name) != ".lock"
+}
+
+// wantsLive is wants for a live file, which is not taken where the archive has more of it.
+func (f *forking) wantsLive(name string) bool {
+	_, isSaved := f.saved.find(name)
+	return f.wants(name) && !isSaved
+}
+
+// copySaved copies the other files of which the archive has more than is live.
+func (f *forking) copySaved() error {
+	for _, file := range f.saved.files {
+		target := f.source.Carry(file.Path, f.place)
+		isShared := target == file.Path // As a plan is.
+		if file.Path == f.source.Transcript() || !f.wants(file.Path) || isShared && file.Live.Kind != disk.Missing {
+			continue
+		}
+		content := writtenPart(file.Size(), file.Write)
+		if file.Saved.HoldsRecords() {
+			content = splicedPart(file.Size(), *f.how.splice, file.Write)
+		}
+		step, err := f.add("", target, content)
+		if err != nil {
+			return err
+		}
+		step.After.ModTime, step.After.Mode = file.Saved.ModTime, file.Saved.Mode&0o777|disk.FileMode
+	}
+	return nil
 }
 
 // copyToolResults fetches the outputs that are another session's, as in the client's own forks.
 func (f *forking) copyToolResults() error {
 	folders, err := os.ReadDir(f.home().Path(sessions.ProjectsDir))
+	if disk.IsMissing(err) {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.results)) {
 		tail := "/" + sessions.ToolResultsDir + "/" + name
 		// Its owner may have been moved since the path was recorded.
@@ -152,7 +201,7 @@ func (f *forking) copyKeyed() error {
 		if !disk.IsDir(f.home().Path(source)) {
 			continue
 		}
-		if err := f.carryTree(source, targets[i], transfer{keep: true}, func(name string) bool { return path.Base(name) != ".lock" }); err != nil {
+		if err := f.carryTree(source, targets[i], transfer{keep: true}, f.wantsLive); err != nil {
 			return err
 		}
 	}

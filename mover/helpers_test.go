@@ -2,6 +2,7 @@ package mover_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -145,8 +146,8 @@ func (w *world) backupText() string {
 func (w *world) trySave(list []*sessions.Session) error {
 	return w.engine.Locked(context.Background(), func() error {
 		return w.engine.Archiving(func(store archive.Store) error {
-			_, err := store.Save(context.Background(), list, archive.Request{})
-			return err
+			report, err := store.Save(context.Background(), list, archive.Request{})
+			return errors.Join(append(report.Problems, err)...)
 		})
 	})
 }

@@ -1,10 +1,11 @@
 package mover
 
 import (
-	"bytes"
-	"errors"
+	"fmt"
 	"io"
 	"maps"
+	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,13 +25,18 @@ type importing struct {
 	own   map[string]*sessions.Session
 	// renamed caches, by mapping, whether /rewind may write to its directory.
 	renamed map[sessions.Mapping]bool
+	// firstRecords has the first record of each arriving transcript that continues one here, by the id here.
+	firstRecords map[string]uint64
 }
 
 // Import plans taking in the sessions of another data dir, with their notes, memory and prompt history.
 // A session that is here already gains the lines that it lacks or, if both went on, arrives as a fork.
 func (p *Plan) Import(from sessions.Home, arriving, own []*sessions.Session, paths sessions.PathMap) error {
 	p.Action = backup.Import
-	m := importing{p, New(from), paths, from.TodoFiles(), map[string]*sessions.Session{}, map[sessions.Mapping]bool{}}
+	m := importing{
+		Plan: p, from: New(from), paths: paths, todos: from.TodoFiles(),
+		own: map[string]*sessions.Session{}, renamed: map[sessions.Mapping]bool{}, firstRecords: map[string]uint64{},
+	}
 	for _, s := range slices.Backward(own) {
 		if s.Standing <= sessions.Archived {
 			m.own[s.ID] = s
@@ -87,6 +93,9 @@ func (m importing) session(s *sessions.Session) error {
 		case err != nil || relation.Covered:
 			return err
 		case relation.Covers && m.published[here.Transcript()] == nil:
+			if m.firstRecords[id], err = firstRecordOf(s); err != nil {
+				return err
+			}
 			return m.write(s, id, here.Title, here)
 		}
 		id, title = relation.ForkID(id), sessions.ForkTitle(s.Title)
@@ -99,6 +108,15 @@ func (m importing) session(s *sessions.Session) error {
 		return err
 	}
 	return m.notes(s, id)
+}
+
+func firstRecordOf(s *sessions.Session) (uint64, error) {
+	f, err := s.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return sessions.FirstRecord(f)
 }
 
 // write plans a session's files under an id. here is what this data dir has of it, or nil.
@@ -123,10 +141,14 @@ func (m importing) write(s *sessions.Session, id, title string, here *sessions.S
 			return err
 		}
 	}
-	items, err := m.from.Contents(m.ctx, s, m.todos)
+	items, note, err := m.from.Contents(m.ctx, s, m.todos)
+	if note != "" {
+		m.note("%s", note)
+	}
 	for i := 0; i < len(items) && err == nil; i++ {
 		var step *step
-		if step, err = m.file(items[i], s.Carry(items[i].Name, place), splice); step == nil || i > 0 {
+		step, err = m.file(items[i], s.Carry(items[i].Name, place), splice, here)
+		if step == nil || i > 0 {
 			continue
 		}
 		if to != s.Dir {
@@ -139,33 +161,37 @@ func (m importing) write(s *sessions.Session, id, title string, here *sessions.S
 	return err
 }
 
-// file returns no step for a file that stays as it is here.
-func (m importing) file(item Item, name string, splice sessions.Splice) (s *step, err error) {
+// file returns no step for a file that stays as it is here. here is the session that the arriving one goes on from, or nil.
+func (m importing) file(item Item, name string, splice sessions.Splice, here *sessions.Session) (s *step, err error) {
 	have, source := disk.StampOf(m.home().Path(name)), ""
 	if have.Kind != disk.Missing {
 		source = name
 	}
-	var content []part
-	var known sessions.Keys
+	content := []part{writtenPart(item.Size, item.Write)}
 	switch {
 	case m.published[name] != nil, splice.NewID != "" && strings.HasSuffix(name, "/"+sessions.TitleFile):
 		return nil, nil
-	case !sessions.HoldsRecords(name):
-		if source != "" && (!item.ModTime.After(have.Modified()) || strings.HasPrefix(name, sessions.PlansDir)) {
-			return nil, nil
-		}
-		content = []part{writtenPart(item.Size, item.Write)}
-	case source != "":
-		if known, err = sessions.KeysIn(m.home(), name); err != nil {
+	case here != nil && name == here.Transcript() && m.lacksItsStart(here):
+		content = []part{splicedPart(item.Size, splice, item.Write)}
+	case sessions.HoldsRecords(name):
+		if content, err = m.records(item, source, splice); err != nil {
 			return nil, err
 		}
-		content = []part{m.engine.filePart(m.home().Path(name), 0, have.Size, nil), linesPart("")}
-		fallthrough
-	default:
-		content = append(content, part{item.Size, func(o *output) error {
-			lines := &splicing{to: o, splicer: sessions.Splicer{Splice: splice}, known: known, filters: source != ""}
-			return errors.Join(item.Write(lines), lines.finish(nil))
-		}})
+	case source == "":
+	case m.hasSame(item, name):
+		return nil, nil
+	case here == nil || strings.HasPrefix(name, sessions.PlansDir+"/"):
+		// Nothing says which of the two descends from the other, so both are kept.
+		extension := path.Ext(name)
+		beside := strings.TrimSuffix(name, extension) + ".imported" + extension
+		for n := 2; disk.Exists(m.home().Path(beside)) && !m.hasSame(item, beside); n++ {
+			beside = fmt.Sprintf("%s.imported-%d%s", strings.TrimSuffix(name, extension), n, extension)
+		}
+		if disk.Exists(m.home().Path(beside)) || m.published[beside] != nil {
+			return nil, nil
+		}
+		m.note("%s differs here, so the one that arrives is %s", name, beside)
+		source, name = "", beside
 	}
 	if s, err = m.add(source, name, content...); err != nil {
 		return nil, err
@@ -180,60 +206,63 @@ func (m importing) file(item Item, name string, splice sessions.Splice) (s *step
 	return s, nil
 }
 
-// splicing applies a splice to a stream. If it filters, it leaves out the lines that are known.
-type splicing struct {
-	to      *output
-	splicer sessions.Splicer
-	known   sessions.Keys
-	filters bool
-	spliced bytes.Buffer
-	// begun is the parts of an unfinished line. A buffer that doubled would take three times its length.
-	begun  [][]byte
-	length int
+// lacksItsStart reports whether the live transcript here was written again without its first lines, or lacks saved ones.
+// The arriving one, which has every record, then takes its place.
+func (m importing) lacksItsStart(here *sessions.Session) bool {
+	live, err := m.home().Open(here.Transcript())
+	if err != nil {
+		return false
+	}
+	defer live.Close()
+	first, err := sessions.FirstRecord(live)
+	return err == nil && (first != m.firstRecords[here.ID] || here.Incomplete && live.Size() != here.Bytes)
 }
 
-func (s *splicing) Write(p []byte) (int, error) {
-	for line := range bytes.Lines(p) {
-		if s.length += len(line); s.length > sessions.MaxLine {
-			return 0, new(sessions.LineTooLongError)
-		}
-		if line[len(line)-1] != '\n' {
-			s.begun = append(s.begun, bytes.Clone(line))
-		} else if err := s.finish(line); err != nil {
-			return 0, err
-		}
-	}
-	return len(p), nil
+// hasSame reports whether a file here has an item's content.
+func (m importing) hasSame(item Item, name string) bool {
+	ours, _, err := backup.DigestFile(m.ctx, m.engine.FS, m.home().Path(name), math.MaxInt64)
+	theirs := backup.NewDigest()
+	return err == nil && item.Write(theirs) == nil && ours.Sum() == theirs.Sum()
 }
 
-// finish takes the end of a line, and writes the whole of it.
-func (s *splicing) finish(end []byte) error {
-	if s.begun != nil {
-		end = bytes.Join(append(s.begun, end), nil)
+// records gives the content of a file of records. source is the one here, or empty.
+func (m importing) records(item Item, source string, splice sessions.Splice) ([]part, error) {
+	arriving := splicedPart(item.Size, splice, item.Write)
+	if source == "" {
+		return []part{arriving}, nil
 	}
-	line := sessions.View(end)
-	s.begun, s.length = nil, 0
-	if !s.filters {
-		return s.splicer.Write(counted{s.to}, line)
+	ours, err := m.home().Open(source)
+	if err != nil {
+		return nil, err
 	}
-	s.spliced.Reset()
-	_ = s.splicer.Write(&s.spliced, line) // A buffer takes anything.
-	if text := sessions.View(s.spliced.Bytes()); s.known.Lacks(text) {
-		return s.to.text(text)
+	defer ours.Close()
+	known, err := sessions.KeysOf(ours)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	lacking := part{size: item.Size, write: func(o *output) error {
+		return (&splicing{to: o, splicer: sessions.Splicer{Splice: splice}, known: known, filters: true}).run(item.Write)
+	}}
+	return []part{m.engine.filePart(m.home().Path(source), 0, ours.Size(), nil), linesPart(""), lacking}, nil
 }
 
 // archive carries over what the other data dir has saved, so that it stays kept for good.
 func (m importing) archive(s *sessions.Session, splice sessions.Splice, folder, dir string) error {
 	saved, err := m.from.Archive().Load(s.ID)
 	if saved == nil {
-		return err
+		return unlessDamaged(err)
 	}
-	saved.Unsee()
+	saved.ForgetLiveFiles()
+	saved.RenewEpoch()
+	for _, pack := range m.from.Archive().Verify(saved) {
+		pack.Lost = true
+	}
 	saved.Move(splice, folder, dir)
 	for _, pack := range saved.Packs {
 		name := archive.PackFile(pack.Name)
+		if pack.Lost || pack.IsAt(m.home().Path(name)) {
+			continue
+		}
 		if _, err := m.add("", name, writtenPart(pack.Size(), func(w io.Writer) error { return pack.Copy(w, m.from.Home.Path(name)) })); err != nil {
 			return err
 		}

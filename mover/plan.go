@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ccs/backup"
+	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
@@ -36,6 +37,8 @@ type Plan struct {
 	retired, published map[string]*step
 	// memories holds the memory folders that are taken care of.
 	memories map[string]bool
+	// archived lists the archive, once a step has needed that.
+	archived *archive.Listing
 }
 
 // step is a file of the manifest, with what is needed to write it.

@@ -32,6 +32,11 @@ func EndsAt(id, prompt, leaf string) string {
 	return metadata("last-prompt", id, `"lastPrompt":`+Quote(prompt)+`,"leafUuid":`+Quote(leaf))
 }
 
+// Gap is a record that tells a reader of a stretch that cannot be read.
+func Gap(text string) string {
+	return `{"type":"user","origin":{"kind":"ccs"},"message":{"content":` + Quote(text) + "}}\n"
+}
+
 // StandIn is a message of a transcript that ccs makes up for reading, where the real one is gone.
 func StandIn(role, text, dir, branch string, at time.Time) string {
 	return `{"type":` + Quote(role) + `,"cwd":` + Quote(dir) + `,"gitBranch":` + Quote(branch) + `,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) +

@@ -16,7 +16,9 @@ const largestImage = 5 << 20
 type Damage struct {
 	// EmptyTexts counts empty text blocks inside tool results.
 	EmptyTexts, LargeImages int
-	lines                   []int64
+	// FileSize is the length of the file that was looked at.
+	FileSize int64
+	lines    []int64
 }
 
 // Found reports whether there is anything to mend.
@@ -48,6 +50,7 @@ func mayHaveFlaws(line string) bool {
 
 // FindDamage looks only at the messages that a resume would send.
 func FindDamage(f File) (d Damage, err error) {
+	d.FileSize = f.Size()
 	var record Record
 	suspect := false
 	err = Lines(f, 0, f.Size(), func(line Line) error {

@@ -14,8 +14,9 @@ const longPause = 10 * time.Minute
 // Facts is what a transcript says about its session. Reading more lines updates it,
 // so a transcript that grew costs only its new lines.
 type Facts struct {
-	// Read is how many bytes have been taken in.
-	Read int64
+	// Read is how many bytes have been taken in, and Checksum is of those.
+	Read     int64
+	Checksum Checksum
 
 	FirstDir, RelocatedDir string
 	Branch                 string
@@ -88,6 +89,7 @@ func (f *Facts) ReadOn(file File) (Details, error) {
 			f.Damaged++
 		}
 		f.Read = line.End()
+		f.Checksum.Add(line.Text)
 		return nil
 	})
 	if f.AITitle != "" {

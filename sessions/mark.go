@@ -1,34 +1,40 @@
 package sessions
 
 import (
+	"context"
 	"hash/crc32"
 	"io"
 
 	"ccs/internal/disk"
 )
 
-// Mark is how a file was when it was read, and how far.
+// Mark is how a file was when it was read, and how far it was read.
 type Mark struct {
-	Stamp       disk.Stamp `json:"stamp"`
-	Read        int64      `json:"read"`
-	Fingerprint uint64     `json:"fingerprint"`
+	Stamp disk.Stamp `json:"stamp"`
+	Read  int64      `json:"read"`
+	// Checksum covers every byte that was read, so that an edit anywhere among them is noticed.
+	Checksum Checksum `json:"checksum"`
 }
 
-// OnlyGrew reports whether f, which now has the given stamp, still starts with what was read.
-func (m Mark) OnlyGrew(f io.ReaderAt, now disk.Stamp) bool {
-	return now.Inode == m.Stamp.Inode && now.Size > m.Stamp.Size && Fingerprint(f, m.Read) == m.Fingerprint
-}
-
-// Fingerprint samples the start, the middle and the end of a file's first length bytes.
-func Fingerprint(f io.ReaderAt, length int64) uint64 {
-	pooled := lineBuffers.Get().(*[lineBuffer]byte)
-	defer lineBuffers.Put(pooled)
-	sample := pooled[:2048]
-	size := min(length, int64(len(sample)))
-	var sum uint32
-	for _, offset := range []int64{0, (length - size) / 2, length - size} {
-		n, _ := f.ReadAt(sample[:size], offset) // A short read gives another sum.
-		sum = crc32.Update(sum, crc32.IEEETable, sample[:n])
+// StillStarts reports whether f still starts with the bytes that were read.
+func (m Mark) StillStarts(f File) bool {
+	if m.Stamp.Kind == disk.Missing || f.Size() < m.Read {
+		return false
 	}
-	return uint64(sum)
+	var checksum Checksum
+	err := disk.Copy(context.Background(), &checksum, f, 0, m.Read)
+	return err == nil && checksum == m.Checksum
 }
+
+// Checksum is the CRC-32 of all that was written to it.
+type Checksum uint32
+
+var _ io.Writer = new(Checksum)
+
+func (c *Checksum) Write(p []byte) (int, error) {
+	*c = Checksum(crc32.Update(uint32(*c), crc32.IEEETable, p))
+	return len(p), nil
+}
+
+// Add is Write for a text.
+func (c *Checksum) Add(text string) { _, _ = c.Write(bytesOf(text)) }

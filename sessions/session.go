@@ -36,11 +36,21 @@ type Session struct {
 	Standing Standing
 	// Revision changes with any of the files in the project folder, and ModTime is the transcript's.
 	Revision uint64
-	ModTime  time.Time
+	// LiveRevision is the same for the live files alone, without what the archive adds to them.
+	LiveRevision uint64
+	ModTime      time.Time
 	// Saved is set when the archive has all that the session now has.
 	Saved, Pinned bool
-	// SavedBytes is the room that it takes in the archive.
+	// Incomplete is set when a live session's folder lacks lines or files that the archive has. Source gives the whole.
+	Incomplete bool
+	// ArchiveSuspect is set when one of its packs is missing, has another size, or was written to since the save.
+	ArchiveSuspect bool
+	// SavedBytes is the room that it takes in the archive, and SavedKey changes with what is saved.
 	SavedBytes int64
+	SavedKey   uint64
+	// SavedEpoch is the manifest's, and ArchiveHasGaps is set when that names a pack that is lost.
+	SavedEpoch     string
+	ArchiveHasGaps bool
 	// Tags has the user's own, and those that say why the session was saved.
 	Tags []string
 	// Summarized is how many messages the session had when a model summarised it, or 0.

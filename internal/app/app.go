@@ -88,9 +88,9 @@ func (p Paging) of(list []*sessions.Session) Listing {
 func (a *App) WhyEmpty() string {
 	const elsewhere = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + sessions.ConfigDirVariable + ".\n" +
 		"To look around with sample sessions, run `ccs demo`."
-	saved, _ := a.engine(How{}).Archive().IDs()
+	saved, _ := a.engine(How{}).Archive().List()
 	switch {
-	case len(saved) > 0:
+	case len(saved.IDs) > 0:
 		return "Claude Code has no sessions left here, but the archive has some: `ccs list --all` shows them."
 	case !disk.Exists(a.Home.Dir):
 		return fmt.Sprintf("No sessions: %s does not exist.\n%s", a.Home.Dir, elsewhere)

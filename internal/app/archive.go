@@ -20,6 +20,8 @@ type Saved struct {
 	New, Updated, Skipped, Failed int
 	// Dropped is what retention then took out of the archive.
 	Dropped Dropping
+	// Problems names the sessions, files and packs that could not be read. The save went on without them.
+	Problems []error
 }
 
 func (s Saved) String() string {
@@ -60,29 +62,68 @@ func (a *App) Save(ctx context.Context, refs []string, tag string, how How) (sav
 }
 
 // Import archives the live sessions that pass a filter, newest first. A limit of 0 means all.
+// It also mends what is damaged in the archive.
 func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, how How) (saved Saved, err error) {
 	err = a.locked(ctx, how, func(engine *mover.Engine) error {
-		snapshot, err := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: true})
+		snapshot, err := a.CheckedSessions(ctx)
 		if err != nil {
 			return err
 		}
-		list := filter.Apply(snapshot.Sessions)
+		list := filter.Apply(UpTo(sessions.Live, snapshot.Sessions))
 		if limit > 0 {
 			list = list[:min(limit, len(list))]
 		}
-		fresh := where(list, func(s *sessions.Session) bool { return !s.Saved })
-		due, err := a.worthSaving(fresh)
+		due, err := a.worthSaving(where(list, func(s *sessions.Session) bool { return !s.Saved }))
 		if err != nil {
 			return err
 		}
+		if !how.DryRun {
+			saved.Problems, err = a.mendArchive(ctx, engine, a.archivedToMend(snapshot), false)
+		}
+		if err != nil {
+			return err
+		}
+		mendProblems := saved.Problems
 		saved, err = a.save(ctx, engine, due, archive.Request{Tag: sessions.TagImported}, how)
 		saved.Skipped += len(list) - len(due)
+		if err == nil || saved.Problems != nil {
+			saved.Problems = append(saved.Problems, mendProblems...)
+			return errors.Join(saved.Problems...)
+		}
 		return err
 	})
 	return saved, err
 }
 
-// save runs under the lock, and then applies retention.
+// CheckedSessions is Sessions with every saved file and pack checked, so that Saved can be trusted.
+func (a *App) CheckedSessions(ctx context.Context) (catalog.Snapshot, error) {
+	return a.catalog.Refresh(ctx, catalog.Options{CheckArchive: true})
+}
+
+// archivedToMend lists the sessions that are not live, and whose packs or manifest are not as they were written.
+func (a *App) archivedToMend(snapshot catalog.Snapshot) []*sessions.Session {
+	due := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Archived && s.ArchiveSuspect })
+	listing, _ := a.engine(How{}).Archive().List() // The snapshot's problems name a folder that cannot be read.
+	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
+		due = append(due, &sessions.Session{Place: sessions.Place{ID: id}, Standing: sessions.Archived})
+	}
+	return due
+}
+
+// mendArchive runs under the lock. With reclaim it also takes in the packs that a readable manifest does not name.
+func (a *App) mendArchive(ctx context.Context, engine *mover.Engine, list []*sessions.Session, reclaim bool) (problems []error, err error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
+	err = engine.Archiving(func(store archive.Store) error {
+		report, err := store.Save(ctx, list, archive.Request{Reclaim: reclaim})
+		problems = report.Problems
+		return err
+	})
+	return problems, err
+}
+
+// save runs under the lock, and then applies retention. If Saved has Problems, the error is only those.
 func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.Session, request archive.Request, how How) (saved Saved, err error) {
 	settings, err := a.Settings()
 	if err != nil {
@@ -90,67 +131,63 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 	}
 	// Of one id in two folders, the archive takes the larger.
 	largest := map[string]*sessions.Session{}
-	for _, s := range UpTo(sessions.Live, list) {
+	for _, s := range UpTo(sessions.Archived, list) {
 		if known := largest[s.ID]; known == nil || s.Bytes > known.Bytes {
 			largest[s.ID] = s
 		}
 	}
 	due := where(list, func(s *sessions.Session) bool { return largest[s.ID] == s })
-	var outcomes []archive.Outcome
-	if request.Progress = how.Progress; how.DryRun {
-		outcomes = forecast(due)
+	var report archive.Report
+	request.Progress = how.Progress
+	if how.DryRun {
+		report.Outcomes = forecast(due)
 	} else if len(due) > 0 {
 		err = engine.Archiving(func(store archive.Store) (err error) {
-			outcomes, err = store.Save(ctx, due, request)
+			report, err = store.Save(ctx, due, request)
 			return err
 		})
 	}
 	saved.Skipped = len(list) - len(due)
-	for i, outcome := range outcomes {
-		*map[archive.Outcome]*int{archive.Skipped: &saved.Skipped, archive.New: &saved.New, archive.Updated: &saved.Updated, archive.Failed: &saved.Failed}[outcome]++
-		if outcome == archive.New || outcome == archive.Updated {
-			saved.Sessions = append(saved.Sessions, due[i])
-		}
+	for i, outcome := range report.Outcomes {
+		saved.count(due[i], outcome)
 	}
-	if err != nil {
-		return saved, err
+	if err == nil {
+		saved.Dropped, err = a.overdue(ctx, settings)
 	}
-	if saved.Dropped, err = a.overdue(ctx, settings); err != nil || how.DryRun {
-		return saved, err
+	if err == nil && !how.DryRun {
+		err = a.drop(engine, saved.Dropped, settings)
 	}
-	return saved, a.drop(engine, saved.Dropped, settings)
+	if err == nil {
+		saved.Problems = report.Problems
+	}
+	return saved, errors.Join(append(report.Problems, err)...)
+}
+
+func (s *Saved) count(session *sessions.Session, outcome archive.Outcome) {
+	switch outcome {
+	case archive.Skipped:
+		s.Skipped++
+	case archive.Failed:
+		s.Failed++
+	case archive.New:
+		s.New++
+		s.Sessions = append(s.Sessions, session)
+	case archive.Updated:
+		s.Updated++
+		s.Sessions = append(s.Sessions, session)
+	}
 }
 
 func forecast(list []*sessions.Session) []archive.Outcome {
 	outcomes := make([]archive.Outcome, len(list))
 	for i, s := range list {
-		if !s.Saved {
-			outcomes[i] = map[bool]archive.Outcome{false: archive.New, true: archive.Updated}[s.SavedBytes > 0]
+		switch {
+		case s.Saved:
+		case s.SavedBytes > 0:
+			outcomes[i] = archive.Updated
+		default:
+			outcomes[i] = archive.New
 		}
 	}
 	return outcomes
-}
-
-// Restore brings a session back from the archive or, if it was deleted, from its backup.
-func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error) {
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		s, err := a.Find(ctx, ref)
-		if errors.Is(err, errNoMatch) {
-			return a.undelete(ctx, p, ref, err)
-		}
-		if err == nil && s.Standing > sessions.Archived {
-			err = fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Standing)
-		}
-		if err == nil && s.Standing == sessions.Live && s.SavedBytes > 0 && !s.Saved && !how.DryRun {
-			// Its newer lines go into the archive first, so that they come back with the rest.
-			err = a.engine(how).Archiving(func(store archive.Store) error {
-				_, err := store.Save(ctx, []*sessions.Session{s}, archive.Request{})
-				return err
-			})
-		}
-		if err != nil {
-			return err
-		}
-		return p.Unarchive(s)
-	})
 }

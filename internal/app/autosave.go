@@ -41,8 +41,8 @@ func (a *App) Checkpoint(ctx context.Context, id, transcript, dir, tag string) (
 		// Settings that cannot be read may well say to save, but what they say of retention is unknown.
 		if err != nil {
 			return errors.Join(err, engine.Archiving(func(store archive.Store) error {
-				_, err := store.Save(ctx, []*sessions.Session{s}, archive.Request{Tag: tag})
-				return err
+				report, err := store.Save(ctx, []*sessions.Session{s}, archive.Request{Tag: tag})
+				return errors.Join(append(report.Problems, err)...)
 			}))
 		}
 		if due, _ := a.worthSaving([]*sessions.Session{s}); settings.AutoSave {

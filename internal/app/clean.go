@@ -31,6 +31,12 @@ func (a *App) Clean(ctx context.Context, rule CleanRule, how How) (*Change, erro
 		if err != nil {
 			return err
 		}
-		return p.Delete(a.stopped(p, rule.Pick(snapshot.Sessions), how), snapshot.Sessions)
+		// What a session holds is unknown while its packs have no manifest.
+		unknown := map[string]bool{}
+		for _, s := range a.archivedToMend(snapshot) {
+			unknown[s.ID] = true
+		}
+		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !unknown[s.ID] })
+		return p.Delete(a.stopped(p, picked, how), snapshot.Sessions)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"ccs/internal/archive"
 	"ccs/internal/doctor"
 	"ccs/mover"
 	"ccs/sessions"
@@ -12,34 +11,52 @@ import (
 
 // Examine checks the data dir, and changes nothing.
 func (a *App) Examine(ctx context.Context) ([]doctor.Finding, error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.CheckedSessions(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return doctor.Examine(ctx, a.engine(How{}), snapshot), ctx.Err()
 }
 
-// Repair settles an interrupted change, saves afresh what is damaged in the archive, and mends transcripts.
+// Repair settles an interrupted change, mends what is damaged in the archive, and mends transcripts.
 func (a *App) Repair(ctx context.Context, how How) (*Change, error) {
+	if err := a.repairArchive(ctx, how); err != nil {
+		return nil, err
+	}
 	return a.change(ctx, how, func(p *mover.Plan) error {
-		findings, err := a.Examine(ctx)
-		var resave, damaged []*sessions.Session
+		snapshot, err := a.Sessions(ctx, nil)
+		var damaged []*sessions.Session
 		damage := map[*sessions.Session]sessions.Damage{}
-		for _, f := range findings {
-			switch {
-			case f.Damage.Found():
+		for _, f := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions) {
+			if f.Damage.Found() {
 				damaged, damage[f.Session] = append(damaged, f.Session), f.Damage
-			case f.Kind == doctor.DamagedArchive && f.Repairable:
-				resave = append(resave, f.Session)
 			}
 		}
 		for _, s := range a.stopped(p, damaged, how) {
 			err = errors.Join(err, p.Repair(s, damage[s]))
 		}
-		if err != nil || how.DryRun || len(resave) == 0 {
+		return err
+	})
+}
+
+// repairArchive leaves what it cannot mend for the examination that follows to report.
+func (a *App) repairArchive(ctx context.Context, how How) error {
+	if how.DryRun {
+		return nil
+	}
+	return a.locked(ctx, how, func(engine *mover.Engine) error {
+		snapshot, err := a.CheckedSessions(ctx)
+		if err != nil {
 			return err
 		}
-		_, err = a.save(ctx, a.engine(how), resave, archive.Request{Verify: true}, how)
+		var due []*sessions.Session
+		taken := map[string]bool{}
+		for _, f := range doctor.Archive(ctx, engine.Archive(), snapshot) {
+			if f.Repairable && !taken[f.Session.ID] {
+				due, taken[f.Session.ID] = append(due, f.Session), true
+			}
+		}
+		_, err = a.mendArchive(ctx, engine, due, true)
 		return err
 	})
 }

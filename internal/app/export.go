@@ -53,6 +53,8 @@ type Exported struct {
 	Paths    []string
 	Masked   int
 	Format   export.Format
+	// Losses says what a bundle lacks because the archive is damaged.
+	Losses []string
 }
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
@@ -79,7 +81,7 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 	}
 	write := func(w io.Writer, s *sessions.Session) error {
 		if r.Format == export.Bundle {
-			return a.writeBundle(ctx, w, result.Sessions, len(refs) == 0)
+			return a.writeBundle(ctx, w, result.Sessions, len(refs) == 0, func(loss string) { result.Losses = append(result.Losses, loss) })
 		}
 		if !r.KeepSecrets {
 			r.Masker = &redact.Masker{}

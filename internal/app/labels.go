@@ -75,5 +75,5 @@ func (a *App) label(engine *mover.Engine, id string, labels Labels) error {
 		return err
 	}
 	m.Tags = Labels{Remove: labels.Remove}.apply(m.Tags)
-	return engine.Archiving(func(store archive.Store) error { return store.Publish([]*archive.Manifest{m}, nil) })
+	return engine.Archiving(func(store archive.Store) error { return store.Publish([]*archive.Manifest{m}, nil, nil) })
 }

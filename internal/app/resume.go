@@ -15,9 +15,9 @@ import (
 )
 
 // ResumeCommand is the command line that continues a session, with extra arguments for the client.
-// For a session that the client no longer has, that is ccs's own.
+// For a session that the client no longer has, or has only in part, that is ccs's own.
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
-	if s.Standing == sessions.Live {
+	if s.Standing == sessions.Live && (!s.Incomplete || canAttach(s.Running, extra)) {
 		settings, _ := a.Settings() // CanResume reports broken settings.
 		if canAttach(s.Running, extra) {
 			return launch.Attach(a.Home, s, settings.ResumeCommand.Words(), s.Running.Job)
@@ -74,7 +74,7 @@ type Resuming struct {
 	Here, Twice bool
 }
 
-// Resume returns the command that continues a session, after restoring the session if only the archive has it.
+// Resume returns the command that continues a session, after restoring whatever of it only the archive has.
 func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (launch.Command, error) {
 	if to := a.mappedDir(s); to != "" {
 		var err error
@@ -83,7 +83,7 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (la
 		}
 	}
 	live := *s
-	live.Standing = sessions.Live
+	live.Standing, live.Incomplete = sessions.Live, false
 	live.Running = a.Home.ReadRegistry().Running(s.ID)
 	command := a.ResumeCommand(&live, how.Extra...)
 	command.Here = how.Here
@@ -104,8 +104,12 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (la
 	if err == nil {
 		_, err = command.Program()
 	}
-	if err == nil && s.Standing == sessions.Archived {
-		_, err = a.Restore(ctx, a.Ref(s), How{})
+	if err != nil || command.Attaches {
+		return command, err
+	}
+	restored, err := a.complete(ctx, s)
+	if restored != nil {
+		command.Notes = restored.Notes
 	}
 	return command, err
 }

@@ -107,9 +107,13 @@ func (a *App) drop(engine *mover.Engine, d Dropping, settings config.Config) err
 				n.Summary, n.Remains, n.Summarized = nil, nil, 0
 			}
 		})
-		if ids = append(ids, s.ID); err != nil {
+		if err == nil {
+			err = notes.SaveTombstone(engine.FS, a.Home, s.ID, notes.Tombstone{DeletedAt: time.Now(), Expired: true})
+		}
+		if err != nil {
 			return err
 		}
+		ids = append(ids, s.ID)
 	}
 	if len(ids) == 0 {
 		return nil

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/config"
 	"ccs/internal/disk"
@@ -153,7 +154,8 @@ func (a *App) Summarize(ctx context.Context, list []*sessions.Session, useModel 
 func (a *App) keepSummary(ctx context.Context, s *sessions.Session, written sessions.Summary) error {
 	engine := a.engine(unattended) // It has been paid for.
 	return engine.Locked(ctx, func() error {
-		if disk.Exists(a.Home.Path(notes.TombstoneFile(s.ID))) && !disk.Exists(a.Ref(s)) {
+		wasDeleted := disk.Exists(a.Home.Path(notes.TombstoneFile(s.ID))) && !disk.Exists(a.Home.Path(archive.ManifestFile(s.ID)))
+		if wasDeleted && !disk.Exists(a.Ref(s)) {
 			return nil
 		}
 		return notes.Update(engine.FS, a.Home, s.ID, func(n *notes.Notes) { n.Summary, n.Summarized = &written, s.Messages() })

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"ccs/internal/archive"
 	"ccs/internal/catalog"
-	"ccs/internal/disk"
 	"ccs/internal/remote"
 	"ccs/mover"
 	"ccs/sessions"
@@ -57,60 +56,170 @@ func (a *App) Sync(ctx context.Context, r SyncRequest, how How) (report remote.R
 		}
 		defer unlock()
 	}
-	quiet := how
-	quiet.Progress = nil
-	var run *remote.Sync
-	var now catalog.Snapshot
-	var unsaved error
-	saveAndList := func() (err error) {
-		now, err = a.Sessions(ctx, nil)
-		if due, _ := a.worthSaving(where(now.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved })); err != nil || how.DryRun || due == nil {
-			return err
-		}
-		var saved Saved
-		if saved, unsaved = a.Import(ctx, catalog.Filter{}, 0, how); saved.Failed == 0 && unsaved != nil {
-			return unsaved
-		}
-		now, err = a.Sessions(ctx, nil)
-		return err
+	run := &syncRun{app: a, request: r, address: address, how: how, isFirst: settings.SyncRemote == ""}
+	err = run.all(ctx)
+	if run.sync != nil {
+		report = run.sync.Report
 	}
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		run, err = remote.Open(ctx, a.engine(quiet), address, how.DryRun)
-		return err
-	})
-	if err := cmp.Or(saveAndList(), group.Wait()); err != nil {
+	if err != nil {
+		report.Problems = nil
 		return report, err
 	}
-	if run.AtRest(now.Version) && !r.Afresh && r.Paths == nil && settings.SyncRemote != "" {
-		return report, unsaved
+	report.Problems = append(report.Problems, run.problems...)
+	return report, errors.Join(report.Problems...)
+}
+
+// syncRun is one sync under way.
+type syncRun struct {
+	app     *App
+	request SyncRequest
+	address remote.Address
+	how     How
+	// isFirst is set when the settings name no remote yet.
+	isFirst bool
+
+	sync *remote.Sync
+	// now is the sessions as they were last listed.
+	now catalog.Snapshot
+	// problems are with single sessions here, and do not stop the sync.
+	problems []error
+}
+
+// quiet is for the steps that show no progress of their own.
+func (r *syncRun) quiet() How {
+	how := r.how
+	how.Progress = nil
+	return how
+}
+
+func (r *syncRun) all(ctx context.Context) error {
+	var listing errgroup.Group
+	var opened *remote.Sync
+	listing.Go(func() (err error) {
+		opened, err = remote.Open(ctx, r.app.engine(r.quiet()), r.address, r.how.DryRun)
+		return err
+	})
+	listErr := r.list(ctx)
+	remoteErr := listing.Wait()
+	if listErr != nil {
+		return listErr
 	}
-	run.Progress = how.Progress
-	changed := false
-	for _, phase := range []func() error{
-		func() error { return run.Begin(ctx, r.Afresh) },
-		func() error { return a.rememberSync(ctx, address, r.Paths, settings.SyncRemote == "", quiet) },
-		func() error {
-			return run.Pull(ctx, func() ([]*sessions.Session, error) {
-				changed = true
-				return a.all(ctx)
-			})
-		},
-		func() error {
-			if changed || r.Paths != nil && !how.DryRun {
-				return cmp.Or(a.applyPaths(ctx, quiet), saveAndList())
-			}
+	if remoteErr == nil {
+		r.sync, opened.Progress = opened, r.how.Progress
+		asksForMore := r.request.Afresh || r.request.Paths != nil || r.isFirst
+		if !asksForMore && !r.needsSaving() && r.sync.AtRest(r.now.Version) {
 			return nil
-		},
-		func() error { return run.Push(ctx, now.Sessions) },
-		func() error { return run.Purge(ctx) },
-		func() error { return run.Close(now.Version) },
-	} {
-		if err := phase(); err != nil {
-			return run.Report, err
+		}
+		remoteErr = r.sync.Begin(ctx, r.request.Afresh)
+	}
+	if remoteErr != nil {
+		return errors.Join(remoteErr, r.save(ctx)) // The sessions are saved even if they cannot be sent.
+	}
+
+	for _, step := range []func(context.Context) error{r.remember, r.refill, r.save, r.pull, r.push, r.sync.Purge} {
+		if err := step(ctx); err != nil {
+			return err
 		}
 	}
-	return run.Report, errors.Join(append(run.Problems, unsaved)...)
+	return r.sync.Close(ctx, r.now.Version)
+}
+
+func (r *syncRun) list(ctx context.Context) (err error) {
+	r.now, err = r.app.CheckedSessions(ctx)
+	return err
+}
+
+func (r *syncRun) needsSaving() bool {
+	unsaved := where(r.now.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved })
+	due, _ := r.app.worthSaving(unsaved) // The settings were read at the start.
+	return len(due) > 0 || len(r.app.archivedToMend(r.now)) > 0
+}
+
+// save archives what is new here, and mends the archive.
+func (r *syncRun) save(ctx context.Context) error {
+	if r.how.DryRun || !r.needsSaving() {
+		return nil
+	}
+	saved, err := r.app.Import(ctx, catalog.Filter{}, 0, r.how)
+	if err != nil && saved.Problems == nil {
+		return err
+	}
+	r.note(saved.Problems)
+	return r.list(ctx)
+}
+
+// note adds the problems that have not been named yet.
+func (r *syncRun) note(problems []error) {
+	for _, problem := range problems {
+		if !slices.ContainsFunc(r.problems, func(known error) bool { return known.Error() == problem.Error() }) {
+			r.problems = append(r.problems, problem)
+		}
+	}
+}
+
+func (r *syncRun) remember(ctx context.Context) error {
+	return r.app.rememberSync(ctx, r.address, r.request.Paths, r.isFirst, r.quiet())
+}
+
+// refill comes before the save, which would report as lost what the remote still has.
+func (r *syncRun) refill(ctx context.Context) error {
+	damaged := where(r.now.Sessions, func(s *sessions.Session) bool { return s.ArchiveSuspect || s.ArchiveHasGaps })
+	if err := r.sync.Refill(ctx, damaged); err != nil || r.sync.Mended == nil {
+		return err
+	}
+	return r.mend(ctx, where(damaged, func(s *sessions.Session) bool { return slices.Contains(r.sync.Mended, s.ID) }))
+}
+
+func (r *syncRun) mend(ctx context.Context, list []*sessions.Session) error {
+	err := r.app.locked(ctx, r.quiet(), func(engine *mover.Engine) error {
+		now, err := r.app.Again(ctx, list)
+		if err != nil {
+			return err
+		}
+		problems, err := r.app.mendArchive(ctx, engine, now, false)
+		r.note(problems)
+		return err
+	})
+	return cmp.Or(err, r.list(ctx))
+}
+
+func (r *syncRun) pull(ctx context.Context) error {
+	r.sync.NoteLosses(r.now.Sessions)
+	changed := r.request.Paths != nil || r.request.Afresh
+	err := r.sync.Pull(ctx, func() ([]*sessions.Session, error) {
+		changed = true
+		err := r.list(ctx)
+		return r.now.Sessions, err
+	})
+	if err != nil || !changed || r.how.DryRun {
+		return err
+	}
+	if err := cmp.Or(r.sync.Salvage(ctx), r.list(ctx)); err != nil {
+		return err
+	}
+	return cmp.Or(r.save(ctx), r.app.applyPaths(ctx, r.quiet()), r.list(ctx))
+}
+
+// push gives the sessions whose packs turn out to be damaged a second try, after mending them.
+func (r *syncRun) push(ctx context.Context) error {
+	damaged, err := r.sync.Push(ctx, r.now.Sessions)
+	if err != nil || damaged == nil {
+		return err
+	}
+	if err := r.sync.Refill(ctx, damaged); err != nil {
+		return err
+	}
+	if err := r.mend(ctx, damaged); err != nil {
+		return err
+	}
+	if err := r.pull(ctx); err != nil {
+		return err
+	}
+	damaged, err = r.sync.Push(ctx, r.now.Sessions)
+	for _, s := range damaged {
+		r.note([]error{fmt.Errorf("%q was not sent, because its saved copy is damaged; `ccs doctor` says more", s.Title)})
+	}
+	return err
 }
 
 func (a *App) all(ctx context.Context) ([]*sessions.Session, error) {
@@ -126,61 +235,6 @@ func (a *App) rememberSync(ctx context.Context, address remote.Address, paths se
 		return err
 	}
 	return a.locked(ctx, how, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
-}
-
-// applyPaths files the archived sessions of other machines under this one's directories.
-func (a *App) applyPaths(ctx context.Context, how How) error {
-	paths, err := remote.Paths(a.Home)
-	if paths == nil {
-		return err
-	}
-	return a.locked(ctx, how, func(engine *mover.Engine) error {
-		list, err := a.all(ctx)
-		var moved []*archive.Manifest
-		for _, s := range list {
-			if splice, to := mapped(paths, s); to != "" {
-				if m, _ := engine.Archive().Load(s.ID); m != nil {
-					m.Move(splice, sessions.FolderName(to), to)
-					moved = append(moved, m)
-				}
-			}
-		}
-		if err != nil || moved == nil {
-			return err
-		}
-		return engine.Archiving(func(store archive.Store) error { return store.Publish(moved, nil) })
-	})
-}
-
-// mapped is empty unless a session is archived, its directory is not here, and the mapped one is.
-func mapped(paths sessions.PathMap, s *sessions.Session) (sessions.Splice, string) {
-	splice, to := paths.Splice(s.Dir)
-	if s.Standing != sessions.Archived || to == s.Dir || disk.IsDir(s.Dir) || !disk.IsDir(to) {
-		return splice, ""
-	}
-	return splice, disk.Resolve(to)
-}
-
-func (a *App) mappedDir(s *sessions.Session) string {
-	paths, _ := remote.Paths(a.Home) // Without them, resume asks.
-	_, to := mapped(paths, s)
-	return to
-}
-
-// Rehome moves a session whose directory is not here, in order to resume it. For an archived one, as those
-// from other machines are, it remembers the answer. The change is in the log like any move.
-func (a *App) Rehome(ctx context.Context, s *sessions.Session, to string, how How) (*sessions.Session, error) {
-	change, err := a.Move(ctx, []string{a.Ref(s)}, to, how)
-	if err != nil {
-		return nil, err
-	}
-	if m := (sessions.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}); s.Standing == sessions.Archived && s.Dir != "" {
-		err = a.locked(ctx, how, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, m.Widened(), m) })
-	}
-	if err != nil {
-		return nil, err
-	}
-	return a.Find(ctx, s.ID)
 }
 
 // AutoSync syncs if the settings say to.

@@ -1,13 +1,16 @@
 // Package archive keeps saved sessions: a manifest each, over zstd packs that are written once and never changed.
+//
+// What was saved is never replaced by less. A file's pieces make up all that was ever seen of it, and a
+// version that an edit replaced stays among its earlier ones.
 package archive
 
 import (
-	"cmp"
+	"bytes"
+	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +20,7 @@ import (
 )
 
 // Version is the manifest format that this release writes.
-const Version = 1
+const Version = 2
 
 // Where the archive is, relative to the data dir.
 const (
@@ -25,6 +28,12 @@ const (
 	ManifestsDir = Dir + "/sessions"
 	PacksDir     = Dir + "/packs"
 )
+
+// ManifestFile is a manifest's path, relative to the data dir.
+func ManifestFile(id string) string { return ManifestsDir + "/" + id + ".json" }
+
+// PackFile is a pack's path, relative to the data dir.
+func PackFile(name string) string { return PacksDir + "/" + name }
 
 // Manifest is a saved session.
 type Manifest struct {
@@ -38,11 +47,15 @@ type Manifest struct {
 	Renamed      bool      `json:"renamed,omitempty"`
 	LastActiveAt time.Time `json:"lastActiveAt"`
 	SavedAt      time.Time `json:"savedAt"`
-	// Revision is the live session's when it was saved.
+	// Revision is that of the live files in the project folder when they were saved.
 	Revision uint64 `json:"revision,string"`
+	// Epoch changes whenever the archive may hold less of the session than it did: when the manifest is made
+	// anew, or a pack is lost. A sync then compares with the remote again.
+	Epoch string `json:"epoch,omitempty"`
+	// Unreadable names the live files that the last save could not read.
+	Unreadable []string `json:"unreadable,omitempty"`
 	// Tags say why it was saved.
 	Tags []string `json:"tags,omitempty"`
-
 	// Files starts with the transcript.
 	Files []*File `json:"files"`
 	Packs []*Pack `json:"packs"`
@@ -56,18 +69,31 @@ type File struct {
 	Name    string      `json:"name"`
 	Mode    fs.FileMode `json:"mode"`
 	ModTime time.Time   `json:"mtime"`
-	Pieces  []Piece     `json:"pieces"`
-	// Seen is the live file when it was saved.
+	Pieces  Pieces      `json:"pieces"`
+	// Generation counts the edits. Between machines, a version that descends from another has the higher one.
+	Generation int `json:"generation,omitempty"`
+	// Earlier has the versions that Pieces does not hold, oldest first.
+	Earlier []Earlier `json:"earlier,omitempty"`
+	// First and Lines are from the outline of a file of records. They tell whether another copy can fill a gap.
+	First uint64 `json:"first,string,omitempty"`
+	Lines int64  `json:"lines,omitempty"`
+
+	// Seen is the live file when it was saved. It is zero if there was none.
 	Seen sessions.Mark `json:"seen,omitzero"`
+	// Ahead counts the saved bytes before those that the live file ended with. It is 0 if the live file had everything.
+	Ahead int64 `json:"ahead,omitempty"`
+	// Edited is set when ccs itself has rewritten the live file, which is then taken even where it holds less.
+	Edited bool `json:"edited,omitempty"`
 }
 
-// Piece is a stretch of a file, and where it is in a pack's unpacked bytes.
-type Piece struct {
-	Pack   string `json:"pack"`
-	Offset int64  `json:"offset"`
-	Size   int64  `json:"size"`
-	// Moves counts the moves that were made before it was saved.
-	Moves int `json:"moves,omitempty"`
+// Earlier is a version of a file that is not the latest whole one.
+type Earlier struct {
+	ModTime time.Time `json:"mtime"`
+	// Partial marks a torn or slimmed version, which never was the file's latest whole one.
+	Partial bool `json:"partial,omitempty"`
+	// Sum is the start of the content's SHA-256.
+	Sum    string `json:"sum"`
+	Pieces Pieces `json:"pieces"`
 }
 
 // Pack is a zstd file: lines of the transcript, or a tar of other files.
@@ -76,15 +102,18 @@ type Pack struct {
 	SHA256 string `json:"sha256"`
 	// Frames has each frame's packed size. All but the last unpack to frameSize.
 	Frames []int64 `json:"frames"`
+	// Lost marks a pack that is missing or damaged, and could not be mended. Its pieces stay in case it turns up.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // Size is the file's length as it was saved.
-func (f *File) Size() (size int64) {
-	for _, piece := range f.Pieces {
-		size += piece.Size
-	}
-	return size
-}
+func (f *File) Size() int64 { return f.Pieces.Size() }
+
+// HoldsRecords reports whether the file is a transcript, of the session or of a subagent.
+func (f *File) HoldsRecords() bool { return sessions.HoldsRecords(f.Name) }
+
+// InFolder returns the file's name relative to the project folder, if it is in there.
+func (f *File) InFolder() (name string, inside bool) { return strings.CutPrefix(f.Name, "./") }
 
 // Size is the pack's length on disk.
 func (p *Pack) Size() (size int64) {
@@ -107,7 +136,7 @@ func (m *Manifest) Place() sessions.Place { return sessions.Place{Folder: m.Fold
 
 // PathOf is where a file is restored to, relative to the data dir.
 func (m *Manifest) PathOf(f *File) string {
-	if name, inFolder := strings.CutPrefix(f.Name, "./"); inFolder {
+	if name, inside := f.InFolder(); inside {
 		return m.Place().InFolder(name)
 	}
 	return f.Name
@@ -130,69 +159,185 @@ func (m *Manifest) File(path string) *File {
 	return nil
 }
 
-func (m *Manifest) pack(name string) *Pack {
+func (m *Manifest) filesByName() map[string]*File {
+	byName := make(map[string]*File, len(m.Files))
+	for _, f := range m.Files {
+		byName[f.Name] = f
+	}
+	return byName
+}
+
+// Pack finds a pack by its name.
+func (m *Manifest) Pack(name string) *Pack {
 	if i := slices.IndexFunc(m.Packs, func(p *Pack) bool { return p.Name == name }); i >= 0 {
 		return m.Packs[i]
 	}
 	return nil
 }
 
+// HasLostPacks reports whether any version of any file has a gap.
+func (m *Manifest) HasLostPacks() bool {
+	return slices.ContainsFunc(m.Packs, func(p *Pack) bool { return p.Lost })
+}
+
+// Needs reports whether the latest version of a file has a piece in a pack.
+func (m *Manifest) Needs(pack string) bool {
+	return slices.ContainsFunc(m.Files, func(f *File) bool { return f.Pieces.use(pack) })
+}
+
+// versions yields the pieces of each version of each file, to be read or replaced.
+func (m *Manifest) versions(yield func(*File, *Pieces) bool) {
+	for _, f := range m.Files {
+		if !yield(f, &f.Pieces) {
+			return
+		}
+		for i := range f.Earlier {
+			if !yield(f, &f.Earlier[i].Pieces) {
+				return
+			}
+		}
+	}
+}
+
+// dropUnusedPacks takes out the packs that no piece is in, and returns their names.
+func (m *Manifest) dropUnusedPacks() (dropped []string) {
+	used := map[string]bool{}
+	for _, pieces := range m.versions {
+		for _, piece := range *pieces {
+			used[piece.Pack] = true
+		}
+	}
+	var kept []*Pack
+	for _, pack := range m.Packs {
+		if used[pack.Name] {
+			kept = append(kept, pack)
+		} else {
+			dropped = append(dropped, pack.Name)
+		}
+	}
+	slices.SortFunc(kept, func(a, b *Pack) int { return strings.Compare(a.Name, b.Name) })
+	m.Packs = kept
+	return dropped
+}
+
+// Clone returns a copy that shares nothing that can be changed.
+func (m *Manifest) Clone() *Manifest {
+	clone := *m
+	clone.Tags, clone.Moves = slices.Clone(m.Tags), slices.Clone(m.Moves)
+	clone.Files, clone.Packs = nil, nil
+	for _, f := range m.Files {
+		clone.Files = append(clone.Files, f.clone())
+	}
+	for _, pack := range m.Packs {
+		clone.Packs = append(clone.Packs, new(*pack))
+	}
+	return &clone
+}
+
+func (f *File) clone() *File {
+	clone := *f
+	clone.Pieces, clone.Earlier = slices.Clone(f.Pieces), slices.Clone(f.Earlier)
+	for i, version := range f.Earlier {
+		clone.Earlier[i].Pieces = slices.Clone(version.Pieces)
+	}
+	return &clone
+}
+
 // Move records that the session now belongs to another directory.
 func (m *Manifest) Move(splice sessions.Splice, folder, dir string) {
 	splice.Owner = m.ID
-	m.Moves, m.Folder, m.Dir = append(m.Moves, splice), folder, dir
+	m.Moves = append(m.Moves, splice)
+	m.Folder, m.Dir = folder, dir
 }
 
-// Unsee forgets the live files, for a manifest that goes to another data dir.
-func (m *Manifest) Unsee() {
+// ForgetLiveFiles is for a manifest that goes to another data dir.
+func (m *Manifest) ForgetLiveFiles() {
 	for _, f := range m.Files {
-		f.Seen = sessions.Mark{}
+		f.Seen, f.Ahead, f.Edited = sessions.Mark{}, 0, false
 	}
-	m.Revision = 0
+	m.Revision, m.Unreadable = 0, nil
 }
 
-// Session is the saved session, with enough in it to read its files.
-func (s Store) Session(m *Manifest) *sessions.Session {
-	session := &sessions.Session{Place: m.Place(), Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Standing: sessions.Archived}
-	for _, f := range m.Files[1:] {
-		if name, inFolder := strings.CutPrefix(f.Name, "./"); inFolder {
-			session.Files = append(session.Files, name)
-		}
-	}
-	return session
-}
+// RenewEpoch gives the manifest an Epoch that no other has.
+func (m *Manifest) RenewEpoch() { m.Epoch = strings.ToLower(rand.Text()[:10]) }
 
-// Forked is a copy under another id. Its packs are the same files under other names.
+// Forked is a copy under another id. Its packs are the same files under other names, in the same order.
 func (m *Manifest) Forked(id string) *Manifest {
-	fork, place := *m, sessions.Place{Folder: m.Folder, ID: id}
-	fork.ID, fork.Title, fork.Renamed, fork.Files, fork.Packs = id, sessions.ForkTitle(m.Title), true, nil, nil
-	rename := func(pack string) string { return id + strings.TrimPrefix(pack, m.ID) }
-	for _, p := range m.Packs {
-		fork.Packs = append(fork.Packs, &Pack{rename(p.Name), p.SHA256, p.Frames})
+	fork := m.Clone()
+	fork.ForgetLiveFiles()
+	fork.ID, fork.Title, fork.Renamed = id, sessions.ForkTitle(m.Title), true
+	fork.Moves = append(fork.Moves, sessions.Splice{NewID: id, Owner: id})
+	for _, pack := range fork.Packs {
+		pack.Name = id + strings.TrimPrefix(pack.Name, m.ID)
 	}
-	for _, f := range m.Files {
-		copied := &File{Name: nameOf(m.Place().Carry(m.PathOf(f), place)), Mode: f.Mode, ModTime: f.ModTime, Pieces: slices.Clone(f.Pieces)}
-		for i := range copied.Pieces {
-			copied.Pieces[i].Pack = rename(copied.Pieces[i].Pack)
+	for _, f := range fork.Files {
+		f.Name = nameOf(m.Place().Carry(m.PathOf(f), fork.Place()))
+	}
+	for _, pieces := range fork.versions {
+		for i, piece := range *pieces {
+			if piece.Pack != lineFeedPack {
+				(*pieces)[i].Pack = id + strings.TrimPrefix(piece.Pack, m.ID)
+			}
 		}
-		fork.Files = append(fork.Files, copied)
 	}
-	fork.Moves = append(slices.Clone(m.Moves), sessions.Splice{NewID: id, Owner: id})
-	return &fork
+	return fork
+}
+
+// A manifest ends with a checksum, since a changed digit would still be valid JSON.
+const checksumMember = `,"checksum":`
+
+func withChecksum(members []byte) string {
+	return fmt.Sprintf(`%s%s"%08x"}`+"\n", members, checksumMember, crc32.ChecksumIEEE(members))
 }
 
 // Encode gives the manifest's file.
 func (m *Manifest) Encode() string {
 	m.Version = Version
 	data, _ := json.Marshal(m) // It holds nothing that JSON cannot.
-	return string(data) + "\n"
+	return withChecksum(data[:len(data)-1])
 }
 
-// ManifestFile is a manifest's path, relative to the data dir.
-func ManifestFile(id string) string { return ManifestsDir + "/" + id + ".json" }
+// checksumHolds allows for the white space that an editor may have added.
+func checksumHolds(data []byte) bool {
+	holds := func(data []byte) bool {
+		end := bytes.LastIndex(data, []byte(checksumMember))
+		return end > 0 && withChecksum(data[:end]) == string(data)
+	}
+	if holds(data) {
+		return true
+	}
+	var compact bytes.Buffer
+	err := json.Compact(&compact, bytes.TrimPrefix(data, []byte("\ufeff")))
+	return err == nil && holds(append(compact.Bytes(), '\n'))
+}
 
-// PackFile is a pack's path, relative to the data dir.
-func PackFile(name string) string { return PacksDir + "/" + name }
+// decode reads a manifest's file. Its errors follow the file's name.
+func decode(id string, data []byte) (*Manifest, error) {
+	m := new(Manifest)
+	if err := disk.DecodeJSON(data, Version, m); err != nil {
+		return nil, err
+	}
+	if m.Version > 1 && !checksumHolds(data) {
+		return nil, fmt.Errorf("%w: it does not match its checksum", disk.ErrDamaged)
+	}
+	m.ID = id
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	if m.Version == 1 {
+		m.migrate()
+	}
+	return m, nil
+}
+
+// migrate reads a manifest of version 1, which did not record whether the live file had all that was saved.
+func (m *Manifest) migrate() {
+	for _, f := range m.Files {
+		if f.Seen.Read != f.Size() {
+			f.Seen = sessions.Mark{}
+		}
+	}
+}
 
 // Check refuses a manifest that would read or write outside the session's own files.
 func (m *Manifest) Check() error {
@@ -200,64 +345,25 @@ func (m *Manifest) Check() error {
 	for _, p := range m.Packs {
 		if p == nil || !sessions.IsName(p.Name) || !strings.HasPrefix(p.Name, m.ID+".") ||
 			slices.ContainsFunc(p.Frames, func(size int64) bool { return size <= 0 || size > 2*frameSize }) {
-			return errors.New("is damaged: it has a pack that cannot be right")
+			return fmt.Errorf("%w: it has a pack that cannot be right", disk.ErrDamaged)
 		}
 		packs[p.Name] = true
 	}
+	if len(m.Files) == 0 {
+		return fmt.Errorf("%w: it has no transcript", disk.ErrDamaged)
+	}
 	for i, f := range m.Files {
 		if f == nil || !m.Place().Owns(m.PathOf(f)) || (i == 0) != (m.PathOf(f) == m.Place().Transcript()) {
-			return errors.New("is damaged: it has a file that is not the session's")
+			return fmt.Errorf("%w: it has a file that is not the session's", disk.ErrDamaged)
 		}
-		for _, piece := range f.Pieces {
-			if !packs[piece.Pack] || piece.Offset < 0 || piece.Size < 0 || piece.Moves < 0 || piece.Moves > len(m.Moves) {
-				return fmt.Errorf("is damaged: a piece of %s cannot be right", f.Name)
+	}
+	for f, pieces := range m.versions {
+		for _, piece := range *pieces {
+			known := packs[piece.Pack] || piece.Pack == lineFeedPack && piece.Size == 1
+			if !known || piece.Offset < 0 || piece.Size < 0 || piece.Moves < 0 || piece.Moves > len(m.Moves) {
+				return fmt.Errorf("%w: a piece of %s cannot be right", disk.ErrDamaged, f.Name)
 			}
 		}
 	}
-	if len(m.Files) == 0 {
-		return errors.New("is damaged: it has no transcript")
-	}
 	return nil
-}
-
-// Store is the archive of one data dir.
-type Store struct {
-	Home sessions.Home
-	FS   disk.FS
-	// Elsewhere has the paths of packs to read that are not in the archive yet.
-	Elsewhere map[string]string
-}
-
-// PackPath is where a pack is read from.
-func (s Store) PackPath(name string) string {
-	return cmp.Or(s.Elsewhere[name], s.Home.Path(PackFile(name)))
-}
-
-// Load returns nil for a session that was never saved.
-func (s Store) Load(id string) (*Manifest, error) {
-	m, name := new(Manifest), s.Home.Path(ManifestFile(id))
-	if err := disk.ReadJSON(name, Version, m); disk.IsMissing(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	m.ID = id
-	if err := m.Check(); err != nil {
-		return nil, fmt.Errorf("%s %w", name, err)
-	}
-	return m, nil
-}
-
-// IDs lists the saved sessions.
-func (s Store) IDs() (ids []string, err error) {
-	children, err := os.ReadDir(s.Home.Path(ManifestsDir))
-	if disk.IsMissing(err) {
-		return nil, nil
-	}
-	for _, child := range children {
-		if id, ok := strings.CutSuffix(child.Name(), ".json"); ok && sessions.IsID(id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
 }

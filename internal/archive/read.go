@@ -1,64 +1,73 @@
 package archive
 
 import (
-	"bufio"
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"slices"
-	"sync"
 
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
-// Source reads a saved session's files as they were saved. It loads the manifest when it is first used.
-func (s Store) Source(id string) sessions.Source {
-	return source{s, sync.OnceValues(func() (*Manifest, error) { return s.Load(id) })}
-}
+// DamageError reports a pack that is missing, or is not what was written.
+type DamageError struct{ Pack, Cause string }
 
-// SourceOf is Source for a manifest at hand.
-func (s Store) SourceOf(m *Manifest) sessions.Source {
-	return source{s, func() (*Manifest, error) { return m, nil }}
-}
+func (e *DamageError) Error() string { return "the archive's " + e.Pack + " is damaged: " + e.Cause }
 
-type source struct {
-	Store
-	manifest func() (*Manifest, error)
-}
+// ErrChanged reports that another process has repacked a session since its manifest was read.
+var ErrChanged = errors.New("the session was saved again while it was being read; try once more")
 
-func (s source) Open(path string) (sessions.File, error) {
-	m, err := s.manifest()
-	if err != nil {
-		return nil, err
-	}
-	if m == nil || m.File(path) == nil {
-		return nil, &fs.PathError{Op: "open", Path: path + " in the archive", Err: fs.ErrNotExist}
-	}
-	return s.open(m, m.File(path).Pieces), nil
-}
+// gapPolicy says what reading a damaged frame gives. Offsets stay the same with each.
+type gapPolicy uint8
+
+const (
+	failOnGap gapPolicy = iota
+	// blankGap gives a blank line.
+	blankGap
+	// markGap gives a line that tells a person of the gap.
+	markGap
+)
+
+const gapNotice = "[A stretch of the saved copy is damaged here. `ccs doctor` says more.]"
 
 // reader joins pieces, and keeps the frame that it last unpacked. It is for one goroutine.
 type reader struct {
-	Store
+	store    Store
 	manifest *Manifest
-	pieces   []Piece
+	pieces   Pieces
 	// ends is the offset at which each piece ends.
 	ends []int64
+	// live is the live file, if any piece is of it.
+	live sessions.File
 
-	frame   *frame
-	inPack  string
-	atFrame int64
+	onGap   gapPolicy
+	gapText string
+	// damage is the first gap that was read over.
+	damage error
+
+	// frame holds frame number atFrame of the pack inPack, unless unpacking that failed with frameErr.
+	frame    *frame
+	inPack   string
+	atFrame  int64
+	frameErr error
 }
 
-func (s Store) open(m *Manifest, pieces []Piece) *reader {
-	r := &reader{Store: s, manifest: m, pieces: pieces}
+func (s Store) open(m *Manifest, pieces Pieces, onGap gapPolicy) *reader {
+	r := &reader{store: s, manifest: m, pieces: pieces, onGap: onGap}
 	for _, piece := range pieces {
 		r.ends = append(r.ends, r.Size()+piece.Size)
+	}
+	return r
+}
+
+// openForPeople opens a version of a file so that what is intact can be read, and each gap is marked.
+func (s Store) openForPeople(m *Manifest, f *File, pieces Pieces) *reader {
+	r := s.open(m, pieces, markGap)
+	r.gapText = gapNotice
+	if f.HoldsRecords() {
+		r.gapText = sessions.Gap(gapNotice)
 	}
 	return r
 }
@@ -70,11 +79,17 @@ func (r *reader) Size() int64 {
 	return r.ends[len(r.ends)-1]
 }
 
+// Damage returns the first gap that has been read over, or nil.
+func (r *reader) Damage() error { return r.damage }
+
 func (r *reader) Close() error {
 	if r.frame != nil {
 		frames.Put(r.frame)
 	}
 	r.frame, r.inPack = nil, ""
+	if r.live != nil {
+		return r.live.Close()
+	}
 	return nil
 }
 
@@ -84,125 +99,123 @@ func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 		if i == len(r.ends) {
 			return n, io.EOF
 		}
+		piece := r.pieces[i]
 		left := r.ends[i] - offset
-		at := r.pieces[i].Offset + r.pieces[i].Size - left
-		plain, err := r.unpack(r.pieces[i].Pack, at/frameSize)
-		if err == nil && at%frameSize >= int64(len(plain)) {
-			err = errors.New("it is too short")
-		}
+		into := p[n : n+int(min(int64(len(p)-n), left))]
+		read, err := r.readPiece(into, piece, piece.Offset+piece.Size-left)
+		n += read
+		offset += int64(read)
 		if err != nil {
-			// Not wrapped: a missing pack must not pass for a file that was never saved.
-			return n, &DamageError{r.Home.Path(PackFile(r.pieces[i].Pack)), err.Error()}
+			return n, err
 		}
-		plain = plain[at%frameSize:]
-		copied := copy(p[n:], plain[:min(int64(len(plain)), left)])
-		n, offset = n+copied, offset+int64(copied)
 	}
 	return n, nil
 }
 
-// DamageError reports a pack that is missing, or is not what was written.
-type DamageError struct{ Pack, Cause string }
+// readPiece reads from an offset in the piece's pack, up to the end of that frame at most.
+func (r *reader) readPiece(p []byte, piece Piece, at int64) (int, error) {
+	switch piece.Pack {
+	case lineFeedPack:
+		return copy(p, "\n"), nil
+	case livePack:
+		return r.live.ReadAt(p, at)
+	}
+	index := at / frameSize
+	frameStart := index * frameSize
+	end := min(piece.Offset+piece.Size, frameStart+frameSize)
+	p = p[:min(int64(len(p)), end-at)]
+	plain, err := r.unpack(piece.Pack, index)
+	if err == nil && int64(len(plain)) < end-frameStart {
+		err = r.damageTo(piece.Pack, errors.New("it is too short"))
+	}
+	if err == nil {
+		return copy(p, plain[at-frameStart:]), nil
+	}
+	if r.onGap == failOnGap || errors.Is(err, ErrChanged) {
+		return 0, err
+	}
+	if r.damage == nil {
+		r.damage = err
+	}
+	start := max(piece.Offset, frameStart)
+	r.fillGap(p, at-start, end-start)
+	return len(p), nil
+}
 
-func (e *DamageError) Error() string { return "the archive's " + e.Pack + " is damaged: " + e.Cause }
+// fillGap gives the bytes from an offset on, of a gap of some size.
+func (r *reader) fillGap(p []byte, offset, size int64) {
+	text := "\n"
+	if int64(len(r.gapText))+2 <= size {
+		text += r.gapText
+	}
+	_, _ = spaces{}.Read(p)
+	if offset < int64(len(text)) {
+		copy(p, text[offset:])
+	}
+	if offset+int64(len(p)) == size {
+		p[len(p)-1] = '\n'
+	}
+}
 
 func (r *reader) unpack(name string, index int64) ([]byte, error) {
-	if r.inPack == name && r.atFrame == index {
-		return r.frame.plain, nil
-	}
-	pack := r.manifest.pack(name)
-	if index >= int64(len(pack.Frames)) {
-		return nil, nil
-	}
-	f, err := disk.Open(r.PackPath(name))
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	if r.inPack = ""; r.frame == nil {
+	if r.frame == nil {
 		r.frame = frames.Get().(*frame)
 	}
-	r.frame.packed = slices.Grow(r.frame.packed[:0], int(pack.Frames[index]))[:pack.Frames[index]]
-	if _, err := f.ReadAt(r.frame.packed, (&Pack{Frames: pack.Frames[:index]}).Size()); err != nil {
-		return nil, err
+	if r.inPack != name || r.atFrame != index {
+		r.inPack, r.atFrame, r.frameErr = name, index, nil
+		if err := r.frame.load(r.store.PackPath(name), r.manifest.Pack(name), index); err != nil {
+			r.frameErr = r.damageTo(name, err)
+		}
 	}
-	if r.frame.plain, err = decompressor().DecodeAll(r.frame.packed, r.frame.plain[:0]); err != nil {
-		return nil, err
-	}
-	r.inPack, r.atFrame = name, index
-	return r.frame.plain, nil
+	return r.frame.plain, r.frameErr
 }
 
-// Write writes a saved file as it is after the moves since.
-func (s Store) Write(w io.Writer, m *Manifest, f *File) error {
-	for pieces := f.Pieces; len(pieces) > 0; {
-		run := 1
-		for run < len(pieces) && pieces[run].Moves == pieces[0].Moves {
-			run++
+// damageTo does not wrap the cause, since a missing pack must not pass for a file that was never saved.
+func (r *reader) damageTo(pack string, cause error) error {
+	if r.onGap == markGap && disk.IsMissing(cause) {
+		if now, err := r.store.Load(r.manifest.ID); err == nil && (now == nil || now.Pack(pack) == nil) {
+			return ErrChanged
 		}
-		moves := m.Moves[pieces[0].Moves:]
-		if !sessions.HoldsRecords(f.Name) {
-			moves = nil
-		}
-		if err := s.writeMoved(w, m, pieces[:run], moves); err != nil {
-			return err
-		}
-		pieces = pieces[run:]
 	}
-	return nil
+	return &DamageError{Pack: r.store.Home.Path(PackFile(pack)), Cause: cause.Error()}
 }
 
-func (s Store) writeMoved(w io.Writer, m *Manifest, pieces []Piece, moves []sessions.Splice) error {
-	r := s.open(m, pieces)
+func (f *frame) load(path string, pack *Pack, index int64) error {
+	if index >= int64(len(pack.Frames)) {
+		return errors.New("it is too short")
+	}
+	file, err := disk.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size := int(pack.Frames[index])
+	f.packed = slices.Grow(f.packed[:0], size)[:size]
+	earlierFrames := Pack{Frames: pack.Frames[:index]}
+	if _, err := file.ReadAt(f.packed, earlierFrames.Size()); err != nil {
+		return err
+	}
+	f.plain, err = decompressor().DecodeAll(f.packed, f.plain[:0])
+	return err
+}
+
+// outline reads a version of a file of records, and reports whether it has gaps.
+func (s Store) outline(m *Manifest, pieces Pieces) (outline sessions.Outline, hasGaps bool, err error) {
+	r := s.open(m, pieces, blankGap)
 	defer r.Close()
-	if len(moves) == 0 {
-		_, err := io.Copy(w, io.NewSectionReader(r, 0, r.Size()))
-		return err
-	}
-	splicers, between := make([]sessions.Splicer, len(moves)), [2]bytes.Buffer{}
-	for i, move := range moves {
-		splicers[i].Splice = move
-		splicers[i].Sidecar = s.Home.Path(m.Place().Sidecar())
-	}
-	out := bufio.NewWriterSize(w, 64<<10)
-	err := sessions.Lines(r, 0, r.Size(), func(line sessions.Line) error {
-		text := line.Text
-		for i := range splicers[1:] {
-			between[i%2].Reset()
-			_ = splicers[i].Write(&between[i%2], text) // A buffer takes anything.
-			text = sessions.View(between[i%2].Bytes())
-		}
-		return splicers[len(splicers)-1].Write(out, text)
-	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+	outline, err = sessions.OutlineOf(r)
+	return outline, r.damage != nil, err
 }
 
-// Verify hashes a session's packs, and returns the names of those that are not as they were written.
-func (s Store) Verify(m *Manifest) (damaged []string) {
-	for _, pack := range m.Packs {
-		if err := pack.Copy(io.Discard, s.PackPath(pack.Name)); err != nil {
-			damaged = append(damaged, pack.Name)
-		}
-	}
-	return damaged
-}
-
-// Copy writes out a file, and fails unless it is this pack.
-func (p *Pack) Copy(w io.Writer, path string) error {
-	f, err := disk.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
+// sumOf gives the Sum of an Earlier version.
+func sumOf(f sessions.File) (string, error) {
 	sum := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(w, sum), f); err != nil {
-		return err
-	}
-	if hex.EncodeToString(sum.Sum(nil)) != p.SHA256 {
-		return fmt.Errorf("%s does not match its hash", p.Name)
-	}
-	return nil
+	_, err := io.Copy(sum, io.NewSectionReader(f, 0, f.Size()))
+	return hex.EncodeToString(sum.Sum(nil)[:12]), err
+}
+
+func (s Store) sum(m *Manifest, pieces Pieces) (string, error) {
+	r := s.open(m, pieces, blankGap)
+	defer r.Close()
+	return sumOf(r)
 }

@@ -1,9 +1,10 @@
 package archive
 
 import (
-	"bytes"
-	"context"
+	"archive/tar"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -12,224 +13,308 @@ import (
 	"ccs/sessions"
 )
 
-// Outcome is what a save did with one session.
-type Outcome int
-
-// The outcomes.
-const (
-	// Skipped sessions had nothing new.
-	Skipped Outcome = iota
-	New
-	Updated
-	Failed
-)
-
 // saving is one session on its way into the archive.
 type saving struct {
-	Store
-	ctx     context.Context
-	session *sessions.Session
-	// manifest is the new one, and obsolete the packs that only the old one used.
+	*saveRun
+	session  *sessions.Session
 	manifest *Manifest
-	obsolete []string
-	written  []string
-	outcome  Outcome
-	// unreadable is a failure to read the session, which does not stop others from being saved.
-	unreadable error
-
+	// lines takes the transcript's new bytes, and others those of every other file.
 	lines, others *packWriter
+
+	// changed is set once the manifest is ready to be published.
+	changed bool
+	// written and obsolete name the new packs, and those that the new manifest no longer needs.
+	written, obsolete []string
+	// spared names the packs that stay even so.
+	spared   []string
+	outcome  Outcome
+	problems []error
 }
 
-// run writes the packs, and prepares the manifest.
-func (s *saving) run(r Request, todos map[string][]string) error {
-	m, err := s.Load(s.session.ID)
-	paths, listErr := s.Home.Belongings(s.session, todos)
-	if s.unreadable = errors.Join(err, listErr); s.unreadable != nil {
+var errNothingReadable = errors.New("the archive has nothing of it that can be read")
+
+// run writes the packs, and prepares the manifest. It returns only failures to write, which stop the whole save.
+func (s *saving) run() error {
+	before, err := s.load()
+	if errors.Is(err, errNothingReadable) {
+		return nil // The files stay, and doctor names them.
+	}
+	if err != nil {
+		s.fail(err)
 		return nil
 	}
-	if m == nil {
-		m, s.outcome = &Manifest{ID: s.session.ID}, New
-	} else if r.Verify {
-		s.dropDamaged(m)
-	}
-	before := m.Encode()
-	s.manifest, s.lines, s.others = m, s.newPack(m, "jsonl"), s.newPack(m, "tar")
-	for _, path := range paths {
-		if err == nil && s.unreadable == nil {
-			err = errors.Join(s.saveFile(path), s.ctx.Err())
-		}
-	}
-	for _, w := range []*packWriter{s.lines, s.others} {
-		var pack *Pack
-		if pack, err = w.close(err); pack != nil {
-			m.Packs, s.written = append(m.Packs, pack), append(s.written, s.Home.Path(PackFile(pack.Name)))
-		}
-	}
-	if err != nil || s.unreadable != nil {
-		s.manifest = nil
+	damaged := s.store.Verify(s.manifest)
+	if err := s.mend(damaged); err != nil {
 		return err
 	}
-	s.describe(r.Tag)
+	if s.session.Standing == sessions.Live {
+		if err := s.saveLiveFiles(); err != nil || s.outcome == Failed {
+			return err
+		}
+		s.describe()
+	}
+	s.obsolete = append(s.obsolete, s.manifest.dropUnusedPacks()...)
+	s.markLost(damaged)
 	if s.outcome != New && len(s.written) > 0 {
 		s.outcome = Updated
 	}
-	if m.Encode() == before {
-		s.manifest = nil
-	} else {
-		m.SavedAt = time.Now().UTC().Truncate(time.Second)
+	if len(s.written) > 0 {
+		if err := s.compact(); err != nil {
+			return err
+		}
+	}
+	s.obsolete = slices.DeleteFunc(s.obsolete, func(name string) bool { return slices.Contains(s.spared, name) })
+	s.changed = s.manifest.Encode() != before || len(s.obsolete) > 0
+	s.manifest.SavedAt = time.Now().UTC().Truncate(time.Second)
+	return nil
+}
+
+// fail gives up on the session. The packs that were written for it go again.
+func (s *saving) fail(cause error) {
+	s.outcome, s.obsolete = Failed, s.written
+	s.problems = []error{fmt.Errorf("%q was not saved: %w", s.title(), cause)}
+}
+
+func (s *saving) title() string { return cmp.Or(s.session.Title, s.session.ID) }
+
+// load reads the manifest, rebuilds it from the packs, or starts one. It returns the stored one's encoding.
+func (s *saving) load() (stored string, err error) {
+	id := s.session.ID
+	s.manifest, err = s.store.Load(id)
+	isDamaged := errors.Is(err, disk.ErrDamaged)
+	if err != nil && !isDamaged {
+		return "", err
+	}
+	if s.manifest != nil {
+		stored = s.manifest.Encode()
+	}
+	if s.manifest == nil || s.request.Reclaim {
+		if err := s.recoverPacks(); err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case s.manifest == nil && s.session.Standing != sessions.Live:
+		return "", errNothingReadable
+	case s.manifest == nil:
+		s.manifest, s.outcome = &Manifest{ID: id}, New
+		s.manifest.RenewEpoch()
+	case stored == "":
+		s.outcome = Updated
+	}
+	if isDamaged {
+		name := s.store.Home.Path(ManifestFile(id))
+		_ = s.store.FS.Link(name, name+damagedSuffix) // The packs have all that was said, so this is only a courtesy.
+	}
+	return stored, nil
+}
+
+// saveLiveFiles never lets go of anything: a file that is gone stays as it was saved.
+func (s *saving) saveLiveFiles() error {
+	m := s.manifest
+	m.Folder, m.Unreadable = s.session.Folder, nil
+	paths, listErr := s.store.Home.Belongings(s.session, s.todos)
+	if listErr != nil {
+		s.noteUnreadable(listErr)
+	}
+	if len(paths) == 0 || paths[0] != s.session.Transcript() {
+		s.fail(errors.New("its name is one that other systems refuse"))
+		return nil
+	}
+
+	s.lines = s.store.newPackOfFiles(m.nextPackName(linesPack))
+	s.others = s.store.newPackOfFiles(m.nextPackName(tarPack))
+	notLive := m.filesByName()
+	var transcriptErr error
+	for i, path := range paths {
+		if transcriptErr != nil || s.lines.err != nil || s.others.err != nil || s.ctx.Err() != nil {
+			break
+		}
+		err := s.saveFile(path, notLive[nameOf(path)])
+		switch {
+		case err != nil && i == 0:
+			transcriptErr = err
+		case disk.IsMissing(err):
+			continue
+		case err != nil:
+			s.noteUnreadable(err)
+		}
+		delete(notLive, nameOf(path))
+	}
+	for _, f := range notLive {
+		f.Seen, f.Ahead = sessions.Mark{}, 0
+	}
+
+	if err := errors.Join(s.keep(s.lines), s.keep(s.others), s.ctx.Err()); err != nil {
+		return err
+	}
+	if transcriptErr != nil {
+		s.fail(transcriptErr)
 	}
 	return nil
 }
 
-func (s *saving) describe(tag string) {
+func (s *saving) noteUnreadable(cause error) {
+	s.manifest.Unreadable = append(s.manifest.Unreadable, cause.Error())
+	s.problems = append(s.problems, fmt.Errorf("%q was saved without one of its files: %w", s.title(), cause))
+}
+
+// keep closes a pack, and adds it to the manifest if it has anything in it.
+func (s *saving) keep(w *packWriter) error {
+	pack, err := w.close()
+	if pack != nil {
+		s.manifest.Packs = append(s.manifest.Packs, pack)
+		s.written = append(s.written, pack.Name)
+	}
+	return err
+}
+
+func (s *saving) describe() {
 	m, live := s.manifest, s.session
-	m.Folder, m.Dir, m.Title, m.Renamed, m.Revision = live.Folder, live.Dir, live.Title, false, live.Revision
+	// A rename of the archived session stands until the live file has the saved lines again.
+	m.Renamed = m.Renamed && m.Files[0].Ahead > 0 && m.Title == live.Title
+	m.Dir, m.Title, m.Revision = live.Dir, live.Title, live.LiveRevision
 	if live.LastActiveAt.After(m.LastActiveAt) {
 		m.LastActiveAt = live.LastActiveAt.UTC()
 	}
-	if tag != "" && !slices.Contains(m.Tags, tag) {
+	if tag := s.request.Tag; tag != "" && !slices.Contains(m.Tags, tag) {
 		m.Tags = append(m.Tags, tag)
 	}
-	used := map[string]bool{}
-	for _, f := range m.Files {
-		for _, piece := range f.Pieces {
-			used[piece.Pack] = true
-		}
-	}
-	m.Packs = slices.DeleteFunc(m.Packs, func(p *Pack) bool {
-		if !used[p.Name] {
-			s.obsolete = append(s.obsolete, s.Home.Path(PackFile(p.Name)))
-		}
-		return !used[p.Name]
-	})
 }
 
-// dropDamaged forgets the files that are in damaged packs, so that they are saved afresh if they still can be.
-func (s *saving) dropDamaged(m *Manifest) {
-	damaged := s.Verify(m)
-	for _, f := range m.Files {
-		if slices.ContainsFunc(f.Pieces, func(p Piece) bool { return slices.Contains(damaged, p.Pack) }) && disk.Exists(s.Home.Path(m.PathOf(f))) {
-			f.Pieces, f.Seen = nil, sessions.Mark{}
-		}
-	}
-}
-
-// saveFile never lets go of anything: a file that is gone stays as it was saved.
-func (s *saving) saveFile(path string) error {
-	stamp, saved := disk.StampOf(s.Home.Path(path)), s.manifest.File(path)
-	if saved != nil && saved.Seen.Stamp == stamp {
+// saveFile takes the file's saved copy, or nil. After an error the manifest is as it was.
+func (s *saving) saveFile(path string, saved *File) error {
+	stamp := disk.StampOf(s.store.Home.Path(path))
+	if saved != nil && saved.Seen.Stamp == stamp && stamp.Kind != disk.Missing {
 		return nil
 	}
-	live, err := s.FS.Open(s.Home.Path(path))
-	if disk.IsMissing(err) && path != s.session.Transcript() {
-		return nil
-	}
-	if s.unreadable = err; err != nil {
-		return nil
+	live, err := s.store.FS.Open(s.store.Home.Path(path))
+	if err != nil {
+		return err
 	}
 	defer live.Close()
+
+	next := &File{Name: nameOf(path)}
+	if saved != nil {
+		next = saved.clone()
+	}
+	result, err := comparer{store: s.store, manifest: s.manifest, saved: next, live: live, stamp: stamp}.compare()
+	if err != nil {
+		return err
+	}
+	if err := s.keepVersions(next, live, result); err != nil {
+		return err
+	}
+	if result.whole.use(livePack) || saved == nil {
+		next.Mode, next.ModTime = live.Info.Mode().Perm(), live.Info.ModTime().UTC()
+	}
+	if err := s.takeLivePieces(next, live, result); err != nil {
+		return err
+	}
+	next.Seen.Stamp, next.Ahead, next.Edited = stamp, result.ahead, false
+
 	if saved == nil {
-		saved = &File{Name: nameOf(path)}
-		s.manifest.Files = append(s.manifest.Files, saved)
+		s.manifest.Files = append(s.manifest.Files, next)
+	} else {
+		*saved = *next
 	}
-	saved.Mode, saved.ModTime = live.Info.Mode().Perm(), live.Info.ModTime().UTC()
-	err = s.saveContent(saved, live, stamp)
-	saved.Seen = sessions.Mark{Stamp: stamp, Read: live.Size(), Fingerprint: sessions.Fingerprint(live, live.Size())}
-	if tooLong := new(sessions.LineTooLongError); errors.As(err, &tooLong) || errors.As(err, new(*DamageError)) {
-		s.unreadable, err = err, nil
-	}
-	return err
+	return nil
 }
 
-func (s *saving) saveContent(saved *File, live *disk.Reader, stamp disk.Stamp) error {
-	records := sessions.HoldsRecords(saved.Name)
-	if records && saved.Seen.Stamp.Kind != disk.Missing && saved.Seen.Read <= live.Size() && saved.Seen.OnlyGrew(live, stamp) {
-		return s.addFrom(saved, live, saved.Seen.Read)
+// keepVersions keeps the saved version that the live file replaces, and a live one that is not taken.
+func (s *saving) keepVersions(f *File, live *disk.Reader, result comparison) error {
+	lengthened := result.grew && !f.HoldsRecords() && f.Size() > 0 && result.whole.Size() > f.Size()
+	if result.replacesSaved || lengthened {
+		f.Generation++
 	}
-	same := &prefixCheck{live: live}
-	moved := *s.manifest
-	moved.Folder = s.session.Folder
-	switch err := s.Write(same, &moved, saved); {
-	case err == nil:
-		return s.addFrom(saved, live, same.matched)
-	case !errors.Is(err, errDiffers):
-		return err
-	case records:
-		if merged, err := s.merge(saved, live); merged || err != nil {
+	if result.replacesSaved || lengthened && isEditedInPlace(f.Name) {
+		sum, err := s.store.sum(s.manifest, f.Pieces)
+		if err != nil {
 			return err
 		}
+		f.addEarlier(Earlier{ModTime: f.ModTime, Sum: sum, Pieces: f.Pieces})
 	}
-	saved.Pieces = nil
-	return s.addFrom(saved, live, 0)
-}
-
-// merge is for a live file that has lost records. It adds that file's new lines to the saved ones.
-func (s *saving) merge(saved *File, live sessions.File) (merged bool, err error) {
-	old := s.open(s.manifest, saved.Pieces)
-	defer old.Close()
-	oldKeys, err := sessions.KeysOf(old)
-	if err != nil {
-		return false, err
-	}
-	liveKeys, err := sessions.KeysOf(live)
-	if err != nil || liveKeys.Covers(oldKeys) {
-		return false, err
-	}
-	ended, err := sessions.EndsLine(old, old.Size())
-	write := func(w io.Writer) error {
-		separator := map[bool]string{false: "\n"}[ended]
-		return oldKeys.Lacking(live, func(line sessions.Line) error {
-			_, err := io.WriteString(w, separator+line.Text)
-			separator = ""
-			return err
-		})
-	}
-	var size counter
-	if err = errors.Join(err, write(&size)); err != nil {
-		return true, err
-	}
-	return true, s.add(saved, int64(size), write)
-}
-
-func (s *saving) addFrom(saved *File, live sessions.File, offset int64) error {
-	return s.add(saved, live.Size()-offset, func(w io.Writer) error { return disk.Copy(s.ctx, w, live, offset, live.Size()) })
-}
-
-func (s *saving) add(saved *File, size int64, write func(io.Writer) error) error {
-	if size == 0 {
+	if !result.partialLive {
 		return nil
 	}
-	pack := s.others
-	if saved == s.manifest.Files[0] {
-		pack = s.lines
+	sum, err := sumOf(live)
+	if err != nil || f.hasEarlier(sum) {
+		return err
 	}
-	piece, err := pack.add(saved, saved.Size(), size, write)
+	modTime := live.Info.ModTime().UTC()
+	entry := &tar.Header{Name: f.Name + partialSuffix, Size: live.Size(), Mode: int64(disk.FileMode), ModTime: modTime}
+	piece, err := s.others.add(entry, func(w io.Writer) error { return disk.Copy(s.ctx, w, live, 0, live.Size()) })
 	piece.Moves = len(s.manifest.Moves)
-	saved.Pieces = append(saved.Pieces, piece)
+	f.addEarlier(Earlier{ModTime: modTime, Partial: true, Sum: sum, Pieces: Pieces{piece}})
 	return err
 }
 
-type counter int64
-
-func (c *counter) Write(p []byte) (int, error) {
-	*c += counter(len(p))
-	return len(p), nil
-}
-
-var errDiffers = errors.New("the live file differs")
-
-// prefixCheck fails unless what is written to it is how the live file starts.
-type prefixCheck struct {
-	live    io.ReaderAt
-	matched int64
-	buffer  []byte
-}
-
-func (c *prefixCheck) Write(p []byte) (int, error) {
-	c.buffer = slices.Grow(c.buffer[:0], len(p))[:len(p)]
-	if n, _ := c.live.ReadAt(c.buffer, c.matched); !bytes.Equal(c.buffer[:n], p) {
-		return 0, errDiffers
+// addEarlier reports whether the version is new. An empty one is not worth keeping.
+func (f *File) addEarlier(version Earlier) bool {
+	if version.Pieces.Size() == 0 || f.hasEarlier(version.Sum) {
+		return false
 	}
-	c.matched += int64(len(p))
-	return len(p), nil
+	f.Earlier = append(f.Earlier, version)
+	return true
+}
+
+// takeLivePieces makes the comparison's whole the file's latest version, with the live file's pieces copied to a pack.
+func (s *saving) takeLivePieces(f *File, live sessions.File, result comparison) (err error) {
+	lineFeeds := byteCounter{wanted: '\n'}
+	// The checksum is made on the way where the bytes that are copied go on from those that it covers.
+	seen := result.checked
+	savedBefore := f.Size()
+
+	var pieces Pieces
+	var offset int64
+	for _, piece := range result.whole {
+		if piece.Pack == livePack {
+			var observer io.Writer = &lineFeeds
+			if piece.Offset == seen.Read {
+				observer = io.MultiWriter(&lineFeeds, &seen.Checksum)
+				seen.Read += piece.Size
+			}
+			piece, err = s.copyPiece(s.packFor(f), entryFor(f, offset, piece.Size), piece, live, observer)
+			if err != nil {
+				return err
+			}
+		}
+		pieces = pieces.plus(piece)
+		offset += piece.Size
+	}
+	if err := disk.Copy(s.ctx, &seen.Checksum, live, seen.Read, result.read); err != nil {
+		return err
+	}
+	seen.Read = result.read
+	f.Pieces, f.Seen = pieces, seen
+
+	if !f.HoldsRecords() {
+		return nil
+	}
+	if !result.grew {
+		f.Lines = 0
+	}
+	f.Lines = cmp.Or(result.lines, f.Lines+lineFeeds.count)
+	// A file that version 1 saved has no count of its lines, and so gets no First until it is replaced.
+	allLinesCounted := !result.grew || savedBefore == 0
+	if allLinesCounted && result.ahead == 0 {
+		f.First, _ = sessions.FirstRecord(live) // Without it, a gap only stays reported for longer.
+	}
+	return nil
+}
+
+func (s *saving) packFor(f *File) *packWriter {
+	if s.manifest.PathOf(f) == s.manifest.Place().Transcript() {
+		return s.lines
+	}
+	return s.others
+}
+
+// copyPiece stores the piece's stretch of a source in a pack, and shows the bytes to an observer.
+func (s *saving) copyPiece(to *packWriter, entry *tar.Header, piece Piece, source io.ReaderAt, observer io.Writer) (Piece, error) {
+	stored, err := to.add(entry, func(w io.Writer) error {
+		return disk.Copy(s.ctx, io.MultiWriter(w, observer), source, piece.Offset, piece.Offset+piece.Size)
+	})
+	stored.Moves = piece.Moves
+	return stored, err
 }

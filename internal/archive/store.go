@@ -1,81 +1,154 @@
 package archive
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
-// Sessions are made durable this many at a time, since one sync of many files costs little more than of one.
-const (
-	batchSessions = 512
-	batchBytes    = 512 << 20
-)
-
-// Request says how to save.
-type Request struct {
-	// Tag says why, and can be empty.
-	Tag string
-	// Verify hashes what is saved already, and saves afresh what is damaged.
-	Verify   bool
-	Progress func(done, total int64)
+// Store is the archive of one data dir.
+type Store struct {
+	Home sessions.Home
+	FS   disk.FS
+	// Journal is set while the archive is being written to.
+	Journal *Journal
+	// Elsewhere has the paths of packs to read that are not in the archive yet.
+	Elsewhere map[string]string
 }
 
-// Save archives live sessions, which may be running. Call it under the lock.
-//
-// Each session is saved whole or stays as it was. After an error, Sweep removes what was left over.
-// One that cannot be read is Failed, is named in the error, and does not stop the others.
-func (s Store) Save(ctx context.Context, list []*sessions.Session, r Request) (outcomes []Outcome, err error) {
-	if err := s.Prepare(); err != nil {
+const (
+	largestManifest = 1 << 30
+	// A manifest that could not be read keeps its bytes under this suffix when it is rebuilt.
+	damagedSuffix = ".damaged"
+)
+
+// PackPath is where a pack is read from.
+func (s Store) PackPath(name string) string {
+	return cmp.Or(s.Elsewhere[name], s.Home.Path(PackFile(name)))
+}
+
+// Load returns nil for a session that has no manifest. For one that is damaged, the error wraps disk.ErrDamaged.
+func (s Store) Load(id string) (*Manifest, error) {
+	name := s.Home.Path(ManifestFile(id))
+	data, err := disk.ReadSmall(name, largestManifest)
+	if disk.IsMissing(err) {
+		return nil, nil
+	}
+	if err != nil {
 		return nil, err
 	}
-	var done atomic.Int64
-	var total int64
-	for _, session := range list {
-		total += session.DiskBytes
+	m, err := decode(id, data)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", name, err)
 	}
-	todos := s.Home.TodoFiles()
-	var unreadable error
-	for len(list) > 0 {
-		var batch []*saving
-		for size := int64(0); len(list) > 0 && len(batch) < batchSessions && size < batchBytes; list = list[1:] {
-			batch, size = append(batch, &saving{Store: s, ctx: ctx, session: list[0]}), size+list[0].DiskBytes
-		}
-		var group errgroup.Group
-		var failed atomic.Bool
-		group.SetLimit(workers())
-		for _, one := range batch {
-			group.Go(func() (err error) {
-				if !failed.Load() {
-					err = one.run(r, todos)
-					failed.CompareAndSwap(false, err != nil)
-				}
-				if r.Progress != nil {
-					r.Progress(done.Add(one.session.DiskBytes), total)
-				}
-				return err
-			})
-		}
-		if err := errors.Join(group.Wait(), s.commit(batch)); err != nil {
-			return outcomes, err
-		}
-		for _, one := range batch {
-			if one.unreadable != nil {
-				one.outcome, unreadable = Failed, errors.Join(unreadable, fmt.Errorf("%q was not saved: %w", one.session.Title, one.unreadable))
-			}
-			outcomes = append(outcomes, one.outcome)
+	return m, nil
+}
+
+// LoadAt is Load for a live session, which the client may have moved to another folder since it was saved.
+func (s Store) LoadAt(place sessions.Place) (*Manifest, error) {
+	m, err := s.Load(place.ID)
+	if m != nil {
+		m.Folder = place.Folder
+	}
+	return m, err
+}
+
+// Listing is the names in the archive's folders.
+type Listing struct {
+	// IDs has the sessions that have a manifest, and Packs each session's packs, in order.
+	IDs   []string
+	Packs map[string][]string
+	// Others has the paths, relative to the data dir, of all else.
+	Others []string
+}
+
+// List reads the archive's folders.
+func (s Store) List() (Listing, error) {
+	listing := Listing{Packs: map[string][]string{}}
+	manifests, err := readNames(s.Home.Path(ManifestsDir))
+	for _, name := range manifests {
+		if id, ok := strings.CutSuffix(name, ".json"); ok && sessions.IsID(id) {
+			listing.IDs = append(listing.IDs, id)
+		} else {
+			listing.Others = append(listing.Others, ManifestsDir+"/"+name)
 		}
 	}
-	return outcomes, unreadable
+	packs, packsErr := readNames(s.Home.Path(PacksDir))
+	for _, name := range packs {
+		if id := OwnerOf(name); sessions.IsID(id) {
+			listing.Packs[id] = append(listing.Packs[id], name)
+		} else {
+			listing.Others = append(listing.Others, PackFile(name))
+		}
+	}
+	slices.Sort(listing.IDs)
+	return listing, errors.Join(err, packsErr)
+}
+
+func readNames(dir string) ([]string, error) {
+	f, err := os.Open(dir)
+	if disk.IsMissing(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	names, err := f.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
+}
+
+// HasManifest reports whether a session has one, readable or not.
+func (l Listing) HasManifest(id string) bool {
+	_, found := slices.BinarySearch(l.IDs, id)
+	return found
+}
+
+// WithoutManifest lists the sessions of which only packs are left.
+func (l Listing) WithoutManifest() (ids []string) {
+	for id := range l.Packs {
+		if !l.HasManifest(id) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Unclaimed lists a session's packs that its manifest does not name.
+func (l Listing) Unclaimed(m *Manifest) []string {
+	return slices.DeleteFunc(slices.Clone(l.Packs[m.ID]), func(name string) bool { return m.Pack(name) != nil })
+}
+
+// FilesOf lists, relative to the data dir, all that the archive has of a session, copies by other programs included.
+func (l Listing) FilesOf(id string) (paths []string) {
+	if l.HasManifest(id) {
+		paths = append(paths, ManifestFile(id))
+	}
+	for _, name := range l.Packs[id] {
+		paths = append(paths, PackFile(name))
+	}
+	for _, path := range l.Others {
+		if Mentions(path, id) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Mentions reports whether a path has a session's id in it as a whole word.
+func Mentions(path, id string) bool {
+	const boundaries = "/.~ ("
+	before, after, found := strings.Cut(path, id)
+	return found && after != "" && strings.ContainsAny(after[:1], boundaries+"-") &&
+		(before == "" || strings.ContainsAny(before[len(before)-1:], boundaries))
 }
 
 // Prepare creates the archive's folders.
@@ -83,56 +156,58 @@ func (s Store) Prepare() error {
 	return errors.Join(disk.MkdirAll(s.FS, s.Home.Path(ManifestsDir)), disk.MkdirAll(s.FS, s.Home.Path(PacksDir)))
 }
 
-func (s Store) commit(batch []*saving) error {
-	var manifests []*Manifest
-	var written, obsolete []string
-	for _, one := range batch {
-		if one.manifest != nil {
-			manifests, written, obsolete = append(manifests, one.manifest), append(written, one.written...), append(obsolete, one.obsolete...)
-		}
-	}
-	if err := s.Publish(manifests, written); err != nil {
-		return err
-	}
-	return s.Discard(obsolete)
-}
-
-// Publish makes new packs durable, and then the manifests that name them.
-func (s Store) Publish(manifests []*Manifest, packs []string) error {
+// Publish makes new packs durable, then the manifests that name them, and then removes the packs that those no longer name.
+func (s Store) Publish(manifests []*Manifest, newPacks, obsoletePacks []string) error {
 	if len(manifests) == 0 {
-		return nil
+		return s.discardPacks(obsoletePacks)
 	}
-	staged := func(m *Manifest) string { return s.Home.Path(ManifestsDir, "."+m.ID+".new") }
+	if err := s.Journal.Note(obsoletePacks); err != nil {
+		return err
+	}
+	var unsynced []string
+	for _, name := range newPacks {
+		unsynced = append(unsynced, s.Home.Path(PackFile(name)))
+	}
 	for _, m := range manifests {
-		w, err := s.FS.Create(staged(m), disk.FileMode)
-		if err != nil {
+		if err := s.stage(m); err != nil {
 			return err
 		}
-		_, err = w.Write([]byte(m.Encode()))
-		if err := errors.Join(err, w.Close()); err != nil {
-			return err
-		}
-		packs = append(packs, staged(m))
+		unsynced = append(unsynced, s.stagedPath(m.ID))
 	}
-	if err := errors.Join(s.FS.SyncFiles(packs), s.FS.SyncDir(s.Home.Path(PacksDir))); err != nil {
+	if err := errors.Join(s.FS.SyncFiles(unsynced), s.FS.SyncDir(s.Home.Path(PacksDir))); err != nil {
 		return err
 	}
 	for _, m := range manifests {
-		if err := s.FS.Rename(staged(m), s.Home.Path(ManifestFile(m.ID))); err != nil {
+		if err := s.FS.Rename(s.stagedPath(m.ID), s.Home.Path(ManifestFile(m.ID))); err != nil {
 			return err
 		}
 	}
-	return s.FS.SyncDir(s.Home.Path(ManifestsDir))
+	if err := s.FS.SyncDir(s.Home.Path(ManifestsDir)); err != nil {
+		return err
+	}
+	return s.discardPacks(obsoletePacks)
 }
 
-// Discard removes packs, by their paths, that no manifest names any more.
-func (s Store) Discard(paths []string) error {
-	for _, path := range paths {
-		if err := disk.Discard(s.FS, path); err != nil {
+const stagedSuffix = ".new"
+
+func (s Store) stagedPath(id string) string { return s.Home.Path(ManifestsDir, "."+id+stagedSuffix) }
+
+func (s Store) stage(m *Manifest) error {
+	w, err := s.FS.Create(s.stagedPath(m.ID), disk.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write([]byte(m.Encode()))
+	return errors.Join(err, w.Close())
+}
+
+func (s Store) discardPacks(names []string) error {
+	for _, name := range names {
+		if err := disk.Discard(s.FS, s.Home.Path(PackFile(name))); err != nil {
 			return err
 		}
 	}
-	if len(paths) == 0 {
+	if len(names) == 0 {
 		return nil
 	}
 	return s.FS.SyncDir(s.Home.Path(PacksDir))
@@ -140,46 +215,40 @@ func (s Store) Discard(paths []string) error {
 
 // Drop erases sessions from the archive, manifests first. Call it under the lock.
 func (s Store) Drop(ids []string) error {
+	listing, err := s.List()
+	if err != nil {
+		return err
+	}
+	var packs, manifests []string
 	for _, id := range ids {
-		if err := disk.Discard(s.FS, s.Home.Path(ManifestFile(id))); err != nil {
+		packs = append(packs, listing.Packs[id]...)
+		if listing.HasManifest(id) {
+			manifests = append(manifests, s.Home.Path(ManifestFile(id)))
+		}
+	}
+	if err := s.Journal.Note(packs); err != nil || manifests == nil {
+		return err
+	}
+	for _, name := range manifests {
+		if err := errors.Join(disk.Discard(s.FS, name+damagedSuffix), disk.Discard(s.FS, name)); err != nil {
 			return err
 		}
 	}
-	return s.Sweep()
-}
-
-// Sweep removes the files that no manifest names. Call it under the lock.
-func (s Store) Sweep() error {
-	children, err := os.ReadDir(s.Home.Path(ManifestsDir))
-	if disk.IsMissing(err) {
-		return nil
-	}
-	// A manifest that is gone must stay gone before its packs go.
-	if err := errors.Join(err, s.FS.SyncDir(s.Home.Path(ManifestsDir))); err != nil {
+	if err := s.FS.SyncDir(s.Home.Path(ManifestsDir)); err != nil {
 		return err
 	}
-	var leftovers, unreadable []string
-	used := map[string]bool{}
-	for _, child := range children {
-		id, isManifest := strings.CutSuffix(child.Name(), ".json")
-		if !isManifest {
-			if strings.HasPrefix(id, ".") && strings.HasSuffix(id, ".new") {
-				leftovers = append(leftovers, s.Home.Path(ManifestsDir, id))
-			}
-		} else if m, err := s.Load(id); err != nil || m == nil {
-			unreadable = append(unreadable, id+".")
-		} else {
-			for _, pack := range m.Packs {
-				used[pack.Name] = true
-			}
-		}
+	return s.discardPacks(packs)
+}
+
+// Place puts a copy of a file in the archive as a pack, in place of any that has its name. It does not sync it.
+func (s Store) Place(from, name string) error {
+	to := s.Home.Path(PackFile(name))
+	if err := disk.Discard(s.FS, to); err != nil {
+		return err
 	}
-	packs, _ := os.ReadDir(s.Home.Path(PacksDir))
-	for _, pack := range packs {
-		name := pack.Name()
-		if !used[name] && strings.HasSuffix(name, ".zst") && !slices.ContainsFunc(unreadable, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-			leftovers = append(leftovers, s.Home.Path(PackFile(name)))
-		}
+	// rclone writes files with the user's umask, and some disks have no hard links.
+	if os.Chmod(from, disk.FileMode) == nil && s.FS.Link(from, to) == nil {
+		return nil
 	}
-	return errors.Join(s.Discard(leftovers), s.FS.SyncDir(s.Home.Path(ManifestsDir)))
+	return disk.CopyFile(s.FS, from, to)
 }

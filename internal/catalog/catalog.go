@@ -63,7 +63,7 @@ func (c *Catalog) Close() {
 	c.index.store.close()
 }
 
-// Erase removes the cache's files, with whatever deleted text their free pages still hold.
+// Erase removes the cache's files, which makes room on a full disk.
 func (c *Catalog) Erase() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -81,6 +81,9 @@ type Options struct {
 	Focus func([]*sessions.Session) []*sessions.Session
 	// LiveOnly leaves out the sessions that the client no longer has, which is quicker.
 	LiveOnly bool
+	// CheckArchive has Saved and ArchiveSuspect go by every file, at the price of several stats for each
+	// saved session. Without it, only the sessions that Focus picks are checked beyond their project folder.
+	CheckArchive bool
 	// Partial is called with what is known so far while transcripts are being read.
 	Partial func(Snapshot)
 }
@@ -101,7 +104,7 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	everything := o.Focus == nil
-	kept, err := c.surveyKept(o.LiveOnly, everything)
+	kept, err := c.surveyKept(o.LiveOnly, everything, o.CheckArchive)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -129,6 +132,9 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 		f.transcripts, f.sidecars, f.agentFiles = nil, nil, nil
 	}
 	describeRepositories(focus)
+	if o.CheckArchive || !everything {
+		c.checkArchive(focus)
+	}
 	return snapshot, nil
 }
 
@@ -200,7 +206,7 @@ func (c *Catalog) update(ctx context.Context, jobs []job, partial func(Snapshot)
 	}
 	slices.SortFunc(folders, func(a, b *folder) int { return len(b.transcripts) - len(a.transcripts) })
 	sideBySide(folders, func(f *folder) {
-		found := f.stale(c.home, func(id string) bool { return thorough(f, id) }, strays)
+		found := f.stale(c.home, func(id string) *card { return c.savedCopyFor(f, id) }, func(id string) bool { return thorough(f, id) }, strays)
 		mu.Lock()
 		defer mu.Unlock()
 		jobs = append(jobs, found...)
@@ -235,6 +241,7 @@ func (c *Catalog) run(ctx context.Context, jobs []job, partial func(Snapshot)) (
 			if ctx.Err() != nil {
 				return
 			}
+			j = j.withSavedCopy(c.archive())
 			s := j.read(j.source)
 			if s.facts.Dir() == "" && s.hintedDir == "" && s.transcript.Stamp.Kind == disk.Regular {
 				s.hintedDir = hints()[s.place.ID]
@@ -284,7 +291,7 @@ func (c *Catalog) commit(batch []scan) error {
 			}
 			err := c.putScan(s)
 			if errors.Is(err, errOvertaken) {
-				s = job{place: s.place, files: s.fileSet}.read(c.sourceOf(s.place))
+				s = job{place: s.place, files: s.fileSet, live: s.live, comparedWith: s.comparedWith}.read(s.source)
 				err = c.putScan(s)
 			}
 			if err != nil {

@@ -79,14 +79,13 @@ func TestTheCacheFollowsEveryKindOfChange(t *testing.T) {
 	}
 }
 
-func TestOnlyAppendedLinesAreRead(t *testing.T) {
+func TestAnEditOfTheSameSizeBeforeNewLinesIsNoticed(t *testing.T) {
 	w := New(t)
 	s := w.Add(w.Session("/code").Prompt("q").Bash("a", strings.Repeat("x", 9000)).Title("First").Bash("b", strings.Repeat("x", 90000)))
 	refresh(t, w)
-	// An edit that no sample covers shows whether the old lines are read again.
 	w.Write(s.Place().Transcript(), strings.Replace(string(s.Bytes()), "First", "Other", 1)+"{}\n")
 	got := refresh(t, w)[0]
-	Equal(t, got.Title, "First")
+	Equal(t, got.Title, "Other")
 	Equal(t, got.Facts.Entries, 7)
 }
 

@@ -59,7 +59,7 @@ func unseal(sealed []byte) ([]byte, error) {
 }
 
 // count codes a number that is usually small.
-func count[T ~int | ~int64 | ~uint8](c *codec, n *T) {
+func count[T ~int | ~int64 | ~uint8 | ~uint32](c *codec, n *T) {
 	if !c.decoding {
 		c.data = binary.AppendUvarint(c.data, uint64(*n))
 		return

@@ -71,7 +71,7 @@ func (d *derivation) advance(s *sessions.Session, name string, now mark, version
 	defer f.Close()
 	var state []byte
 	var from int64
-	if d != nil && d.version == version && d.mark.OnlyGrew(f, now.Stamp) {
+	if d != nil && d.version == version && now.continues(d.mark) {
 		state, from = []byte(d.state), d.mark.Read
 	}
 	if now == (mark{}) { // The cache was lost meanwhile.

@@ -15,6 +15,10 @@ type entry struct {
 	fileSet
 	// revision changes with any of the files.
 	revision uint64
+	// live is set when the archive adds to the live files. It has those alone, and fileSet has the whole.
+	live *fileSet
+	// comparedWith is the version of the manifest that the live files were last compared with.
+	comparedWith uint64
 
 	facts sessions.Facts
 	spend []sessions.Spend
@@ -40,19 +44,35 @@ type sidecarDir struct {
 	stamp disk.Stamp
 }
 
-type mark = sessions.Mark
+// mark is how far a file was read.
+type mark struct {
+	sessions.Mark
+	// epoch stays the same for as long as the file only grows. It is 0 for a file whose lines are not read.
+	epoch uint64
+}
+
+// stamped is the mark of a file that has not been read.
+func stamped(stamp disk.Stamp) mark { return mark{Mark: sessions.Mark{Stamp: stamp}} }
+
+// continues reports whether the file still starts with what an earlier mark covers.
+func (m mark) continues(earlier mark) bool {
+	return m.Stamp == earlier.Stamp || m.epoch != 0 && m.epoch == earlier.epoch && m.Read >= earlier.Read
+}
 
 func key(p sessions.Place) string { return p.Folder + "/" + p.ID }
 
 func (e *entry) describe(c *codec) {
 	c.strings(&e.place.Folder, &e.place.ID, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption)
-	describeMark(c, &e.transcript)
-	c.stringList(&e.names)
-	list(c, &e.marks, func(m *mark) { describeMark(c, m) })
-	list(c, &e.dirs, func(d *sidecarDir) {
-		c.strings(&d.name)
-		describeStamp(c, &d.stamp)
-	})
+	e.fileSet.describe(c)
+	incomplete := e.live != nil
+	c.flags(&incomplete)
+	if incomplete && c.decoding {
+		e.live = new(fileSet)
+	}
+	if incomplete {
+		e.live.describe(c)
+	}
+	wide(c, &e.comparedWith)
 	wide(c, &e.revision)
 	wide(c, &e.ownCaptions)
 	wide(c, &e.allCaptions)
@@ -66,6 +86,33 @@ func (e *entry) describe(c *codec) {
 	c.counts(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Entries, &f.Prompts, &f.Replies, &f.Damaged)
 	c.flags(&f.Titled, &f.Interactive, &f.SDK, &e.unchecked)
 	wide(c, &f.Root)
+	count(c, &f.Checksum)
+}
+
+func (s *fileSet) describe(c *codec) {
+	describeMark(c, &s.transcript)
+	c.stringList(&s.names)
+	list(c, &s.marks, func(m *mark) { describeMark(c, m) })
+	list(c, &s.dirs, func(d *sidecarDir) {
+		c.strings(&d.name)
+		describeStamp(c, &d.stamp)
+	})
+}
+
+// liveFiles is the files as they are on disk.
+func (e *entry) liveFiles() *fileSet {
+	if e.live != nil {
+		return e.live
+	}
+	return &e.fileSet
+}
+
+// liveRevision changes with the files on disk.
+func (e *entry) liveRevision() uint64 {
+	if e.live != nil {
+		return e.live.hash()
+	}
+	return e.revision
 }
 
 // describeSpend can leave the model out, which then stays as it was.
@@ -86,12 +133,13 @@ func (e *entry) add(spend sessions.Spend, sign int64) {
 }
 
 // listed is false for stray subagent files.
-func (e *entry) listed() bool { return e.transcript.Stamp.Kind == disk.Regular }
+func (e *entry) listed() bool { return e.liveFiles().transcript.Stamp.Kind == disk.Regular }
 
 func describeMark(c *codec, m *mark) {
 	describeStamp(c, &m.Stamp)
 	count(c, &m.Read)
-	wide(c, &m.Fingerprint)
+	count(c, &m.Checksum)
+	wide(c, &m.epoch)
 }
 
 func describeStamp(c *codec, s *disk.Stamp) {

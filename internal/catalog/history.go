@@ -64,7 +64,7 @@ func (c *Catalog) refreshHistory() error {
 		return nil
 	}
 	defer f.Close()
-	if !h.mark.OnlyGrew(f, stamp) {
+	if !h.mark.StillStarts(f) {
 		*h = historyIndex{loaded: true, sessions: map[string]prompts{}}
 	}
 	_ = sessions.Lines(f, h.mark.Read, f.Size(), func(line sessions.Line) error { // The lines before a bad one still count.
@@ -72,7 +72,9 @@ func (c *Catalog) refreshHistory() error {
 		if !line.Terminated() && parsed.SessionID == "" {
 			return sessions.ErrStop
 		}
-		if h.mark.Read = line.End(); !sessions.IsID(parsed.SessionID) {
+		h.mark.Read = line.End()
+		h.mark.Checksum.Add(line.Text)
+		if !sessions.IsID(parsed.SessionID) {
 			return nil
 		}
 		p, known := h.sessions[parsed.SessionID]
@@ -83,7 +85,7 @@ func (c *Catalog) refreshHistory() error {
 		h.sessions[strings.Clone(parsed.SessionID)] = p
 		return nil
 	})
-	h.mark.Stamp, h.mark.Fingerprint = stamp, sessions.Fingerprint(f, h.mark.Read)
+	h.mark.Stamp = stamp
 	return c.storeShelf(sessions.HistoryFile, h.describe)
 }
 

@@ -13,7 +13,7 @@ import (
 	"ccs/sessions"
 )
 
-const indexVersion = 1
+const indexVersion = 2
 
 // The index holds each chunk's distinct words by tier, with no text and no positions: phrases and
 // snippets come from the transcript. A row's id is its chunk's, with the tier in the low bits.

@@ -81,7 +81,7 @@ func (x *index) plan(s *sessions.Session, e *entry, old *indexed) (*indexing, er
 	}
 	from := map[string]int64{}
 	for i, name := range stored.names {
-		if before, now := stored.marks[i], files[name]; before.Stamp == now.Stamp || grew(s, name, before, now) {
+		if before, now := stored.marks[i], files[name]; now.continues(before) {
 			from[name] = before.Read
 		}
 	}
@@ -94,15 +94,6 @@ func (x *index) plan(s *sessions.Session, e *entry, old *indexed) (*indexing, er
 		work.add(span{name, from[name], files[name].Read})
 	}
 	return work, err
-}
-
-func grew(s *sessions.Session, name string, before, now mark) bool {
-	f, err := s.OpenFile(name)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return before.OnlyGrew(f, now.Stamp)
 }
 
 // add puts a span in the last chunk if it fits, and otherwise cuts it into equal ones, at the ends of lines.

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -60,9 +59,9 @@ func remainsOf(home sessions.Home, id string) (string, error) {
 }
 
 // surveyKept refreshes the shelves, drops the kept sessions that are live again or gone, and lists those to read.
-func (c *Catalog) surveyKept(liveOnly, thorough bool) (jobs []job, err error) {
+func (c *Catalog) surveyKept(liveOnly, thorough, checkArchive bool) (jobs []job, err error) {
 	c.liveOnly = liveOnly
-	if err := c.refreshShelf(&c.saved, archive.ManifestsDir, false, c.readManifest); err != nil {
+	if err := c.refreshShelf(&c.saved, archive.ManifestsDir, checkArchive, c.readManifest); err != nil {
 		return nil, err
 	}
 	if err := c.refreshShelf(&c.noted, notes.Dir, thorough && !liveOnly, c.readNotes); err != nil || liveOnly {
@@ -85,7 +84,7 @@ func (c *Catalog) surveyKept(liveOnly, thorough bool) (jobs []job, err error) {
 		}
 		place := sessions.Place{Folder: folder, ID: id}
 		taken[id], wanted[place] = true, true
-		if e := c.folders[folder].entries[id]; e == nil || len(e.dirs) == 0 || e.dirs[0].stamp != stamp {
+		if e := c.folders[folder].entries[id]; e == nil || e.problem != "" || len(e.dirs) == 0 || e.dirs[0].stamp != stamp {
 			jobs = append(jobs, job{place: place, files: c.keptFiles(place, stamp)})
 		}
 	}
@@ -119,18 +118,18 @@ func (c *Catalog) surveyKept(liveOnly, thorough bool) (jobs []job, err error) {
 
 // keptFiles stamps a kept session's files. The stamp of what it was made from stands where a sidecar folder's would.
 func (c *Catalog) keptFiles(place sessions.Place, origin disk.Stamp) fileSet {
-	set := fileSet{transcript: mark{Stamp: origin}, dirs: []sidecarDir{{stamp: origin}}}
+	set := fileSet{transcript: stamped(origin), dirs: []sidecarDir{{stamp: origin}}}
 	if place.Folder != archivedFolder {
 		return set
 	}
 	m, _ := c.archive().Load(place.ID) // If it has just gone, reading it will say so.
 	for i := 0; m != nil && i < len(m.Files); i++ {
 		f := m.Files[i]
-		stamp := disk.Stamp{Size: f.Size(), ModTime: f.ModTime.UnixNano(), Inode: sessions.Hash(fmt.Sprint(f.Pieces)), Kind: disk.Regular}
-		if name, inFolder := strings.CutPrefix(f.Name, "./"); i == 0 {
+		stamp := stampOfWhole(c.archive().AsSaved(m, f))
+		if name, inFolder := f.InFolder(); i == 0 {
 			set.transcript.Stamp = stamp
 		} else if inFolder {
-			set.names, set.marks = append(set.names, name), append(set.marks, mark{Stamp: stamp})
+			set.names, set.marks = append(set.names, name), append(set.marks, stamped(stamp))
 		}
 	}
 	return set

@@ -9,7 +9,7 @@ import (
 	"ccs/sessions"
 )
 
-const catalogVersion = 3
+const catalogVersion = 4
 
 // The usage and messages of a session are stored as one row per read, so appending rewrites nothing.
 const catalogSchema = `

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -13,7 +14,8 @@ type scan struct {
 	*entry
 	sessions.Details
 	// base is the entry that this one continues, or nil if every file was read from its start.
-	base *entry
+	base   *entry
+	source sessions.Source
 }
 
 var errRewritten = errors.New("a file was rewritten")
@@ -30,7 +32,7 @@ func (j job) read(source sessions.Source) scan {
 }
 
 func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
-	s := scan{entry: &entry{place: j.place}, base: base}
+	s := scan{entry: &entry{place: j.place}, base: base, source: source}
 	before := map[string]mark{}
 	if base != nil {
 		*s.entry = *base
@@ -42,7 +44,8 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 		}
 	}
 	oldTranscript := s.transcript
-	s.fileSet, s.fileTitle = j.files, ""
+	s.fileSet, s.live, s.comparedWith, s.fileTitle = j.files, j.live, j.comparedWith, ""
+	s.marks = slices.Clone(s.marks)
 	s.revision = s.hash()
 
 	var err error
@@ -58,7 +61,7 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 		if !isAgentTranscript(name) {
 			continue
 		}
-		facts := sessions.Facts{Read: before[name].Read}
+		facts := sessions.Facts{Read: before[name].Read, Checksum: before[name].Checksum}
 		details, err := advance(source, j.place.InFolder(name), before[name], &s.marks[i], &facts)
 		if errors.Is(err, errRewritten) {
 			return s, err
@@ -88,7 +91,9 @@ func (s *scan) noteProblem(err error) {
 	}
 	s.problem = err.Error()
 	if tooLong := new(sessions.LineTooLongError); !errors.As(err, &tooLong) {
-		s.transcript.Stamp.Changed = -1 // The failure may pass, so the next run tries again.
+		// The failure may pass, so the next run tries again, and what it reads then is indexed.
+		s.transcript.Stamp.Changed, s.transcript.epoch = -1, 0
+		s.revision = s.hash()
 	}
 }
 
@@ -106,10 +111,14 @@ func advance(source sessions.Source, name string, old mark, now *mark, facts *se
 		return sessions.Details{}, err
 	}
 	defer f.Close()
-	if old.Stamp.Kind != disk.Missing && !old.OnlyGrew(f, now.Stamp) {
+	if old.Stamp.Kind != disk.Missing && (old.Stamp.Inode != now.Stamp.Inode || !old.StillStarts(f)) {
 		return sessions.Details{}, errRewritten
 	}
 	details, err := facts.ReadOn(f)
-	now.Read, now.Fingerprint = facts.Read, sessions.Fingerprint(f, facts.Read)
+	now.Read, now.Checksum = facts.Read, facts.Checksum
+	now.epoch = cmp.Or(old.epoch, hashOfStamp(now.Stamp))
+	if saved, ok := f.(interface{ Damage() error }); ok && err == nil {
+		err = saved.Damage()
+	}
 	return details, err
 }

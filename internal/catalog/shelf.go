@@ -33,6 +33,15 @@ type card struct {
 	renamed            bool
 	revision           uint64
 	bytes              int64
+	// ahead is set when the manifest may have something in the project folder that the live files lacked.
+	ahead bool
+	// unsaved is set when a live file could not be read. elsewhere sums the stamps of those outside the project folder.
+	unsaved   bool
+	elsewhere uint64
+	packs     []packCard
+	epoch     string
+	// damaged is set when the problem is that the file is not as it was written.
+	damaged bool
 
 	// Notes have these.
 	repo, worktree, branch, pane string
@@ -43,10 +52,15 @@ type card struct {
 
 func (k *card) describe(c *codec) {
 	describeStamp(c, &k.stamp)
-	c.strings(&k.problem, &k.folder, &k.dir, &k.title, &k.repo, &k.worktree, &k.branch, &k.pane)
+	c.strings(&k.problem, &k.folder, &k.dir, &k.title, &k.repo, &k.worktree, &k.branch, &k.pane, &k.epoch)
 	c.stringList(&k.tags)
 	c.counts(&k.bytes, &k.summarized)
-	c.flags(&k.renamed, &k.pinned, &k.remains)
+	c.flags(&k.renamed, &k.pinned, &k.remains, &k.ahead, &k.unsaved, &k.damaged)
+	wide(c, &k.elsewhere)
+	list(c, &k.packs, func(p *packCard) {
+		c.strings(&p.name)
+		count(c, &p.size)
+	})
 	wide(c, &k.revision)
 	wide(c, &k.summaryHash)
 }
@@ -121,7 +135,7 @@ func (c *Catalog) refreshShelf(s *shelf, folder string, eachFile bool, read func
 			before := dir.Stamp(names[i])
 			fresh, err := read(id)
 			if fresh.stamp = before; err != nil {
-				fresh.problem = err.Error()
+				fresh.problem, fresh.damaged = err.Error(), errors.Is(err, disk.ErrDamaged)
 			}
 			cards[i] = &fresh
 		}
@@ -130,7 +144,7 @@ func (c *Catalog) refreshShelf(s *shelf, folder string, eachFile bool, read func
 	for i, k := range cards {
 		if k != nil {
 			next.cards[strings.TrimSuffix(names[i], ".json")] = k
-			next.version += sessions.Hash(names[i]) * uint64(k.stamp.ModTime^k.stamp.Changed<<1^k.stamp.Size|1)
+			next.version += sessions.Hash(names[i]) * (hashOfStamp(k.stamp) | 1)
 		}
 	}
 	same := next.stamp == s.stamp && next.version == s.version
@@ -159,6 +173,7 @@ func (c *Catalog) readManifest(id string) (card, error) {
 	if k.renamed {
 		k.title = m.Title
 	}
+	k.describeSaved(m)
 	return k, nil
 }
 
@@ -172,13 +187,23 @@ func (c *Catalog) readNotes(id string) (card, error) {
 }
 
 // annotate adds what the archive and the notes know.
-func (c *Catalog) annotate(s *sessions.Session, standing sessions.Standing) {
+func (c *Catalog) annotate(s *sessions.Session, e *entry, standing sessions.Standing) {
 	saved, noted := c.saved.cards[s.ID], c.noted.cards[s.ID]
 	if s.Standing = standing; standing != sessions.Live {
 		s.Source, s.Folder = c.sourceOf(s.Place), sessions.FolderName(s.Dir)
 	}
+	if s.Incomplete {
+		s.Source = c.archive().SourceAt(s.Place)
+	}
 	if saved != nil && saved.problem == "" {
-		s.Tags, s.Saved, s.SavedBytes = saved.tags, saved.revision == s.Revision || standing == sessions.Archived, saved.bytes
+		s.Tags, s.SavedBytes, s.SavedKey = saved.tags, saved.bytes, saved.packsKey()
+		s.SavedEpoch = saved.epoch
+		s.ArchiveHasGaps = slices.ContainsFunc(saved.packs, func(pack packCard) bool { return pack.size == lostPack })
+		s.Saved = saved.revision == s.LiveRevision && !saved.unsaved || standing == sessions.Archived
+		if e.live != nil && e.live.transcript.Stamp != e.transcript.Stamp && saved.folder == s.Folder {
+			// The saved lines name the directory that they were written in, and a short live file may start in a subdirectory.
+			s.Dir, s.Title = saved.dir, cmp.Or(saved.title, s.Title)
+		}
 		if noted != nil && noted.summarized > 0 || s.Empty() {
 			s.Tags = s.Tags[:len(s.Tags)-1]
 		}

@@ -19,6 +19,8 @@ type Snapshot struct {
 	Unread int
 	// Problems names the project folders, manifests and notes that could not be read.
 	Problems []error
+	// DamagedManifests has the ids of those among them that can be rebuilt from their packs.
+	DamagedManifests []string
 	// Version differs between snapshots that differ.
 	Version uint64
 
@@ -45,7 +47,7 @@ func (c *Catalog) snapshot() Snapshot {
 				continue
 			}
 			s := e.session(c.home)
-			if c.annotate(&s, f.standing); s.Dir == "" && f.standing == sessions.Live {
+			if c.annotate(&s, e, f.standing); s.Dir == "" && f.standing == sessions.Live {
 				if siblingDir == nil {
 					siblingDir = new(f.dir())
 				}
@@ -60,6 +62,11 @@ func (c *Catalog) snapshot() Snapshot {
 	}
 	snapshot.Version += c.saved.version + c.noted.version
 	snapshot.Problems = slices.Concat(snapshot.Problems, c.saved.problems(), c.noted.problems())
+	for id, saved := range c.saved.cards {
+		if saved.damaged {
+			snapshot.DamagedManifests = append(snapshot.DamagedManifests, id)
+		}
+	}
 	snapshot.Sessions, snapshot.entries = newestFirst(all, entries)
 	return snapshot
 }
@@ -90,7 +97,7 @@ func newestFirst(all []sessions.Session, entries []*entry) ([]*sessions.Session,
 func (e *entry) session(source sessions.Source) sessions.Session {
 	s := sessions.Session{
 		Place: e.place, Facts: &e.facts, Source: source, Files: e.names, Spend: e.spend, Problem: e.problem,
-		Revision: e.revision, ModTime: e.transcript.Stamp.Modified(),
+		Revision: e.revision, LiveRevision: e.liveRevision(), Incomplete: e.live != nil, ModTime: e.liveFiles().transcript.Stamp.Modified(),
 		Title: e.facts.Title(e.fileTitle, e.caption), Dir: cmp.Or(e.facts.Dir(), e.hintedDir),
 		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, e.transcript.Stamp.ModTime/1e6)),
 		Bytes:        e.transcript.Stamp.Size, DiskBytes: e.transcript.Stamp.Size, Worktree: e.facts.Worktree,

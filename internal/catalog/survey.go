@@ -32,6 +32,10 @@ type job struct {
 	files  fileSet
 	old    *entry
 	source sessions.Source
+	// saved is the session's manifest, if it has one. The other two are as in an entry.
+	saved        *card
+	live         *fileSet
+	comparedWith uint64
 }
 
 // folderNames lists the project folders. A symlink to another of them is the same folder.
@@ -96,19 +100,23 @@ type inspection struct {
 
 // stale finds the sessions to read again. A session whose transcript is unchanged has its other
 // files checked only if thorough says so.
-func (f *folder) stale(home sessions.Home, thorough func(id string) bool, strays bool) (jobs []job) {
+func (f *folder) stale(home sessions.Home, savedCopy func(id string) *card, thorough func(id string) bool, strays bool) (jobs []job) {
 	in := inspection{folder: f, home: home}
 	defer in.close()
 	check := func(id string, stamp disk.Stamp) {
 		old := f.entries[id]
-		changed := old == nil || old.transcript.Stamp != stamp
+		var saved *card
+		if stamp.Kind == disk.Regular {
+			saved = savedCopy(id)
+		}
+		changed := old == nil || old.liveFiles().transcript.Stamp != stamp || old.needsComparing(saved)
 		if (!changed && !thorough(id)) || !in.open() || (!changed && in.unchanged(old)) {
 			return
 		}
 		files := in.files(id)
 		files.transcript.Stamp = stamp
 		if stamp.Kind == disk.Regular || len(files.names) > 0 || old != nil {
-			jobs = append(jobs, job{place: sessions.Place{Folder: f.name, ID: id}, files: files, old: old})
+			jobs = append(jobs, job{place: sessions.Place{Folder: f.name, ID: id}, files: files, old: old, saved: saved})
 		}
 	}
 	for id, stamp := range f.transcripts {
@@ -186,18 +194,19 @@ func (in *inspection) groupAgents() {
 const unowned = "."
 
 func (in *inspection) unchanged(e *entry) bool {
-	if in.sidecars[e.place.ID] != (len(e.dirs) > 0) {
+	live := e.liveFiles()
+	if in.sidecars[e.place.ID] != (len(live.dirs) > 0) {
 		return false
 	}
-	for _, dir := range e.dirs {
+	for _, dir := range live.dirs {
 		if in.dir.Stamp(dir.name) != dir.stamp {
 			return false
 		}
 	}
 	loose := 0
-	for i, name := range e.names {
+	for i, name := range live.names {
 		// A subagent's description changes only along with a transcript, and a stat saved is time saved.
-		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != e.marks[i].Stamp {
+		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != live.marks[i].Stamp {
 			return false
 		}
 		if sessions.IsAgentFile(name) {
@@ -212,7 +221,7 @@ func (in *inspection) files(id string) (set fileSet) {
 	add = func(name string, enter bool) {
 		switch stamp := in.dir.Stamp(name); {
 		case stamp.Kind == disk.Regular && name != id:
-			set.names, set.marks = append(set.names, name), append(set.marks, mark{Stamp: stamp})
+			set.names, set.marks = append(set.names, name), append(set.marks, stamped(stamp))
 		case stamp.Kind == disk.Directory && enter:
 			set.dirs = append(set.dirs, sidecarDir{name, settled(stamp)})
 			children, _ := os.ReadDir(in.home.Path(sessions.ProjectsDir, in.name, name))

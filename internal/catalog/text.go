@@ -83,13 +83,13 @@ const summaryFile = ":summary"
 func (e *entry) searched(s *sessions.Session) map[string]mark {
 	files := map[string]mark{"": e.transcript}
 	if s.SummaryKey != 0 {
-		files[summaryFile] = mark{Stamp: disk.Stamp{Inode: s.SummaryKey}, Read: 1}
+		files[summaryFile] = mark{Mark: sessions.Mark{Stamp: disk.Stamp{Inode: s.SummaryKey}, Read: 1}}
 	}
 	for i, name := range e.names {
 		if m := e.marks[i]; isAgentTranscript(name) {
 			files[name] = m
 		} else if isToolResultFile(name) {
-			files[name] = mark{Stamp: m.Stamp, Read: m.Stamp.Size}
+			files[name] = mark{Mark: sessions.Mark{Stamp: m.Stamp, Read: m.Stamp.Size}}
 		}
 	}
 	return files

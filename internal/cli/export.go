@@ -88,6 +88,9 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 	if result.Format == export.Bundle {
 		c.note("The bundle has %s, exactly: secrets in it are not masked.", render.Count(len(result.Sessions), "session"))
 	}
+	for _, loss := range result.Losses {
+		c.note("ccs: %s", loss)
+	}
 	if result.Masked > 0 {
 		c.note("Masked %s; --no-redact keeps them.", render.Count(result.Masked, "secret"))
 	}

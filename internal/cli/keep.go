@@ -116,16 +116,6 @@ func (c *cli) importCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) restoreCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "restore REF", Short: "Bring back an archived or deleted session", Args: cobra.ExactArgs(1),
-		Long: "Bring a session back from the archive or from its backup. For a live one, bring back what it has lost.",
-	}
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
-		return c.app.Restore(ctx, args[0], how)
-	})
-}
-
 func (c *cli) tagCommand() *cobra.Command {
 	var how app.How
 	var remove bool

@@ -112,7 +112,7 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := c.app.Sessions(ctx, nil)
+	snapshot, err := c.app.CheckedSessions(ctx)
 	if err != nil {
 		return err
 	}

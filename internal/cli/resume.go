@@ -150,6 +150,9 @@ func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*
 // exec hands the terminal to the client.
 func (c *cli) exec(command launch.Command) error {
 	c.app.Close()
+	for _, note := range command.Notes {
+		c.note("ccs: %s", note)
+	}
 	if err := c.out.Flush(); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +69,9 @@ func (c *cli) sync(ctx context.Context, request app.SyncRequest, how app.How) er
 		}
 		report, err = c.app.Sync(ctx, request, how)
 	}
-	switch finish(); {
+	finish()
+	defer c.noteSync(report)
+	switch {
 	case errors.Is(err, app.ErrNoRemote):
 		return usageError{err}
 	case err != nil && report.Problems == nil:
@@ -84,13 +87,40 @@ func (c *cli) sync(ctx context.Context, request app.SyncRequest, how app.How) er
 		line += "; " + render.Count(report.Erased, "purged session") + map[bool]string{true: " would be", false: ""}[how.DryRun] + " erased there"
 	}
 	c.print(line)
+	return err
+}
+
+// noteSync says what a sync did, or left undone, beyond sending and receiving.
+func (c *cli) noteSync(report remote.Report) {
 	for _, id := range report.Forked {
 		c.note("A session went on both here and elsewhere; the other line is kept as the fork %s.", id)
+	}
+	for _, conflict := range report.Conflicts {
+		c.note("%s was edited both here and elsewhere; `ccs restore %s --versions` lists the version that is not in its place.",
+			conflict.Path, conflict.ID)
+	}
+	if len(report.Mended) > 0 {
+		c.note("Mended the archive of %s from the remote.", render.Count(len(report.Mended), "session"))
+	}
+	for _, id := range report.HeldBack {
+		c.note("%s was purged on another machine, so it is not sent. Its copy here stays until you delete and purge it.", id)
+	}
+	for _, id := range report.Resent {
+		c.note("%s was purged on another machine, but has gone on here, so all of it is on the remote again.", id)
+	}
+	for _, staying := range report.Staying {
+		c.note("Text of the purged session %s still stays, because %s:\n  %s", staying.ID, staying.Reason, strings.Join(staying.Paths, "\n  "))
+	}
+	if report.Erased > 0 {
+		c.note("Other machines keep their copies until you purge there too, and a cloud service may keep earlier versions of files.")
+	}
+	if len(report.Strangers) > 0 {
+		c.note("The remote has %s that ccs did not write, such as %s; it leaves them alone.",
+			render.Count(len(report.Strangers), "file"), report.Strangers[0])
 	}
 	if len(report.Waiting) > 0 {
 		c.note("Left for the next sync, being in use here or not all there yet: %s.", render.Count(len(report.Waiting), "session"))
 	}
-	return err
 }
 
 func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, how app.How) error {
@@ -102,15 +132,28 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, how app.How) e
 		}
 		involved = slices.DeleteFunc(snapshot.Sessions, func(s *sessions.Session) bool { _, found := slices.BinarySearch(ids, s.ID); return !found })
 	}
-	list := func(ids []string) []string { return append([]string{}, ids...) }
-	return c.printJSON(struct {
-		changeJSON
-		Sent          []string `json:"sent"`
-		Received      []string `json:"received"`
-		Forked        []string `json:"forked"`
-		Waiting       []string `json:"waiting"`
-		Erased        int      `json:"erased"`
-		BytesSent     int64    `json:"bytesSent"`
-		BytesReceived int64    `json:"bytesReceived"`
-	}{c.plainChange("sync", how, involved), list(r.Sent), list(r.Received), list(r.Forked), list(r.Waiting), r.Erased, r.BytesSent, r.BytesReceived})
+	return c.printJSON(syncJSON{
+		changeJSON: c.plainChange("sync", how, involved),
+		Sent:       orEmpty(r.Sent), Received: orEmpty(r.Received), Forked: orEmpty(r.Forked), Waiting: orEmpty(r.Waiting),
+		Mended: orEmpty(r.Mended), HeldBack: orEmpty(r.HeldBack), Staying: orEmpty(r.Staying), Conflicts: orEmpty(r.Conflicts),
+		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived,
+	})
+}
+
+// orEmpty never gives nil, so that an empty list prints as [].
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+type syncJSON struct {
+	changeJSON
+	Sent          []string          `json:"sent"`
+	Received      []string          `json:"received"`
+	Forked        []string          `json:"forked"`
+	Waiting       []string          `json:"waiting"`
+	Mended        []string          `json:"mended"`
+	HeldBack      []string          `json:"heldBack"`
+	Staying       []remote.Staying  `json:"staying"`
+	Conflicts     []remote.Conflict `json:"conflicts"`
+	Erased        int               `json:"erased"`
+	BytesSent     int64             `json:"bytesSent"`
+	BytesReceived int64             `json:"bytesReceived"`
 }

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/config"
 	"ccs/internal/relink"
@@ -31,6 +30,7 @@ const (
 	Orphan            Kind = "missing-directory"
 	DamagedArchive    Kind = "damaged-archive"
 	DamagedTranscript Kind = "rejected-transcript"
+	UnknownFile       Kind = "unknown-file"
 	Unreadable        Kind = "unreadable"
 	Settings          Kind = "settings"
 	Hooks             Kind = "hooks"
@@ -61,14 +61,15 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 	}
 	log, err := engine.Backups().Log()
 	for _, problem := range slices.Concat(snapshot.Problems, log.Problems, []error{err}) {
-		if problem != nil {
+		if problem != nil && !isDamagedManifest(engine.Home, snapshot, problem) {
 			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: "make it readable, or move it out of the data dir"})
 		}
 	}
 	for _, p := range setup.CheckWithClient(ctx, engine.Home).Problems {
 		findings = append(findings, Finding{Kind: Hooks, Problem: p.What, Fix: p.Fix})
 	}
-	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions), eachSession(ctx, engine.Archive(), snapshot.Sessions))
+	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions),
+		Archive(ctx, engine.Archive(), snapshot), Transcripts(ctx, engine.Home, snapshot.Sessions))
 }
 
 func settings(home sessions.Home) (findings []Finding) {
@@ -114,14 +115,15 @@ func orphans(list []*sessions.Session) (findings []Finding) {
 	return findings
 }
 
-func eachSession(ctx context.Context, store archive.Store, list []*sessions.Session) []Finding {
+// eachSession runs a check on all cores.
+func eachSession(ctx context.Context, list []*sessions.Session, check func(*sessions.Session) []Finding) []Finding {
 	found := make([][]Finding, len(list))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range list {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				found[i] = append(saved(store, s), transcript(s)...)
+				found[i] = check(s)
 			}
 			return nil
 		})
@@ -130,28 +132,16 @@ func eachSession(ctx context.Context, store archive.Store, list []*sessions.Sess
 	return slices.Concat(found...)
 }
 
-func saved(store archive.Store, s *sessions.Session) []Finding {
-	m, _ := store.Load(s.ID) // The snapshot's problems have it.
-	if m == nil {
-		return nil
-	}
-	damaged := store.Verify(m)
-	if damaged == nil {
-		return nil
-	}
-	f := Finding{Kind: DamagedArchive, Session: s, Fix: repairCommand, Repairable: s.Standing == sessions.Live}
-	f.Problem = fmt.Sprintf("the archive of %s is missing or does not match its hash: %s", named(s), strings.Join(damaged, ", "))
-	if !f.Repairable {
-		f.Fix = "put those files back in " + store.Home.Path(archive.PacksDir) + " from a copy; Claude Code no longer has the session"
-	}
-	return []Finding{f}
+// Transcripts finds the live transcripts that fail to resume.
+func Transcripts(ctx context.Context, home sessions.Home, list []*sessions.Session) []Finding {
+	return eachSession(ctx, list, func(s *sessions.Session) []Finding { return transcript(home, s) })
 }
 
-func transcript(s *sessions.Session) []Finding {
+func transcript(home sessions.Home, s *sessions.Session) []Finding {
 	if s.Standing != sessions.Live {
 		return nil
 	}
-	f, err := s.Open()
+	f, err := home.Open(s.Transcript())
 	var damage sessions.Damage
 	if err == nil {
 		defer f.Close()

@@ -28,6 +28,8 @@ type Command struct {
 	// Name is for a new tmux session, and Here says not to make one.
 	Name string
 	Here bool
+	// Notes are for the person to read before it starts.
+	Notes []string
 	// Pane is set if the session is running there already.
 	Pane *Pane
 	// Attaches is set if the command joins a background session.

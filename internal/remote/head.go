@@ -16,19 +16,7 @@ import (
 	"ccs/sessions"
 )
 
-// Version is the format of the remote, and of what is kept here about it, that this release writes.
-const Version = 1
-
-// The remote's layout. Every file on it is written once, under a name that no other content gets.
-const (
-	headsDir, packsDir = "heads", "packs"
-	// A marker tells the remote from an empty mount point. Its name goes on with the format and a random id.
-	markerPrefix = "format-"
-	// A file of this name, and the hash of an id, says that the session's absence is no accident.
-	purgedPrefix = "purged-"
-	partPrefix   = ".part"
-	largestHead  = 64 << 20
-)
+const largestHead = 64 << 20
 
 // head is one machine's copy of a session at one time.
 type head struct {
@@ -37,6 +25,8 @@ type head struct {
 	Notes    notes.Notes       `json:"notes"`
 	// Covers has the hashes of the earlier heads whose lines are all in this one.
 	Covers []string `json:"covers"`
+	// Overrides names the purge records that its machine had seen, and sent the session in spite of.
+	Overrides []string `json:"overrides,omitempty"`
 }
 
 // headName says enough to tell, from a listing alone, what is new and what was cut short.
@@ -50,8 +40,11 @@ func (n headName) String() string {
 	return fmt.Sprintf("%s.%d.%d.%d.%s.json", n.id, n.lastActive, n.generation, n.size, n.hash)
 }
 
+func (n headName) path() string { return headsDir + "/" + n.String() }
+
+// compare puts a head after those that it covers, whatever the clocks said.
 func (n headName) compare(other headName) int {
-	return cmp.Or(cmp.Compare(n.lastActive, other.lastActive), cmp.Compare(n.generation, other.generation), strings.Compare(n.hash, other.hash))
+	return cmp.Or(cmp.Compare(n.generation, other.generation), cmp.Compare(n.lastActive, other.lastActive), strings.Compare(n.hash, other.hash))
 }
 
 func parseHeadName(name string) (n headName, ok bool) {
@@ -68,12 +61,14 @@ func parseHeadName(name string) (n headName, ok bool) {
 		ok = ok && err == nil
 	}
 	n.id = rest
-	return n, ok && sessions.IsID(n.id) && !strings.HasPrefix(name, partPrefix) && n.size <= largestHead
+	return n, ok && sessions.IsID(n.id) && n.size <= largestHead && len(n.hash) == hashLength && n.String() == name
 }
+
+const hashLength = 12
 
 func hashOf[T string | []byte](data T) string {
 	sum := sha256.Sum256([]byte(data))
-	return hex.EncodeToString(sum[:6])
+	return hex.EncodeToString(sum[:hashLength/2])
 }
 
 func (h head) encode() (headName, []byte) {
@@ -85,7 +80,7 @@ func (h head) encode() (headName, []byte) {
 func readHead(path string, name headName) (h head, err error) {
 	data, err := disk.ReadSmall(path, largestHead)
 	if err == nil && hashOf(data) != name.hash {
-		err = errors.New("does not match its hash")
+		err = fmt.Errorf("%w: it does not match its hash", disk.ErrDamaged)
 	}
 	if err == nil {
 		err = disk.DecodeJSON(data, Version, &h)
@@ -102,6 +97,6 @@ func readHead(path string, name headName) (h head, err error) {
 	if err != nil {
 		return h, fmt.Errorf("the remote's %s/%s %w", headsDir, name, err)
 	}
-	h.Manifest.Unsee()
+	h.Manifest.ForgetLiveFiles()
 	return h, nil
 }

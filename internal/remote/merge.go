@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -18,210 +17,272 @@ import (
 // merge takes arrivals into the archive, under the lock.
 type merge struct {
 	*Sync
+	// paths says where the arrivals' packs are.
+	paths map[string]string
 	store archive.Store
 	here  map[string]*sessions.Session
 
-	manifests        []*archive.Manifest
-	placed, obsolete []string
-	// catchUps follow the archive's new manifests, and afterwards follows the whole change.
-	catchUps   []func(*mover.Plan) error
+	manifests []*archive.Manifest
+	// toPlace and obsolete name the packs that the archive gains, and those that it no longer needs.
+	toPlace, obsolete []string
+	// catchUps has the live sessions that are to follow their new manifests, by id.
+	catchUps map[string]catchUp
+	// afterwards records the heads, once the whole change is made.
 	afterwards []func()
+}
+
+type catchUp struct {
+	// revision is the live files' when they were found to be saved.
+	revision uint64
+	outdated map[string]bool
 }
 
 var errWaiting = errors.New("it is in use")
 
-func (m *merge) all(p *mover.Plan, arrivals []arrival, list []*sessions.Session) error {
-	m.here = make(map[string]*sessions.Session, len(list))
+// byID picks, of one id in two folders, the one that the archive takes.
+func byID(list []*sessions.Session) map[string]*sessions.Session {
+	found := make(map[string]*sessions.Session, len(list))
 	for _, s := range list {
-		if known := m.here[s.ID]; s.Standing <= sessions.Archived && (known == nil || s.Bytes > known.Bytes) {
-			m.here[s.ID] = s
+		if known := found[s.ID]; s.Standing <= sessions.Archived && (known == nil || s.Bytes > known.Bytes) {
+			found[s.ID] = s
 		}
 	}
-	err := m.engine.Archiving(func(store archive.Store) error {
+	return found
+}
+
+func (m *merge) takeAll(arrivals []arrival, list []*sessions.Session) error {
+	m.here, m.catchUps = byID(list), map[string]catchUp{}
+	return m.engine.Archiving(func(store archive.Store) error {
+		m.store = store
+		m.store.Elsewhere = m.paths
 		if err := store.Prepare(); err != nil {
 			return err
 		}
 		for _, a := range arrivals {
-			if err := m.take(a, a.Manifest); errors.Is(err, errWaiting) {
-				m.Waiting = append(m.Waiting, a.name.id)
-			} else if errors.As(err, new(*archive.DamageError)) || errors.As(err, new(*sessions.LineTooLongError)) {
+			err := m.take(a, a.Manifest)
+			switch {
+			case errors.Is(err, errWaiting):
+				m.wait(a.name.id)
+			case errors.As(err, new(*sessions.LineTooLongError)):
 				m.Problems = append(m.Problems, fmt.Errorf("%q was not received: %w", a.Manifest.Title, err))
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 		}
-		if err := store.Publish(m.manifests, m.placed); err != nil {
+		if err := store.Journal.Note(m.toPlace); err != nil {
 			return err
 		}
-		return store.Discard(m.obsolete)
+		for _, name := range m.toPlace {
+			if err := store.Place(m.store.PackPath(name), name); err != nil {
+				return err
+			}
+		}
+		return store.Publish(m.manifests, m.toPlace, m.obsolete)
 	})
-	for i := 0; i < len(m.catchUps) && err == nil; i++ {
-		err = m.catchUps[i](p)
+}
+
+// planCatchUps leaves out a session that has been used since the merge. Its next save joins the two.
+func (m *merge) planCatchUps(p *mover.Plan, list []*sessions.Session) error {
+	here, registry := byID(list), m.engine.Home.ReadRegistry()
+	for _, manifest := range m.manifests {
+		due, isDue := m.catchUps[manifest.ID]
+		s := here[manifest.ID]
+		if !isDue || s == nil || s.LiveRevision != due.revision || m.engine.Blocks(registry, s.ID) != nil {
+			continue
+		}
+		if err := p.CatchUp(s, due.outdated); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // take merges theirs, which is the arrival's manifest or a fork of it, with the session of that id here.
 func (m *merge) take(a arrival, theirs *archive.Manifest) error {
-	id, here := theirs.ID, m.here[theirs.ID]
+	id := theirs.ID
 	ours, err := m.store.Load(id)
-	live := here != nil && here.Standing == sessions.Live
-	switch {
-	case err != nil:
+	if err != nil && !errors.Is(err, disk.ErrDamaged) {
 		m.Problems = append(m.Problems, err)
 		return nil
-	case m.deleted(id):
-		m.done(a, id, false)
+	}
+	if m.deleted(id) {
+		if id != a.name.id {
+			m.done(a, id, false)
+		}
 		return nil
-	case live && (ours == nil || !here.Saved || m.engine.Blocks(m.engine.Home.ReadRegistry(), id) != nil),
-		slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }):
+	}
+	if m.mustWait(id, ours) {
 		return errWaiting
 	}
+
 	relation := sessions.Relation{Covers: true}
 	if ours != nil {
-		if relation, err = m.relate(ours, theirs); err != nil {
+		var diverged bool
+		if relation, diverged, err = m.store.Relate(ours, theirs); err != nil {
 			return err
 		}
-	}
-	if !relation.Covers && !relation.Covered {
-		fork := a.Manifest.Forked(relation.ForkID(id))
-		for i, pack := range fork.Packs {
-			m.store.Elsewhere[pack.Name] = m.store.PackPath(a.Manifest.Packs[i].Name)
+		if diverged {
+			return m.take(a, m.forkOf(a, relation.ForkID(id)))
 		}
-		return m.take(a, fork)
 	}
+	return m.adopt(a, ours, theirs, relation)
+}
+
+// mustWait reports whether the session is running, has live lines that are not saved, or has been merged in this round.
+func (m *merge) mustWait(id string, ours *archive.Manifest) bool {
+	if slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }) {
+		return true
+	}
+	here := m.here[id]
+	if here == nil || here.Standing != sessions.Live {
+		return false
+	}
+	if ours == nil || m.engine.Blocks(m.engine.Home.ReadRegistry(), id) != nil {
+		return true
+	}
+	savedAsFarAsItCanBe := len(ours.Unreadable) > 0 && ours.Revision == here.LiveRevision
+	return !here.Saved && !savedAsFarAsItCanBe
+}
+
+func (m *merge) forkOf(a arrival, id string) *archive.Manifest {
+	fork := a.Manifest.Forked(id)
+	for i, pack := range fork.Packs {
+		if path, isHere := m.paths[a.Manifest.Packs[i].Name]; isHere {
+			m.paths[pack.Name] = path
+		}
+	}
+	return fork
+}
+
+// adopt gives the session a manifest with all that ours and theirs hold. Ours can be nil.
+func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation sessions.Relation) error {
+	id, here := theirs.ID, m.here[theirs.ID]
 	r := m.record(id)
 	// An arrival follows on from here if it has seen all that this machine did.
 	followsOn := here == nil || r.Mark == markOf(here) && (r.Head == "" || slices.Contains(a.Covers, r.Head))
-	sameNotes, err := m.mergeNotes(a, id, followsOn)
-	if err != nil {
-		return err
-	}
-	if relation.Covers && (!relation.Covered || followsOn || sessions.Hash(ours.Title) == r.Title && theirs.Title != ours.Title) {
-		renamedHere := !followsOn && ours != nil && sessions.Hash(theirs.Title) == r.Title && ours.Title != theirs.Title
-		if m.done(a, id, sameNotes && !renamedHere); ours == nil && id != a.name.id {
-			m.Forked = append(m.Forked, id)
-		} else {
-			m.Received = append(m.Received, id)
+	nothingToSend := m.mergeNotes(a, id, followsOn)
+
+	merged := theirs.Clone()
+	if ours == nil {
+		merged.RenewEpoch()
+		m.afterwards = append(m.afterwards, func() { m.storedRecord(id).startOver(merged.Epoch) })
+	} else {
+		combined, err := m.combine(ours, theirs, relation)
+		if err != nil {
+			return err
 		}
-		return m.adopt(ours, theirs, here, renamedHere)
+		merged = combined.Manifest
+		chooseTitle(merged, ours, theirs, relation, r.Title, followsOn)
+		nothingToSend = nothingToSend && relation.Covers && !combined.Gained && merged.Title == theirs.Title
 	}
-	if m.done(a, id, sameNotes && relation.Covers && ours.Title == theirs.Title); live {
-		m.catchUps = append(m.catchUps, func(p *mover.Plan) error { return p.CatchUp(here, ours, nil) })
+	if len(merged.Moves) == 0 && relation.Covers { // Even in the same directory, it has to point at this data dir's tool results.
+		merged.Move(sessions.Splice{}, merged.Folder, merged.Dir)
 	}
-	return nil
+
+	m.done(a, id, nothingToSend)
+	isNews, err := m.stage(ours, merged)
+	switch {
+	case ours == nil && id != a.name.id:
+		m.Forked = append(m.Forked, id)
+	case isNews || followsOn:
+		m.Received = union(m.Received, []string{id})
+	}
+	return err
+}
+
+// combine builds on the side that has gone further. Where the session is stays this machine's business.
+func (m *merge) combine(ours, theirs *archive.Manifest, relation sessions.Relation) (combined archive.Combined, err error) {
+	if relation.Covers {
+		combined, err = m.store.Combine(theirs, ours)
+	} else {
+		combined, err = m.store.Combine(ours, theirs)
+	}
+	if err != nil {
+		return combined, err
+	}
+	for _, path := range combined.Conflicts {
+		m.Conflicts = append(m.Conflicts, Conflict{ID: ours.ID, Path: path})
+	}
+	merged, here := combined.Manifest, m.here[ours.ID]
+	merged.Epoch, merged.Tags, merged.Revision = ours.Epoch, union(ours.Tags, theirs.Tags), 0
+	isAtHome := here != nil && here.Standing == sessions.Live || disk.IsDir(ours.Dir)
+	if isAtHome && (ours.Dir != merged.Dir || ours.Folder != merged.Folder) {
+		merged.Move(sessions.Splice{From: merged.Dir, To: ours.Dir}, ours.Folder, ours.Dir)
+	}
+	return combined, nil
+}
+
+// chooseTitle keeps a rename by either side. synced is a hash of the title at the last sync.
+func chooseTitle(merged, ours, theirs *archive.Manifest, relation sessions.Relation, synced uint64, followsOn bool) {
+	if ours.Title == theirs.Title {
+		return
+	}
+	oursChanged, theirsChanged := sessions.Hash(ours.Title) != synced, sessions.Hash(theirs.Title) != synced
+	switch {
+	case !relation.Covers && theirs.Renamed && theirsChanged && !oursChanged:
+		merged.Title, merged.Renamed = theirs.Title, true
+	case relation.Covers && !followsOn && oursChanged && (!theirsChanged || relation.Covered):
+		merged.Title, merged.Renamed = ours.Title, true
+	}
+}
+
+// stage lists what it takes to put the merged manifest in the place of ours, and reports whether it holds anything new.
+func (m *merge) stage(ours, merged *archive.Manifest) (isNews bool, err error) {
+	m.manifests = append(m.manifests, merged)
+	for _, pack := range wholePacks(merged) {
+		own := m.engine.Home.Path(archive.PackFile(pack.Name))
+		if m.store.PackPath(pack.Name) != own && !pack.IsAt(own) {
+			m.toPlace = append(m.toPlace, pack.Name)
+		}
+	}
+	if ours == nil {
+		return true, nil
+	}
+	for _, pack := range ours.Packs {
+		if merged.Pack(pack.Name) == nil {
+			m.obsolete = append(m.obsolete, pack.Name)
+		}
+	}
+	outdated, err := m.store.Outdated(ours, merged)
+	if ours.Title != merged.Title {
+		outdated[merged.Files[0].Name] = true
+	}
+	if here := m.here[ours.ID]; here != nil && here.Standing == sessions.Live {
+		m.catchUps[ours.ID] = catchUp{revision: here.LiveRevision, outdated: outdated}
+	}
+	return len(outdated) > 0 || len(merged.Files) > len(ours.Files), err
 }
 
 // done notes that an arrival is in the session of an id. A settled one then has nothing to send.
 func (m *merge) done(a arrival, id string, settled bool) {
 	m.afterwards = append(m.afterwards, func() {
-		r, hashes := m.keep(a.name.id), append(slices.Clone(a.Covers), a.name.hash)
-		if id != a.name.id {
+		r, hashes := m.storedRecord(a.name.id), append(slices.Clone(a.Covers), a.name.hash)
+		if id == a.name.id {
+			r.Covers, r.Overrides = union(r.Covers, hashes), union(r.Overrides, a.Overrides)
+		} else {
 			r.Forked, r.Forks = union(r.Forked, hashes), union(r.Forks, []string{id})
-		} else if r.Covers = union(r.Covers, hashes); settled {
+		}
+		if !settled {
+			delete(m.settled, id)
+			return
+		}
+		if id == a.name.id {
 			r.match(a.name, a.head)
 		}
-		if m.keep(id); settled {
-			m.settled[id] = a.name.lastActive
-		}
+		m.storedRecord(id)
+		m.settled[id] = a.name.lastActive
 	})
-}
-
-func samePiece(a, b archive.Piece) bool {
-	return a.Pack == b.Pack && a.Offset == b.Offset && a.Size == b.Size
-}
-
-// extends reports whether every file of records in shorter is the start of the same file in longer.
-func extends(longer, shorter *archive.Manifest) bool {
-	return !slices.ContainsFunc(shorter.Files, func(f *archive.File) bool {
-		other := longer.File(shorter.PathOf(f))
-		return sessions.HoldsRecords(f.Name) && (other == nil || !slices.EqualFunc(f.Pieces, other.Pieces[:min(len(other.Pieces), len(f.Pieces))], samePiece))
-	})
-}
-
-// relate reads the transcripts only where the manifests do not tell.
-func (m *merge) relate(ours, theirs *archive.Manifest) (sessions.Relation, error) {
-	if r := (sessions.Relation{Covers: extends(theirs, ours), Covered: extends(ours, theirs)}); r.Covers || r.Covered {
-		return r, nil
-	}
-	return sessions.Relate(m.store.Session(ours), m.store.Session(theirs))
-}
-
-// adopt makes theirs the session's manifest. Where the session is stays this machine's business.
-func (m *merge) adopt(ours, theirs *archive.Manifest, here *sessions.Session, keepTitle bool) error {
-	outdated, live := map[string]bool{}, here != nil && here.Standing == sessions.Live
-	if ours != nil {
-		if keepTitle {
-			theirs.Title, theirs.Renamed = ours.Title, true
-		}
-		if (live || disk.IsDir(ours.Dir)) && (ours.Dir != theirs.Dir || ours.Folder != theirs.Folder) {
-			theirs.Move(sessions.Splice{From: theirs.Dir, To: ours.Dir}, ours.Folder, ours.Dir)
-		}
-		outdated, theirs.Tags = keepOurs(ours, theirs), union(ours.Tags, theirs.Tags)
-		for _, pack := range ours.Packs {
-			if !slices.ContainsFunc(theirs.Packs, func(p *archive.Pack) bool { return p.Name == pack.Name }) {
-				m.obsolete = append(m.obsolete, m.engine.Home.Path(archive.PackFile(pack.Name)))
-			}
-		}
-	}
-	if len(theirs.Moves) == 0 { // Even in the same directory, it has to point at this data dir's tool results.
-		theirs.Move(sessions.Splice{}, theirs.Folder, theirs.Dir)
-	}
-	for _, pack := range theirs.Packs {
-		from, to := m.store.PackPath(pack.Name), m.engine.Home.Path(archive.PackFile(pack.Name))
-		if from == to {
-			continue
-		}
-		if err := disk.Discard(m.engine.FS, to); err != nil {
-			return err
-		}
-		// rclone writes files with the user's umask, and some disks have no hard links.
-		if m.placed = append(m.placed, to); os.Chmod(from, disk.FileMode) != nil || m.engine.FS.Link(from, to) != nil {
-			if err := copyFile(from, to); err != nil {
-				return err
-			}
-		}
-	}
-	if m.manifests = append(m.manifests, theirs); live {
-		m.catchUps = append(m.catchUps, func(p *mover.Plan) error { return p.CatchUp(here, theirs, outdated) })
-	}
-	return nil
-}
-
-// keepOurs adds to theirs the files that only ours has, or has a later version of. It names those that theirs replaces.
-func keepOurs(ours, theirs *archive.Manifest) (outdated map[string]bool) {
-	outdated = map[string]bool{}
-	for i, f := range ours.Files {
-		other := theirs.File(ours.PathOf(f))
-		switch {
-		case other == nil:
-			other = new(archive.File)
-			theirs.Files = append(theirs.Files, other)
-		case slices.EqualFunc(f.Pieces, other.Pieces, samePiece) && (i > 0 || ours.Title == theirs.Title):
-			continue
-		case sessions.HoldsRecords(f.Name) || !f.ModTime.After(other.ModTime):
-			outdated[f.Name] = true
-			continue
-		}
-		*other = archive.File{Name: f.Name, Mode: f.Mode, ModTime: f.ModTime, Pieces: slices.Clone(f.Pieces)}
-		for j, piece := range other.Pieces {
-			other.Pieces[j].Moves = len(theirs.Moves)
-			named := func(p *archive.Pack) bool { return p.Name == piece.Pack }
-			if !slices.ContainsFunc(theirs.Packs, named) {
-				theirs.Packs = append(theirs.Packs, ours.Packs[slices.IndexFunc(ours.Packs, named)])
-			}
-		}
-	}
-	return outdated
 }
 
 // mergeNotes keeps both sides' labels where both changed them, and reports whether the result is the arrival's.
-func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool, err error) {
-	theirs := a.Notes
-	err = notes.Update(m.engine.FS, m.engine.Home, id, func(n *notes.Notes) {
-		switch synced := m.record(id).LabelledAt; {
-		case theirs.LabelledAt.IsZero() || theirs.LabelledAt.Equal(n.LabelledAt) || theirs.LabelledAt.UnixMicro() == synced:
-		case n.LabelledAt.IsZero() || (followsOn || slices.Contains(a.Covers, m.record(id).Head)) && n.LabelledAt.UnixMicro() == synced:
+func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool) {
+	theirs, r := a.Notes, m.record(id)
+	err := notes.Update(m.engine.FS, m.engine.Home, id, func(n *notes.Notes) {
+		theirsUnchanged := theirs.LabelledAt.IsZero() || theirs.LabelledAt.Equal(n.LabelledAt) || theirs.LabelledAt.UnixMicro() == r.LabelledAt
+		oursUnchanged := n.LabelledAt.UnixMicro() == r.LabelledAt && (followsOn || slices.Contains(a.Covers, r.Head))
+		switch {
+		case theirsUnchanged && (theirs.LabelledAt.IsZero() || !n.LabelledAt.IsZero()):
+		case n.LabelledAt.IsZero() || oursUnchanged:
 			n.Tags, n.Pinned, n.LabelledAt = theirs.Tags, theirs.Pinned, theirs.LabelledAt
 		default:
 			// Both machines come to the same time, and so to the same notes.
@@ -234,5 +295,8 @@ func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool, err
 		n.Repo, n.Branch = cmp.Or(n.Repo, theirs.Repo), cmp.Or(n.Branch, theirs.Branch)
 		same = n.LabelledAt.Equal(theirs.LabelledAt) && n.Summarized <= theirs.Summarized
 	})
-	return same, err
+	if err != nil {
+		m.Problems = append(m.Problems, fmt.Errorf("the tags and the summary of %q were not received: %w", a.Manifest.Title, err))
+	}
+	return same
 }

@@ -2,9 +2,9 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,15 +29,16 @@ func (s *Sync) Pull(ctx context.Context, current func() ([]*sessions.Session, er
 		if len(due) == 0 {
 			return nil
 		}
-		for i, n := range due {
-			if tried[n] = true; s.dryRun {
-				s.Received = append(s.Received, due[i].id)
-			}
-		}
 		if s.dryRun {
+			for _, name := range due {
+				s.Received = append(s.Received, name.id)
+			}
 			return nil
 		}
 		for some := range slices.Chunk(due, batch) {
+			for _, name := range some {
+				tried[name] = true
+			}
 			s.progress(len(s.Received), len(due))
 			if err := s.pull(ctx, some, current); err != nil {
 				return err
@@ -48,63 +49,87 @@ func (s *Sync) Pull(ctx context.Context, current func() ([]*sessions.Session, er
 
 func (s *Sync) newest(tried map[headName]bool) (due []headName) {
 	registry := s.engine.Home.ReadRegistry()
-	for id, heads := range s.heads {
+	for id, heads := range s.remote.heads {
 		r := s.record(id)
-		var best *headName
-		for i, n := range heads {
-			if !r.knows(n.hash) && !tried[n] && (best == nil || n.compare(*best) > 0) {
-				best = &heads[i]
-			}
-		}
+		unknown := slices.DeleteFunc(slices.Clone(heads), func(name headName) bool { return r.knows(name.hash) || tried[name] })
 		switch {
-		case best == nil || slices.Contains(s.Waiting, id) || s.deleted(id):
+		case len(unknown) == 0 || s.deleted(id):
 		case registry.Blocking(id) != nil && disk.Exists(s.engine.Home.Path(archive.ManifestFile(id))):
-			s.Waiting = append(s.Waiting, id)
+			s.wait(id)
 		default:
-			due = append(due, *best)
+			due = append(due, slices.MaxFunc(unknown, headName.compare))
 		}
 	}
 	slices.SortFunc(due, func(a, b headName) int { return b.compare(a) })
 	return due
 }
 
-// fetchHeads leaves out, and reports, those that are damaged.
-func (s *Sync) fetchHeads(ctx context.Context, wanted []headName) (arrivals []arrival, err error) {
-	names := make([]string, len(wanted))
-	for i, n := range wanted {
-		names[i] = n.String()
+// wait leaves a session for the next sync.
+func (s *Sync) wait(id string) { s.Waiting = union(s.Waiting, []string{id}) }
+
+// fetchHeads returns the heads that can be read, and an error for each of the others.
+func (s *Sync) fetchHeads(ctx context.Context, wanted []headName) (arrivals []arrival, unreadable map[headName]error, err error) {
+	files := make([]string, len(wanted))
+	for i, name := range wanted {
+		files[i] = s.remote.locate(name.path(), name.size)
 	}
-	dir, err := s.fetch(ctx, headsDir, names)
+	staged, err := s.fetch(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == "" }))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for _, n := range wanted {
-		if h, err := readHead(filepath.Join(dir, n.String()), n); err != nil {
-			s.Problems = append(s.Problems, err)
+	unreadable = map[headName]error{}
+	for i, name := range wanted {
+		if h, err := readHead(staged(files[i]), name); err != nil {
+			unreadable[name] = err
 		} else {
-			arrivals = append(arrivals, arrival{h, n})
+			arrivals = append(arrivals, arrival{head: h, name: name})
 		}
 	}
-	return arrivals, nil
+	return arrivals, unreadable, nil
 }
 
 func (s *Sync) pull(ctx context.Context, names []headName, current func() ([]*sessions.Session, error)) error {
-	arrivals, err := s.fetchHeads(ctx, names)
+	arrivals, unreadable, err := s.fetchHeads(ctx, names)
 	if err != nil {
 		return err
 	}
-	store := s.engine.Archive()
-	if arrivals, store.Elsewhere, err = s.fetchPacks(ctx, arrivals); err != nil || len(arrivals) == 0 {
+	var damaged []string
+	for name, err := range unreadable {
+		if disk.IsMissing(err) { // Another machine has just cleared it away.
+			s.wait(name.id)
+			continue
+		}
+		s.Problems = append(s.Problems, err)
+		if errors.Is(err, disk.ErrDamaged) {
+			damaged = append(damaged, name.path())
+		}
+	}
+	packs, err := s.fetchPacks(ctx, arrivals)
+	if err != nil {
 		return err
 	}
-	m := &merge{Sync: s, store: store}
-	if _, err := s.engine.Run(ctx, func(p *mover.Plan) error {
+	if err := s.askFor(ctx, append(damaged, packs.damaged...)); err != nil || len(packs.whole) == 0 {
+		return err
+	}
+
+	m := &merge{Sync: s, paths: packs.paths}
+	err = s.engine.Locked(ctx, func() error {
 		list, err := current()
 		if err != nil {
 			return err
 		}
-		return m.all(p, arrivals, list)
-	}); err != nil {
+		return m.takeAll(packs.whole, list)
+	})
+	if err == nil && len(m.catchUps) > 0 {
+		_, err = s.engine.Run(ctx, func(p *mover.Plan) error {
+			list, err := current()
+			if err != nil {
+				return err
+			}
+			return m.planCatchUps(p, list)
+		})
+	}
+	if err != nil {
 		return err
 	}
 	// Only now are the heads recorded, so that after a crash they are taken in again.
@@ -114,49 +139,90 @@ func (s *Sync) pull(ctx context.Context, names []headName, current func() ([]*se
 	return s.saveState()
 }
 
-// fetchPacks returns the arrivals that are whole, and where those of their packs are that the archive lacks.
-func (s *Sync) fetchPacks(ctx context.Context, arrivals []arrival) (whole []arrival, paths map[string]string, err error) {
-	dir, err := s.staging(packsDir)
-	if err != nil {
-		return nil, nil, err
+// askFor has the machines that have these heads and packs send them again.
+func (s *Sync) askFor(ctx context.Context, names []string) error {
+	requests := map[string][]byte{}
+	for _, name := range names {
+		if !s.remote.wanted[name] {
+			s.remote.wanted[name] = true
+			requests[path.Base(name)] = []byte("\n")
+		}
 	}
-	paths = map[string]string{}
-	var missing []string
-	unchecked := map[string]bool{}
+	return s.send(ctx, wantedDir, requests)
+}
+
+// fetchedPacks is the outcome of fetching what some arrivals need.
+type fetchedPacks struct {
+	// whole has the arrivals of which every pack is here, and paths says where those packs are.
+	whole []arrival
+	paths map[string]string
+	// damaged has the remote's names of the packs that failed their hash.
+	damaged []string
+}
+
+func (s *Sync) fetchPacks(ctx context.Context, arrivals []arrival) (fetchedPacks, error) {
+	result := fetchedPacks{paths: map[string]string{}}
+	lacking := map[headName][]*archive.Pack{}
+	var complete []arrival
+	var files []string
 	for _, a := range arrivals {
-		lacking := slices.DeleteFunc(slices.Clone(a.Manifest.Packs), func(pack *archive.Pack) bool {
-			for _, id := range append([]string{a.name.id}, s.record(a.name.id).Forks...) {
-				if path := s.engine.Home.Path(archive.PackFile(id + strings.TrimPrefix(pack.Name, a.name.id))); disk.StampOf(path).Size == pack.Size() {
-					paths[pack.Name] = path
-					return true
-				}
+		var needed []string
+		for _, pack := range a.Manifest.Packs {
+			file := s.remote.locate(packPath(pack), pack.Size())
+			if here := s.findHere(a.name.id, pack, file); here != "" {
+				result.paths[pack.Name], pack.Lost = here, false
+			} else if !pack.Lost {
+				lacking[a.name] = append(lacking[a.name], pack)
+				needed = append(needed, file)
+				result.paths[pack.Name] = s.stagedPath(file)
 			}
-			paths[pack.Name] = filepath.Join(dir, pack.Name)
-			return pack.Copy(io.Discard, paths[pack.Name]) == nil
-		})
+		}
 		// A folder that another program syncs can have a head before it has the packs.
-		if slices.ContainsFunc(lacking, func(pack *archive.Pack) bool { return s.files[packsDir+"/"+pack.Name] != pack.Size() }) {
-			s.Waiting = append(s.Waiting, a.name.id)
+		if slices.Contains(needed, "") {
+			s.wait(a.name.id)
 			continue
 		}
-		for _, pack := range lacking {
-			missing, unchecked[pack.Name] = append(missing, pack.Name), true
+		complete = append(complete, a)
+		files = append(files, needed...)
+	}
+	if _, err := s.fetch(ctx, files); err != nil {
+		return result, err
+	}
+
+	for _, a := range complete {
+		isWhole := true
+		for _, pack := range lacking[a.name] {
+			if pack.IsAt(result.paths[pack.Name]) {
+				continue
+			}
+			isWhole = false
+			if !disk.Exists(result.paths[pack.Name]) {
+				s.wait(a.name.id)
+				continue
+			}
+			result.damaged = append(result.damaged, packPath(pack))
+			s.Problems = append(s.Problems, fmt.Errorf(
+				"%q was not received: the remote's %s does not match its hash; a machine that has it sends it again at its next sync",
+				a.Manifest.Title, pack.Name))
 		}
-		whole = append(whole, a)
+		if isWhole {
+			result.whole = append(result.whole, a)
+		}
 	}
-	if _, err := s.fetch(ctx, packsDir, missing); err != nil {
-		return nil, nil, err
+	return result, nil
+}
+
+// findHere looks for a whole copy of a pack in the archive, also under a fork's id, and among what was fetched before.
+func (s *Sync) findHere(id string, pack *archive.Pack, remoteFile string) string {
+	var candidates []string
+	for _, owner := range append([]string{id}, s.record(id).Forks...) {
+		candidates = append(candidates, s.engine.Home.Path(archive.PackFile(owner+strings.TrimPrefix(pack.Name, id))))
 	}
-	return slices.DeleteFunc(whole, func(a arrival) bool {
-		return slices.ContainsFunc(a.Manifest.Packs, func(pack *archive.Pack) bool {
-			if !unchecked[pack.Name] {
-				return false
-			}
-			err := pack.Copy(io.Discard, paths[pack.Name])
-			if err != nil {
-				s.Problems = append(s.Problems, fmt.Errorf("%q was not received: the remote's %w", a.Manifest.Title, err))
-			}
-			return err != nil
-		})
-	}), paths, nil
+	if remoteFile != "" {
+		candidates = append(candidates, s.stagedPath(remoteFile))
+	}
+	if i := slices.IndexFunc(candidates, pack.IsAt); i >= 0 {
+		return candidates[i]
+	}
+	return ""
 }

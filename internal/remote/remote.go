@@ -1,14 +1,12 @@
 // Package remote shares the archive and the notes between machines, through a folder or an rclone remote.
 //
-// The remote holds the archive's packs, and heads that say which packs make a session. Nothing on it is
-// ever changed, so machines need no lock between them, and an interrupted sync leaves nothing wrong.
+// The remote holds the archive's packs, and heads that say which packs make a session. No file on it is
+// ever given other content, so machines need no lock between them, and an interrupted sync leaves nothing wrong.
 package remote
 
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -28,57 +26,49 @@ import (
 	"ccs/sessions"
 )
 
+// Version is the format of the remote, and of what is kept here about it, that this release writes.
+const Version = 2
+
 // What ccs keeps of its remotes, relative to the data dir.
 const (
 	stateDir = sessions.OwnDir + "/sync"
 	// StagingDir holds files on their way. Those that an interrupted sync fetched are not fetched again.
 	StagingDir = stateDir + "/staging"
-	// Sessions are fetched, sent and recorded this many at a time.
-	batch = 2000
 )
 
-// state is what this machine knows of one remote. Without it a sync only has to compare more.
-type state struct {
-	Version int      `json:"version"`
-	Markers []string `json:"markers"`
-	// Sessions is keyed by the hash of an id, so that it names no purged session.
-	Sessions map[string]*record `json:"sessions"`
-}
+// Sessions are fetched, sent and recorded this many at a time.
+const batch = 2000
 
-// record is a session at its last sync.
-type record struct {
-	// Covers has the hashes of the heads whose lines the session has, and Forked those that went to a fork.
-	Covers []string `json:"covers,omitempty"`
-	Forked []string `json:"forked,omitempty"`
-	Forks  []string `json:"forks,omitempty"`
-	// Head is the one that matched the session when that had Mark. A fork that only mirrors a head has none.
-	Head       string `json:"head,omitempty"`
-	Mark       uint64 `json:"mark,omitempty"`
-	Title      uint64 `json:"title,omitempty"`
-	LabelledAt int64  `json:"labelledAt,omitempty"`
-	LastActive int64  `json:"lastActive,omitempty"`
-}
-
-func (r *record) knows(hash string) bool {
-	return slices.Contains(r.Covers, hash) || slices.Contains(r.Forked, hash)
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-// markOf changes with anything of a session that is shared.
-func markOf(s *sessions.Session) uint64 {
-	return sessions.Hash(s.Title+"\x00"+strings.Join(s.Tags, " ")+strconv.FormatBool(s.Pinned)) + uint64(s.SavedBytes)*0x9e3779b97f4a7c15 + s.SummaryKey
-}
-
-// Report is what a sync did, or would do. The lists hold ids.
+// Report is what a sync did, or would do. The lists hold ids, unless they say otherwise.
 type Report struct {
 	Sent, Received, Forked, Waiting []string
-	Erased                          int
-	BytesSent, BytesReceived        int64
+	// Mended sessions got packs back from the remote.
+	Mended []string
+	// HeldBack sessions were purged on another machine, and are not sent. Resent ones were too, but have gone on here.
+	HeldBack, Resent []string
+	// Erased counts the purged sessions of which files were erased. Staying has the files of such sessions that were not.
+	Erased  int
+	Staying []Staying
+	// Conflicts has the files that were edited on two machines.
+	Conflicts []Conflict
+	// Strangers has the names of files on the remote that ccs did not write, if those have changed since the last sync.
+	Strangers                []string
+	BytesSent, BytesReceived int64
 	// Problems are with single sessions, and do not stop the others.
 	Problems []error
+}
+
+// Staying is what a purge could not erase of one session, and why.
+type Staying struct {
+	ID     string   `json:"id"`
+	Reason string   `json:"reason"`
+	Paths  []string `json:"paths"`
+}
+
+// Conflict is a file of which both machines' versions are kept. Its path is relative to the data dir.
+type Conflict struct {
+	ID   string `json:"id"`
+	Path string `json:"path"`
 }
 
 // Sync is one run against a remote.
@@ -91,24 +81,21 @@ type Sync struct {
 	address   Address
 	transport transport
 	dryRun    bool
+	afresh    bool
 	state     state
 	listing   listing
-	// files is the listing, with what has been sent since.
-	files      map[string]int64
+	remote    *inventory
+	// tombstones is the stamp of their folder when the sync began.
 	tombstones disk.Stamp
+	// erased has the names that this sync has erased.
+	erased []string
+	// trash has the paths of ccs's files in trash folders, once a purge has needed them.
+	trash []string
 	// unfinished is set when something is left for the next sync to send.
 	unfinished bool
-	heads      map[string][]headName
 	// settled has the sessions that now match a head, by id, with that head's last activity.
 	settled map[string]int64
 }
-
-func stateFile(home sessions.Home, address Address) string {
-	return home.Path(stateDir, hashOf(string(address))+".json")
-}
-
-// Known reports whether this data dir has synced with a remote before.
-func Known(home sessions.Home, address Address) bool { return disk.Exists(stateFile(home, address)) }
 
 // Lock keeps a second sync on this machine waiting.
 func Lock(ctx context.Context, home sessions.Home, patience time.Duration) (unlock func(), err error) {
@@ -120,7 +107,8 @@ func Lock(ctx context.Context, home sessions.Home, patience time.Duration) (unlo
 
 // Open lists a remote.
 func Open(ctx context.Context, engine *mover.Engine, address Address, dryRun bool) (s *Sync, err error) {
-	s = &Sync{engine: engine, address: address, transport: address.transport(), dryRun: dryRun, heads: map[string][]headName{}, settled: map[string]int64{}}
+	s = &Sync{engine: engine, address: address, transport: address.transport(engine.Home), dryRun: dryRun, settled: map[string]int64{}}
+	s.tombstones = disk.StampOf(engine.Home.Path(notes.TombstonesDir))
 	s.listing, err = s.transport.list(ctx)
 	return s, err
 }
@@ -140,72 +128,67 @@ func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {
 
 // AtRest reports whether neither side has changed since a sync that left nothing to do. version is the catalog's.
 func (s *Sync) AtRest(version uint64) bool {
-	s.tombstones = disk.StampOf(s.engine.Home.Path(notes.TombstonesDir))
 	then, _ := disk.ReadSmall(s.restFile(), 1024)
-	return string(then) == s.digest(s.listing.files, version)
+	return string(then) == s.digest(s.listing.all, version)
 }
 
-// Begin reads what this machine knows of the remote. With afresh, it takes one that is empty, or another than before.
+// Begin reads what this machine knows of the remote. With afresh, it takes one that is empty, or another
+// than before, and trusts none of its files.
 func (s *Sync) Begin(ctx context.Context, afresh bool) error {
-	if err := disk.ReadJSON(stateFile(s.engine.Home, s.address), Version, &s.state); err != nil && !disk.IsMissing(err) && !afresh {
+	s.afresh = afresh
+	err := disk.ReadJSON(stateFile(s.engine.Home, s.address), Version, &s.state)
+	isDamaged := errors.Is(err, disk.ErrDamaged)
+	if err != nil && !disk.IsMissing(err) && !isDamaged && !afresh {
 		return fmt.Errorf("%w; --afresh starts over, and loses nothing", err)
 	}
-	s.files = make(map[string]int64, strings.Count(string(s.listing), "\n"))
-	maps.Insert(s.files, s.listing.files)
-	var markers []string
-	for name, size := range s.files {
-		if file, isHead := strings.CutPrefix(name, headsDir+"/"); isHead {
-			if n, ok := parseHeadName(file); ok && n.size == size {
-				s.heads[n.id] = append(s.heads[n.id], n)
-			}
-		} else if strings.HasPrefix(name, markerPrefix) {
-			markers = append(markers, name)
-		}
-	}
-	if afresh || s.state.Sessions == nil {
+	if afresh || isDamaged || s.state.Sessions == nil {
 		s.state = state{Sessions: map[string]*record{}}
 	}
-	return s.recognise(ctx, markers)
+	s.remote = takeInventory(s.listing)
+	return s.recognise(ctx)
 }
 
-func (s *Sync) recognise(ctx context.Context, markers []string) error {
-	ours := fmt.Sprint(markerPrefix, Version, "-")
+// recognise refuses a remote that is not the one of earlier syncs, and marks one as being of this format.
+func (s *Sync) recognise(ctx context.Context) error {
+	newest := 0
+	for _, marker := range s.remote.markers {
+		digits, _, _ := strings.Cut(strings.TrimPrefix(marker, markerPrefix), "-")
+		format, _ := strconv.Atoi(digits)
+		newest = max(newest, format)
+	}
 	switch {
-	case slices.ContainsFunc(markers, func(name string) bool { return !strings.HasPrefix(name, ours) }):
+	case newest > Version:
 		return fmt.Errorf("%s has a later format than this ccs reads; upgrade ccs", s.address)
-	case slices.ContainsFunc(markers, func(name string) bool { return slices.Contains(s.state.Markers, name) }):
-		return nil
-	case s.state.Markers != nil:
+	case s.state.Markers != nil && !s.isFamiliar():
 		return fmt.Errorf("%s does not hold what was synced to it before; is it mounted? If it was emptied, --afresh fills it again", s.address)
 	case s.dryRun:
 		return nil
-	case markers == nil:
-		markers = []string{ours + strings.ToLower(rand.Text()[:12])}
-		if err := s.send(ctx, "", map[string][]byte{markers[0]: []byte("This folder is written by `ccs sync`.\n")}); err != nil {
+	case newest < Version:
+		marker := fmt.Sprint(markerPrefix, Version, "-", strings.ToLower(rand.Text()[:12]))
+		if err := s.send(ctx, "", map[string][]byte{marker: []byte("This folder is written by `ccs sync`.\n")}); err != nil {
 			return err
 		}
+		s.remote.markers = append(s.remote.markers, marker)
 	}
-	s.state.Markers = markers
+	slices.Sort(s.remote.markers)
+	if slices.Equal(s.state.Markers, s.remote.markers) {
+		return nil
+	}
+	s.state.Markers = s.remote.markers
 	return s.saveState()
 }
 
-func (s *Sync) saveState() error {
-	s.state.Version = Version
-	data, _ := json.Marshal(s.state) // It holds nothing that JSON cannot.
-	return disk.WriteFile(s.engine.FS, stateFile(s.engine.Home, s.address), data)
-}
-
-// record returns an empty one for a session that was never synced. keep then stores it.
-func (s *Sync) record(id string) *record {
-	if r := s.state.Sessions[hashOf(id)]; r != nil {
-		return r
+// isFamiliar reports whether the remote has a marker, or failing that a head, that this machine has seen there.
+func (s *Sync) isFamiliar() bool {
+	if slices.ContainsFunc(s.remote.markers, func(name string) bool { return slices.Contains(s.state.Markers, name) }) {
+		return true
 	}
-	return new(record)
-}
-
-func (s *Sync) keep(id string) *record {
-	s.state.Sessions[hashOf(id)] = s.record(id)
-	return s.record(id)
+	for id, heads := range s.remote.heads {
+		if slices.ContainsFunc(heads, func(name headName) bool { return s.record(id).knows(name.hash) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Sync) staging(folder string) (string, error) {
@@ -213,48 +196,104 @@ func (s *Sync) staging(folder string) (string, error) {
 	return dir, os.MkdirAll(dir, disk.DirMode)
 }
 
-// send uploads small files.
+// send uploads small files to one of the remote's folders.
 func (s *Sync) send(ctx context.Context, folder string, files map[string][]byte) error {
+	if len(files) == 0 {
+		return nil
+	}
 	dir, err := s.staging("out")
-	var names []string
 	for name, data := range files {
-		names, err = append(names, name), errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, disk.FileMode))
-		s.files[path.Join(folder, name)], s.BytesSent = int64(len(data)), s.BytesSent+int64(len(data))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, disk.FileMode))
 	}
 	if err != nil {
 		return err
 	}
-	return s.transport.copy(ctx, dir, s.transport.at(folder), names)
+	return s.upload(ctx, dir, folder, slices.Collect(maps.Keys(files)))
 }
 
-// fetch downloads files to the staging folder, and returns where they are.
-func (s *Sync) fetch(ctx context.Context, folder string, names []string) (dir string, err error) {
-	if dir, err = s.staging(folder); err != nil {
-		return "", err
+// upload copies files from a folder here to one of the remote's.
+func (s *Sync) upload(ctx context.Context, dir, folder string, names []string) error {
+	sizes := make([]int64, len(names))
+	for i, name := range names {
+		sizes[i] = disk.StampOf(filepath.Join(dir, name)).Size
+	}
+	if err := s.transport.copy(ctx, dir, s.transport.at(folder), names); err != nil {
+		return err
+	}
+	for i, name := range names {
+		name = path.Join(folder, name)
+		s.remote.sizes[name] = sizes[i]
+		s.remote.resent[name] = true
+		s.BytesSent += sizes[i]
+	}
+	return nil
+}
+
+// fetch downloads files to the staging folder. It returns a function that says where each one then is.
+func (s *Sync) fetch(ctx context.Context, names []string) (staged func(name string) string, err error) {
+	dir, err := s.staging("in")
+	if err != nil {
+		return nil, err
+	}
+	names = union(names, nil)
+	for _, name := range names {
+		s.BytesReceived += s.remote.sizes[name]
+	}
+	return s.stagedPath, s.transport.copy(ctx, s.transport.at(""), dir, names)
+}
+
+func (s *Sync) stagedPath(name string) string { return s.engine.Home.Path(StagingDir, "in", name) }
+
+func (s *Sync) erase(ctx context.Context, names []string) error {
+	if err := s.transport.erase(ctx, names); err != nil {
+		return err
 	}
 	for _, name := range names {
-		s.BytesReceived += s.files[folder+"/"+name]
+		delete(s.remote.sizes, name)
 	}
-	return dir, s.transport.copy(ctx, s.transport.at(folder), dir, names)
+	s.erased = append(s.erased, names...)
+	return nil
 }
 
 // Close ends a sync that went through. version is the catalog's for the list that Push had.
-func (s *Sync) Close(version uint64) error {
+func (s *Sync) Close(ctx context.Context, version uint64) error {
 	if s.dryRun {
 		return nil
 	}
-	if !s.unfinished && len(s.Waiting)+len(s.Problems)+s.Erased == 0 {
-		_ = os.WriteFile(s.restFile(), []byte(s.digest(maps.All(s.files), version)), disk.FileMode)
+	if err := errors.Join(s.clearParts(ctx), s.reportStrangers(), s.confirm(ctx)); err != nil {
+		return err
+	}
+	if !s.unfinished && len(s.Waiting)+len(s.Problems)+len(s.Staying)+s.Erased == 0 {
+		_ = os.WriteFile(s.restFile(), []byte(s.digest(maps.All(s.remote.sizes), version)), disk.FileMode)
 	}
 	return os.RemoveAll(s.engine.Home.Path(StagingDir))
+}
+
+// confirm lists the remote again, since rclone can be set up so that it reports success and does nothing.
+func (s *Sync) confirm(ctx context.Context) error {
+	if _, isFolder := s.transport.(folder); isFolder || len(s.remote.resent)+len(s.erased) == 0 {
+		return nil
+	}
+	files, err := s.transport.list(ctx)
+	if err != nil {
+		return err
+	}
+	now := maps.Collect(files.all)
+	for _, name := range slices.AppendSeq(s.erased, maps.Keys(s.remote.resent)) {
+		want, wanted := s.remote.sizes[name]
+		have, found := now[name]
+		if wanted && (!found || have != want) {
+			return fmt.Errorf("rclone reported success, but %s is not whole on %s; the next sync sends it again", name, s.address)
+		}
+		if !wanted && found {
+			return fmt.Errorf("rclone reported success, but %s is still on %s; the next sync tries again", name, s.address)
+		}
+	}
+	return nil
 }
 
 func (s *Sync) progress(done, total int) {
 	if s.Progress != nil {
 		s.Progress(int64(done), int64(total))
 	}
-}
-
-func purgedMarker(id string) string {
-	return fmt.Sprintf("%s%x", purgedPrefix, sha256.Sum256([]byte(id)))
 }

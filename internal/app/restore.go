@@ -1,0 +1,97 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+// Restore brings a session back from the archive or, if it was deleted, from its backup.
+// For a live one, it brings back the lines and files that only the archive still has.
+func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error) {
+	if err := a.recoverIfUnknown(ctx, ref, how); err != nil {
+		return nil, err
+	}
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, ref)
+		if errors.Is(err, errNoMatch) {
+			return a.undelete(ctx, p, ref, err)
+		}
+		if err == nil && s.Standing > sessions.Archived {
+			err = fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Standing)
+		}
+		if err != nil {
+			return err
+		}
+		return p.Unarchive(s)
+	})
+}
+
+// recoverIfUnknown rebuilds the manifests that are lost, if a REF names no session with a transcript.
+func (a *App) recoverIfUnknown(ctx context.Context, ref string, how How) error {
+	s, err := a.Find(ctx, ref)
+	isKnown := err == nil && (s.Standing == sessions.Archived || s.SavedBytes > 0)
+	if isKnown || how.DryRun || !disk.IsDir(a.Home.Path(archive.Dir)) {
+		return nil
+	}
+	return a.locked(ctx, how, func(engine *mover.Engine) error {
+		snapshot, err := a.CheckedSessions(ctx)
+		if err == nil {
+			_, err = a.mendArchive(ctx, engine, a.archivedToMend(snapshot), false) // The restore says what it has to leave out.
+		}
+		return err
+	})
+}
+
+// complete gives the client all that the archive has of a session, ahead of a resume.
+func (a *App) complete(ctx context.Context, s *sessions.Session) (*Change, error) {
+	planner := func(p *mover.Plan) error {
+		now, err := a.Find(ctx, a.Ref(s))
+		if err != nil {
+			return err
+		}
+		return p.Complete(now)
+	}
+	// Most often nothing is lacking, and then a resume need not wait for the lock.
+	preview, err := a.engine(How{}).Preview(ctx, func(p *mover.Plan) error { return p.Complete(s) })
+	if err == nil && preview.Empty() {
+		return nil, nil
+	}
+	return a.change(ctx, How{}, planner)
+}
+
+// Versions lists the earlier versions of a session's files that the archive keeps.
+func (a *App) Versions(ctx context.Context, ref string) ([]archive.EarlierFile, error) {
+	s, err := a.Find(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	m, err := a.engine(How{}).Archive().Load(s.ID)
+	if m == nil {
+		return nil, cmp.Or(err, fmt.Errorf("%q was never saved", s.Title))
+	}
+	return m.EarlierFiles(), nil
+}
+
+// RestoreVersion puts an earlier version in a file's place. What the file holds now is saved first.
+func (a *App) RestoreVersion(ctx context.Context, ref, version string, how How) (*Change, error) {
+	if _, err := a.Versions(ctx, ref); err != nil {
+		return nil, err
+	}
+	if saved, err := a.Save(ctx, []string{ref}, "", how); err != nil && saved.Problems == nil {
+		return nil, err
+	}
+	return a.change(ctx, how, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, ref)
+		if err != nil {
+			return err
+		}
+		return p.RestoreVersion(s, version)
+	})
+}

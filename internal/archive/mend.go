@@ -1,0 +1,141 @@
+package archive
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"ccs/internal/disk"
+)
+
+// examinedPiece is a piece that can be read whole, or not at all.
+type examinedPiece struct {
+	Piece
+	isGap bool
+}
+
+// examine cuts the pieces that are in damaged packs where frames end, and tries each frame.
+func (s Store) examine(m *Manifest, pieces Pieces, damaged []*Pack) (parts []examinedPiece) {
+	r := s.open(m, nil, failOnGap)
+	defer r.Close()
+	for _, piece := range pieces {
+		if !slices.ContainsFunc(damaged, func(pack *Pack) bool { return pack.Name == piece.Pack }) {
+			parts = append(parts, examinedPiece{Piece: piece})
+			continue
+		}
+		for piece.Size > 0 {
+			part := piece
+			part.Size = min(piece.Size, frameSize-piece.Offset%frameSize)
+			_, err := r.readPiece(make([]byte, 1), part, part.Offset)
+			parts = append(parts, examinedPiece{Piece: part, isGap: err != nil})
+			piece.Offset += part.Size
+			piece.Size -= part.Size
+		}
+	}
+	return parts
+}
+
+// mend gives each damaged pack a successor of the same number. That takes the frames that are intact, and
+// the stretches that a live file still has. Pieces in other packs stay as they are.
+func (s *saving) mend(damaged []*Pack) error {
+	for _, pack := range damaged {
+		name, ok := parsePackName(pack.Name)
+		if !ok {
+			name = s.manifest.nextPackName(tarPack)
+		}
+		successor := s.store.newPackOfFiles(name)
+		var err error
+		for f, pieces := range s.manifest.versions {
+			if err == nil && pieces.use(pack.Name) {
+				*pieces, err = s.mendVersion(f, *pieces, pieces == &f.Pieces, pack, successor)
+			}
+		}
+		if err := errors.Join(s.keep(successor), err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *saving) mendVersion(f *File, pieces Pieces, isLatest bool, pack *Pack, successor *packWriter) (mended Pieces, err error) {
+	var live *disk.Reader
+	if isLatest {
+		live = s.openUnchanged(f)
+	}
+	if live != nil {
+		defer live.Close()
+	}
+	// The live file ended with the same bytes as the saved one, unless a move has changed their length.
+	shift := f.Seen.Read - pieces.Size()
+	linesUp := live != nil && (f.Ahead > 0 || shift == 0)
+	if live != nil && !linesUp {
+		whole := Piece{Size: f.Seen.Read, Moves: len(s.manifest.Moves)}
+		whole, err = s.copyPiece(successor, entryFor(f, 0, whole.Size), whole, live, io.Discard)
+		return Pieces{whole}, err
+	}
+
+	var offset int64
+	for _, part := range s.store.examine(s.manifest, pieces, []*Pack{pack}) {
+		piece := part.Piece
+		entry := entryFor(f, offset, piece.Size)
+		if !isLatest {
+			entry.Name += partialSuffix
+		}
+		switch {
+		case piece.Pack != pack.Name:
+		case !part.isGap:
+			piece, err = s.copyStored(successor, entry, piece)
+		case linesUp && offset >= f.Ahead:
+			inLive := Piece{Offset: offset + shift, Size: piece.Size, Moves: len(s.manifest.Moves)}
+			piece, err = s.copyPiece(successor, entry, inLive, live, io.Discard)
+		case isLatest && !pack.Lost:
+			f.Seen.Stamp = disk.Stamp{} // The live file, if there is one, has to be compared line by line.
+		}
+		if err != nil {
+			return pieces, err
+		}
+		mended = mended.plus(piece)
+		offset += piece.Size
+	}
+	return mended, nil
+}
+
+// copyStored copies a piece from its pack to another.
+func (s *saving) copyStored(to *packWriter, entry *tar.Header, piece Piece) (Piece, error) {
+	source := s.store.open(s.manifest, Pieces{piece}, failOnGap)
+	defer source.Close()
+	return s.copyPiece(to, entry, Piece{Size: piece.Size, Moves: piece.Moves}, source, io.Discard)
+}
+
+// openUnchanged returns the live file if it still starts as it did at the last save, and else nil.
+func (s *saving) openUnchanged(f *File) *disk.Reader {
+	path := s.store.Home.Path(s.manifest.PathOf(f))
+	stamp := disk.StampOf(path)
+	live, err := disk.Open(path)
+	if err != nil {
+		return nil
+	}
+	if (comparer{saved: f, live: live, stamp: stamp}).unchangedStart() {
+		return live
+	}
+	_ = live.Close() // It was only read.
+	return nil
+}
+
+// markLost flags the damaged packs that are still needed, and reports each the first time.
+func (s *saving) markLost(damaged []*Pack) {
+	m := s.manifest
+	for _, pack := range m.Packs {
+		wasLost := pack.Lost
+		pack.Lost = slices.Contains(damaged, pack)
+		if !pack.Lost || wasLost {
+			continue
+		}
+		m.RenewEpoch()
+		s.problems = append(s.problems, fmt.Errorf(
+			"part of the saved copy of %q is lost: %s is missing or damaged, and no live file has its content; "+
+				"`ccs sync` fetches it if a remote has it", s.title(), s.store.PackPath(pack.Name)))
+	}
+}

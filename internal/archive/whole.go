@@ -1,0 +1,200 @@
+package archive
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Whole is one file as its live version and its saved copy hold it together.
+type Whole struct {
+	// Path is relative to the data dir.
+	Path  string
+	Saved *File
+	// Live is the live file's stamp, which is zero if it is gone.
+	Live disk.Stamp
+	// LiveHasAll is set when the archive adds nothing to the live file.
+	LiveHasAll bool
+
+	store    Store
+	manifest *Manifest
+	pieces   Pieces
+}
+
+// AsSaved is a saved file alone, whatever is live.
+func (s Store) AsSaved(m *Manifest, f *File) Whole {
+	return Whole{Path: m.PathOf(f), Saved: f, store: s, manifest: m, pieces: f.Pieces}
+}
+
+// WithLive compares a saved file with the live one. It reads neither if the live file is as it was saved.
+func (s Store) WithLive(m *Manifest, f *File, preference sessions.Preference) (Whole, error) {
+	whole := s.AsSaved(m, f)
+	whole.Live = disk.StampOf(s.Home.Path(whole.Path))
+	if whole.Live.Kind == disk.Missing {
+		return whole, nil
+	}
+	if whole.Live == f.Seen.Stamp && f.Ahead == 0 {
+		whole.LiveHasAll = true
+		return whole, nil
+	}
+	live, err := s.Home.Open(whole.Path)
+	if err != nil {
+		return whole, err
+	}
+	defer live.Close()
+	result, err := comparer{store: s, manifest: m, saved: f, live: live, stamp: whole.Live, preference: preference}.compare()
+	whole.pieces, whole.LiveHasAll = result.whole, result.liveHasAll
+	return whole, err
+}
+
+// Size is the length that Open gives. A move since the save can make Write give another.
+func (w Whole) Size() int64 { return w.pieces.Size() }
+
+// Key changes with the content.
+func (w Whole) Key() uint64 { return sessions.Hash(fmt.Sprint(w.pieces, w.Live)) }
+
+// MovedSinceLastLine reports whether the lines lack the record of a move.
+func (w Whole) MovedSinceLastLine() bool {
+	if len(w.pieces) == 0 {
+		return false
+	}
+	for _, move := range w.manifest.Moves[w.pieces[len(w.pieces)-1].Moves:] {
+		if move.To != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// Open is for reading. The saved lines are as they were saved, and a damaged stretch is marked.
+func (w Whole) Open() (sessions.File, error) {
+	if w.LiveHasAll {
+		return w.store.Home.Open(w.Path)
+	}
+	live, err := w.openLive()
+	if err != nil {
+		return nil, err
+	}
+	r := w.store.openForPeople(w.manifest, w.Saved, w.pieces)
+	r.live = live
+	return r, nil
+}
+
+func (w Whole) openLive() (sessions.File, error) {
+	if !w.pieces.use(livePack) {
+		return sessions.InMemory(""), nil
+	}
+	return w.store.Home.Open(w.Path)
+}
+
+// Write writes the file as it is after the moves since. It is for a file of which the archive has more than is live.
+func (w Whole) Write(to io.Writer) error { return w.WriteUpTo(to, w.Size()) }
+
+// WriteUpTo stops at an offset of what Open gives.
+func (w Whole) WriteUpTo(to io.Writer, end int64) error {
+	live, err := w.openLive()
+	if err != nil {
+		return err
+	}
+	defer live.Close()
+	return w.store.writePieces(to, w.manifest, w.Saved, w.pieces.cut(0, end), live)
+}
+
+// Intact leaves out the stretches that cannot be read, and counts their bytes. damaged is from Verify.
+func (w Whole) Intact(damaged []*Pack) (intact Whole, lost int64) {
+	intact = w
+	intact.pieces = nil
+	for _, part := range w.store.examine(w.manifest, w.pieces, damaged) {
+		if part.isGap {
+			lost += part.Size
+			intact.pieces = intact.pieces.withLineFeed()
+		} else {
+			intact.pieces = intact.pieces.plus(part.Piece)
+		}
+	}
+	return intact, lost
+}
+
+// Source reads a session's files through its manifest.
+type Source struct {
+	store    Store
+	manifest func() (*Manifest, error)
+	withLive bool
+	// compared has a function that gives the Whole, for each *File that has been asked for.
+	compared sync.Map
+}
+
+// Source reads an archived session's files as they were saved. It loads the manifest when it is first used.
+func (s Store) Source(id string) *Source {
+	return &Source{store: s, manifest: sync.OnceValues(func() (*Manifest, error) { return s.Load(id) })}
+}
+
+// SourceOf is Source for a manifest at hand.
+func (s Store) SourceOf(m *Manifest) *Source {
+	return &Source{store: s, manifest: func() (*Manifest, error) { return m, nil }}
+}
+
+// SourceAt reads a live session's files together with their saved copies.
+func (s Store) SourceAt(place sessions.Place) *Source {
+	return &Source{store: s, withLive: true, manifest: sync.OnceValues(func() (*Manifest, error) { return s.LoadAt(place) })}
+}
+
+// SourceWithLive is SourceAt for a manifest that LoadAt gave.
+func (s Store) SourceWithLive(m *Manifest) *Source {
+	source := s.SourceOf(m)
+	source.withLive = true
+	return source
+}
+
+// Whole gives one of the manifest's files. It compares each with the live one only once.
+func (s *Source) Whole(f *File) (Whole, error) {
+	m, err := s.manifest()
+	if err != nil || !s.withLive {
+		return s.store.AsSaved(m, f), err
+	}
+	compare, _ := s.compared.LoadOrStore(f, sync.OnceValues(func() (Whole, error) {
+		whole, err := s.store.WithLive(m, f, sessions.PreferFuller)
+		if errors.Is(err, fs.ErrPermission) {
+			return s.store.AsSaved(m, f), nil
+		}
+		return whole, err
+	}))
+	return compare.(func() (Whole, error))()
+}
+
+// Open takes a path in the data dir.
+func (s *Source) Open(path string) (sessions.File, error) {
+	m, err := s.manifest()
+	var saved *File
+	if m != nil {
+		saved = m.File(path)
+	}
+	if saved == nil && s.withLive {
+		return s.store.Home.Open(path)
+	}
+	if saved == nil {
+		return nil, cmp.Or[error](err, &fs.PathError{Op: "open", Path: path + " in the archive", Err: fs.ErrNotExist})
+	}
+	whole, err := s.Whole(saved)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Open()
+}
+
+// Session is the saved session, with enough in it to read its files.
+func (s Store) Session(m *Manifest) *sessions.Session {
+	session := &sessions.Session{Place: m.Place(), Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Standing: sessions.Archived}
+	for _, f := range m.Files[1:] {
+		if name, inside := f.InFolder(); inside {
+			session.Files = append(session.Files, name)
+		}
+	}
+	return session
+}

@@ -1,0 +1,264 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/internal/notes"
+	"ccs/sessions"
+)
+
+// A purge goes by what was said, and never by a clock. Its record on the remote is the session's tombstone,
+// which has a hash of each turn that was purged. Whatever holds any other turn is newer work, and stays.
+
+// deleted reports whether a session was deleted here, and has not been brought back.
+func (s *Sync) deleted(id string) bool {
+	home := s.engine.Home
+	return disk.Exists(home.Path(notes.TombstoneFile(id))) && !disk.Exists(home.Path(archive.ManifestFile(id))) &&
+		!notes.LoadTombstone(home, id).Expired
+}
+
+// purgeRecordName is the name on the remote of one purge.
+func purgeRecordName(id string, tombstone notes.Tombstone) string {
+	return purgeRecordOf(id) + "." + hashOf(tombstone.Encode())
+}
+
+// weighPurges decides whether a session that a machine has purged is held back. If it is not, the head
+// that is sent has to name the purges that it overrides.
+func (s *Sync) weighPurges(ctx context.Context, session *sessions.Session, m *archive.Manifest) (overrides []string, held bool, err error) {
+	id, r := m.ID, s.record(m.ID)
+	records := s.remote.purges[purgeRecordOf(id)]
+	broughtBackHere := purgeRecordName(id, notes.LoadTombstone(s.engine.Home, id))
+	standing := slices.DeleteFunc(slices.Clone(records), func(name string) bool {
+		return name == broughtBackHere || slices.Contains(r.Overrides, name)
+	})
+	if len(standing) == 0 {
+		return union(r.Overrides, records), false, nil
+	}
+	purged, err := s.purgedTurns(ctx, standing)
+	if err != nil {
+		return nil, false, err
+	}
+	// A record of version 1 lists no turns, so there the session is compared with itself at its last sync.
+	wentOn := len(purged) == 0 && session.LastActiveAt.UnixMilli() > r.LastActive
+	if len(purged) > 0 {
+		err = s.engine.Archive().Turns(m, func(turn uint64) { wentOn = wentOn || !purged[turn] })
+	}
+	if err != nil || wentOn {
+		s.Resent = append(s.Resent, id)
+		return union(r.Overrides, records), false, err
+	}
+	s.storedRecord(id).HeldBack = markOf(session)
+	s.HeldBack = append(s.HeldBack, id)
+	// A head that this machine sent while the purge was on its way is known here to hold nothing new.
+	_, err = s.eraseSession(ctx, id, purged, standing)
+	return nil, true, err
+}
+
+func (s *Sync) purgedTurns(ctx context.Context, records []string) (map[uint64]bool, error) {
+	staged, err := s.fetch(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	turns := map[uint64]bool{}
+	for _, name := range records {
+		var tombstone notes.Tombstone
+		if disk.ReadJSON(staged(name), notes.Version, &tombstone) == nil {
+			maps.Copy(turns, tombstone.Turns.Set())
+		}
+	}
+	return turns, nil
+}
+
+// Purge erases from the remote what was purged here, and reports what stays.
+func (s *Sync) Purge(ctx context.Context) error {
+	for _, id := range s.purgedHere() {
+		tombstone := notes.LoadTombstone(s.engine.Home, id)
+		name, content := purgeRecordName(id, tombstone), []byte(tombstone.Encode())
+		if s.dryRun {
+			s.Erased++
+			continue
+		}
+		if !s.remote.isSound(name, int64(len(content))) {
+			if err := s.send(ctx, "", map[string][]byte{name: content}); err != nil {
+				return err
+			}
+		}
+		erased, err := s.eraseSession(ctx, id, tombstone.Turns.Set(), []string{name})
+		if err != nil {
+			return err
+		}
+		if erased {
+			s.Erased++
+		}
+	}
+	return nil
+}
+
+var uuidPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`) })
+
+// purgedHere lists the purged sessions that have files on the remote, or in a trash folder around it.
+func (s *Sync) purgedHere() (ids []string) {
+	tombstones, _ := os.ReadDir(s.engine.Home.Path(notes.TombstonesDir))
+	if len(tombstones) == 0 {
+		return nil
+	}
+	s.trash = s.transport.trash()
+	candidates := slices.Collect(maps.Keys(s.remote.byOwner()))
+	for _, name := range slices.Concat(s.remote.parts, s.remote.strangers, s.trash) {
+		original := path.Base(originalOf(withoutPartPrefix(path.Base(name))))
+		head, _ := parseHeadName(original)
+		candidates = append(candidates, uuidPattern().FindString(name), archive.OwnerOf(original), head.id)
+	}
+	for _, id := range union(candidates, nil) {
+		if id != "" && s.deleted(id) && notes.LoadTombstone(s.engine.Home, id).Purged {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// eraseSession erases a session's files, except those that newer work needs. records names the purges that ask for it.
+func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bool, records []string) (erased bool, err error) {
+	var files []string
+	for name := range s.remote.sizes {
+		if archive.Mentions(name, id) {
+			files = append(files, name)
+		}
+	}
+	slices.Sort(files) // Heads go before packs.
+
+	r := s.storedRecord(id)
+	staying := files
+	if r.Stays != s.digestOf(files, records) {
+		if staying, err = s.newerWork(ctx, id, files, purged, records); err != nil {
+			return false, err
+		}
+	}
+	doomed := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(staying, name) })
+	if err := s.erase(ctx, doomed); err != nil {
+		return false, err
+	}
+	r.Stays = s.digestOf(staying, records)
+	if len(staying) > 0 {
+		paths := make([]string, len(staying))
+		for i, name := range staying {
+			paths[i] = s.transport.at(name)
+		}
+		s.Staying = append(s.Staying, Staying{ID: id, Paths: paths, Reason: "another machine has turns in it that were not purged here"})
+	}
+	emptied, err := s.emptyTrash(id)
+	return len(doomed) > 0 || emptied, errors.Join(err, s.saveState())
+}
+
+func (s *Sync) digestOf(files, records []string) string {
+	text := strings.Join(records, "\n")
+	for _, name := range files {
+		text += fmt.Sprintln(name, s.remote.sizes[name])
+	}
+	return hashOf(text)
+}
+
+// newerWork picks, of a session's files, the heads that hold turns that were not purged, and the packs that those need.
+func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged map[uint64]bool, records []string) ([]string, error) {
+	newerPacks, err := s.packsWithOtherTurns(ctx, id, files, purged)
+	if err != nil {
+		return nil, err
+	}
+	needed := map[string]bool{}
+	// Without its head, nothing says which other packs newer work needs.
+	needsAllPacks := false
+	var unknown []headName
+	for _, file := range files {
+		original := originalOf(path.Base(file))
+		name, isHead := parseHeadName(path.Base(original))
+		if isHead && !strings.HasPrefix(file, wantedDir) && !slices.Contains(s.record(id).Covers, name.hash) && !slices.Contains(s.remote.parts, file) {
+			unknown = append(unknown, name)
+		}
+	}
+	arrivals, unreadable, err := s.fetchHeads(ctx, unknown)
+	if err != nil {
+		return nil, err
+	}
+	for name := range unreadable {
+		needed[name.path()], needsAllPacks = true, true
+	}
+	for _, a := range arrivals {
+		mayBeNewer := slices.ContainsFunc(wholePacks(a.Manifest), func(pack *archive.Pack) bool {
+			return newerPacks[packPath(pack)] || s.remote.locate(packPath(pack), pack.Size()) == ""
+		})
+		overrides := slices.ContainsFunc(records, func(name string) bool { return slices.Contains(a.Overrides, name) })
+		if !mayBeNewer && !overrides && len(purged) > 0 {
+			continue
+		}
+		needed[a.name.path()] = true
+		for _, pack := range a.Manifest.Packs {
+			needed[packPath(pack)] = true
+		}
+	}
+	for name := range newerPacks {
+		needsAllPacks = needsAllPacks || !needed[name]
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		original := originalOf(path.Base(file))
+		isNeeded := needed[original] || needsAllPacks && strings.HasPrefix(original, packsDir)
+		return !isNeeded || slices.Contains(s.remote.parts, file) || strings.HasPrefix(file, wantedDir)
+	}), nil
+}
+
+// packsWithOtherTurns reads the transcript's packs. It finds none if the purge lists no turns, as one of version 1.
+func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []string, purged map[uint64]bool) (map[string]bool, error) {
+	newer := map[string]bool{}
+	packs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return !strings.HasSuffix(originalOf(path.Base(file)), ".jsonl.zst") || strings.HasPrefix(file, wantedDir)
+	})
+	if len(purged) == 0 || len(packs) == 0 {
+		return newer, nil
+	}
+	staged, err := s.fetch(ctx, packs)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range packs {
+		original := originalOf(path.Base(file))
+		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn uint64) { newer[original] = newer[original] || !purged[turn] })
+		// What a damaged pack held is unknown, unless it is one that this machine sent or took in.
+		_, isKnown := s.record(id).Packs[strings.TrimPrefix(path.Base(original), id)]
+		if isDamaged && !isKnown && file == original {
+			newer[original] = true
+		}
+	}
+	maps.DeleteFunc(newer, func(_ string, isNewer bool) bool { return !isNewer })
+	return newer, nil
+}
+
+// emptyTrash erases a session's files in the trash folders that are inside the folder that the user named, and names the others.
+func (s *Sync) emptyTrash(id string) (emptied bool, err error) {
+	var outside []string
+	for _, name := range s.trash {
+		if !archive.Mentions(filepath.ToSlash(name), id) {
+			continue
+		}
+		if _, inside := sessions.Within(string(s.address), name); !inside {
+			outside = append(outside, name)
+			continue
+		}
+		emptied = true
+		err = errors.Join(err, disk.Discard(disk.OS{}, name))
+	}
+	if outside != nil {
+		s.Staying = append(s.Staying, Staying{ID: id, Paths: outside, Reason: "a trash folder outside the remote has copies"})
+	}
+	return emptied, err
+}
