@@ -107,8 +107,9 @@ func (l Log) Deleted() (deleted []Deleted) {
 
 // Bytes is the size of the originals that a change keeps.
 func (m *Manifest) Bytes() (total int64) {
+	total = m.EditsBytes
 	for _, f := range m.Files {
-		if f.Before != nil {
+		if f.Before != nil && !f.EditsOnly {
 			total += f.Before.Size
 		}
 	}

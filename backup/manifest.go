@@ -8,8 +8,9 @@ import (
 	"ccs/sessions"
 )
 
-// Version is the manifest format that this release writes.
-const Version = 1
+// Version is the manifest format that this release writes. Format 1 kept a whole copy of history.jsonl
+// beside its edits, and is still read.
+const Version = 2
 
 // State is how far a change got. Only a change that is Done outlives the next start.
 type State string
@@ -61,6 +62,8 @@ type Manifest struct {
 	Appends     []Append `json:"appends,omitempty"`
 	// Projects lists the entries added to, or taken from, the client's .claude.json.
 	Projects []ProjectEntry `json:"projects,omitempty"`
+	// EditsBytes is the size of the record of history edits. It is 0 in format 1.
+	EditsBytes int64 `json:"historyEditsBytes,omitempty"`
 
 	// RestoreByHand does what Restore does, for someone without ccs.
 	RestoreByHand []string `json:"restoreByHand"`
@@ -107,6 +110,8 @@ type File struct {
 	Splice *sessions.Splice `json:"splice,omitempty"`
 	// Shared files are also written by the client, under its lock. An undo edits them as they are then.
 	Shared bool `json:"shared,omitempty"`
+	// EditsOnly says that the backup has no original of history.jsonl, but only the lines that were edited.
+	EditsOnly bool `json:"editsOnly,omitempty"`
 	// Kept files stay for the sessions that still use them. An undo brings one back only if it has gone since.
 	Kept bool `json:"kept,omitempty"`
 	// Follows marks the archive's or the notes' record of the change. If it has been written since, an undo edits it anew.
@@ -153,14 +158,4 @@ type ProjectEntry struct {
 	Removed bool   `json:"removed,omitempty"`
 	// SHA256 is of the entry as it was written. The entry itself can hold secrets.
 	SHA256 string `json:"sha256,omitempty"`
-}
-
-// HistoryEdit is one line of history.jsonl that was changed, dropped (no After) or put back (no Before).
-// The lines are bytes because they need not be valid UTF-8.
-type HistoryEdit struct {
-	Before []byte `json:"before,omitempty"`
-	After  []byte `json:"after,omitempty"`
-	// Position counts the lines that stayed before it, and Follows is the time of the last of those.
-	Position int   `json:"position"`
-	Follows  int64 `json:"follows"`
 }

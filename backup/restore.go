@@ -25,6 +25,11 @@ func (m *Manifest) describeRestore(home sessions.Home) {
 	into := func(name string) string { return shell.Join("mkdir", "-p", "./"+path.Dir(name)) + " && " }
 	for _, f := range m.Files {
 		original, aside := folder+"/"+originalsDir+"/"+f.Source, folder+"/replaced/"+f.Destination
+		if f.EditsOnly {
+			edits := shell.Quote(folder + "/" + editsName)
+			steps = append(steps, "# Other sessions have written to "+f.Destination+" since, so it stays. The edited lines are in "+edits+".")
+			continue
+		}
 		if f.Shared {
 			if f.Source != "" {
 				steps = append(steps, "# Other sessions have written to "+f.Source+" since, so it stays. Its original is "+shell.Quote(original)+".")

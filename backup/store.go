@@ -21,7 +21,6 @@ const StateFile = ".claude.json"
 
 const (
 	manifestName = "manifest.json"
-	editsName    = "history-edits.json"
 	originalsDir = "originals"
 	idTimeLayout = "20060102T150405.000Z"
 )
@@ -100,25 +99,6 @@ func (s Store) Load(id string) (*Manifest, error) {
 		}
 	}
 	return m, nil
-}
-
-type editsFile struct {
-	Version int           `json:"version"`
-	Edits   []HistoryEdit `json:"edits"`
-}
-
-// SaveEdits keeps the lines of history.jsonl that a change edited.
-func (s Store) SaveEdits(id string, edits []HistoryEdit) error {
-	return s.writeJSON(id, editsName, editsFile{Version, edits})
-}
-
-// LoadEdits is empty for a change that left history.jsonl alone.
-func (s Store) LoadEdits(id string) ([]HistoryEdit, error) {
-	var file editsFile
-	if err := disk.ReadJSON(filepath.Join(s.Folder(id), editsName), Version, &file); !disk.IsMissing(err) {
-		return file.Edits, err
-	}
-	return nil, nil
 }
 
 func (s Store) writeJSON(id, name string, value any) error {

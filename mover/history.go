@@ -3,8 +3,7 @@ package mover
 import (
 	"bufio"
 	"io"
-	"slices"
-	"strings"
+	"math"
 
 	"ccs/backup"
 	"ccs/internal/disk"
@@ -17,15 +16,15 @@ type historyRule func(sessions.HistoryLine) (text string, keep bool)
 // historyRewrite is all that a change does to history.jsonl, which is rewritten once.
 type historyRewrite struct {
 	rules []historyRule
-	// inserts are lines to put back, in order.
-	inserts []backup.HistoryEdit
-	// edits is what the last pass did.
-	edits []backup.HistoryEdit
+	// takeBack, if set, opens edits to reverse. They go before the rules.
+	takeBack func() (backup.Edits, error)
+	// onlyID, if set, limits takeBack to the lines of one session.
+	onlyID string
 }
 
 // planHistory adds the step, if a trial pass changes anything.
 func (p *Plan) planHistory() error {
-	if p.history.rules == nil && p.history.inserts == nil {
+	if p.history.rules == nil && p.history.takeBack == nil {
 		return nil
 	}
 	p.owner = ""
@@ -34,113 +33,97 @@ func (p *Plan) planHistory() error {
 		source = ""
 	}
 	err := p.engine.withCurrent(source, func(current sessions.File) error {
-		return p.history.write(&output{Writer: bufio.NewWriter(io.Discard), ctx: p.ctx}, current)
+		nowhere := &output{Writer: bufio.NewWriter(io.Discard), ctx: p.ctx}
+		return p.history.write(nowhere, current, func(backup.HistoryEdit) error {
+			p.HistoryLines++
+			return p.ctx.Err()
+		})
 	})
-	if p.HistoryLines = len(p.history.edits); err != nil || p.HistoryLines == 0 {
+	if err != nil || p.HistoryLines == 0 {
 		return err
 	}
 	s, err := p.add(source, sessions.HistoryFile)
-	if err == nil {
-		s.Shared, s.late = true, p.history.write
-	}
-	return err
-}
-
-func (h *historyRewrite) write(o *output, current sessions.File) error {
-	h.edits = nil
-	inserts, err := h.placeInserts(current)
 	if err != nil {
 		return err
 	}
+	s.Shared, s.EditsOnly, s.late = true, true, p.writeHistory
+	return nil
+}
+
+// writeHistory writes the new history.jsonl, and the backup's record of the lines that differ.
+func (p *Plan) writeHistory(o *output, current sessions.File) error {
+	store := p.engine.Backups()
+	err := store.WriteEdits(p.ID, func(record func(backup.HistoryEdit) error) error {
+		return p.history.write(o, current, record)
+	})
+	p.EditsBytes = disk.StampOf(store.EditsFile(p.ID)).Size
+	return err
+}
+
+// write makes one pass over current. The strings of an edit are only valid while it is being recorded.
+func (h *historyRewrite) write(o *output, current sessions.File, record func(backup.HistoryEdit) error) error {
+	reversed := &reversal{}
+	if h.takeBack != nil {
+		edits, err := h.takeBack()
+		if err != nil {
+			return err
+		}
+		defer edits.Close()
+		reversed, err = newReversal(edits, h.onlyID, current)
+		if err != nil {
+			return err
+		}
+	}
 	var position int
 	var follows int64
-	insertDue := func(all bool) (err error) {
-		for err == nil && len(inserts) > 0 && (all || inserts[0].Position <= position) {
-			h.edits = append(h.edits, backup.HistoryEdit{After: inserts[0].After, Position: position, Follows: follows})
-			err, inserts = linesPart(string(inserts[0].After)+"\n").write(o), inserts[1:]
+	insert := func(line string) error {
+		if err := record(backup.HistoryEdit{After: line, Position: position, Follows: follows}); err != nil {
+			return err
 		}
-		return err
+		return linesPart(line + "\n").write(o)
 	}
-	err = sessions.Lines(current, 0, current.Size(), func(line sessions.Line) error {
-		if err := insertDue(false); err != nil {
+	err := sessions.Lines(current, 0, current.Size(), func(line sessions.Line) error {
+		if err := reversed.putBack(position, insert); err != nil {
 			return err
 		}
 		parsed := sessions.ParseHistoryLine(line.Text)
-		text, keep := h.apply(parsed)
-		if !keep || text != parsed.Text {
-			h.edits = append(h.edits, backup.HistoryEdit{Before: []byte(parsed.Text), After: []byte(text), Position: position, Follows: follows})
+		text, keep, err := h.apply(reversed, parsed)
+		if err != nil {
+			return err
 		}
-		if !keep {
-			return nil
+		if !keep || text != parsed.Text {
+			err = record(backup.HistoryEdit{Before: parsed.Text, After: text, Position: position, Follows: follows})
+		}
+		if err != nil || !keep {
+			return err
 		}
 		position, follows = position+1, parsed.At
+		if text == parsed.Text {
+			return o.text(line.Text)
+		}
 		return o.text(text + line.Text[len(parsed.Text):])
 	})
 	if err != nil {
 		return err
 	}
-	return insertDue(true)
+	return reversed.putBack(math.MaxInt, insert)
 }
 
-func (h *historyRewrite) apply(line sessions.HistoryLine) (text string, keep bool) {
+func (h *historyRewrite) apply(reversed *reversal, line sessions.HistoryLine) (text string, keep bool, err error) {
+	original, edited, err := reversed.original(line.Text)
+	if err != nil || edited {
+		return original, original != "", err
+	}
 	for _, rule := range h.rules {
-		if text, keep := rule(line); !keep {
-			return "", false
-		} else if text != line.Text {
-			return text, true
+		text, keep := rule(line)
+		if !keep {
+			return "", false, nil
+		}
+		if text != line.Text {
+			return text, true, nil
 		}
 	}
-	return line.Text, true
-}
-
-// placeInserts finds where lines go back: where they were if the line before is still there,
-// and otherwise by their time. Lines that are there already are left out.
-func (h *historyRewrite) placeInserts(current sessions.File) ([]backup.HistoryEdit, error) {
-	if len(h.inserts) == 0 {
-		return nil, nil
-	}
-	present := make(map[string]bool, len(h.inserts))
-	for _, insert := range h.inserts {
-		present[string(insert.After)] = false
-	}
-	times := []int64{0}
-	err := sessions.Lines(current, 0, current.Size(), func(line sessions.Line) error {
-		parsed := sessions.ParseHistoryLine(line.Text)
-		if _, wanted := present[parsed.Text]; wanted {
-			present[strings.Clone(parsed.Text)] = true
-		}
-		times = append(times, parsed.At)
-		return nil
-	})
-	var placed []backup.HistoryEdit
-	for _, insert := range h.inserts {
-		if insert.Position >= len(times) || insert.Position < 0 || times[insert.Position] != insert.Follows {
-			insert.Position, _ = slices.BinarySearch(times[1:], sessions.ParseHistoryLine(string(insert.After)).At+1)
-		}
-		if !present[string(insert.After)] {
-			placed = append(placed, insert)
-		}
-	}
-	slices.SortStableFunc(placed, func(a, b backup.HistoryEdit) int { return a.Position - b.Position })
-	return placed, err
-}
-
-// revert plans the reverse of earlier edits.
-func (h *historyRewrite) revert(edits []backup.HistoryEdit) {
-	originals := map[string][]byte{}
-	for _, edit := range edits {
-		if len(edit.After) > 0 {
-			originals[string(edit.After)] = edit.Before
-		} else {
-			h.inserts = append(h.inserts, backup.HistoryEdit{After: edit.Before, Position: edit.Position, Follows: edit.Follows})
-		}
-	}
-	h.rules = append(h.rules, func(line sessions.HistoryLine) (string, bool) {
-		if original, edited := originals[line.Text]; edited {
-			return string(original), len(original) > 0
-		}
-		return line.Text, true
-	})
+	return line.Text, true, nil
 }
 
 // follow repoints the lines of moved sessions, given by id. Lines typed in a subdirectory keep their tail.

@@ -1,19 +1,64 @@
 package mover
 
 import (
+	"strings"
+
 	"ccs/backup"
+	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
 // importHistory plans taking in the prompt history of the sessions with these ids.
 func (m importing) importHistory(ids map[string]bool) error {
-	return m.from.Home.History(func(line sessions.HistoryLine) {
-		text := line.Text
-		if _, to := m.mapped(line.Project); to != line.Project {
-			text = line.WithProject(to)
+	if !disk.Exists(m.from.Home.Path(sessions.HistoryFile)) {
+		return nil
+	}
+	mapped := map[string]string{}
+	mapDir := func(dir string) string {
+		if _, known := mapped[dir]; !known {
+			dir = strings.Clone(dir)
+			_, mapped[dir] = m.mapped(dir)
 		}
-		if ids[line.SessionID] {
-			m.history.inserts = append(m.history.inserts, backup.HistoryEdit{After: []byte(text), Position: -1})
+		return mapped[dir]
+	}
+	m.history.takeBack = func() (backup.Edits, error) {
+		f, err := m.from.Home.Open(sessions.HistoryFile)
+		if err != nil {
+			return nil, err
 		}
+		return &arrivingHistory{File: f, lines: sessions.LineReader{File: f}, ids: ids, mapDir: mapDir}, nil
+	}
+	return nil
+}
+
+// arrivingHistory presents another data dir's prompts as lines that were dropped from this one.
+// Taking those edits back adds the lines that are lacking, each in its place by time.
+type arrivingHistory struct {
+	sessions.File
+	lines  sessions.LineReader
+	ids    map[string]bool
+	mapDir func(dir string) string
+}
+
+func (a *arrivingHistory) Each(visit func(int64, backup.HistoryEdit) error) error {
+	return sessions.Lines(a, 0, a.Size(), func(line sessions.Line) error {
+		parsed := sessions.ParseHistoryLine(line.Text)
+		if !a.ids[parsed.SessionID] {
+			return nil
+		}
+		return visit(line.Offset, a.asEdit(parsed))
 	})
+}
+
+func (a *arrivingHistory) At(offset int64) (backup.HistoryEdit, error) {
+	line, err := a.lines.At(offset)
+	return a.asEdit(sessions.ParseHistoryLine(line)), err
+}
+
+func (a *arrivingHistory) asEdit(line sessions.HistoryLine) backup.HistoryEdit {
+	edit := backup.HistoryEdit{Before: line.Text, Position: -1}
+	if to := a.mapDir(line.Project); to != line.Project {
+		edit.Before = line.WithProject(to)
+	}
+	return edit
 }

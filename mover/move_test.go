@@ -41,6 +41,10 @@ func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
 	for _, f := range plan.Files {
 		Equal(t, f.Before.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(before["/"+f.Source].Content))))
 		Equal(t, f.After.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(after["/"+f.Destination].Content))))
+		if f.Source == sessions.HistoryFile {
+			Equal(t, w.Has(w.engine.Backups().Original(plan.ID, f.Source)), false)
+			continue
+		}
 		Equal(t, w.Read(w.engine.Backups().Original(plan.ID, f.Source)), before["/"+f.Source].Content)
 	}
 

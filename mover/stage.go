@@ -37,7 +37,9 @@ func (t *transaction) stageAll(ctx context.Context, shared bool) error {
 		if s.Source != "" && s.Before.Link == "" {
 			t.total.Add(s.Before.Size)
 			tasks = append(tasks, func(ctx context.Context) error { return t.backUp(ctx, s, n) })
-			err = t.mkdir(filepath.Dir(t.Backups().Original(t.plan.ID, s.Source)))
+			if !s.EditsOnly {
+				err = t.mkdir(filepath.Dir(t.Backups().Original(t.plan.ID, s.Source)))
+			}
 		}
 		if s.Destination != "" {
 			for _, p := range s.content {
@@ -60,10 +62,7 @@ func (t *transaction) stageAll(ctx context.Context, shared bool) error {
 			return task(ctx)
 		})
 	}
-	if err := group.Wait(); err != nil || !shared || t.plan.history.edits == nil {
-		return err
-	}
-	return t.Backups().SaveEdits(t.plan.ID, t.plan.history.edits)
+	return group.Wait()
 }
 
 func (t *transaction) mkdir(dir string) error {
@@ -79,14 +78,22 @@ func (t *transaction) mkdir(dir string) error {
 // backUp links the source into the backup, which is safe because the change retires it.
 // Across devices, and for a file that lives on under another name, it copies.
 func (t *transaction) backUp(ctx context.Context, s *step, n names) error {
+	if s.EditsOnly {
+		return t.digest(ctx, n.source, s.Before)
+	}
 	original := t.Backups().Original(t.plan.ID, s.Source)
 	t.unsynced.add(original)
 	if disk.IsSymlink(n.source) || disk.HasOtherLinks(n.source) || t.FS.Link(n.source, original) != nil {
 		return t.writeVerified(ctx, original, s.Before, t.filePart(n.source, 0, s.Before.Size, nil).write)
 	}
-	d, _, err := backup.DigestFile(ctx, t.FS, original, s.Before.Size)
+	return t.digest(ctx, original, s.Before)
+}
+
+// digest completes content with the hash of the file that it describes.
+func (t *transaction) digest(ctx context.Context, name string, content *backup.Content) error {
+	d, _, err := backup.DigestFile(ctx, t.FS, name, content.Size)
 	if err == nil {
-		s.Before.SHA256, s.Before.Lines = d.Sum(), d.Lines
+		content.SHA256, content.Lines = d.Sum(), d.Lines
 		t.advance(d.Size)
 	}
 	return err

@@ -14,14 +14,12 @@ func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 	}
 	own := *deleted.By.Manifest
 	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
-	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return f.Session != deleted.ID })
+	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return f.Session != deleted.ID && !f.Shared })
 	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool { return !slices.Contains(sessions.Parts(dir), deleted.ID) })
 	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
 		return err
 	}
 	p.Action = backup.Restore
-	p.history.inserts = slices.DeleteFunc(p.history.inserts, func(edit backup.HistoryEdit) bool {
-		return sessions.ParseHistoryLine(string(edit.After)).SessionID != deleted.ID
-	})
+	p.history.onlyID = deleted.ID
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,10 +59,11 @@ func (p *Plan) reverse(change *backup.Change) error {
 	if err := errors.Join(p.followUndo(change), p.undoProjectEntries(change.Projects)); err != nil {
 		return err
 	}
-	edits, err := p.engine.Backups().LoadEdits(change.ID)
-	p.history.revert(edits)
+	if slices.ContainsFunc(change.Files, func(f *backup.File) bool { return f.Destination == sessions.HistoryFile }) {
+		p.history.takeBack = func() (backup.Edits, error) { return p.engine.Backups().OpenEdits(change.ID) }
+	}
 	p.history.follow(moves)
-	return err
+	return nil
 }
 
 func (p *Plan) checkUndoable(log backup.Log, change *backup.Change) error {

@@ -2,23 +2,45 @@ package app
 
 import (
 	"context"
-	"strings"
+	"io"
+	"time"
 
-	"ccs/internal/bundle"
+	"ccs/internal/disk"
 	"ccs/mover"
 	"ccs/sessions"
 )
 
 // historyItems is what a bundle takes of the prompt history, for the sessions with these ids.
-func (a *App) historyItems(_ context.Context, ids map[string]bool) ([]mover.Item, error) {
-	var history strings.Builder
+// It reads the history twice, to measure and to write, so that none of it is held in memory.
+func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.Item, error) {
+	var size int64
 	err := a.Home.History(func(line sessions.HistoryLine) {
 		if ids[line.SessionID] {
-			history.WriteString(line.Text + "\n")
+			size += int64(len(line.Text)) + 1
 		}
 	})
-	if err != nil || history.Len() == 0 {
+	if err != nil || size == 0 {
 		return nil, err
 	}
-	return []mover.Item{bundle.Text(sessions.HistoryFile, history.String())}, nil
+	write := func(w io.Writer) error {
+		f, err := a.Home.Open(sessions.HistoryFile)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		left := size
+		return sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
+			if left <= 0 { // What follows was typed since the lines were measured.
+				return sessions.ErrStop
+			}
+			parsed := sessions.ParseHistoryLine(line.Text)
+			if !ids[parsed.SessionID] {
+				return ctx.Err()
+			}
+			written, err := io.WriteString(w, parsed.Text+"\n")
+			left -= int64(written)
+			return err
+		})
+	}
+	return []mover.Item{{Name: sessions.HistoryFile, Size: size, Mode: disk.FileMode, ModTime: time.Now(), Write: write}}, nil
 }

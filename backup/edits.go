@@ -1,0 +1,191 @@
+package backup
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"hash"
+	"hash/crc32"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// editsName holds the lines of history.jsonl that a change edited. It is plain text, three lines to an edit:
+//
+//	@POSITION FOLLOWS
+//	-THE LINE BEFORE
+//	+THE LINE AFTER
+//
+// The last line is "end" and the CRC-32 of all that precedes it.
+const editsName = "history-edits.txt"
+
+// ErrDamagedEdits reports a record of history edits that is not as it was written.
+var ErrDamagedEdits = errors.New("is damaged")
+
+// HistoryEdit is one line of history.jsonl that was changed, dropped (no After) or put back (no Before).
+type HistoryEdit struct {
+	Before, After string
+	// Position counts the lines that stayed before it, and Follows is the time of the last of those.
+	Position int
+	Follows  int64
+}
+
+// SessionID names the session whose line was edited.
+func (e HistoryEdit) SessionID() string {
+	if e.Before != "" {
+		return sessions.ParseHistoryLine(e.Before).SessionID
+	}
+	return sessions.ParseHistoryLine(e.After).SessionID
+}
+
+// Edits reads history edits from a file, without holding them in memory.
+type Edits interface {
+	// Each visits the edits in order, each with the offset that At takes. It may report damage only at the end.
+	Each(visit func(offset int64, edit HistoryEdit) error) error
+	At(offset int64) (HistoryEdit, error)
+	io.Closer
+}
+
+// EditsFile is where a change keeps its history edits.
+func (s Store) EditsFile(id string) string { return filepath.Join(s.Folder(id), editsName) }
+
+// OpenEdits opens a change's history edits, in either format. For a change that has none, the error is that of a missing file.
+func (s Store) OpenEdits(id string) (Edits, error) {
+	f, err := s.FS.Open(s.EditsFile(id))
+	if disk.IsMissing(err) {
+		return s.openEditsV1(id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &textEdits{Reader: f, lines: sessions.LineReader{File: f}}, nil
+}
+
+// EachEdit visits a change's history edits, if it has any.
+func (s Store) EachEdit(id string, visit func(HistoryEdit) error) error {
+	edits, err := s.OpenEdits(id)
+	if disk.IsMissing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer edits.Close()
+	return edits.Each(func(_ int64, edit HistoryEdit) error { return visit(edit) })
+}
+
+type textEdits struct {
+	*disk.Reader
+	lines sessions.LineReader
+}
+
+func (t *textEdits) damaged() error { return fmt.Errorf("%s %w", t.Name(), ErrDamagedEdits) }
+
+func endLine(sum hash.Hash32) string { return fmt.Sprintf("end %08x\n", sum.Sum32()) }
+
+func (t *textEdits) Each(visit func(int64, HistoryEdit) error) error {
+	sum := crc32.NewIEEE()
+	end := t.Size() - int64(len(endLine(sum)))
+	if end < 0 {
+		return t.damaged()
+	}
+	if _, err := io.Copy(sum, io.NewSectionReader(t, 0, end)); err != nil {
+		return err
+	}
+	last, err := t.lines.At(end)
+	if err != nil {
+		return err
+	}
+	if last != endLine(sum) {
+		return t.damaged()
+	}
+	for offset := int64(0); offset < end; {
+		edit, next, err := t.read(offset)
+		if err != nil {
+			return err
+		}
+		if err := visit(offset, edit); err != nil {
+			return err
+		}
+		offset = next
+	}
+	return nil
+}
+
+func (t *textEdits) At(offset int64) (HistoryEdit, error) {
+	edit, _, err := t.read(offset)
+	return edit, err
+}
+
+func (t *textEdits) read(offset int64) (edit HistoryEdit, next int64, err error) {
+	var texts [3]string
+	for i, mark := range []string{"@", "-", "+"} {
+		line, err := t.lines.At(offset)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return edit, 0, err
+		}
+		text, marked := strings.CutPrefix(line, mark)
+		if !marked {
+			return edit, 0, t.damaged()
+		}
+		texts[i] = strings.TrimSuffix(text, "\n")
+		offset += int64(len(line))
+	}
+	positionText, followsText, _ := strings.Cut(texts[0], " ")
+	position, positionErr := strconv.Atoi(positionText)
+	follows, followsErr := strconv.ParseInt(followsText, 10, 64)
+	if positionErr != nil || followsErr != nil {
+		return edit, 0, t.damaged()
+	}
+	return HistoryEdit{Before: texts[1], After: texts[2], Position: position, Follows: follows}, offset, nil
+}
+
+// WriteEdits replaces a change's history edits with those that produce records, and reads them back.
+// After a failure the backup has the old edits or the new.
+func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error) error) error {
+	staged := filepath.Join(s.Folder(id), ".history-edits.new")
+	if err := disk.Discard(s.FS, staged); err != nil {
+		return err
+	}
+	if err := s.stageEdits(staged, produce); err != nil {
+		return errors.Join(err, disk.Discard(s.FS, staged))
+	}
+	if err := s.FS.Rename(staged, s.EditsFile(id)); err != nil {
+		return err
+	}
+	return s.FS.SyncDir(s.Folder(id))
+}
+
+func (s Store) stageEdits(name string, produce func(record func(HistoryEdit) error) error) error {
+	w, err := s.FS.Create(name, disk.FileMode)
+	if err != nil {
+		return err
+	}
+	sum := crc32.NewIEEE()
+	buffer := bufio.NewWriterSize(io.MultiWriter(w, sum), 64<<10)
+	err = produce(func(edit HistoryEdit) error {
+		_, err := fmt.Fprintf(buffer, "@%d %d\n-%s\n+%s\n", edit.Position, edit.Follows, edit.Before, edit.After)
+		return err
+	})
+	if err == nil {
+		err = buffer.Flush()
+	}
+	if err == nil {
+		_, err = io.WriteString(w, endLine(sum))
+	}
+	if err := disk.Finish(w, err); err != nil {
+		return err
+	}
+	f, err := s.FS.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	written := textEdits{Reader: f, lines: sessions.LineReader{File: f}}
+	return written.Each(func(int64, HistoryEdit) error { return nil })
+}
