@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ccs/internal/disk"
 )
@@ -14,13 +15,31 @@ type Change struct {
 	*Manifest
 	// UndoneBy is the undo that took it back and has not been taken back itself.
 	UndoneBy *Change
+	// PassedOver is set once an undo has found that the change cannot be taken back.
+	PassedOver bool
 }
+
+// DamagedError is a backup whose manifest cannot be read.
+type DamagedError struct {
+	ID         string
+	PassedOver bool
+	Cause      error
+}
+
+func (e *DamagedError) Error() string { return e.Cause.Error() }
+
+func (e *DamagedError) Unwrap() error { return e.Cause }
+
+// CreatedAt is when the change was made, as its folder's name has it.
+func (e *DamagedError) CreatedAt() time.Time { return timeOf(e.ID) }
 
 // Log is the finished changes, newest first.
 type Log struct {
 	Changes []*Change
 	// Problems has an error for each backup that cannot be read.
 	Problems []error
+	// Damaged is the same backups, newest first.
+	Damaged []*DamagedError
 }
 
 // Log reads every manifest.
@@ -32,11 +51,12 @@ func (s Store) Log() (Log, error) {
 		m, err := s.Load(id)
 		if err != nil && !disk.IsMissing(err) {
 			log.Problems = append(log.Problems, err)
+			log.Damaged = append(log.Damaged, &DamagedError{ID: id, PassedOver: s.passedOver(id), Cause: err})
 		}
 		if err != nil || m.State != Done {
 			continue
 		}
-		change := &Change{m, undos[id]}
+		change := &Change{Manifest: m, UndoneBy: undos[id], PassedOver: s.passedOver(id)}
 		if m.Undoes != "" && change.UndoneBy == nil {
 			undos[m.Undoes] = change
 		}
@@ -51,17 +71,25 @@ func (c *Change) Stands() bool { return c.Action != Undo && c.UndoneBy == nil }
 // ErrNothingToUndo reports that no change stands.
 var ErrNothingToUndo = errors.New("there is nothing to undo")
 
+// latest is the newest change that stands and was not passed over. A damaged backup that is newer comes as the error.
+func (l Log) latest() (*Change, error) {
+	i := slices.IndexFunc(l.Changes, func(c *Change) bool { return c.Stands() && !c.PassedOver })
+	for _, damaged := range l.Damaged {
+		if !damaged.PassedOver && (i < 0 || damaged.ID > l.Changes[i].ID) {
+			return nil, damaged
+		}
+	}
+	if i < 0 {
+		return nil, ErrNothingToUndo
+	}
+	return l.Changes[i], nil
+}
+
 // Find picks a change by its id, the start of that, or its folder's path.
-// With no name it picks the latest that stands.
+// With no name it picks the latest that stands and was not passed over.
 func (l Log) Find(name string) (*Change, error) {
 	if name == "" {
-		if len(l.Problems) > 0 {
-			return nil, fmt.Errorf("%w; it may be the latest change, so name the backup to undo", l.Problems[0])
-		}
-		if i := slices.IndexFunc(l.Changes, (*Change).Stands); i >= 0 {
-			return l.Changes[i], nil
-		}
-		return nil, ErrNothingToUndo
+		return l.latest()
 	}
 	id := strings.TrimRight(strings.TrimSuffix(name, manifestName), `/\`)
 	id = id[strings.LastIndexAny(id, `/\`)+1:]
@@ -85,25 +113,31 @@ func (l Log) Find(name string) (*Change, error) {
 	return nil, fmt.Errorf("there is no backup %q; `ccs backups` lists them", name)
 }
 
-// Deleted is a session that only a backup still has.
+// Deleted is a session that only a backup still has. By is its latest change.
 type Deleted struct {
 	Session
 	By *Change
 }
 
-// Deleted lists the sessions whose latest change took them away, newest first.
-func (l Log) Deleted() (deleted []Deleted) {
+// Expired reports whether something other than ccs took the session away, such as the client's cleanup.
+func (d Deleted) Expired() bool { return d.After != nil }
+
+// Sessions lists every session that a backup has, newest first. Those that the data dir lacks are deleted or expired.
+func (l Log) Sessions() (list []Deleted) {
 	seen := map[string]bool{}
 	for _, c := range l.Changes {
 		for _, s := range c.Sessions {
-			if s.After == nil && !seen[s.ID] {
-				deleted = append(deleted, Deleted{s, c})
+			if !seen[s.ID] {
+				list = append(list, Deleted{Session: s, By: c})
 			}
 			seen[s.ID] = true
 		}
 	}
-	return deleted
+	return list
 }
+
+// Deleted lists the sessions whose latest change took them away, newest first.
+func (l Log) Deleted() []Deleted { return slices.DeleteFunc(l.Sessions(), Deleted.Expired) }
 
 // Bytes is the size of the originals that a change keeps.
 func (m *Manifest) Bytes() (total int64) {

@@ -62,6 +62,8 @@ type Manifest struct {
 	Appends     []Append `json:"appends,omitempty"`
 	// Projects lists the entries added to, or taken from, the client's .claude.json.
 	Projects []ProjectEntry `json:"projects,omitempty"`
+	// TempDir is the absolute path of the client's temporary folder, if the change has names in it.
+	TempDir string `json:"tempDir,omitempty"`
 	// EditsBytes is the size of the record of history edits. It is 0 in format 1.
 	EditsBytes int64 `json:"historyEditsBytes,omitempty"`
 
@@ -100,6 +102,8 @@ func (s Session) Latest() Location {
 type File struct {
 	// Session is the id of the session that the file belongs to, if any.
 	Session string `json:"session,omitempty"`
+	// AlsoOf names the change's other sessions that have the same plan or paste.
+	AlsoOf []string `json:"alsoOf,omitempty"`
 	// Source is retired, and its original kept. It is empty for a new file.
 	Source string `json:"source,omitempty"`
 	// Destination is published. It is empty for a deleted file, and equals Source for a replaced one.
@@ -114,9 +118,12 @@ type File struct {
 	EditsOnly bool `json:"editsOnly,omitempty"`
 	// Kept files stay for the sessions that still use them. An undo brings one back only if it has gone since.
 	Kept bool `json:"kept,omitempty"`
-	// Follows marks the archive's or the notes' record of the change. If it has been written since, an undo edits it anew.
+	// Follows marks a record of the change in the archive, the notes or a job. If it has been written since, an undo edits it anew.
 	Follows bool `json:"follows,omitempty"`
 }
+
+// Owners lists the sessions that the file belongs to.
+func (f *File) Owners() []string { return append([]string{f.Session}, f.AlsoOf...) }
 
 // InPlace reports whether the file is replaced where it is.
 func (f *File) InPlace() bool { return f.Source == f.Destination }

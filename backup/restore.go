@@ -25,6 +25,9 @@ func (m *Manifest) describeRestore(home sessions.Home) {
 	into := func(name string) string { return shell.Join("mkdir", "-p", "./"+path.Dir(name)) + " && " }
 	for _, f := range m.Files {
 		original, aside := folder+"/"+originalsDir+"/"+f.Source, folder+"/replaced/"+f.Destination
+		if IsTemp(f.Source) || IsTemp(f.Destination) {
+			continue // A session works without its temporary files.
+		}
 		if f.EditsOnly {
 			edits := shell.Quote(folder + "/" + editsName)
 			steps = append(steps, "# Other sessions have written to "+f.Destination+" since, so it stays. The edited lines are in "+edits+".")

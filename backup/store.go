@@ -19,10 +19,17 @@ const Dir = "backups/claude-cwd-sessions"
 // StateFile stands for the client's .claude.json, which can be outside the data dir.
 const StateFile = ".claude.json"
 
+// TempDir starts the names that are in the client's temporary folder, which is outside the data dir.
+const TempDir = "@tmp"
+
+// IsTemp reports whether a name of a manifest is in the client's temporary folder.
+func IsTemp(name string) bool { return name == TempDir || strings.HasPrefix(name, TempDir+"/") }
+
 const (
-	manifestName = "manifest.json"
-	originalsDir = "originals"
-	idTimeLayout = "20060102T150405.000Z"
+	passedOverName = "passed-over"
+	manifestName   = "manifest.json"
+	originalsDir   = "originals"
+	idTimeLayout   = "20060102T150405.000Z"
 )
 
 // Store is the backups of one data dir.
@@ -107,6 +114,20 @@ func (s Store) writeJSON(id, name string, value any) error {
 		return err
 	}
 	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), name), data)
+}
+
+// PassOver marks a change that cannot be taken back, so that an undo with no name goes on to the one before it.
+func (s Store) PassOver(id string) error {
+	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), passedOverName), nil)
+}
+
+// Unmark takes away the mark of PassOver, if there is one.
+func (s Store) Unmark(id string) error {
+	return disk.Discard(s.FS, filepath.Join(s.Folder(id), passedOverName))
+}
+
+func (s Store) passedOver(id string) bool {
+	return disk.Exists(filepath.Join(s.Folder(id), passedOverName))
 }
 
 // Remove deletes a backup, its manifest first, so that what a crash leaves is no longer a change.

@@ -16,7 +16,7 @@ import (
 
 const (
 	lockFile = sessions.OwnDir + "/lock"
-	// pendingFile names the change under way, so that a start needs one stat to know that there is none.
+	// pendingFile names the change under way.
 	pendingFile = sessions.OwnDir + "/pending"
 )
 
@@ -24,6 +24,8 @@ const (
 type Engine struct {
 	Home sessions.Home
 	FS   disk.FS
+	// TempDir is the client's temporary folder. If it is empty, temporary files are left alone.
+	TempDir string
 	// Workers is how many files are written at once. Several syncs share one trip to the disk.
 	Workers int
 	// Patience is how long to wait for another ccs process.
@@ -36,7 +38,7 @@ type Engine struct {
 
 // New returns an engine for the real disk.
 func New(home sessions.Home) *Engine {
-	return &Engine{Home: home, FS: disk.OS{}, Workers: 8, Patience: 3 * time.Second}
+	return &Engine{Home: home, FS: disk.OS{}, TempDir: sessions.TempDir(), Workers: 8, Patience: 3 * time.Second}
 }
 
 // Backups is the store that the engine writes to.
@@ -58,7 +60,10 @@ func (e *Engine) Preview(ctx context.Context, planner Planner) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan, plan.finish()
+	if err := plan.finish(); err != nil {
+		return plan, err
+	}
+	return plan, plan.checkSettled()
 }
 
 // Run plans a change under the lock, and carries it out.
@@ -70,7 +75,7 @@ func (e *Engine) Run(ctx context.Context, planner Planner) (plan *Plan, err erro
 		if plan, err = e.Preview(ctx, planner); err != nil || plan.Empty() {
 			return err
 		}
-		return (&transaction{Engine: e, plan: plan}).run(ctx)
+		return (&transaction{Engine: plan.engine, plan: plan}).run(ctx)
 	})
 	return plan, err
 }
@@ -84,7 +89,13 @@ func (e *Engine) Prepare() error {
 }
 
 // Locked runs work as the only writer, after settling what a crash left.
+// What cannot be settled is postponed, and blocks only the sessions that it touches.
 func (e *Engine) Locked(ctx context.Context, work func() error) error {
+	return e.locked(ctx, func([]error) error { return work() })
+}
+
+// locked gives work the cause for each change that is postponed.
+func (e *Engine) locked(ctx context.Context, work func(unsettled []error) error) error {
 	if err := e.Prepare(); err != nil {
 		return err
 	}
@@ -93,21 +104,19 @@ func (e *Engine) Locked(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer unlock()
-	if err := e.settle(ctx); err != nil {
+	unsettled, err := e.settleAll(ctx)
+	if err != nil {
 		return err
 	}
-	return work()
+	return work(unsettled)
 }
 
 // Pending returns the id of a change that is under way or was interrupted.
-func (e *Engine) Pending() string {
-	id, _ := disk.ReadSmall(e.Home.Path(pendingFile), 64<<20)
-	return string(id)
-}
+func (e *Engine) Pending() string { return readMark(e.Home.Path(pendingFile)) }
 
-// Interrupted names a change that is pending, and that no process is making.
+// Interrupted names a change that is pending or postponed, and that no process is making.
 func (e *Engine) Interrupted(ctx context.Context) string {
-	if e.Pending() == "" {
+	if e.Pending() == "" && e.postponed() == nil {
 		return ""
 	}
 	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), 0)
@@ -115,13 +124,20 @@ func (e *Engine) Interrupted(ctx context.Context) string {
 		return ""
 	}
 	defer unlock()
-	if _, ok := parseErasure(e.Pending()); ok {
-		return "purge"
+	content := e.Pending()
+	if postponed := e.postponed(); content == "" && postponed != nil {
+		content = readMark(postponed[0])
 	}
-	return e.Pending()
+	if _, ok := parseErasure(content); ok {
+		return purgeName
+	}
+	if strings.HasPrefix(content, archivePending) {
+		return archivePending
+	}
+	return content
 }
 
-// Settle finishes or rolls back a change that a crash interrupted, and returns its id.
+// Settle finishes or rolls back the changes that were interrupted, and returns the id of one.
 // It leaves alone a change that another process is still making.
 func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	if id = e.Interrupted(ctx); id == "" {
@@ -129,13 +145,18 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	}
 	impatient := *e
 	impatient.Patience = 0
-	err = impatient.Locked(ctx, func() error { return nil })
+	var unsettled []error
+	err = impatient.locked(ctx, func(causes []error) error {
+		unsettled = causes
+		return nil
+	})
 	if locked := new(disk.LockedError); errors.As(err, &locked) {
 		return "", nil
 	}
-	return id, err
+	return id, errors.Join(err, errors.Join(unsettled...))
 }
 
+// settle finishes or rolls back what pendingFile names.
 func (e *Engine) settle(ctx context.Context) error {
 	id := e.Pending()
 	if strings.HasPrefix(id, archivePending) {
@@ -151,16 +172,28 @@ func (e *Engine) settle(ctx context.Context) error {
 	if disk.IsMissing(err) {
 		m, err = &backup.Manifest{ID: id, State: backup.Planned}, nil
 	}
-	if err == nil && m.State == backup.Staged {
-		err = e.checkStopped(rewritten(m))
-	}
-	if err == nil && m.State == backup.Done {
-		err = e.cleanUp(m)
-	} else if err == nil {
-		err = e.rollBack(ctx, m, false)
+	if err == nil {
+		err = e.forChange(m).settleChange(ctx, m)
 	}
 	if err != nil {
 		return fmt.Errorf("the interrupted change %s cannot be settled yet: %w", id, err)
+	}
+	return nil
+}
+
+func (e *Engine) settleChange(ctx context.Context, m *backup.Manifest) error {
+	if m.State == backup.Done {
+		return e.cleanUp(m)
+	}
+	if m.State != backup.Staged {
+		return e.rollBack(ctx, m, false)
+	}
+	err := e.checkStopped(rewritten(m))
+	if err == nil {
+		err = e.rollBack(ctx, m, false)
+	}
+	if err != nil {
+		return errors.Join(err, e.releaseShared(ctx, m))
 	}
 	return nil
 }

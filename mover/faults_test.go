@@ -59,6 +59,18 @@ var scenarios = map[string]func(w *world) mover.Planner{
 		return w.repair(w.Add(w.Session(w.Dir("a")).Prompt("x").ResultBlocks(`{"type":"text","text":""}`)).ID)
 	},
 	"delete": func(w *world) mover.Planner { return w.remove(w.Full(w.Dir("a"), "One").ID) },
+	"delete with a job and a paste": func(w *world) mover.Planner {
+		s := w.small("a")
+		w.addJob(s)
+		w.addPaste(s, "own", "pasted")
+		return w.remove(s.ID)
+	},
+	"undo of a delete, written again": func(w *world) mover.Planner {
+		s := w.small("a")
+		w.do(w.remove(s.ID))
+		w.Append(s.Place().Transcript(), typedSince(s.ID, s.Dir))
+		return w.undo("")
+	},
 	"undo of a delete": func(w *world) mover.Planner {
 		w.do(w.remove(w.Full(w.Dir("a"), "One").ID))
 		return w.undo("")

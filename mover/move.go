@@ -72,6 +72,9 @@ func (p *Plan) moveSession(s *sessions.Session, to string, splice sessions.Splic
 	place := sessions.Place{Folder: p.folderFor(to, s), ID: s.ID}
 	splice.Owner, splice.Sidecar = s.ID, p.home().Path(place.Sidecar())
 	p.begin(s, &backup.Location{Folder: place.Folder, Dir: to, Title: s.Title})
+	if err := errors.Join(p.repointJobs(place, s.Dir, to), p.moveTemp(s, place)); err != nil {
+		return err
+	}
 	if err := p.follow(s.ID, *p.Sessions[len(p.Sessions)-1].After, &splice); err != nil || s.Standing != sessions.Live {
 		return err
 	}
@@ -94,6 +97,21 @@ func (p *Plan) moveSession(s *sessions.Session, to string, splice sessions.Splic
 	transcript.content = append(transcript.content, linesPart(sessions.Relocated(s.ID, to, s.Facts.Worktree+s.Facts.WorktreeOf != "")))
 	if place != s.Place {
 		p.EmptiedDirs = append(p.EmptiedDirs, path.Dir(s.Transcript()))
+	}
+	return nil
+}
+
+// repointJobs has the background jobs and the team of a session, which is now at place, go on in its new directory.
+func (p *Plan) repointJobs(place sessions.Place, from, to string) error {
+	for _, file := range p.extras().Repointed(place.ID, sessions.Splice{From: from, To: to}, p.home().Path(place.Transcript())) {
+		if p.published[file.Name] != nil {
+			continue
+		}
+		s, err := p.put(file.Name, file.Content)
+		if err != nil {
+			return err
+		}
+		s.Follows = true
 	}
 	return nil
 }

@@ -39,6 +39,10 @@ type Plan struct {
 	memories map[string]bool
 	// archived lists the archive, once a step has needed that.
 	archived *archive.Listing
+	// beforePurge is set for the first step of a purge, which an unfinished purge does not hold up.
+	beforePurge bool
+	// jobsAndTeams is read when it is first needed.
+	jobsAndTeams *sessions.Extras
 }
 
 // step is a file of the manifest, with what is needed to write it.
@@ -64,10 +68,21 @@ func (p *Plan) Empty() bool { return len(p.steps) == 0 && len(p.Appends) == 0 &&
 
 func (p *Plan) home() sessions.Home { return p.engine.Home }
 
+func (p *Plan) extras() sessions.Extras {
+	if p.jobsAndTeams == nil {
+		extras := p.home().ReadExtras()
+		p.jobsAndTeams = &extras
+	}
+	return *p.jobsAndTeams
+}
+
 // path locates a name of the manifest.
 func (e *Engine) path(name string) string {
 	if name == backup.StateFile {
 		return e.Home.StateFile()
+	}
+	if backup.IsTemp(name) && e.TempDir != "" {
+		return filepath.Join(e.TempDir, filepath.FromSlash(strings.TrimPrefix(name, backup.TempDir)))
 	}
 	return e.Home.Path(name)
 }
@@ -88,7 +103,7 @@ func (p *Plan) add(source, destination string, content ...part) (*step, error) {
 	}
 	if destination != "" {
 		if p.published[destination] != nil || !s.InPlace() && disk.Exists(p.engine.path(destination)) {
-			return nil, fmt.Errorf("%s is already there", p.engine.path(destination))
+			return nil, irreversible("%s is already there", p.engine.path(destination))
 		}
 		s.After, p.published[destination] = &backup.Content{ModTime: p.CreatedAt, Mode: disk.FileMode}, s
 	}
@@ -165,7 +180,7 @@ func (p *Plan) carryTree(source, destination string, how transfer, wanted func(n
 		}
 		p.Trees = append(p.Trees, tree)
 	}
-	return p.home().Walk(source, func(name string, info fs.FileInfo) (err error) {
+	return p.engine.walk(source, func(name string, info fs.FileInfo) (err error) {
 		target := ""
 		if destination != "" {
 			target = destination + strings.TrimPrefix(name, source)
@@ -200,13 +215,13 @@ func (p *Plan) finish() error {
 	}
 	slices.Sort(needed)
 	for _, dir := range slices.Compact(needed) {
-		for _, missing := range disk.MissingDirs(p.home().Path(dir)) {
-			relative, err := filepath.Rel(p.home().Dir, missing)
-			if err != nil {
-				return err
-			}
-			p.CreatedDirs = append(p.CreatedDirs, filepath.ToSlash(relative))
+		for ; dir != "." && !p.engine.outOfReach(dir) && !disk.Exists(p.engine.path(dir)); dir = path.Dir(dir) {
+			p.CreatedDirs = append(p.CreatedDirs, dir)
 		}
+	}
+	inTemp := func(f *backup.File) bool { return backup.IsTemp(f.Source) || backup.IsTemp(f.Destination) }
+	if slices.ContainsFunc(p.Files, inTemp) || slices.ContainsFunc(slices.Concat(p.CreatedDirs, p.EmptiedDirs), backup.IsTemp) {
+		p.TempDir = p.engine.TempDir
 	}
 	for _, dirs := range []*[]string{&p.CreatedDirs, &p.EmptiedDirs} {
 		slices.Sort(*dirs)

@@ -23,13 +23,14 @@ func holdsOnly(m *backup.Manifest, gone map[string]bool) bool {
 // eraseFrom takes sessions out of one backup. It saves the manifest last, so a second try finds what is left to do.
 func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, gone map[string]bool) error {
 	store, before := e.Backups(), len(m.Sessions)
-	if holdsOnly(m, gone) {
-		return store.Remove(m.ID)
-	}
 	m.Sessions = slices.DeleteFunc(m.Sessions, func(s backup.Session) bool { return gone[s.ID] })
 	var changed dirSet
 	altered := len(m.Sessions) < before
 	for _, f := range m.Files {
+		// A plan or a paste passes to a session that has it too.
+		if heirs := slices.DeleteFunc(f.Owners(), func(id string) bool { return gone[id] }); len(heirs) > 0 {
+			f.Session, f.AlsoOf = heirs[0], heirs[1:]
+		}
 		var err error
 		original := store.Original(m.ID, f.Source)
 		switch {

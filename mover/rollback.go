@@ -54,9 +54,19 @@ func (e *Engine) takeBack(ctx context.Context, m *backup.Manifest, changed *dirS
 			return err
 		}
 	}
+	if err := e.takeBackFiles(ctx, m, changed, func(*backup.File) bool { return true }); err != nil {
+		return err
+	}
+	return e.returnNewerFiles(m, changed)
+}
+
+func (e *Engine) takeBackFiles(ctx context.Context, m *backup.Manifest, changed *dirSet, wanted func(*backup.File) bool) error {
 	// Every source is back, durably, before any destination goes.
 	for _, phase := range []func(context.Context, *backup.File, names) error{e.reinstate, e.withdraw, e.keepNewerLines, e.dropAsides} {
 		for i, f := range m.Files {
+			if !wanted(f) {
+				continue
+			}
 			n := e.namesOf(m, i)
 			if err := phase(ctx, f, n); err != nil {
 				return err
@@ -71,7 +81,7 @@ func (e *Engine) takeBack(ctx context.Context, m *backup.Manifest, changed *dirS
 			return err
 		}
 	}
-	return e.returnNewerFiles(m, changed)
+	return nil
 }
 
 // reinstate gives a retired file its name back. What has that name now is set aside.

@@ -102,7 +102,7 @@ func (t *transaction) prepare(ctx context.Context) error {
 		return err
 	}
 	for _, dir := range m.CreatedDirs {
-		if err := t.mkdir(t.Home.Path(dir)); err != nil {
+		if err := t.mkdir(t.path(dir)); err != nil {
 			return err
 		}
 	}
@@ -242,7 +242,7 @@ func (e *Engine) cleanUp(m *backup.Manifest) error {
 // conclude removes the folders that are empty, and then, durably, the mark of a pending change.
 func (e *Engine) conclude(changed *dirSet, dirs []string, last func() error) error {
 	for _, dir := range slices.Backward(dirs) {
-		path := e.Home.Path(dir)
+		path := e.path(dir)
 		if err := e.FS.Rmdir(path); err == nil {
 			changed.add(path)
 		} else if disk.IsEmptyDir(path) {

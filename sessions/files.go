@@ -26,6 +26,8 @@ const (
 	CheckpointsDir = "file-history"
 	PlansDir       = "plans"
 	todosDir       = "todos"
+	tasksDir       = "tasks"
+	uploadsDir     = "uploads"
 )
 
 // IsName reports whether text from a record is safe to use as one file name.
@@ -94,10 +96,13 @@ func (p Place) InFolder(name string) string { return ProjectsDir + "/" + p.Folde
 // KeyedByID lists where the client keeps things under the session's id alone. They stay put in a move.
 func (p Place) KeyedByID() []string {
 	return []string{
-		CheckpointsDir + "/" + p.ID, "tasks/" + p.ID, "session-env/" + p.ID, "image-cache/" + p.ID,
-		"debug/" + p.ID + ".txt",
+		CheckpointsDir + "/" + p.ID, tasksDir + "/" + p.ID, "session-env/" + p.ID, "image-cache/" + p.ID,
+		"debug/" + p.ID + ".txt", uploadsDir + "/" + p.ID, p.TeamTasks(),
 	}
 }
+
+// TeamTasks is the session's task list when agent teams are on. Only the start of the id names it.
+func (p Place) TeamTasks() string { return tasksDir + "/session-" + p.ID[:min(len(p.ID), 8)] }
 
 // TodoFiles lists older clients' task lists, by the id of their session.
 func (h Home) TodoFiles() map[string][]string {
@@ -131,6 +136,9 @@ func (p Place) Carry(name string, to Place) string {
 	}
 	if strings.HasPrefix(name, PlansDir+"/") {
 		return name
+	}
+	if rest, inTasks := strings.CutPrefix(name, p.TeamTasks()+"/"); inTasks {
+		return to.TeamTasks() + "/" + rest
 	}
 	top, rest, _ := strings.Cut(name, "/")
 	return top + "/" + strings.Replace(rest, p.ID, to.ID, 1)
@@ -166,6 +174,11 @@ func (h Home) Belongings(s *Session, todos map[string][]string) (names []string,
 // PlanFile is the path of a plan, which forks share.
 func PlanFile(slug string) string { return PlansDir + "/" + slug + ".md" }
 
+// MayBeShared reports whether a file is of a kind that several sessions can have in common: a plan or a paste.
+func MayBeShared(name string) bool {
+	return strings.HasPrefix(name, PlansDir+"/") || strings.HasPrefix(name, PastesDir+"/")
+}
+
 // SweptByOwnAge reports whether the client's cleanup goes by this file's mtime.
 // For the others it goes by their folder's.
 func SweptByOwnAge(name string) bool {
@@ -173,8 +186,8 @@ func SweptByOwnAge(name string) bool {
 	switch top {
 	case ProjectsDir:
 		parts := strings.Split(name, "/")
-		return len(parts) == 3 || len(parts) > 3 && parts[3] == ToolResultsDir
-	case PlansDir, todosDir, "debug":
+		return len(parts) == 3 || len(parts) > 3 && slices.Contains([]string{ToolResultsDir, "mcp-tasks", "precompact.json"}, parts[3])
+	case PlansDir, todosDir, "debug", PastesDir, usageDir:
 		return true
 	}
 	return false

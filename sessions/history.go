@@ -60,6 +60,19 @@ func (h HistoryLine) StandIn() string {
 	return StandIn("user", text, h.Project, "", time.UnixMilli(h.At))
 }
 
+// PasteFiles lists the files in which the client keeps the line's long pastes. The names outlive the visit.
+func (h HistoryLine) PasteFiles() (names []string) {
+	if !strings.Contains(h.Text, `"contentHash"`) {
+		return nil
+	}
+	value(skipPadding(h.Text)).get("pastedContents").members(func(_ string, pasted value) {
+		if hash := pasted.get("contentHash").text(); IsName(hash) {
+			names = append(names, PastesDir+"/"+hash+".txt")
+		}
+	})
+	return names
+}
+
 // WithProject returns the line with another project directory.
 func (h HistoryLine) WithProject(dir string) string {
 	if h.project == "" {

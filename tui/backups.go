@@ -77,7 +77,8 @@ func (s *backupsScreen) erase(before time.Time, id string) effect {
 		text := strings.Join(append([]string{"This erases " + purge.Object() + ", and cannot be undone."}, purge.Warnings()...), "\n")
 		return confirm("Erase for good?", text, "Erase", func() effect {
 			return effect{task: &task{"Erasing", func(ctx context.Context, _ app.How) effect {
-				return effect{err: s.app.Purge(ctx, purge), notice: "Erased " + purge.Object(), cmd: func() tea.Msg { return purgedMsg{} }}
+				err := s.app.Purge(ctx, purge)
+				return effect{err: err, notice: purge.Outcome(), cmd: func() tea.Msg { return purgedMsg{} }}
 			}}}
 		})
 	})
@@ -91,6 +92,8 @@ func (s *backupsScreen) view(f frame) []string {
 		what := f.Plain.Bold(i == s.at).Render(app.Describe(change.Manifest))
 		if change.UndoneBy != nil {
 			what = f.Muted.Render("(undone) " + app.Describe(change.Manifest))
+		} else if change.PassedOver {
+			what = f.Muted.Render("(passed over) ") + what
 		}
 		age := f.Muted.Render(render.Right(render.Age(change.CreatedAt, f.now), 4)) + "  "
 		lines = append(lines, cursorRow(spread(age+what, " "+f.Muted.Render(render.Size(change.Bytes()))+" ", inner.width-1), i == s.at, inner))

@@ -125,21 +125,6 @@ func (a *App) Delete(ctx context.Context, refs []string, how How) (*Change, erro
 // Backups lists the changes.
 func (a *App) Backups() (backup.Log, error) { return a.engine(How{}).Backups().Log() }
 
-// Undo takes back the named change, or with no name the latest that stands.
-func (a *App) Undo(ctx context.Context, name string, how How) (*Change, error) {
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		log, err := a.Backups()
-		if err != nil {
-			return err
-		}
-		change, err := log.Find(name)
-		if err != nil {
-			return err
-		}
-		return p.Undo(log, change)
-	})
-}
-
 // Again returns sessions as they are now.
 func (a *App) Again(ctx context.Context, list []*sessions.Session) ([]*sessions.Session, error) {
 	if len(list) == 0 {

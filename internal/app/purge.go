@@ -22,8 +22,14 @@ import (
 type Purge struct {
 	Sessions []backup.Deleted
 	Backups  []*backup.Change
+	// Damaged has the ids of backups that cannot be read, and go as a whole.
+	Damaged []string
 	// Forks still hold text of the sessions.
 	Forks []Fork
+	// Remaining is what else the purge cannot erase.
+	Remaining []mover.Remainder
+	// Expired sessions are in no other place than the backups, and lose some or all of those.
+	Expired []backup.Deleted
 }
 
 // Fork is a session that began as a copy of another, or the reverse.
@@ -33,7 +39,8 @@ type Fork struct {
 	Deleted bool   `json:"deleted"`
 }
 
-// Deleted lists the sessions that only a backup still has, with the log and the live sessions.
+// Deleted lists the sessions that only a backup still has the transcript or title of: those that were deleted,
+// and those that the client's cleanup took after a change. It also returns the log, and every session that is listed.
 func (a *App) Deleted(ctx context.Context) (deleted []backup.Deleted, log backup.Log, live []*sessions.Session, err error) {
 	if log, err = a.Backups(); err != nil {
 		return nil, log, nil, err
@@ -41,9 +48,9 @@ func (a *App) Deleted(ctx context.Context) (deleted []backup.Deleted, log backup
 	snapshot, err := a.Sessions(ctx, nil)
 	present := map[string]bool{}
 	for _, s := range snapshot.Sessions {
-		present[s.ID] = true
+		present[s.ID] = present[s.ID] || s.Standing <= sessions.Archived
 	}
-	return slices.DeleteFunc(log.Deleted(), func(d backup.Deleted) bool { return present[d.ID] }), log, snapshot.Sessions, err
+	return slices.DeleteFunc(log.Sessions(), func(d backup.Deleted) bool { return present[d.ID] }), log, snapshot.Sessions, err
 }
 
 // findDeleted takes an id, a prefix or a title. Deleted sessions have no row numbers.
@@ -86,7 +93,7 @@ func (a *App) PlanPurge(ctx context.Context, refs []string) (*Purge, error) {
 			purge.Sessions = append(purge.Sessions, d)
 		}
 	}
-	return purge.complete(log, deleted, live)
+	return a.withWhatStays(purge, log, deleted, live), nil
 }
 
 // PlanBackupPurge finds the backups made before a time, or the one with an id, and the deleted sessions in them.
@@ -96,7 +103,17 @@ func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) 
 		return nil, err
 	}
 	purge := &Purge{}
+	// A backup that an interrupted change still needs stays.
+	needed := a.engine(How{}).NeededBackups(log)
+	for _, damaged := range log.Damaged {
+		if damaged.CreatedAt().Before(before) && !needed[damaged.ID] {
+			purge.Damaged = append(purge.Damaged, damaged.ID)
+		}
+	}
 	for _, c := range log.Changes {
+		if needed[c.ID] {
+			continue
+		}
 		if c.ID == id {
 			id = c.Undoes // Without its undo, the change that it took back would seem to stand.
 		} else if !c.CreatedAt.Before(before) {
@@ -104,24 +121,31 @@ func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) 
 		}
 		purge.Backups = append(purge.Backups, c)
 	}
+	listed := map[string]bool{}
+	for _, s := range live {
+		listed[s.ID] = true
+	}
 	for _, d := range deleted {
-		if slices.Contains(purge.Backups, d.By) {
+		switch {
+		case !slices.Contains(purge.Backups, d.By):
+		case d.Expired() || listed[d.ID]: // Its prompts, its summary and its copy on a remote were not deleted, so they stay.
+			purge.Expired = append(purge.Expired, d)
+		default:
 			purge.Sessions = append(purge.Sessions, d)
 		}
 	}
-	return purge.complete(log, deleted, live)
+	return a.withWhatStays(purge, log, deleted, live), nil
 }
 
-func (p *Purge) complete(log backup.Log, deleted []backup.Deleted, live []*sessions.Session) (*Purge, error) {
-	if len(log.Problems) > 0 && len(p.Sessions) > 0 {
-		return nil, fmt.Errorf("%w; it may hold the same text, so remove that folder first", log.Problems[0])
-	}
+// withWhatStays adds what the purge leaves.
+func (a *App) withWhatStays(p *Purge, log backup.Log, deleted []backup.Deleted, live []*sessions.Session) *Purge {
+	p.Remaining = a.engine(How{}).Remaining(log, p.erasure())
 	roots, going := map[uint64]bool{}, map[string]bool{}
 	for _, d := range p.Sessions {
 		roots[d.Root], going[d.ID] = d.Root != 0, true
 	}
 	for _, s := range live {
-		if roots[s.Facts.Root] {
+		if roots[s.Facts.Root] && !going[s.ID] {
 			p.Forks = append(p.Forks, Fork{s.ID, s.Title, false})
 		}
 	}
@@ -130,17 +154,31 @@ func (p *Purge) complete(log backup.Log, deleted []backup.Deleted, live []*sessi
 			p.Forks = append(p.Forks, Fork{d.ID, d.Latest().Title, true})
 		}
 	}
-	return p, nil
+	return p
+}
+
+func (p *Purge) erasure() mover.Erasure {
+	erasure := mover.Erasure{Backups: slices.Clone(p.Damaged)}
+	for _, d := range p.Sessions {
+		erasure.Sessions = append(erasure.Sessions, d.ID)
+	}
+	for _, c := range p.Backups {
+		erasure.Backups = append(erasure.Backups, c.ID)
+	}
+	return erasure
 }
 
 // Empty reports whether there is nothing to erase.
-func (p *Purge) Empty() bool { return len(p.Sessions)+len(p.Backups) == 0 }
+func (p *Purge) Empty() bool { return len(p.Sessions)+len(p.Backups)+len(p.Damaged) == 0 }
 
 // Object names what is erased.
 func (p *Purge) Object() string {
 	var parts []string
 	if len(p.Backups) > 0 {
 		parts = append(parts, fmt.Sprintf("%s (%s)", render.Count(len(p.Backups), "backup"), render.Size(backup.Log{Changes: p.Backups}.Bytes())))
+	}
+	if len(p.Damaged) > 0 {
+		parts = append(parts, render.Count(len(p.Damaged), "unreadable backup"))
 	}
 	if len(p.Sessions) == 1 {
 		parts = append(parts, "the deleted session “"+render.Line(p.Sessions[0].Latest().Title)+"”")
@@ -150,37 +188,80 @@ func (p *Purge) Object() string {
 	return strings.Join(parts, " and ")
 }
 
-// Warnings names the forks that keep the text.
+// Outcome says what a purge that succeeded has done.
+func (p *Purge) Outcome() string {
+	if len(p.Remaining) == 0 {
+		return "Erased " + p.Object()
+	}
+	return fmt.Sprintf("Erased %s, except in the %s named", p.Object(), render.Count(len(p.Remaining), "place"))
+}
+
+// Warnings names the forks and files that keep some of the text, and the expired sessions that lose their last copy.
 func (p *Purge) Warnings() (lines []string) {
 	for _, fork := range p.Forks {
 		kind := map[bool]string{false: "fork", true: "deleted fork"}[fork.Deleted]
 		lines = append(lines, fmt.Sprintf("The %s “%s” (%s) still holds some of the text.", kind, render.Line(fork.Title), fork.ID))
 	}
+	for _, remainder := range p.Remaining {
+		lines = append(lines, render.Path(remainder.Path)+" "+remainder.Reason+".")
+	}
+	for _, d := range p.Expired {
+		lines = append(lines, fmt.Sprintf("“%s” (%s) has no transcript left outside the backups.", render.Line(d.Latest().Title), d.ID))
+	}
 	return lines
 }
 
-// Purge erases for good, from the backups and from the cache.
+// Purge erases for good, from the data dir, the backups and the cache.
 func (a *App) Purge(ctx context.Context, purge *Purge) error {
 	engine := a.engine(How{})
-	return engine.Locked(ctx, func() error {
-		deleted, _, _, err := a.Deleted(ctx)
-		if err != nil {
-			return err
-		}
-		still := map[string]bool{}
-		for _, d := range deleted {
-			still[d.ID] = true
-		}
-		var erasure mover.Erasure
-		for _, d := range purge.Sessions {
-			if !still[d.ID] {
-				return fmt.Errorf("%q is no longer deleted; nothing was erased", d.Latest().Title)
+	// What the client's folders still have goes to a backup first, and is erased with the others.
+	var remainsErr error
+	if len(purge.Sessions) > 0 {
+		_, remainsErr = engine.Run(ctx, func(p *mover.Plan) error {
+			log, all, err := a.stillDeleted(ctx, purge)
+			if err != nil {
+				return err
 			}
-			erasure.Sessions = append(erasure.Sessions, d.ID)
+			return p.DeleteRemains(log, purge.Sessions, all)
+		})
+	}
+	// Erasing backups is how room is made, so a full disk does not stop that.
+	if remainsErr != nil && (len(purge.Backups) == 0 || !errors.Is(remainsErr, syscall.ENOSPC)) {
+		return fmt.Errorf("%w; nothing was erased", remainsErr)
+	}
+	err := a.erase(ctx, engine, purge)
+	if err == nil && remainsErr != nil {
+		return fmt.Errorf("the backups are erased, but Claude Code's folders may still have prompts or files of their sessions: %w", remainsErr)
+	}
+	return err
+}
+
+// stillDeleted makes sure that none of the sessions has come back since the purge was planned.
+func (a *App) stillDeleted(ctx context.Context, purge *Purge) (backup.Log, []*sessions.Session, error) {
+	deleted, log, all, err := a.Deleted(ctx)
+	if err != nil {
+		return log, nil, err
+	}
+	still := map[string]bool{}
+	for _, d := range deleted {
+		still[d.ID] = true
+	}
+	for _, d := range purge.Sessions {
+		if !still[d.ID] {
+			return log, nil, fmt.Errorf("%q is no longer deleted", d.Latest().Title)
 		}
-		for _, c := range purge.Backups {
-			erasure.Backups = append(erasure.Backups, c.ID)
+	}
+	return log, all, nil
+}
+
+func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *Purge) error {
+	return engine.Locked(ctx, func() error {
+		log, _, err := a.stillDeleted(ctx, purge)
+		if err != nil {
+			return fmt.Errorf("%w; nothing was erased", err)
 		}
+		erasure := purge.erasure()
+		purge.Remaining = engine.Remaining(log, erasure)
 		// The cache goes first: it cannot learn of a deleted session again, and after a crash only the backups are settled.
 		if len(erasure.Sessions) > 0 {
 			err := a.catalog.Erase()

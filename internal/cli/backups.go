@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/mover"
 )
 
 func (c *cli) undoCommand() *cobra.Command {
@@ -28,10 +30,11 @@ func (c *cli) undoCommand() *cobra.Command {
 
 type backupJSON struct {
 	changeJSON
-	ID        string    `json:"id"`
-	CreatedAt time.Time `json:"createdAt"`
-	Undone    bool      `json:"undone"`
-	Bytes     int64     `json:"bytes"`
+	ID         string    `json:"id"`
+	CreatedAt  time.Time `json:"createdAt"`
+	Undone     bool      `json:"undone"`
+	PassedOver bool      `json:"passedOver"`
+	Bytes      int64     `json:"bytes"`
 }
 
 func (c *cli) backupsCommand() *cobra.Command {
@@ -53,7 +56,10 @@ func (c *cli) listBackups(ctx context.Context, _ []string) error {
 		}
 		list := make([]backupJSON, len(described))
 		for i, change := range log.Changes {
-			list[i] = backupJSON{described[i], change.ID, change.CreatedAt, change.UndoneBy != nil, change.Bytes()}
+			list[i] = backupJSON{
+				changeJSON: described[i], ID: change.ID, CreatedAt: change.CreatedAt,
+				Undone: change.UndoneBy != nil, PassedOver: change.PassedOver, Bytes: change.Bytes(),
+			}
 		}
 		return c.printJSON(list)
 	}
@@ -65,6 +71,8 @@ func (c *cli) listBackups(ctx context.Context, _ []string) error {
 		line := app.Describe(change.Manifest)
 		if change.UndoneBy != nil {
 			line = c.theme.Muted.Render("(undone) " + line)
+		} else if change.PassedOver {
+			line = "(passed over) " + line
 		}
 		c.print(fmt.Sprintf("%s  %4s  %6s  %s", c.theme.Accent.Render(change.ShortID()), render.Age(change.CreatedAt, time.Now()), render.Size(change.Bytes()), line))
 	}
@@ -81,6 +89,8 @@ type purgeJSON struct {
 	changeJSON
 	Backups []string   `json:"backups"`
 	Forks   []app.Fork `json:"forks"`
+	// Remaining is what the purge cannot erase.
+	Remaining []mover.Remainder `json:"remaining"`
 }
 
 func (c *cli) purgeCommand() *cobra.Command {
@@ -127,7 +137,8 @@ func (c *cli) purge(ctx context.Context, refs []string, o purgeOptions) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range purge.Warnings() {
+	warned := purge.Warnings()
+	for _, warning := range warned {
 		c.note("%s", warning)
 	}
 	if erasing {
@@ -137,16 +148,23 @@ func (c *cli) purge(ctx context.Context, refs []string, o purgeOptions) error {
 		if err := c.app.Purge(ctx, purge); err != nil {
 			return err
 		}
+		// The purge may have come upon more that it cannot erase.
+		for _, warning := range purge.Warnings() {
+			if !slices.Contains(warned, warning) {
+				c.note("%s", warning)
+			}
+		}
 	}
 	switch {
 	case c.json:
+		result.Remaining = append([]mover.Remainder{}, purge.Remaining...)
 		return c.printJSON(result)
 	case purge.Empty():
 		c.note("Nothing to erase.")
 	case listing:
 		c.note("\nNothing was erased. `ccs purge REF` erases a deleted session, and `ccs purge --backups` every backup.")
 	case erasing:
-		c.print("Erased " + purge.Object())
+		c.print(purge.Outcome())
 	default:
 		c.print("Would erase " + purge.Object())
 	}
@@ -157,12 +175,18 @@ func (c *cli) purge(ctx context.Context, refs []string, o purgeOptions) error {
 func (c *cli) describePurge(ctx context.Context, purge *app.Purge, dryRun bool) (purgeJSON, error) {
 	erased := &backup.Manifest{Action: "purge", CreatedAt: time.Now()}
 	for _, d := range purge.Sessions {
-		if erased.Sessions = append(erased.Sessions, d.Session); !c.json {
-			c.print(c.theme.Muted.Render(render.Line(d.ID)) + "  " + render.Cut(render.Line(d.Latest().Title), c.width-56) +
-				c.theme.Muted.Render("  deleted "+render.Ago(d.By.CreatedAt, time.Now())))
+		erased.Sessions = append(erased.Sessions, d.Session)
+		fate := "  deleted "
+		if d.Expired() {
+			fate = "  expired; backed up "
+		}
+		if !c.json {
+			c.print(c.theme.Muted.Render(render.Line(d.ID)) + "  " + render.Cut(render.Line(d.Latest().Title), c.width-46-len(fate)) +
+				c.theme.Muted.Render(fate+render.Ago(d.By.CreatedAt, time.Now())))
 		}
 	}
 	described, err := c.changesJSON(ctx, erased)
 	described[0].DryRun = dryRun
-	return purgeJSON{described[0], each(purge.Backups, func(c *backup.Change) string { return c.ID }), append([]app.Fork{}, purge.Forks...)}, err
+	ids := append(each(purge.Backups, func(c *backup.Change) string { return c.ID }), purge.Damaged...)
+	return purgeJSON{changeJSON: described[0], Backups: ids, Forks: append([]app.Fork{}, purge.Forks...)}, err
 }

@@ -1,0 +1,78 @@
+package mover_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	. "ccs/internal/fixture"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+func prompts(id, dir string, count, length int) string {
+	var lines strings.Builder
+	for i := range count {
+		fmt.Fprintf(&lines, `{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", strings.Repeat("x", length), i, sessions.Quote(dir), id)
+	}
+	return lines.String()
+}
+
+func TestABackupHasOnlyTheHistoryLinesThatChanged(t *testing.T) {
+	w := with(New(t))
+	s := w.small("a")
+	w.Append(sessions.HistoryFile, prompts("bystander", "/x", 100, 10)+prompts(s.ID, s.Dir, 2, 20_000)+"{\"display\":\"\xff\",\"sessionId\":\""+s.ID+"\"}\n")
+	before := w.Read(sessions.HistoryFile)
+	w.do(w.remove(s.ID))
+	Lacks(t, w.backupText(), "bystander")
+	w.do(w.undo(""))
+	Equal(t, w.Read(sessions.HistoryFile), before)
+}
+
+func TestEditedHistoryLinesAreNotHeldInMemory(t *testing.T) {
+	const count, length = 4000, 4000
+	w := with(New(t))
+	s, other := w.small("a"), w.small("a")
+	w.Append(sessions.HistoryFile, prompts(s.ID, s.Dir, count, length))
+	liveHeap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	bounded := func(work func()) {
+		t.Helper()
+		start, writes := liveHeap(), 0
+		w.disk.Before = func(op, _ string) error {
+			writes++
+			if op == "sync" || writes%32 == 0 {
+				Equal(t, liveHeap()-start < count*length/4, true)
+			}
+			return nil
+		}
+		work()
+		w.disk.Before = nil
+	}
+	bounded(func() { w.do(w.move(w.Dir("b"), s.ID, other.ID)) })
+	bounded(func() { w.do(w.undo("")) })
+	bounded(func() { w.do(w.remove(s.ID, other.ID)) })
+	bounded(func() { Must(t, w.erase(mover.Erasure{Sessions: []string{other.ID}})) })
+	bounded(func() { w.do(w.undo("")) })
+	Equal(t, strings.Count(w.Read(sessions.HistoryFile), s.ID), count+1)
+}
+
+func TestDamagedHistoryEditsAreNamedAndNeverApplied(t *testing.T) {
+	w := with(New(t))
+	s, other := w.small("a"), w.small("b")
+	edits := w.engine.Backups().EditsFile(w.do(w.remove(s.ID, other.ID)).ID)
+	w.Write(edits, strings.ReplaceAll(w.Read(edits), "Hello", "Jello"))
+	erasure := mover.Erasure{Sessions: []string{other.ID}}
+	Contains(t, w.engine.Remaining(w.log(), erasure)[0].Reason, "cannot be read")
+	Must(t, w.erase(erasure))
+
+	plan := w.do(w.undo(""))
+	Contains(t, strings.Join(plan.Notes, "\n"), "damaged")
+	Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes()))
+	Equal(t, w.Read(sessions.HistoryFile), "")
+}

@@ -1,0 +1,172 @@
+package mover_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"ccs/backup"
+	"ccs/demo"
+	. "ccs/internal/fixture"
+	"ccs/mover"
+	"ccs/sessions"
+)
+
+func (w *world) addJob(s *demo.Transcript) (name string) {
+	name = "jobs/" + s.ID[:8] + "/state.json"
+	w.Write(name, fmt.Sprintf(`{"intent": "quince", "linkScanOffset": 7, "linkScanPath": %s, "sessionId": %q, "cwd": %s}`,
+		sessions.Quote(w.Path(s.Place().Transcript())), s.ID, sessions.Quote(s.Dir)))
+	return name
+}
+
+func (w *world) addPaste(s *demo.Transcript, hash, text string) (name string) {
+	name = "paste-cache/" + hash + ".txt"
+	w.Write(name, text)
+	w.Append(sessions.HistoryFile, fmt.Sprintf(`{"display":"see","pastedContents":{"1":{"contentHash":%q}},"project":%s,"sessionId":%q}`+"\n",
+		hash, sessions.Quote(s.Dir), s.ID))
+	return name
+}
+
+// tempOf gives the engine a temporary folder, and returns a session's own in it.
+func (w *world) tempOf(place sessions.Place) string {
+	w.engine.TempDir = filepath.Join(w.Dir("tmp"), filepath.Base(sessions.TempDir()))
+	return filepath.Join(w.engine.TempDir, place.Folder, place.ID)
+}
+
+func (w *world) deleted(id string) (backup.Log, backup.Deleted) {
+	log := w.log()
+	for _, d := range log.Sessions() {
+		if d.ID == id {
+			return log, d
+		}
+	}
+	w.T.Fatalf("no backup has %s", id)
+	return log, backup.Deleted{}
+}
+
+func (w *world) undelete(id string) mover.Planner {
+	log, d := w.deleted(id)
+	return func(p *mover.Plan) error { return p.Undelete(log, d) }
+}
+
+func TestDeleteReachesEveryPlaceAndUndoFillsThemAgain(t *testing.T) {
+	w := with(New(t))
+	s, other := w.small("a"), w.small("a")
+	w.addJob(s)
+	w.addPaste(s, "own", "quince")
+	for _, name := range []string{
+		"uploads/" + s.ID + "/u.txt", "tasks/session-" + s.ID[:8] + "/1.json", "tasks/crew/1.json", "teams/crew/inboxes/a.json",
+		"usage-data/session-meta/" + s.ID + ".json", "usage-data/facets/" + s.ID + ".json",
+	} {
+		w.Write(name, "quince")
+	}
+	w.Write("teams/crew/config.json", `{"name":"quince","leadSessionId":"`+s.ID+`"}`)
+	w.Write("teams/strangers/config.json", `{"leadSessionId":"`+other.ID+`"}`)
+	image := filepath.Join(w.tempOf(s.Place()), "images", "1.png")
+	w.Write(image, "quince")
+	before := w.Tree().Timeless()
+
+	w.do(w.remove(s.ID))
+	Lacks(t, w.Tree().Text(), "quince")
+	Equal(t, w.Has(w.tempOf(s.Place())), false)
+	Equal(t, w.Has("teams/strangers/config.json"), true)
+
+	w.engine.TempDir = "" // The undo may run with another environment.
+	w.do(w.undo(""))
+	Equal(t, w.Tree().Timeless().Diff(before), "")
+	Equal(t, w.Read(image), "quince")
+
+	w.tempOf(s.Place())
+	w.do(w.remove(s.ID))
+	Must(t, w.erase(mover.Erasure{Sessions: []string{s.ID}}))
+	Lacks(t, w.Tree().Text()+w.backupText(), "quince")
+}
+
+func TestATemporaryFolderThatIsASymlinkIsLeftAlone(t *testing.T) {
+	w := with(New(t))
+	s := w.small("a")
+	image := filepath.Join(w.tempOf(s.Place()), "1.png")
+	Symlink(t, w.Dir("elsewhere"), w.engine.TempDir)
+	w.Write(image, "not the client's")
+	w.do(w.remove(s.ID))
+	Equal(t, w.Has(image), true)
+}
+
+func TestASharedPasteStaysForTheOtherSession(t *testing.T) {
+	w := with(New(t))
+	first, second := w.small("a"), w.small("a")
+	paste := w.addPaste(first, "both", "quince")
+	w.addPaste(second, "both", "quince")
+	erasure := mover.Erasure{Sessions: []string{first.ID}}
+
+	w.do(w.remove(first.ID))
+	Equal(t, w.Read(paste), "quince")
+	Equal(t, w.engine.Remaining(w.log(), erasure)[0].Path, w.Path(paste))
+	w.do(w.undo(""))
+
+	both := w.do(w.remove(first.ID, second.ID))
+	Equal(t, w.Has(paste), false)
+	Equal(t, w.engine.Remaining(w.log(), erasure)[0].Path, w.engine.Backups().Original(both.ID, paste))
+	for _, id := range []string{first.ID, second.ID} {
+		w.do(w.undelete(id))
+		Equal(t, w.Read(paste), "quince")
+		w.do(w.undo(""))
+	}
+	Must(t, w.erase(erasure))
+	w.do(w.undelete(second.ID))
+	Equal(t, w.Read(paste), "quince")
+}
+
+func TestJobsTeamsAndTemporaryFilesFollowAMove(t *testing.T) {
+	w := with(New(t))
+	s, to := w.Full(w.Dir("a"), "Mine"), w.Dir("b")
+	job, moved := w.addJob(s), placeIn(to, s.ID)
+	w.Write("teams/crew/config.json", `{"leadSessionId":"`+s.ID+`","members":[{"cwd":`+sessions.Quote(s.Dir)+`}]}`)
+	w.Write(filepath.Join(w.tempOf(s.Place()), "tasks", "shell.output"), "printed")
+	Symlink(t, w.Path(s.Place().Sidecar()+"/subagents/a.jsonl"), filepath.Join(w.tempOf(s.Place()), "tasks", "agent.output"))
+	before := w.Tree()
+
+	w.do(w.move(to, s.ID))
+	Contains(t, w.Read(job), `"cwd": `+sessions.Quote(to), sessions.Quote(w.Path(moved.Transcript())), `"linkScanOffset": 0`)
+	Contains(t, w.Read("teams/crew/config.json"), sessions.Quote(to))
+	Equal(t, w.Read(filepath.Join(w.tempOf(moved), "tasks", "shell.output")), "printed")
+	link, err := os.Readlink(filepath.Join(w.tempOf(moved), "tasks", "agent.output"))
+	Must(t, err)
+	Equal(t, link, w.Path(moved.Sidecar()+"/subagents/a.jsonl"))
+	w.do(w.undo(""))
+	Equal(t, w.Tree().Diff(before), "")
+	Equal(t, w.Read(filepath.Join(w.tempOf(s.Place()), "tasks", "shell.output")), "printed")
+
+	// The job runs again, and the system clears its temporary files.
+	w.do(w.move(to, s.ID))
+	w.Write(job, strings.Replace(w.Read(job), "quince", "newer", 1))
+	Must(t, os.RemoveAll(w.engine.TempDir))
+	w.do(w.undo(""))
+	Contains(t, w.Read(job), "newer", `"cwd": `+sessions.Quote(s.Dir), sessions.Quote(w.Path(s.Place().Transcript())))
+}
+
+func TestUploadsAndTeamTasksAreSavedAndARestoreOutlivesTheCleanup(t *testing.T) {
+	w := with(New(t))
+	s, old := w.small("a"), time.Now().AddDate(0, 0, -90)
+	sweptAlone := map[string]bool{
+		s.Place().Sidecar() + "/precompact.json": true, s.Place().Sidecar() + "/mcp-tasks/m.meta.json": true,
+		"uploads/" + s.ID + "/u.txt": false, s.Place().TeamTasks() + "/1.json": false,
+	}
+	for name := range sweptAlone {
+		w.Write(name, "{}")
+		Must(t, os.Chtimes(w.Path(name), old, old))
+	}
+	w.save(s.ID)
+	w.Sweep(s.ID)
+	Must(t, os.RemoveAll(w.Path(s.Place().TeamTasks())))
+	w.do(w.restore(s.ID))
+	for name, fresh := range sweptAlone {
+		Equal(t, w.Read(name), "{}")
+		Equal(t, time.Since(w.Tree()["/"+name].ModTime) < time.Hour, fresh)
+	}
+	w.do(w.fork(s.ID, "", 0))
+	Equal(t, w.Has(placeIn("", "fork-001").TeamTasks()+"/1.json"), true)
+}
