@@ -30,7 +30,7 @@ func (m *Manifest) describeRestore(home sessions.Home) {
 		}
 		if f.EditsOnly {
 			edits := shell.Quote(folder + "/" + editsName)
-			steps = append(steps, "# Other sessions have written to "+f.Destination+" since, so it stays. The edited lines are in "+edits+".")
+			steps = append(steps, "# Other sessions write to "+f.Destination+", so it stays. The edited lines are in "+edits+".")
 			continue
 		}
 		if f.Shared {

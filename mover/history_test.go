@@ -14,7 +14,8 @@ import (
 func prompts(id, dir string, count, length int) string {
 	var lines strings.Builder
 	for i := range count {
-		fmt.Fprintf(&lines, `{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", strings.Repeat("x", length), i, sessions.Quote(dir), id)
+		fmt.Fprintf(&lines, `{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n",
+			strings.Repeat("x", length), i, sessions.Quote(dir), id)
 	}
 	return lines.String()
 }
@@ -22,7 +23,8 @@ func prompts(id, dir string, count, length int) string {
 func TestABackupHasOnlyTheHistoryLinesThatChanged(t *testing.T) {
 	w := with(New(t))
 	s := w.small("a")
-	w.Append(sessions.HistoryFile, prompts("bystander", "/x", 100, 10)+prompts(s.ID, s.Dir, 2, 20_000)+"{\"display\":\"\xff\",\"sessionId\":\""+s.ID+"\"}\n")
+	w.Append(sessions.HistoryFile, prompts("bystander", "/x", 100, 10)+prompts(s.ID, s.Dir, 2, 20_000))
+	w.Append(sessions.HistoryFile, "{\"display\":\"\xff\",\"sessionId\":\""+s.ID+"\"}\n")
 	before := w.Read(sessions.HistoryFile)
 	w.do(w.remove(s.ID))
 	Lacks(t, w.backupText(), "bystander")

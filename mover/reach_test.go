@@ -25,8 +25,8 @@ func (w *world) addJob(s *demo.Transcript) (name string) {
 func (w *world) addPaste(s *demo.Transcript, hash, text string) (name string) {
 	name = "paste-cache/" + hash + ".txt"
 	w.Write(name, text)
-	w.Append(sessions.HistoryFile, fmt.Sprintf(`{"display":"see","pastedContents":{"1":{"contentHash":%q}},"project":%s,"sessionId":%q}`+"\n",
-		hash, sessions.Quote(s.Dir), s.ID))
+	const line = `{"display":"see","pastedContents":{"1":{"contentHash":%q}},"project":%s,"sessionId":%q}` + "\n"
+	w.Append(sessions.HistoryFile, fmt.Sprintf(line, hash, sessions.Quote(s.Dir), s.ID))
 	return name
 }
 

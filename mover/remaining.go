@@ -24,7 +24,7 @@ func (e *Engine) Remaining(log backup.Log, erasure Erasure) []Remainder {
 	if len(erasure.Sessions) == 0 {
 		return nil
 	}
-	list := slices.Concat(e.remainingInBackups(log, erasure), e.remainingShared(log, erasure), e.remainingMentions(erasure.Sessions))
+	list := slices.Concat(e.remainingInBackups(log, erasure), e.remainingShared(log, erasure), e.remainingMentions(log, erasure))
 	for _, name := range e.Home.InsightsReports() {
 		list = append(list, Remainder{Path: e.Home.Path(name), Reason: "is a report of /insights on many sessions, and may quote it"})
 	}
@@ -82,8 +82,8 @@ func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remain
 	return list
 }
 
-// remainingMentions finds the client's own state, and its copies of that, where they have a session's id.
-func (e *Engine) remainingMentions(ids []string) (list []Remainder) {
+// remainingMentions finds the client's own state, and the copies of that, where they have a session's id.
+func (e *Engine) remainingMentions(log backup.Log, erasure Erasure) (list []Remainder) {
 	paths := []string{e.Home.StateFile()}
 	copies, _ := os.ReadDir(e.Home.Path("backups"))
 	for _, child := range copies {
@@ -91,10 +91,16 @@ func (e *Engine) remainingMentions(ids []string) (list []Remainder) {
 			paths = append(paths, e.Home.Path("backups", child.Name()))
 		}
 	}
+	gone := erasure.gone()
+	for _, change := range log.Changes {
+		if len(change.Projects) > 0 && !slices.Contains(erasure.Backups, change.ID) && !holdsOnly(change.Manifest, gone) {
+			paths = append(paths, e.Backups().Original(change.ID, backup.StateFile))
+		}
+	}
 	for _, path := range paths {
 		state, _ := disk.ReadSmall(path, largestState)
-		if slices.ContainsFunc(ids, func(id string) bool { return bytes.Contains(state, []byte(id)) }) {
-			list = append(list, Remainder{Path: path, Reason: "is Claude Code's own, and still has the session's id"})
+		if slices.ContainsFunc(erasure.Sessions, func(id string) bool { return bytes.Contains(state, []byte(id)) }) {
+			list = append(list, Remainder{Path: path, Reason: "holds Claude Code's own state, which still has the session's id"})
 		}
 	}
 	return list

@@ -17,8 +17,12 @@ func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 	}
 	own := *deleted.By.Manifest
 	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
-	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool { return !f.Shared && !slices.Contains(f.Owners(), deleted.ID) })
-	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool { return !slices.Contains(sessions.Parts(dir), deleted.ID) })
+	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool {
+		return !f.Shared && !slices.Contains(f.Owners(), deleted.ID)
+	})
+	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool {
+		return !slices.Contains(sessions.Parts(dir), deleted.ID)
+	})
 	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
 		return err
 	}

@@ -193,7 +193,7 @@ func (p *Purge) Outcome() string {
 	if len(p.Remaining) == 0 {
 		return "Erased " + p.Object()
 	}
-	return fmt.Sprintf("Erased %s, except in the %s named", p.Object(), render.Count(len(p.Remaining), "place"))
+	return fmt.Sprintf("Erased %s, except in %s, as named", p.Object(), render.Count(len(p.Remaining), "place"))
 }
 
 // Warnings names the forks and files that keep some of the text, and the expired sessions that lose their last copy.
@@ -231,7 +231,7 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 	}
 	err := a.erase(ctx, engine, purge)
 	if err == nil && remainsErr != nil {
-		return fmt.Errorf("the backups are erased, but Claude Code's folders may still have prompts or files of their sessions: %w", remainsErr)
+		return fmt.Errorf("the backups are erased, but the data dir may still have prompts or files of their sessions: %w", remainsErr)
 	}
 	return err
 }

@@ -103,7 +103,7 @@ func TestPurgeGoesOnPastADamagedBackupAndNamesWhatStays(t *testing.T) {
 
 	purge := m.purgeNow(id)
 	Contains(t, strings.Join(purge.Warnings(), "\n"), filepath.Base(damaged), ".claude.json", "report.html")
-	Contains(t, purge.Outcome(), "except in the 3 places")
+	Contains(t, purge.Outcome(), "except in 3 places")
 	for name := range strings.Lines(m.filesWith("hunter2")) {
 		Contains(t, name, damaged)
 	}
