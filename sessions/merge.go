@@ -12,9 +12,8 @@ type Stretch struct {
 
 // Merged is all that two copies of a file hold together, and how the newer copy differs from the older.
 type Merged struct {
-	// Stretches make up the merged file. Lines counts its lines.
+	// Stretches make up the merged file.
 	Stretches []Stretch
-	Lines     int64
 
 	// Lost is set when the newer copy lacks a record, and Slimmed when it has a lesser version of one that was not taken.
 	Lost, Slimmed bool
@@ -206,7 +205,6 @@ func (m *merger) takeNewer(indexes ...int) {
 }
 
 func (m *merger) take(line outlinedLine, fromNewer bool) {
-	m.merged.Lines++
 	stretch := Stretch{FromNewer: fromNewer, From: line.from, To: line.to, Unterminated: !line.terminated}
 	if n := len(m.merged.Stretches); n > 0 {
 		last := &m.merged.Stretches[n-1]

@@ -52,8 +52,10 @@ func (l outlinedLine) holdsLessThan(other outlinedLine) bool {
 	return l.weight < other.weight
 }
 
-// Lines counts the file's lines.
-func (o Outline) Lines() int64 { return int64(len(o.lines)) }
+// Reaches reports whether the file has a record at a line of at least this number, counted from 1.
+func (o Outline) Reaches(record uint64, line int64) bool {
+	return line >= 1 && line <= int64(len(o.lines)) && Outline{lines: o.lines[line-1:]}.has(record)
+}
 
 // Damaged reports whether any line is torn, or is not a record.
 func (o Outline) Damaged() bool {
@@ -209,6 +211,33 @@ func FirstRecord(f File) (first uint64, err error) {
 		return ErrStop
 	})
 	return first, err
+}
+
+// LastRecord gives a hash of the uuid of the last record that has one, and counts the line feeds from its start on.
+func LastRecord(f File) (last uint64, lineFeeds int64, err error) {
+	var record Record
+	for end := f.Size(); end > 0 && last == 0; {
+		start, err := LineStart(f, 0, end-1)
+		if err != nil {
+			return 0, 0, err
+		}
+		err = Lines(f, start, end, func(line Line) error {
+			if line.Terminated() {
+				lineFeeds++
+			}
+			record.Each(line.Text, func(r *Record) {
+				if r.uuid != "" {
+					last = Hash(r.UUID())
+				}
+			})
+			return nil
+		})
+		if err != nil {
+			return 0, 0, err
+		}
+		end = start
+	}
+	return last, lineFeeds, nil
 }
 
 // Turns visits a hash of the uuid of each prompt, reply and tool result in a file.

@@ -78,7 +78,7 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, how 
 			return err
 		}
 		if !how.DryRun {
-			saved.Problems, err = a.mendArchive(ctx, engine, a.archivedToMend(snapshot), false)
+			saved.Problems, err = a.mendArchive(ctx, engine, a.archivesToMend(snapshot), false)
 		}
 		if err != nil {
 			return err
@@ -100,9 +100,9 @@ func (a *App) CheckedSessions(ctx context.Context) (catalog.Snapshot, error) {
 	return a.catalog.Refresh(ctx, catalog.Options{CheckArchive: true})
 }
 
-// archivedToMend lists the sessions that are not live, and whose packs or manifest are not as they were written.
-func (a *App) archivedToMend(snapshot catalog.Snapshot) []*sessions.Session {
-	due := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Archived && s.ArchiveSuspect })
+// archivesToMend lists the sessions with nothing new to save whose packs or manifest are not as they were written.
+func (a *App) archivesToMend(snapshot catalog.Snapshot) []*sessions.Session {
+	due := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Saved && s.ArchiveSuspect })
 	listing, _ := a.engine(How{}).Archive().List() // The snapshot's problems name a folder that cannot be read.
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
 		due = append(due, &sessions.Session{Place: sessions.Place{ID: id}, Standing: sessions.Archived})

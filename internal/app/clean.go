@@ -33,7 +33,7 @@ func (a *App) Clean(ctx context.Context, rule CleanRule, how How) (*Change, erro
 		}
 		// What a session holds is unknown while its packs have no manifest.
 		unknown := map[string]bool{}
-		for _, s := range a.archivedToMend(snapshot) {
+		for _, s := range a.archivesToMend(snapshot) {
 			unknown[s.ID] = true
 		}
 		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !unknown[s.ID] })

@@ -43,7 +43,7 @@ func (a *App) recoverIfUnknown(ctx context.Context, ref string, how How) error {
 	return a.locked(ctx, how, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
 		if err == nil {
-			_, err = a.mendArchive(ctx, engine, a.archivedToMend(snapshot), false) // The restore says what it has to leave out.
+			_, err = a.mendArchive(ctx, engine, a.archivesToMend(snapshot), false) // The restore says what it has to leave out.
 		}
 		return err
 	})

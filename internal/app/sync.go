@@ -132,7 +132,7 @@ func (r *syncRun) list(ctx context.Context) (err error) {
 func (r *syncRun) needsSaving() bool {
 	unsaved := where(r.now.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved })
 	due, _ := r.app.worthSaving(unsaved) // The settings were read at the start.
-	return len(due) > 0 || len(r.app.archivedToMend(r.now)) > 0
+	return len(due) > 0 || len(r.app.archivesToMend(r.now)) > 0
 }
 
 // save archives what is new here, and mends the archive.

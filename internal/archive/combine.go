@@ -93,7 +93,7 @@ func (c *combiner) combineFile(ours, theirs *File) (err error) {
 }
 
 func (f *File) takeContentOf(other *File) {
-	f.Pieces, f.Mode, f.ModTime, f.First, f.Lines = other.Pieces, other.Mode, other.ModTime, other.First, other.Lines
+	f.Pieces, f.Mode, f.ModTime, f.Extent = other.Pieces, other.Mode, other.ModTime, other.Extent
 }
 
 // keepAsEarlier adds the latest version of one file to the earlier ones of another.
@@ -145,7 +145,7 @@ func (c *combiner) combineRecords(ours, theirs *File) error {
 	}
 
 	ours.Pieces = mergedPieces(merged, older.Pieces, newer.Pieces)
-	ours.First, ours.Lines = 0, merged.Lines
+	ours.Extent = Extent{}
 	if merged.Replaced {
 		err = c.keepAsEarlier(ours, older, false)
 	}

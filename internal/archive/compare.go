@@ -26,8 +26,6 @@ type comparison struct {
 	read, ahead int64
 	// checked is the start of the live file whose checksum is known.
 	checked sessions.Mark
-	// lines counts the lines of whole, if it is a merge.
-	lines int64
 }
 
 // comparer compares one live file with its saved copy.
@@ -104,7 +102,7 @@ func (c comparer) compareRecords() (comparison, error) {
 	result := comparison{
 		whole: mergedPieces(merged, c.saved.Pieces, c.livePieces(0)), liveHasAll: merged.NewerHasAll(),
 		replacesSaved: merged.Replaced || tornEnd, partialLive: merged.Slimmed || merged.Junk,
-		read: live.Length, lines: max(merged.Lines, c.saved.Lines),
+		read: live.Length,
 	}
 	result.ahead = result.whole.Size()
 	if last := result.whole[len(result.whole)-1]; last.Pack == livePack && last.Offset+last.Size == live.Length {
@@ -115,7 +113,7 @@ func (c comparer) compareRecords() (comparison, error) {
 
 // fillsGaps reports whether a copy that has every intact line of a saved file can be trusted to have the others too.
 func fillsGaps(other sessions.Outline, saved *File) bool {
-	return saved.First != 0 && other.First == saved.First && other.Lines() >= saved.Lines && !other.Damaged()
+	return other.Reaches(saved.Extent.Last, saved.Extent.LastLine) && !other.Damaged()
 }
 
 // compareContent is for files that hold no records, where one version is taken whole.

@@ -74,9 +74,8 @@ type File struct {
 	Generation int `json:"generation,omitempty"`
 	// Earlier has the versions that Pieces does not hold, oldest first.
 	Earlier []Earlier `json:"earlier,omitempty"`
-	// First and Lines are from the outline of a file of records. They tell whether another copy can fill a gap.
-	First uint64 `json:"first,string,omitempty"`
-	Lines int64  `json:"lines,omitempty"`
+	// Extent tells whether another copy of a file of records can fill a gap in this one.
+	Extent Extent `json:"extent,omitzero"`
 
 	// Seen is the live file when it was saved. It is zero if there was none.
 	Seen sessions.Mark `json:"seen,omitzero"`
@@ -84,6 +83,14 @@ type File struct {
 	Ahead int64 `json:"ahead,omitempty"`
 	// Edited is set when ccs itself has rewritten the live file, which is then taken even where it holds less.
 	Edited bool `json:"edited,omitempty"`
+}
+
+// Extent is how far a file of records goes. It is zero where that is not known.
+type Extent struct {
+	// Lines counts the line feeds. Last is a hash of the last message's uuid, and LastLine the number of its line.
+	Lines    int64  `json:"lines"`
+	Last     uint64 `json:"last,string"`
+	LastLine int64  `json:"lastLine"`
 }
 
 // Earlier is a version of a file that is not the latest whole one.

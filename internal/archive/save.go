@@ -64,7 +64,8 @@ func (s *saving) run() error {
 		}
 	}
 	s.obsolete = slices.DeleteFunc(s.obsolete, func(name string) bool { return slices.Contains(s.spared, name) })
-	s.changed = s.manifest.Encode() != before || len(s.obsolete) > 0
+	// A manifest that is newer than its packs says that those have been checked.
+	s.changed = s.manifest.Encode() != before || len(s.obsolete) > 0 || s.session.ArchiveSuspect
 	s.manifest.SavedAt = time.Now().UTC().Truncate(time.Second)
 	return nil
 }
@@ -81,8 +82,7 @@ func (s *saving) title() string { return cmp.Or(s.session.Title, s.session.ID) }
 func (s *saving) load() (stored string, err error) {
 	id := s.session.ID
 	s.manifest, err = s.store.Load(id)
-	isDamaged := errors.Is(err, disk.ErrDamaged)
-	if err != nil && !isDamaged {
+	if err != nil && !errors.Is(err, disk.ErrDamaged) {
 		return "", err
 	}
 	if s.manifest != nil {
@@ -101,10 +101,6 @@ func (s *saving) load() (stored string, err error) {
 		s.manifest.RenewEpoch()
 	case stored == "":
 		s.outcome = Updated
-	}
-	if isDamaged {
-		name := s.store.Home.Path(ManifestFile(id))
-		_ = s.store.FS.Link(name, name+damagedSuffix) // The packs have all that was said, so this is only a courtesy.
 	}
 	return stored, nil
 }
@@ -288,19 +284,25 @@ func (s *saving) takeLivePieces(f *File, live sessions.File, result comparison) 
 	seen.Read = result.read
 	f.Pieces, f.Seen = pieces, seen
 
-	if !f.HoldsRecords() {
-		return nil
-	}
 	if !result.grew {
-		f.Lines = 0
+		f.Extent = Extent{}
 	}
-	f.Lines = cmp.Or(result.lines, f.Lines+lineFeeds.count)
-	// A file that version 1 saved has no count of its lines, and so gets no First until it is replaced.
-	allLinesCounted := !result.grew || savedBefore == 0
-	if allLinesCounted && result.ahead == 0 {
-		f.First, _ = sessions.FirstRecord(live) // Without it, a gap only stays reported for longer.
+	allLinesCounted := !result.grew || savedBefore == 0 || f.Extent.Lines > 0
+	if f.HoldsRecords() && allLinesCounted && result.ahead == 0 {
+		f.Extent = extentOf(live, f.Extent.Lines+lineFeeds.count)
+	} else {
+		f.Extent = Extent{}
 	}
 	return nil
+}
+
+// extentOf is zero for a file that cannot be read to its end. Without an extent, a gap only stays reported for longer.
+func extentOf(f sessions.File, lines int64) Extent {
+	last, fromLast, err := sessions.LastRecord(f)
+	if err != nil || last == 0 {
+		return Extent{}
+	}
+	return Extent{Lines: lines, Last: last, LastLine: lines - fromLast + 1}
 }
 
 func (s *saving) packFor(f *File) *packWriter {

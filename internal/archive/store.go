@@ -22,11 +22,7 @@ type Store struct {
 	Elsewhere map[string]string
 }
 
-const (
-	largestManifest = 1 << 30
-	// A manifest that could not be read keeps its bytes under this suffix when it is rebuilt.
-	damagedSuffix = ".damaged"
-)
+const largestManifest = 1 << 30
 
 // PackPath is where a pack is read from.
 func (s Store) PackPath(name string) string {
@@ -230,7 +226,7 @@ func (s Store) Drop(ids []string) error {
 		return err
 	}
 	for _, name := range manifests {
-		if err := errors.Join(disk.Discard(s.FS, name+damagedSuffix), disk.Discard(s.FS, name)); err != nil {
+		if err := disk.Discard(s.FS, name); err != nil {
 			return err
 		}
 	}

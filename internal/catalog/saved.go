@@ -153,9 +153,15 @@ func (c *Catalog) checkArchive(list []*sessions.Session) {
 			return now.Size != pack.size || now.ModTime > saved.stamp.ModTime
 		})
 		if s.Saved && s.Standing == sessions.Live {
-			s.Saved = !s.ArchiveSuspect && c.savedElsewhereToo(s, saved, todos)
+			s.Saved = !(s.ArchiveSuspect && c.hasNewDamage(s.ID)) && c.savedElsewhereToo(s, saved, todos)
 		}
 	}, func() {})
+}
+
+// hasNewDamage hashes a session's packs.
+func (c *Catalog) hasNewDamage(id string) bool {
+	m, _ := c.archive().Load(id)
+	return m == nil || slices.ContainsFunc(c.archive().Verify(m), func(pack *archive.Pack) bool { return !pack.Lost })
 }
 
 // savedElsewhereToo reports whether the session's plans, tasks and checkpoints are as they were saved.
