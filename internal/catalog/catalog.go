@@ -71,7 +71,7 @@ func (c *Catalog) Erase() error {
 	defer c.index.mu.Unlock()
 	c.store.close()
 	c.index.store.close()
-	return errors.Join(c.store.remove(), c.index.store.remove())
+	return errors.Join(c.store.remove(), c.index.store.remove(), disk.Discard(disk.OS{}, c.store.path()+".new"), disk.Discard(disk.OS{}, c.index.store.path()+".new"))
 }
 
 // Options says how to refresh.

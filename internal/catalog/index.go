@@ -19,7 +19,7 @@ const indexVersion = 2
 // snippets come from the transcript. A row's id is its chunk's, with the tier in the low bits.
 // Rows of chunks that no session lists are dead, and are dropped when they are the majority.
 const indexSchema = `
-CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
 INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
@@ -153,10 +153,16 @@ func (x *index) forget(gone map[string]*indexed, live int64) error {
 	if err == nil && total-live > max(live, leastDeadBytes) && !x.store.inMemory {
 		return errDamaged
 	}
-	return errors.Join(err, x.store.write(func() (err error) {
+	return errors.Join(err, x.dropSessions(gone))
+}
+
+func (x *index) dropSessions(gone map[string]*indexed) error {
+	return x.store.write(func() (err error) {
 		for session := range gone {
-			err = errors.Join(err, x.store.exec(`DELETE FROM sessions WHERE session = ?`, session), x.store.exec(`DELETE FROM files WHERE session = ?`, session))
+			err = errors.Join(err,
+				x.store.exec(`DELETE FROM sessions WHERE session = ?`, session),
+				x.store.exec(`DELETE FROM files WHERE session = ?`, session))
 		}
 		return err
-	}))
+	})
 }
