@@ -73,7 +73,10 @@ func (e *Engine) recordIntent(erasure Erasure) error {
 
 func (e *Engine) erase(ctx context.Context, erasure Erasure) error {
 	gone := erasure.gone()
-	err := errors.Join(e.eraseBackups(context.WithoutCancel(ctx), erasure), e.eraseNotes(gone))
+	err := e.recordTurns(gone)
+	if err == nil {
+		err = errors.Join(e.eraseBackups(context.WithoutCancel(ctx), erasure), e.eraseNotes(gone))
+	}
 	if err != nil {
 		return fmt.Errorf("the purge is unfinished, and each ccs command will try to finish it: %w", err)
 	}

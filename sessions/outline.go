@@ -3,6 +3,7 @@ package sessions
 import (
 	"hash/maphash"
 	"strings"
+	"time"
 )
 
 // Outline describes each line of a file of records, so that two copies of the file can be compared.
@@ -240,11 +241,18 @@ func LastRecord(f File) (last uint64, lineFeeds int64, err error) {
 	return last, lineFeeds, nil
 }
 
-// Turns visits a hash of the uuid of each prompt, reply and tool result in a file.
-func Turns(f File, visit func(uint64)) error {
+// Turn is a prompt, a reply or a tool result.
+type Turn struct {
+	// Hash is of its uuid, which a fork keeps.
+	Hash uint64
+	At   time.Time
+}
+
+// Turns visits those of a file.
+func Turns(f File, visit func(Turn)) error {
 	return Records(f, 0, f.Size(), func(_ Line, r *Record) error {
 		if r.uuid != "" && (r.kind == "user" || r.kind == "assistant") {
-			visit(Hash(r.UUID()))
+			visit(Turn{Hash: Hash(r.UUID()), At: r.Time()})
 		}
 		return nil
 	})

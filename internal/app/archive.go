@@ -112,6 +112,7 @@ func (a *App) archivesToMend(snapshot catalog.Snapshot) []*sessions.Session {
 
 // mendArchive runs under the lock. With reclaim it also takes in the packs that a readable manifest does not name.
 func (a *App) mendArchive(ctx context.Context, engine *mover.Engine, list []*sessions.Session, reclaim bool) (problems []error, err error) {
+	list, _ = withoutUnsettled(engine, list)
 	if len(list) == 0 {
 		return nil, nil
 	}
@@ -137,6 +138,7 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 		}
 	}
 	due := where(list, func(s *sessions.Session) bool { return largest[s.ID] == s })
+	due, held := withoutUnsettled(engine, due)
 	var report archive.Report
 	request.Progress = how.Progress
 	if how.DryRun {
@@ -147,7 +149,8 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 			return err
 		})
 	}
-	saved.Skipped = len(list) - len(due)
+	saved.Skipped, saved.Failed = len(list)-len(due)-len(held), len(held)
+	report.Problems = append(report.Problems, held...)
 	for i, outcome := range report.Outcomes {
 		saved.count(due[i], outcome)
 	}
@@ -161,6 +164,19 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 		saved.Problems = report.Problems
 	}
 	return saved, errors.Join(append(report.Problems, err)...)
+}
+
+// withoutUnsettled leaves out, with an error for each, the sessions whose files an interrupted change may yet put back.
+func withoutUnsettled(engine *mover.Engine, list []*sessions.Session) (free []*sessions.Session, held []error) {
+	unsettled := engine.Unsettled()
+	for _, s := range list {
+		if unsettled[s.ID] {
+			held = append(held, fmt.Errorf("%q was not saved: an interrupted change to it is not settled; `ccs doctor` says more", s.Title))
+		} else {
+			free = append(free, s)
+		}
+	}
+	return free, held
 }
 
 func (s *Saved) count(session *sessions.Session, outcome archive.Outcome) {

@@ -32,13 +32,6 @@ type Purge struct {
 	Expired []backup.Deleted
 }
 
-// Fork is a session that began as a copy of another, or the reverse.
-type Fork struct {
-	ID      string `json:"id"`
-	Title   string `json:"title"`
-	Deleted bool   `json:"deleted"`
-}
-
 // Deleted lists the sessions that only a backup still has the transcript or title of: those that were deleted,
 // and those that the client's cleanup took after a change. It also returns the log, and every session that is listed.
 func (a *App) Deleted(ctx context.Context) (deleted []backup.Deleted, log backup.Log, live []*sessions.Session, err error) {
@@ -140,20 +133,7 @@ func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) 
 // withWhatStays adds what the purge leaves.
 func (a *App) withWhatStays(p *Purge, log backup.Log, deleted []backup.Deleted, live []*sessions.Session) *Purge {
 	p.Remaining = a.engine(How{}).Remaining(log, p.erasure())
-	roots, going := map[uint64]bool{}, map[string]bool{}
-	for _, d := range p.Sessions {
-		roots[d.Root], going[d.ID] = d.Root != 0, true
-	}
-	for _, s := range live {
-		if roots[s.Facts.Root] && !going[s.ID] {
-			p.Forks = append(p.Forks, Fork{s.ID, s.Title, false})
-		}
-	}
-	for _, d := range deleted {
-		if roots[d.Root] && !going[d.ID] {
-			p.Forks = append(p.Forks, Fork{d.ID, d.Latest().Title, true})
-		}
-	}
+	p.Forks = a.forksOf(p.Sessions, log, deleted, live)
 	return p
 }
 
@@ -264,7 +244,7 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *Purge) err
 		purge.Remaining = engine.Remaining(log, erasure)
 		// The cache goes first: it cannot learn of a deleted session again, and after a crash only the backups are settled.
 		if len(erasure.Sessions) > 0 {
-			err := a.catalog.Erase()
+			err := a.catalog.ForgetGone(ctx)
 			for _, scratch := range []string{setup.LogFile, unpackedDir, remote.StagingDir} {
 				err = errors.Join(err, disk.RemoveAll(engine.FS, a.Home.Path(scratch)))
 			}

@@ -23,11 +23,14 @@ func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error)
 		if errors.Is(err, errNoMatch) {
 			return a.undelete(ctx, p, ref, err)
 		}
-		if err == nil && s.Standing > sessions.Archived {
-			err = fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Standing)
-		}
 		if err != nil {
 			return err
+		}
+		if planned, err := a.RestoreFromBackup(p, s); planned || err != nil {
+			return err
+		}
+		if s.Standing > sessions.Archived {
+			return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Standing)
 		}
 		return p.Unarchive(s)
 	})

@@ -245,8 +245,8 @@ func (s blankGapSource) Open(path string) (sessions.File, error) {
 	return s.store.open(s.manifest, s.manifest.File(path).Pieces, blankGap), nil
 }
 
-// Turns visits a hash of each prompt, reply and tool result of a saved transcript.
-func (s Store) Turns(m *Manifest, visit func(uint64)) error {
+// Turns visits each prompt, reply and tool result of a saved transcript.
+func (s Store) Turns(m *Manifest, visit func(sessions.Turn)) error {
 	r := s.open(m, m.Files[0].Pieces, blankGap)
 	defer r.Close()
 	return sessions.Turns(r, visit)

@@ -79,6 +79,12 @@ func OwnerOf(pack string) string {
 	return ""
 }
 
+// IsLinesPack reports whether a name is that of a pack of a transcript's lines.
+func IsLinesPack(pack string) bool {
+	name, ok := parsePackName(pack)
+	return ok && name.kind == linesPack
+}
+
 // nextPackName comes after all that a manifest has.
 func (m *Manifest) nextPackName(kind packKind) packName {
 	next := packName{id: m.ID, number: 1, kind: kind}

@@ -241,7 +241,7 @@ func (s Store) foldVersions(m *Manifest, transcript *File) error {
 }
 
 // TurnsInPack is Turns for a file that is a pack of lines. It reports whether all of it could be read.
-func (s Store) TurnsInPack(path string, visit func(uint64)) (whole bool) {
+func (s Store) TurnsInPack(path string, visit func(sessions.Turn)) (whole bool) {
 	const name = "pack"
 	s.Elsewhere = map[string]string{name: path}
 	pack, size := s.describePack(name)

@@ -23,8 +23,8 @@ import (
 	"ccs/sessions"
 )
 
-// Version is the format that this release writes.
-const Version = 1
+// Version is the format that this release writes. Version 1 is the same, but has no uploads.
+const Version = 2
 
 const (
 	// The header is first and the hashes are last, in the form that `sha256sum -c` reads.

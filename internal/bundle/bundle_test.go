@@ -57,7 +57,7 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	}
 	Fails(t, unpack(t, altered(t, data, "the content", "THE CONTENT")), "do not match their hashes")
 	Fails(t, unpack(t, altered(t, data, `"bytes": 11`, `"bytes": 10`)), "past its declared size")
-	Fails(t, unpack(t, altered(t, data, `"version": 1`, `"version": 2`)), "upgrade ccs")
+	Fails(t, unpack(t, altered(t, data, `"version": 2`, `"version": 3`)), "upgrade ccs")
 }
 
 func TestOnlySessionsFilesAreWritten(t *testing.T) {

@@ -146,3 +146,24 @@ func TestDoctorLeavesAloneWhatTheClientCopesWith(t *testing.T) {
 	Contains(t, u.ccs("doctor"), "Nothing is wrong")
 	Contains(t, u.memoryOf(s.ID), "the last reply")
 }
+
+func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
+	u := newUser(t)
+	client := u.claude(u.Dir("code/api")).say("Remember the zebrafish").say("And the quince")
+	s := u.list()[0]
+	// The client may write a last line of the turn after the files have been aged.
+	u.eventually("the cleanup of the open session", func() bool {
+		u.ccs("save", s.ID)
+		u.age()
+		u.cleanUp()
+		return !u.Has(s.Path)
+	})
+
+	client.say("Back from holiday").exit()
+	Lacks(t, u.Read(s.Path), `"content":"Remember the zebrafish"`)
+	Contains(t, u.ccs("search", "zebrafish", "holiday"), s.ID)
+	u.ccs("move", s.ID, "--to", u.Dir("code/moved"))
+	history := u.memoryOf(s.ID)
+	Contains(t, history, "Remember the zebrafish", "And the quince", "Back from holiday")
+	Equal(t, strings.Count(history, "Back from holiday"), 1)
+}

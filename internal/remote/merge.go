@@ -21,6 +21,8 @@ type merge struct {
 	paths map[string]string
 	store archive.Store
 	here  map[string]*sessions.Session
+	// unsettled has the sessions that an interrupted change still holds.
+	unsettled map[string]bool
 
 	manifests []*archive.Manifest
 	// toPlace and obsolete name the packs that the archive gains, and those that it no longer needs.
@@ -51,7 +53,7 @@ func byID(list []*sessions.Session) map[string]*sessions.Session {
 }
 
 func (m *merge) takeAll(arrivals []arrival, list []*sessions.Session) error {
-	m.here, m.catchUps = byID(list), map[string]catchUp{}
+	m.here, m.unsettled, m.catchUps = byID(list), m.engine.Unsettled(), map[string]catchUp{}
 	return m.engine.Archiving(func(store archive.Store) error {
 		m.store = store
 		m.store.Elsewhere = m.paths
@@ -130,7 +132,7 @@ func (m *merge) take(a arrival, theirs *archive.Manifest) error {
 
 // mustWait reports whether the session is running, has live lines that are not saved, or has been merged in this round.
 func (m *merge) mustWait(id string, ours *archive.Manifest) bool {
-	if slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }) {
+	if m.unsettled[id] || slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }) {
 		return true
 	}
 	here := m.here[id]

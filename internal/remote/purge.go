@@ -53,7 +53,7 @@ func (s *Sync) weighPurges(ctx context.Context, session *sessions.Session, m *ar
 	// A record of version 1 lists no turns, so there the session is compared with itself at its last sync.
 	wentOn := len(purged) == 0 && session.LastActiveAt.UnixMilli() > r.LastActive
 	if len(purged) > 0 {
-		err = s.engine.Archive().Turns(m, func(turn uint64) { wentOn = wentOn || !purged[turn] })
+		err = s.engine.Archive().Turns(m, func(turn sessions.Turn) { wentOn = wentOn || !purged[turn.Hash] })
 	}
 	if err != nil || wentOn {
 		s.Resent = append(s.Resent, id)
@@ -221,7 +221,7 @@ func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged 
 func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []string, purged map[uint64]bool) (map[string]bool, error) {
 	newer := map[string]bool{}
 	packs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !strings.HasSuffix(originalOf(path.Base(file)), ".jsonl.zst") || strings.HasPrefix(file, wantedDir)
+		return !archive.IsLinesPack(path.Base(originalOf(path.Base(file)))) || strings.HasPrefix(file, wantedDir)
 	})
 	if len(purged) == 0 || len(packs) == 0 {
 		return newer, nil
@@ -232,7 +232,7 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 	}
 	for _, file := range packs {
 		original := originalOf(path.Base(file))
-		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn uint64) { newer[original] = newer[original] || !purged[turn] })
+		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn sessions.Turn) { newer[original] = newer[original] || !purged[turn.Hash] })
 		// What a damaged pack held is unknown, unless it is one that this machine sent or took in.
 		_, isKnown := s.record(id).Packs[strings.TrimPrefix(path.Base(original), id)]
 		if isDamaged && !isKnown && file == original {
