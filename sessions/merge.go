@@ -60,6 +60,7 @@ func Merge(older, newer Outline, preference Preference) Merged {
 	m.matchMessages()
 	m.matchTail()
 	m.matchOtherLines()
+	m.matchEditedLines()
 
 	// The client writes a file again with only its new lines, so the copy that was seen first can be the later part.
 	newerGoesFirst := m.lastCommon == unmatched && older.firstParent != 0 && newer.First != 0 &&
@@ -149,6 +150,29 @@ func (m *merger) matchOtherLines() {
 			m.match(candidates[0], j)
 			byKey[key] = candidates[1:]
 		}
+	}
+}
+
+// matchEditedLines pairs records with no uuid that differ, but are of one type and stand in the same place.
+// A shorter one is not paired, since it may as well be a new title as a slimmed one. Both then stay.
+func (m *merger) matchEditedLines() {
+	j := 0
+	for i, older := range m.older {
+		if m.inNewer[i] != unmatched {
+			j = m.inNewer[i] + 1
+			continue
+		}
+		if j >= len(m.newer) || m.inOlder[j] != unmatched {
+			continue
+		}
+		newer := m.newer[j]
+		if older.kind != metadataLine || newer.kind != metadataLine || older.recordType != newer.recordType {
+			continue
+		}
+		if m.lastCommon != unmatched && !newer.holdsLessThan(older) {
+			m.match(i, j)
+		}
+		j++
 	}
 }
 

@@ -38,6 +38,8 @@ type outlinedLine struct {
 	from, to int64
 	// key finds the same line in another copy, and content tells whether it is the same there.
 	key, content uint64
+	// recordType is a hash of the type of the line's last record.
+	recordType uint64
 	// weight is the number of bytes that went into content.
 	weight     int64
 	kind       lineKind
@@ -106,7 +108,7 @@ func (o *outliner) add(line Line) {
 	s.line, s.replacements = line.Text, s.replacements[:0]
 	hasJunk := s.record.Each(line.Text, func(r *Record) {
 		s.blankOutPlaces(r)
-		outlined.kind = max(outlined.kind, kindOf(r))
+		outlined.kind, outlined.recordType = max(outlined.kind, kindOf(r)), Hash(r.kind)
 		outlined.damaged = outlined.damaged || strings.IndexByte(string(r.raw), 0) >= 0
 		if r.uuid == "" {
 			return

@@ -154,7 +154,7 @@ func TestLessNeverReplacesAWholeFile(t *testing.T) {
 func TestAnEditIsTakenAndTheEarlierVersionCanBeReached(t *testing.T) {
 	s := newSaved(t)
 	plan := sessions.PlanFile(s.session.Slug)
-	s.Write(s.name, strings.Replace(s.Read(s.name), "First answer", "Other answer", 1))
+	s.Write(s.name, strings.NewReplacer("First answer", "Other answer", "Mine", "Ours").Replace(s.Read(s.name)))
 	s.say("go on")
 	s.Write(plan, "# Less\n")
 	want := s.Read(s.name)
