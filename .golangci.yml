@@ -2,10 +2,10 @@ version: "2"
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocognit, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocognit, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     gocognit:
-      min-complexity: 35
+      min-complexity: 25
     misspell:
       ignore-rules: [cancelled, zepplein]
     staticcheck:
@@ -20,149 +20,112 @@ linters:
         - name: unreachable-code
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
-    # Imports only go down the layers of docs/architecture.md: each rule bars its own layer and those above.
+    lll:
+      line-length: 140
+      tab-width: 4
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${config-path}/scripts/lint/rules.go
+          failOn: all
+    # Imports only go down the layers of docs/architecture.md.
     depguard:
       rules:
-        layer-2:
+        front-ends:
+          list-mode: lax
           files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-        layer-3:
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$,
+            ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/search$, ccs/internal/stats$,
+            ccs/internal/summary$, ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$,
+            ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        app:
+          list-mode: lax
           files: ["**/internal/app/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-        layer-4:
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$,
+            ccs/internal/setup$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
+            ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
+            ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        doctor:
+          list-mode: lax
           files: ["**/internal/doctor/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-        layer-5:
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$, ccs/internal/setup$,
+            ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
+            ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
+            ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        features:
+          list-mode: lax
           files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/remote
-            - pkg: ccs/internal/bundle
-            - pkg: ccs/internal/setup
-        layer-6:
-          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/summary/*.go", "**/internal/launch/*.go", "**/internal/pages/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/remote
-            - pkg: ccs/internal/bundle
-            - pkg: ccs/internal/setup
-            - pkg: ccs/mover
-            - pkg: ccs/internal/catalog
-            - pkg: ccs/internal/summary
-            - pkg: ccs/internal/launch
-            - pkg: ccs/internal/pages
-        layer-7:
-          files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/demo/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/remote
-            - pkg: ccs/internal/bundle
-            - pkg: ccs/internal/setup
-            - pkg: ccs/mover
-            - pkg: ccs/internal/catalog
-            - pkg: ccs/internal/summary
-            - pkg: ccs/internal/launch
-            - pkg: ccs/internal/pages
-            - pkg: ccs/backup
-            - pkg: ccs/internal/archive
-            - pkg: ccs/internal/notes
-            - pkg: ccs/internal/render
-            - pkg: ccs/internal/llm
-            - pkg: ccs/internal/config
-            - pkg: ccs/demo
-        layer-8:
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
+            ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
+            ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        questions:
+          list-mode: lax
+          files: ["**/internal/search/*.go", "**/internal/stats/*.go", "**/internal/summary/*.go", "**/internal/pages/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
+            ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        changes-and-catalog:
+          list-mode: lax
+          files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        stores:
+          list-mode: lax
+          files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        formats:
+          list-mode: lax
+          files: ["**/sessions/claude/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        model:
+          list-mode: lax
           files: ["**/sessions/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/remote
-            - pkg: ccs/internal/bundle
-            - pkg: ccs/internal/setup
-            - pkg: ccs/mover
-            - pkg: ccs/internal/catalog
-            - pkg: ccs/internal/summary
-            - pkg: ccs/internal/launch
-            - pkg: ccs/internal/pages
-            - pkg: ccs/backup
-            - pkg: ccs/internal/archive
-            - pkg: ccs/internal/notes
-            - pkg: ccs/internal/render
-            - pkg: ccs/internal/llm
-            - pkg: ccs/internal/config
-            - pkg: ccs/demo
-        layer-9:
-          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/gitdir/*.go", "**/internal/words/*.go", "**/internal/shell/*.go", "**/plugin/*.go", "!$test"]
-          deny:
-            - pkg: ccs/internal/cli
-            - pkg: ccs/tui
-            - pkg: ccs/internal/web
-            - pkg: ccs/internal/hooks
-            - pkg: ccs/internal/app
-            - pkg: ccs/internal/doctor
-            - pkg: ccs/internal/export
-            - pkg: ccs/internal/relink
-            - pkg: ccs/internal/remote
-            - pkg: ccs/internal/bundle
-            - pkg: ccs/internal/setup
-            - pkg: ccs/mover
-            - pkg: ccs/internal/catalog
-            - pkg: ccs/internal/summary
-            - pkg: ccs/internal/launch
-            - pkg: ccs/internal/pages
-            - pkg: ccs/backup
-            - pkg: ccs/internal/archive
-            - pkg: ccs/internal/notes
-            - pkg: ccs/internal/render
-            - pkg: ccs/internal/llm
-            - pkg: ccs/internal/config
-            - pkg: ccs/demo
-            - pkg: ccs/sessions
-            - pkg: ccs/internal/disk
-            - pkg: ccs/internal/redact
-            - pkg: ccs/internal/gitdir
-            - pkg: ccs/internal/words
-            - pkg: ccs/internal/shell
-            - pkg: ccs/plugin
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$,
+            ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$,
+            ccs/internal/debuglog$, ccs/plugin$]
+        json:
+          list-mode: lax
+          files: ["**/internal/rawjson/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$,
+            ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        helpers:
+          list-mode: lax
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/plugin/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
   exclusions:
     rules:
       # Closing something that was only read cannot lose data.

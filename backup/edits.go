@@ -13,6 +13,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // editsName holds the lines of history.jsonl that a change edited. It is plain text, three lines to an edit:
@@ -38,9 +39,9 @@ type HistoryEdit struct {
 // SessionID names the session whose line was edited.
 func (e HistoryEdit) SessionID() string {
 	if e.Before != "" {
-		return sessions.ParseHistoryLine(e.Before).SessionID
+		return claude.ParseHistoryLine(e.Before).SessionID
 	}
-	return sessions.ParseHistoryLine(e.After).SessionID
+	return claude.ParseHistoryLine(e.After).SessionID
 }
 
 // Edits reads history edits from a file, without holding them in memory.

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"time"
 
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is the manifest format that this release writes. Format 1 kept a whole copy of history.jsonl
@@ -111,7 +111,7 @@ type File struct {
 	Before      *Content `json:"before,omitempty"`
 	After       *Content `json:"after,omitempty"`
 	// Splice is what was done to the lines. An undo does the reverse to lines added since.
-	Splice *sessions.Splice `json:"splice,omitempty"`
+	Splice *claude.Splice `json:"splice,omitempty"`
 	// Shared files are also written by the client, under its lock. An undo edits them as they are then.
 	Shared bool `json:"shared,omitempty"`
 	// EditsOnly says that the backup has no original of history.jsonl, but only the lines that were edited.
@@ -141,10 +141,10 @@ type Content struct {
 
 // Tree is a folder that went from Source to Destination. Source is empty for a copy.
 type Tree struct {
-	Session     string           `json:"session,omitempty"`
-	Source      string           `json:"source,omitempty"`
-	Destination string           `json:"destination"`
-	Splice      *sessions.Splice `json:"splice,omitempty"`
+	Session     string         `json:"session,omitempty"`
+	Source      string         `json:"source,omitempty"`
+	Destination string         `json:"destination"`
+	Splice      *claude.Splice `json:"splice,omitempty"`
 }
 
 // Append is lines added to the end of a transcript, which may be in use.

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"ccs/internal/shell"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // UndoCommand is the command line that takes a change back.
-func UndoCommand(home sessions.Home, id string) string {
+func UndoCommand(home claude.Home, id string) string {
 	if home.Implicit {
 		return shell.Join("ccs", "undo", id)
 	}
@@ -18,7 +18,7 @@ func UndoCommand(home sessions.Home, id string) string {
 
 // describeRestore fills in how to take the change back. The steps by hand destroy nothing:
 // what the change published is set aside in its backup folder.
-func (m *Manifest) describeRestore(home sessions.Home) {
+func (m *Manifest) describeRestore(home claude.Home) {
 	m.Restore = UndoCommand(home, m.ID)
 	folder := Dir + "/" + m.ID
 	steps := []string{"# Run these in the data dir, with the sessions closed. Newer versions are set aside in " + shell.Quote(folder+"/replaced") + "."}
@@ -46,7 +46,7 @@ func (m *Manifest) describeRestore(home sessions.Home) {
 		case f.Source == "":
 		case f.Before != nil && f.Before.Link != "":
 			steps = append(steps, into(f.Source)+shell.Join("ln", "-s", "--", f.Before.Link, f.Source))
-		case f.Destination == "" && sessions.SweptByOwnAge(f.Source):
+		case f.Destination == "" && claude.SweptByOwnAge(f.Source):
 			steps = append(steps, into(f.Source)+shell.Join("cp", "-n", original, f.Source))
 		default:
 			steps = append(steps, into(f.Source)+shell.Join("cp", "-pn", original, f.Source))

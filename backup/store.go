@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Dir holds one folder per change. The client's cleanup leaves subfolders of backups/ alone.
@@ -34,7 +34,7 @@ const (
 
 // Store is the backups of one data dir.
 type Store struct {
-	Home sessions.Home
+	Home claude.Home
 	FS   disk.FS
 }
 

@@ -5,7 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"ccs/sessions"
+	"ccs/internal/anypath"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 // Title appends the title that the client's model gave.
@@ -15,7 +17,7 @@ func (t *Transcript) Title(title string) *Transcript {
 
 // Rename does what /rename does.
 func (t *Transcript) Rename(title string) *Transcript {
-	t.File(t.Place().Sidecar()+"/"+sessions.TitleFile, `{"customTitle":`+quote(title)+`,"by":"user","at":"`+t.stamp()+`"}`)
+	t.File(t.Place().Sidecar()+"/"+claude.TitleFile, `{"customTitle":`+quote(title)+`,"by":"user","at":"`+t.stamp()+`"}`)
 	return t.Meta("custom-title", `"customTitle":`+quote(title)).Meta("agent-name", `"agentName":`+quote(title))
 }
 
@@ -38,8 +40,8 @@ func (t *Transcript) BashFails(command, output string) *Transcript {
 }
 
 // Persisted runs a command whose output the client saves to a file of its own.
-func (t *Transcript) Persisted(home sessions.Home, command, output string) *Transcript {
-	name := fmt.Sprintf("%s/%s/b%08x.txt", t.Place().Sidecar(), sessions.ToolResultsDir, t.random.Uint32())
+func (t *Transcript) Persisted(home claude.Home, command, output string) *Transcript {
+	name := fmt.Sprintf("%s/%s/b%08x.txt", t.Place().Sidecar(), claude.ToolResultsDir, t.random.Uint32())
 	text := fmt.Sprintf("<persisted-output>\nOutput too large (%dKB). Full output saved to: %s\n\nPreview:\n%s\n</persisted-output>",
 		len(output)>>10, home.Path(name), output[:min(len(output)/2, 2000)])
 	id := t.File(name, output).Call("Bash", `{"command":`+quote(command)+"}")
@@ -48,14 +50,14 @@ func (t *Transcript) Persisted(home sessions.Home, command, output string) *Tran
 
 // Read reads a file of the project.
 func (t *Transcript) Read(name, content string) *Transcript {
-	file := quote(sessions.Join(t.Dir, name))
+	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Read", `{"file_path":`+file+"}")
 	return t.Result(id, content, `{"type":"text","file":{"filePath":`+file+`,"content":`+quote(content)+"}}", false)
 }
 
 // Edit replaces text in a file of the project whose content was original.
 func (t *Transcript) Edit(name, original, old, with string) *Transcript {
-	file := quote(sessions.Join(t.Dir, name))
+	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Edit", `{"file_path":`+file+`,"old_string":`+quote(old)+`,"new_string":`+quote(with)+"}")
 	return t.Result(id, "Updated "+name, `{"filePath":`+file+`,"oldString":`+quote(old)+`,"newString":`+quote(with)+
 		`,"originalFile":`+quote(original)+"}", false)
@@ -63,17 +65,17 @@ func (t *Transcript) Edit(name, original, old, with string) *Transcript {
 
 // Create writes a new file of the project.
 func (t *Transcript) Create(name, content string) *Transcript {
-	file := quote(sessions.Join(t.Dir, name))
+	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Write", `{"file_path":`+file+`,"content":`+quote(content)+"}")
 	return t.Result(id, "Created "+name, `{"type":"create","filePath":`+file+`,"content":`+quote(content)+"}", false)
 }
 
 // Checkpoint records a file's content for /rewind.
 func (t *Transcript) Checkpoint(name, content string) *Transcript {
-	stored := fmt.Sprintf("%016x@v1", sessions.Hash(name))
+	stored := fmt.Sprintf("%016x@v1", text.Hash(name))
 	backup := fmt.Sprintf(`{"backupFileName":%q,"version":1,"backupTime":%q,"realParentDir":%s}`,
-		stored, t.stamp(), quote(sessions.Join(t.Dir, strings.TrimPrefix(path.Dir(name), "."))))
-	t.File(sessions.CheckpointsDir+"/"+t.ID+"/"+stored, content)
+		stored, t.stamp(), quote(anypath.Join(t.Dir, strings.TrimPrefix(path.Dir(name), "."))))
+	t.File(claude.CheckpointsDir+"/"+t.ID+"/"+stored, content)
 	return t.Raw(fmt.Sprintf(`{"type":"file-history-snapshot","messageId":%q,"snapshot":{"messageId":%[1]q,"trackedFileBackups":{%s:%s}},"isSnapshotUpdate":false}`+"\n",
 		t.parent, quote(name), backup))
 }
@@ -94,7 +96,7 @@ func (t *Transcript) Todos(done int, tasks ...string) *Transcript {
 
 // Agent delegates to a subagent, whose own transcript work writes.
 func (t *Transcript) Agent(task, report string, work func(agent *Transcript)) *Transcript {
-	id := t.Call("Agent", `{"description":`+quote(sessions.OneLine(task, 40))+`,"prompt":`+quote(task)+"}")
+	id := t.Call("Agent", `{"description":`+quote(text.OneLine(task, 40))+`,"prompt":`+quote(task)+"}")
 	agent := &Transcript{
 		ID: t.ID, Dir: t.Dir, Branch: t.Branch, Model: "claude-haiku-4-5-20251001", Version: t.Version, Entrypoint: t.Entrypoint,
 		Now: t.Now, agentID: fmt.Sprintf("a%016x", t.random.Uint64()), files: t.files, random: t.random,

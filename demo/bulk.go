@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"ccs/sessions/claude"
 
-	"ccs/sessions"
+	"golang.org/x/sync/errgroup"
 )
 
 // generateBulk adds made-up sessions whose sizes are log-normal, as real ones are.
-func generateBulk(home sessions.Home, o Options, count int) error {
+func generateBulk(home claude.Home, o Options, count int) error {
 	random := rand.New(rand.NewPCG(o.Seed, 2))
 	names := newWriter(random)
 	projects := make([]string, max(3, int(math.Sqrt(float64(count)))))
@@ -58,7 +58,7 @@ var boilerplate = sync.OnceValue(func() string {
 })
 
 // fill writes turns until the session has about size bytes.
-func fill(home sessions.Home, t *Transcript, size, longLine int) {
+func fill(home claude.Home, t *Transcript, size, longLine int) {
 	w := newWriter(t.random)
 	t.Branch = pick(t.random, []string{"main", "main", "fix/" + w.term(), "feature/" + w.term()})
 	t.Model = pick(t.random, []string{t.Model, "claude-opus-4-5-20251101"})

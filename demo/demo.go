@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Options says what to generate.
@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // Generate fills a data dir.
-func Generate(home sessions.Home, o Options) error {
+func Generate(home claude.Home, o Options) error {
 	if o.Sessions > 0 {
 		if err := generateBulk(home, o, o.Sessions); err != nil {
 			return err

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const day = 24 * time.Hour
@@ -31,16 +31,16 @@ var projectFiles = map[string]string{
 var stories = []struct {
 	project, branch string
 	age             time.Duration
-	tell            func(t *Transcript, home sessions.Home)
+	tell            func(t *Transcript, home claude.Home)
 }{
-	{"infra", "main", 27 * day, func(t *Transcript, _ sessions.Home) {
+	{"infra", "main", 27 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("The staging certificate expired again. Can we renew it automatically?").
 			Bash("kubectl get certificate -n staging", "NAME      READY   AGE\nstaging   False   91d").
 			Reply("cert-manager is installed, but its issuer points at a DNS zone that was deleted.").
 			Edit("k8s/issuer.yaml", "zone: old.example.com\n", "zone: old.example.com", "zone: staging.example.com").
 			Reply("The issuer now uses the live zone. Renewal starts 30 days before expiry.").Title("Renew staging certificates automatically")
 	}},
-	{"invoicing", "main", 19 * day, func(t *Transcript, _ sessions.Home) {
+	{"invoicing", "main", 19 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("Invoice totals are sometimes off by one cent").
 			Think("Floats cannot hold most decimal fractions, so the sum drifts.").
 			Checkpoint("totals.py", "def total(lines):\n    return round(sum(line.amount for line in lines), 2)\n").
@@ -49,7 +49,7 @@ var stories = []struct {
 			Reply("The totals were summed as floats. I chose `Decimal` with banker's rounding, because the ledger rounds that way too.").
 			Title("Fix one-cent errors in invoice totals")
 	}},
-	{"api", "main", 15 * day, func(t *Transcript, _ sessions.Home) {
+	{"api", "main", 15 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("Which queue should we use for background jobs?").
 			Reply("| Option | For | Against |\n|---|---|---|\n| Postgres | No new service | About 5,000 jobs a second |\n| Redis streams | Fast | One more thing to run |\n\nI recommend Postgres with `SKIP LOCKED`.")
 		fork := t.LastUUID()
@@ -58,17 +58,17 @@ var stories = []struct {
 			Reply("Decision: Postgres with `SKIP LOCKED`, to be revisited above 2,000 jobs a second.").
 			Compact("The user chose Postgres for the job queue, and the decision is in docs/queue.md.").Rename("Choose a job queue")
 	}},
-	{"invoicing", "pdf-export", 12 * day, func(t *Transcript, _ sessions.Home) {
+	{"invoicing", "pdf-export", 12 * day, func(t *Transcript, _ claude.Home) {
 		tasks := []string{"Write the invoice template", "Render it to PDF", "Attach the PDF to the email"}
 		t.Prompt("Customers want their invoices as PDF").Todos(0, tasks...).Create("templates/invoice.html", template).Todos(1, tasks...).
 			BashFails("python -m weasyprint templates/invoice.html out.pdf", "OSError: cannot load library 'libpango-1.0-0'").
 			Reply("The template is written. Rendering is blocked until Pango is added to the Docker image.").Title("Export invoices as PDF")
 	}},
-	{"文档", "", 9 * day, func(t *Transcript, _ sessions.Home) {
+	{"文档", "", 9 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("把安装指南翻译成中文，保留代码块").Create("安装.md", "# 安装\n\n运行 `make install`。\n").
 			Reply("翻译完成，代码块保持原样。").Title("翻译安装指南 📚")
 	}},
-	{"storefront", "main", 6 * day, func(t *Transcript, _ sessions.Home) {
+	{"storefront", "main", 6 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("The product page takes four seconds to show on a phone").
 			Agent("Find the largest assets on the product page", "The hero image is a 3.1 MB PNG.", func(agent *Transcript) {
 				agent.Bash("du -h public/img/* | sort -h | tail -2", "220K\tpublic/img/logo.svg\n3.1M\tpublic/img/hero.png")
@@ -77,12 +77,12 @@ var stories = []struct {
 			Reply("The hero image was a 3.1 MB PNG. As AVIF it is 84 KB, and the largest paint comes after **1.2 s**.").
 			Title("Speed up the product page on mobile")
 	}},
-	{"api", "main", 4 * day, func(t *Transcript, _ sessions.Home) {
+	{"api", "main", 4 * day, func(t *Transcript, _ claude.Home) {
 		t.Entrypoint = "sdk-cli"
 		t.Prompt("Write release notes for v2.4.0").Bash("git log --oneline v2.3.0..", "9f2c1ab Add order notes\n41d07ce Retry webhooks").
 			Reply("## v2.4.0\n\n- Orders can carry notes.\n- Failed webhooks are retried.")
 	}},
-	{"api", "fix/flaky-ws", 3 * day, func(t *Transcript, home sessions.Home) {
+	{"api", "fix/flaky-ws", 3 * day, func(t *Transcript, home claude.Home) {
 		t.Prompt("TestReconnect fails about one run in ten on CI").
 			Persisted(home, "go test -run TestReconnect -count=200 ./ws", strings.Repeat("ok  \tws\t0.02s\n", 180)+"websocket: close 1006 (abnormal closure)\n").
 			Think("The client dials again before the server has released the old connection.").
@@ -91,20 +91,20 @@ var stories = []struct {
 			Reply("The test slept for 50 ms and hoped. It now waits for the close, and passed 500 runs in a row.").
 			Title("Fix the flaky websocket reconnect test")
 	}},
-	{"infra", "postgres-17", 2 * day, func(t *Transcript, _ sessions.Home) {
+	{"infra", "postgres-17", 2 * day, func(t *Transcript, _ claude.Home) {
 		t.Prompt("Plan the upgrade to Postgres 17 with under a minute of downtime").
 			Todos(2, "Check the extensions", "Set up logical replication", "Rehearse the switch on staging", "Switch production").
 			Reply("Replication to the new cluster is running.\n\n## Next steps\n\n1. Rehearse the switch on staging\n2. Agree on a window with support").
 			Title("Upgrade to Postgres 17")
 	}},
-	{"storefront", "dark-mode", 26 * time.Hour, func(t *Transcript, _ sessions.Home) {
+	{"storefront", "dark-mode", 26 * time.Hour, func(t *Transcript, _ claude.Home) {
 		tasks := []string{"Define colour tokens", "Replace hard-coded colours", "Add a theme switch"}
 		t.Prompt("Add a dark mode that follows the system setting").Todos(0, tasks...).Create("src/theme.css", tokens).
 			Edit("src/Card.css", "", "  background: #fff;", "  background: var(--surface);").Todos(2, tasks...).
 			Reply("Every colour now comes from `src/theme.css`, through `light-dark()`. The switch in the header is still to do.").
 			Title("Add dark mode 🌙")
 	}},
-	{"api", "rate-limits", 5 * time.Hour, func(t *Transcript, _ sessions.Home) {
+	{"api", "rate-limits", 5 * time.Hour, func(t *Transcript, _ claude.Home) {
 		t.Prompt("Rate-limit the login endpoint").
 			Create("auth/limit.go", "package auth\n\nvar loginLimit = rate.Every(12 * time.Second)\n").
 			Reply("Logins are limited to five a minute for each account.").
@@ -112,7 +112,7 @@ var stories = []struct {
 			Edit("auth/login.go", "", "\tw.WriteHeader(429)", "\tw.Header().Set(\"Retry-After\", seconds(wait))\n\tw.WriteHeader(429)").
 			Reply("A refused login now carries a `Retry-After` header.").Title("Rate-limit the login endpoint")
 	}},
-	{"api", "main", 40 * time.Minute, func(t *Transcript, _ sessions.Home) {
+	{"api", "main", 40 * time.Minute, func(t *Transcript, _ claude.Home) {
 		broken := strings.Replace(paginator, "min(len(items), n*size+size)", "n*size+size-1", 1)
 		t.Prompt("The last order on every page is missing").Read("orders/page.go", broken).Checkpoint("orders/page.go", broken).
 			Reply("A slice's upper bound is exclusive, so the `-1` drops one item.").

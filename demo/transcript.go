@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/rawjson"
+	"ccs/sessions/claude"
 )
 
 // Transcript builds one session's records as the client writes them. Tests use it for fixtures.
@@ -43,8 +44,8 @@ func New(seed uint64, dir string, start time.Time) *Transcript {
 }
 
 // Place is where Write puts the session.
-func (t *Transcript) Place() sessions.Place {
-	return sessions.Place{Folder: sessions.FolderName(t.Dir), ID: t.ID}
+func (t *Transcript) Place() claude.Place {
+	return claude.Place{Folder: claude.FolderName(t.Dir), ID: t.ID}
 }
 
 // Bytes returns the main file so far.
@@ -62,7 +63,7 @@ func (t *Transcript) Size() int {
 // LastUUID is the uuid of the latest message.
 func (t *Transcript) LastUUID() string { return t.parent }
 
-var quote = sessions.Quote
+var quote = rawjson.Quote
 
 func (t *Transcript) uuid() string {
 	a, b := t.random.Uint64(), t.random.Uint64()
@@ -171,16 +172,16 @@ func (t *Transcript) Result(id, output, detail string, failed bool) *Transcript 
 }
 
 // Write adds the session's files and history lines to a data dir.
-func (t *Transcript) Write(home sessions.Home) error {
+func (t *Transcript) Write(home claude.Home) error {
 	place := t.Place()
 	err := t.put(home.Path(place.Transcript()), t.lines)
 	for name, content := range t.files {
 		err = errors.Join(err, t.put(home.Path(name), []byte(content)))
 	}
 	for _, agent := range t.agents {
-		name := place.InFolder(sessions.AgentFile(agent.agentID))
+		name := place.InFolder(claude.AgentFile(agent.agentID))
 		if t.Entrypoint != "" {
-			name = place.Sidecar() + "/subagents/" + sessions.AgentFile(agent.agentID)
+			name = place.Sidecar() + "/subagents/" + claude.AgentFile(agent.agentID)
 			meta := `{"agentType":"general-purpose","description":"Look into it"}`
 			err = errors.Join(err, t.put(home.Path(strings.TrimSuffix(name, "jsonl")+"meta.json"), []byte(meta)))
 		}
@@ -189,7 +190,7 @@ func (t *Transcript) Write(home sessions.Home) error {
 	if err != nil || len(t.history) == 0 {
 		return err
 	}
-	history, err := os.OpenFile(home.Path(sessions.HistoryFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, disk.FileMode)
+	history, err := os.OpenFile(home.Path(claude.HistoryFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, disk.FileMode)
 	if err != nil {
 		return err
 	}

@@ -13,27 +13,28 @@ import (
 	"ccs/demo"
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func TestAProjectTakesItsOwnAndNoOneElses(t *testing.T) {
 	w := with(New(t))
 	own, below, neighbour, stranger := w.small("a/my-api"), w.small("a/my-api/sub"), w.small("a/my-api-docs"), w.small("a/my_api")
 	worktree := w.Add(w.Session(filepath.Join(w.Root, "gone")).Prompt("x").
-		Meta("worktree-state", `"worktreeSession":{"worktreePath":"/gone","originalCwd":`+sessions.Quote(own.Dir)+"}"))
-	w.Append(sessions.HistoryFile, `{"display":"swept long ago","project":`+sessions.Quote(own.Dir)+"}\n")
+		Meta("worktree-state", `"worktreeSession":{"worktreePath":"/gone","originalCwd":`+rawjson.Quote(own.Dir)+"}"))
+	w.Append(claude.HistoryFile, `{"display":"swept long ago","project":`+rawjson.Quote(own.Dir)+"}\n")
 	w.Write(memory(own.Dir, "fact.md"), "shared with the stranger")
 	to, before := w.Dir("b"), w.Tree()
 
 	w.do(w.moveProject(own.Dir, to))
 	for id, dir := range map[string]string{own.ID: to, below.ID: filepath.Join(to, "sub"), worktree.ID: to, neighbour.ID: neighbour.Dir, stranger.ID: stranger.Dir} {
 		Equal(t, w.find(id)[0].Dir, dir)
-		Equal(t, w.find(id)[0].Folder, sessions.FolderName(dir))
+		Equal(t, w.find(id)[0].Folder, claude.FolderName(dir))
 	}
 	Equal(t, w.Read(memory(to, "fact.md")), w.Read(memory(own.Dir, "fact.md")))
-	Lacks(t, w.Read(sessions.HistoryFile), sessions.Quote(own.Dir), sessions.Quote(below.Dir))
-	Contains(t, w.Read(sessions.HistoryFile), sessions.Quote(neighbour.Dir), sessions.Quote(stranger.Dir))
+	Lacks(t, w.Read(claude.HistoryFile), rawjson.Quote(own.Dir), rawjson.Quote(below.Dir))
+	Contains(t, w.Read(claude.HistoryFile), rawjson.Quote(neighbour.Dir), rawjson.Quote(stranger.Dir))
 	w.do(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
 }
@@ -64,11 +65,11 @@ func TestMemoryMergesWithoutOverwriting(t *testing.T) {
 func TestSettingsAreCopiedAndTakenBackWithoutTouchingTheRest(t *testing.T) {
 	w := with(New(t))
 	from, to := w.small("a.v1").Dir, w.Dir("b.v2#")
-	state := "{\n  \"count\": 1.0,\n  \"projects\": {\n    " + sessions.Quote(from) + ": {\"mcpServers\": {}}\n  }\n}"
+	state := "{\n  \"count\": 1.0,\n  \"projects\": {\n    " + rawjson.Quote(from) + ": {\"mcpServers\": {}}\n  }\n}"
 	w.Write(w.Home.StateFile(), state)
 	move := w.moveProject(from, to)
 	w.do(func(p *mover.Plan) error { return errors.Join(move(p), p.CopySettings(from, to)) })
-	Equal(t, sessions.State(w.Read(w.Home.StateFile())).Project(to), `{"mcpServers": {}}`)
+	Equal(t, claude.State(w.Read(w.Home.StateFile())).Project(to), `{"mcpServers": {}}`)
 	w.Write(w.Home.StateFile(), strings.Replace(w.Read(w.Home.StateFile()), "1.0", "2.0", 1))
 	w.do(w.undo(""))
 	Equal(t, strings.Join(strings.Fields(w.Read(w.Home.StateFile())), ""), strings.Join(strings.Fields(strings.Replace(state, "1.0", "2.0", 1)), ""))
@@ -94,8 +95,8 @@ func TestAForkOutlivesItsOriginal(t *testing.T) {
 		path, _, _ = strings.Cut(path, `"`)
 		Equal(t, w.Read(path), "a long log of Original")
 	}
-	Equal(t, len(w.find("fork-000")[0].Agents()), 1)
-	Equal(t, w.Has("file-history/fork-000") && w.Has("tasks/fork-000/1.json") && w.Has(sessions.PlanFile(s.Slug)), true)
+	Equal(t, len(w.find("fork-000")[0].Subagents()), 1)
+	Equal(t, w.Has("file-history/fork-000") && w.Has("tasks/fork-000/1.json") && w.Has(claude.PlanFile(s.Slug)), true)
 }
 
 func TestACutKeepsToolCallsWithTheirResults(t *testing.T) {
@@ -122,12 +123,12 @@ func TestRenameOnlyAppendsAndKeepsTheMtime(t *testing.T) {
 	name, before := s.Place().Transcript(), w.Tree()
 	w.Register(s.ID, "")
 	w.do(w.rename(s.ID, "  A \"new\"\nname "))
-	Equal(t, w.Read(name), string(s.Bytes())+sessions.Titled(s.ID, `A "new" name`, `A "new" name`))
+	Equal(t, w.Read(name), string(s.Bytes())+claude.Titled(s.ID, `A "new" name`, `A "new" name`))
 	Equal(t, w.Tree()["/"+name].ModTime, before["/"+name].ModTime)
 	w.Append(name, "{}\n")
 	w.do(w.undo(""))
 	Equal(t, w.all()[0].Title, "Before")
-	Contains(t, w.Read(name), "{}\n"+sessions.Titled(s.ID, "Before", "Before"))
+	Contains(t, w.Read(name), "{}\n"+claude.Titled(s.ID, "Before", "Before"))
 	w.refuses(w.rename(s.ID, " \t"), "empty")
 }
 
@@ -174,7 +175,7 @@ func TestPurgeErasesEveryCopyAndLeavesTheRestUndoable(t *testing.T) {
 	w.do(w.undo(""))
 	Equal(t, len(w.all()), 1)
 	Equal(t, w.Read(other.Place().Transcript()), string(other.Bytes()))
-	Equal(t, strings.Count(w.Read(sessions.HistoryFile), sessions.Quote(other.Dir)), 1)
+	Equal(t, strings.Count(w.Read(claude.HistoryFile), rawjson.Quote(other.Dir)), 1)
 }
 
 func TestAnInterruptedPurgeErasesNothingOrEverything(t *testing.T) {
@@ -216,7 +217,7 @@ func TestTheBackupFolderCanBeOnAnotherDevice(t *testing.T) {
 	before := w.Tree()
 	w.do(w.move(w.Dir("b"), s.ID))
 	w.do(w.move(s.Dir, s.ID))
-	Equal(t, w.all()[0].Place, s.Place())
+	Equal(t, claude.PlaceOf(w.all()[0]), s.Place())
 	w.do(w.remove(s.ID))
 	for range 3 {
 		w.do(w.undo(""))

@@ -15,13 +15,14 @@ import (
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // restored deletes a session as the client's cleanup does, restores it, and returns the client's files.
 func (w *world) restored(id string) Tree {
 	w.T.Helper()
 	w.Sweep(id)
-	Equal(w.T, w.find(id)[0].Standing, sessions.Archived)
+	Equal(w.T, w.find(id)[0].Origin, sessions.Archived)
 	w.do(w.restore(id))
 	return w.Tree().Without("/ccs").Timeless()
 }
@@ -111,7 +112,7 @@ func TestChangesCarryOverToTheArchive(t *testing.T) {
 	w.do(w.move(w.Dir("c"), s.ID))
 	Equal(t, w.all()[0].Title+w.all()[0].Dir, "Renamed"+w.Dir("c"))
 	w.do(w.restore(s.ID))
-	Equal(t, w.all()[0].Title+w.all()[0].Dir+w.all()[0].Folder, "Renamed"+w.Dir("c")+sessions.FolderName(w.Dir("c")))
+	Equal(t, w.all()[0].Title+w.all()[0].Dir+w.all()[0].Folder, "Renamed"+w.Dir("c")+claude.FolderName(w.Dir("c")))
 
 	w.do(w.move(w.Dir("d"), s.ID))
 	w.Append(placeIn(w.Dir("d"), s.ID).Transcript(), string(w.Session(w.Dir("d")).Prompt("saved since the move").Bytes()))

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // part writes one stretch of a new file.
@@ -48,16 +50,16 @@ func (o *output) startLine() error {
 // counted is an output that counts the lines of what is copied to it.
 type counted struct{ to *output }
 
-func (c counted) Write(p []byte) (int, error) { return c.WriteString(sessions.View(p)) }
+func (c counted) Write(p []byte) (int, error) { return c.WriteString(text.View(p)) }
 
 func (c counted) WriteString(text string) (int, error) { return len(text), c.to.text(text) }
 
 // copyFrom writes f[from:to], spliced if there is a splice.
-func (o *output) copyFrom(f io.ReaderAt, from, to int64, splice *sessions.Splice) error {
+func (o *output) copyFrom(f io.ReaderAt, from, to int64, splice *claude.Splice) error {
 	if splice == nil {
 		return disk.Copy(o.ctx, counted{o}, f, from, to)
 	}
-	splicer := sessions.Splicer{Splice: *splice}
+	splicer := claude.Splicer{Splice: *splice}
 	return o.editLines(f, from, to, func(w io.StringWriter, line sessions.Line) error { return splicer.Write(w, line.Text) })
 }
 
@@ -76,7 +78,7 @@ func (o *output) editLines(f io.ReaderAt, from, to int64, edit func(io.StringWri
 	return err
 }
 
-func (e *Engine) filePart(path string, from, to int64, splice *sessions.Splice) part {
+func (e *Engine) filePart(path string, from, to int64, splice *claude.Splice) part {
 	return part{to - from, func(o *output) error {
 		f, err := e.FS.Open(path)
 		if err != nil {

@@ -29,8 +29,8 @@ type Item struct {
 // Contents lists all of a session's files: the live ones, and as a restore would write them those of which the
 // archive has more. The transcript is first. todos is from TodoFiles. note says what a damaged archive leaves out.
 func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[string][]string) (items []Item, note string, err error) {
-	if s.Standing > sessions.Archived {
-		return nil, "", fmt.Errorf("%q has no transcript (%s)", s.Title, s.Standing)
+	if !s.HasTranscript() {
+		return nil, "", fmt.Errorf("%q has no transcript (%s)", s.Title, s.Origin)
 	}
 	saved, err := e.savedFilesOf(s, savedChoice{})
 	if err != nil {

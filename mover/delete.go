@@ -11,6 +11,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // deletion is sessions on their way to the backup folder.
@@ -55,8 +56,8 @@ func (p *Plan) DeleteRemains(log backup.Log, purged []backup.Deleted, all []*ses
 	ids, registry := map[string]bool{}, p.home().ReadRegistry()
 	for _, one := range purged {
 		at := one.Latest()
-		place := sessions.Place{Folder: at.Folder, ID: one.ID}
-		if !sessions.IsID(one.ID) || !sessions.IsName(at.Folder) && at.Folder != "" {
+		place := claude.Place{Folder: at.Folder, ID: one.ID}
+		if !claude.IsID(one.ID) || !claude.IsName(at.Folder) && at.Folder != "" {
 			return fmt.Errorf("backup %s names the session %q in %q, which cannot be", one.By.ID, one.ID, at.Folder)
 		}
 		if disk.Exists(p.home().Path(place.Transcript())) || disk.Exists(p.home().Path(archive.ManifestFile(one.ID))) {
@@ -66,7 +67,7 @@ func (p *Plan) DeleteRemains(log backup.Log, purged []backup.Deleted, all []*ses
 			return &RunningError{Blockers: []Blocker{{ID: one.ID, Title: at.Title, Process: process}}}
 		}
 		ids[one.ID] = true
-		list = append(list, &sessions.Session{Place: place, Dir: at.Dir, Title: at.Title, Facts: &sessions.Facts{Root: one.Root}})
+		list = append(list, &sessions.Session{ID: place.ID, Folder: place.Folder, Format: claude.Format, Dir: at.Dir, Title: at.Title, Facts: &sessions.Facts{Root: one.Root}})
 	}
 	others := slices.DeleteFunc(slices.Clone(all), func(s *sessions.Session) bool { return ids[s.ID] })
 	d, err := p.startDeletion(list, others)
@@ -94,28 +95,28 @@ func (p *Plan) startDeletion(list, all []*sessions.Session) (*deletion, error) {
 		Plan: p, todos: p.home().TodoFiles(),
 		gone: map[string]bool{}, inUse: map[string]bool{}, taken: map[string]bool{}, pastes: map[string]map[string]bool{},
 	}
-	going := map[sessions.Place]bool{}
+	going := map[claude.Place]bool{}
 	for _, s := range list {
-		going[s.Place], d.gone[s.ID], d.pastes[s.ID] = true, true, map[string]bool{}
+		going[claude.PlaceOf(s)], d.gone[s.ID], d.pastes[s.ID] = true, true, map[string]bool{}
 	}
 	for _, s := range all {
-		if going[s.Place] {
+		if going[claude.PlaceOf(s)] {
 			continue
 		}
 		delete(d.gone, s.ID)
-		d.inUse[s.TeamTasks()] = true
+		d.inUse[claude.PlaceOf(s).TeamTasks()] = true
 		for _, slug := range s.Facts.Plans {
-			d.inUse[sessions.PlanFile(slug)] = true
+			d.inUse[claude.PlanFile(slug)] = true
 		}
 	}
 	p.history.rules = append(p.history.rules, dropping(d.gone))
-	if !disk.IsDir(p.home().Path(sessions.PastesDir)) {
+	if !disk.IsDir(p.home().Path(claude.PastesDir)) {
 		return d, nil
 	}
 	return d, p.home().History(d.notePastes)
 }
 
-func (d *deletion) notePastes(line sessions.HistoryLine) {
+func (d *deletion) notePastes(line claude.HistoryLine) {
 	for _, name := range line.PasteFiles() {
 		if d.gone[line.SessionID] {
 			d.pastes[line.SessionID][name] = true
@@ -137,12 +138,12 @@ func (d *deletion) recall(log backup.Log) (folders map[string][]string) {
 				folders[s.ID] = append(folders[s.ID], s.Before.Folder)
 			}
 		}
-		if !involved || !disk.IsDir(d.home().Path(sessions.PastesDir)) {
+		if !involved || !disk.IsDir(d.home().Path(claude.PastesDir)) {
 			continue
 		}
 		// Edits that cannot be read do not stop a purge, which names them.
 		_ = d.engine.Backups().EachEdit(change.ID, func(edit backup.HistoryEdit) error {
-			if line := sessions.ParseHistoryLine(edit.Before); d.gone[line.SessionID] {
+			if line := claude.ParseHistoryLine(edit.Before); d.gone[line.SessionID] {
 				d.notePastes(line)
 			}
 			return nil
@@ -153,13 +154,13 @@ func (d *deletion) recall(log backup.Log) (folders map[string][]string) {
 
 // takeFiles takes the client's files of one session. earlier names more project folders that it has been in.
 func (d *deletion) takeFiles(s *sessions.Session, earlier []string) error {
-	roots := []string{s.Transcript(), s.Sidecar()}
+	roots := []string{s.Transcript(), claude.PlaceOf(s).Sidecar()}
 	for _, name := range looseFiles(s) {
-		roots = append(roots, s.InFolder(name))
+		roots = append(roots, s.PathOf(name))
 	}
 	var shared []string
 	if d.gone[s.ID] {
-		roots = slices.Concat(roots, s.KeyedByID(), d.todos[s.ID], d.extras().Of(s.ID), d.tempRoots(s, earlier))
+		roots = slices.Concat(roots, claude.PlaceOf(s).KeyedByID(), d.todos[s.ID], d.extras().Of(s.ID), d.tempRoots(s, earlier))
 		shared = slices.Sorted(maps.Keys(d.pastes[s.ID]))
 	}
 	for _, root := range roots {
@@ -172,7 +173,7 @@ func (d *deletion) takeFiles(s *sessions.Session, earlier []string) error {
 		}
 	}
 	for _, slug := range s.Facts.Plans {
-		shared = append(shared, sessions.PlanFile(slug))
+		shared = append(shared, claude.PlanFile(slug))
 	}
 	for _, name := range shared {
 		if err := d.takeShared(name); err != nil {

@@ -12,17 +12,18 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
-	lockFile = sessions.OwnDir + "/lock"
+	lockFile = claude.OwnDir + "/lock"
 	// pendingFile names the change under way.
-	pendingFile = sessions.OwnDir + "/pending"
+	pendingFile = claude.OwnDir + "/pending"
 )
 
 // Engine runs plans on one data dir.
 type Engine struct {
-	Home sessions.Home
+	Home claude.Home
 	FS   disk.FS
 	// TempDir is the client's temporary folder. If it is empty, temporary files are left alone.
 	TempDir string
@@ -37,8 +38,8 @@ type Engine struct {
 }
 
 // New returns an engine for the real disk.
-func New(home sessions.Home) *Engine {
-	return &Engine{Home: home, FS: disk.OS{}, TempDir: sessions.TempDir(), Workers: 8, Patience: 3 * time.Second}
+func New(home claude.Home) *Engine {
+	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: 8, Patience: 3 * time.Second}
 }
 
 // Backups is the store that the engine writes to.
@@ -85,7 +86,7 @@ func (e *Engine) Prepare() error {
 	if disk.OwnedByOther(e.Home.Dir) {
 		return fmt.Errorf("%s belongs to another user, who could not read what ccs would write; run ccs as that user", e.Home.Dir)
 	}
-	return disk.MkdirIgnored(e.FS, e.Home.Path(sessions.OwnDir))
+	return disk.MkdirIgnored(e.FS, e.Home.Path(claude.OwnDir))
 }
 
 // Locked runs work as the only writer, after settling what a crash left.
@@ -165,7 +166,7 @@ func (e *Engine) settle(ctx context.Context) error {
 	if erasure, ok := parseErasure(id); ok {
 		return e.erase(ctx, erasure)
 	}
-	if !sessions.IsName(id) {
+	if !claude.IsName(id) {
 		return nil
 	}
 	m, err := e.Backups().Load(id)
@@ -223,7 +224,7 @@ func (e *RunningError) Error() string {
 }
 
 // Blocks reports whether a session cannot be moved, deleted or rewritten now.
-func (e *Engine) Blocks(registry sessions.Registry, id string) *sessions.Process {
+func (e *Engine) Blocks(registry claude.Registry, id string) *sessions.Process {
 	if process := registry.Blocking(id); process != nil && (process.Unsure == "" || !e.AssumeStopped) {
 		return process
 	}
@@ -253,7 +254,7 @@ func rewritten(m *backup.Manifest) (list []backup.Session) {
 	}
 	for _, s := range m.Sessions {
 		for _, at := range []*backup.Location{s.Before, s.After} {
-			if at != nil && touched[sessions.Place{Folder: at.Folder, ID: s.ID}.Transcript()] {
+			if at != nil && touched[claude.Place{Folder: at.Folder, ID: s.ID}.Transcript()] {
 				list = append(list, s)
 				break
 			}

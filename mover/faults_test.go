@@ -12,8 +12,8 @@ import (
 
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
 )
 
 // scenarios sets up one change of each kind, and returns its planner.
@@ -37,7 +37,7 @@ var scenarios = map[string]func(w *world) mover.Planner{
 		w.Write(memory(from, "notes.md"), "ours")
 		w.Write(memory(to, "MEMORY.md"), "- [Theirs](notes.md)\n")
 		w.Write(memory(to, "notes.md"), "theirs")
-		w.Write(w.Home.StateFile(), `{"projects":{`+sessions.Quote(from)+`:{"trusted":true}}}`)
+		w.Write(w.Home.StateFile(), `{"projects":{`+rawjson.Quote(from)+`:{"trusted":true}}}`)
 		move := w.moveProject(from, to)
 		return func(p *mover.Plan) error { return errors.Join(move(p), p.CopySettings(from, to)) }
 	},

@@ -9,6 +9,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // archivePending starts the mark of a write to the archive. The write's journal follows it.
@@ -72,7 +73,7 @@ func (p *Plan) markEdited(s *sessions.Session, name string) error {
 }
 
 // follow carries a move, or with no splice a rename, over to the archive and to what retention left.
-func (p *Plan) follow(id string, to backup.Location, splice *sessions.Splice) error {
+func (p *Plan) follow(id string, to backup.Location, splice *claude.Splice) error {
 	m, err := p.engine.Archive().Load(id)
 	if m != nil {
 		if splice != nil {
@@ -93,12 +94,12 @@ func (p *Plan) follow(id string, to backup.Location, splice *sessions.Splice) er
 // followUndo is for the archive and notes that were written since the change, and so cannot just be put back.
 func (p *Plan) followUndo(change *backup.Change) error {
 	for _, s := range change.Sessions {
-		var splice *sessions.Splice
+		var splice *claude.Splice
 		switch p.owner = s.ID; {
 		case s.Before == nil || s.After == nil || *s.Before == *s.After:
 			continue
 		case s.Before.Title == s.After.Title:
-			splice = &sessions.Splice{From: s.After.Dir, To: s.Before.Dir, Retract: true}
+			splice = &claude.Splice{From: s.After.Dir, To: s.Before.Dir, Retract: true}
 		}
 		if err := p.follow(s.ID, *s.Before, splice); err != nil {
 			return err

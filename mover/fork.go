@@ -13,6 +13,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Fork says what copy of a session to make.
@@ -28,12 +29,12 @@ type Fork struct {
 type forking struct {
 	*Plan
 	source *sessions.Session
-	place  sessions.Place
+	place  claude.Place
 	how    transfer
 	// cut has only its Offset for a whole fork.
-	cut sessions.Cut
+	cut claude.Cut
 	// results names the persisted outputs that the copied lines point at.
-	results map[string]sessions.Place
+	results map[string]claude.Place
 	// saved has the files of which the archive has more than is live, and late those that began after the cut.
 	saved savedFiles
 	late  map[string]bool
@@ -41,8 +42,8 @@ type forking struct {
 
 // Fork plans a copy that owns all its files. The original, which may be running, is only read.
 func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
-	if s.Standing > sessions.Archived {
-		return fmt.Errorf("%q has no transcript to fork (%s)", s.Title, s.Standing)
+	if !s.HasTranscript() {
+		return fmt.Errorf("%q has no transcript to fork (%s)", s.Title, s.Origin)
 	}
 	if s.Empty() {
 		return errors.New("the session has no messages to fork")
@@ -51,8 +52,8 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	if fork.To != "" {
 		to, folder = fork.To, p.folderFor(fork.To, s)
 	}
-	f := forking{Plan: p, source: s, place: sessions.Place{Folder: folder, ID: fork.ID}, results: map[string]sessions.Place{}}
-	f.how = transfer{keep: true, splice: &sessions.Splice{
+	f := forking{Plan: p, source: s, place: claude.Place{Folder: folder, ID: fork.ID}, results: map[string]claude.Place{}}
+	f.how = transfer{keep: true, splice: &claude.Splice{
 		From: s.Dir, To: to, Renamed: p.wasRenamed(s.Dir, to, []*sessions.Session{s}), NewID: fork.ID, Sidecar: p.home().Path(f.place.Sidecar()),
 	}}
 	var err error
@@ -62,7 +63,7 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	if note := f.saved.lossNote(); note != "" {
 		p.note("%s", note)
 	}
-	title := sessions.ForkTitle(s.Title)
+	title := claude.ForkTitle(s.Title)
 	p.Action, p.owner = backup.Fork, fork.ID
 	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: &backup.Location{Folder: folder, Dir: to, Title: title}, Root: s.Facts.Root})
 	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copySaved, f.copyToolResults, f.copyKeyed} {
@@ -70,15 +71,15 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 			return err
 		}
 	}
-	if _, err := p.put(f.place.Sidecar()+"/"+sessions.TitleFile, sessions.TitleFileContent(title, p.CreatedAt)); err != nil {
+	if _, err := p.put(f.place.Sidecar()+"/"+claude.TitleFile, claude.TitleFileContent(title, p.CreatedAt)); err != nil {
 		return err
 	}
-	trailer := sessions.Titled(fork.ID, title, title)
+	trailer := claude.Titled(fork.ID, title, title)
 	if fork.Turn > 0 {
-		trailer += sessions.EndsAt(fork.ID, f.cut.Prompt, f.cut.Leaf)
+		trailer += claude.EndsAt(fork.ID, f.cut.Prompt, f.cut.Leaf)
 	}
 	if to != "" {
-		trailer += sessions.Relocated(fork.ID, to, to != s.Dir || s.Facts.Worktree == "")
+		trailer += claude.Relocated(fork.ID, to, to != s.Dir || s.Facts.Worktree == "")
 	}
 	lines := p.engine.filePart(p.home().Path(s.Transcript()), 0, f.cut.Offset, f.how.splice)
 	if whole, isSaved := f.saved.find(s.Transcript()); isSaved {
@@ -98,53 +99,53 @@ func (f *forking) findCut(turn int) error {
 		return errors.New(f.source.Problem)
 	}
 	if f.cut.Offset = f.source.Facts.Read; turn != 0 {
-		if f.cut, err = sessions.CutAfter(transcript, turn); err != nil {
+		if f.cut, err = claude.CutAfter(transcript, turn); err != nil {
 			return err
 		}
 		if f.cut.Turn > turn {
 			f.note("turn %d stays in, because it began while a tool was running", f.cut.Turn)
 		}
 	}
-	return sessions.ToolResultsIn(transcript, f.cut.Offset, f.results)
+	return claude.ToolResultsIn(transcript, f.cut.Offset, f.results)
 }
 
 // copySidecar copies the subagents that began before the cut, and the other files of the sidecar.
 func (f *forking) copySidecar() error {
-	s, late := f.source, map[string]bool{f.source.Sidecar() + "/" + sessions.TitleFile: true}
+	s, late := f.source, map[string]bool{claude.PlaceOf(f.source).Sidecar() + "/" + claude.TitleFile: true}
 	f.late = late
 	for _, name := range s.Files {
-		if !sessions.HoldsRecords(name) {
+		if !claude.HoldsRecords(name) {
 			continue
 		}
 		agent, err := s.OpenFile(name)
 		if err != nil {
 			return err
 		}
-		start, err := sessions.StartOf(agent)
+		start, err := claude.StartOf(agent)
 		if !f.cut.At.IsZero() && start.After(f.cut.At) {
-			late[s.InFolder(name)], late[s.InFolder(strings.TrimSuffix(name, sessions.TranscriptExt)+sessions.AgentMetaExt)] = true, true
+			late[s.PathOf(name)], late[s.PathOf(strings.TrimSuffix(name, claude.TranscriptExt)+claude.AgentMetaExt)] = true, true
 		} else {
-			err = errors.Join(err, sessions.ToolResultsIn(agent, agent.Size(), f.results))
+			err = errors.Join(err, claude.ToolResultsIn(agent, agent.Size(), f.results))
 		}
 		if err := errors.Join(err, agent.Close()); err != nil {
 			return err
 		}
 	}
 	for _, name := range looseFiles(s) {
-		if !f.wantsLive(s.InFolder(name)) || !disk.Exists(f.home().Path(s.InFolder(name))) {
+		if !f.wantsLive(s.PathOf(name)) || !disk.Exists(f.home().Path(s.PathOf(name))) {
 			continue
 		}
-		if _, err := f.carry(s.InFolder(name), f.place.Sidecar()+"/"+sessions.SubagentsDir+"/"+name, f.how); err != nil {
+		if _, err := f.carry(s.PathOf(name), f.place.Sidecar()+"/"+claude.SubagentsDir+"/"+name, f.how); err != nil {
 			return err
 		}
 	}
-	return f.carryTree(s.Sidecar(), f.place.Sidecar(), f.how, f.wantsLive)
+	return f.carryTree(claude.PlaceOf(s).Sidecar(), f.place.Sidecar(), f.how, f.wantsLive)
 }
 
 // wants reports whether the fork gets a copy of one of the session's other files.
 func (f *forking) wants(name string) bool {
 	_, named := f.results[path.Base(name)]
-	unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == sessions.ToolResultsDir && !named
+	unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == claude.ToolResultsDir && !named
 	return !f.late[name] && !unused && path.Base(name) != ".lock"
 }
 
@@ -157,7 +158,7 @@ func (f *forking) wantsLive(name string) bool {
 // copySaved copies the other files of which the archive has more than is live.
 func (f *forking) copySaved() error {
 	for _, file := range f.saved.files {
-		target := f.source.Carry(file.Path, f.place)
+		target := claude.PlaceOf(f.source).Carry(file.Path, f.place)
 		isShared := target == file.Path // As a plan is.
 		if file.Path == f.source.Transcript() || !f.wants(file.Path) || isShared && file.Live.Kind != disk.Missing {
 			continue
@@ -177,15 +178,15 @@ func (f *forking) copySaved() error {
 
 // copyToolResults fetches the outputs that are another session's, as in the client's own forks.
 func (f *forking) copyToolResults() error {
-	folders, err := os.ReadDir(f.home().Path(sessions.ProjectsDir))
+	folders, err := os.ReadDir(f.home().Path(claude.ProjectsDir))
 	if disk.IsMissing(err) {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.results)) {
-		tail := "/" + sessions.ToolResultsDir + "/" + name
+		tail := "/" + claude.ToolResultsDir + "/" + name
 		// Its owner may have been moved since the path was recorded.
 		for _, folder := range folders {
-			source := sessions.Place{Folder: folder.Name(), ID: f.results[name].ID}.Sidecar() + tail
+			source := claude.Place{Folder: folder.Name(), ID: f.results[name].ID}.Sidecar() + tail
 			if err == nil && f.published[f.place.Sidecar()+tail] == nil && disk.Exists(f.home().Path(source)) {
 				_, err = f.carry(source, f.place.Sidecar()+tail, f.how)
 			}
@@ -197,7 +198,7 @@ func (f *forking) copyToolResults() error {
 // copyKeyed copies checkpoints and tasks.
 func (f *forking) copyKeyed() error {
 	targets := f.place.KeyedByID()
-	for i, source := range f.source.KeyedByID() {
+	for i, source := range claude.PlaceOf(f.source).KeyedByID() {
 		if !disk.IsDir(f.home().Path(source)) {
 			continue
 		}

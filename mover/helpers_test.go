@@ -15,6 +15,7 @@ import (
 	. "ccs/internal/fixture"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // world adds an engine, on a disk that can be hooked, to a scratch data dir.
@@ -101,8 +102,8 @@ func (w *world) onceAt(op, suffix string, do func()) {
 	}
 }
 
-func placeIn(dir, id string) sessions.Place {
-	return sessions.Place{Folder: sessions.FolderName(dir), ID: id}
+func placeIn(dir, id string) claude.Place {
+	return claude.Place{Folder: claude.FolderName(dir), ID: id}
 }
 
 func (w *world) small(dir string) *demo.Transcript {
@@ -168,7 +169,7 @@ func (w *world) repair(id string) mover.Planner {
 	f, err := s.Open()
 	Must(w.T, err)
 	defer f.Close()
-	damage, err := sessions.FindDamage(f)
+	damage, err := claude.FindDamage(f)
 	Must(w.T, err)
 	return func(p *mover.Plan) error { return p.Repair(s, damage) }
 }

@@ -8,10 +8,11 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // historyRule returns what becomes of a line of history.jsonl: the same text, another, or none.
-type historyRule func(sessions.HistoryLine) (text string, keep bool)
+type historyRule func(claude.HistoryLine) (text string, keep bool)
 
 // historyRewrite is all that a change does to history.jsonl, which is rewritten once.
 type historyRewrite struct {
@@ -28,7 +29,7 @@ func (p *Plan) planHistory() error {
 		return nil
 	}
 	p.owner = ""
-	source := sessions.HistoryFile
+	source := claude.HistoryFile
 	if !disk.Exists(p.engine.path(source)) {
 		source = ""
 	}
@@ -42,7 +43,7 @@ func (p *Plan) planHistory() error {
 	if err != nil || p.HistoryLines == 0 {
 		return err
 	}
-	s, err := p.add(source, sessions.HistoryFile)
+	s, err := p.add(source, claude.HistoryFile)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (h *historyRewrite) write(o *output, current sessions.File, record func(bac
 		if err := reversed.putBack(position, insert); err != nil {
 			return err
 		}
-		parsed := sessions.ParseHistoryLine(line.Text)
+		parsed := claude.ParseHistoryLine(line.Text)
 		text, keep, err := h.apply(reversed, parsed)
 		if err != nil {
 			return err
@@ -109,7 +110,7 @@ func (h *historyRewrite) write(o *output, current sessions.File, record func(bac
 	return reversed.putBack(math.MaxInt, insert)
 }
 
-func (h *historyRewrite) apply(reversed *reversal, line sessions.HistoryLine) (text string, keep bool, err error) {
+func (h *historyRewrite) apply(reversed *reversal, line claude.HistoryLine) (text string, keep bool, err error) {
 	original, edited, err := reversed.original(line.Text)
 	if err != nil || edited {
 		return original, original != "", err
@@ -127,8 +128,8 @@ func (h *historyRewrite) apply(reversed *reversal, line sessions.HistoryLine) (t
 }
 
 // follow repoints the lines of moved sessions, given by id. Lines typed in a subdirectory keep their tail.
-func (h *historyRewrite) follow(moves map[string]*sessions.Splice) {
-	h.rules = append(h.rules, func(line sessions.HistoryLine) (string, bool) {
+func (h *historyRewrite) follow(moves map[string]*claude.Splice) {
+	h.rules = append(h.rules, func(line claude.HistoryLine) (string, bool) {
 		move := moves[line.SessionID]
 		if move == nil {
 			return line.Text, true
@@ -146,5 +147,5 @@ func (h *historyRewrite) follow(moves map[string]*sessions.Splice) {
 
 // dropping is the rule that takes out the lines of some sessions.
 func dropping(ids map[string]bool) historyRule {
-	return func(line sessions.HistoryLine) (string, bool) { return line.Text, !ids[line.SessionID] }
+	return func(line claude.HistoryLine) (string, bool) { return line.Text, !ids[line.SessionID] }
 }

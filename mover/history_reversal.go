@@ -7,6 +7,7 @@ import (
 
 	"ccs/backup"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // reversal takes back recorded edits during one pass over history.jsonl. The lines stay in the file
@@ -103,7 +104,7 @@ type historyOutline struct {
 func outline(history sessions.File, seed maphash.Seed) (*historyOutline, error) {
 	o := &historyOutline{times: []int64{0}}
 	err := sessions.Lines(history, 0, history.Size(), func(line sessions.Line) error {
-		parsed := sessions.ParseHistoryLine(line.Text)
+		parsed := claude.ParseHistoryLine(line.Text)
 		o.hashes = append(o.hashes, maphash.String(seed, parsed.Text))
 		o.times = append(o.times, parsed.At)
 		return nil
@@ -117,6 +118,6 @@ func (o *historyOutline) positionFor(edit backup.HistoryEdit) int {
 	if edit.Position >= 0 && edit.Position < len(o.times) && o.times[edit.Position] == edit.Follows {
 		return edit.Position
 	}
-	position, _ := slices.BinarySearch(o.times[1:], sessions.ParseHistoryLine(edit.Before).At+1)
+	position, _ := slices.BinarySearch(o.times[1:], claude.ParseHistoryLine(edit.Before).At+1)
 	return position
 }

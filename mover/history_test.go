@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func prompts(id, dir string, count, length int) string {
 	var lines strings.Builder
 	for i := range count {
 		fmt.Fprintf(&lines, `{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n",
-			strings.Repeat("x", length), i, sessions.Quote(dir), id)
+			strings.Repeat("x", length), i, rawjson.Quote(dir), id)
 	}
 	return lines.String()
 }
@@ -23,20 +24,20 @@ func prompts(id, dir string, count, length int) string {
 func TestABackupHasOnlyTheHistoryLinesThatChanged(t *testing.T) {
 	w := with(New(t))
 	s := w.small("a")
-	w.Append(sessions.HistoryFile, prompts("bystander", "/x", 100, 10)+prompts(s.ID, s.Dir, 2, 20_000))
-	w.Append(sessions.HistoryFile, "{\"display\":\"\xff\",\"sessionId\":\""+s.ID+"\"}\n")
-	before := w.Read(sessions.HistoryFile)
+	w.Append(claude.HistoryFile, prompts("bystander", "/x", 100, 10)+prompts(s.ID, s.Dir, 2, 20_000))
+	w.Append(claude.HistoryFile, "{\"display\":\"\xff\",\"sessionId\":\""+s.ID+"\"}\n")
+	before := w.Read(claude.HistoryFile)
 	w.do(w.remove(s.ID))
 	Lacks(t, w.backupText(), "bystander")
 	w.do(w.undo(""))
-	Equal(t, w.Read(sessions.HistoryFile), before)
+	Equal(t, w.Read(claude.HistoryFile), before)
 }
 
 func TestEditedHistoryLinesAreNotHeldInMemory(t *testing.T) {
 	const count, length = 4000, 4000
 	w := with(New(t))
 	s, other := w.small("a"), w.small("a")
-	w.Append(sessions.HistoryFile, prompts(s.ID, s.Dir, count, length))
+	w.Append(claude.HistoryFile, prompts(s.ID, s.Dir, count, length))
 	liveHeap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -61,7 +62,7 @@ func TestEditedHistoryLinesAreNotHeldInMemory(t *testing.T) {
 	bounded(func() { w.do(w.remove(s.ID, other.ID)) })
 	bounded(func() { Must(t, w.erase(mover.Erasure{Sessions: []string{other.ID}})) })
 	bounded(func() { w.do(w.undo("")) })
-	Equal(t, strings.Count(w.Read(sessions.HistoryFile), s.ID), count+1)
+	Equal(t, strings.Count(w.Read(claude.HistoryFile), s.ID), count+1)
 }
 
 func TestDamagedHistoryEditsAreNamedAndNeverApplied(t *testing.T) {
@@ -76,5 +77,5 @@ func TestDamagedHistoryEditsAreNamedAndNeverApplied(t *testing.T) {
 	plan := w.do(w.undo(""))
 	Contains(t, strings.Join(plan.Notes, "\n"), "damaged")
 	Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes()))
-	Equal(t, w.Read(sessions.HistoryFile), "")
+	Equal(t, w.Read(claude.HistoryFile), "")
 }

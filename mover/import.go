@@ -14,31 +14,32 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // importing is another data dir's sessions on their way into this one. That dir is only read.
 type importing struct {
 	*Plan
 	from  *Engine
-	paths sessions.PathMap
+	paths claude.PathMap
 	todos map[string][]string
 	own   map[string]*sessions.Session
 	// renamed caches, by mapping, whether /rewind may write to its directory.
-	renamed map[sessions.Mapping]bool
+	renamed map[claude.Mapping]bool
 	// firstRecords has the first record of each arriving transcript that continues one here, by the id here.
 	firstRecords map[string]uint64
 }
 
 // Import plans taking in the sessions of another data dir, with their notes, memory and prompt history.
 // A session that is here already gains the lines that it lacks or, if both went on, arrives as a fork.
-func (p *Plan) Import(from sessions.Home, arriving, own []*sessions.Session, paths sessions.PathMap) error {
+func (p *Plan) Import(from claude.Home, arriving, own []*sessions.Session, paths claude.PathMap) error {
 	p.Action = backup.Import
 	m := importing{
 		Plan: p, from: New(from), paths: paths, todos: from.TodoFiles(),
-		own: map[string]*sessions.Session{}, renamed: map[sessions.Mapping]bool{}, firstRecords: map[string]uint64{},
+		own: map[string]*sessions.Session{}, renamed: map[claude.Mapping]bool{}, firstRecords: map[string]uint64{},
 	}
 	for _, s := range slices.Backward(own) {
-		if s.Standing <= sessions.Archived {
+		if s.HasTranscript() {
 			m.own[s.ID] = s
 		}
 	}
@@ -49,7 +50,7 @@ func (p *Plan) Import(from sessions.Home, arriving, own []*sessions.Session, pat
 	dirs := slices.Sorted(maps.Keys(byDir))
 	for _, dir := range dirs {
 		if _, to := m.mapped(dir); to != dir {
-			m.renamed[sessions.Mapping{From: dir, To: to}] = p.wasRenamed(dir, to, byDir[dir])
+			m.renamed[claude.Mapping{From: dir, To: to}] = p.wasRenamed(dir, to, byDir[dir])
 		}
 	}
 	for _, s := range arriving {
@@ -70,17 +71,17 @@ func (p *Plan) Import(from sessions.Home, arriving, own []*sessions.Session, pat
 	return m.importHistory(ids)
 }
 
-func (m importing) mapped(dir string) (sessions.Splice, string) {
+func (m importing) mapped(dir string) (claude.Splice, string) {
 	splice, to := m.paths.Splice(dir)
 	if to != dir {
 		to = disk.Resolve(to)
 	}
-	splice.Renamed = m.renamed[sessions.Mapping{From: dir, To: to}]
+	splice.Renamed = m.renamed[claude.Mapping{From: dir, To: to}]
 	return splice, to
 }
 
 func (m importing) session(s *sessions.Session) error {
-	if s.Standing > sessions.Archived {
+	if !s.HasTranscript() {
 		if m.owner = s.ID; m.own[s.ID] != nil {
 			return nil
 		}
@@ -88,7 +89,7 @@ func (m importing) session(s *sessions.Session) error {
 	}
 	id, title := s.ID, s.Title
 	for here := m.own[id]; here != nil; here = m.own[id] {
-		relation, err := sessions.Relate(here, s)
+		relation, err := claude.Relate(here, s)
 		switch {
 		case err != nil || relation.Covered:
 			return err
@@ -98,7 +99,7 @@ func (m importing) session(s *sessions.Session) error {
 			}
 			return m.write(s, id, here.Title, here)
 		}
-		id, title = relation.ForkID(id), sessions.ForkTitle(s.Title)
+		id, title = relation.ForkID(id), claude.ForkTitle(s.Title)
 	}
 	if id != s.ID {
 		m.note("%q went on both here and there, so the other line arrives as a fork", s.Title)
@@ -116,19 +117,19 @@ func firstRecordOf(s *sessions.Session) (uint64, error) {
 		return 0, err
 	}
 	defer f.Close()
-	return sessions.FirstRecord(f)
+	return claude.FirstRecord(f)
 }
 
 // write plans a session's files under an id. here is what this data dir has of it, or nil.
 func (m importing) write(s *sessions.Session, id, title string, here *sessions.Session) error {
 	splice, to := m.mapped(s.Dir)
-	place := sessions.Place{Folder: s.Folder, ID: id}
-	if here != nil && (here.Standing == sessions.Live || disk.IsDir(here.Dir)) {
+	place := claude.Place{Folder: s.Folder, ID: id}
+	if here != nil && (here.IsLive() || disk.IsDir(here.Dir)) {
 		if place.Folder = here.Folder; to != here.Dir {
-			splice, to = sessions.Splice{From: s.Dir, To: here.Dir}, here.Dir
+			splice, to = claude.Splice{From: s.Dir, To: here.Dir}, here.Dir
 		}
 	} else if to != s.Dir {
-		place.Folder = sessions.FolderName(to)
+		place.Folder = claude.FolderName(to)
 	}
 	if splice.Owner, splice.Sidecar = id, m.home().Path(place.Sidecar()); id != s.ID {
 		splice.NewID = id
@@ -137,7 +138,7 @@ func (m importing) write(s *sessions.Session, id, title string, here *sessions.S
 	if here != nil {
 		m.Sessions[len(m.Sessions)-1].Before = &backup.Location{Folder: here.Folder, Dir: here.Dir, Title: here.Title}
 	} else if id == s.ID {
-		if err := m.archive(s, splice, place.Folder, to); err != nil || s.Standing == sessions.Archived {
+		if err := m.archive(s, splice, place.Folder, to); err != nil || s.Origin == sessions.Archived {
 			return err
 		}
 	}
@@ -147,40 +148,40 @@ func (m importing) write(s *sessions.Session, id, title string, here *sessions.S
 	}
 	for i := 0; i < len(items) && err == nil; i++ {
 		var step *step
-		step, err = m.file(items[i], s.Carry(items[i].Name, place), splice, here)
+		step, err = m.file(items[i], claude.PlaceOf(s).Carry(items[i].Name, place), splice, here)
 		if step == nil || i > 0 {
 			continue
 		}
 		if to != s.Dir {
-			step.content = append(step.content, linesPart(sessions.Relocated(id, to, s.Facts.Worktree != "")))
+			step.content = append(step.content, linesPart(claude.Relocated(id, to, s.Facts.Worktree != "")))
 		}
 		if id != s.ID {
-			step.content = append(step.content, linesPart(sessions.Titled(id, title, title)))
+			step.content = append(step.content, linesPart(claude.Titled(id, title, title)))
 		}
 	}
 	return err
 }
 
 // file returns no step for a file that stays as it is here. here is the session that the arriving one goes on from, or nil.
-func (m importing) file(item Item, name string, splice sessions.Splice, here *sessions.Session) (s *step, err error) {
+func (m importing) file(item Item, name string, splice claude.Splice, here *sessions.Session) (s *step, err error) {
 	have, source := disk.StampOf(m.home().Path(name)), ""
 	if have.Kind != disk.Missing {
 		source = name
 	}
 	content := []part{writtenPart(item.Size, item.Write)}
 	switch {
-	case m.published[name] != nil, splice.NewID != "" && strings.HasSuffix(name, "/"+sessions.TitleFile):
+	case m.published[name] != nil, splice.NewID != "" && strings.HasSuffix(name, "/"+claude.TitleFile):
 		return nil, nil
 	case here != nil && name == here.Transcript() && m.lacksItsStart(here):
 		content = []part{splicedPart(item.Size, splice, item.Write)}
-	case sessions.HoldsRecords(name):
+	case claude.HoldsRecords(name):
 		if content, err = m.records(item, source, splice); err != nil {
 			return nil, err
 		}
 	case source == "":
 	case m.hasSame(item, name):
 		return nil, nil
-	case here == nil || strings.HasPrefix(name, sessions.PlansDir+"/"):
+	case here == nil || strings.HasPrefix(name, claude.PlansDir+"/"):
 		// Nothing says which of the two descends from the other, so both are kept.
 		extension := path.Ext(name)
 		beside := strings.TrimSuffix(name, extension) + ".imported" + extension
@@ -196,7 +197,7 @@ func (m importing) file(item Item, name string, splice sessions.Splice, here *se
 	if s, err = m.add(source, name, content...); err != nil {
 		return nil, err
 	}
-	if s.After.ModTime = item.ModTime; strings.HasPrefix(name, sessions.CheckpointsDir+"/") {
+	if s.After.ModTime = item.ModTime; strings.HasPrefix(name, claude.CheckpointsDir+"/") {
 		s.After.Mode = item.Mode&0o777 | disk.FileMode
 	}
 	if source != "" && s.seen != have {
@@ -214,7 +215,7 @@ func (m importing) lacksItsStart(here *sessions.Session) bool {
 		return false
 	}
 	defer live.Close()
-	first, err := sessions.FirstRecord(live)
+	first, err := claude.FirstRecord(live)
 	return err == nil && (first != m.firstRecords[here.ID] || here.Incomplete && live.Size() != here.Bytes)
 }
 
@@ -226,7 +227,7 @@ func (m importing) hasSame(item Item, name string) bool {
 }
 
 // records gives the content of a file of records. source is the one here, or empty.
-func (m importing) records(item Item, source string, splice sessions.Splice) ([]part, error) {
+func (m importing) records(item Item, source string, splice claude.Splice) ([]part, error) {
 	arriving := splicedPart(item.Size, splice, item.Write)
 	if source == "" {
 		return []part{arriving}, nil
@@ -236,18 +237,18 @@ func (m importing) records(item Item, source string, splice sessions.Splice) ([]
 		return nil, err
 	}
 	defer ours.Close()
-	known, err := sessions.KeysOf(ours)
+	known, err := claude.KeysOf(ours)
 	if err != nil {
 		return nil, err
 	}
 	lacking := part{size: item.Size, write: func(o *output) error {
-		return (&splicing{to: o, splicer: sessions.Splicer{Splice: splice}, known: known, filters: true}).run(item.Write)
+		return (&splicing{to: o, splicer: claude.Splicer{Splice: splice}, known: known, filters: true}).run(item.Write)
 	}}
 	return []part{m.engine.filePart(m.home().Path(source), 0, ours.Size(), nil), linesPart(""), lacking}, nil
 }
 
 // archive carries over what the other data dir has saved, so that it stays kept for good.
-func (m importing) archive(s *sessions.Session, splice sessions.Splice, folder, dir string) error {
+func (m importing) archive(s *sessions.Session, splice claude.Splice, folder, dir string) error {
 	saved, err := m.from.Archive().Load(s.ID)
 	if saved == nil {
 		return unlessDamaged(err)

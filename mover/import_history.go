@@ -6,11 +6,12 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // importHistory plans taking in the prompt history of the sessions with these ids.
 func (m importing) importHistory(ids map[string]bool) error {
-	if !disk.Exists(m.from.Home.Path(sessions.HistoryFile)) {
+	if !disk.Exists(m.from.Home.Path(claude.HistoryFile)) {
 		return nil
 	}
 	mapped := map[string]string{}
@@ -22,7 +23,7 @@ func (m importing) importHistory(ids map[string]bool) error {
 		return mapped[dir]
 	}
 	m.history.takeBack = func() (backup.Edits, error) {
-		f, err := m.from.Home.Open(sessions.HistoryFile)
+		f, err := m.from.Home.Open(claude.HistoryFile)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +43,7 @@ type arrivingHistory struct {
 
 func (a *arrivingHistory) Each(visit func(int64, backup.HistoryEdit) error) error {
 	return sessions.Lines(a, 0, a.Size(), func(line sessions.Line) error {
-		parsed := sessions.ParseHistoryLine(line.Text)
+		parsed := claude.ParseHistoryLine(line.Text)
 		if !a.ids[parsed.SessionID] {
 			return nil
 		}
@@ -52,10 +53,10 @@ func (a *arrivingHistory) Each(visit func(int64, backup.HistoryEdit) error) erro
 
 func (a *arrivingHistory) At(offset int64) (backup.HistoryEdit, error) {
 	line, err := a.lines.At(offset)
-	return a.asEdit(sessions.ParseHistoryLine(line)), err
+	return a.asEdit(claude.ParseHistoryLine(line)), err
 }
 
-func (a *arrivingHistory) asEdit(line sessions.HistoryLine) backup.HistoryEdit {
+func (a *arrivingHistory) asEdit(line claude.HistoryLine) backup.HistoryEdit {
 	edit := backup.HistoryEdit{Before: line.Text, Position: -1}
 	if to := a.mapDir(line.Project); to != line.Project {
 		edit.Before = line.WithProject(to)

@@ -11,7 +11,9 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/internal/gitdir"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -20,14 +22,14 @@ const (
 )
 
 func memoryOf(dir string) string {
-	return sessions.Place{Folder: sessions.FolderName(dir)}.InFolder(sessions.MemoryDir)
+	return claude.Place{Folder: claude.FolderName(dir)}.InFolder(claude.MemoryDir)
 }
 
 // memoryMerge is one memory folder on its way into another.
 type memoryMerge struct {
 	*Plan
 	// origin is the data dir that has the source.
-	origin               sessions.Home
+	origin               claude.Home
 	source, target, from string
 	how                  transfer
 	// renamed holds the old and the new name of each file that would have overwritten another.
@@ -72,7 +74,7 @@ func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session)
 }
 
 // memoryFiles looks through a folder that is a symlink, and through none inside it.
-func memoryFiles(home sessions.Home, folder string) (names []string, err error) {
+func memoryFiles(home claude.Home, folder string) (names []string, err error) {
 	children, err := os.ReadDir(home.Path(folder))
 	if disk.IsMissing(err) {
 		return nil, nil
@@ -89,7 +91,7 @@ func memoryFiles(home sessions.Home, folder string) (names []string, err error) 
 }
 
 // importMemory merges a directory's memory from another data dir.
-func (p *Plan) importMemory(origin sessions.Home, from, to string) error {
+func (p *Plan) importMemory(origin claude.Home, from, to string) error {
 	m := memoryMerge{Plan: p, origin: origin, source: memoryOf(from), target: memoryOf(to), from: from, how: transfer{keep: true}, stepsBefore: len(p.steps)}
 	names, err := memoryFiles(origin, m.source)
 	if err != nil || names == nil || p.memories[m.source] {
@@ -118,9 +120,9 @@ func (m *memoryMerge) carry(source, destination string, how transfer) (*step, er
 
 // usesMemory reports whether a session shares dir's project folder, or is in one of its worktrees.
 func usesMemory(list map[string]*sessions.Session, dir string) bool {
-	folder, checked := sessions.FolderName(dir), map[string]bool{}
+	folder, checked := claude.FolderName(dir), map[string]bool{}
 	for _, s := range list {
-		if s.Standing > sessions.Archived {
+		if !s.HasTranscript() {
 			continue
 		}
 		if s.Folder == folder || !checked[s.Dir] && gitdir.Describe(s.Dir).Root == dir {
@@ -189,7 +191,7 @@ func (m *memoryMerge) mergeIndex() error {
 	if err != nil && !disk.IsMissing(err) {
 		return err
 	}
-	heading := "\n## Moved from " + sessions.OneLine(m.from, 300) + "\n\n"
+	heading := "\n## Moved from " + text.OneLine(m.from, 300) + "\n\n"
 	if m.renamed == nil && len(m.steps) == m.stepsBefore && bytes.Contains(theirs, []byte(heading)) {
 		return nil // It was imported before, and has no new file.
 	}

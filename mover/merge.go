@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // version is one state of a file of records, on its way to where a plan puts it.
@@ -11,20 +12,20 @@ type version struct {
 	path string
 	size int64
 	// splice, if set, fits the lines to that place.
-	splice *sessions.Splice
+	splice *claude.Splice
 }
 
-func (e *Engine) keysOf(path string) (sessions.Keys, error) {
+func (e *Engine) keysOf(path string) (claude.Keys, error) {
 	f, err := e.FS.Open(path)
 	if err != nil {
-		return sessions.Keys{}, err
+		return claude.Keys{}, err
 	}
 	defer f.Close()
-	return sessions.KeysOf(f)
+	return claude.KeysOf(f)
 }
 
 // lackingPart writes the lines of a version that none of the known files has.
-func (e *Engine) lackingPart(v version, known []sessions.Keys) part {
+func (e *Engine) lackingPart(v version, known []claude.Keys) part {
 	return part{size: v.size, write: func(o *output) error {
 		f, err := e.FS.Open(v.path)
 		if err != nil {
@@ -35,7 +36,7 @@ func (e *Engine) lackingPart(v version, known []sessions.Keys) part {
 			text := line.Text
 			if v.splice != nil {
 				var spliced strings.Builder
-				_ = (&sessions.Splicer{Splice: *v.splice}).Write(&spliced, text) // A builder takes anything.
+				_ = (&claude.Splicer{Splice: *v.splice}).Write(&spliced, text) // A builder takes anything.
 				text = spliced.String()
 			}
 			for _, keys := range known {
@@ -52,7 +53,7 @@ func (e *Engine) lackingPart(v version, known []sessions.Keys) part {
 func (e *Engine) mergedParts(versions []version) ([]part, error) {
 	first := versions[0]
 	parts := []part{e.filePart(first.path, 0, first.size, first.splice)}
-	var known []sessions.Keys
+	var known []claude.Keys
 	for i, v := range versions[1:] {
 		keys, err := e.keysOf(versions[i].path)
 		if err != nil {

@@ -12,8 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // modelled is what a session should be. The model keeps a deleted one too.
@@ -53,7 +54,7 @@ func (m *machine) say(id string, s *modelled) {
 	word, turn := fmt.Sprintf("word-%03d", m.words), m.Session(s.dir)
 	turn.ID = id
 	m.Append(turn.Place().Transcript(), string(turn.Prompt(word).Reply("ok").Bytes()))
-	m.Append(sessions.HistoryFile, fmt.Sprintf(`{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", word, m.words, sessions.Quote(s.dir), id))
+	m.Append(claude.HistoryFile, fmt.Sprintf(`{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", word, m.words, rawjson.Quote(s.dir), id))
 	s.said, s.typed = append(s.said, word), append(s.typed, word)
 }
 
@@ -68,7 +69,7 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 			id := fmt.Sprintf("session-%03d", len(m.model))
 			m.model[id] = &modelled{dir: m.dir(t), title: id}
 			m.say(id, m.model[id])
-			m.Append(placeIn(m.model[id].dir, id).Transcript(), sessions.Titled(id, id, id))
+			m.Append(placeIn(m.model[id].dir, id).Transcript(), claude.Titled(id, id, id))
 		},
 		"say": func(t *rapid.T) { m.say(m.pick(t)) },
 		"move": func(t *rapid.T) {
@@ -126,7 +127,7 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 
 func (m *machine) check(t *rapid.T) {
 	got, want, history := map[string]string{}, map[string]string{}, map[string][]string{}
-	Must(t, m.Home.History(func(line sessions.HistoryLine) {
+	Must(t, m.Home.History(func(line claude.HistoryLine) {
 		id := strings.Clone(line.SessionID)
 		history[id] = append(history[id], line.Prompt()+" in "+line.Project)
 	}))
@@ -144,7 +145,7 @@ func (m *machine) check(t *rapid.T) {
 			typed = append(typed, word+" in "+s.dir)
 		}
 		if !s.gone {
-			want[id] = fmt.Sprint(sessions.FolderName(s.dir), s.dir, s.title, s.said, typed)
+			want[id] = fmt.Sprint(claude.FolderName(s.dir), s.dir, s.title, s.said, typed)
 		}
 	}
 	Equal(t, fmt.Sprint(got, len(history)), fmt.Sprint(want, 0))

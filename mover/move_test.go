@@ -15,8 +15,9 @@ import (
 	"ccs/demo"
 	"ccs/internal/disk"
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
@@ -28,20 +29,20 @@ func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
 
 	plan := w.do(w.move(to, s.ID))
 	moved, after := w.find(s.ID)[0], w.Tree()
-	Equal(t, moved.Place, placeIn(to, s.ID))
+	Equal(t, claude.PlaceOf(moved), placeIn(to, s.ID))
 	Equal(t, [3]string{moved.Dir, moved.Title, moved.Worktree}, [3]string{to, "Mine", ""})
 	Equal(t, len(moved.Files), 4)
 	text := w.Read(moved.Transcript())
-	Contains(t, text, "junk \xff\n{\"torn\n"+sessions.Relocated(s.ID, to, true), InJSON(w.Path(moved.Sidecar())))
-	Lacks(t, text, `"cwd":`+sessions.Quote(from))
+	Contains(t, text, "junk \xff\n{\"torn\n"+claude.Relocated(s.ID, to, true), InJSON(w.Path(claude.PlaceOf(moved).Sidecar())))
+	Lacks(t, text, `"cwd":`+rawjson.Quote(from))
 	Equal(t, after["/"+moved.Transcript()].ModTime, before["/"+s.Place().Transcript()].ModTime)
 	Equal(t, w.Has(s.Place().Sidecar()) || w.Has(s.Place().Transcript()), false)
-	Equal(t, strings.Count(w.Read(sessions.HistoryFile), sessions.Quote(to)), 2)
+	Equal(t, strings.Count(w.Read(claude.HistoryFile), rawjson.Quote(to)), 2)
 	Equal(t, w.Read(bystander.Place().Transcript()), string(bystander.Bytes()))
 	for _, f := range plan.Files {
 		Equal(t, f.Before.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(before["/"+f.Source].Content))))
 		Equal(t, f.After.SHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(after["/"+f.Destination].Content))))
-		if f.Source == sessions.HistoryFile {
+		if f.Source == claude.HistoryFile {
 			Equal(t, w.Has(w.engine.Backups().Original(plan.ID, f.Source)), false)
 			continue
 		}
@@ -79,7 +80,7 @@ func TestRewindMayWriteOnlyToTheRenamedFolder(t *testing.T) {
 		s := w.Full(from, "Edits")
 		w.do(w.move(to, s.ID))
 		text := w.Read(placeIn(to, s.ID).Transcript())
-		Equal(t, strings.Contains(text, `"realParentDir":`+sessions.Quote(to)), follows)
+		Equal(t, strings.Contains(text, `"realParentDir":`+rawjson.Quote(to)), follows)
 		Equal(t, strings.Contains(text, `{"main.go":`), follows)
 	}
 }
@@ -89,7 +90,7 @@ func TestMoveRefusals(t *testing.T) {
 	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
 	w.refuses(w.move(s.Dir, s.ID), "already in")
 
-	_, err := mover.Target(w.Path(sessions.HistoryFile))
+	_, err := mover.Target(w.Path(claude.HistoryFile))
 	Fails(t, err, "is not a directory")
 	_, err = mover.Target("~/nowhere")
 	Fails(t, err, "does not exist")
@@ -113,7 +114,7 @@ func TestSourceAndTargetCanBeOneFile(t *testing.T) {
 		s, to := w.Full(w.Dir("my_app"), "Mine"), w.Dir("my-app")
 		if viaSymlink {
 			to = w.Dir("other")
-			Symlink(t, s.Place().Folder, w.Path("projects/"+sessions.FolderName(to)))
+			Symlink(t, s.Place().Folder, w.Path("projects/"+claude.FolderName(to)))
 		}
 		before := w.Tree()
 		w.do(w.move(to, s.ID))
@@ -168,9 +169,9 @@ func TestRecoveryKeepsWhatAClientWroteAfterTheCrash(t *testing.T) {
 	_, err := w.try(w.move(to, s.ID))
 	Fails(t, err, "rollback is unfinished")
 	w.disk.Before = nil
-	w.Append(placeIn(to, s.ID).Transcript(), string(w.Session(to).Prompt("said at the target").Bytes())+sessions.Relocated(s.ID, to, false))
+	w.Append(placeIn(to, s.ID).Transcript(), string(w.Session(to).Prompt("said at the target").Bytes())+claude.Relocated(s.ID, to, false))
 	w.Write(placeIn(to, s.ID).Sidecar()+"/tool-results/newer.txt", "newer output")
-	w.Append(sessions.HistoryFile, `{"display":"newer history"}`+"\n")
+	w.Append(claude.HistoryFile, `{"display":"newer history"}`+"\n")
 
 	entry := w.Register(s.ID, "")
 	_, err = w.engine.Settle(t.Context())
@@ -183,8 +184,8 @@ func TestRecoveryKeepsWhatAClientWroteAfterTheCrash(t *testing.T) {
 	Equal(t, w.all()[0].Dir, s.Dir)
 	Contains(t, w.Read(s.Place().Transcript()), string(s.Bytes()), "said at the target")
 	Equal(t, w.Read(s.Place().Sidecar()+"/tool-results/newer.txt"), "newer output")
-	Contains(t, w.Read(sessions.HistoryFile), "newer history")
-	Lacks(t, w.Read(sessions.HistoryFile), to)
+	Contains(t, w.Read(claude.HistoryFile), "newer history")
+	Lacks(t, w.Read(claude.HistoryFile), to)
 }
 
 func TestUndoKeepsNewerWork(t *testing.T) {
@@ -193,18 +194,18 @@ func TestUndoKeepsNewerWork(t *testing.T) {
 	w.do(w.move(to, s.ID))
 	later := w.Session(to)
 	later.ID = s.ID
-	w.Append(later.Place().Transcript(), string(later.Prompt("said since").Bytes())+sessions.Relocated(s.ID, to, false))
+	w.Append(later.Place().Transcript(), string(later.Prompt("said since").Bytes())+claude.Relocated(s.ID, to, false))
 	w.Write(later.Place().Sidecar()+"/tool-results/newer.txt", "newer output")
-	w.Write(later.Place().Sidecar()+"/"+sessions.TitleFile, "edited")
-	w.Append(sessions.HistoryFile, `{"display":"since","project":`+sessions.Quote(to)+`,"sessionId":"`+s.ID+`"}`+"\n")
+	w.Write(later.Place().Sidecar()+"/"+claude.TitleFile, "edited")
+	w.Append(claude.HistoryFile, `{"display":"since","project":`+rawjson.Quote(to)+`,"sessionId":"`+s.ID+`"}`+"\n")
 
 	w.do(w.undo(""))
 	Equal(t, w.all()[0].Dir, s.Dir)
 	Contains(t, w.Read(s.Place().Transcript()), string(s.Bytes()), "said since")
 	Equal(t, w.Read(s.Place().Sidecar()+"/tool-results/newer.txt"), "newer output")
-	Equal(t, w.Read(s.Place().Sidecar()+"/"+sessions.TitleFile), "edited")
-	Contains(t, w.Read(sessions.HistoryFile), `"since"`)
-	Lacks(t, w.Tree().Text(), sessions.Quote(to))
+	Equal(t, w.Read(s.Place().Sidecar()+"/"+claude.TitleFile), "edited")
+	Contains(t, w.Read(claude.HistoryFile), `"since"`)
+	Lacks(t, w.Tree().Text(), rawjson.Quote(to))
 }
 
 func TestUndoRefusals(t *testing.T) {
@@ -215,9 +216,9 @@ func TestUndoRefusals(t *testing.T) {
 	w.refuses(w.undo(first.ID), "a later move", second.ID)
 	w.do(w.undo(""))
 
-	Must(t, os.Rename(w.Path("projects/"+sessions.FolderName(w.Dir("b"))), w.Path("projects/-by-cd")))
+	Must(t, os.Rename(w.Path("projects/"+claude.FolderName(w.Dir("b"))), w.Path("projects/-by-cd")))
 	w.refuses(w.undo(""), "has since been moved")
-	Must(t, os.Rename(w.Path("projects/-by-cd"), w.Path("projects/"+sessions.FolderName(w.Dir("b")))))
+	Must(t, os.Rename(w.Path("projects/-by-cd"), w.Path("projects/"+claude.FolderName(w.Dir("b")))))
 
 	w.Write(w.engine.Backups().Original(first.ID, s.Place().Transcript()), "damaged")
 	w.refuses(w.undo(""), "does not match its hash")
@@ -227,8 +228,8 @@ func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
 	w := with(New(t))
 	s := w.Full(w.Dir("a"), "Mine")
 	dotfile := filepath.Join(w.Dir("dotfiles"), "history")
-	Must(t, os.Rename(w.Path(sessions.HistoryFile), dotfile))
-	Symlink(t, dotfile, w.Path(sessions.HistoryFile))
+	Must(t, os.Rename(w.Path(claude.HistoryFile), dotfile))
+	Symlink(t, dotfile, w.Path(claude.HistoryFile))
 	before, history := w.Tree(), w.Read(dotfile)
 	w.disk.Before = func(op, _ string) error {
 		if op == "link" {
@@ -237,7 +238,7 @@ func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
 		return nil
 	}
 	w.do(w.move(w.Dir("b"), s.ID))
-	Contains(t, w.Read(dotfile), sessions.Quote(w.Dir("b")))
+	Contains(t, w.Read(dotfile), rawjson.Quote(w.Dir("b")))
 	w.do(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
 	Equal(t, w.Read(dotfile), history)

@@ -15,6 +15,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Plan is a change that is being put together. Building one writes nothing.
@@ -42,7 +43,7 @@ type Plan struct {
 	// beforePurge is set for the first step of a purge, which an unfinished purge does not hold up.
 	beforePurge bool
 	// jobsAndTeams is read when it is first needed.
-	jobsAndTeams *sessions.Extras
+	jobsAndTeams *claude.Extras
 }
 
 // step is a file of the manifest, with what is needed to write it.
@@ -66,9 +67,9 @@ func newPlan(ctx context.Context, e *Engine) *Plan {
 // Empty reports whether there is nothing to do.
 func (p *Plan) Empty() bool { return len(p.steps) == 0 && len(p.Appends) == 0 && p.Undoes == "" }
 
-func (p *Plan) home() sessions.Home { return p.engine.Home }
+func (p *Plan) home() claude.Home { return p.engine.Home }
 
-func (p *Plan) extras() sessions.Extras {
+func (p *Plan) extras() claude.Extras {
 	if p.jobsAndTeams == nil {
 		extras := p.home().ReadExtras()
 		p.jobsAndTeams = &extras
@@ -116,7 +117,7 @@ func (p *Plan) add(source, destination string, content ...part) (*step, error) {
 func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
 	info, err := os.Lstat(e.path(name))
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if strings.Contains(name, "/") && !sessions.HoldsRecords(name) {
+		if strings.Contains(name, "/") && !claude.HoldsRecords(name) {
 			link, err := os.Readlink(e.path(name))
 			return &backup.Content{Link: link, ModTime: info.ModTime()}, disk.Stamp{}, err
 		}
@@ -137,7 +138,7 @@ type transfer struct {
 	// keep leaves the source where it is.
 	keep bool
 	// splice applies to the files that hold records.
-	splice *sessions.Splice
+	splice *claude.Splice
 }
 
 // carry plans a file's move or copy, with its mtime. With no destination it is only retired.
@@ -149,7 +150,7 @@ func (p *Plan) carry(source, destination string, how transfer) (*step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !sessions.HoldsRecords(source) {
+	if !claude.HoldsRecords(source) {
 		how.splice = nil
 	}
 	retire := source
@@ -165,7 +166,7 @@ func (p *Plan) carry(source, destination string, how transfer) (*step, error) {
 	}
 	s.Splice, s.After.ModTime, s.After.Link = how.splice, before.ModTime, before.Link
 	s.content = []part{p.engine.filePart(p.engine.path(source), 0, before.Size, how.splice)}
-	if strings.HasPrefix(source, sessions.CheckpointsDir+"/") {
+	if strings.HasPrefix(source, claude.CheckpointsDir+"/") {
 		s.After.Mode = before.Mode // A checkpoint's mode is that of the file it restores.
 	}
 	return s, nil
@@ -194,7 +195,7 @@ func (p *Plan) carryTree(source, destination string, how transfer, wanted func(n
 				p.EmptiedDirs = append(p.EmptiedDirs, name)
 			}
 		case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0: // A socket or pipe holds nothing.
-		case target == name && !sessions.HoldsRecords(name):
+		case target == name && !claude.HoldsRecords(name):
 		case wanted == nil || wanted(name):
 			_, err = p.carry(name, target, how)
 		}

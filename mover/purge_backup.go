@@ -9,8 +9,9 @@ import (
 	"syscall"
 
 	"ccs/backup"
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // holdsOnly reports whether a backup has nothing to keep once some sessions are gone.
@@ -34,7 +35,7 @@ func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, gone map[str
 		var err error
 		original := store.Original(m.ID, f.Source)
 		switch {
-		case f.Source == sessions.HistoryFile && !f.EditsOnly && f.Before != nil:
+		case f.Source == claude.HistoryFile && !f.EditsOnly && f.Before != nil:
 			recorded := f.Before.SHA256
 			err = e.eraseFromHistoryCopy(ctx, original, f, gone)
 			altered = altered || f.Before.SHA256 != recorded || f.EditsOnly
@@ -60,7 +61,7 @@ func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, gone map[str
 	m.Appends = slices.DeleteFunc(m.Appends, func(a backup.Append) bool { return gone[a.Session] })
 	for _, dirs := range []*[]string{&m.EmptiedDirs, &m.CreatedDirs} {
 		*dirs = slices.DeleteFunc(*dirs, func(dir string) bool {
-			return slices.ContainsFunc(sessions.Parts(dir), func(part string) bool { return gone[part] })
+			return slices.ContainsFunc(anypath.Parts(dir), func(part string) bool { return gone[part] })
 		})
 	}
 	return store.Save(m)

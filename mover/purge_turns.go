@@ -10,7 +10,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // recordTurns notes in each session's tombstone which turns are purged, while the backups still have them.
@@ -43,7 +43,7 @@ type TurnSet struct {
 	First, Last time.Time
 }
 
-func (s *TurnSet) add(turn sessions.Turn) {
+func (s *TurnSet) add(turn claude.Turn) {
 	s.Hashes[turn.Hash] = true
 	if !turn.At.IsZero() && (s.First.IsZero() || turn.At.Before(s.First)) {
 		s.First = turn.At
@@ -63,9 +63,9 @@ func (e *Engine) TurnsInBackups(log backup.Log, id string) TurnSet {
 			case f.Session != id:
 			case archive.IsLinesPack(name):
 				e.Archive().TurnsInPack(original, turns.add)
-			case name == id+sessions.TranscriptExt:
+			case name == id+claude.TranscriptExt:
 				if transcript, err := disk.Open(original); err == nil {
-					_ = sessions.Turns(transcript, turns.add)
+					_ = claude.Turns(transcript, turns.add)
 					_ = transcript.Close()
 				}
 			}

@@ -11,14 +11,15 @@ import (
 	"ccs/backup"
 	"ccs/demo"
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func (w *world) addJob(s *demo.Transcript) (name string) {
 	name = "jobs/" + s.ID[:8] + "/state.json"
 	w.Write(name, fmt.Sprintf(`{"intent": "quince", "linkScanOffset": 7, "linkScanPath": %s, "sessionId": %q, "cwd": %s}`,
-		sessions.Quote(w.Path(s.Place().Transcript())), s.ID, sessions.Quote(s.Dir)))
+		rawjson.Quote(w.Path(s.Place().Transcript())), s.ID, rawjson.Quote(s.Dir)))
 	return name
 }
 
@@ -26,13 +27,13 @@ func (w *world) addPaste(s *demo.Transcript, hash, text string) (name string) {
 	name = "paste-cache/" + hash + ".txt"
 	w.Write(name, text)
 	const line = `{"display":"see","pastedContents":{"1":{"contentHash":%q}},"project":%s,"sessionId":%q}` + "\n"
-	w.Append(sessions.HistoryFile, fmt.Sprintf(line, hash, sessions.Quote(s.Dir), s.ID))
+	w.Append(claude.HistoryFile, fmt.Sprintf(line, hash, rawjson.Quote(s.Dir), s.ID))
 	return name
 }
 
 // tempOf gives the engine a temporary folder, and returns a session's own in it.
-func (w *world) tempOf(place sessions.Place) string {
-	w.engine.TempDir = filepath.Join(w.Dir("tmp"), filepath.Base(sessions.TempDir()))
+func (w *world) tempOf(place claude.Place) string {
+	w.engine.TempDir = filepath.Join(w.Dir("tmp"), filepath.Base(claude.TempDir()))
 	return filepath.Join(w.engine.TempDir, place.Folder, place.ID)
 }
 
@@ -124,14 +125,14 @@ func TestJobsTeamsAndTemporaryFilesFollowAMove(t *testing.T) {
 	w := with(New(t))
 	s, to := w.Full(w.Dir("a"), "Mine"), w.Dir("b")
 	job, moved := w.addJob(s), placeIn(to, s.ID)
-	w.Write("teams/crew/config.json", `{"leadSessionId":"`+s.ID+`","members":[{"cwd":`+sessions.Quote(s.Dir)+`}]}`)
+	w.Write("teams/crew/config.json", `{"leadSessionId":"`+s.ID+`","members":[{"cwd":`+rawjson.Quote(s.Dir)+`}]}`)
 	w.Write(filepath.Join(w.tempOf(s.Place()), "tasks", "shell.output"), "printed")
 	Symlink(t, w.Path(s.Place().Sidecar()+"/subagents/a.jsonl"), filepath.Join(w.tempOf(s.Place()), "tasks", "agent.output"))
 	before := w.Tree()
 
 	w.do(w.move(to, s.ID))
-	Contains(t, w.Read(job), `"cwd": `+sessions.Quote(to), sessions.Quote(w.Path(moved.Transcript())), `"linkScanOffset": 0`)
-	Contains(t, w.Read("teams/crew/config.json"), sessions.Quote(to))
+	Contains(t, w.Read(job), `"cwd": `+rawjson.Quote(to), rawjson.Quote(w.Path(moved.Transcript())), `"linkScanOffset": 0`)
+	Contains(t, w.Read("teams/crew/config.json"), rawjson.Quote(to))
 	Equal(t, w.Read(filepath.Join(w.tempOf(moved), "tasks", "shell.output")), "printed")
 	link, err := os.Readlink(filepath.Join(w.tempOf(moved), "tasks", "agent.output"))
 	Must(t, err)
@@ -145,7 +146,7 @@ func TestJobsTeamsAndTemporaryFilesFollowAMove(t *testing.T) {
 	w.Write(job, strings.Replace(w.Read(job), "quince", "newer", 1))
 	Must(t, os.RemoveAll(w.engine.TempDir))
 	w.do(w.undo(""))
-	Contains(t, w.Read(job), "newer", `"cwd": `+sessions.Quote(s.Dir), sessions.Quote(w.Path(s.Place().Transcript())))
+	Contains(t, w.Read(job), "newer", `"cwd": `+rawjson.Quote(s.Dir), rawjson.Quote(w.Path(s.Place().Transcript())))
 }
 
 func TestUploadsAndTeamTasksAreSavedAndARestoreOutlivesTheCleanup(t *testing.T) {

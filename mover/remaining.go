@@ -9,7 +9,7 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Remainder is a place that holds, or may hold, something of a purged session, and that the purge cannot erase.
@@ -29,7 +29,7 @@ func (e *Engine) Remaining(log backup.Log, erasure Erasure) []Remainder {
 		list = append(list, Remainder{Path: e.Home.Path(name), Reason: "is a report of /insights on many sessions, and may quote it"})
 	}
 	for _, h := range e.holds() {
-		if slices.Contains(h.files, sessions.HistoryFile) {
+		if slices.Contains(h.files, claude.HistoryFile) {
 			reason := fmt.Sprintf("has a hidden copy of history.jsonl until the interrupted change %s is settled", h.name)
 			list = append(list, Remainder{Path: e.Home.Dir, Reason: reason})
 		}
@@ -63,7 +63,7 @@ func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remain
 	isGone := func(id string) bool { return gone[id] }
 	for _, change := range log.Changes {
 		for _, f := range change.Files {
-			if !sessions.MayBeShared(f.Source) || theirs[f.Source] || !slices.ContainsFunc(f.Owners(), isGone) {
+			if !claude.MayBeShared(f.Source) || theirs[f.Source] || !slices.ContainsFunc(f.Owners(), isGone) {
 				continue
 			}
 			theirs[f.Source] = true

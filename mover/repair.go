@@ -5,10 +5,11 @@ import (
 
 	"ccs/backup"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Repair plans the least edit that lets a transcript be resumed. The damage must be that of the live file.
-func (p *Plan) Repair(s *sessions.Session, damage sessions.Damage) error {
+func (p *Plan) Repair(s *sessions.Session, damage claude.Damage) error {
 	p.Action = backup.Repair
 	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title})
 	step, err := p.carry(s.Transcript(), s.Transcript(), transfer{})

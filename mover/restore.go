@@ -8,6 +8,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Unarchive plans bringing back whatever of a session the client no longer has: all of it, files that were
@@ -27,7 +28,7 @@ func (p *Plan) Unarchive(s *sessions.Session) error {
 // Complete is Unarchive for a session that is about to be resumed. A line that was made shorter stays so,
 // since that is how people get a session to fit in the model's context. The plan is empty if nothing is lacking.
 func (p *Plan) Complete(s *sessions.Session) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: sessions.PreferNewer})
+	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: claude.PreferNewer})
 	p.Action = backup.Restore
 	if err != nil || len(saved.files) == 0 {
 		return err
@@ -38,7 +39,7 @@ func (p *Plan) Complete(s *sessions.Session) error {
 // CatchUp plans bringing a live session up to its manifest, which has just come from another machine.
 // The outdated files, by their names in the manifest, are replaced even if they lack no record.
 func (p *Plan) CatchUp(s *sessions.Session, outdated map[string]bool) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: sessions.PreferNewer, outdated: outdated})
+	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: claude.PreferNewer, outdated: outdated})
 	if err != nil || len(saved.files) == 0 {
 		return err
 	}
@@ -76,7 +77,7 @@ func (p *Plan) restoreFiles(s *sessions.Session, saved savedFiles) error {
 		after.Title = m.Title
 	}
 	p.begin(s, after)
-	if s.Standing != sessions.Live {
+	if !s.IsLive() {
 		p.Sessions[len(p.Sessions)-1].Before = nil
 	}
 	if note := saved.lossNote(); note != "" {

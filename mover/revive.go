@@ -7,7 +7,7 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // ErrNoTranscript reports a session of which the backups have only a title or prompts.
@@ -17,7 +17,7 @@ var ErrNoTranscript = errors.New("no backup has its transcript")
 // It returns to where the latest change left it. What was said after that change is in no backup.
 func (p *Plan) Revive(log backup.Log, expired backup.Deleted) error {
 	at := expired.Latest()
-	place := sessions.Place{Folder: at.Folder, ID: expired.ID}
+	place := claude.Place{Folder: at.Folder, ID: expired.ID}
 	p.Action, p.owner = backup.Restore, expired.ID
 	p.Sessions = append(p.Sessions, backup.Session{ID: expired.ID, After: &at, Root: expired.Root})
 	originals, names := p.originalsOf(log, place, at.Dir)
@@ -37,10 +37,10 @@ func (p *Plan) Revive(log backup.Log, expired backup.Deleted) error {
 		}
 		newest := originals[name][0]
 		if newest.from.Dir != at.Dir {
-			s.content = append(s.content, linesPart(sessions.Relocated(place.ID, at.Dir, true)))
+			s.content = append(s.content, linesPart(claude.Relocated(place.ID, at.Dir, true)))
 		}
 		if newest.from.Title != at.Title {
-			s.content = append(s.content, linesPart(sessions.Titled(place.ID, at.Title, at.Title)))
+			s.content = append(s.content, linesPart(claude.Titled(place.ID, at.Title, at.Title)))
 		}
 		p.note("it is as it was on %s, when the backup was made", newest.change.CreatedAt.Local().Format("2 Jan 2006 at 15:04"))
 	}
@@ -57,7 +57,7 @@ type original struct {
 }
 
 // originalsOf finds a session's files in the backups, newest first, by the names that they have at a place.
-func (p *Plan) originalsOf(log backup.Log, place sessions.Place, dir string) (originals map[string][]original, names []string) {
+func (p *Plan) originalsOf(log backup.Log, place claude.Place, dir string) (originals map[string][]original, names []string) {
 	originals = map[string][]original{}
 	for _, change := range log.Changes {
 		i := slices.IndexFunc(change.Sessions, func(s backup.Session) bool { return s.ID == place.ID && s.Before != nil })
@@ -65,7 +65,7 @@ func (p *Plan) originalsOf(log backup.Log, place sessions.Place, dir string) (or
 			continue
 		}
 		from := *change.Sessions[i].Before
-		then := sessions.Place{Folder: from.Folder, ID: place.ID}
+		then := claude.Place{Folder: from.Folder, ID: place.ID}
 		for _, f := range change.Files {
 			if f.Session != place.ID || !then.Owns(f.Source) || f.Before.Link != "" {
 				continue
@@ -73,8 +73,8 @@ func (p *Plan) originalsOf(log backup.Log, place sessions.Place, dir string) (or
 			name := then.Carry(f.Source, place)
 			one := original{change: change, file: f, from: from}
 			one.path, one.size = p.engine.Backups().Original(change.ID, f.Source), f.Before.Size
-			if sessions.HoldsRecords(name) && from.Dir != dir {
-				splice := sessions.Splice{From: from.Dir, To: dir}
+			if claude.HoldsRecords(name) && from.Dir != dir {
+				splice := claude.Splice{From: from.Dir, To: dir}
 				if f.Splice != nil && change.Sessions[i].Latest().Dir == dir {
 					splice = *f.Splice
 				}
@@ -94,7 +94,7 @@ func (p *Plan) originalsOf(log backup.Log, place sessions.Place, dir string) (or
 // since the client may have written the path again short between two changes.
 func (p *Plan) reviveFile(name string, originals []original) (*step, error) {
 	var content []part
-	var newer []sessions.Keys
+	var newer []claude.Keys
 	var newest *backup.Content
 	var damage error
 	for _, one := range originals {
@@ -107,14 +107,14 @@ func (p *Plan) reviveFile(name string, originals []original) (*step, error) {
 			newest = one.file.Before
 			content = []part{p.engine.filePart(one.path, 0, one.size, one.splice)}
 		}
-		if !sessions.HoldsRecords(name) {
+		if !claude.HoldsRecords(name) {
 			break
 		}
 		keys, err := p.engine.keysOf(one.path)
 		if err != nil {
 			return nil, err
 		}
-		covered := slices.ContainsFunc(newer, func(k sessions.Keys) bool { return k.Covers(keys) })
+		covered := slices.ContainsFunc(newer, func(k claude.Keys) bool { return k.Covers(keys) })
 		if len(newer) > 0 && !covered {
 			content = append([]part{p.engine.lackingPart(one.version, newer), linesPart("")}, content...)
 		}

@@ -10,6 +10,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // rollBack takes back a change from any point short of its clean-up, and keeps what clients have
@@ -106,7 +107,7 @@ func (e *Engine) reinstate(ctx context.Context, f *backup.File, n names) error {
 			aside = n.withdrawn
 		}
 	}
-	if drift != backup.Unchanged && !sessions.HoldsRecords(f.Source) {
+	if drift != backup.Unchanged && !claude.HoldsRecords(f.Source) {
 		// Someone else's newer version stays, and the older one is left in sight beside it.
 		return e.FS.Rename(n.retired, n.source+".before-ccs")
 	}
@@ -124,7 +125,7 @@ func (e *Engine) withdraw(ctx context.Context, f *backup.File, n names) error {
 		return nil
 	}
 	drift, err := f.After.Compare(ctx, e.FS, n.destination)
-	if err == nil && (drift == backup.Unchanged || drift == backup.Grown && f.Source != "" && sessions.HoldsRecords(f.Source)) {
+	if err == nil && (drift == backup.Unchanged || drift == backup.Grown && f.Source != "" && claude.HoldsRecords(f.Source)) {
 		return e.FS.RenameNew(n.destination, n.withdrawn)
 	}
 	return err
@@ -132,11 +133,11 @@ func (e *Engine) withdraw(ctx context.Context, f *backup.File, n names) error {
 
 // keepNewerLines appends to the source whatever clients wrote to the files that were set aside.
 func (e *Engine) keepNewerLines(_ context.Context, f *backup.File, n names) error {
-	if f.Source == "" || !sessions.HoldsRecords(f.Source) {
+	if f.Source == "" || !claude.HoldsRecords(f.Source) {
 		return nil
 	}
 	var lines strings.Builder
-	collect := func(name string, from int64, splicer *sessions.Splicer) error {
+	collect := func(name string, from int64, splicer *claude.Splicer) error {
 		if !disk.Exists(name) {
 			return nil
 		}
@@ -149,9 +150,9 @@ func (e *Engine) keepNewerLines(_ context.Context, f *backup.File, n names) erro
 			return splicer.Write(&lines, strings.TrimSuffix(line.Text, "\n")+"\n")
 		})
 	}
-	err := collect(n.intruder, 0, &sessions.Splicer{})
+	err := collect(n.intruder, 0, &claude.Splicer{})
 	if f.Destination != "" {
-		back := &sessions.Splicer{}
+		back := &claude.Splicer{}
 		if f.Splice != nil {
 			back.Splice = f.Splice.Back()
 		}
@@ -199,12 +200,12 @@ func (e *Engine) dropAsides(_ context.Context, _ *backup.File, n names) (err err
 // returnNewerFiles moves sidecar files that a client made at the destination to the session's old place.
 func (e *Engine) returnNewerFiles(m *backup.Manifest, changed *dirSet) error {
 	for _, tree := range m.Trees {
-		if tree.Source == "" || tree.Splice == nil || disk.Exists(e.Home.Path(tree.Destination+sessions.TranscriptExt)) {
+		if tree.Source == "" || tree.Splice == nil || disk.Exists(e.Home.Path(tree.Destination+claude.TranscriptExt)) {
 			continue
 		}
 		err := e.Home.Walk(tree.Destination, func(name string, info fs.FileInfo) error {
 			target := e.Home.Path(tree.Source + strings.TrimPrefix(name, tree.Destination))
-			if info.IsDir() || !sessions.IsName(info.Name()) || disk.Exists(target) {
+			if info.IsDir() || !claude.IsName(info.Name()) || disk.Exists(target) {
 				return nil
 			}
 			if err := disk.MkdirAll(e.FS, filepath.Dir(target)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // savedFiles is what the archive has of a session beyond its live files.
@@ -24,7 +25,7 @@ type savedFiles struct {
 
 // savedChoice says which saved files are wanted.
 type savedChoice struct {
-	preference sessions.Preference
+	preference claude.Preference
 	// deletedTasks also takes the tasks that the client has removed from a list that it still has.
 	deletedTasks bool
 	// outdated names files to take as they are saved, whatever the live ones hold.
@@ -36,11 +37,11 @@ type savedChoice struct {
 func (e *Engine) loadManifest(s *sessions.Session) (*archive.Manifest, error) {
 	m, err := e.Archive().Load(s.ID)
 	switch {
-	case s.Standing == sessions.Live && errors.Is(err, disk.ErrDamaged):
+	case s.IsLive() && errors.Is(err, disk.ErrDamaged):
 		return nil, nil
 	case m == nil:
 		return nil, err
-	case s.Standing != sessions.Live:
+	case !s.IsLive():
 		m.ForgetLiveFiles()
 	case m.Folder != s.Folder && disk.Exists(e.Home.Path(m.Place().Transcript())) && !disk.Same(e.Home.Path(m.Place().Transcript()), e.Home.Path(s.Transcript())):
 		return nil, nil
@@ -66,7 +67,7 @@ func (e *Engine) savedFilesOf(s *sessions.Session, choice savedChoice) (savedFil
 			whole = e.Archive().AsSaved(m, f)
 			whole.Live = live
 		}
-		isOldTitle := m.Renamed && whole.Path == m.Place().Sidecar()+"/"+sessions.TitleFile
+		isOldTitle := m.Renamed && whole.Path == m.Place().Sidecar()+"/"+claude.TitleFile
 		if err == nil && !whole.LiveHasAll && !isOldTitle && (choice.deletedTasks || !e.isDeletedTask(whole, choice)) {
 			saved.files = append(saved.files, whole)
 		}
@@ -125,10 +126,10 @@ func (s savedFiles) partsOf(file archive.Whole, facts *sessions.Facts) []part {
 		return parts
 	}
 	if file.MovedSinceLastLine() || facts.Dir() != m.Dir && facts.Dir() != "" && len(m.Moves) > 0 && file.Live.Kind == disk.Missing {
-		parts = append(parts, linesPart(sessions.Relocated(m.ID, m.Dir, facts.Worktree != "")))
+		parts = append(parts, linesPart(claude.Relocated(m.ID, m.Dir, facts.Worktree != "")))
 	}
 	if m.Renamed {
-		parts = append(parts, linesPart(sessions.Titled(m.ID, m.Title, m.Title)))
+		parts = append(parts, linesPart(claude.Titled(m.ID, m.Title, m.Title)))
 	}
 	return parts
 }

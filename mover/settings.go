@@ -8,14 +8,15 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const largestState = 256 << 20
 
 // CanCopySettings reports whether .claude.json has an entry for from, and none for to.
-func CanCopySettings(home sessions.Home, from, to string) bool {
+func CanCopySettings(home claude.Home, from, to string) bool {
 	data, _ := disk.ReadSmall(home.StateFile(), largestState)
-	return sessions.State(data).Project(from) != "" && sessions.State(data).Project(to) == ""
+	return claude.State(data).Project(from) != "" && claude.State(data).Project(to) == ""
 }
 
 // CopySettings plans copying a project's entry in .claude.json. It never overwrites one.
@@ -50,7 +51,7 @@ func (p *Plan) editProjects(entry backup.ProjectEntry) error {
 	}
 	s.Shared, s.late = true, func(o *output, current sessions.File) error {
 		data, err := io.ReadAll(io.NewSectionReader(current, 0, current.Size()))
-		state := sessions.State(data)
+		state := claude.State(data)
 		for i := range p.Projects {
 			if err == nil {
 				state, err = applyEntry(state, &p.Projects[i])
@@ -64,7 +65,7 @@ func (p *Plan) editProjects(entry backup.ProjectEntry) error {
 	return nil
 }
 
-func applyEntry(state sessions.State, entry *backup.ProjectEntry) (sessions.State, error) {
+func applyEntry(state claude.State, entry *backup.ProjectEntry) (claude.State, error) {
 	hash := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 	switch present := state.Project(entry.To); {
 	case entry.Removed && hash(present) == entry.SHA256:

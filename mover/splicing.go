@@ -4,21 +4,23 @@ import (
 	"bytes"
 	"io"
 
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // splicedPart applies a splice to the lines that write gives.
-func splicedPart(size int64, splice sessions.Splice, write func(io.Writer) error) part {
+func splicedPart(size int64, splice claude.Splice, write func(io.Writer) error) part {
 	return part{size: size, write: func(o *output) error {
-		return (&splicing{to: o, splicer: sessions.Splicer{Splice: splice}}).run(write)
+		return (&splicing{to: o, splicer: claude.Splicer{Splice: splice}}).run(write)
 	}}
 }
 
 // splicing applies a splice to a stream. If it filters, it leaves out the lines that are known.
 type splicing struct {
 	to      *output
-	splicer sessions.Splicer
-	known   sessions.Keys
+	splicer claude.Splicer
+	known   claude.Keys
 	filters bool
 	spliced bytes.Buffer
 	// begun is the parts of an unfinished line. A buffer that doubled would take three times its length.
@@ -45,14 +47,14 @@ func (s *splicing) finish(end []byte) error {
 	if s.begun != nil {
 		end = bytes.Join(append(s.begun, end), nil)
 	}
-	line := sessions.View(end)
+	line := text.View(end)
 	s.begun, s.length = nil, 0
 	if !s.filters {
 		return s.splicer.Write(counted{s.to}, line)
 	}
 	s.spliced.Reset()
 	_ = s.splicer.Write(&s.spliced, line) // A buffer takes anything.
-	if text := sessions.View(s.spliced.Bytes()); s.known.Lacks(text) {
+	if text := text.View(s.spliced.Bytes()); s.known.Lacks(text) {
 		return s.to.text(text)
 	}
 	return nil

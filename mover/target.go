@@ -8,12 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"ccs/sessions"
+	"ccs/internal/anypath"
+	"ccs/sessions/claude"
 )
 
 // Target turns a typed path into a directory as the client would record it, with symlinks resolved.
 func Target(typed string) (string, error) {
-	dir, err := sessions.ExpandPath(typed)
+	dir, err := anypath.Expand(typed)
 	if err != nil {
 		return "", err
 	}
@@ -27,5 +28,5 @@ func Target(typed string) (string, error) {
 		return "", fmt.Errorf("%s is not a directory", dir)
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
-	return sessions.AsRecorded(resolved, runtime.GOOS), err
+	return claude.AsRecorded(resolved, runtime.GOOS), err
 }

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"ccs/backup"
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // tempUsable reports whether the client's temporary folder is this user's. It lies where others can write too.
 func (e *Engine) tempUsable() bool {
-	return filepath.IsAbs(e.TempDir) && filepath.Base(e.TempDir) == filepath.Base(sessions.TempDir()) &&
+	return filepath.IsAbs(e.TempDir) && filepath.Base(e.TempDir) == filepath.Base(claude.TempDir()) &&
 		disk.IsDir(filepath.Dir(e.TempDir)) && !disk.IsSymlink(e.TempDir) && !disk.OwnedByOther(e.TempDir)
 }
 
@@ -38,13 +40,13 @@ func (e *Engine) walk(root string, visit func(name string, info fs.FileInfo) err
 	if !backup.IsTemp(root) || e.TempDir == "" {
 		return e.Home.Walk(root, visit)
 	}
-	temp := sessions.Home{Dir: e.TempDir}
+	temp := claude.Home{Dir: e.TempDir}
 	return temp.Walk(strings.TrimPrefix(root, backup.TempDir), func(name string, info fs.FileInfo) error {
 		return visit(backup.TempDir+name, info)
 	})
 }
 
-func tempRoot(place sessions.Place) string {
+func tempRoot(place claude.Place) string {
 	return backup.TempDir + "/" + place.Folder + "/" + place.ID
 }
 
@@ -53,11 +55,11 @@ func (p *Plan) tempRoots(s *sessions.Session, earlier []string) (roots []string)
 	if !p.engine.tempUsable() {
 		return nil
 	}
-	folders := append([]string{s.Folder, sessions.FolderName(s.Dir), sessions.FolderName(s.Facts.WorktreeOf)}, earlier...)
+	folders := append([]string{s.Folder, claude.FolderName(s.Dir), claude.FolderName(s.Facts.WorktreeOf)}, earlier...)
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		root := tempRoot(sessions.Place{Folder: folder, ID: s.ID})
-		if sessions.IsName(folder) && disk.IsDir(p.engine.path(root)) {
+		root := tempRoot(claude.Place{Folder: folder, ID: s.ID})
+		if claude.IsName(folder) && disk.IsDir(p.engine.path(root)) {
 			roots = append(roots, root)
 		}
 	}
@@ -65,7 +67,7 @@ func (p *Plan) tempRoots(s *sessions.Session, earlier []string) (roots []string)
 }
 
 // moveTemp carries a session's temporary files to where the client will look for them, unless it has some there already.
-func (p *Plan) moveTemp(s *sessions.Session, to sessions.Place) error {
+func (p *Plan) moveTemp(s *sessions.Session, to claude.Place) error {
 	roots := p.tempRoots(s, nil)
 	if len(roots) == 0 || disk.Exists(p.engine.path(tempRoot(to))) || slices.Contains(p.dirs, tempRoot(to)) {
 		return nil
@@ -77,7 +79,7 @@ func (p *Plan) moveTemp(s *sessions.Session, to sessions.Place) error {
 	// The output of a subagent's task is a symlink to its transcript, which moves too.
 	for _, step := range p.steps[first:] {
 		if step.After.Link != "" {
-			step.After.Link, _ = sessions.Rebase(step.After.Link, p.home().Path(s.Sidecar()), p.home().Path(to.Sidecar()))
+			step.After.Link, _ = anypath.Rebase(step.After.Link, p.home().Path(claude.PlaceOf(s).Sidecar()), p.home().Path(to.Sidecar()))
 		}
 	}
 	return nil

@@ -15,7 +15,8 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 // transaction is one run of a plan.
@@ -40,7 +41,7 @@ type names struct {
 func (e *Engine) namesOf(m *backup.Manifest, index int) (n names) {
 	f := m.Files[index]
 	sibling := func(of, role string) string {
-		return filepath.Join(filepath.Dir(of), ".ccs-"+strconv.FormatUint(sessions.Hash(m.ID), 36)+"-"+strconv.Itoa(index)+"."+role)
+		return filepath.Join(filepath.Dir(of), ".ccs-"+strconv.FormatUint(text.Hash(m.ID), 36)+"-"+strconv.Itoa(index)+"."+role)
 	}
 	locate := func(name string) string {
 		if f.InPlace() && (f.Before == nil || f.Before.Link == "") {
@@ -258,7 +259,7 @@ func (e *Engine) conclude(changed *dirSet, dirs []string, last func() error) err
 	if err := disk.Discard(e.FS, e.Home.Path(pendingFile)); err != nil {
 		return err
 	}
-	return e.FS.SyncDir(e.Home.Path(sessions.OwnDir))
+	return e.FS.SyncDir(e.Home.Path(claude.OwnDir))
 }
 
 // dirSet collects directories to sync together.

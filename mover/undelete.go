@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"ccs/backup"
-	"ccs/sessions"
+	"ccs/internal/anypath"
 )
 
 // Undelete plans bringing one session back from a change that deleted several, or from the backups after it expired.
@@ -21,7 +21,7 @@ func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 		return !f.Shared && !slices.Contains(f.Owners(), deleted.ID)
 	})
 	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool {
-		return !slices.Contains(sessions.Parts(dir), deleted.ID)
+		return !slices.Contains(anypath.Parts(dir), deleted.ID)
 	})
 	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
 		return err

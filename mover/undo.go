@@ -13,7 +13,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // A restored file younger than this keeps its mtime, and with it its place in `claude -c`.
@@ -44,11 +44,11 @@ func (p *Plan) Undo(log backup.Log, change *backup.Change) error {
 func (p *Plan) reverse(change *backup.Change) error {
 	p.engine = p.engine.forChange(change.Manifest)
 	p.dirs, p.EmptiedDirs = slices.Clone(change.EmptiedDirs), slices.Clone(change.CreatedDirs)
-	moves := map[string]*sessions.Splice{}
+	moves := map[string]*claude.Splice{}
 	for _, s := range change.Sessions {
 		p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: s.After, After: s.Before, Root: s.Root})
 		if s.Before != nil && s.After != nil && s.Before.Dir != s.After.Dir && s.Before.Dir != "" {
-			moves[s.ID] = &sessions.Splice{From: s.After.Dir, To: s.Before.Dir, Retract: true}
+			moves[s.ID] = &claude.Splice{From: s.After.Dir, To: s.Before.Dir, Retract: true}
 		}
 	}
 	// An open session may be writing its files. That passes, so it is said before any refusal that lasts.
@@ -105,7 +105,7 @@ func (p *Plan) repointJobsBack(change *backup.Change) error {
 			continue
 		}
 		p.owner = s.ID
-		if err := p.repointJobs(sessions.Place{Folder: s.Before.Folder, ID: s.ID}, s.After.Dir, s.Before.Dir); err != nil {
+		if err := p.repointJobs(claude.Place{Folder: s.Before.Folder, ID: s.ID}, s.After.Dir, s.Before.Dir); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ func (p *Plan) repointJobsBack(change *backup.Change) error {
 }
 
 func (p *Plan) undoHistory(change *backup.Change) error {
-	if !slices.ContainsFunc(change.Files, func(f *backup.File) bool { return f.Destination == sessions.HistoryFile }) {
+	if !slices.ContainsFunc(change.Files, func(f *backup.File) bool { return f.Destination == claude.HistoryFile }) {
 		return nil
 	}
 	store := p.engine.Backups()
@@ -156,13 +156,13 @@ func (p *Plan) checkUndoable(log backup.Log, change *backup.Change) error {
 
 // checkNotElsewhere refuses to bring back a session that is live in another folder, as after a native /cd.
 func (p *Plan) checkNotElsewhere(change *backup.Change) error {
-	folders, _ := os.ReadDir(p.home().Path(sessions.ProjectsDir))
+	folders, _ := os.ReadDir(p.home().Path(claude.ProjectsDir))
 	for _, s := range change.Sessions {
-		if s.Before == nil || s.After == nil || *s.Before == *s.After || disk.Exists(p.home().Path(sessions.Place{Folder: s.After.Folder, ID: s.ID}.Transcript())) {
+		if s.Before == nil || s.After == nil || *s.Before == *s.After || disk.Exists(p.home().Path(claude.Place{Folder: s.After.Folder, ID: s.ID}.Transcript())) {
 			continue
 		}
 		for _, folder := range folders {
-			if name := p.home().Path(sessions.Place{Folder: folder.Name(), ID: s.ID}.Transcript()); disk.Exists(name) {
+			if name := p.home().Path(claude.Place{Folder: folder.Name(), ID: s.ID}.Transcript()); disk.Exists(name) {
 				return irreversible("%q has since been moved to %s; move it from there", s.Latest().Title, name)
 			}
 		}
@@ -181,19 +181,19 @@ func (p *Plan) undoFile(change *backup.Change, f *backup.File) (err error) {
 	if drift == backup.Gone {
 		current = ""
 	}
-	appended := drift == backup.Grown && f.Source != "" && sessions.HoldsRecords(f.Source)
+	appended := drift == backup.Grown && f.Source != "" && claude.HoldsRecords(f.Source)
 	switch {
 	case f.Kept && drift != backup.Gone, f.Follows && drift != backup.Unchanged:
 		return nil
-	case drift == backup.Gone && len(change.Appends) > 0 && path.Base(f.Destination) == sessions.TitleFile:
+	case drift == backup.Gone && len(change.Appends) > 0 && path.Base(f.Destination) == claude.TitleFile:
 		return nil // The cleanup took it with the transcript, whose lines say the title.
 	case drift == backup.Unchanged || drift == backup.Gone || appended:
-	case f.Source == "" && sessions.HoldsRecords(f.Destination):
+	case f.Source == "" && claude.HoldsRecords(f.Destination):
 		return irreversible("%s has been written to since, and the undo would lose that; to remove it all the same, use `ccs delete %s`",
 			p.engine.path(f.Destination), f.Session)
 	case f.Source == "" || f.InPlace() && f.Splice == nil:
 		return irreversible("%s has changed since, and the undo would lose that", p.engine.path(f.Destination))
-	case sessions.HoldsRecords(f.Source) && f.Before.Link == "":
+	case claude.HoldsRecords(f.Source) && f.Before.Link == "":
 		return p.undoRewritten(change, f)
 	default:
 		_, err := p.carry(current, f.Source, transfer{splice: p.back(f.Splice, f.Source)})
@@ -289,7 +289,7 @@ func (p *Plan) yieldToNewer(change *backup.Change, f *backup.File, current strin
 	}
 	// A newer saved copy must not hide the only one that has the transcript.
 	hasTranscript := slices.ContainsFunc(change.Files, func(other *backup.File) bool {
-		return other.Session == f.Session && path.Base(other.Source) == f.Session+sessions.TranscriptExt
+		return other.Session == f.Session && path.Base(other.Source) == f.Session+claude.TranscriptExt
 	})
 	if f.Destination != "" || change.Action != backup.Delete || f.Source == archive.ManifestFile(f.Session) && !hasTranscript {
 		return irreversible("%s has been written since, and the undo would overwrite it", e.path(f.Source))
@@ -305,7 +305,7 @@ func (p *Plan) bringBack(change *backup.Change, f *backup.File, current string, 
 		return err
 	}
 	if f.Source != current && disk.Exists(e.path(f.Source)) {
-		if sessions.HoldsRecords(f.Source) && f.Before.Link == "" {
+		if claude.HoldsRecords(f.Source) && f.Before.Link == "" {
 			return p.mergeBack(change, f, current)
 		}
 		return p.yieldToNewer(change, f, current)
@@ -330,19 +330,19 @@ func (p *Plan) bringBack(change *backup.Change, f *backup.File, current string, 
 
 // freshen keeps a restored file from the client's next cleanup.
 func (p *Plan) freshen(s *step) {
-	if sessions.SweptByOwnAge(s.Destination) && p.CreatedAt.Sub(s.After.ModTime) > freshEnough {
+	if claude.SweptByOwnAge(s.Destination) && p.CreatedAt.Sub(s.After.ModTime) > freshEnough {
 		s.After.ModTime = p.CreatedAt
 	}
 }
 
 // back reverses a splice for lines that return to the file or sidecar at name.
-func (p *Plan) back(splice *sessions.Splice, name string) *sessions.Splice {
+func (p *Plan) back(splice *claude.Splice, name string) *claude.Splice {
 	if splice == nil {
 		return nil
 	}
 	back := splice.Back()
 	if parts := strings.Split(name, "/"); len(parts) >= 3 {
-		back.Sidecar = p.home().Path(sessions.Place{Folder: parts[1], ID: splice.Owner}.Sidecar())
+		back.Sidecar = p.home().Path(claude.Place{Folder: parts[1], ID: splice.Owner}.Sidecar())
 	}
 	return &back
 }

@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	. "ccs/internal/fixture"
+	"ccs/internal/rawjson"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func typedSince(id, dir string) string {
 	return fmt.Sprintf(`{"type":"user","uuid":"since","sessionId":%q,"cwd":%s,"message":{"role":"user","content":"typed since"}}`+"\n",
-		id, sessions.Quote(dir))
+		id, rawjson.Quote(dir))
 }
 
 func TestUndoOfAMoveGivesTheOriginalLinesAndTheNewer(t *testing.T) {
@@ -97,11 +98,11 @@ func TestAnExpiredSessionComesBackFromAllItsBackups(t *testing.T) {
 
 	w.do(w.undelete(s.ID))
 	back := w.find(s.ID)[0]
-	Equal(t, [3]string{back.Folder, back.Dir, back.Title}, [3]string{sessions.FolderName(last), last, "Latest"})
+	Equal(t, [3]string{back.Folder, back.Dir, back.Title}, [3]string{claude.FolderName(last), last, "Latest"})
 	before, _, found := strings.Cut(w.Read(back.Transcript()), typedSince(s.ID, last))
 	Equal(t, found, true)
 	Contains(t, before, "Start on Mine", "Second answer")
-	Equal(t, len(back.Agents()), 1)
+	Equal(t, len(back.Subagents()), 1)
 }
 
 func TestAChangeThatCannotBeSettledBlocksOnlyItsSessions(t *testing.T) {
@@ -132,8 +133,8 @@ func TestAChangeThatCannotBeSettledBlocksOnlyItsSessions(t *testing.T) {
 	Must(t, err)
 	Equal(t, w.engine.Interrupted(t.Context()), "")
 	Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes()))
-	Equal(t, strings.Count(w.Read(sessions.HistoryFile), "\n"), 1)
-	Contains(t, w.Read(sessions.HistoryFile), sessions.Quote(s.Dir))
+	Equal(t, strings.Count(w.Read(claude.HistoryFile), "\n"), 1)
+	Contains(t, w.Read(claude.HistoryFile), rawjson.Quote(s.Dir))
 }
 
 func TestAPurgeThatFailsBlocksNothingElse(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 // postponedPrefix starts the name that pendingFile gets while what it names cannot be settled.
@@ -20,10 +21,10 @@ const postponedPrefix = "unsettled-"
 
 // postponed lists those files.
 func (e *Engine) postponed() (paths []string) {
-	children, _ := os.ReadDir(e.Home.Path(sessions.OwnDir))
+	children, _ := os.ReadDir(e.Home.Path(claude.OwnDir))
 	for _, child := range children {
 		if strings.HasPrefix(child.Name(), postponedPrefix) {
-			paths = append(paths, e.Home.Path(sessions.OwnDir, child.Name()))
+			paths = append(paths, e.Home.Path(claude.OwnDir, child.Name()))
 		}
 	}
 	return paths
@@ -47,7 +48,7 @@ func (e *Engine) settleAll(ctx context.Context) (causes []error, err error) {
 		if e.Pending() == "" {
 			return nil
 		}
-		name := e.Home.Path(sessions.OwnDir, fmt.Sprintf("%s%x", postponedPrefix, sessions.Hash(content)))
+		name := e.Home.Path(claude.OwnDir, fmt.Sprintf("%s%x", postponedPrefix, text.Hash(content)))
 		if err := e.renameDurably(e.Home.Path(pendingFile), name); err != nil {
 			return errors.Join(cause, err)
 		}
@@ -72,7 +73,7 @@ func (e *Engine) renameDurably(from, to string) error {
 	if err := e.FS.Rename(from, to); err != nil {
 		return err
 	}
-	return e.FS.SyncDir(e.Home.Path(sessions.OwnDir))
+	return e.FS.SyncDir(e.Home.Path(claude.OwnDir))
 }
 
 // releaseShared rolls back only history.jsonl and .claude.json, which changes to other sessions need.
@@ -112,7 +113,7 @@ func (e *Engine) holds() (holds []hold) {
 		content := readMark(mark)
 		if erasure, ok := parseErasure(content); ok {
 			holds = append(holds, hold{name: purgeName, sessions: erasure.Sessions})
-		} else if !strings.HasPrefix(content, archivePending) && sessions.IsName(content) {
+		} else if !strings.HasPrefix(content, archivePending) && claude.IsName(content) {
 			holds = append(holds, e.holdOf(content))
 		}
 	}

@@ -30,7 +30,7 @@ func (r *LineReader) At(offset int64) (string, error) {
 	if r.window == nil {
 		r.window = make([]byte, lineWindow)
 	}
-	window, err := readAt(r.File, r.window[:lineWindow], offset, r.File.Size())
+	window, err := ReadAt(r.File, r.window[:lineWindow], offset, r.File.Size())
 	r.window, r.start = window, offset
 	if err != nil {
 		return "", err

@@ -8,7 +8,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
-	"unsafe"
+
+	"ccs/internal/text"
 )
 
 // MaxLine is the longest line that ccs reads.
@@ -65,7 +66,7 @@ func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
 	var err error
 	for from < to && err == nil {
 		var chunk []byte
-		if chunk, err = readAt(f, buffer[:], from, to); err != nil {
+		if chunk, err = ReadAt(f, buffer[:], from, to); err != nil {
 			break
 		}
 		last := len(chunk) < lineBuffer || from+lineBuffer == to
@@ -77,7 +78,7 @@ func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
 			continue
 		}
 		for line := range bytes.Lines(chunk) {
-			if err = visit(Line{from, View(line)}); err != nil {
+			if err = visit(Line{from, text.View(line)}); err != nil {
 				break
 			}
 			from += int64(len(line))
@@ -95,7 +96,7 @@ func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
 // visitLongLine measures the line first, so that it takes one allocation of the exact size.
 func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line) error) (end int64, err error) {
 	for end = from + int64(len(buffer)); end < to; {
-		chunk, err := readAt(f, buffer, end, to)
+		chunk, err := ReadAt(f, buffer, end, to)
 		if err != nil {
 			return 0, err
 		}
@@ -117,11 +118,11 @@ func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line
 	} else if room = make([]byte, end-from); end-from > hugeLine {
 		defer debug.FreeOSMemory()
 	}
-	line, err := readAt(f, room, from, end)
+	line, err := ReadAt(f, room, from, end)
 	if err != nil || len(line) == 0 {
 		return end, err
 	}
-	return end, visit(Line{from, View(line)})
+	return end, visit(Line{from, text.View(line)})
 }
 
 // LineStart returns the start of the line that holds the byte at offset, or floor if that is later.
@@ -131,7 +132,7 @@ func LineStart(f io.ReaderAt, floor, offset int64) (int64, error) {
 	buffer := pooled[:8<<10]
 	for offset > floor {
 		from := max(floor, offset-int64(len(buffer)))
-		chunk, err := readAt(f, buffer, from, offset)
+		chunk, err := ReadAt(f, buffer, from, offset)
 		if err != nil {
 			return 0, err
 		}
@@ -148,21 +149,15 @@ func EndsLine(f io.ReaderAt, offset int64) (bool, error) {
 	if offset == 0 {
 		return true, nil
 	}
-	last, err := readAt(f, make([]byte, 1), offset-1, offset)
+	last, err := ReadAt(f, make([]byte, 1), offset-1, offset)
 	return string(last) == "\n", err
 }
 
-// readAt comes up short only where the file has shrunk.
-func readAt(f io.ReaderAt, buffer []byte, from, to int64) ([]byte, error) {
+// ReadAt comes up short only where the file has shrunk.
+func ReadAt(f io.ReaderAt, buffer []byte, from, to int64) ([]byte, error) {
 	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), to-from)], from)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return buffer[:n], err
 }
-
-// View reads bytes as a string without copying them. They must not change while it is in use.
-func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// bytesOf is the reverse of View. The bytes must not be changed.
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

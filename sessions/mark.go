@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 )
 
 // Mark is how a file was when it was read, and how far it was read.
@@ -37,4 +38,4 @@ func (c *Checksum) Write(p []byte) (int, error) {
 }
 
 // Add is Write for a text.
-func (c *Checksum) Add(text string) { _, _ = c.Write(bytesOf(text)) }
+func (c *Checksum) Add(content string) { _, _ = c.Write(text.Bytes(content)) }

@@ -1,17 +1,19 @@
 package sessions
 
 import (
-	"path"
 	"strings"
 	"time"
 
-	"ccs/internal/disk"
+	"ccs/internal/text"
 )
 
 // Session is one conversation as ccs lists it. A value is a snapshot, and is not changed once shared.
 type Session struct {
-	Place
-	Facts *Facts
+	ID string
+	// Folder is where the agent files the session. One id can be in two.
+	Folder string
+	Format Format
+	Facts  *Facts
 
 	Title string
 	// Dir is empty when nothing on disk says where the session ran.
@@ -33,7 +35,7 @@ type Session struct {
 	// TmuxPane is where a hook last saw it run.
 	TmuxPane string
 
-	Standing Standing
+	Origin Origin
 	// Revision changes with any of the files in the project folder, and ModTime is the transcript's.
 	Revision uint64
 	// LiveRevision is the same for the live files alone, without what the archive adds to them.
@@ -75,13 +77,13 @@ func IsOwnTag(tag string) bool {
 	return tag == TagSnapshot || tag == TagImported || tag == TagPreCompact || tag == TagPreClear || tag == TagNoAISummary
 }
 
-// Standing says what is left of a session.
-type Standing uint8
+// Origin says where ccs finds what is left of a session.
+type Origin uint8
 
-// The standings.
+// The origins, from the one with the most to the one with the least.
 const (
 	// Live sessions are in the client's own folders.
-	Live Standing = iota
+	Live Origin = iota
 	Archived
 	// SummaryOnly sessions were dropped from the archive by retention.
 	SummaryOnly
@@ -89,9 +91,24 @@ const (
 	PromptsOnly
 )
 
-func (s Standing) String() string {
-	return [...]string{"live", "archived", "summary only", "prompts only"}[s]
+func (o Origin) String() string {
+	return [...]string{"live", "archived", "summary only", "prompts only"}[o]
 }
+
+// Key tells a session from every other, even where one id is in two folders.
+type Key struct{ Folder, ID string }
+
+// Key is the session's.
+func (s *Session) Key() Key { return Key{Folder: s.Folder, ID: s.ID} }
+
+// IsLive reports whether the client's own folders have the session.
+func (s *Session) IsLive() bool { return s.Origin == Live }
+
+// HasTranscript reports whether the conversation itself is left, live or in the archive.
+func (s *Session) HasTranscript() bool { return s.Origin == Live || s.Origin == Archived }
+
+// HasAtLeast reports whether as much is left of the session as an origin has.
+func (s *Session) HasAtLeast(origin Origin) bool { return s.Origin <= origin }
 
 // StartedAt is the time of the first message.
 func (s *Session) StartedAt() time.Time {
@@ -115,40 +132,56 @@ func (s *Session) Empty() bool {
 // ShortID is enough of the id to tell sessions apart by eye.
 func (s *Session) ShortID() string { return s.ID[:min(len(s.ID), 8)] }
 
-// Open opens the transcript.
-func (s *Session) Open() (File, error) { return s.Source.Open(s.Transcript()) }
+// Transcript is the path of the session's main file, for its Source.
+func (s *Session) Transcript() string { return s.Format.Path(s, "") }
 
-// Agents lists the session's subagent transcripts, as names in Files.
-func (s *Session) Agents() (names []string) {
+// PathOf is the path of one of Files, for the session's Source.
+func (s *Session) PathOf(name string) string { return s.Format.Path(s, name) }
+
+// Open opens the transcript.
+func (s *Session) Open() (Transcript, error) { return s.OpenFile("") }
+
+// OpenFile opens one of Files, or the transcript if the name is empty.
+func (s *Session) OpenFile(name string) (Transcript, error) {
+	f, err := s.Source.Open(s.PathOf(name))
+	return Transcript{File: f, Format: s.Format}, err
+}
+
+// Subagents lists the session's subagent transcripts, as names in Files.
+func (s *Session) Subagents() (names []string) {
 	for _, name := range s.Files {
-		if IsAgentFile(path.Base(name)) {
+		if s.Format.Role(name) == SubagentTranscript {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// OpenFile opens one of Files, or the transcript if the name is empty.
-func (s *Session) OpenFile(name string) (File, error) {
-	if name == "" {
-		return s.Open()
+// SubagentFile is the name in Files of the conversation that a tool result came from, or empty.
+func (s *Session) SubagentFile(m Message) string {
+	if m.Result.Subagent == "" {
+		return ""
 	}
-	return s.Source.Open(s.InFolder(name))
+	for _, name := range s.Subagents() {
+		if s.Format.SubagentID(name) == m.Result.Subagent {
+			return name
+		}
+	}
+	return ""
 }
 
 // PersistedFile is the name in Files of a tool result that the client saved apart, or empty.
-// Only the file's own name is taken from the transcript.
-func (s *Session) PersistedFile(e Entry) string {
-	if _, name := ToolResultAt(e.PersistedPath()); name != "" {
-		return s.ID + "/" + ToolResultsDir + "/" + name
+func (s *Session) PersistedFile(m Message) string {
+	if m.Result.SavedFile == "" {
+		return ""
 	}
-	return ""
+	return s.Format.SavedOutput(s, m.Result.SavedFile)
 }
 
 const largestPersisted = 16 << 20
 
 // Output is an entry's text or, for a tool result that the client saved apart, that file's, if it is there and not huge.
-func (s *Session) Output(e Entry) string {
+func (s *Session) Output(e Message) string {
 	name := s.PersistedFile(e)
 	if name == "" {
 		return e.Text
@@ -161,25 +194,16 @@ func (s *Session) Output(e Entry) string {
 	if f.Size() > largestPersisted {
 		return e.Text
 	}
-	data, err := readAt(f, make([]byte, f.Size()), 0, f.Size())
+	data, err := ReadAt(f, make([]byte, f.Size()), 0, f.Size())
 	if err != nil {
 		return e.Text
 	}
-	return View(data)
+	return text.View(data)
 }
 
 // Source gives a session's files, live or archived, by their paths in the data dir.
 type Source interface {
 	Open(name string) (File, error)
-}
-
-// Open makes a data dir the Source of its live sessions.
-func (h Home) Open(name string) (File, error) {
-	f, err := disk.Open(h.Path(name))
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
 }
 
 // InMemory is a File that holds a text.

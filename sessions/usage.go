@@ -1,12 +1,5 @@
 package sessions
 
-import (
-	"hash/fnv"
-	"strings"
-)
-
-const syntheticModel = `"<synthetic>"`
-
 // Tokens counts what was sent to and received from the model.
 type Tokens struct {
 	Input      int64 `json:"input"`
@@ -50,72 +43,5 @@ func (s *Spend) Add(more Spend, sign int64) {
 	s.LongCacheWrite += sign * more.LongCacheWrite
 }
 
-// usageOf reads an assistant message. Model shares the line's memory.
-func usageOf(message, fallbackID value) (u Usage, ok bool) {
-	id, model, counts := fallbackID, value(""), value("")
-	message.members(func(key string, v value) {
-		switch key {
-		case "id":
-			id = v
-		case "model":
-			model = v
-		case "usage":
-			counts = v
-		}
-	})
-	if !counts.isObject() || model == syntheticModel {
-		return u, false
-	}
-	u.Message, u.Model = Hash(id.text()), model.text()
-	counts.members(func(key string, v value) {
-		switch key {
-		case "input_tokens":
-			u.Tokens.Input = v.count()
-		case "output_tokens":
-			u.Tokens.Output = v.count()
-		case "cache_creation_input_tokens":
-			u.Tokens.CacheWrite = v.count()
-		case "cache_read_input_tokens":
-			u.Tokens.CacheRead = v.count()
-		case "cache_creation":
-			u.LongCacheWrite = v.get("ephemeral_1h_input_tokens").count()
-		case "speed":
-			if v == `"fast"` {
-				u.Model += FastSuffix
-			}
-		}
-	})
-	return u, true
-}
-
 // FastSuffix marks a model that ran in fast mode, which has prices of its own.
 const FastSuffix = "-fast"
-
-// addUsage folds the lines of one message into one Usage while they are adjacent.
-func addUsage(list []Usage, u Usage) []Usage {
-	if len(list) == 0 {
-		u.Model = strings.Clone(u.Model)
-		return append(list, u)
-	}
-	last := &list[len(list)-1]
-	if u.Message == last.Message {
-		last.Active += u.Active
-		if u.Tokens.Total() >= last.Tokens.Total() {
-			last.Tokens, last.LongCacheWrite = u.Tokens, u.LongCacheWrite
-		}
-		return list
-	}
-	if u.Model == last.Model {
-		u.Model = last.Model
-	} else {
-		u.Model = strings.Clone(u.Model)
-	}
-	return append(list, u)
-}
-
-// Hash reduces an id to 64 bits, the same in every run.
-func Hash(id string) uint64 {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(id))
-	return h.Sum64()
-}

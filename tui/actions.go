@@ -11,6 +11,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/launch"
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -79,7 +80,7 @@ func (b *browser) choices() []choice {
 		return []choice{move, export, remove, save, tag, b.pinChoice(list), summarize}
 	}
 	s := list[0]
-	if s.Standing == sessions.Archived {
+	if s.Origin == sessions.Archived {
 		save = choice{keys.save, "Restore from the archive", func() effect { return b.restore(s) }}
 	}
 	return []choice{
@@ -114,9 +115,9 @@ func (e env) undoTask(backup string) *task {
 }
 
 // copyText goes through the terminal, which works over SSH, and through the local clipboards.
-func copyText(text string) effect {
-	return effect{notice: "Copied: " + sessions.OneLine(text, 400), cmd: tea.Batch(tea.SetClipboard(text), func() tea.Msg {
-		launch.Copy(text)
+func copyText(content string) effect {
+	return effect{notice: "Copied: " + text.OneLine(content, 400), cmd: tea.Batch(tea.SetClipboard(content), func() tea.Msg {
+		launch.Copy(content)
 		return nil
 	})}
 }

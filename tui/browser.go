@@ -49,7 +49,7 @@ type filteredMsg struct {
 func newBrowser(e env) *browser {
 	return &browser{
 		env: e, focus: sessionsPane, preview: preview{env: e}, cancelFilter: func() {}, answered: true,
-		list:  sessionList{selected: map[sessions.Place]bool{}},
+		list:  sessionList{selected: map[sessions.Key]bool{}},
 		query: newField("", `a title, anything said or done, "a phrase", -not, file:PATH`),
 	}
 }
@@ -163,7 +163,7 @@ func (b *browser) refill(f frame) {
 	}
 	if b.hideNoise {
 		keep(func(s *sessions.Session) bool {
-			return !s.Facts.SDK && !s.Empty() && s.Standing != sessions.PromptsOnly
+			return !s.Facts.SDK && !s.Empty() && s.Origin != sessions.PromptsOnly
 		})
 	}
 	b.projects.count(rows)

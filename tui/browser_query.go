@@ -11,6 +11,7 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/render"
+	"ccs/internal/search"
 )
 
 func (b *browser) typeQuery(msg tea.Msg, f frame) effect {
@@ -32,7 +33,7 @@ func (b *browser) typeQuery(msg tea.Msg, f frame) effect {
 		if empty {
 			b.projects.at = 0 // A search is for something whose project one has forgotten.
 		}
-		b.answered, b.results, b.find = false, catalog.Results{}, nil
+		b.answered, b.results, b.find = false, search.Results{}, nil
 		return b.startFilter()
 	}
 	return effect{}
@@ -42,7 +43,7 @@ func (b *browser) clearQuery(f frame) {
 	b.cancelFilter()
 	b.query.set("")
 	b.typing, b.matches, b.answered = false, nil, true
-	b.results, b.find, b.searching = catalog.Results{}, nil, false
+	b.results, b.find, b.searching = search.Results{}, nil, false
 	b.generation++
 	b.refill(f)
 }
@@ -63,7 +64,7 @@ func (b *browser) startFilter() effect {
 		if ctx.Err() != nil {
 			return nil
 		}
-		results, err := b.app.SearchIn(ctx, snapshot, catalog.Query{Text: query, Limit: mostHits})
+		results, err := b.app.SearchIn(ctx, snapshot, search.Query{Text: query, Limit: mostHits})
 		return searchedMsg{generation, results, err, nil}
 	}))}
 }
@@ -84,7 +85,7 @@ func (b *browser) filtered(msg filteredMsg, f frame) effect {
 
 // fullText is the state of the search that follows the quick match.
 type fullText struct {
-	results catalog.Results
+	results search.Results
 	// narrowed is the projects that were searched alone, since the limit cut the results off. It is true for those that may have more.
 	narrowed  map[string]bool
 	find      finder
@@ -94,7 +95,7 @@ type fullText struct {
 
 type searchedMsg struct {
 	generation int
-	results    catalog.Results
+	results    search.Results
 	err        error
 	// dir is set if only one project was searched.
 	dir *string
@@ -110,7 +111,7 @@ func (b *browser) searched(msg searchedMsg, f frame) effect {
 	if msg.dir == nil {
 		b.results, b.find, b.narrowed = msg.results, msg.results.Matcher(), map[string]bool{}
 	} else {
-		others := slices.DeleteFunc(b.results.Hits, func(hit catalog.Hit) bool { return hit.Dir == *msg.dir })
+		others := slices.DeleteFunc(b.results.Hits, func(hit search.Hit) bool { return hit.Dir == *msg.dir })
 		b.results.Hits, b.narrowed[*msg.dir] = slices.Concat(others, msg.results.Hits), msg.results.More
 	}
 	b.refill(f)
@@ -128,7 +129,7 @@ func (b *browser) narrow() tea.Cmd {
 	}
 	b.searching, b.narrowed[project.Dir] = true, true
 	generation, snapshot := b.generation, b.data.Snapshot
-	query := catalog.Query{Text: b.query.Value(), Limit: mostHits, Filter: catalog.Filter{Dir: &project.Dir}}
+	query := search.Query{Text: b.query.Value(), Limit: mostHits, Filter: catalog.Filter{Dir: &project.Dir}}
 	return func() tea.Msg {
 		results, err := b.app.SearchIn(b.ctx, snapshot, query)
 		return searchedMsg{generation, results, err, &project.Dir}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/sahilm/fuzzy"
 
-	"ccs/internal/catalog"
 	"ccs/internal/render"
+	"ccs/internal/search"
 	"ccs/sessions"
 )
 
@@ -23,7 +23,7 @@ type match struct {
 	excerpt   string
 	inExcerpt []render.Range
 	// snippet is the match in the conversation, if there is one.
-	snippet *catalog.Snippet
+	snippet *search.Snippet
 }
 
 // Fewer characters than this are found in any id or path by chance.
@@ -85,7 +85,7 @@ func (m *match) add(word string, s *sessions.Session, project string) bool {
 // hasLabel takes the pin and the standing for tags too.
 func hasLabel(s *sessions.Session, start string) bool {
 	starts := func(label string) bool { return strings.HasPrefix(label, start) }
-	return slices.ContainsFunc(s.Tags, starts) || s.Pinned && starts("pinned") || s.Standing != sessions.Live && starts(s.Standing.String())
+	return slices.ContainsFunc(s.Tags, starts) || s.Pinned && starts("pinned") || !s.IsLive() && starts(s.Origin.String())
 }
 
 func indexFold(text, lowerWord string) int { return strings.Index(lowerInPlace(text), lowerWord) }
@@ -137,14 +137,14 @@ func scattered(word, text string) (ranges []render.Range) {
 }
 
 // withHits adds the full-text hits to the quick matches, which stay first.
-func withHits(quick []row, results catalog.Results) []row {
+func withHits(quick []row, results search.Results) []row {
 	if len(results.Hits) == 0 {
 		return quick
 	}
-	hits, find := map[sessions.Place]*match{}, results.Matcher()
+	hits, find := map[sessions.Key]*match{}, results.Matcher()
 	for _, hit := range results.Hits {
 		m := &match{title: find(render.Line(hit.Title))}
-		if i := slices.IndexFunc(hit.Snippets, func(s catalog.Snippet) bool { return s.Field != catalog.InTitle }); i >= 0 {
+		if i := slices.IndexFunc(hit.Snippets, func(s search.Snippet) bool { return s.Field != search.InTitle }); i >= 0 {
 			m.snippet = &hit.Snippets[i]
 			m.excerpt = render.Line(m.snippet.Text)
 			m.inExcerpt = find(m.excerpt)
@@ -153,18 +153,18 @@ func withHits(quick []row, results catalog.Results) []row {
 				m.inExcerpt = find(m.excerpt)
 			}
 		}
-		hits[hit.Place] = m
+		hits[hit.Key()] = m
 	}
 	rows := slices.Clone(quick)
 	for i, r := range rows {
-		if hit := hits[r.Place]; hit != nil {
+		if hit := hits[r.Key()]; hit != nil {
 			rows[i].match = new(*r.match)
 			rows[i].snippet = hit.snippet
-			delete(hits, r.Place)
+			delete(hits, r.Key())
 		}
 	}
 	for _, hit := range results.Hits {
-		if m := hits[hit.Place]; m != nil {
+		if m := hits[hit.Key()]; m != nil {
 			rows = append(rows, row{hit.Session, m})
 		}
 	}
@@ -172,7 +172,7 @@ func withHits(quick []row, results catalog.Results) []row {
 }
 
 // readable returns the row's match in a conversation, or nil.
-func (r row) readable() *catalog.Snippet {
+func (r row) readable() *search.Snippet {
 	if r.match == nil || r.snippet == nil || !r.snippet.Readable() {
 		return nil
 	}

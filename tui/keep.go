@@ -75,7 +75,7 @@ func (b *browser) expiryWarning(f frame) string {
 }
 
 func (e env) summarize(list []*sessions.Session) effect {
-	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return s.Empty() || s.Standing > sessions.Archived })
+	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return s.Empty() || !s.HasTranscript() })
 	start := func() effect {
 		return effect{task: &task{"Summarising", func(ctx context.Context, how app.How) effect {
 			var done int64

@@ -32,7 +32,7 @@ type row struct {
 type sessionList struct {
 	rows     []row
 	order    order
-	selected map[sessions.Place]bool
+	selected map[sessions.Key]bool
 	cursor
 }
 
@@ -55,7 +55,7 @@ func (l *sessionList) set(rows []row, page int) {
 	before := l.current()
 	l.rows = rows
 	if before.Session != nil {
-		at := slices.IndexFunc(rows, func(r row) bool { return r.Place == before.Place })
+		at := slices.IndexFunc(rows, func(r row) bool { return r.Key() == before.Key() })
 		if at < 0 {
 			at = slices.IndexFunc(rows, func(r row) bool { return r.ID == before.ID })
 		}
@@ -72,7 +72,7 @@ func (l *sessionList) set(rows []row, page int) {
 // selection is the selected sessions that show. One that a filter hides is never acted on.
 func (l *sessionList) selection() (list []*sessions.Session) {
 	for i := 0; len(l.selected) > 0 && i < len(l.rows); i++ {
-		if l.selected[l.rows[i].Place] {
+		if l.selected[l.rows[i].Key()] {
 			list = append(list, l.rows[i].Session)
 		}
 	}
@@ -81,10 +81,10 @@ func (l *sessionList) selection() (list []*sessions.Session) {
 
 // toggle selects rows or, if they all are, deselects them.
 func (l *sessionList) toggle(rows []row) {
-	all := !slices.ContainsFunc(rows, func(r row) bool { return !l.selected[r.Place] })
+	all := !slices.ContainsFunc(rows, func(r row) bool { return !l.selected[r.Key()] })
 	for _, r := range rows {
-		if l.selected[r.Place] = true; all {
-			delete(l.selected, r.Place)
+		if l.selected[r.Key()] = true; all {
+			delete(l.selected, r.Key())
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (l *sessionList) view(f frame, projectNames map[string]string) (lines []str
 		r, current := l.rows[i], i == l.at
 		m := cmp.Or(r.match, &match{})
 		prefix := f.Muted.Render(render.Right(strconv.Itoa(i), numberWidth)) + " "
-		if l.selected[r.Place] {
+		if l.selected[r.Key()] {
 			prefix = f.Good.Bold(true).Render(render.Right("✓", numberWidth)) + " "
 		}
 		width := f.width - 3 - numberWidth

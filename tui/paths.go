@@ -8,10 +8,10 @@ import (
 
 	"github.com/sahilm/fuzzy"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/render"
-	"ccs/sessions"
 )
 
 // directorySuggester completes what is typed as a path, and then offers the known projects that match.
@@ -50,7 +50,7 @@ func completeDirectory(typed string) (found []suggestion) {
 		return []suggestion{{value: "~" + separator}}
 	}
 	parent, start := filepath.Split(typed)
-	dir, err := sessions.ExpandPath(parent + ".")
+	dir, err := anypath.Expand(parent + ".")
 	if err != nil {
 		return nil
 	}

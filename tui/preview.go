@@ -40,7 +40,7 @@ func (r row) shows(other row) bool {
 		return r.Session == other.Session
 	}
 	a, b := r.readable(), other.readable()
-	return r.Place == other.Place && r.Standing == other.Standing && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
+	return r.Key() == other.Key() && r.Origin == other.Origin && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
 }
 
 // show draws the facts at once, and reads the turns in the background.
@@ -114,7 +114,7 @@ func (p *preview) write(f frame) {
 	}
 	if p.summary.of != nil && p.readable() == nil && !p.Empty() {
 		lines = append(append(lines, rule("", f)), f.Summary(p.summary.Summary, f.width, 5)...)
-		if p.Standing == sessions.SummaryOnly {
+		if p.Origin == sessions.SummaryOnly {
 			p.loaded.Glance = app.Glance{}
 		}
 		lines = append(lines, "")
@@ -166,7 +166,7 @@ func (p *preview) facts(f frame) []string {
 	return lines
 }
 
-func (p *preview) turns(entries []sessions.Entry, f frame) (lines []string) {
+func (p *preview) turns(entries []sessions.Message, f frame) (lines []string) {
 	for i, e := range entries {
 		if i > 0 && spaced(entries[i-1], e) {
 			lines = append(lines, "")

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -102,11 +102,11 @@ func (r *reader) load(read func(context.Context, *pageLoadedMsg) error) effect {
 }
 
 func (r *reader) readPage(msg *pageLoadedMsg, offset int64, backwards bool) error {
-	page, err := r.Page(offset, backwards, sessions.PageSize{Entries: pageEntries, Text: entryText})
-	for i, e := range page.Entries {
-		if e.PersistedPath() != "" {
+	page, err := r.Page(offset, backwards, sessions.PageSize{Messages: pageEntries, Text: entryText})
+	for i, e := range page.Messages {
+		if e.Result.SavedFile != "" {
 			e.Text = r.Output(e)
-			page.Entries[i] = e.Keep(entryText)
+			page.Messages[i] = e.Keep(entryText)
 		}
 	}
 	msg.pages = append(msg.pages, page)
@@ -284,12 +284,8 @@ func (r *reader) act(msg tea.Msg, f frame) effect {
 
 func (r *reader) unfold(f frame) effect {
 	i := r.itemAt(r.at)
-	if result := r.items[i].Result; result != nil && result.AgentID() != "" {
-		for _, name := range r.Agents() {
-			if path.Base(name) == sessions.AgentFile(result.AgentID()) {
-				return effect{open: newReader(r.env, app.Conversation{Session: r.Session, File: name}, nil)}
-			}
-		}
+	if result := r.items[i].Answer; result != nil && r.SubagentFile(*result) != "" {
+		return effect{open: newReader(r.env, app.Conversation{Session: r.Session, File: r.SubagentFile(*result)}, nil)}
 	}
 	r.at = r.starts[i]
 	r.redraw(f, func() { r.toggled[r.keys[i]] = !r.toggled[r.keys[i]] })
@@ -311,17 +307,17 @@ func (r *reader) chooseSubagent() effect {
 
 // copy takes a message's text, or a tool call's argument and output.
 func (r *reader) copy(item sessions.Item) effect {
-	entry, text := item.Entry, ""
+	entry, content := item.Message, ""
 	if item.Kind == sessions.ToolCall {
-		if text = item.Argument() + "\n"; item.Result != nil {
-			entry = *item.Result
+		if content = item.Call.Argument + "\n"; item.Answer != nil {
+			entry = *item.Answer
 		}
 	}
 	whole, err := r.Whole(entry)
 	if err != nil {
 		return effect{err: err}
 	}
-	return copyText(sessions.Printable(text + whole.Text))
+	return copyText(text.Printable(content + whole.Text))
 }
 
 func (r *reader) view(f frame) []string {

@@ -99,12 +99,12 @@ func (r *reader) nextMatch(backwards bool, f frame) effect {
 // seekMatch searches the file, and goes round at its end.
 func (r *reader) seekMatch(offset int64, backwards bool) effect {
 	find, shown := r.find, int64(-1)
-	if item := r.items[r.itemAt(r.at)]; item.Result != nil && offset > item.Offset {
-		shown = item.Result.Offset
+	if item := r.items[r.itemAt(r.at)]; item.Answer != nil && offset > item.Offset {
+		shown = item.Answer.Offset
 	}
-	matches := func(e sessions.Entry) (found bool) {
+	matches := func(e sessions.Message) (found bool) {
 		if e.Kind == sessions.ToolCall {
-			e.InputTexts(func(_, text string) { found = found || len(find(text)) > 0 })
+			e.Call.Input.Texts(func(_, text string) { found = found || len(find(text)) > 0 })
 		}
 		return found || e.Kind != sessions.Image && len(find(r.Output(e))) > 0
 	}
@@ -113,7 +113,7 @@ func (r *reader) seekMatch(offset int64, backwards bool) effect {
 		landing, restart = onLastMatch, r.size
 	}
 	return r.load(func(ctx context.Context, msg *pageLoadedMsg) error {
-		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Entry) bool { return e.Offset != shown && matches(e) })
+		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Message) bool { return e.Offset != shown && matches(e) })
 		if err == nil && found < 0 {
 			msg.notice = "Went round the end"
 			found, err = r.Seek(ctx, restart, backwards, matches)
@@ -132,7 +132,7 @@ func (r *reader) nextPrompt(from sessions.Item, backwards bool) effect {
 		offset = from.Offset
 	}
 	return r.load(func(ctx context.Context, msg *pageLoadedMsg) error {
-		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Entry) bool { return e.Kind == sessions.Prompt })
+		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Message) bool { return e.Kind == sessions.Prompt })
 		if err != nil || found < 0 {
 			msg.notice = "No more prompts that way"
 			return err

@@ -31,7 +31,7 @@ type spot struct {
 
 // window is the part of a conversation that is loaded, and its lines.
 type window struct {
-	entries        []sessions.Entry
+	entries        []sessions.Message
 	from, to, size int64
 
 	items []sessions.Item
@@ -56,19 +56,19 @@ type drawing struct {
 func (w *window) add(page app.Page) {
 	switch w.size = page.Size; {
 	case page.From == w.to && len(w.entries) > 0:
-		w.entries, w.to = append(w.entries, page.Entries...), page.To
+		w.entries, w.to = append(w.entries, page.Messages...), page.To
 		if extra := len(w.entries) - windowEntries; extra > 0 {
 			w.from = w.entries[extra].Offset
-			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Entry) bool { return e.Offset < w.from })
+			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Message) bool { return e.Offset < w.from })
 		}
 	case page.To == w.from && len(w.entries) > 0:
-		w.entries, w.from = slices.Concat(page.Entries, w.entries), page.From
-		if keep := len(page.Entries) + windowEntries - pageEntries; len(w.entries) > keep {
+		w.entries, w.from = slices.Concat(page.Messages, w.entries), page.From
+		if keep := len(page.Messages) + windowEntries - pageEntries; len(w.entries) > keep {
 			w.to = w.entries[keep].End
-			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Entry) bool { return e.Offset >= w.to })
+			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Message) bool { return e.Offset >= w.to })
 		}
 	default:
-		w.entries, w.from, w.to = page.Entries, page.From, page.To
+		w.entries, w.from, w.to = page.Messages, page.From, page.To
 	}
 }
 
@@ -84,10 +84,10 @@ func (w *window) lay(dir string, f frame) {
 		if i > 0 && w.keys[i-1].offset == item.Offset {
 			key.nth = w.keys[i-1].nth + 1
 		}
-		if i > 0 && spaced(w.items[i-1].Entry, item.Entry) {
+		if i > 0 && spaced(w.items[i-1].Message, item.Message) {
 			w.lines = append(w.lines, "")
 		}
-		form := drawing{key, w.unfolded(key), item.Result != nil, item.Rewound}
+		form := drawing{key, w.unfolded(key), item.Answer != nil, item.Rewound}
 		if drawn[form] = w.drawn[form]; drawn[form] == nil {
 			drawn[form] = itemLines(item, form.unfolded, dir, f)
 		}
@@ -105,7 +105,7 @@ func (w *window) itemAt(line int) int {
 // itemFor is the item that shows the file's line at offset, or else the next one.
 func (w *window) itemFor(offset int64) int {
 	i := slices.IndexFunc(w.items, func(item sessions.Item) bool {
-		return item.Offset == offset || item.Result != nil && item.Result.Offset == offset
+		return item.Offset == offset || item.Answer != nil && item.Answer.Offset == offset
 	})
 	if i < 0 {
 		i, _ = slices.BinarySearchFunc(w.keys, offset, func(k itemKey, offset int64) int { return cmp.Compare(k.offset, offset) })

@@ -9,6 +9,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/render"
+	"ccs/internal/stats"
 )
 
 var statsPeriods = []struct {
@@ -21,13 +22,13 @@ type statsScreen struct {
 	env
 	project *catalog.Project
 	period  int
-	stats   *catalog.Stats
+	stats   *stats.Report
 	scroller
 }
 
 type statsLoadedMsg struct {
 	period int
-	stats  catalog.Stats
+	stats  stats.Report
 }
 
 func (s *statsScreen) hints() []key.Binding {

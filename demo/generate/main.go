@@ -12,7 +12,7 @@ import (
 
 	"ccs/demo"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func main() {
@@ -47,7 +47,7 @@ func run() error {
 	if o.Bytes == 0 {
 		o.Bytes = int64(o.Sessions) * 500e3
 	}
-	if err := demo.Generate(sessions.Home{Dir: dir}, o); err != nil {
+	if err := demo.Generate(claude.Home{Dir: dir}, o); err != nil {
 		return err
 	}
 	fmt.Println(dir)

@@ -10,30 +10,34 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
+	"ccs/internal/search"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // App is ccs on one data dir.
 type App struct {
-	Home sessions.Home
+	Home claude.Home
 	// Terminal identifies where lists are shown, so that a number can mean one of their rows.
 	Terminal string
 	// Caller is the session that ccs was called from, inside Claude Code.
 	Caller string
 
 	catalog  *catalog.Catalog
+	index    *search.Index
 	settings atomic.Pointer[loadedSettings]
 }
 
 // New does not touch the disk.
-func New(home sessions.Home) *App {
+func New(home claude.Home) *App {
 	caller := os.Getenv(CallerVariable)
-	return &App{Home: home, Terminal: caller, Caller: caller, catalog: catalog.New(home)}
+	all := catalog.New(home)
+	return &App{Home: home, Terminal: caller, Caller: caller, catalog: all, index: search.New(all)}
 }
 
 // Close releases the cache.
-func (a *App) Close() { a.catalog.Close() }
+func (a *App) Close() { a.index.Close() }
 
 // Settle finishes or rolls back a change that a crash interrupted, and returns its id.
 func (a *App) Settle(ctx context.Context) (string, error) { return mover.New(a.Home).Settle(ctx) }
@@ -56,15 +60,15 @@ type Listing struct {
 }
 
 // UpTo keeps the sessions of which at least so much is left.
-func UpTo(least sessions.Standing, list []*sessions.Session) []*sessions.Session {
-	if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return s.Standing > least }) {
+func UpTo(least sessions.Origin, list []*sessions.Session) []*sessions.Session {
+	if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.HasAtLeast(least) }) {
 		return list
 	}
-	return where(list, func(s *sessions.Session) bool { return s.Standing <= least })
+	return where(list, func(s *sessions.Session) bool { return s.HasAtLeast(least) })
 }
 
 // List returns a page of the sessions that pass the filter, newest first. Those of which less than least is left are not listed.
-func (a *App) List(ctx context.Context, filter catalog.Filter, least sessions.Standing, paging Paging) (Listing, error) {
+func (a *App) List(ctx context.Context, filter catalog.Filter, least sessions.Origin, paging Paging) (Listing, error) {
 	page := func(all []*sessions.Session) Listing { return paging.of(filter.Apply(UpTo(least, all))) }
 	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
 		LiveOnly: least == sessions.Live, Focus: func(all []*sessions.Session) []*sessions.Session { return page(all).Sessions },
@@ -86,7 +90,7 @@ func (p Paging) of(list []*sessions.Session) Listing {
 
 // WhyEmpty explains a data dir with no sessions.
 func (a *App) WhyEmpty() string {
-	const elsewhere = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + sessions.ConfigDirVariable + ".\n" +
+	const elsewhere = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + claude.ConfigDirVariable + ".\n" +
 		"To look around with sample sessions, run `ccs demo`."
 	saved, _ := a.engine(How{}).Archive().List()
 	switch {

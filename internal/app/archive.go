@@ -11,6 +11,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Saved is what a save did, or would do.
@@ -51,7 +52,7 @@ func (a *App) Save(ctx context.Context, refs []string, tag string, how How) (sav
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(found, func(s *sessions.Session) bool { return s.Standing > sessions.Archived }); i >= 0 {
+		if i := slices.IndexFunc(found, func(s *sessions.Session) bool { return !s.HasTranscript() }); i >= 0 {
 			return fmt.Errorf("%q has no transcript to save", found[i].Title)
 		}
 		saved, err = a.save(ctx, engine, found, archive.Request{Tag: tag}, how)
@@ -105,7 +106,7 @@ func (a *App) archivesToMend(snapshot catalog.Snapshot) []*sessions.Session {
 	due := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Saved && s.ArchiveSuspect })
 	listing, _ := a.engine(How{}).Archive().List() // The snapshot's problems name a folder that cannot be read.
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
-		due = append(due, &sessions.Session{Place: sessions.Place{ID: id}, Standing: sessions.Archived})
+		due = append(due, &sessions.Session{ID: id, Format: claude.Format, Origin: sessions.Archived})
 	}
 	return due
 }

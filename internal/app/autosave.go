@@ -13,6 +13,7 @@ import (
 	"ccs/internal/notes"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Nobody waits for an automatic save, so it can outwait a long import.
@@ -58,8 +59,8 @@ func (a *App) Checkpoint(ctx context.Context, id, transcript, dir, tag string) (
 
 // findOwn goes by the id if the session has been moved since the hook fired.
 func (a *App) findOwn(ctx context.Context, id, transcript string) (*sessions.Session, error) {
-	s, err := a.At(ctx, sessions.Place{Folder: filepath.Base(filepath.Dir(transcript)), ID: id})
-	if s != nil && (s.Standing != sessions.Live || s.Empty()) {
+	s, err := a.At(ctx, claude.Place{Folder: filepath.Base(filepath.Dir(transcript)), ID: id})
+	if s != nil && (!s.IsLive() || s.Empty()) {
 		return nil, nil
 	}
 	return s, err

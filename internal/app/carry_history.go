@@ -8,13 +8,14 @@ import (
 	"ccs/internal/disk"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // historyItems is what a bundle takes of the prompt history, for the sessions with these ids.
 // It reads the history twice, to measure and to write, so that none of it is held in memory.
 func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.Item, error) {
 	var size int64
-	err := a.Home.History(func(line sessions.HistoryLine) {
+	err := a.Home.History(func(line claude.HistoryLine) {
 		if ids[line.SessionID] {
 			size += int64(len(line.Text)) + 1
 		}
@@ -23,7 +24,7 @@ func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.It
 		return nil, err
 	}
 	write := func(w io.Writer) error {
-		f, err := a.Home.Open(sessions.HistoryFile)
+		f, err := a.Home.Open(claude.HistoryFile)
 		if err != nil {
 			return err
 		}
@@ -33,7 +34,7 @@ func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.It
 			if left <= 0 { // What follows was typed since the lines were measured.
 				return sessions.ErrStop
 			}
-			parsed := sessions.ParseHistoryLine(line.Text)
+			parsed := claude.ParseHistoryLine(line.Text)
 			if !ids[parsed.SessionID] {
 				return ctx.Err()
 			}
@@ -42,5 +43,5 @@ func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.It
 			return err
 		})
 	}
-	return []mover.Item{{Name: sessions.HistoryFile, Size: size, Mode: disk.FileMode, ModTime: time.Now(), Write: write}}, nil
+	return []mover.Item{{Name: claude.HistoryFile, Size: size, Mode: disk.FileMode, ModTime: time.Now(), Write: write}}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/export"
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func (m *machine) pack() string {
@@ -22,7 +22,7 @@ func (m *machine) pack() string {
 	return r.Output
 }
 
-func (m *machine) take(source string, paths ...sessions.Mapping) *app.Change {
+func (m *machine) take(source string, paths ...claude.Mapping) *app.Change {
 	m.t.Helper()
 	change, err := m.ImportFrom(m.t.Context(), source, paths, catalog.Filter{}, app.How{})
 	Must(m.t, err)
@@ -30,7 +30,7 @@ func (m *machine) take(source string, paths ...sessions.Mapping) *app.Change {
 }
 
 func memory(dir, name string) string {
-	return sessions.Place{Folder: sessions.FolderName(dir)}.InFolder("memory/" + name)
+	return claude.Place{Folder: claude.FolderName(dir)}.InFolder("memory/" + name)
 }
 
 func TestImportIsExactRepeatableAndUndone(t *testing.T) {
@@ -44,7 +44,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			a.Write(memory(a.project, "db.md"), "their db\n")
 			b.Write(memory(b.project, "MEMORY.md"), "ours\n")
 			b.Write(memory(b.project, "db.md"), "our db\n")
-			from, mapping := source(a), sessions.Mapping{From: a.project, To: b.project}
+			from, mapping := source(a), claude.Mapping{From: a.project, To: b.project}
 			a.Close()
 			Must(t, os.RemoveAll(a.Path("ccs/cache")))
 			theirs, before := a.Tree(), b.Tree()
@@ -52,7 +52,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			Equal(t, len(b.take(from, mapping).Sessions), 2)
 			Equal(t, a.Tree().Diff(theirs)+fmt.Sprint(a.Has("ccs/cache")), "false")
 			got := b.find(live.ID)
-			want := strings.NewReplacer(InJSON(a.Path(live.Place().Sidecar())), InJSON(b.Path(got.Sidecar())), `"cwd":"`+InJSON(a.project), `"cwd":"`+InJSON(b.project)).Replace(a.Read(live.Place().Transcript()))
+			want := strings.NewReplacer(InJSON(a.Path(live.Place().Sidecar())), InJSON(b.Path(claude.PlaceOf(got).Sidecar())), `"cwd":"`+InJSON(a.project), `"cwd":"`+InJSON(b.project)).Replace(a.Read(live.Place().Transcript()))
 			for i, line := range strings.Split(want, "\n") {
 				if !strings.Contains(line, "file-history") && line != "" {
 					Equal(t, strings.Split(b.Read(got.Transcript()), "\n")[i], line)
@@ -75,7 +75,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 func TestCarryingBackAndForth(t *testing.T) {
 	a, b := newMachine(t), newMachine(t)
 	id := a.Full(a.project, "Work").ID
-	b.take(a.pack(), sessions.Mapping{From: a.project, To: b.project})
+	b.take(a.pack(), claude.Mapping{From: a.project, To: b.project})
 	b.say(id, "on the laptop")
 	before := a.Read(a.find(id).Transcript())
 	a.take(b.pack())
@@ -87,7 +87,7 @@ func TestCarryingBackAndForth(t *testing.T) {
 	a.say(id, "only here")
 	for _, words := range []string{"only there", "and more"} {
 		b.say(id, words)
-		a.take(b.pack(), sessions.Mapping{From: b.project, To: a.project})
+		a.take(b.pack(), claude.Mapping{From: b.project, To: a.project})
 		fork := a.holding(words)
 		Equal(t, len(a.sessions()) == 2 && len(fork) == 1 && fork[0] != id, true)
 		Contains(t, a.text(fork[0]), "Work (fork)", "a long log of Work")
@@ -98,9 +98,9 @@ func TestCarryingBackAndForth(t *testing.T) {
 func TestImportFromWindows(t *testing.T) {
 	a, b := newMachine(t), newMachine(t)
 	id := a.Add(a.Session(`C:\Users\dev\code\app`).Prompt("Hello").Reply("Hi")).ID
-	mapping, err := sessions.ParseMapping(`c:/users/dev/code/=` + b.Dir("code"))
+	mapping, err := claude.ParseMapping(`c:/users/dev/code/=` + b.Dir("code"))
 	Must(t, err)
 	b.take(a.pack(), mapping)
-	Equal(t, b.find(id).Place.Folder+b.find(id).Dir, sessions.FolderName(b.project)+b.project)
+	Equal(t, claude.PlaceOf(b.find(id)).Folder+b.find(id).Dir, claude.FolderName(b.project)+b.project)
 	Lacks(t, b.Read(b.find(id).Transcript()), `Users\\dev`)
 }

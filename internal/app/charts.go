@@ -6,42 +6,42 @@ import (
 	"strings"
 	"time"
 
-	"ccs/internal/catalog"
 	"ccs/internal/config"
 	"ccs/internal/render"
+	"ccs/internal/stats"
 )
 
 // StatsReport draws statistics for a terminal, with at most rows days, projects and models.
-func StatsReport(stats catalog.Stats, t *render.Theme, width, rows int, now time.Time) []string {
-	total := stats.Tokens
+func StatsReport(report stats.Report, t *render.Theme, width, rows int, now time.Time) []string {
+	total := report.Tokens
 	lines := render.Wrap(t.Strong.Render(strings.Join([]string{
-		render.Count(stats.Sessions, "session"), render.Compact(total.Total()) + " tokens", stats.Cost.String(),
-		render.Duration(stats.Active) + " active", render.Size(stats.Bytes) + " on disk",
+		render.Count(report.Sessions, "session"), render.Compact(total.Total()) + " tokens", report.Cost.String(),
+		render.Duration(report.Active) + " active", render.Size(report.Bytes) + " on disk",
 	}, " · ")), width)
 	notes := fmt.Sprintf("%s in, %s out, %s cache writes, %s cache reads. Cost is an estimate at API prices of %s.",
 		render.Compact(total.Input), render.Compact(total.Output), render.Compact(total.CacheWrite), render.Compact(total.CacheRead), config.PricesDate)
-	if stats.Unpriced != nil {
-		notes += " It leaves out unpriced models: " + render.Line(strings.Join(stats.Unpriced, ", ")) + "."
+	if report.Unpriced != nil {
+		notes += " It leaves out unpriced models: " + render.Line(strings.Join(report.Unpriced, ", ")) + "."
 	}
 	lines = append(lines, render.Wrap(t.Muted.Render(notes), width)...)
-	if len(stats.Days) == 0 {
+	if len(report.Days) == 0 {
 		return lines
 	}
 	activity := map[string]int64{}
-	for _, day := range stats.Days {
+	for _, day := range report.Days {
 		activity[day.Name] = day.Tokens.Total()
 	}
-	if last, _ := time.ParseInLocation(time.DateOnly, stats.Days[len(stats.Days)-1].Name, time.Local); now.Sub(last) > 60*24*time.Hour {
+	if last, _ := time.ParseInLocation(time.DateOnly, report.Days[len(report.Days)-1].Name, time.Local); now.Sub(last) > 60*24*time.Hour {
 		now = last
 	}
 	lines = append(append(lines, "", t.Heading.Render("Activity")), t.HeatMap(activity, now, width)...)
-	days := slices.Clone(stats.Days)
+	days := slices.Clone(report.Days)
 	slices.Reverse(days)
 	for _, table := range []struct {
 		title string
-		rows  []*catalog.Totals
+		rows  []*stats.Totals
 		name  func(string) string
-	}{{"Day", days, render.Line}, {"Project", stats.Projects, render.Path}, {"Model", stats.Models, render.Line}} {
+	}{{"Day", days, render.Line}, {"Project", report.Projects, render.Path}, {"Model", report.Models, render.Line}} {
 		bars := []render.Bar{{Label: table.title, Columns: []string{"Tokens", "Cost", "Sessions", "Active", ""}}}
 		for _, row := range table.rows[:min(len(table.rows), rows)] {
 			columns := []string{render.Compact(row.Tokens.Total()), row.Cost.String(), render.Number(row.Sessions), render.Duration(row.Active), ""}

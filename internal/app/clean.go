@@ -20,7 +20,7 @@ type CleanRule struct {
 // Pick returns the sessions that the rule takes, which are never pinned or only in the archive.
 func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
 	return where(r.Apply(all), func(s *sessions.Session) bool {
-		return !s.Pinned && s.Standing == sessions.Live && (r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)) && (r.LargerThan == 0 || s.DiskBytes > r.LargerThan) && (!r.Empty || s.Empty())
+		return !s.Pinned && s.IsLive() && (r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)) && (r.LargerThan == 0 || s.DiskBytes > r.LargerThan) && (!r.Empty || s.Empty())
 	})
 }
 

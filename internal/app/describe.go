@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"ccs/backup"
+	"ccs/internal/anypath"
 	"ccs/internal/render"
 	"ccs/mover"
-	"ccs/sessions"
 )
 
 // Headline says in one line what the change did, or would do.
@@ -55,11 +55,11 @@ func Object(m *backup.Manifest) string {
 		what = fmt.Sprintf("“%s”", render.Cut(render.Line(first.Latest().Title), 80))
 	}
 	for _, s := range m.Sessions {
-		if _, inside := sessions.Within(s.Latest().Dir, where); inside {
+		if _, inside := anypath.Within(s.Latest().Dir, where); inside {
 			where = s.Latest().Dir
 		}
 	}
-	scattered := slices.ContainsFunc(m.Sessions, func(s backup.Session) bool { _, inside := sessions.Within(where, s.Latest().Dir); return !inside })
+	scattered := slices.ContainsFunc(m.Sessions, func(s backup.Session) bool { _, inside := anypath.Within(where, s.Latest().Dir); return !inside })
 	switch {
 	case m.Action == backup.Rename && first.Before != nil:
 		return fmt.Sprintf("“%s” to %s", render.Cut(render.Line(first.Before.Title), 80), what)

@@ -7,6 +7,7 @@ import (
 	"ccs/internal/doctor"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Examine checks the data dir, and changes nothing.
@@ -26,7 +27,7 @@ func (a *App) Repair(ctx context.Context, how How) (*Change, error) {
 	return a.change(ctx, how, func(p *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
 		var damaged []*sessions.Session
-		damage := map[*sessions.Session]sessions.Damage{}
+		damage := map[*sessions.Session]claude.Damage{}
 		for _, f := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions) {
 			if f.Damage.Found() {
 				damaged, damage[f.Session] = append(damaged, f.Session), f.Damage

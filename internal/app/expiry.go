@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Expiring lists the unsaved sessions that the client's cleanup will delete within a week.
 func (a *App) Expiring(list []*sessions.Session) []*sessions.Session {
-	unsaved := where(list, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved && !s.Empty() })
+	unsaved := where(list, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved && !s.Empty() })
 	if len(unsaved) == 0 {
 		return nil
 	}
@@ -55,7 +56,7 @@ func (a *App) isFromDesktop(s *sessions.Session) bool {
 		return false
 	}
 	defer f.Close()
-	fromDesktop := sessions.IsDesktopTranscript(f)
+	fromDesktop := claude.IsDesktopTranscript(f)
 	desktopTranscripts.Store(version, fromDesktop)
 	return fromDesktop
 }

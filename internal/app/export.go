@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/export"
@@ -117,7 +118,7 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 }
 
 func exportPaths(list []*sessions.Session, r ExportRequest) (paths []string, err error) {
-	output, err := sessions.ExpandPath(r.Output)
+	output, err := anypath.Expand(r.Output)
 	if err != nil {
 		return nil, err
 	}

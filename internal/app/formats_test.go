@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"ccs/internal/anypath"
 	"ccs/internal/app"
 	. "ccs/internal/fixture"
 	"ccs/internal/remote"
@@ -27,7 +28,7 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 	Equal(t, fmt.Sprintln(settings.AIModel, settings.AutoSave, settings.Prices["mystery"], settings.Unknown), "sonnet on 1,2 []\n")
 	Equal(t, m.tags("Add dark mode 🌙")+fmt.Sprint(m.find("Add dark mode 🌙").Pinned), "[ui]true")
 	archived, dropped := m.find("Fix the flaky websocket reconnect test"), m.find("Renew staging certificates automatically")
-	Equal(t, [2]sessions.Standing{archived.Standing, dropped.Standing}, [2]sessions.Standing{sessions.Archived, sessions.SummaryOnly})
+	Equal(t, [2]sessions.Origin{archived.Origin, dropped.Origin}, [2]sessions.Origin{sessions.Archived, sessions.SummaryOnly})
 	Contains(t, m.text(archived.ID)+m.text(dropped.ID), "passed 500 runs", "The issuer now uses the live zone")
 	paths, err := remote.Paths(m.World.Home)
 	Must(t, err)
@@ -39,7 +40,7 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 	}
 	Equal(t, len(m.sessions()), 12)
 	Contains(t, m.text("Fix the off-by-one in pagination")+m.text("Upgrade to Postgres 17")+m.Read("history.jsonl"), "no longer panics", "The last order on every page")
-	Equal(t, sessions.Base(m.find("Add dark mode 🌙").Dir), "storefront")
+	Equal(t, anypath.Base(m.find("Add dark mode 🌙").Dir), "storefront")
 	_, err = m.Setup(t.Context(), setup.Nothing, app.How{})
 	Must(t, err)
 	Equal(t, m.Read("settings.json"), `{ "model": "opus" }`+"\n")

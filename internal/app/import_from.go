@@ -6,19 +6,20 @@ import (
 	"fmt"
 	"os"
 
+	"ccs/internal/anypath"
 	"ccs/internal/bundle"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // unpackedDir holds a bundle while it is imported. What a crash leaves there goes with the next import or purge.
 const unpackedDir = catalog.CacheDir + "/unpacked"
 
 // ImportFrom takes in a bundle or another data dir, as typed.
-func (a *App) ImportFrom(ctx context.Context, typed string, paths sessions.PathMap, filter catalog.Filter, how How) (*Change, error) {
-	source, err := sessions.ExpandPath(typed)
+func (a *App) ImportFrom(ctx context.Context, typed string, paths claude.PathMap, filter catalog.Filter, how How) (*Change, error) {
+	source, err := anypath.Expand(typed)
 	if err == nil {
 		_, err = os.Stat(source)
 	}
@@ -34,7 +35,7 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths sessions.PathM
 	if err != nil {
 		return nil, err
 	}
-	from := sessions.Home{Dir: source}
+	from := claude.Home{Dir: source}
 	if !disk.IsDir(source) {
 		from.Dir, err = a.unpackingPlace(how)
 		if err != nil {
@@ -87,7 +88,7 @@ func (a *App) unpackingPlace(how How) (string, error) {
 
 // sessionsForImport lists this data dir's sessions. A dry run starts no cache in a data dir that ccs has not used yet.
 func (a *App) sessionsForImport(ctx context.Context, how How) (catalog.Snapshot, error) {
-	if !how.DryRun || disk.Exists(a.Home.Path(sessions.OwnDir)) {
+	if !how.DryRun || disk.Exists(a.Home.Path(claude.OwnDir)) {
 		return a.Sessions(ctx, nil)
 	}
 	uncached := catalog.InMemory(a.Home)

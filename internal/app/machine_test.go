@@ -49,7 +49,7 @@ func (m *machine) find(id string) *sessions.Session {
 func (m *machine) say(id, words string) {
 	m.t.Helper()
 	s := m.find(id)
-	if s.Standing == sessions.Archived {
+	if s.Origin == sessions.Archived {
 		if s.Dir != m.project {
 			_, err := m.Rehome(m.t.Context(), s, m.project, app.How{})
 			Must(m.t, err)

@@ -8,6 +8,7 @@ import (
 	"ccs/internal/remote"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // applyPaths files the archived sessions of other machines under this one's directories.
@@ -22,7 +23,7 @@ func (a *App) applyPaths(ctx context.Context, how How) error {
 		for _, s := range list {
 			if splice, to := mapped(paths, s); to != "" {
 				if m, _ := engine.Archive().Load(s.ID); m != nil {
-					m.Move(splice, sessions.FolderName(to), to)
+					m.Move(splice, claude.FolderName(to), to)
 					moved = append(moved, m)
 				}
 			}
@@ -35,9 +36,9 @@ func (a *App) applyPaths(ctx context.Context, how How) error {
 }
 
 // mapped is empty unless a session is archived, its directory is not here, and the mapped one is.
-func mapped(paths sessions.PathMap, s *sessions.Session) (sessions.Splice, string) {
+func mapped(paths claude.PathMap, s *sessions.Session) (claude.Splice, string) {
 	splice, to := paths.Splice(s.Dir)
-	if s.Standing != sessions.Archived || to == s.Dir || disk.IsDir(s.Dir) || !disk.IsDir(to) {
+	if s.Origin != sessions.Archived || to == s.Dir || disk.IsDir(s.Dir) || !disk.IsDir(to) {
 		return splice, ""
 	}
 	return splice, disk.Resolve(to)
@@ -56,7 +57,7 @@ func (a *App) Rehome(ctx context.Context, s *sessions.Session, to string, how Ho
 	if err != nil {
 		return nil, err
 	}
-	if m := (sessions.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}); s.Standing == sessions.Archived && s.Dir != "" {
+	if m := (claude.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}); s.Origin == sessions.Archived && s.Dir != "" {
 		err = a.locked(ctx, how, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, m.Widened(), m) })
 	}
 	if err != nil {

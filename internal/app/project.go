@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/relink"
@@ -24,7 +25,7 @@ type ProjectMove struct {
 // recorded is the old directory as the client wrote it, which is with its symlinks resolved.
 func recorded(typed string, all []*sessions.Session) string {
 	path := catalog.RecordedPath(typed)
-	if slices.ContainsFunc(all, func(s *sessions.Session) bool { _, inside := sessions.Within(path, s.Dir); return inside }) {
+	if slices.ContainsFunc(all, func(s *sessions.Session) bool { _, inside := anypath.Within(path, s.Dir); return inside }) {
 		return path
 	}
 	missing := disk.MissingDirs(path)
@@ -32,7 +33,7 @@ func recorded(typed string, all []*sessions.Session) string {
 		return disk.Resolve(path)
 	}
 	parent := filepath.Dir(missing[0])
-	resolved, _ := sessions.Rebase(path, parent, disk.Resolve(parent))
+	resolved, _ := anypath.Rebase(path, parent, disk.Resolve(parent))
 	return resolved
 }
 
@@ -81,7 +82,7 @@ func (a *App) Orphans(ctx context.Context, only string) ([]*relink.Orphan, error
 	orphans := relink.Orphans(projects)
 	if only != "" {
 		dir := recorded(only, snapshot.Sessions)
-		orphans = slices.DeleteFunc(orphans, func(o *relink.Orphan) bool { _, inside := sessions.Within(o.Dir, dir); return !inside })
+		orphans = slices.DeleteFunc(orphans, func(o *relink.Orphan) bool { _, inside := anypath.Within(o.Dir, dir); return !inside })
 		if len(orphans) == 0 {
 			return nil, fmt.Errorf("%s is not a missing directory with sessions", dir)
 		}

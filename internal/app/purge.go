@@ -41,7 +41,7 @@ func (a *App) Deleted(ctx context.Context) (deleted []backup.Deleted, log backup
 	snapshot, err := a.Sessions(ctx, nil)
 	present := map[string]bool{}
 	for _, s := range snapshot.Sessions {
-		present[s.ID] = present[s.ID] || s.Standing <= sessions.Archived
+		present[s.ID] = present[s.ID] || s.HasTranscript()
 	}
 	return slices.DeleteFunc(log.Sessions(), func(d backup.Deleted) bool { return present[d.ID] }), log, snapshot.Sessions, err
 }
@@ -244,7 +244,7 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *Purge) err
 		purge.Remaining = engine.Remaining(log, erasure)
 		// The cache goes first: it cannot learn of a deleted session again, and after a crash only the backups are settled.
 		if len(erasure.Sessions) > 0 {
-			err := a.catalog.ForgetGone(ctx)
+			err := a.index.ForgetGone(ctx)
 			for _, scratch := range []string{setup.LogFile, unpackedDir, remote.StagingDir} {
 				err = errors.Join(err, disk.RemoveAll(engine.FS, a.Home.Path(scratch)))
 			}
@@ -253,7 +253,7 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *Purge) err
 			}
 		}
 		// On a full disk, the cache makes room for the record of what is to be erased.
-		if err = engine.Erase(ctx, erasure); errors.Is(err, syscall.ENOSPC) && a.catalog.Erase() == nil {
+		if err = engine.Erase(ctx, erasure); errors.Is(err, syscall.ENOSPC) && a.index.Erase() == nil {
 			err = engine.Erase(ctx, erasure)
 		}
 		return err

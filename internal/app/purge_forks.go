@@ -6,6 +6,7 @@ import (
 	"ccs/backup"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Fork is a session that began as a copy of another, or the reverse.
@@ -24,7 +25,7 @@ func (a *App) forksOf(purged []backup.Deleted, log backup.Log, deleted []backup.
 	for _, d := range purged {
 		turns := a.engine(How{}).TurnsInBackups(log, d.ID)
 		isRelated := func(root uint64, title string) bool {
-			return root != 0 && (root == d.Root || turns.Hashes[root]) || title == sessions.ForkTitle(d.Latest().Title)
+			return root != 0 && (root == d.Root || turns.Hashes[root]) || title == claude.ForkTitle(d.Latest().Title)
 		}
 		for _, s := range listed {
 			if !named[s.ID] && (isRelated(s.Facts.Root, s.Title) || sharesTurns(s, turns)) {
@@ -47,7 +48,7 @@ func sharesTurns(s *sessions.Session, turns mover.TurnSet) (shares bool) {
 	if s.StartedAt().After(turns.Last) || s.LastActiveAt.Before(turns.First.Truncate(time.Millisecond)) {
 		return false
 	}
-	if s.Standing == sessions.SummaryOnly {
+	if s.Origin == sessions.SummaryOnly {
 		return s.StartedAt().Sub(turns.First).Abs() < time.Second
 	}
 	f, err := s.Open()
@@ -55,6 +56,6 @@ func sharesTurns(s *sessions.Session, turns mover.TurnSet) (shares bool) {
 		return false
 	}
 	defer f.Close()
-	_ = sessions.Turns(f, func(turn sessions.Turn) { shares = shares || turns.Hashes[turn.Hash] }) // What can be read has to do.
+	_ = claude.Turns(f, func(turn claude.Turn) { shares = shares || turns.Hashes[turn.Hash] }) // What can be read has to do.
 	return shares
 }

@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"ccs/backup"
+	"ccs/internal/anypath"
 	"ccs/internal/app"
 	. "ccs/internal/fixture"
 	"ccs/internal/notes"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // filesWith lists the files of the data dir that hold a text.
@@ -58,7 +60,7 @@ func TestPurgeReachesASessionThatOnlyABackupHas(t *testing.T) {
 		id := m.expired("hunter2")
 		m.Write("uploads/"+id+"/u.txt", "hunter2")
 		if !promptsLeft {
-			m.Write(sessions.HistoryFile, "")
+			m.Write(claude.HistoryFile, "")
 		}
 		m.purgeNow(id)
 		Equal(t, m.filesWith("hunter2"), "")
@@ -71,7 +73,7 @@ func TestABackupGivesBackASessionOfWhichOnlyPromptsAreListed(t *testing.T) {
 	m := newMachine(t)
 	id := m.expired("hunter2")
 	listed := m.find(id)
-	Equal(t, listed.Standing, sessions.PromptsOnly)
+	Equal(t, listed.Origin, sessions.PromptsOnly)
 	_, err := mover.New(m.World.Home).Run(t.Context(), func(p *mover.Plan) error {
 		planned, err := m.RestoreFromBackup(p, listed)
 		Equal(t, planned, true)
@@ -88,7 +90,7 @@ func TestErasingBackupsLeavesWhatNobodyDeleted(t *testing.T) {
 	Must(t, err)
 	Contains(t, strings.Join(purge.Warnings(), "\n"), id)
 	Must(t, m.Purge(t.Context(), purge))
-	Contains(t, m.Read(sessions.HistoryFile), "Remember me")
+	Contains(t, m.Read(claude.HistoryFile), "Remember me")
 	Equal(t, m.Has(notes.TombstoneFile(id)), false)
 }
 
@@ -124,8 +126,8 @@ func TestPurgeErasesFromBackupsOfFormat1AndLeavesThemUndoable(t *testing.T) {
 		m.changed(m.Undo(t.Context(), "", app.How{}))
 	}
 	moved := m.find("Add dark mode 🌙")
-	Equal(t, sessions.Base(moved.Dir), "storefront")
-	Must(t, m.World.Home.History(func(line sessions.HistoryLine) {
+	Equal(t, anypath.Base(moved.Dir), "storefront")
+	Must(t, m.World.Home.History(func(line claude.HistoryLine) {
 		if line.SessionID == moved.ID {
 			Equal(t, line.Project, moved.Dir)
 		}
@@ -158,6 +160,6 @@ func TestABareUndoPassesOverOnlyWhatCanNeverBeTakenBack(t *testing.T) {
 	Fails(t, undo(app.How{}), "is damaged", "takes back: Deleted “First”")
 	last := m.changed(m.Undo(t.Context(), "", app.How{}))
 	Equal(t, len(last.Notes), 2)
-	Equal(t, m.find(first).Standing, sessions.Live)
+	Equal(t, m.find(first).Origin, sessions.Live)
 	Fails(t, undo(app.How{}), "nothing to undo")
 }

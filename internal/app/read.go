@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
 // Glance is the first turns of a session and its last.
 type Glance struct {
-	First, Last []sessions.Entry
+	First, Last []sessions.Message
 	// Gap is set when there is more between them.
 	Gap bool
 }
@@ -27,20 +28,20 @@ func (c Conversation) Glance(offset int64) (g Glance, err error) {
 		return g, err
 	}
 	defer f.Close()
-	size := sessions.PageSize{Entries: 10, Text: 1500, Keep: func(e sessions.Entry) bool {
+	size := sessions.PageSize{Messages: 10, Text: 1500, Keep: func(e sessions.Message) bool {
 		switch e.Kind {
 		case sessions.Prompt, sessions.Reply, sessions.ToolCall, sessions.Command, sessions.Compaction:
-			return !e.Sidechain || c.File != ""
+			return !e.FromSubagent || c.File != ""
 		}
 		return false
 	}}
-	first, err := sessions.PageAfter(f, offset, size)
-	if g.First = first.Entries; err != nil || first.To >= f.Size() {
+	first, err := f.PageAfter(offset, size)
+	if g.First = first.Messages; err != nil || first.To >= f.Size() {
 		return g, err
 	}
-	last, err := sessions.PageBefore(f, f.Size(), size)
-	for i, e := range last.Entries {
-		if e.Offset >= first.To && i >= len(last.Entries)-size.Entries {
+	last, err := f.PageBefore(f.Size(), size)
+	for i, e := range last.Messages {
+		if e.Offset >= first.To && i >= len(last.Messages)-size.Messages {
 			g.Last = append(g.Last, e)
 		}
 	}
@@ -54,7 +55,7 @@ type Conversation struct {
 	File string
 }
 
-func (c Conversation) read(work func(sessions.File) error) error {
+func (c Conversation) read(work func(sessions.Transcript) error) error {
 	f, err := c.OpenFile(c.File)
 	if err != nil {
 		return err
@@ -71,21 +72,21 @@ type Page struct {
 
 // Page reads on from an offset or, backwards, up to it. An offset past the end means the end.
 func (c Conversation) Page(offset int64, backwards bool, size sessions.PageSize) (page Page, err error) {
-	err = c.read(func(f sessions.File) (err error) {
-		read := sessions.PageAfter
+	err = c.read(func(f sessions.Transcript) (err error) {
+		read := f.PageAfter
 		if page.Size = f.Size(); backwards {
-			read = sessions.PageBefore
+			read = f.PageBefore
 		}
-		page.Page, err = read(f, min(max(offset, 0), f.Size()), size)
+		page.Page, err = read(min(max(offset, 0), f.Size()), size)
 		return err
 	})
 	return page, err
 }
 
-// Seek finds the line of the next wanted entry, as sessions.Seek does.
-func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wanted func(sessions.Entry) bool) (found int64, err error) {
-	err = c.read(func(f sessions.File) (err error) {
-		found, err = sessions.Seek(ctx, f, offset, backwards, wanted)
+// Seek finds the line of the next wanted entry, as Transcript.Seek does.
+func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wanted func(sessions.Message) bool) (found int64, err error) {
+	err = c.read(func(f sessions.Transcript) (err error) {
+		found, err = f.Seek(ctx, offset, backwards, wanted)
 		return err
 	})
 	return found, err
@@ -93,9 +94,9 @@ func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wa
 
 // Citing finds the tool result that stands for a saved output, here or in a subagent. Failing that, it gives the start.
 func (c Conversation) Citing(ctx context.Context, saved string) (Conversation, int64) {
-	for _, file := range append([]string{""}, c.Agents()...) {
+	for _, file := range append([]string{""}, c.Subagents()...) {
 		in := Conversation{c.Session, file}
-		if offset, err := in.Seek(ctx, 0, false, func(e sessions.Entry) bool { return c.PersistedFile(e) == saved }); err == nil && offset >= 0 {
+		if offset, err := in.Seek(ctx, 0, false, func(e sessions.Message) bool { return c.PersistedFile(e) == saved }); err == nil && offset >= 0 {
 			return in, offset
 		}
 	}
@@ -103,10 +104,10 @@ func (c Conversation) Citing(ctx context.Context, saved string) (Conversation, i
 }
 
 // Whole reads again an entry that a page clipped.
-func (c Conversation) Whole(clipped sessions.Entry) (whole sessions.Entry, err error) {
+func (c Conversation) Whole(clipped sessions.Message) (whole sessions.Message, err error) {
 	whole = clipped
-	err = c.read(func(f sessions.File) error {
-		return sessions.Entries(f, clipped.Offset, clipped.End, func(e sessions.Entry) error {
+	err = c.read(func(f sessions.Transcript) error {
+		return f.Messages(clipped.Offset, clipped.End, sessions.ReadOptions{}, func(e sessions.Message) error {
 			if e.Text = c.Output(e); e.Kind != clipped.Kind || e.CallID != clipped.CallID || !strings.HasPrefix(e.Text, clipped.Text) {
 				return nil
 			}
@@ -119,8 +120,8 @@ func (c Conversation) Whole(clipped sessions.Entry) (whole sessions.Entry, err e
 
 // TurnAt is the turn that an offset is in, counted from 1.
 func (c Conversation) TurnAt(offset int64) (turn int, err error) {
-	err = c.read(func(f sessions.File) (err error) {
-		turn, err = sessions.TurnAt(f, offset)
+	err = c.read(func(f sessions.Transcript) (err error) {
+		turn, err = f.TurnAt(offset)
 		return err
 	})
 	return turn, err
@@ -135,10 +136,10 @@ type Subagent struct {
 // Subagents lists a session's subagents in the order that they started.
 func Subagents(s *sessions.Session) (agents []Subagent) {
 	started := map[string]time.Time{}
-	for _, name := range s.Agents() {
+	for _, name := range s.Subagents() {
 		agent := Subagent{Conversation{s, name}, path.Base(name)}
-		if page, err := agent.Page(0, false, sessions.PageSize{Entries: 1, Text: 500}); err == nil && len(page.Entries) > 0 {
-			agent.Task, started[name] = sessions.OneLine(page.Entries[0].Text, 200), page.Entries[0].Time
+		if page, err := agent.Page(0, false, sessions.PageSize{Messages: 1, Text: 500}); err == nil && len(page.Messages) > 0 {
+			agent.Task, started[name] = text.OneLine(page.Messages[0].Text, 200), page.Messages[0].Time
 		}
 		agents = append(agents, agent)
 	}
@@ -147,9 +148,9 @@ func Subagents(s *sessions.Session) (agents []Subagent) {
 }
 
 // Image returns the nth image of the line at an offset, counted from 0.
-func (c Conversation) Image(offset int64, n int) (image sessions.Entry, err error) {
-	err = c.read(func(f sessions.File) error {
-		return sessions.Entries(f, min(max(offset, 0), f.Size()), f.Size(), func(e sessions.Entry) error {
+func (c Conversation) Image(offset int64, n int) (image sessions.Message, err error) {
+	err = c.read(func(f sessions.Transcript) error {
+		return f.Messages(min(max(offset, 0), f.Size()), f.Size(), sessions.ReadOptions{}, func(e sessions.Message) error {
 			if e.Offset == offset && e.Kind == sessions.Image {
 				if n--; n < 0 {
 					image = e.Keep(sessions.MaxLine)
@@ -165,13 +166,13 @@ func (c Conversation) Image(offset int64, n int) (image sessions.Entry, err erro
 }
 
 // Readme is the text of a project's README, or nothing. A link that leads to another file is not followed.
-func Readme(dir string) (text string, isMarkdown bool) {
+func Readme(dir string) (content string, isMarkdown bool) {
 	children, _ := os.ReadDir(dir)
 	for _, wanted := range []string{"readme.md", "readme.markdown", "readme", "readme.txt", "readme.rst"} {
 		for _, child := range children {
 			if strings.EqualFold(child.Name(), wanted) && child.Type().IsRegular() {
 				data, _ := disk.ReadSmall(filepath.Join(dir, child.Name()), 1<<20)
-				return sessions.Printable(strings.TrimPrefix(string(data), "\ufeff")), strings.Contains(wanted, ".m")
+				return text.Printable(strings.TrimPrefix(string(data), "\ufeff")), strings.Contains(wanted, ".m")
 			}
 		}
 	}

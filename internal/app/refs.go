@@ -10,10 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/render"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -133,10 +135,10 @@ func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
 	case r.byID[ref] != nil:
 		return r.byID[ref], nil
 	}
-	if stem, isFile := strings.CutSuffix(ref, sessions.TranscriptExt); isFile {
+	if stem, isFile := strings.CutSuffix(ref, claude.TranscriptExt); isFile {
 		path := catalog.RecordedPath(ref)
-		if found := where(r.byID[sessions.Base(stem)], func(s *sessions.Session) bool {
-			return r.Ref(s) == path || ref == s.ID+sessions.TranscriptExt || disk.Same(r.Ref(s), path)
+		if found := where(r.byID[anypath.Base(stem)], func(s *sessions.Session) bool {
+			return r.Ref(s) == path || ref == s.ID+claude.TranscriptExt || disk.Same(r.Ref(s), path)
 		}); found != nil {
 			return found, nil
 		}
@@ -168,7 +170,7 @@ func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
 	}
 	resolved := disk.Resolve(dir)
 	i := slices.IndexFunc(r.all, func(s *sessions.Session) bool {
-		return (s.Dir == dir || s.Dir == resolved) && s.Standing != sessions.PromptsOnly && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
+		return (s.Dir == dir || s.Dir == resolved) && s.Origin != sessions.PromptsOnly && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
 	})
 	if i < 0 {
 		return nil, fmt.Errorf("there is no earlier session in %s; `ccs list` shows the others", dir)
@@ -191,7 +193,7 @@ func (r resolver) numbered(row int) ([]*sessions.Session, error) {
 	place := shown.Rows[row-shown.First]
 	found := r.byID[place.ID]
 	if len(found) > 1 {
-		found = where(found, func(s *sessions.Session) bool { return s.Place == place })
+		found = where(found, func(s *sessions.Session) bool { return claude.PlaceOf(s) == place })
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("row %d of the list just shown (%s) is gone", row, place.ID)
@@ -219,7 +221,7 @@ func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
 }
 
 // At finds the session with an id, and prefers the one in a folder.
-func (a *App) At(ctx context.Context, place sessions.Place) (*sessions.Session, error) {
+func (a *App) At(ctx context.Context, place claude.Place) (*sessions.Session, error) {
 	s, err := a.Find(ctx, a.Home.Path(place.Transcript()))
 	if errors.Is(err, errNoMatch) {
 		s, err = a.Find(ctx, place.ID)

@@ -29,8 +29,8 @@ func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error)
 		if planned, err := a.RestoreFromBackup(p, s); planned || err != nil {
 			return err
 		}
-		if s.Standing > sessions.Archived {
-			return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Standing)
+		if !s.HasTranscript() {
+			return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Origin)
 		}
 		return p.Unarchive(s)
 	})
@@ -39,7 +39,7 @@ func (a *App) Restore(ctx context.Context, ref string, how How) (*Change, error)
 // recoverIfUnknown rebuilds the manifests that are lost, if a REF names no session with a transcript.
 func (a *App) recoverIfUnknown(ctx context.Context, ref string, how How) error {
 	s, err := a.Find(ctx, ref)
-	isKnown := err == nil && (s.Standing == sessions.Archived || s.SavedBytes > 0)
+	isKnown := err == nil && (s.Origin == sessions.Archived || s.SavedBytes > 0)
 	if isKnown || how.DryRun || !disk.IsDir(a.Home.Path(archive.Dir)) {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 // ResumeCommand is the command line that continues a session, with extra arguments for the client.
 // For a session that the client no longer has, or has only in part, that is ccs's own.
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
-	if s.Standing == sessions.Live && (!s.Incomplete || canAttach(s.Running, extra)) {
+	if s.IsLive() && (!s.Incomplete || canAttach(s.Running, extra)) {
 		settings, _ := a.Settings() // CanResume reports broken settings.
 		if canAttach(s.Running, extra) {
 			return launch.Attach(a.Home, s, settings.ResumeCommand.Words(), s.Running.Job)
@@ -27,7 +27,7 @@ func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command
 	if len(extra) > 0 {
 		extra = slices.Concat([]string{"--"}, extra)
 	}
-	if s.Standing > sessions.Archived {
+	if !s.HasTranscript() {
 		extra = slices.Concat([]string{"--context"}, extra)
 	}
 	return launch.Command{Home: a.Home, Args: slices.Concat([]string{"ccs", "resume", s.ID}, extra)}
@@ -56,8 +56,8 @@ func (a *App) PrimedCommand(s *sessions.Session, dir string, extra []string) lau
 
 // CanResume says why a session cannot be resumed, wherever its directory is.
 func (a *App) CanResume(s *sessions.Session) error {
-	if s.Standing > sessions.Archived {
-		return fmt.Errorf("the transcript of %q is gone (%s); `ccs resume --context %s` starts afresh from what is left", s.Title, s.Standing, s.ID)
+	if !s.HasTranscript() {
+		return fmt.Errorf("the transcript of %q is gone (%s); `ccs resume --context %s` starts afresh from what is left", s.Title, s.Origin, s.ID)
 	}
 	_, err := a.Settings()
 	return err
@@ -83,7 +83,7 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (la
 		}
 	}
 	live := *s
-	live.Standing, live.Incomplete = sessions.Live, false
+	live.Origin, live.Incomplete = sessions.Live, false
 	live.Running = a.Home.ReadRegistry().Running(s.ID)
 	command := a.ResumeCommand(&live, how.Extra...)
 	command.Here = how.Here

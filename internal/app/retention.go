@@ -81,7 +81,7 @@ func (a *App) overdue(ctx context.Context, settings config.Config) (d Dropping, 
 		if s.SavedBytes > 0 && (expired(settings.TranscriptRetention) || settings.StorageCap > 0 && total > int64(settings.StorageCap)) {
 			d.Transcripts, total = append(d.Transcripts, s), total-s.SavedBytes
 		}
-		if s.Standing == sessions.SummaryOnly && expired(settings.SummaryRetention) {
+		if s.Origin == sessions.SummaryOnly && expired(settings.SummaryRetention) {
 			d.Summaries = append(d.Summaries, s)
 		}
 	}
@@ -97,13 +97,13 @@ func (a *App) drop(engine *mover.Engine, d Dropping, settings config.Config) err
 			return err
 		}
 		err = notes.Update(engine.FS, a.Home, s.ID, func(n *notes.Notes) {
-			if n.Summarized == 0 || s.Standing != sessions.Live {
+			if n.Summarized == 0 || !s.IsLive() {
 				n.Summary = &summary
 			}
 			n.Remains = &notes.Remains{
 				Title: s.Title, Dir: s.Dir, Branch: s.Facts.Branch, StartedAt: s.StartedAt().UTC(), LastActiveAt: s.LastActiveAt.UTC(), Cap: int64(settings.StorageCap),
 			}
-			if settings.SummaryRetention.Expired(s.LastActiveAt, time.Now()) && s.Standing != sessions.Live {
+			if settings.SummaryRetention.Expired(s.LastActiveAt, time.Now()) && !s.IsLive() {
 				n.Summary, n.Remains, n.Summarized = nil, nil, 0
 			}
 		})
@@ -145,7 +145,7 @@ func (a *App) Storage(ctx context.Context) (storage Storage, err error) {
 		if s.SavedBytes > 0 || s.Saved {
 			storage.Sessions, storage.Bytes, storage.Oldest = storage.Sessions+1, storage.Bytes+s.SavedBytes, new(s.LastActiveAt.UTC())
 		}
-		if s.Standing == sessions.Archived {
+		if s.Origin == sessions.Archived {
 			storage.ArchivedOnly++
 		}
 	}

@@ -8,32 +8,35 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/config"
+	"ccs/internal/search"
+	"ccs/internal/stats"
 	"ccs/internal/summary"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
 // Search finds sessions by anything that was said or done in them.
-func (a *App) Search(ctx context.Context, q catalog.Query) (catalog.Results, catalog.Snapshot, error) {
-	return a.catalog.Search(ctx, q)
+func (a *App) Search(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
+	return a.index.Search(ctx, q)
 }
 
 // SearchIn is Search for a caller that follows the disk itself.
-func (a *App) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q catalog.Query) (catalog.Results, error) {
-	return a.catalog.SearchIn(ctx, snapshot, q)
+func (a *App) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q search.Query) (search.Results, error) {
+	return a.index.SearchIn(ctx, snapshot, q)
 }
 
 // Index brings the search index up to date with a snapshot, and returns how many sessions it had to read.
 func (a *App) Index(ctx context.Context, snapshot catalog.Snapshot, progress func(done, total int64)) (int, error) {
-	return a.catalog.Index(ctx, snapshot, progress)
+	return a.index.Update(ctx, snapshot, progress)
 }
 
 // Stats sums up tokens, cost, time and disk use.
-func (a *App) Stats(ctx context.Context, filter catalog.Filter) (catalog.Stats, error) {
+func (a *App) Stats(ctx context.Context, filter catalog.Filter) (stats.Report, error) {
 	settings, err := a.Settings()
 	if err != nil {
-		return catalog.Stats{}, err
+		return stats.Report{}, err
 	}
-	return a.catalog.Stats(ctx, filter, settings.Prices)
+	return stats.Compute(ctx, a.catalog, filter, settings.Prices)
 }
 
 // Cost estimates what a session cost.
@@ -47,7 +50,7 @@ const mostJudged = 24
 
 // SearchByMeaning has a model widen the query and score the best candidates from 0 to 10.
 // Where no model answers, it gives the plain results, with a note that says why.
-func (a *App) SearchByMeaning(ctx context.Context, q catalog.Query) (catalog.Results, catalog.Snapshot, error) {
+func (a *App) SearchByMeaning(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
 	plain, snapshot, err := a.Search(ctx, q)
 	if err != nil || len(snapshot.Sessions) == 0 {
 		return plain, snapshot, err
@@ -60,7 +63,7 @@ func (a *App) SearchByMeaning(ctx context.Context, q catalog.Query) (catalog.Res
 	return judged, snapshot, err
 }
 
-func (a *App) judge(ctx context.Context, snapshot catalog.Snapshot, q catalog.Query, plain []catalog.Hit) (results catalog.Results, err error) {
+func (a *App) judge(ctx context.Context, snapshot catalog.Snapshot, q search.Query, plain []search.Hit) (results search.Results, err error) {
 	model, _, err := a.model()
 	if err != nil {
 		return results, err
@@ -76,7 +79,7 @@ func (a *App) judge(ctx context.Context, snapshot catalog.Snapshot, q catalog.Qu
 	}
 	candidates := slices.Clone(plain[:min(len(plain), mostJudged/3)])
 	for _, hit := range results.Hits {
-		if len(candidates) < mostJudged && !slices.ContainsFunc(candidates, func(c catalog.Hit) bool { return c.Session == hit.Session }) {
+		if len(candidates) < mostJudged && !slices.ContainsFunc(candidates, func(c search.Hit) bool { return c.Session == hit.Session }) {
 			candidates = append(candidates, hit)
 		}
 	}
@@ -95,17 +98,17 @@ func (a *App) judge(ctx context.Context, snapshot catalog.Snapshot, q catalog.Qu
 			results.Hits, hit.Session = append(results.Hits, *hit), nil
 		}
 	}
-	slices.SortStableFunc(results.Hits, func(a, b catalog.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(results.Hits, func(a, b search.Hit) int { return cmp.Compare(b.Score, a.Score) })
 	results.Hits = results.Hits[:min(len(results.Hits), q.Limit)]
 	return results, err
 }
 
 // Excerpt is what a model is shown of a hit.
-func (a *App) Excerpt(hit catalog.Hit) string {
+func (a *App) Excerpt(hit search.Hit) string {
 	about, _ := a.Summary(hit.Session) // The title and the snippets may do.
-	text := "Title: " + hit.Title + "\nSummary: " + sessions.OneLine(about.Text, 400)
+	text := "Title: " + hit.Title + "\nSummary: " + text.OneLine(about.Text, 400)
 	for _, snippet := range hit.Snippets {
-		if snippet.Field != catalog.InTitle {
+		if snippet.Field != search.InTitle {
 			text += "\nIn " + snippet.Field.String() + ": " + snippet.Masked()
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/config"
 	"ccs/internal/disk"
@@ -11,7 +12,6 @@ import (
 	"ccs/internal/render"
 	"ccs/internal/setup"
 	"ccs/mover"
-	"ccs/sessions"
 )
 
 // Setup installs or removes the plugin or the hooks, and turns auto-save on or off with them.
@@ -58,7 +58,7 @@ func (a *App) archiveIsOnlyInDataDir(syncRemote string) bool {
 		return false
 	}
 	// The user may have linked the archive to another place.
-	if _, inside := sessions.Within(disk.Resolve(a.Home.Dir), disk.Resolve(dir)); !inside {
+	if _, inside := anypath.Within(disk.Resolve(a.Home.Dir), disk.Resolve(dir)); !inside {
 		return false
 	}
 	if syncRemote == "" {

@@ -9,7 +9,9 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // A list is "just shown" for this long. It may well still be on the screen the next morning.
@@ -18,11 +20,11 @@ const shownFor = 24 * time.Hour
 // shown is the rows of the last list on a terminal.
 type shown struct {
 	First int
-	Rows  []sessions.Place
+	Rows  []claude.Place
 }
 
 func (a *App) shownFile() string {
-	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(sessions.Hash(a.Terminal), 36))
+	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(text.Hash(a.Terminal), 36))
 }
 
 // Shown records the rows that were just shown, starting with the number first.
@@ -33,7 +35,7 @@ func (a *App) Shown(first int, list []*sessions.Session) {
 	}
 	rows := shown{First: first}
 	for _, s := range list[:min(len(list), 10000)] {
-		rows.Rows = append(rows.Rows, s.Place)
+		rows.Rows = append(rows.Rows, claude.PlaceOf(s))
 	}
 	name := a.shownFile()
 	if !disk.Exists(name) {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/config"
@@ -20,6 +21,7 @@ import (
 	"ccs/internal/llm"
 	"ccs/internal/notes"
 	"ccs/internal/summary"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -32,18 +34,18 @@ func (a *App) Summary(s *sessions.Session) (sessions.Summary, error) {
 	if s.SummaryKey != 0 {
 		n, _ = notes.Load(a.Home, s.ID) // The listing names notes that cannot be read.
 	}
-	if n.Summary != nil && (s.Standing >= sessions.SummaryOnly || n.Summarized >= s.Messages()) {
-		return n.Summary.Map(sessions.Printable), nil
+	if n.Summary != nil && (!s.HasTranscript() || n.Summarized >= s.Messages()) {
+		return n.Summary.Map(text.Printable), nil
 	}
 	rules, err := a.byRules(s)
 	if n.Summary != nil && n.Summarized > 0 {
 		rules = summary.Update(*n.Summary, rules)
 	}
-	return rules.Map(sessions.Printable), err
+	return rules.Map(text.Printable), err
 }
 
 func (a *App) byRules(s *sessions.Session) (sessions.Summary, error) {
-	states, err := a.catalog.Derive(s, summary.Version, func(state []byte, f sessions.File, from, to int64) ([]byte, error) {
+	states, err := a.catalog.Derive(s, summary.Version, func(state []byte, f sessions.Transcript, from, to int64) ([]byte, error) {
 		var evidence summary.Evidence
 		if state != nil {
 			if err := json.Unmarshal(state, &evidence); err != nil {
@@ -77,7 +79,7 @@ func (a *App) model() (*llm.Client, config.Config, error) {
 
 // NeedSummaries keeps the sessions that have no summary by a model, or that have gone on since.
 func NeedSummaries(list []*sessions.Session) []*sessions.Session {
-	return where(list, func(s *sessions.Session) bool { return s.Standing <= sessions.Archived && s.Summarized < s.Messages() })
+	return where(list, func(s *sessions.Session) bool { return s.HasTranscript() && s.Summarized < s.Messages() })
 }
 
 // Unsummarized lists the newest sessions that pass a filter and need a summary. A limit of 0 means all.
@@ -188,7 +190,7 @@ func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Com
 		Dir:    s.Dir,
 		Args:   slices.Concat(settings.ResumeCommand.Words(), extra),
 		Prompt: c.Primer + "\n\nSay in two or three lines where the work stands, and wait for me.",
-		Name:   sessions.Base(s.Dir),
+		Name:   anypath.Base(s.Dir),
 	}
 	if !disk.IsDir(s.Dir) && err == nil {
 		command.Dir, err = os.Getwd()

@@ -13,13 +13,14 @@ import (
 	"ccs/internal/remote"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // SyncRequest says where to sync to.
 type SyncRequest struct {
 	// Remote is as typed, or empty for the one in the settings.
 	Remote string
-	Paths  sessions.PathMap
+	Paths  claude.PathMap
 	// Agreed lets a first upload go ahead, and Afresh fills a remote that has lost what it held.
 	Agreed, Afresh bool
 }
@@ -130,7 +131,7 @@ func (r *syncRun) list(ctx context.Context) (err error) {
 }
 
 func (r *syncRun) needsSaving() bool {
-	unsaved := where(r.now.Sessions, func(s *sessions.Session) bool { return s.Standing == sessions.Live && !s.Saved })
+	unsaved := where(r.now.Sessions, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved })
 	due, _ := r.app.worthSaving(unsaved) // The settings were read at the start.
 	return len(due) > 0 || len(r.app.archivesToMend(r.now)) > 0
 }
@@ -227,7 +228,7 @@ func (a *App) all(ctx context.Context) ([]*sessions.Session, error) {
 	return snapshot.Sessions, err
 }
 
-func (a *App) rememberSync(ctx context.Context, address remote.Address, paths sessions.PathMap, first bool, how How) (err error) {
+func (a *App) rememberSync(ctx context.Context, address remote.Address, paths claude.PathMap, first bool, how How) (err error) {
 	if first && !how.DryRun {
 		_, _, err = a.Set(ctx, "sync_remote", string(address), false, how)
 	}

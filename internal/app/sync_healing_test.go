@@ -14,7 +14,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func twoOnAFolder(t *testing.T) (a, b syncing) {
@@ -114,7 +114,7 @@ func TestTheRemoteDoesNotGrowWithTheSyncs(t *testing.T) {
 func TestAPlanGoesByAncestryAndNotByItsTime(t *testing.T) {
 	a, b := twoOnAFolder(t)
 	session := a.machine.Full(a.project, "Work")
-	plan := sessions.PlanFile(session.Slug)
+	plan := claude.PlanFile(session.Slug)
 	settle(t, a, b)
 	a.machine.Write(plan, "# Final\n")
 	Must(t, os.Chtimes(a.machine.Path(plan), time.Time{}, time.Now().AddDate(-1, 0, 0)))

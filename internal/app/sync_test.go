@@ -20,6 +20,7 @@ import (
 	. "ccs/internal/fixture"
 	"ccs/internal/remote"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // The tests' own PATH has nothing on it.
@@ -137,8 +138,8 @@ func TestOnlyNewBytesTravel(t *testing.T) {
 			Equal(t, from.sync().BytesSent < 20<<10, true)
 			Equal(t, to.sync().BytesReceived < 20<<10, true)
 			s := to.find(id)
-			Equal(t, s.Standing == sessions.Live && s.Dir == to.project && s.Saved, true)
-			Contains(t, to.machine.Read(s.Transcript()), words, InJSON(to.machine.Path(s.Sidecar())))
+			Equal(t, s.IsLive() && s.Dir == to.project && s.Saved, true)
+			Contains(t, to.machine.Read(s.Transcript()), words, InJSON(to.machine.Path(claude.PlaceOf(s).Sidecar())))
 			Lacks(t, to.machine.Read(s.Transcript()), `"cwd":"`+InJSON(from.project))
 			Equal(t, len(to.sync().Sent)+len(from.sync().Received), 0)
 		}

@@ -32,7 +32,7 @@ func (a *App) RestoreFromBackup(p *mover.Plan, s *sessions.Session) (planned boo
 		return false, err
 	}
 	for _, d := range log.Sessions() {
-		if d.ID == s.ID && (d.By.Action == backup.Delete || s.Standing > sessions.Archived) {
+		if d.ID == s.ID && (d.By.Action == backup.Delete || !s.HasTranscript()) {
 			return true, p.Undelete(log, d)
 		}
 	}

@@ -18,8 +18,9 @@ import (
 	"ccs/internal/disk/disktest"
 	"ccs/internal/export"
 	. "ccs/internal/fixture"
+	"ccs/internal/search"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // saved is a data dir with one session in it, which has been saved once.
@@ -77,7 +78,7 @@ func (s *saved) restore() *app.Change {
 func (s *saved) restored(name string) string {
 	s.t.Helper()
 	s.Sweep(s.session.ID)
-	Must(s.t, os.RemoveAll(s.Path(sessions.PlansDir)))
+	Must(s.t, os.RemoveAll(s.Path(claude.PlansDir)))
 	s.restore()
 	return s.Read(name)
 }
@@ -153,7 +154,7 @@ func TestLessNeverReplacesAWholeFile(t *testing.T) {
 
 func TestAnEditIsTakenAndTheEarlierVersionCanBeReached(t *testing.T) {
 	s := newSaved(t)
-	plan := sessions.PlanFile(s.session.Slug)
+	plan := claude.PlanFile(s.session.Slug)
 	s.Write(s.name, strings.NewReplacer("First answer", "Other answer", "Mine", "Ours").Replace(s.Read(s.name)))
 	s.say("go on")
 	s.Write(plan, "# Less\n")
@@ -178,7 +179,7 @@ func TestAnEditIsTakenAndTheEarlierVersionCanBeReached(t *testing.T) {
 func TestAChangeToAnySingleFileIsSaved(t *testing.T) {
 	s := newSaved(t)
 	id := s.session.ID
-	for _, name := range []string{sessions.PlanFile(s.session.Slug), "tasks/" + id + "/1.json", "file-history/" + id + "/new@v1"} {
+	for _, name := range []string{claude.PlanFile(s.session.Slug), "tasks/" + id + "/1.json", "file-history/" + id + "/new@v1"} {
 		s.Write(name, `{"changed":"`+name+`"}`)
 		Equal(t, s.saveAll().Updated, 1)
 		Equal(t, s.saveAll().Updated, 0)
@@ -197,14 +198,14 @@ func TestAShortLiveFileIsReadWithItsSavedCopy(t *testing.T) {
 			s.save()
 		}
 		Contains(t, s.text(), "Start on Mine", "a long log of Mine", "back from holiday")
-		results, _, err := s.app.Search(t.Context(), catalog.Query{Text: `"second question" holiday`, Limit: 5})
+		results, _, err := s.app.Search(t.Context(), search.Query{Text: `"second question" holiday`, Limit: 5})
 		Must(t, err)
 		Equal(t, len(results.Hits), 1)
 	}
 
 	fork, err := s.app.Fork(t.Context(), s.session.ID, "", 0, app.How{})
 	Must(t, err)
-	forkPlace := sessions.Place{Folder: s.session.Place().Folder, ID: fork.Sessions[0].ID}
+	forkPlace := claude.Place{Folder: s.session.Place().Folder, ID: fork.Sessions[0].ID}
 	Contains(t, s.Read(forkPlace.Transcript()), "Start on Mine", "back from holiday")
 	Equal(t, s.Has(forkPlace.Sidecar()+"/tool-results") && s.Has("file-history/"+forkPlace.ID), true)
 

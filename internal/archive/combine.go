@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Combined is all that two saved copies of a session hold together.
@@ -56,7 +57,7 @@ func (s Store) Combine(base, other *Manifest) (Combined, error) {
 }
 
 // adoptMoves makes a manifest's pieces count another list of moves. A piece from after the lists part is taken as it is.
-func adoptMoves(m *Manifest, moves []sessions.Splice) {
+func adoptMoves(m *Manifest, moves []claude.Splice) {
 	shared := 0
 	for shared < min(len(moves), len(m.Moves)) && moves[shared] == m.Moves[shared] {
 		shared++
@@ -115,9 +116,9 @@ func (c *combiner) combineRecords(ours, theirs *File) error {
 	if theirs.Generation > ours.Generation {
 		older, newer = newer, older
 	}
-	preference := sessions.PreferFuller
+	preference := claude.PreferFuller
 	if newer.Generation > older.Generation {
-		preference = sessions.PreferNewer
+		preference = claude.PreferNewer
 	}
 	olderLines, olderHasGaps, err := c.store.outline(c.result.Manifest, older.Pieces)
 	if err != nil {
@@ -128,8 +129,8 @@ func (c *combiner) combineRecords(ours, theirs *File) error {
 		return err
 	}
 
-	merged := sessions.Merge(olderLines, newerLines, preference)
-	reverse := sessions.Merge(newerLines, olderLines, sessions.PreferFuller)
+	merged := claude.Merge(olderLines, newerLines, preference)
+	reverse := claude.Merge(newerLines, olderLines, claude.PreferFuller)
 	olderIsCovered := merged.NewerHasAll() && (!olderHasGaps || fillsGaps(newerLines, older))
 	newerIsCovered := reverse.NewerHasAll() && !reverse.Replaced && (!newerHasGaps || fillsGaps(olderLines, newer))
 	switch {
@@ -200,12 +201,12 @@ func (c *combiner) combineContent(ours, theirs *File) error {
 }
 
 // Relate says how another saved copy of a session stands to ours. It reads the transcripts only where the manifests do not tell.
-func (s Store) Relate(ours, theirs *Manifest) (relation sessions.Relation, diverged bool, err error) {
-	relation = sessions.Relation{Covers: theirs.extends(ours), Covered: ours.extends(theirs)}
+func (s Store) Relate(ours, theirs *Manifest) (relation claude.Relation, diverged bool, err error) {
+	relation = claude.Relation{Covers: theirs.extends(ours), Covered: ours.extends(theirs)}
 	if relation.Covers || relation.Covered {
 		return relation, false, nil
 	}
-	relation, err = sessions.Relate(s.comparable(ours), s.comparable(theirs))
+	relation, err = claude.Relate(s.comparable(ours), s.comparable(theirs))
 	if err != nil || relation.Covers || relation.Covered {
 		return relation, false, err
 	}
@@ -215,7 +216,7 @@ func (s Store) Relate(ours, theirs *Manifest) (relation sessions.Relation, diver
 		return relation, false, err
 	}
 	theirLines, _, err := s.outline(theirs, theirs.Files[0].Pieces)
-	return relation, sessions.Merge(ourLines, theirLines, sessions.PreferFuller).Diverged, err
+	return relation, claude.Merge(ourLines, theirLines, claude.PreferFuller).Diverged, err
 }
 
 // extends reports whether every file of records in shorter is, as stored, the start of the same file here.
@@ -246,10 +247,10 @@ func (s blankGapSource) Open(path string) (sessions.File, error) {
 }
 
 // Turns visits each prompt, reply and tool result of a saved transcript.
-func (s Store) Turns(m *Manifest, visit func(sessions.Turn)) error {
+func (s Store) Turns(m *Manifest, visit func(claude.Turn)) error {
 	r := s.open(m, m.Files[0].Pieces, blankGap)
 	defer r.Close()
-	return sessions.Turns(r, visit)
+	return claude.Turns(r, visit)
 }
 
 // Outdated names the files whose latest version in m is not the one in an earlier manifest of the session.

@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // comparison is how a live file stands to its saved copy. Saving and reading both go by it.
@@ -36,7 +37,7 @@ type comparer struct {
 	live     sessions.File
 	// stamp is the live file's, from before it was opened.
 	stamp      disk.Stamp
-	preference sessions.Preference
+	preference claude.Preference
 }
 
 func (c comparer) livePieces(from int64) Pieces {
@@ -51,10 +52,10 @@ func (c comparer) unchangedStart() bool {
 
 func (c comparer) compare() (comparison, error) {
 	if c.saved.Edited {
-		c.preference = sessions.PreferNewer
+		c.preference = claude.PreferNewer
 	}
 	// Where the saved copy is ahead, it has the fuller lines, and a file that holds no records cannot be continued.
-	canContinue := c.saved.Ahead == 0 || c.saved.HoldsRecords() && c.preference == sessions.PreferFuller
+	canContinue := c.saved.Ahead == 0 || c.saved.HoldsRecords() && c.preference == claude.PreferFuller
 	if canContinue && c.unchangedStart() {
 		result := c.continued(c.saved.Seen.Read, c.saved.Ahead)
 		result.checked = c.saved.Seen
@@ -90,11 +91,11 @@ func (c comparer) compareRecords() (comparison, error) {
 	if err != nil {
 		return comparison{}, err
 	}
-	live, err := sessions.OutlineOf(c.live)
+	live, err := claude.OutlineOf(c.live)
 	if err != nil {
 		return comparison{}, err
 	}
-	merged := sessions.Merge(saved, live, c.preference)
+	merged := claude.Merge(saved, live, c.preference)
 	tornEnd := saved.Length < c.saved.Size()
 	if merged.NewerHasAll() && (!hasGaps || fillsGaps(live, c.saved)) {
 		return c.replaced(!hasGaps && (merged.Replaced || tornEnd)), nil
@@ -112,7 +113,7 @@ func (c comparer) compareRecords() (comparison, error) {
 }
 
 // fillsGaps reports whether a copy that has every intact line of a saved file can be trusted to have the others too.
-func fillsGaps(other sessions.Outline, saved *File) bool {
+func fillsGaps(other claude.Outline, saved *File) bool {
 	return other.Reaches(saved.Extent.Last, saved.Extent.LastLine) && !other.Damaged()
 }
 
@@ -178,7 +179,7 @@ func isLesser(name string, candidate, other sessions.File) (bool, error) {
 // isEditedInPlace tells plans, tasks and the like, which can rightly get shorter, from files that are written once.
 func isEditedInPlace(name string) bool {
 	extension := path.Ext(name)
-	return (extension == ".md" || extension == ".json") && path.Base(path.Dir(name)) != sessions.ToolResultsDir ||
+	return (extension == ".md" || extension == ".json") && path.Base(path.Dir(name)) != claude.ToolResultsDir ||
 		path.Base(name)[0] == '.'
 }
 

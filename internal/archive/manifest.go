@@ -17,6 +17,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is the manifest format that this release writes.
@@ -24,7 +25,7 @@ const Version = 2
 
 // Where the archive is, relative to the data dir.
 const (
-	Dir          = sessions.OwnDir + "/archive"
+	Dir          = claude.OwnDir + "/archive"
 	ManifestsDir = Dir + "/sessions"
 	PacksDir     = Dir + "/packs"
 )
@@ -60,7 +61,7 @@ type Manifest struct {
 	Files []*File `json:"files"`
 	Packs []*Pack `json:"packs"`
 	// Moves are the moves since the first save. A move rewrites every line, so it is applied on the way out.
-	Moves []sessions.Splice `json:"moves,omitempty"`
+	Moves []claude.Splice `json:"moves,omitempty"`
 }
 
 // File is a saved file.
@@ -117,7 +118,7 @@ type Pack struct {
 func (f *File) Size() int64 { return f.Pieces.Size() }
 
 // HoldsRecords reports whether the file is a transcript, of the session or of a subagent.
-func (f *File) HoldsRecords() bool { return sessions.HoldsRecords(f.Name) }
+func (f *File) HoldsRecords() bool { return claude.HoldsRecords(f.Name) }
 
 // InFolder returns the file's name relative to the project folder, if it is in there.
 func (f *File) InFolder() (name string, inside bool) { return strings.CutPrefix(f.Name, "./") }
@@ -139,7 +140,7 @@ func (m *Manifest) Bytes() (size int64) {
 }
 
 // Place is where the session is restored to.
-func (m *Manifest) Place() sessions.Place { return sessions.Place{Folder: m.Folder, ID: m.ID} }
+func (m *Manifest) Place() claude.Place { return claude.Place{Folder: m.Folder, ID: m.ID} }
 
 // PathOf is where a file is restored to, relative to the data dir.
 func (m *Manifest) PathOf(f *File) string {
@@ -151,7 +152,7 @@ func (m *Manifest) PathOf(f *File) string {
 
 // nameOf is the reverse of PathOf, for any project folder.
 func nameOf(path string) string {
-	if rest, inFolder := strings.CutPrefix(path, sessions.ProjectsDir+"/"); inFolder {
+	if rest, inFolder := strings.CutPrefix(path, claude.ProjectsDir+"/"); inFolder {
 		return "./" + rest[strings.IndexByte(rest, '/')+1:]
 	}
 	return path
@@ -251,7 +252,7 @@ func (f *File) clone() *File {
 }
 
 // Move records that the session now belongs to another directory.
-func (m *Manifest) Move(splice sessions.Splice, folder, dir string) {
+func (m *Manifest) Move(splice claude.Splice, folder, dir string) {
 	splice.Owner = m.ID
 	m.Moves = append(m.Moves, splice)
 	m.Folder, m.Dir = folder, dir
@@ -272,8 +273,8 @@ func (m *Manifest) RenewEpoch() { m.Epoch = strings.ToLower(rand.Text()[:10]) }
 func (m *Manifest) Forked(id string) *Manifest {
 	fork := m.Clone()
 	fork.ForgetLiveFiles()
-	fork.ID, fork.Title, fork.Renamed = id, sessions.ForkTitle(m.Title), true
-	fork.Moves = append(fork.Moves, sessions.Splice{NewID: id, Owner: id})
+	fork.ID, fork.Title, fork.Renamed = id, claude.ForkTitle(m.Title), true
+	fork.Moves = append(fork.Moves, claude.Splice{NewID: id, Owner: id})
 	for _, pack := range fork.Packs {
 		pack.Name = id + strings.TrimPrefix(pack.Name, m.ID)
 	}
@@ -350,7 +351,7 @@ func (m *Manifest) migrate() {
 func (m *Manifest) Check() error {
 	packs := map[string]bool{}
 	for _, p := range m.Packs {
-		if p == nil || !sessions.IsName(p.Name) || !strings.HasPrefix(p.Name, m.ID+".") ||
+		if p == nil || !claude.IsName(p.Name) || !strings.HasPrefix(p.Name, m.ID+".") ||
 			slices.ContainsFunc(p.Frames, func(size int64) bool { return size <= 0 || size > 2*frameSize }) {
 			return fmt.Errorf("%w: it has a pack that cannot be right", disk.ErrDamaged)
 		}

@@ -3,7 +3,7 @@ package archive
 import (
 	"slices"
 
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Two kinds of piece are in no pack.
@@ -86,7 +86,7 @@ func (p Pieces) startsWith(other Pieces) bool {
 func (p Pieces) sameAs(other Pieces) bool { return p.Size() == other.Size() && p.startsWith(other) }
 
 // mergedPieces turns a merge of two copies into pieces. Every line is ended, except perhaps the newer copy's last.
-func mergedPieces(merged sessions.Merged, older, newer Pieces) (pieces Pieces) {
+func mergedPieces(merged claude.Merged, older, newer Pieces) (pieces Pieces) {
 	for i, stretch := range merged.Stretches {
 		source := older
 		if stretch.FromNewer {

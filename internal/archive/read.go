@@ -9,6 +9,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // DamageError reports a pack that is missing, or is not what was written.
@@ -67,7 +68,7 @@ func (s Store) openForPeople(m *Manifest, f *File, pieces Pieces) *reader {
 	r := s.open(m, pieces, markGap)
 	r.gapText = gapNotice
 	if f.HoldsRecords() {
-		r.gapText = sessions.Gap(gapNotice)
+		r.gapText = claude.Gap(gapNotice)
 	}
 	return r
 }
@@ -200,10 +201,10 @@ func (f *frame) load(path string, pack *Pack, index int64) error {
 }
 
 // outline reads a version of a file of records, and reports whether it has gaps.
-func (s Store) outline(m *Manifest, pieces Pieces) (outline sessions.Outline, hasGaps bool, err error) {
+func (s Store) outline(m *Manifest, pieces Pieces) (outline claude.Outline, hasGaps bool, err error) {
 	r := s.open(m, pieces, blankGap)
 	defer r.Close()
-	outline, err = sessions.OutlineOf(r)
+	outline, err = claude.OutlineOf(r)
 	return outline, r.damage != nil, err
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // recoverPacks takes in the session's packs that its manifest, if it has one, does not name.
@@ -84,11 +85,11 @@ func (s Store) rebuild(id string, packs []string) (*Manifest, error) {
 	var facts sessions.Facts
 	r := s.open(m, transcript.Pieces, blankGap)
 	defer r.Close()
-	if _, err := facts.ReadOn(r); err != nil {
+	if _, err := claude.ReadOn(&facts, r); err != nil {
 		return nil, err
 	}
 	m.Dir, m.Title, m.LastActiveAt = facts.Dir(), facts.Title("", ""), time.UnixMilli(facts.LastActive).UTC()
-	m.Folder = cmp.Or(sessions.FolderName(m.Dir), m.Folder)
+	m.Folder = cmp.Or(claude.FolderName(m.Dir), m.Folder)
 	transcript.ModTime = m.LastActiveAt
 	return m, nil
 }
@@ -211,7 +212,7 @@ func (m *Manifest) ownPath(name string) string {
 		return path
 	}
 	if fields := strings.Split(name, "/"); len(fields) > 1 {
-		original := sessions.Place{Folder: m.Folder, ID: strings.TrimSuffix(strings.TrimSuffix(fields[1], sessions.TranscriptExt), ".txt")}
+		original := claude.Place{Folder: m.Folder, ID: strings.TrimSuffix(strings.TrimSuffix(fields[1], claude.TranscriptExt), ".txt")}
 		path = original.Carry(path, m.Place())
 	}
 	if !m.Place().Owns(path) {
@@ -241,7 +242,7 @@ func (s Store) foldVersions(m *Manifest, transcript *File) error {
 }
 
 // TurnsInPack is Turns for a file that is a pack of lines. It reports whether all of it could be read.
-func (s Store) TurnsInPack(path string, visit func(sessions.Turn)) (whole bool) {
+func (s Store) TurnsInPack(path string, visit func(claude.Turn)) (whole bool) {
 	const name = "pack"
 	s.Elsewhere = map[string]string{name: path}
 	pack, size := s.describePack(name)

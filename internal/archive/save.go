@@ -11,6 +11,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // saving is one session on its way into the archive.
@@ -47,7 +48,7 @@ func (s *saving) run() error {
 	if err := s.mend(damaged); err != nil {
 		return err
 	}
-	if s.session.Standing == sessions.Live {
+	if s.session.IsLive() {
 		if err := s.saveLiveFiles(); err != nil || s.outcome == Failed {
 			return err
 		}
@@ -94,7 +95,7 @@ func (s *saving) load() (stored string, err error) {
 		}
 	}
 	switch {
-	case s.manifest == nil && s.session.Standing != sessions.Live:
+	case s.manifest == nil && !s.session.IsLive():
 		return "", errNothingReadable
 	case s.manifest == nil:
 		s.manifest, s.outcome = &Manifest{ID: id}, New
@@ -298,7 +299,7 @@ func (s *saving) takeLivePieces(f *File, live sessions.File, result comparison) 
 
 // extentOf is zero for a file that cannot be read to its end. Without an extent, a gap only stays reported for longer.
 func extentOf(f sessions.File, lines int64) Extent {
-	last, fromLast, err := sessions.LastRecord(f)
+	last, fromLast, err := claude.LastRecord(f)
 	if err != nil || last == 0 {
 		return Extent{}
 	}

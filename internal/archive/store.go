@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Store is the archive of one data dir.
 type Store struct {
-	Home sessions.Home
+	Home claude.Home
 	FS   disk.FS
 	// Journal is set while the archive is being written to.
 	Journal *Journal
@@ -47,7 +47,7 @@ func (s Store) Load(id string) (*Manifest, error) {
 }
 
 // LoadAt is Load for a live session, which the client may have moved to another folder since it was saved.
-func (s Store) LoadAt(place sessions.Place) (*Manifest, error) {
+func (s Store) LoadAt(place claude.Place) (*Manifest, error) {
 	m, err := s.Load(place.ID)
 	if m != nil {
 		m.Folder = place.Folder
@@ -69,7 +69,7 @@ func (s Store) List() (Listing, error) {
 	listing := Listing{Packs: map[string][]string{}}
 	manifests, err := readNames(s.Home.Path(ManifestsDir))
 	for _, name := range manifests {
-		if id, ok := strings.CutSuffix(name, ".json"); ok && sessions.IsID(id) {
+		if id, ok := strings.CutSuffix(name, ".json"); ok && claude.IsID(id) {
 			listing.IDs = append(listing.IDs, id)
 		} else {
 			listing.Others = append(listing.Others, ManifestsDir+"/"+name)
@@ -77,7 +77,7 @@ func (s Store) List() (Listing, error) {
 	}
 	packs, packsErr := readNames(s.Home.Path(PacksDir))
 	for _, name := range packs {
-		if id := OwnerOf(name); sessions.IsID(id) {
+		if id := OwnerOf(name); claude.IsID(id) {
 			listing.Packs[id] = append(listing.Packs[id], name)
 		} else {
 			listing.Others = append(listing.Others, PackFile(name))

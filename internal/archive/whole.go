@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Whole is one file as its live version and its saved copy hold it together.
@@ -33,7 +35,7 @@ func (s Store) AsSaved(m *Manifest, f *File) Whole {
 }
 
 // WithLive compares a saved file with the live one. It reads neither if the live file is as it was saved.
-func (s Store) WithLive(m *Manifest, f *File, preference sessions.Preference) (Whole, error) {
+func (s Store) WithLive(m *Manifest, f *File, preference claude.Preference) (Whole, error) {
 	whole := s.AsSaved(m, f)
 	whole.Live = disk.StampOf(s.Home.Path(whole.Path))
 	if whole.Live.Kind == disk.Missing {
@@ -57,7 +59,7 @@ func (s Store) WithLive(m *Manifest, f *File, preference sessions.Preference) (W
 func (w Whole) Size() int64 { return w.pieces.Size() }
 
 // Key changes with the content.
-func (w Whole) Key() uint64 { return sessions.Hash(fmt.Sprint(w.pieces, w.Live)) }
+func (w Whole) Key() uint64 { return text.Hash(fmt.Sprint(w.pieces, w.Live)) }
 
 // MovedSinceLastLine reports whether the lines lack the record of a move.
 func (w Whole) MovedSinceLastLine() bool {
@@ -141,7 +143,7 @@ func (s Store) SourceOf(m *Manifest) *Source {
 }
 
 // SourceAt reads a live session's files together with their saved copies.
-func (s Store) SourceAt(place sessions.Place) *Source {
+func (s Store) SourceAt(place claude.Place) *Source {
 	return &Source{store: s, withLive: true, manifest: sync.OnceValues(func() (*Manifest, error) { return s.LoadAt(place) })}
 }
 
@@ -159,7 +161,7 @@ func (s *Source) Whole(f *File) (Whole, error) {
 		return s.store.AsSaved(m, f), err
 	}
 	compare, _ := s.compared.LoadOrStore(f, sync.OnceValues(func() (Whole, error) {
-		whole, err := s.store.WithLive(m, f, sessions.PreferFuller)
+		whole, err := s.store.WithLive(m, f, claude.PreferFuller)
 		if errors.Is(err, fs.ErrPermission) {
 			return s.store.AsSaved(m, f), nil
 		}
@@ -190,7 +192,7 @@ func (s *Source) Open(path string) (sessions.File, error) {
 
 // Session is the saved session, with enough in it to read its files.
 func (s Store) Session(m *Manifest) *sessions.Session {
-	session := &sessions.Session{Place: m.Place(), Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Standing: sessions.Archived}
+	session := &sessions.Session{ID: m.ID, Folder: m.Folder, Format: claude.Format, Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Origin: sessions.Archived}
 	for _, f := range m.Files[1:] {
 		if name, inside := f.InFolder(); inside {
 			session.Files = append(session.Files, name)

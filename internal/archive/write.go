@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"io"
 
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Write writes a saved file as it is after the moves since. It fails on a gap.
@@ -20,7 +22,7 @@ func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, liv
 		for run < len(pieces) && pieces[run].Moves == pieces[0].Moves {
 			run++
 		}
-		var moves []sessions.Splice
+		var moves []claude.Splice
 		if f.HoldsRecords() {
 			moves = m.Moves[pieces[0].Moves:]
 		}
@@ -37,12 +39,12 @@ func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, liv
 }
 
 // writeMoved applies each move in turn to each line.
-func writeMoved(w io.Writer, f sessions.File, moves []sessions.Splice, sidecar string) error {
+func writeMoved(w io.Writer, f sessions.File, moves []claude.Splice, sidecar string) error {
 	if len(moves) == 0 {
 		_, err := io.Copy(w, io.NewSectionReader(f, 0, f.Size()))
 		return err
 	}
-	splicers := make([]sessions.Splicer, len(moves))
+	splicers := make([]claude.Splicer, len(moves))
 	for i, move := range moves {
 		splicers[i].Splice = move
 		splicers[i].Sidecar = sidecar
@@ -51,14 +53,14 @@ func writeMoved(w io.Writer, f sessions.File, moves []sessions.Splice, sidecar s
 	var between [2]bytes.Buffer
 	out := bufio.NewWriterSize(w, 64<<10)
 	err := sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
-		text := line.Text
+		content := line.Text
 		for i := range last {
 			buffer := &between[i%2]
 			buffer.Reset()
-			_ = splicers[i].Write(buffer, text) // A buffer takes anything.
-			text = sessions.View(buffer.Bytes())
+			_ = splicers[i].Write(buffer, content) // A buffer takes anything.
+			content = text.View(buffer.Bytes())
 		}
-		return splicers[last].Write(out, text)
+		return splicers[last].Write(out, content)
 	})
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"ccs/demo"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 type group struct {
@@ -136,7 +136,7 @@ func (b *bench) importing() {
 func (b *bench) hooks() {
 	small := filepath.Join(b.root, "tiny")
 	without(small, "")()
-	check(demo.New(1, "/code/app", time.Now()).Prompt("Hello").Write(sessions.Home{Dir: small}))
+	check(demo.New(1, "/code/app", time.Now()).Prompt("Hello").Write(claude.Home{Dir: small}))
 	for _, size := range [][2]string{{"1 KB", small}, {"1 GB", b.oneGigabyte()}} {
 		data := size[1]
 		b.run(data, "setup")()

@@ -20,7 +20,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is the format that this release writes. Version 1 is the same, but has no uploads.
@@ -167,7 +167,7 @@ func (u *unpacking) checkHashes(left header) error {
 func belongs(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return fs.ValidPath(name) && filepath.IsLocal(name) && !strings.ContainsAny(name, "\\\n") &&
-		(sessions.HoldsSessionFiles(top) && top != name || name == sessions.HistoryFile || strings.HasPrefix(name, notes.Dir+"/"))
+		(claude.HoldsSessionFiles(top) && top != name || name == claude.HistoryFile || strings.HasPrefix(name, notes.Dir+"/"))
 }
 
 func (u *unpacking) file(entry *tar.Header) error {

@@ -15,6 +15,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Scans are stored, and shown, this often: soon at first, then less often.
@@ -25,7 +26,7 @@ const (
 
 // Catalog is safe for use by several goroutines, and beside other processes.
 type Catalog struct {
-	home sessions.Home
+	home claude.Home
 
 	mu      sync.Mutex
 	store   store
@@ -37,7 +38,7 @@ type Catalog struct {
 }
 
 // New does not touch the disk.
-func New(home sessions.Home) *Catalog {
+func New(home claude.Home) *Catalog {
 	c := &Catalog{home: home}
 	c.store = store{home: home, name: "catalog.db", version: catalogVersion, schema: catalogSchema, forget: func() {
 		c.folders, c.shelves = nil, shelves{}
@@ -47,7 +48,7 @@ func New(home sessions.Home) *Catalog {
 }
 
 // InMemory is a catalog that writes nothing, for someone else's data dir.
-func InMemory(home sessions.Home) *Catalog {
+func InMemory(home claude.Home) *Catalog {
 	c := New(home)
 	c.store.inMemory, c.index.store.inMemory = true, true
 	return c
@@ -115,17 +116,17 @@ func (c *Catalog) refresh(ctx context.Context, o Options) (Snapshot, error) {
 	focus := snapshot.Sessions
 	if !everything {
 		focus = o.Focus(focus)
-		picked := make(map[sessions.Place]bool, len(focus))
+		picked := make(map[claude.Place]bool, len(focus))
 		for _, s := range focus {
-			picked[s.Place] = true
+			picked[claude.PlaceOf(s)] = true
 		}
-		changed, err := c.update(ctx, nil, nil, false, func(f *folder, id string) bool { return picked[sessions.Place{Folder: f.name, ID: id}] })
+		changed, err := c.update(ctx, nil, nil, false, func(f *folder, id string) bool { return picked[claude.Place{Folder: f.name, ID: id}] })
 		if err != nil {
 			return Snapshot{}, err
 		}
 		if changed {
 			snapshot = c.snapshot()
-			focus = slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *sessions.Session) bool { return !picked[s.Place] })
+			focus = slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *sessions.Session) bool { return !picked[claude.PlaceOf(s)] })
 		}
 	}
 	for _, f := range c.folders {
@@ -170,7 +171,7 @@ func (c *Catalog) survey() error {
 		}
 		c.folders[f.name] = f
 	}
-	var gone []sessions.Place
+	var gone []claude.Place
 	for name, entries := range known {
 		f := c.folders[name]
 		for id, e := range entries {
@@ -183,7 +184,7 @@ func (c *Catalog) survey() error {
 	return c.drop(gone)
 }
 
-func (c *Catalog) drop(gone []sessions.Place) error {
+func (c *Catalog) drop(gone []claude.Place) error {
 	if len(gone) == 0 {
 		return nil
 	}
@@ -319,7 +320,7 @@ func (c *Catalog) entries(yield func(*entry) bool) {
 // historyDirs gives the directories of sessions whose transcripts name none.
 func (c *Catalog) historyDirs() map[string]string {
 	dirs := map[string]string{}
-	_ = c.home.History(func(line sessions.HistoryLine) { // Only a hint.
+	_ = c.home.History(func(line claude.HistoryLine) { // Only a hint.
 		if line.SessionID != "" && dirs[line.SessionID] == "" {
 			dirs[strings.Clone(line.SessionID)] = strings.Clone(line.Project)
 		}

@@ -14,8 +14,10 @@ import (
 
 	"ccs/demo"
 	"ccs/internal/catalog"
+	"ccs/internal/dates"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // refresh opens the catalog anew, as a command does.
@@ -30,7 +32,7 @@ func refresh(t *testing.T, w *World) []*sessions.Session {
 
 func describe(list []*sessions.Session) (text string) {
 	for _, s := range list {
-		text += fmt.Sprintln(s.Place, s.Title, s.Dir, s.Bytes, s.DiskBytes, s.Tokens, s.Files, *s.Facts)
+		text += fmt.Sprintln(claude.PlaceOf(s), s.Title, s.Dir, s.Bytes, s.DiskBytes, s.Tokens, s.Files, *s.Facts)
 	}
 	return text
 }
@@ -99,7 +101,7 @@ func TestOlderClientsFiles(t *testing.T) {
 	w.Write(in("empty.jsonl"), "")
 	w.Write(in("agent-orphan.jsonl"), string(w.Session("/x").Reply("alone").Bytes()))
 	w.Write("projects/-other/no-cwd.jsonl", `{"type":"mode"}`+"\n")
-	w.Append(sessions.HistoryFile, `{"display":"x","project":"/from/history","sessionId":"no-cwd"}`+"\n")
+	w.Append(claude.HistoryFile, `{"display":"x","project":"/from/history","sessionId":"no-cwd"}`+"\n")
 	w.Dir("data/" + in("folder.jsonl"))
 
 	got := map[string]string{}
@@ -122,7 +124,7 @@ func TestASymlinkedFolderIsListedOnce(t *testing.T) {
 	Symlink(t, "..", w.Path(s.Place().Sidecar()+"/up"))
 	list := refresh(t, w)
 	Equal(t, len(list), 1)
-	Equal(t, list[0].Place, s.Place())
+	Equal(t, claude.PlaceOf(list[0]), s.Place())
 }
 
 func generated(t *testing.T, count int) *World {
@@ -215,14 +217,14 @@ func TestDatesAsPeopleTypeThem(t *testing.T) {
 		"last week": "03-03 15:00 to 03-03 15:00", "30d": "02-08 15:00 to 02-08 15:00", "2 hours ago": "03-10 13:00 to 03-10 13:00",
 		"2027-02": "02-01 00:00 to 03-01 00:00", "2027-03-01T12:00:00Z": "03-01 07:00 to 03-01 07:00", "3 dec": "12-03 00:00 to 12-04 00:00",
 	} {
-		span, err := catalog.ParseWhen(typed, now)
+		span, err := dates.Parse(typed, now)
 		Must(t, err)
 		Equal(t, span.From.In(now.Location()).Format("01-02 15:04 to ")+span.Until.In(now.Location()).Format("01-02 15:04"), want)
 	}
-	_, err := catalog.ParseWhen("01/02/2027", now)
+	_, err := dates.Parse("01/02/2027", now)
 	Fails(t, err, "2027-02-01 or 2027-01-02")
-	_, err = catalog.ParseWhen("6m", now)
+	_, err = dates.Parse("6m", now)
 	Fails(t, err, "6min or 6mo")
-	_, err = catalog.ParseWhen("2027-02-30", now)
+	_, err = dates.Parse("2027-02-30", now)
 	Fails(t, err, "not a date")
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Deriver folds f[from:to] into the state that it made of the lines before, which is nil at the start.
-type Deriver func(state []byte, f sessions.File, from, to int64) ([]byte, error)
+type Deriver func(state []byte, f sessions.Transcript, from, to int64) ([]byte, error)
 
 // derivation is a cached state, and how far into its file it is.
 type derivation struct {
@@ -27,7 +28,7 @@ func (d *derivation) describe(c *codec) {
 // Derive caches a state for a session's transcript and for each of its subagents', and returns them in that
 // order. Only new lines are folded in. The session must be from this catalog.
 func (c *Catalog) Derive(s *sessions.Session, version int, derive Deriver) (states [][]byte, err error) {
-	names := append([]string{""}, s.Agents()...)
+	names := append([]string{""}, s.Subagents()...)
 	session, known, now := key(entryPlace(s)), map[string]*derivation{}, map[string]mark{}
 	err = c.locked(func() error {
 		e, err := c.storedEntry(entryPlace(s))
@@ -89,11 +90,11 @@ func (c *Catalog) locked(work func() error) error {
 }
 
 // entryPlace is where the cache files a session.
-func entryPlace(s *sessions.Session) sessions.Place {
+func entryPlace(s *sessions.Session) claude.Place {
 	for folder, standing := range keptFolders {
-		if standing == s.Standing {
-			return sessions.Place{Folder: folder, ID: s.ID}
+		if standing == s.Origin {
+			return claude.Place{Folder: folder, ID: s.ID}
 		}
 	}
-	return s.Place
+	return claude.PlaceOf(s)
 }

@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // entry is what the cache holds on one session. It is replaced, never changed.
 // An entry without a transcript holds stray subagent files, which count only in statistics.
 type entry struct {
-	place sessions.Place
+	place claude.Place
 	fileSet
 	// revision changes with any of the files.
 	revision uint64
@@ -59,7 +61,7 @@ func (m mark) continues(earlier mark) bool {
 	return m.Stamp == earlier.Stamp || m.epoch != 0 && m.epoch == earlier.epoch && m.Read >= earlier.Read
 }
 
-func key(p sessions.Place) string { return p.Folder + "/" + p.ID }
+func key(p claude.Place) string { return p.Folder + "/" + p.ID }
 
 func (e *entry) describe(c *codec) {
 	c.strings(&e.place.Folder, &e.place.ID, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption)
@@ -157,10 +159,10 @@ func (s *fileSet) hash() uint64 {
 		c.strings(&s.names[i])
 		describeStamp(c, &s.marks[i].Stamp)
 	}
-	return sessions.Hash(string(c.data) + string(c.written))
+	return text.Hash(string(c.data) + string(c.written))
 }
 
 // isAgentTranscript picks the other files that have messages of their own.
 func isAgentTranscript(name string) bool {
-	return strings.HasSuffix(name, sessions.TranscriptExt) && sessions.HoldsRecords(name)
+	return strings.HasSuffix(name, claude.TranscriptExt) && claude.HoldsRecords(name)
 }

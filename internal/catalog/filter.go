@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
@@ -54,11 +55,11 @@ func (f Filter) projectTest(list []*sessions.Session) func(dir string) bool {
 	path := RecordedPath(f.Project)
 	resolved := disk.Resolve(path)
 	below := func(dir string) bool {
-		_, inPath := sessions.Within(path, dir)
-		_, inResolved := sessions.Within(resolved, dir)
+		_, inPath := anypath.Within(path, dir)
+		_, inResolved := anypath.Within(resolved, dir)
 		return inPath || inResolved
 	}
-	spelledAsPath := sessions.IsAbs(f.Project) || strings.HasPrefix(f.Project, "~") || !filepath.IsLocal(f.Project) ||
+	spelledAsPath := anypath.IsAbs(f.Project) || strings.HasPrefix(f.Project, "~") || !filepath.IsLocal(f.Project) ||
 		f.Project == "." || strings.HasPrefix(filepath.ToSlash(f.Project), "./")
 	if spelledAsPath || slices.ContainsFunc(list, func(s *sessions.Session) bool { return below(s.Dir) }) {
 		return below
@@ -69,10 +70,10 @@ func (f Filter) projectTest(list []*sessions.Session) func(dir string) bool {
 
 // RecordedPath turns a typed path into the form that records have. One from another system stays as it is.
 func RecordedPath(typed string) string {
-	if sessions.IsAbs(typed) && !filepath.IsAbs(typed) {
+	if anypath.IsAbs(typed) && !filepath.IsAbs(typed) {
 		return typed
 	}
-	if path, err := sessions.ExpandPath(typed); err == nil {
+	if path, err := anypath.Expand(typed); err == nil {
 		return path
 	}
 	return typed

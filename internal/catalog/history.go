@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // historyIndex says where each session's lines are in history.jsonl.
@@ -50,15 +52,15 @@ func (h *historyIndex) describe(c *codec) {
 func (c *Catalog) refreshHistory() error {
 	h := &c.history
 	if !h.loaded {
-		if err := c.loadShelf(sessions.HistoryFile, h.describe); err != nil {
+		if err := c.loadShelf(claude.HistoryFile, h.describe); err != nil {
 			return err
 		}
 	}
-	stamp := disk.StampOf(c.home.Path(sessions.HistoryFile))
+	stamp := disk.StampOf(c.home.Path(claude.HistoryFile))
 	if h.loaded = true; stamp == h.mark.Stamp {
 		return nil
 	}
-	f, err := c.home.Open(sessions.HistoryFile)
+	f, err := c.home.Open(claude.HistoryFile)
 	if err != nil {
 		*h = historyIndex{loaded: true}
 		return nil
@@ -68,30 +70,30 @@ func (c *Catalog) refreshHistory() error {
 		*h = historyIndex{loaded: true, sessions: map[string]prompts{}}
 	}
 	_ = sessions.Lines(f, h.mark.Read, f.Size(), func(line sessions.Line) error { // The lines before a bad one still count.
-		parsed := sessions.ParseHistoryLine(line.Text)
+		parsed := claude.ParseHistoryLine(line.Text)
 		if !line.Terminated() && parsed.SessionID == "" {
 			return sessions.ErrStop
 		}
 		h.mark.Read = line.End()
 		h.mark.Checksum.Add(line.Text)
-		if !sessions.IsID(parsed.SessionID) {
+		if !claude.IsID(parsed.SessionID) {
 			return nil
 		}
 		p, known := h.sessions[parsed.SessionID]
 		if !known {
 			p.from = line.Offset
 		}
-		p.to, p.bytes, p.hash, p.asked = line.End(), p.bytes+int64(len(line.Text)), p.hash*31+sessions.Hash(line.Text), p.asked || parsed.IsPrompt()
+		p.to, p.bytes, p.hash, p.asked = line.End(), p.bytes+int64(len(line.Text)), p.hash*31+text.Hash(line.Text), p.asked || parsed.IsPrompt()
 		h.sessions[strings.Clone(parsed.SessionID)] = p
 		return nil
 	})
 	h.mark.Stamp = stamp
-	return c.storeShelf(sessions.HistoryFile, h.describe)
+	return c.storeShelf(claude.HistoryFile, h.describe)
 }
 
 // transcript makes up one from the session's lines.
-func (p prompts) transcript(home sessions.Home, id string) (string, error) {
-	f, err := home.Open(sessions.HistoryFile)
+func (p prompts) transcript(home claude.Home, id string) (string, error) {
+	f, err := home.Open(claude.HistoryFile)
 	if err != nil {
 		return "", err
 	}
@@ -99,7 +101,7 @@ func (p prompts) transcript(home sessions.Home, id string) (string, error) {
 	var text strings.Builder
 	err = sessions.Lines(f, p.from, p.to, func(line sessions.Line) error {
 		if strings.Contains(line.Text, id) {
-			if parsed := sessions.ParseHistoryLine(line.Text); parsed.SessionID == id {
+			if parsed := claude.ParseHistoryLine(line.Text); parsed.SessionID == id {
 				text.WriteString(parsed.StandIn())
 			}
 		}

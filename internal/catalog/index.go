@@ -11,6 +11,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const indexVersion = 2
@@ -52,7 +53,7 @@ func (in *indexed) describe(c *codec) {
 // textRevision changes with any of the text that the index holds.
 func textRevision(s *sessions.Session) uint64 { return s.Revision + s.SummaryKey }
 
-func (x *index) init(home sessions.Home) {
+func (x *index) init(home claude.Home) {
 	x.store = store{home: home, name: "search.db", version: indexVersion, schema: indexSchema, extend: fts5.Register, forget: x.dropReadAhead}
 }
 

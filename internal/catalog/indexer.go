@@ -13,8 +13,10 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"ccs/internal/text"
 	"ccs/internal/words"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -28,7 +30,7 @@ const (
 
 // indexing is one session on its way into the index.
 type indexing struct {
-	home    sessions.Home
+	home    claude.Home
 	session *sessions.Session
 	entry   *entry
 	// result starts as what is already there.
@@ -210,8 +212,8 @@ func (p *piece) read() {
 		}
 	}
 	edits := map[string]string{}
-	noteEdit := func(e sessions.Entry) {
-		if path := e.EditedFile(); path != "" {
+	noteEdit := func(e sessions.Message) {
+		if path := e.Call.EditedFile(); path != "" {
 			edits[strings.Clone(e.CallID)] = strings.Clone(path)
 		} else if e.Failed {
 			delete(edits, e.CallID)
@@ -243,11 +245,11 @@ func (x *index) commit(batch []*piece) error {
 			}
 		}
 		for i, p := range batch {
-			for tier, text := range p.tiers {
-				if len(text) == 0 {
+			for tier, content := range p.tiers {
+				if len(content) == 0 {
 					continue
 				}
-				if err := x.store.exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, ids[i]<<tierBits|int64(tier), sessions.View(text)); err != nil {
+				if err := x.store.exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, ids[i]<<tierBits|int64(tier), text.View(content)); err != nil {
 					return err
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Sessions that the client no longer has are cached like the others, in folders that no disk can have.
@@ -17,11 +18,11 @@ const (
 	promptsOnlyFolder = ":history"
 )
 
-var keptFolders = map[string]sessions.Standing{
+var keptFolders = map[string]sessions.Origin{
 	archivedFolder: sessions.Archived, summaryOnlyFolder: sessions.SummaryOnly, promptsOnlyFolder: sessions.PromptsOnly,
 }
 
-func (c *Catalog) sourceOf(place sessions.Place) sessions.Source {
+func (c *Catalog) sourceOf(place claude.Place) sessions.Source {
 	switch place.Folder {
 	case archivedFolder:
 		return c.archive().Source(place.ID)
@@ -45,7 +46,7 @@ func (s standIn) Open(name string) (sessions.File, error) {
 	return sessions.InMemory(text), err
 }
 
-func remainsOf(home sessions.Home, id string) (string, error) {
+func remainsOf(home claude.Home, id string) (string, error) {
 	n, err := notes.Load(home, id)
 	if n.Remains == nil {
 		return "", err
@@ -54,8 +55,8 @@ func remainsOf(home sessions.Home, id string) (string, error) {
 	if n.Summary != nil {
 		text = n.Summary.Plain()
 	}
-	return sessions.Titled(id, r.Title, "") + sessions.StandIn("system", "", r.Dir, r.Branch, r.StartedAt) +
-		sessions.StandIn("assistant", text, r.Dir, r.Branch, r.LastActiveAt), nil
+	return claude.Titled(id, r.Title, "") + claude.StandIn("system", "", r.Dir, r.Branch, r.StartedAt) +
+		claude.StandIn("assistant", text, r.Dir, r.Branch, r.LastActiveAt), nil
 }
 
 // surveyKept refreshes the shelves, drops the kept sessions that are live again or gone, and lists those to read.
@@ -77,12 +78,12 @@ func (c *Catalog) surveyKept(liveOnly, thorough, checkArchive bool) (jobs []job,
 			taken[id] = true
 		}
 	}
-	wanted := map[sessions.Place]bool{}
+	wanted := map[claude.Place]bool{}
 	offer := func(folder, id string, stamp disk.Stamp) {
 		if taken[id] {
 			return
 		}
-		place := sessions.Place{Folder: folder, ID: id}
+		place := claude.Place{Folder: folder, ID: id}
 		taken[id], wanted[place] = true, true
 		if e := c.folders[folder].entries[id]; e == nil || e.problem != "" || len(e.dirs) == 0 || e.dirs[0].stamp != stamp {
 			jobs = append(jobs, job{place: place, files: c.keptFiles(place, stamp)})
@@ -104,7 +105,7 @@ func (c *Catalog) surveyKept(liveOnly, thorough, checkArchive bool) (jobs []job,
 			offer(promptsOnlyFolder, id, disk.Stamp{Size: prompts.bytes, Inode: prompts.hash, Kind: disk.Regular})
 		}
 	}
-	var gone []sessions.Place
+	var gone []claude.Place
 	for name := range keptFolders {
 		for id, e := range c.folders[name].entries {
 			if !wanted[e.place] {
@@ -117,7 +118,7 @@ func (c *Catalog) surveyKept(liveOnly, thorough, checkArchive bool) (jobs []job,
 }
 
 // keptFiles stamps a kept session's files. The stamp of what it was made from stands where a sidecar folder's would.
-func (c *Catalog) keptFiles(place sessions.Place, origin disk.Stamp) fileSet {
+func (c *Catalog) keptFiles(place claude.Place, origin disk.Stamp) fileSet {
 	set := fileSet{transcript: stamped(origin), dirs: []sidecarDir{{stamp: origin}}}
 	if place.Folder != archivedFolder {
 		return set

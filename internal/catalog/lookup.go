@@ -9,6 +9,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/ncruces/go-sqlite3"
 
+	"ccs/internal/anypath"
+	"ccs/internal/text"
 	"ccs/internal/words"
 	"ccs/sessions"
 )
@@ -152,7 +154,7 @@ func namesFile(typed, dir string) func(path string) bool {
 	if strings.HasPrefix(typed, "~") {
 		typed = RecordedPath(typed)
 	}
-	if tail, inside := sessions.Within(dir, typed); inside && tail != "" {
+	if tail, inside := anypath.Within(dir, typed); inside && tail != "" {
 		typed = tail
 	}
 	normal := func(path string) string {
@@ -209,7 +211,7 @@ func (s *search) nearSpelling(stemmed, typed term) (best string, err error) {
 	counts := map[string]int64{}
 	for _, r := range ranges {
 		err = errors.Join(err, s.store.query(`SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ?`, func(row *sqlite3.Stmt) error {
-			if other := row.ColumnRawText(0); slips(word, sessions.View(other)) <= allowed {
+			if other := row.ColumnRawText(0); slips(word, text.View(other)) <= allowed {
 				near, counts[string(other)] = append(near, string(other)), row.ColumnInt64(1)
 			}
 			return nil

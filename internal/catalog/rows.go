@@ -7,6 +7,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const catalogVersion = 4
@@ -41,7 +42,7 @@ func (c *Catalog) loadEntries() (map[string]map[string]*entry, error) {
 }
 
 // storedEntry is nil if the cache has none. Another process may have written it since the load.
-func (c *Catalog) storedEntry(place sessions.Place) (e *entry, err error) {
+func (c *Catalog) storedEntry(place claude.Place) (e *entry, err error) {
 	err = c.store.query(`SELECT data FROM entries WHERE session = ?`, func(row *sqlite3.Stmt) error {
 		e = new(entry)
 		return decode(row.ColumnRawBlob(0), e.describe)
@@ -53,7 +54,7 @@ func (c *Catalog) putEntry(e *entry) error {
 	return c.store.exec(`INSERT INTO entries VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, key(e.place), encode(e.describe))
 }
 
-func (c *Catalog) dropRows(place sessions.Place) (err error) {
+func (c *Catalog) dropRows(place claude.Place) (err error) {
 	for _, table := range []string{"entries", "usage", "messages", "captions", "derived"} {
 		err = errors.Join(err, c.store.exec(`DELETE FROM `+table+` WHERE session = ?`, key(place)))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -26,7 +27,7 @@ func hashOfStamp(stamp disk.Stamp) uint64 {
 }
 
 func hashOfFile(name string, stamp disk.Stamp) uint64 {
-	return sessions.Hash(name) * (hashOfStamp(stamp) | 1)
+	return text.Hash(name) * (hashOfStamp(stamp) | 1)
 }
 
 // describeSaved notes what tells, without the manifest, whether the live files and the packs are as they were saved.
@@ -55,7 +56,7 @@ const lostPack = 0
 
 func (k *card) packsKey() (key uint64) {
 	for _, pack := range k.packs {
-		key += sessions.Hash(pack.name) + uint64(pack.size)
+		key += text.Hash(pack.name) + uint64(pack.size)
 	}
 	return key
 }
@@ -152,7 +153,7 @@ func (c *Catalog) checkArchive(list []*sessions.Session) {
 			}
 			return now.Size != pack.size || now.ModTime > saved.stamp.ModTime
 		})
-		if s.Saved && s.Standing == sessions.Live {
+		if s.Saved && s.IsLive() {
 			s.Saved = !(s.ArchiveSuspect && c.hasNewDamage(s.ID)) && c.savedElsewhereToo(s, saved, todos)
 		}
 	}, func() {})
@@ -166,7 +167,7 @@ func (c *Catalog) hasNewDamage(id string) bool {
 
 // savedElsewhereToo reports whether the session's plans, tasks and checkpoints are as they were saved.
 func (c *Catalog) savedElsewhereToo(s *sessions.Session, saved *card, todos map[string][]string) bool {
-	withoutFolder := sessions.Session{Place: s.Place, Facts: s.Facts}
+	withoutFolder := sessions.Session{ID: s.ID, Folder: s.Folder, Format: s.Format, Facts: s.Facts}
 	paths, err := c.home.Belongings(&withoutFolder, todos)
 	if err != nil || len(paths) == 0 {
 		return false

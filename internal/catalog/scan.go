@@ -6,13 +6,15 @@ import (
 	"slices"
 
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // scan is the result of reading what changed in a session.
 type scan struct {
 	*entry
-	sessions.Details
+	claude.Details
 	// base is the entry that this one continues, or nil if every file was read from its start.
 	base   *entry
 	source sessions.Source
@@ -55,8 +57,8 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 	}
 	s.noteProblem(err)
 	for i, name := range s.names {
-		if name == j.place.ID+"/"+sessions.TitleFile {
-			s.fileTitle = sessions.ReadTitleFile(source, j.place.InFolder(name))
+		if name == j.place.ID+"/"+claude.TitleFile {
+			s.fileTitle = claude.ReadTitleFile(source, j.place.InFolder(name))
 		}
 		if !isAgentTranscript(name) {
 			continue
@@ -80,7 +82,7 @@ func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
 	}
 	s.unchecked = s.unchecked || len(s.Messages) > 0
 	for _, caption := range s.Captions {
-		s.ownCaptions += caption.Leaf + sessions.Hash(caption.Title)
+		s.ownCaptions += caption.Leaf + text.Hash(caption.Title)
 	}
 	return s, nil
 }
@@ -98,23 +100,23 @@ func (s *scan) noteProblem(err error) {
 }
 
 // advance reads a file on from its old mark, and fills in its new one.
-func advance(source sessions.Source, name string, old mark, now *mark, facts *sessions.Facts) (sessions.Details, error) {
+func advance(source sessions.Source, name string, old mark, now *mark, facts *sessions.Facts) (claude.Details, error) {
 	if old.Stamp == now.Stamp {
 		*now = old
-		return sessions.Details{}, nil
+		return claude.Details{}, nil
 	}
 	if now.Stamp.Kind == disk.Missing {
-		return sessions.Details{}, errRewritten
+		return claude.Details{}, errRewritten
 	}
 	f, err := source.Open(name)
 	if err != nil {
-		return sessions.Details{}, err
+		return claude.Details{}, err
 	}
 	defer f.Close()
 	if old.Stamp.Kind != disk.Missing && (old.Stamp.Inode != now.Stamp.Inode || !old.StillStarts(f)) {
-		return sessions.Details{}, errRewritten
+		return claude.Details{}, errRewritten
 	}
-	details, err := facts.ReadOn(f)
+	details, err := claude.ReadOn(facts, f)
 	now.Read, now.Checksum = facts.Read, facts.Checksum
 	now.epoch = cmp.Or(old.epoch, hashOfStamp(now.Stamp))
 	if saved, ok := f.(interface{ Damage() error }); ok && err == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"ccs/internal/text"
 	"ccs/internal/words"
 	"ccs/sessions"
 )
@@ -150,7 +151,7 @@ func (s *search) rankLoosely() (Results, error) {
 	case len(results.Hits) == 0:
 		return results, err
 	case s.Loose || s.isQuestion():
-		results.Note = "Ranked by the telling words: " + sessions.OneLine(strings.Join(used, ", "), 120)
+		results.Note = "Ranked by the telling words: " + text.OneLine(strings.Join(used, ", "), 120)
 	case len(used) > 1:
 		results.Note = "No session has all the words; ranked by the telling ones"
 	default:

@@ -11,7 +11,9 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // shelves is what the cache holds on ccs's own files, and on history.jsonl.
@@ -128,7 +130,7 @@ func (c *Catalog) refreshShelf(s *shelf, folder string, eachFile bool, read func
 	cards := make([]*card, len(names))
 	sideBySide(indexes(len(names)), func(i int) {
 		id, ok := strings.CutSuffix(names[i], ".json")
-		if !ok || !sessions.IsID(id) {
+		if !ok || !claude.IsID(id) {
 			return
 		}
 		if cards[i] = s.cards[id]; cards[i] == nil || cards[i].stamp != dir.Stamp(names[i]) {
@@ -144,7 +146,7 @@ func (c *Catalog) refreshShelf(s *shelf, folder string, eachFile bool, read func
 	for i, k := range cards {
 		if k != nil {
 			next.cards[strings.TrimSuffix(names[i], ".json")] = k
-			next.version += sessions.Hash(names[i]) * (hashOfStamp(k.stamp) | 1)
+			next.version += text.Hash(names[i]) * (hashOfStamp(k.stamp) | 1)
 		}
 	}
 	same := next.stamp == s.stamp && next.version == s.version
@@ -181,19 +183,19 @@ func (c *Catalog) readNotes(id string) (card, error) {
 	n, err := notes.Load(c.home, id)
 	k := card{tags: n.Tags, repo: n.Repo, worktree: n.Worktree, branch: n.Branch, pane: n.TmuxPane, pinned: n.Pinned, remains: n.Remains != nil, summarized: n.Summarized}
 	if n.Summary != nil {
-		k.summaryHash = sessions.Hash(n.Summary.Plain())
+		k.summaryHash = text.Hash(n.Summary.Plain())
 	}
 	return k, err
 }
 
 // annotate adds what the archive and the notes know.
-func (c *Catalog) annotate(s *sessions.Session, e *entry, standing sessions.Standing) {
+func (c *Catalog) annotate(s *sessions.Session, e *entry, standing sessions.Origin) {
 	saved, noted := c.saved.cards[s.ID], c.noted.cards[s.ID]
-	if s.Standing = standing; standing != sessions.Live {
-		s.Source, s.Folder = c.sourceOf(s.Place), sessions.FolderName(s.Dir)
+	if s.Origin = standing; standing != sessions.Live {
+		s.Source, s.Folder = c.sourceOf(claude.PlaceOf(s)), claude.FolderName(s.Dir)
 	}
 	if s.Incomplete {
-		s.Source = c.archive().SourceAt(s.Place)
+		s.Source = c.archive().SourceAt(claude.PlaceOf(s))
 	}
 	if saved != nil && saved.problem == "" {
 		s.Tags, s.SavedBytes, s.SavedKey = saved.tags, saved.bytes, saved.packsKey()

@@ -6,9 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
 	"ccs/internal/gitdir"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Snapshot is the sessions at one moment.
@@ -55,7 +58,7 @@ func (c *Catalog) snapshot() Snapshot {
 			}
 			snapshot.Version += e.revision + e.allCaptions
 			if s.Running = registry.Running(s.ID); s.Running != nil {
-				snapshot.Version += sessions.Hash(s.ID + s.Running.State())
+				snapshot.Version += text.Hash(s.ID + s.Running.State())
 			}
 			all, entries = append(all, s), append(entries, e)
 		}
@@ -96,7 +99,7 @@ func newestFirst(all []sessions.Session, entries []*entry) ([]*sessions.Session,
 
 func (e *entry) session(source sessions.Source) sessions.Session {
 	s := sessions.Session{
-		Place: e.place, Facts: &e.facts, Source: source, Files: e.names, Spend: e.spend, Problem: e.problem,
+		ID: e.place.ID, Folder: e.place.Folder, Format: claude.Format, Facts: &e.facts, Source: source, Files: e.names, Spend: e.spend, Problem: e.problem,
 		Revision: e.revision, LiveRevision: e.liveRevision(), Incomplete: e.live != nil, ModTime: e.liveFiles().transcript.Stamp.Modified(),
 		Title: e.facts.Title(e.fileTitle, e.caption), Dir: cmp.Or(e.facts.Dir(), e.hintedDir),
 		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, e.transcript.Stamp.ModTime/1e6)),
@@ -128,7 +131,7 @@ func (f *folder) dir() (best string) {
 		if dir == "" || dir == best {
 			continue
 		}
-		if named := sessions.FolderName(dir) == f.name; best == "" || named && !fits || named == fits && dir < best {
+		if named := claude.FolderName(dir) == f.name; best == "" || named && !fits || named == fits && dir < best {
 			best, fits = dir, named
 		}
 	}
@@ -193,7 +196,7 @@ func group(list []*sessions.Session) []*Project {
 func name(projects []*Project, depth int) {
 	clashes := map[string][]*Project{}
 	for _, p := range projects {
-		parts := sessions.Parts(p.Dir)
+		parts := anypath.Parts(p.Dir)
 		if depth > len(parts) {
 			p.Name = cmp.Or(p.Dir, "(unknown)")
 			continue

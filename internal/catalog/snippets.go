@@ -9,6 +9,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"ccs/internal/redact"
+	"ccs/internal/text"
 	"ccs/internal/words"
 	"ccs/sessions"
 )
@@ -82,7 +83,7 @@ func excerpt(p passage, match [2]int, find func(string) [][2]int) Snippet {
 		to++
 	}
 	around := strings.Clone(p.text[max(from-secretReach, 0):min(to+secretReach/16, len(p.text))])
-	text := sessions.OneLine(p.text[from:to], 2*snippetLength)
+	text := text.OneLine(p.text[from:to], 2*snippetLength)
 	if from > 0 {
 		text = "…" + text
 	}
@@ -196,7 +197,7 @@ func (c *checker) run(terms []term) {
 	}
 	slices.SortStableFunc(c.snippets, func(a, b Snippet) int { return cmp.Compare(b.weight, a.weight) })
 	if path := c.edits[c.position]; path != "" {
-		c.snippets = append(c.snippets, Snippet{Field: InToolInput, Text: sessions.OneLine(path, snippetLength), Offset: -1})
+		c.snippets = append(c.snippets, Snippet{Field: InToolInput, Text: text.OneLine(path, snippetLength), Offset: -1})
 	}
 	c.snippets = c.snippets[:min(len(c.snippets), mostSnippets)]
 }

@@ -12,6 +12,7 @@ import (
 
 	"ccs/internal/config"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Totals is the figures of all sessions, or of one day, project or model.
@@ -75,7 +76,7 @@ func (c *Catalog) Stats(ctx context.Context, filter Filter, prices config.Prices
 		if err != nil {
 			return err
 		}
-		list := slices.DeleteFunc(slices.Clone(filter.Apply(snapshot.Sessions)), func(s *sessions.Session) bool { return s.Standing > sessions.Archived })
+		list := slices.DeleteFunc(slices.Clone(filter.Apply(snapshot.Sessions)), func(s *sessions.Session) bool { return !s.HasTranscript() })
 		counted := slices.Concat(list, Filter{Project: filter.Project, Dir: filter.Dir}.Apply(c.strays(filter)))
 		t := &tally{filter: filter, cells: map[cell]*cellTotals{}}
 		if err := c.tallyUsage(t, counted); err != nil {
@@ -95,7 +96,9 @@ func (c *Catalog) strays(filter Filter) (list []*sessions.Session) {
 			list = append(list, new(e.session(c.home)))
 		}
 	}
-	slices.SortFunc(list, func(a, b *sessions.Session) int { return strings.Compare(key(a.Place), key(b.Place)) })
+	slices.SortFunc(list, func(a, b *sessions.Session) int {
+		return strings.Compare(key(claude.PlaceOf(a)), key(claude.PlaceOf(b)))
+	})
 	return filter.Apply(list)
 }
 

@@ -13,11 +13,11 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // CacheDir is where the disposable files are, relative to the data dir.
-const CacheDir = sessions.OwnDir + "/cache"
+const CacheDir = claude.OwnDir + "/cache"
 
 const (
 	// A writer holds a database for one short batch. After this wait, memory takes its place.
@@ -29,7 +29,7 @@ var errDamaged = errors.New("the cache is damaged")
 
 // store is a SQLite database that can always be rebuilt from the files.
 type store struct {
-	home    sessions.Home
+	home    claude.Home
 	name    string
 	version int
 	schema  string
@@ -116,7 +116,7 @@ func (s *store) prepareFiles() error {
 		return os.ErrPermission
 	}
 	if !disk.Exists(s.path()) {
-		if err := errors.Join(disk.MkdirIgnored(disk.OS{}, s.home.Path(sessions.OwnDir)), os.MkdirAll(s.home.Path(CacheDir), disk.DirMode)); err != nil {
+		if err := errors.Join(disk.MkdirIgnored(disk.OS{}, s.home.Path(claude.OwnDir)), os.MkdirAll(s.home.Path(CacheDir), disk.DirMode)); err != nil {
 			return err
 		}
 	}

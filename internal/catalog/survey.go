@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // A folder this recently changed could change again within the same tick of the disk's clock.
@@ -18,7 +19,7 @@ const settleTime = 2 * time.Second
 // folder is one project folder: what its listing shows, and what the cache holds on it.
 type folder struct {
 	name        string
-	standing    sessions.Standing
+	standing    sessions.Origin
 	transcripts map[string]disk.Stamp
 	sidecars    map[string]bool
 	agentFiles  []string
@@ -28,7 +29,7 @@ type folder struct {
 
 // job is a session whose files are not as the cache has them.
 type job struct {
-	place  sessions.Place
+	place  claude.Place
 	files  fileSet
 	old    *entry
 	source sessions.Source
@@ -39,8 +40,8 @@ type job struct {
 }
 
 // folderNames lists the project folders. A symlink to another of them is the same folder.
-func folderNames(home sessions.Home) ([]string, error) {
-	children, err := os.ReadDir(home.Path(sessions.ProjectsDir))
+func folderNames(home claude.Home) ([]string, error) {
+	children, err := os.ReadDir(home.Path(claude.ProjectsDir))
 	if disk.IsMissing(err) {
 		return nil, nil
 	}
@@ -48,13 +49,13 @@ func folderNames(home sessions.Home) ([]string, error) {
 	for _, child := range children {
 		if child.IsDir() {
 			names = append(names, child.Name())
-		} else if child.Type()&fs.ModeSymlink != 0 && disk.IsDir(home.Path(sessions.ProjectsDir, child.Name())) {
+		} else if child.Type()&fs.ModeSymlink != 0 && disk.IsDir(home.Path(claude.ProjectsDir, child.Name())) {
 			links = append(links, child.Name())
 		}
 	}
 	for _, link := range links {
 		same := func(name string) bool {
-			return disk.Same(home.Path(sessions.ProjectsDir, name), home.Path(sessions.ProjectsDir, link))
+			return disk.Same(home.Path(claude.ProjectsDir, name), home.Path(claude.ProjectsDir, link))
 		}
 		if !slices.ContainsFunc(names, same) {
 			names = append(names, link)
@@ -64,8 +65,8 @@ func folderNames(home sessions.Home) ([]string, error) {
 }
 
 // list reads the folder and stamps its transcripts.
-func (f *folder) list(home sessions.Home) {
-	dir, err := disk.OpenDir(home.Path(sessions.ProjectsDir, f.name))
+func (f *folder) list(home claude.Home) {
+	dir, err := disk.OpenDir(home.Path(claude.ProjectsDir, f.name))
 	if err != nil {
 		f.err = err
 		return
@@ -75,11 +76,11 @@ func (f *folder) list(home sessions.Home) {
 	names, f.err = dir.Names()
 	f.transcripts, f.sidecars = make(map[string]disk.Stamp, len(names)/2), make(map[string]bool, len(names)/3)
 	for _, name := range names {
-		id, isTranscript := strings.CutSuffix(name, sessions.TranscriptExt)
+		id, isTranscript := strings.CutSuffix(name, claude.TranscriptExt)
 		switch {
-		case sessions.IsAgentFile(name):
+		case claude.IsAgentFile(name):
 			f.agentFiles = append(f.agentFiles, name)
-		case !sessions.IsID(id):
+		case !claude.IsID(id):
 		case !isTranscript:
 			f.sidecars[id] = true
 		default:
@@ -93,14 +94,14 @@ func (f *folder) list(home sessions.Home) {
 // inspection compares sessions' other files with the cache.
 type inspection struct {
 	*folder
-	home   sessions.Home
+	home   claude.Home
 	dir    *disk.Dir
 	agents map[string][]string
 }
 
 // stale finds the sessions to read again. A session whose transcript is unchanged has its other
 // files checked only if thorough says so.
-func (f *folder) stale(home sessions.Home, savedCopy func(id string) *card, thorough func(id string) bool, strays bool) (jobs []job) {
+func (f *folder) stale(home claude.Home, savedCopy func(id string) *card, thorough func(id string) bool, strays bool) (jobs []job) {
 	in := inspection{folder: f, home: home}
 	defer in.close()
 	check := func(id string, stamp disk.Stamp) {
@@ -116,7 +117,7 @@ func (f *folder) stale(home sessions.Home, savedCopy func(id string) *card, thor
 		files := in.files(id)
 		files.transcript.Stamp = stamp
 		if stamp.Kind == disk.Regular || len(files.names) > 0 || old != nil {
-			jobs = append(jobs, job{place: sessions.Place{Folder: f.name, ID: id}, files: files, old: old, saved: saved})
+			jobs = append(jobs, job{place: claude.Place{Folder: f.name, ID: id}, files: files, old: old, saved: saved})
 		}
 	}
 	for id, stamp := range f.transcripts {
@@ -151,7 +152,7 @@ func (in *inspection) strays() map[string]bool {
 
 func (in *inspection) open() bool {
 	if in.agents == nil {
-		in.dir, _ = disk.OpenDir(in.home.Path(sessions.ProjectsDir, in.name)) // It vanished; the next listing will say.
+		in.dir, _ = disk.OpenDir(in.home.Path(claude.ProjectsDir, in.name)) // It vanished; the next listing will say.
 		in.groupAgents()
 	}
 	return in.dir != nil
@@ -172,7 +173,7 @@ func (in *inspection) groupAgents() {
 	owners := make(map[string]string, len(in.agentFiles))
 	for id, e := range in.entries {
 		for _, name := range e.names {
-			if sessions.IsAgentFile(name) && id != unowned {
+			if claude.IsAgentFile(name) && id != unowned {
 				owners[name] = id
 			}
 		}
@@ -180,8 +181,8 @@ func (in *inspection) groupAgents() {
 	for _, name := range in.agentFiles {
 		owner := owners[name]
 		if owner == "" {
-			if f, err := in.home.Open(sessions.Place{Folder: in.name}.InFolder(name)); err == nil {
-				owner = sessions.AgentOwner(f)
+			if f, err := in.home.Open(claude.Place{Folder: in.name}.InFolder(name)); err == nil {
+				owner = claude.AgentOwner(f)
 				_ = f.Close()
 			}
 		}
@@ -206,10 +207,10 @@ func (in *inspection) unchanged(e *entry) bool {
 	loose := 0
 	for i, name := range live.names {
 		// A subagent's description changes only along with a transcript, and a stat saved is time saved.
-		if !strings.HasSuffix(name, sessions.AgentMetaExt) && in.dir.Stamp(name) != live.marks[i].Stamp {
+		if !strings.HasSuffix(name, claude.AgentMetaExt) && in.dir.Stamp(name) != live.marks[i].Stamp {
 			return false
 		}
-		if sessions.IsAgentFile(name) {
+		if claude.IsAgentFile(name) {
 			loose++
 		}
 	}
@@ -224,9 +225,9 @@ func (in *inspection) files(id string) (set fileSet) {
 			set.names, set.marks = append(set.names, name), append(set.marks, stamped(stamp))
 		case stamp.Kind == disk.Directory && enter:
 			set.dirs = append(set.dirs, sidecarDir{name, settled(stamp)})
-			children, _ := os.ReadDir(in.home.Path(sessions.ProjectsDir, in.name, name))
+			children, _ := os.ReadDir(in.home.Path(claude.ProjectsDir, in.name, name))
 			for _, child := range children {
-				if sessions.IsName(child.Name()) {
+				if claude.IsName(child.Name()) {
 					add(name+"/"+child.Name(), child.IsDir()) // Not through symlinks, which can loop.
 				}
 			}

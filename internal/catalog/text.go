@@ -8,6 +8,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Field is where in a session a text is.
@@ -73,7 +74,7 @@ func (ch *chunk) describe(c *codec) {
 }
 
 func isToolResultFile(name string) bool {
-	return strings.Contains(name, "/"+sessions.ToolResultsDir+"/") && (strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, ".json"))
+	return strings.Contains(name, "/"+claude.ToolResultsDir+"/") && (strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, ".json"))
 }
 
 // summaryFile stands for the summary in the notes. The rules only quote the transcript, so theirs needs no place.
@@ -111,11 +112,11 @@ var fieldOfKind = map[sessions.Kind]Field{
 // reading says which of a session's text to visit.
 type reading struct {
 	*sessions.Session
-	home   sessions.Home
+	home   claude.Home
 	fields fieldSet
 	// lines, if set, picks raw lines, and seen gets each entry.
 	lines func(string) bool
-	seen  func(sessions.Entry)
+	seen  func(sessions.Message)
 }
 
 // passages visits the searchable text of a span. Indexing and matching both go through it,
@@ -141,9 +142,9 @@ func (r reading) passages(sp span, visit func(passage) error) error {
 	if isToolResultFile(sp.name) {
 		return sessions.Lines(f, sp.from, sp.to, func(line sessions.Line) error { return visit(passage{InToolOutput, line.Text, sp.name, line.Offset}) })
 	}
-	return sessions.Skim{OnlyDialogue: !traffic, Lines: r.lines}.Entries(f, sp.from, sp.to, func(e sessions.Entry) (err error) {
+	return f.Messages(sp.from, sp.to, sessions.ReadOptions{OnlyDialogue: !traffic, OnlyText: true, Lines: r.lines}, func(e sessions.Message) (err error) {
 		p := passage{max(fieldOfKind[e.Kind], InToolOutput), "", sp.name, e.Offset}
-		if e.Sidechain || sp.name != "" {
+		if e.FromSubagent || sp.name != "" {
 			p.field = InSubagent
 		}
 		if r.seen != nil {
@@ -156,7 +157,7 @@ func (r reading) passages(sp span, visit func(passage) error) error {
 			return visit(p)
 		}
 		if e.Kind == sessions.ToolCall {
-			e.InputTexts(func(_, text string) {
+			e.Call.Input.Texts(func(_, text string) {
 				if p.text = text; err == nil {
 					err = visit(p)
 				}

@@ -11,7 +11,7 @@ import (
 
 	"ccs/demo"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 	"ccs/tui"
 )
 
@@ -43,7 +43,7 @@ func (c *cli) demoCommand() *cobra.Command {
 func (c *cli) demo(ctx context.Context, _ []string) error {
 	defer c.app.Close()
 	workspace := filepath.Join(filepath.Dir(c.claudeDir), "code")
-	if err := demo.Generate(sessions.Home{Dir: c.claudeDir}, demo.Options{Seed: 1, Now: time.Now(), Workspace: workspace, Stories: true}); err != nil {
+	if err := demo.Generate(claude.Home{Dir: c.claudeDir}, demo.Options{Seed: 1, Now: time.Now(), Workspace: workspace, Stories: true}); err != nil {
 		return err
 	}
 	switch {

@@ -10,7 +10,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/config"
 	"ccs/internal/render"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const mostCompletions = 200
@@ -43,7 +43,7 @@ func (c *cli) addCompletions(root *cobra.Command) {
 
 func (c *cli) completion(complete completer, several bool) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		home, err := sessions.FindHome(c.claudeDir)
+		home, err := claude.FindHome(c.claudeDir)
 		if err != nil || len(args) > 0 && !several {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

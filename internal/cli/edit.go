@@ -11,6 +11,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/config"
+	"ccs/internal/dates"
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -52,7 +53,7 @@ func (c *cli) deleteCommand() *cobra.Command {
 
 // parseAge turns "30d" or a date into the time that things must be older than.
 func parseAge(typed string) (time.Time, error) {
-	span, err := catalog.ParseWhen(typed, time.Now())
+	span, err := dates.Parse(typed, time.Now())
 	if err != nil {
 		return span.From, usagef("--older-than: %w", err)
 	}

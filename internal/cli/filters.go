@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ccs/internal/catalog"
+	"ccs/internal/dates"
 	"ccs/internal/notes"
 )
 
@@ -44,14 +45,14 @@ func (f filterFlags) parse() (catalog.Filter, error) {
 		}
 	}
 	if f.since != "" {
-		span, err := catalog.ParseWhen(f.since, time.Now())
+		span, err := dates.Parse(f.since, time.Now())
 		if err != nil {
 			return f.Filter, usagef("--since: %w", err)
 		}
 		f.Since = span.From
 	}
 	if f.until != "" {
-		span, err := catalog.ParseWhen(f.until, time.Now())
+		span, err := dates.Parse(f.until, time.Now())
 		if err != nil {
 			return f.Filter, usagef("--until: %w", err)
 		}

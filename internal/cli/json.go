@@ -6,6 +6,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/render"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // The names in this file are a contract with scripts: docs/json.md describes them.
@@ -56,7 +57,7 @@ func (c *cli) changesJSON(ctx context.Context, changes ...*backup.Manifest) ([]c
 			}
 			at := record.Latest()
 			absent := c.sessionJSON(&sessions.Session{
-				Place: sessions.Place{Folder: at.Folder, ID: record.ID}, Title: at.Title, Dir: at.Dir, Facts: &sessions.Facts{}, LastActiveAt: m.CreatedAt,
+				ID: record.ID, Folder: at.Folder, Format: claude.Format, Title: at.Title, Dir: at.Dir, Facts: &sessions.Facts{}, LastActiveAt: m.CreatedAt,
 			})
 			absent.Exists = new(false)
 			return absent

@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
+	"ccs/internal/rawjson"
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -121,6 +122,6 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 	describe := func(p *catalog.Project) projectJSON {
 		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
 	}
-	fmt.Fprintf(c.out, `{"version":%d,"claudeDir":%s,"projects":`, jsonVersion, sessions.Quote(c.app.Home.Dir))
+	fmt.Fprintf(c.out, `{"version":%d,"claudeDir":%s,"projects":`, jsonVersion, rawjson.Quote(c.app.Home.Dir))
 	return printJSONList(c.streams, projects, describe, "}\n")
 }

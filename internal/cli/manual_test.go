@@ -14,7 +14,7 @@ import (
 	"ccs/internal/cli"
 	"ccs/internal/config"
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Each page is a script, in a home of its own. The real-client suite runs the sh examples.
@@ -83,7 +83,7 @@ func TestTheManualIsComplete(t *testing.T) {
 	for _, cmd := range cli.Commands().Commands() {
 		Contains(t, pages["commands.md"], "`"+cmd.Name()+"`")
 	}
-	defaults, err := config.Load(sessions.Home{Dir: t.TempDir()})
+	defaults, err := config.Load(claude.Home{Dir: t.TempDir()})
 	Must(t, err)
 	for _, s := range defaults.Settings() {
 		Contains(t, pages["settings.md"], "| `"+s.Key+"` | `"+s.Value+"` |")

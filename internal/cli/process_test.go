@@ -17,7 +17,8 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/internal/rawjson"
+	"ccs/sessions/claude"
 )
 
 // processes runs the real entry point on a scratch data dir.
@@ -98,7 +99,7 @@ func TestTwoProcessesAndAClientLoseNoHistory(t *testing.T) {
 	start, written := make(chan struct{}), 0
 	for _, name := range []string{"one", "two"} {
 		s, there := p.Full(p.Dir(name), name), p.Dir(name+"-there")
-		defer func() { Equal(t, strings.Count(p.Read(sessions.HistoryFile), sessions.Quote(s.Dir)), 2) }()
+		defer func() { Equal(t, strings.Count(p.Read(claude.HistoryFile), rawjson.Quote(s.Dir)), 2) }()
 		writers.Go(func() {
 			<-start
 			for i := range 8 {
@@ -122,9 +123,9 @@ func TestTwoProcessesAndAClientLoseNoHistory(t *testing.T) {
 		close(finished)
 	}()
 	for running := true; running; written++ {
-		unlock, err := disk.LockAsClient(t.Context(), p.Path(sessions.HistoryFile))
+		unlock, err := disk.LockAsClient(t.Context(), p.Path(claude.HistoryFile))
 		Must(t, err)
-		p.Append(sessions.HistoryFile, `{"display":"from the client"}`+"\n")
+		p.Append(claude.HistoryFile, `{"display":"from the client"}`+"\n")
 		unlock()
 		select {
 		case <-finished:
@@ -132,7 +133,7 @@ func TestTwoProcessesAndAClientLoseNoHistory(t *testing.T) {
 		case <-time.After(time.Millisecond):
 		}
 	}
-	Equal(t, strings.Count(p.Read(sessions.HistoryFile), "from the client"), written)
+	Equal(t, strings.Count(p.Read(claude.HistoryFile), "from the client"), written)
 	leftovers, _ := filepath.Glob(p.Path(".ccs-*"))
 	Equal(t, len(leftovers), 0)
 }

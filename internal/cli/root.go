@@ -17,7 +17,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/disk"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // The exit statuses.
@@ -160,7 +160,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		if cmd.Flags().Changed("claude-dir") && c.claudeDir == "" {
 			return usagef("--claude-dir is empty") // An unset shell variable must not mean the real data dir.
 		}
-		home, err := sessions.FindHome(c.claudeDir)
+		home, err := claude.FindHome(c.claudeDir)
 		if err != nil {
 			return err
 		}

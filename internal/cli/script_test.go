@@ -16,7 +16,8 @@ import (
 	"ccs/internal/cli"
 	"ccs/internal/disk"
 	"ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 func TestMain(m *testing.M) {
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 		// The stub says how it was started.
 		"claude": func() {
 			dir, _ := os.Getwd()
-			config, set := os.LookupEnv(sessions.ConfigDirVariable)
+			config, set := os.LookupEnv(claude.ConfigDirVariable)
 			fmt.Printf("claude %q in %s with config %q %v\n", os.Args[1:], dir, config, set)
 			if len(os.Args) == 1 {
 				_, _ = io.Copy(os.Stdout, os.Stdin)
@@ -74,7 +75,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // tree prints the data dir's names and content, to compare with cmp.
 func tree(ts *testscript.TestScript, _ bool, _ []string) {
 	files := worldOf(ts).Tree()
-	fmt.Fprintln(ts.Stdout(), files.Diff(nil), sessions.Hash(files.Text()))
+	fmt.Fprintln(ts.Stdout(), files.Diff(nil), text.Hash(files.Text()))
 }
 
 // running ID registers a session as running.

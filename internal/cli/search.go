@@ -13,6 +13,7 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/render"
+	"ccs/internal/search"
 	"ccs/sessions"
 )
 
@@ -20,7 +21,7 @@ const defaultHits = 20
 
 type searchOptions struct {
 	filters filterFlags
-	catalog.Query
+	search.Query
 	byMeaning bool
 }
 
@@ -97,8 +98,8 @@ type snippetJSON struct {
 	Matches [][2]int `json:"matches"`
 }
 
-func (c *cli) hitJSON(hit catalog.Hit) hitJSON {
-	j := hitJSON{c.sessionJSON(hit.Session), hit.Score, "", each(hit.Snippets, func(s catalog.Snippet) snippetJSON {
+func (c *cli) hitJSON(hit search.Hit) hitJSON {
+	j := hitJSON{c.sessionJSON(hit.Session), hit.Score, "", each(hit.Snippets, func(s search.Snippet) snippetJSON {
 		return snippetJSON{s.Field.String(), s.Text, append([][2]int{}, s.Matches...)}
 	}), c.app.ResumeCommand(hit.Session).String(), hit.Reason}
 	if len(hit.Snippets) > 0 {
@@ -118,7 +119,7 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 		find = c.app.SearchByMeaning
 	}
 	results, snapshot, err := find(ctx, o.Query)
-	if finish(); errors.Is(err, catalog.ErrBadPattern) {
+	if finish(); errors.Is(err, search.ErrBadPattern) {
 		return usageError{err}
 	}
 	if err != nil {
@@ -130,7 +131,7 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	if c.json {
 		return c.printJSON(each(results.Hits, c.hitJSON))
 	}
-	c.app.Shown(0, each(results.Hits, func(hit catalog.Hit) *sessions.Session { return hit.Session }))
+	c.app.Shown(0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
 	projects, matcher := catalog.ProjectNames(snapshot.Sessions), results.Matcher()
 	for i, hit := range results.Hits {
 		c.printHit(i, hit, projects[hit.Dir], matcher)
@@ -144,7 +145,7 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	return nil
 }
 
-func (c *cli) printHit(number int, hit catalog.Hit, project string, find func(string) [][2]int) {
+func (c *cli) printHit(number int, hit search.Hit, project string, find func(string) [][2]int) {
 	t, indent := c.theme, "    "
 	facts := "  " + t.Code.Render(render.Cut(render.Line(project), c.width/4)) + t.Muted.Render(" · "+render.Ago(hit.LastActiveAt, time.Now()))
 	if hit.Forks > 0 {
@@ -158,7 +159,7 @@ func (c *cli) printHit(number int, hit catalog.Hit, project string, find func(st
 		c.print(render.Indent(render.Wrap(t.Good.Render(fmt.Sprintf("%g/10", hit.Score))+" "+render.Line(hit.Reason), c.width-len(indent)), indent, indent)...)
 	}
 	for _, snippet := range hit.Snippets {
-		if snippet.Field != catalog.InTitle || len(hit.Snippets) == 1 {
+		if snippet.Field != search.InTitle || len(hit.Snippets) == 1 {
 			c.print(render.Cut(indent+t.Muted.Render(snippet.Field.String()+": ")+t.Highlight(snippet.Text, snippet.Matches, t.Plain), c.width))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"ccs/internal/hooks"
 	"ccs/internal/render"
 	"ccs/internal/setup"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 type stepJSON struct {
@@ -158,7 +158,7 @@ func (c *cli) hookCommand() *cobra.Command {
 				c.note("%s", cmd.Long)
 				return
 			}
-			home, err := sessions.FindHome(c.claudeDir)
+			home, err := claude.FindHome(c.claudeDir)
 			if err != nil {
 				return // There is no place for a log either.
 			}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
-	"ccs/internal/catalog"
 	"ccs/internal/config"
+	"ccs/internal/stats"
 	"ccs/sessions"
 )
 
@@ -46,21 +46,21 @@ type statsJSON struct {
 	Models     []totalsJSON `json:"models"`
 }
 
-func describeTotals(t *catalog.Totals) totalsJSON {
+func describeTotals(t *stats.Totals) totalsJSON {
 	return totalsJSON{Tokens: t.Tokens, costJSON: describeCost(t.Cost), Sessions: t.Sessions, ActiveSeconds: int64(t.Active.Seconds()), Bytes: t.Bytes}
 }
 
-func describeStats(stats catalog.Stats) statsJSON {
-	named := func(rows []*catalog.Totals, field func(*totalsJSON) *string) []totalsJSON {
-		return each(rows, func(t *catalog.Totals) totalsJSON {
+func describeStats(report stats.Report) statsJSON {
+	named := func(rows []*stats.Totals, field func(*totalsJSON) *string) []totalsJSON {
+		return each(rows, func(t *stats.Totals) totalsJSON {
 			j := describeTotals(t)
 			*field(&j) = t.Name
 			return j
 		})
 	}
 	return statsJSON{
-		describeTotals(&stats.Totals), config.PricesDate, named(stats.Days, func(j *totalsJSON) *string { return &j.Date }),
-		named(stats.Projects, func(j *totalsJSON) *string { return &j.Dir }), named(stats.Models, func(j *totalsJSON) *string { return &j.Model }),
+		describeTotals(&report.Totals), config.PricesDate, named(report.Days, func(j *totalsJSON) *string { return &j.Date }),
+		named(report.Projects, func(j *totalsJSON) *string { return &j.Dir }), named(report.Models, func(j *totalsJSON) *string { return &j.Model }),
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"ccs/internal/render"
-	"ccs/sessions"
+	"ccs/internal/text"
 )
 
 const (
@@ -97,7 +97,7 @@ func printJSONList[T, J any](s *streams, list []T, describe func(T) J, after str
 // note tells the person something that is not the command's data.
 func (s *streams) note(format string, args ...any) {
 	_ = s.out.Flush()
-	fmt.Fprintln(os.Stderr, sessions.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, text.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (s *streams) canAsk() bool { return s.inIsTerminal && s.errIsTerminal }
@@ -105,7 +105,7 @@ func (s *streams) canAsk() bool { return s.inIsTerminal && s.errIsTerminal }
 // ask returns the line that the person types. Call it only if canAsk.
 func (s *streams) ask(ctx context.Context, question string) (string, error) {
 	_ = s.out.Flush()
-	fmt.Fprint(os.Stderr, sessions.Printable(question)+" ")
+	fmt.Fprint(os.Stderr, text.Printable(question)+" ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is an empty answer.

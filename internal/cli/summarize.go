@@ -13,6 +13,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -75,7 +76,7 @@ func (c *cli) summarizeCommand() *cobra.Command {
 func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Filter, limit int) ([]*sessions.Session, error) {
 	if len(args) == 1 {
 		s, err := c.app.Find(ctx, args[0])
-		if err == nil && (s.Empty() || s.Standing > sessions.Archived) {
+		if err == nil && (s.Empty() || !s.HasTranscript()) {
 			err = fmt.Errorf("%q has no conversation to summarise", s.Title)
 		}
 		return []*sessions.Session{s}, err
@@ -101,7 +102,7 @@ func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model mod
 	counts, lastFailure := map[string]int{}, ""
 	results = []summarizedJSON{}
 	err = c.app.Summarize(ctx, list, !model.noAI && !how.DryRun, func(done app.Summarized) {
-		result, provider := summarizedJSON{c.sessionJSON(done.Session), done.Summary.Map(sessions.Printable), ""}, done.Summary.Provider
+		result, provider := summarizedJSON{c.sessionJSON(done.Session), done.Summary.Map(text.Printable), ""}, done.Summary.Provider
 		if done.Failure != nil {
 			if result.Failure = done.Failure.Error(); result.Failure != lastFailure {
 				c.note("ccs: %s", result.Failure)

@@ -13,15 +13,16 @@ import (
 	"ccs/internal/remote"
 	"ccs/internal/render"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 func mapFlag(cmd *cobra.Command, typed *[]string) {
 	cmd.Flags().StringArrayVar(typed, "map", nil, "`OLD=NEW`: the other machine's directory OLD is NEW here (can be repeated)")
 }
 
-func parseMappings(typed []string) (paths sessions.PathMap, err error) {
+func parseMappings(typed []string) (paths claude.PathMap, err error) {
 	for _, text := range typed {
-		m, err := sessions.ParseMapping(text)
+		m, err := claude.ParseMapping(text)
 		if err != nil {
 			return nil, usagef("--map: %w", err)
 		}

@@ -11,11 +11,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // File is where the settings are, relative to the data dir.
-const File = sessions.OwnDir + "/config.toml"
+const File = claude.OwnDir + "/config.toml"
 
 // Version is the format of the settings that this release writes.
 const Version = 1
@@ -49,7 +49,7 @@ func defaults() Config {
 }
 
 // Load reads the settings. A missing file, or one with an error, gives the defaults.
-func Load(home sessions.Home) (Config, error) {
+func Load(home claude.Home) (Config, error) {
 	data, err := read(home)
 	if err != nil {
 		return defaults(), err
@@ -61,7 +61,7 @@ func Load(home sessions.Home) (Config, error) {
 	return c, nil
 }
 
-func read(home sessions.Home) ([]byte, error) {
+func read(home claude.Home) ([]byte, error) {
 	data, err := disk.ReadSmall(home.Path(File), 1<<20)
 	if disk.IsMissing(err) {
 		return nil, nil

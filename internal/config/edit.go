@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/rawjson"
+	"ccs/sessions/claude"
 )
 
 // Setting is one setting as it is shown.
@@ -59,18 +60,18 @@ type Edit struct {
 	Config
 	// Key is the setting's own spelling.
 	Key  string
-	home sessions.Home
+	home claude.Home
 	text string
 }
 
 // Set prepares a change of one line. The file's other lines and comments stay.
-func Set(home sessions.Home, key, typed string) (Edit, error) {
+func Set(home claude.Home, key, typed string) (Edit, error) {
 	if model, isPrice := strings.CutPrefix(key, pricePrefix); isPrice && model != "" {
 		price, err := priceTable(typed)
 		if err != nil {
 			return Edit{}, fmt.Errorf("%s: %w", key, err)
 		}
-		return setLine(home, key, pricePrefix+sessions.Quote(model), price)
+		return setLine(home, key, pricePrefix+rawjson.Quote(model), price)
 	}
 	s, err := new(defaults()).Setting(key)
 	if err != nil {
@@ -82,11 +83,11 @@ func Set(home sessions.Home, key, typed string) (Edit, error) {
 	if toggle, ok := s.value.(*Toggle); ok {
 		return setLine(home, s.Key, s.Key, strconv.FormatBool(bool(*toggle)))
 	}
-	return setLine(home, s.Key, s.Key, sessions.Quote(s.value.String()))
+	return setLine(home, s.Key, s.Key, rawjson.Quote(s.value.String()))
 }
 
 // setLine removes the line if the literal is empty.
-func setLine(home sessions.Home, key, written, literal string) (Edit, error) {
+func setLine(home claude.Home, key, written, literal string) (Edit, error) {
 	data, err := read(home)
 	if err != nil {
 		return Edit{}, err

@@ -10,10 +10,10 @@ import (
 	"time"
 	"unicode"
 
+	"ccs/internal/anypath"
+
 	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
-
-	"ccs/sessions"
 )
 
 // value is what a setting holds.
@@ -137,7 +137,7 @@ func (c Command) String() string { return string(c) }
 // Words splits the command, with ~ expanded in the program's path.
 func (c Command) Words() []string {
 	words, _ := shellquote.Split(string(c))
-	if path, err := sessions.ExpandPath(words[0]); err == nil && strings.HasPrefix(words[0], "~") {
+	if path, err := anypath.Expand(words[0]); err == nil && strings.HasPrefix(words[0], "~") {
 		words[0] = path
 	}
 	return words

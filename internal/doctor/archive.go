@@ -12,10 +12,11 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // isDamagedManifest picks the snapshot's problems that Archive reports in its own way.
-func isDamagedManifest(home sessions.Home, snapshot catalog.Snapshot, problem error) bool {
+func isDamagedManifest(home claude.Home, snapshot catalog.Snapshot, problem error) bool {
 	return slices.ContainsFunc(snapshot.DamagedManifests, func(id string) bool {
 		return strings.HasPrefix(problem.Error(), home.Path(archive.ManifestFile(id)))
 	})
@@ -30,12 +31,12 @@ func Archive(ctx context.Context, store archive.Store, snapshot catalog.Snapshot
 	byID := map[string]*sessions.Session{}
 	var list []*sessions.Session
 	for _, s := range snapshot.Sessions {
-		if byID[s.ID] == nil && s.Standing <= sessions.Archived {
+		if byID[s.ID] == nil && s.HasTranscript() {
 			byID[s.ID], list = s, append(list, s)
 		}
 	}
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
-		s := cmp.Or(byID[id], &sessions.Session{Place: sessions.Place{ID: id}, Standing: sessions.Archived})
+		s := cmp.Or(byID[id], &sessions.Session{ID: id, Format: claude.Format, Origin: sessions.Archived})
 		findings = append(findings, withoutManifest(store, s, listing))
 	}
 	for _, name := range listing.Others {
@@ -56,7 +57,7 @@ func withoutManifest(store archive.Store, s *sessions.Session, listing archive.L
 		Problem: fmt.Sprintf("%s is missing or damaged; the archive still has %s of that session",
 			store.Home.Path(archive.ManifestFile(s.ID)), render.Count(len(packs), "pack")),
 	}
-	if s.Standing != sessions.Live && !slices.ContainsFunc(packs, store.IsReadable) {
+	if !s.IsLive() && !slices.ContainsFunc(packs, store.IsReadable) {
 		f.Repairable = false
 		f.Fix = "nothing of it can be read here; `ccs sync` fetches it if a remote has it, or else move its files out of " + store.Home.Path(archive.Dir)
 	}

@@ -16,8 +16,10 @@ import (
 	"ccs/internal/render"
 	"ccs/internal/setup"
 	"ccs/internal/shell"
+	"ccs/internal/text"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Kind names a kind of finding.
@@ -47,11 +49,11 @@ type Finding struct {
 	Repairable bool `json:"repairable"`
 
 	Session *sessions.Session `json:"-"`
-	Damage  sessions.Damage   `json:"-"`
+	Damage  claude.Damage     `json:"-"`
 }
 
 func named(s *sessions.Session) string {
-	return fmt.Sprintf("“%s” (%s)", sessions.OneLine(s.Title, 60), s.ID)
+	return fmt.Sprintf("“%s” (%s)", text.OneLine(s.Title, 60), s.ID)
 }
 
 // Examine runs every check.
@@ -72,7 +74,7 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 		Archive(ctx, engine.Archive(), snapshot), Transcripts(ctx, engine.Home, snapshot.Sessions))
 }
 
-func settings(home sessions.Home) (findings []Finding) {
+func settings(home claude.Home) (findings []Finding) {
 	c, err := config.Load(home)
 	if err != nil {
 		return []Finding{{Kind: Settings, Problem: err.Error(), Fix: "correct that line; `ccs settings` sets one"}}
@@ -83,7 +85,7 @@ func settings(home sessions.Home) (findings []Finding) {
 	return findings
 }
 
-func twins(home sessions.Home, list []*sessions.Session) (findings []Finding) {
+func twins(home claude.Home, list []*sessions.Session) (findings []Finding) {
 	first := map[string]*sessions.Session{}
 	for _, s := range list {
 		other := first[s.ID]
@@ -94,8 +96,8 @@ func twins(home sessions.Home, list []*sessions.Session) (findings []Finding) {
 		if s.Bytes > other.Bytes {
 			s, other = other, s
 		}
-		smaller, _ := sessions.KeysIn(home, s.Transcript()) // An unreadable one has a finding of its own.
-		larger, _ := sessions.KeysIn(home, other.Transcript())
+		smaller, _ := claude.KeysIn(home, s.Transcript()) // An unreadable one has a finding of its own.
+		larger, _ := claude.KeysIn(home, other.Transcript())
 		path := home.Path(s.Transcript())
 		fix := shell.Join("ccs", "delete", path) + " (the other has all its messages)"
 		if !larger.Covers(smaller) {
@@ -133,19 +135,19 @@ func eachSession(ctx context.Context, list []*sessions.Session, check func(*sess
 }
 
 // Transcripts finds the live transcripts that fail to resume.
-func Transcripts(ctx context.Context, home sessions.Home, list []*sessions.Session) []Finding {
+func Transcripts(ctx context.Context, home claude.Home, list []*sessions.Session) []Finding {
 	return eachSession(ctx, list, func(s *sessions.Session) []Finding { return transcript(home, s) })
 }
 
-func transcript(home sessions.Home, s *sessions.Session) []Finding {
-	if s.Standing != sessions.Live {
+func transcript(home claude.Home, s *sessions.Session) []Finding {
+	if !s.IsLive() {
 		return nil
 	}
 	f, err := home.Open(s.Transcript())
-	var damage sessions.Damage
+	var damage claude.Damage
 	if err == nil {
 		defer f.Close()
-		damage, err = sessions.FindDamage(f)
+		damage, err = claude.FindDamage(f)
 	}
 	if err != nil {
 		return []Finding{{Kind: Unreadable, Session: s, Problem: named(s) + ": " + err.Error(), Fix: "make it readable, or `ccs delete " + s.ID + "`"}}

@@ -10,7 +10,7 @@ import (
 
 	. "ccs/internal/fixture"
 	"ccs/internal/mockapi"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 type change struct {
@@ -27,7 +27,7 @@ func TestProjectMoveAndRelink(t *testing.T) {
 	first, second, third := u.Dir("code/first"), filepath.Join(u.Root, "code/second"), filepath.Join(u.Root, "work/third")
 	u.api.On("Write it", mockapi.Call("Write", "file_path", filepath.Join(first, "plan.txt"), "content", "a distinctive line\n"))
 	top, below := u.ask(first, "Write it, top"), u.ask(u.Dir("code/first/sub"), "Hello from below")
-	u.Write("projects/"+sessions.FolderName(first)+"/memory/MEMORY.md", "- The mascot is an axolotl\n")
+	u.Write("projects/"+claude.FolderName(first)+"/memory/MEMORY.md", "- The mascot is an axolotl\n")
 
 	Must(t, os.Rename(first, second))
 	u.ccs("move", "--project", first, "--to", second)

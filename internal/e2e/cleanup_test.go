@@ -12,7 +12,7 @@ import (
 
 	. "ccs/internal/fixture"
 	"ccs/internal/mockapi"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // answerSlowly makes each run of the client last until it has started its cleanup, 5 seconds in.
@@ -63,7 +63,7 @@ func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
 			u := newUser(t)
 			other := u.Dir("other")
 			if test.user != "" {
-				u.Write(sessions.SettingsFile, test.user)
+				u.Write(claude.SettingsFile, test.user)
 			}
 			if test.project != "" {
 				u.Write(filepath.Join(other, ".claude", "settings.json"), test.project)
@@ -91,12 +91,12 @@ func TestASummaryLeavesTheCleanupAsItWas(t *testing.T) {
 	u.answerSlowly()
 	Contains(t, u.ccs("summarize", old), "claude-cli: 1")
 	Equal(t, u.Has(old), true)
-	Equal(t, u.Has(sessions.CleanupStampFile), false)
+	Equal(t, u.Has(claude.CleanupStampFile), false)
 
 	u.runCleanup(u.Root)
 	Equal(t, u.Has(old), false)
-	stamp := u.Read(sessions.CleanupStampFile)
+	stamp := u.Read(claude.CleanupStampFile)
 	u.Full(u.Dir("app"), "Airship")
 	Contains(t, u.ccs("summarize"), "claude-cli: 1")
-	Equal(t, u.Read(sessions.CleanupStampFile), stamp)
+	Equal(t, u.Read(claude.CleanupStampFile), stamp)
 }

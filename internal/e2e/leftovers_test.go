@@ -16,7 +16,8 @@ import (
 
 	. "ccs/internal/fixture"
 	"ccs/internal/mockapi"
-	"ccs/sessions"
+	"ccs/internal/rawjson"
+	"ccs/sessions/claude"
 )
 
 // traces lists the files of the home that have a text in their content or their path.
@@ -80,7 +81,7 @@ func TestABackgroundJobFollowsAMoveAndGoesWithAPurge(t *testing.T) {
 	Equal(t, len(jobs), 1)
 	job := filepath.Base(filepath.Dir(jobs[0]))
 	id := decode[struct{ SessionID string }](t, u.Read(jobs[0])).SessionID
-	transcript := sessions.Place{Folder: sessions.FolderName(from), ID: id}.Transcript()
+	transcript := claude.Place{Folder: claude.FolderName(from), ID: id}.Transcript()
 	u.eventually("the reply", func() bool { return u.Has(transcript) && strings.Contains(u.Read(transcript), `"assistant"`) })
 	stop := func() {
 		u.run(u.Root, "claude", "stop", job)
@@ -93,8 +94,8 @@ func TestABackgroundJobFollowsAMoveAndGoesWithAPurge(t *testing.T) {
 	u.ccs("move", "--project", from, "--to", to)
 	u.run(u.Root, "claude", "respawn", job)
 	// Offline, a respawned client never gets as far as registering, so the daemon's own list has to tell.
-	u.eventually("the job's new process", func() bool { return strings.Contains(u.Read("daemon/roster.json"), sessions.Quote(to)) })
-	Contains(t, u.run(u.Root, "claude", "agents", "--json", "--all"), sessions.Quote(to), `"working"`)
+	u.eventually("the job's new process", func() bool { return strings.Contains(u.Read("daemon/roster.json"), rawjson.Quote(to)) })
+	Contains(t, u.run(u.Root, "claude", "agents", "--json", "--all"), rawjson.Quote(to), `"working"`)
 	stop()
 	u.ccs("undo")
 	Equal(t, decode[struct{ Cwd string }](t, u.Read(jobs[0])).Cwd, from)

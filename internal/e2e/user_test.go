@@ -15,8 +15,9 @@ import (
 
 	. "ccs/internal/fixture"
 	"ccs/internal/mockapi"
+	"ccs/internal/rawjson"
 	"ccs/internal/shell"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const patience = 30 * time.Second
@@ -62,7 +63,7 @@ func newUser(t *testing.T) *user {
 	})
 	u := &user{World: In(t, root), t: t, api: mockapi.Start(t)}
 	u.api.Override(mockapi.Strict)
-	u.Home = sessions.Home{Dir: u.Dir(".claude"), Implicit: true}
+	u.Home = claude.Home{Dir: u.Dir(".claude"), Implicit: true}
 	path := []string{binDir, os.Getenv("CCS_E2E_CLIENT"), u.Dir("bin"), "/usr/bin", "/bin"}
 	u.env = []string{
 		"HOME=" + u.Root, "PATH=" + strings.Join(path, ":"), "TERM=xterm-256color", "LANG=C.UTF-8", "SHELL=/bin/sh",
@@ -73,7 +74,7 @@ func newUser(t *testing.T) *user {
 		u.env = append(u.env, name+"="+u.Dir("tmp"))
 	}
 	u.Write(filepath.Join(u.Root, ".claude.json"), `{"hasCompletedOnboarding":true,"hasSeenAutoDefaultNudge":true,"theme":"dark",`+
-		`"customApiKeyResponses":{"approved":["dummy"],"rejected":[]},"projects":{`+sessions.Quote(u.Root)+`:{"hasTrustDialogAccepted":true}}}`)
+		`"customApiKeyResponses":{"approved":["dummy"],"rejected":[]},"projects":{`+rawjson.Quote(u.Root)+`:{"hasTrustDialogAccepted":true}}}`)
 	u.Write("settings.json", `{"permissions":{"defaultMode":"acceptEdits","allow":["Bash","Read","Edit","Write","Agent"]}}`+"\n")
 	return u
 }

@@ -11,7 +11,9 @@ import (
 
 	"ccs/internal/redact"
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Format is a kind of export, named as its file extension is.
@@ -62,7 +64,7 @@ type document interface {
 
 // message is an entry that is ready to be written: printable, and masked.
 type message struct {
-	sessions.Entry
+	sessions.Message
 	// turn counts from 1, and argument is what a folded tool call shows.
 	turn     int
 	argument string
@@ -73,13 +75,13 @@ type message struct {
 type exporter struct {
 	Options
 	w       io.Writer
-	home    sessions.Home
+	home    claude.Home
 	session *sessions.Session
 	summary sessions.Summary
 }
 
 // Write exports a session. It holds one line of the transcript in memory at a time.
-func Write(ctx context.Context, w io.Writer, home sessions.Home, s *sessions.Session, summary sessions.Summary, o Options) error {
+func Write(ctx context.Context, w io.Writer, home claude.Home, s *sessions.Session, summary sessions.Summary, o Options) error {
 	masked := *s
 	masked.Title = o.Masker.Mask(s.Title)
 	x := &exporter{o, w, home, &masked, summary.Map(o.Masker.Mask)}
@@ -93,17 +95,17 @@ func Write(ctx context.Context, w io.Writer, home sessions.Home, s *sessions.Ses
 	if err := doc.begin(); err != nil {
 		return err
 	}
-	if o.OnlySummary || s.Standing == sessions.SummaryOnly {
+	if o.OnlySummary || s.Origin == sessions.SummaryOnly {
 		return doc.end()
 	}
 	if err := x.conversation(ctx, doc, ""); err != nil {
 		return err
 	}
-	for _, agent := range s.Agents() {
+	for _, agent := range s.Subagents() {
 		if !o.Full {
 			break
 		}
-		if err := doc.subagent(render.Line(strings.TrimSuffix(path.Base(agent), sessions.TranscriptExt))); err != nil {
+		if err := doc.subagent(render.Line(strings.TrimSuffix(path.Base(agent), path.Ext(agent)))); err != nil {
 			return err
 		}
 		if err := x.conversation(ctx, doc, agent); err != nil {
@@ -121,15 +123,15 @@ func (x *exporter) conversation(ctx context.Context, doc document, file string) 
 	defer f.Close()
 	var rewinds sessions.Rewinds
 	turn := 0
-	return sessions.Entries(f, 0, f.Size(), func(e sessions.Entry) error {
+	return f.Messages(0, f.Size(), sessions.ReadOptions{OnlyText: !x.Full}, func(e sessions.Message) error {
 		if e.StartsTurn {
 			turn++
 		}
-		detail := e.Kind == sessions.ToolResult || e.Kind == sessions.Thinking || e.Kind == sessions.CommandOutput || e.Sidechain
+		detail := e.Kind == sessions.ToolResult || e.Kind == sessions.Thinking || e.Kind == sessions.CommandOutput || e.FromSubagent
 		if detail && !x.Full || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		m := message{Entry: e, turn: turn, rewound: rewinds.At(e)}
+		m := message{Message: e, turn: turn, rewound: rewinds.At(e)}
 		if m.Name = render.Line(e.Name); e.Kind != sessions.Image {
 			m.Text = x.clean(x.session.Output(e))
 		}
@@ -138,17 +140,17 @@ func (x *exporter) conversation(ctx context.Context, doc document, file string) 
 			if x.Full && uncounted != nil {
 				uncounted = &redact.Masker{} // The whole input follows, and counts.
 			}
-			m.argument = render.Argument(uncounted.Mask(sessions.Printable(e.Argument())), x.session.Dir)
+			m.argument = render.Argument(uncounted.Mask(text.Printable(e.Call.Argument)), x.session.Dir)
 		}
 		return doc.message(m)
 	})
 }
 
 // clean masks last, since an escape sequence could be hiding a secret's shape.
-func (x *exporter) clean(text string) string { return x.Masker.Mask(sessions.Printable(text)) }
+func (x *exporter) clean(content string) string { return x.Masker.Mask(text.Printable(content)) }
 
-func (x *exporter) cleanValue(key, text string) string {
-	return x.Masker.MaskValue(key, sessions.Printable(text))
+func (x *exporter) cleanValue(key, content string) string {
+	return x.Masker.MaskValue(key, text.Printable(content))
 }
 
 // FileName names a session's export after its title, with no secret in it.

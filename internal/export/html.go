@@ -27,7 +27,7 @@ func (d *htmlDocument) begin() error {
 }
 
 func (d *htmlDocument) message(m message) error {
-	shown := pages.Describe(m.Entry, m.argument, d.Full, d.cleanValue)
+	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
 	shown.Rewound = m.rewound
 	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 	// A tool's screenshot is tool output, and no mask can reach into it.

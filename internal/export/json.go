@@ -65,7 +65,7 @@ func (d *jsonDocument) message(m message) error {
 		j.Role = "assistant"
 	case sessions.ToolCall:
 		if j.Role, j.Tool, j.Text = "assistant", m.Name, m.argument; d.Full {
-			if input := []byte(m.MapInput(d.cleanValue)); json.Valid(input) {
+			if input := []byte(m.Call.Input.JSON(d.cleanValue)); json.Valid(input) {
 				j.Input = input
 			}
 		}

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -93,7 +95,7 @@ func (d *markdownDocument) message(m message) error {
 		d.turnTo("Compacted")
 		d.block(prose(m.Text))
 	case sessions.Notice:
-		d.block("*", literal(sessions.OneLine(m.Text, 500)), "*")
+		d.block("*", literal(text.OneLine(m.Text, 500)), "*")
 	}
 	return d.err
 }
@@ -107,7 +109,7 @@ func (d *markdownDocument) toolCall(m message) {
 		return
 	}
 	var input strings.Builder
-	if edits := m.Edits(); edits != nil {
+	if edits := slices.Clone(m.Call.Edits); edits != nil {
 		for i := range edits {
 			edits[i] = sessions.Edit{Old: d.clean(edits[i].Old), New: d.clean(edits[i].New)}
 		}
@@ -117,7 +119,7 @@ func (d *markdownDocument) toolCall(m message) {
 		d.fenced("", "diff", input.String())
 		return
 	}
-	m.InputTexts(func(key, text string) { input.WriteString(render.Line(key) + ": " + d.cleanValue(key, text) + "\n") })
+	m.Call.Input.Texts(func(key, text string) { input.WriteString(render.Line(key) + ": " + d.cleanValue(key, text) + "\n") })
 	d.fenced("", "", input.String())
 }
 

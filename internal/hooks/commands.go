@@ -16,6 +16,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/disk"
 	"ccs/internal/launch"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -30,11 +31,11 @@ const (
 	margin = 4
 )
 
-func answer(text string, err error) reply {
+func answer(content string, err error) reply {
 	if err != nil {
-		text = strings.TrimSpace(text + "\n" + sessions.Printable("ccs: "+err.Error()))
+		content = strings.TrimSpace(content + "\n" + text.Printable("ccs: "+err.Error()))
 	}
-	return reply{answer: cmp.Or(text, "Done.")}
+	return reply{answer: cmp.Or(content, "Done.")}
 }
 
 func (h *hook) command(ctx context.Context, name string) reply {
@@ -147,8 +148,8 @@ func (h *hook) showLast(ctx context.Context, args []string) reply {
 	if err != nil {
 		return answer("", err)
 	}
-	text, err := h.run(patience, "show", append(flags, h.app.Ref(s))...)
-	return answer(text+"\n/sessions:resume "+sessions.Printable(s.ShortID())+" brings it into this conversation.", err)
+	content, err := h.run(patience, "show", append(flags, h.app.Ref(s))...)
+	return answer(content+"\n/sessions:resume "+text.Printable(s.ShortID())+" brings it into this conversation.", err)
 }
 
 func (h *hook) bringIn(ctx context.Context, args []string) reply {
@@ -171,7 +172,7 @@ func (h *hook) title(ctx context.Context) (string, error) {
 	if words := split(h.Arguments, false); len(words) == 1 {
 		h.Arguments = words[0]
 	}
-	if h.Arguments = sessions.OneLine(h.Arguments, sessions.MaxCustomTitle); h.Arguments == "" {
+	if h.Arguments = text.OneLine(h.Arguments, sessions.MaxCustomTitle); h.Arguments == "" {
 		return "What are we working on? Answer with /sessions:title and a few words.", nil
 	}
 	var err error
@@ -183,7 +184,7 @@ func (h *hook) title(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "This session is now “" + sessions.Printable(h.Arguments) + "”.", nil
+	return "This session is now “" + text.Printable(h.Arguments) + "”.", nil
 }
 
 func (h *hook) saveBeforeClear(ctx context.Context) (string, error) {

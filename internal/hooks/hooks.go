@@ -12,7 +12,8 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/setup"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 const longestPayload = 16 << 20
@@ -53,7 +54,7 @@ func (r reply) write(w io.Writer, eventName string) error {
 		Reason   string   `json:"reason,omitempty"`
 		Notice   string   `json:"systemMessage,omitempty"`
 		Specific specific `json:"hookSpecificOutput"`
-	}{map[bool]string{true: "block"}[r.answer != ""], r.answer, sessions.Printable(r.notice), specific{eventName, r.context, r.answer != ""}})
+	}{map[bool]string{true: "block"}[r.answer != ""], r.answer, text.Printable(r.notice), specific{eventName, r.context, r.answer != ""}})
 }
 
 // Role says who is running the hook.
@@ -93,7 +94,7 @@ func Handle(ctx context.Context, a *app.App, role Role, in io.Reader, out io.Wri
 	a.Caller, a.Terminal = h.Session, h.Session
 	var r reply
 	switch err = nil; {
-	case !sessions.IsID(h.Session):
+	case !claude.IsID(h.Session):
 		err = errors.New("the input has no session_id")
 	case role == Worker:
 		err = h.work(ctx)

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
 	"ccs/internal/shell"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // SkipPermissions is the client's flag that turns its permission prompts off.
@@ -19,7 +21,7 @@ const SkipPermissions = "--dangerously-skip-permissions"
 
 // Command is a run of the client.
 type Command struct {
-	Home sessions.Home
+	Home claude.Home
 	Dir  string
 	// Args starts with the program.
 	Args []string
@@ -37,17 +39,17 @@ type Command struct {
 }
 
 // Resume is the command that continues a session. client is the program and its standing arguments.
-func Resume(home sessions.Home, s *sessions.Session, client, extra []string) Command {
+func Resume(home claude.Home, s *sessions.Session, client, extra []string) Command {
 	resume := []string{"--resume", s.ID}
 	if strings.HasPrefix(s.ID, "-") {
 		resume = []string{"--resume=" + s.ID}
 	}
-	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: sessions.Base(s.Dir)}
+	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: anypath.Base(s.Dir)}
 }
 
 // Attach is the command that joins a running background session.
-func Attach(home sessions.Home, s *sessions.Session, client []string, job string) Command {
-	command := Command{Home: home, Dir: s.Dir, Name: sessions.Base(s.Dir), Attaches: true}
+func Attach(home claude.Home, s *sessions.Session, client []string, job string) Command {
+	command := Command{Home: home, Dir: s.Dir, Name: anypath.Base(s.Dir), Attaches: true}
 	command.Args = slices.Concat(withoutOptions(client), []string{"attach", job})
 	if !disk.IsDir(s.Dir) {
 		command.Dir = home.Dir // The session runs already, so any directory will do.
@@ -58,7 +60,7 @@ func Attach(home sessions.Home, s *sessions.Session, client []string, job string
 // withoutOptions drops the client's standing options, which are not for its subcommands. A wrapper before it keeps its own.
 func withoutOptions(client []string) []string {
 	name := max(0, slices.IndexFunc(client, func(word string) bool {
-		return !strings.HasPrefix(word, "-") && strings.HasPrefix(sessions.Base(word), "claude")
+		return !strings.HasPrefix(word, "-") && strings.HasPrefix(anypath.Base(word), "claude")
 	}))
 	for i := name; i < len(client); i++ {
 		if strings.HasPrefix(client[i], "-") {
@@ -73,9 +75,9 @@ func (c Command) String() string {
 	line := shell.Join(c.Args...)
 	switch {
 	case !c.Home.Implicit:
-		line = sessions.ConfigDirVariable + "=" + shell.Quote(c.Home.Dir) + " " + line
-	case os.Getenv(sessions.ConfigDirVariable) != "":
-		line = "env -u " + sessions.ConfigDirVariable + " " + line
+		line = claude.ConfigDirVariable + "=" + shell.Quote(c.Home.Dir) + " " + line
+	case os.Getenv(claude.ConfigDirVariable) != "":
+		line = "env -u " + claude.ConfigDirVariable + " " + line
 	}
 	if c.Dir == "" {
 		return line
@@ -122,7 +124,7 @@ func (c Command) Program() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return sessions.ExpandPath(program)
+	return anypath.Expand(program)
 }
 
 // Start shows the pane where the session runs, or else runs the command in a new tmux session if this is

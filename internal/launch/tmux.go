@@ -12,7 +12,7 @@ import (
 	"unicode"
 
 	"ccs/internal/shell"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const tmuxPatience = 3 * time.Second
@@ -49,7 +49,7 @@ func tmux(socket, script string, args ...string) (string, error) {
 // FindPane returns the pane that a process runs in, on this server, the given one or the default one.
 // It goes by ancestry, since a pane's id may have gone to another pane since it was recorded.
 func FindPane(pid int, socket string) *Pane {
-	lineage := sessions.Lineage(pid)
+	lineage := claude.Lineage(pid)
 	for _, socket := range slices.Compact([]string{OwnPane().Socket, socket, ""}) {
 		panes, _ := tmux(socket, "", "list-panes", "-a", "-F", "#{pane_pid} #{pane_id} #{socket_path}")
 		for line := range strings.Lines(panes) {
@@ -97,7 +97,7 @@ func (c Command) openSession(program string) (Pane, error) {
 	script := `"$@" || { echo "Press enter to close."; read -r _; }`
 	unwanted := sessionVariablesOf(socket)
 	if c.Home.Implicit {
-		unwanted = append(unwanted, sessions.ConfigDirVariable)
+		unwanted = append(unwanted, claude.ConfigDirVariable)
 	}
 	if len(unwanted) > 0 {
 		script = "unset " + shell.Join(unwanted...) + "; " + script
@@ -121,7 +121,7 @@ func (c Command) openSession(program string) (Pane, error) {
 func sessionVariablesOf(socket string) (names []string) {
 	entries, _ := tmux(socket, "", "show-environment", "-g")
 	for entry := range strings.Lines(entries) {
-		if name, _, found := strings.Cut(entry, "="); found && sessions.IsSessionVariable(entry) {
+		if name, _, found := strings.Cut(entry, "="); found && claude.IsSessionVariable(entry) {
 			names = append(names, name)
 		}
 	}

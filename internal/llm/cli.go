@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // cli uses the user's own login.
 type cli struct {
-	home           sessions.Home
+	home           claude.Home
 	program, model string
 }
 
@@ -36,7 +36,7 @@ const (
 
 func (c cli) ask(ctx context.Context, instructions, material string) (string, error) {
 	// ccs's own folder is private, and has no project's settings in it.
-	dir := c.home.Path(sessions.OwnDir)
+	dir := c.home.Path(claude.OwnDir)
 	cache := filepath.Join(dir, "cache")
 	if err := os.MkdirAll(cache, disk.DirMode); err != nil {
 		return "", err
@@ -57,7 +57,7 @@ func (c cli) ask(ctx context.Context, instructions, material string) (string, er
 	cmd.Env = append(c.home.Environ(dir), cliVariables...)
 	cmd.Stdin = strings.NewReader(material)
 	cmd.WaitDelay = time.Second
-	stamp := disk.StampOf(c.home.Path(sessions.CleanupStampFile))
+	stamp := disk.StampOf(c.home.Path(claude.CleanupStampFile))
 	output, err := cmd.Output()
 	c.removeNewCleanupStamp(stamp)
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
@@ -78,7 +78,7 @@ func cliArguments(model, folder string) []string {
 // removeNewCleanupStamp keeps the call from putting off the user's cleanup. A call that lasts a few seconds records a cleanup,
 // though it deleted nothing. It does so only when one is due, and with no record one is due again.
 func (c cli) removeNewCleanupStamp(before disk.Stamp) {
-	path := c.home.Path(sessions.CleanupStampFile)
+	path := c.home.Path(claude.CleanupStampFile)
 	if disk.StampOf(path) != before {
 		_ = os.Remove(path) // At worst, the cleanup comes later.
 	}

@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"ccs/internal/redact"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 // A provider that fails this often in a row is not tried again, so a batch does not wait on it each time.
@@ -37,7 +38,7 @@ type provider struct {
 }
 
 // New finds the providers that there are.
-func New(home sessions.Home, model string, timeout time.Duration) *Client {
+func New(home claude.Home, model string, timeout time.Duration) *Client {
 	c := &Client{timeout: timeout}
 	if program, err := exec.LookPath("claude"); err == nil {
 		c.providers = append(c.providers, &provider{name: "claude-cli", ask: cli{home, program, model}.ask})
@@ -64,7 +65,7 @@ func FullName(model string) string {
 
 // AsRecord masks a text and wraps it, so that neither the client nor the model takes it for a command.
 func AsRecord(material string) string {
-	material = new(redact.Masker).Mask(sessions.Printable(material))
+	material = new(redact.Masker).Mask(text.Printable(material))
 	return "<data>\n" + strings.ReplaceAll(material, "</data", "< /data") + "\n</data>"
 }
 
@@ -95,7 +96,7 @@ func Ask[T any](ctx context.Context, c *Client, instructions, material string, c
 			return attempt, p.name, nil
 		}
 		p.failures.Add(1)
-		failures = append(failures, p.name+": "+sessions.OneLine(new(redact.Masker).Mask(err.Error()), 200))
+		failures = append(failures, p.name+": "+text.OneLine(new(redact.Masker).Mask(err.Error()), 200))
 	}
 	return answer, "", errors.New(strings.Join(failures, "; "))
 }

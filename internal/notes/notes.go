@@ -9,6 +9,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is the format of the notes that this release writes.
@@ -16,7 +17,7 @@ const Version = 1
 
 // Where the notes are, relative to the data dir.
 const (
-	Dir           = sessions.OwnDir + "/notes"
+	Dir           = claude.OwnDir + "/notes"
 	TombstonesDir = Dir + "/deleted"
 )
 
@@ -60,7 +61,7 @@ type Remains struct {
 func File(id string) string { return Dir + "/" + id + ".json" }
 
 // Load is empty for a session with no notes.
-func Load(home sessions.Home, id string) (n Notes, err error) {
+func Load(home claude.Home, id string) (n Notes, err error) {
 	if err = disk.ReadJSON(home.Path(File(id)), Version, &n); disk.IsMissing(err) {
 		return n, nil
 	}
@@ -81,7 +82,7 @@ func (n Notes) Portable() Notes {
 }
 
 // Update edits a session's notes durably, and writes nothing if they stay the same. Call it under the lock.
-func Update(fsys disk.FS, home sessions.Home, id string, edit func(*Notes)) error {
+func Update(fsys disk.FS, home claude.Home, id string, edit func(*Notes)) error {
 	n, err := Load(home, id)
 	if err != nil {
 		return err

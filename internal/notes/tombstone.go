@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Tombstone says that a session left this data dir on purpose, so that a sync does not bring it back.
@@ -57,7 +57,7 @@ func (t Tombstone) Encode() string {
 }
 
 // LoadTombstone is zero for a session that was never deleted, or whose tombstone cannot be read.
-func LoadTombstone(home sessions.Home, id string) (t Tombstone) {
+func LoadTombstone(home claude.Home, id string) (t Tombstone) {
 	if disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t) != nil {
 		return Tombstone{}
 	}
@@ -65,7 +65,7 @@ func LoadTombstone(home sessions.Home, id string) (t Tombstone) {
 }
 
 // SaveTombstone writes one durably. Call it under the lock.
-func SaveTombstone(fsys disk.FS, home sessions.Home, id string, t Tombstone) error {
+func SaveTombstone(fsys disk.FS, home claude.Home, id string, t Tombstone) error {
 	if err := disk.MkdirAll(fsys, home.Path(TombstonesDir)); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -73,20 +74,20 @@ type Message struct {
 }
 
 // Describe makes a message of an entry whose text is printable. With details, it adds a call's input, which goes through clean.
-func Describe(e sessions.Entry, argument string, details bool, clean func(key, text string) string) Message {
+func Describe(e sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
 	m := Message{Kind: e.Kind.String(), Text: e.Text, Time: e.Time, Failed: e.Failed}
 	switch e.Kind {
 	case sessions.Image:
 		m.Text = render.Line(e.Name)
 	case sessions.ToolCall:
 		m.Tool, m.Argument = render.Line(e.Name), argument
-		if edits := e.Edits(); details && edits != nil {
+		if edits := slices.Clone(e.Call.Edits); details && edits != nil {
 			for i, edit := range edits {
 				edits[i] = sessions.Edit{Old: clean("", edit.Old), New: clean("", edit.New)}
 			}
 			m.Diff = render.Diff(edits)
 		} else if details {
-			e.InputTexts(func(key, text string) {
+			e.Call.Input.Texts(func(key, text string) {
 				m.Inputs = append(m.Inputs, render.Field{Name: render.Line(key), Value: clean(key, text)})
 			})
 		}

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/gitdir"
 	"ccs/internal/render"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -75,11 +77,11 @@ func (o *Orphan) Best() *Candidate {
 // Orphans lists the missing directories. One that is inside another goes with it.
 func Orphans(projects []*catalog.Project) (orphans []*Orphan) {
 	missing := slices.DeleteFunc(slices.Clone(projects), func(p *catalog.Project) bool {
-		return p.Exists || p.Dir == "" || !slices.ContainsFunc(p.Sessions, func(s *sessions.Session) bool { return s.Standing <= sessions.Archived })
+		return p.Exists || p.Dir == "" || !slices.ContainsFunc(p.Sessions, func(s *sessions.Session) bool { return s.HasTranscript() })
 	})
 	slices.SortStableFunc(missing, func(a, b *catalog.Project) int { return len(a.Dir) - len(b.Dir) })
 	for _, p := range missing {
-		parent := slices.IndexFunc(orphans, func(o *Orphan) bool { _, inside := sessions.Within(o.Dir, p.Dir); return inside })
+		parent := slices.IndexFunc(orphans, func(o *Orphan) bool { _, inside := anypath.Within(o.Dir, p.Dir); return inside })
 		if parent < 0 {
 			parent, orphans = len(orphans), append(orphans, &Orphan{Dir: p.Dir})
 		}
@@ -95,7 +97,7 @@ func Orphans(projects []*catalog.Project) (orphans []*Orphan) {
 // Consider weighs directories as the orphan's new place, until ctx ends.
 func (o *Orphan) Consider(ctx context.Context, dirs []string) {
 	if o.footprint.Files == nil {
-		o.footprint = sessions.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), sessionsTraced)])
+		o.footprint = claude.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), sessionsTraced)])
 	}
 	for _, dir := range dirs {
 		if ctx.Err() != nil {
@@ -109,7 +111,7 @@ func (o *Orphan) Consider(ctx context.Context, dirs []string) {
 				}
 			}
 		}
-		if c.Convincing() || c.Same > 0 || len(c.Branches) > 0 || sessions.Base(dir) == sessions.Base(o.Dir) {
+		if c.Convincing() || c.Same > 0 || len(c.Branches) > 0 || anypath.Base(dir) == anypath.Base(o.Dir) {
 			o.Candidates = append(o.Candidates, c)
 		}
 	}

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 var skipped = []string{"node_modules", "vendor", "target", "venv", "__pycache__", "Library", "AppData"}
 
 // Search looks for each orphan around its old place, among the known projects, and in here.
-func Search(ctx context.Context, home sessions.Home, orphans []*Orphan, projects []*catalog.Project, here string) {
+func Search(ctx context.Context, home claude.Home, orphans []*Orphan, projects []*catalog.Project, here string) {
 	known := []string{here}
 	for _, p := range projects {
 		if p.Exists {
@@ -80,8 +81,8 @@ func (w walker) around(ctx context.Context, old string, known []string) (dirs []
 
 // roots never includes the top of the file system, which has system folders and other people's.
 func roots(old string) (dirs []string) {
-	for dir := old; filepath.IsAbs(dir) && len(sessions.Parts(dir)) > 1 && len(dirs) < 2; {
-		if dir = filepath.Dir(dir); disk.IsDir(dir) && (len(dirs) == 0 || len(sessions.Parts(dir)) > 1) {
+	for dir := old; filepath.IsAbs(dir) && len(anypath.Parts(dir)) > 1 && len(dirs) < 2; {
+		if dir = filepath.Dir(dir); disk.IsDir(dir) && (len(dirs) == 0 || len(anypath.Parts(dir)) > 1) {
 			dirs = append(dirs, disk.Resolve(dir))
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/text"
 )
 
 // folder is a remote that is a path here.
@@ -36,7 +36,7 @@ func (f folder) list(context.Context) (listing, error) {
 		return "", fmt.Errorf("%s does not exist; is its disk mounted?", parent)
 	}
 	lines, err := f.listBelow("", nil)
-	return listing(sessions.View(lines)), err
+	return listing(text.View(lines)), err
 }
 
 // listBelow adds the files in and below a folder, whose name is empty or ends with a slash.

@@ -13,7 +13,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const largestHead = 64 << 20
@@ -61,7 +61,7 @@ func parseHeadName(name string) (n headName, ok bool) {
 		ok = ok && err == nil
 	}
 	n.id = rest
-	return n, ok && sessions.IsID(n.id) && n.size <= largestHead && len(n.hash) == hashLength && n.String() == name
+	return n, ok && claude.IsID(n.id) && n.size <= largestHead && len(n.hash) == hashLength && n.String() == name
 }
 
 const hashLength = 12

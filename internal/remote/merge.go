@@ -10,8 +10,10 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
+	"ccs/internal/text"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // merge takes arrivals into the archive, under the lock.
@@ -45,7 +47,7 @@ var errWaiting = errors.New("it is in use")
 func byID(list []*sessions.Session) map[string]*sessions.Session {
 	found := make(map[string]*sessions.Session, len(list))
 	for _, s := range list {
-		if known := found[s.ID]; s.Standing <= sessions.Archived && (known == nil || s.Bytes > known.Bytes) {
+		if known := found[s.ID]; s.HasTranscript() && (known == nil || s.Bytes > known.Bytes) {
 			found[s.ID] = s
 		}
 	}
@@ -117,7 +119,7 @@ func (m *merge) take(a arrival, theirs *archive.Manifest) error {
 		return errWaiting
 	}
 
-	relation := sessions.Relation{Covers: true}
+	relation := claude.Relation{Covers: true}
 	if ours != nil {
 		var diverged bool
 		if relation, diverged, err = m.store.Relate(ours, theirs); err != nil {
@@ -136,7 +138,7 @@ func (m *merge) mustWait(id string, ours *archive.Manifest) bool {
 		return true
 	}
 	here := m.here[id]
-	if here == nil || here.Standing != sessions.Live {
+	if here == nil || !here.IsLive() {
 		return false
 	}
 	if ours == nil || m.engine.Blocks(m.engine.Home.ReadRegistry(), id) != nil {
@@ -157,7 +159,7 @@ func (m *merge) forkOf(a arrival, id string) *archive.Manifest {
 }
 
 // adopt gives the session a manifest with all that ours and theirs hold. Ours can be nil.
-func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation sessions.Relation) error {
+func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation claude.Relation) error {
 	id, here := theirs.ID, m.here[theirs.ID]
 	r := m.record(id)
 	// An arrival follows on from here if it has seen all that this machine did.
@@ -178,7 +180,7 @@ func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation sessio
 		nothingToSend = nothingToSend && relation.Covers && !combined.Gained && merged.Title == theirs.Title
 	}
 	if len(merged.Moves) == 0 && relation.Covers { // Even in the same directory, it has to point at this data dir's tool results.
-		merged.Move(sessions.Splice{}, merged.Folder, merged.Dir)
+		merged.Move(claude.Splice{}, merged.Folder, merged.Dir)
 	}
 
 	m.done(a, id, nothingToSend)
@@ -193,7 +195,7 @@ func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation sessio
 }
 
 // combine builds on the side that has gone further. Where the session is stays this machine's business.
-func (m *merge) combine(ours, theirs *archive.Manifest, relation sessions.Relation) (combined archive.Combined, err error) {
+func (m *merge) combine(ours, theirs *archive.Manifest, relation claude.Relation) (combined archive.Combined, err error) {
 	if relation.Covers {
 		combined, err = m.store.Combine(theirs, ours)
 	} else {
@@ -207,19 +209,19 @@ func (m *merge) combine(ours, theirs *archive.Manifest, relation sessions.Relati
 	}
 	merged, here := combined.Manifest, m.here[ours.ID]
 	merged.Epoch, merged.Tags, merged.Revision = ours.Epoch, union(ours.Tags, theirs.Tags), 0
-	isAtHome := here != nil && here.Standing == sessions.Live || disk.IsDir(ours.Dir)
+	isAtHome := here != nil && here.IsLive() || disk.IsDir(ours.Dir)
 	if isAtHome && (ours.Dir != merged.Dir || ours.Folder != merged.Folder) {
-		merged.Move(sessions.Splice{From: merged.Dir, To: ours.Dir}, ours.Folder, ours.Dir)
+		merged.Move(claude.Splice{From: merged.Dir, To: ours.Dir}, ours.Folder, ours.Dir)
 	}
 	return combined, nil
 }
 
 // chooseTitle keeps a rename by either side. synced is a hash of the title at the last sync.
-func chooseTitle(merged, ours, theirs *archive.Manifest, relation sessions.Relation, synced uint64, followsOn bool) {
+func chooseTitle(merged, ours, theirs *archive.Manifest, relation claude.Relation, synced uint64, followsOn bool) {
 	if ours.Title == theirs.Title {
 		return
 	}
-	oursChanged, theirsChanged := sessions.Hash(ours.Title) != synced, sessions.Hash(theirs.Title) != synced
+	oursChanged, theirsChanged := text.Hash(ours.Title) != synced, text.Hash(theirs.Title) != synced
 	switch {
 	case !relation.Covers && theirs.Renamed && theirsChanged && !oursChanged:
 		merged.Title, merged.Renamed = theirs.Title, true
@@ -249,7 +251,7 @@ func (m *merge) stage(ours, merged *archive.Manifest) (isNews bool, err error) {
 	if ours.Title != merged.Title {
 		outdated[merged.Files[0].Name] = true
 	}
-	if here := m.here[ours.ID]; here != nil && here.Standing == sessions.Live {
+	if here := m.here[ours.ID]; here != nil && here.IsLive() {
 		m.catchUps[ours.ID] = catchUp{revision: here.LiveRevision, outdated: outdated}
 	}
 	return len(outdated) > 0 || len(merged.Files) > len(ours.Files), err

@@ -5,18 +5,18 @@ import (
 	"slices"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const pathsFile = stateDir + "/paths.json"
 
 type storedPaths struct {
-	Version int              `json:"version"`
-	Paths   sessions.PathMap `json:"paths"`
+	Version int            `json:"version"`
+	Paths   claude.PathMap `json:"paths"`
 }
 
 // Paths is where other machines' directories are on this one.
-func Paths(home sessions.Home) (sessions.PathMap, error) {
+func Paths(home claude.Home) (claude.PathMap, error) {
 	var stored storedPaths
 	if err := disk.ReadJSON(home.Path(pathsFile), Version, &stored); !disk.IsMissing(err) {
 		return stored.Paths, err
@@ -25,10 +25,10 @@ func Paths(home sessions.Home) (sessions.PathMap, error) {
 }
 
 // Remember adds mappings, each in place of an earlier one for its directory. Call it under the lock.
-func Remember(fsys disk.FS, home sessions.Home, added ...sessions.Mapping) error {
+func Remember(fsys disk.FS, home claude.Home, added ...claude.Mapping) error {
 	paths, err := Paths(home)
 	for _, m := range added {
-		paths = append(slices.DeleteFunc(paths, func(old sessions.Mapping) bool { return old.From == m.From }), m)
+		paths = append(slices.DeleteFunc(paths, func(old claude.Mapping) bool { return old.From == m.From }), m)
 	}
 	data, _ := disk.EncodeJSON(storedPaths{Version, paths})
 	if err = errors.Join(err, disk.MkdirAll(fsys, home.Path(stateDir))); err != nil {

@@ -13,10 +13,12 @@ import (
 	"strings"
 	"sync"
 
+	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // A purge goes by what was said, and never by a clock. Its record on the remote is the session's tombstone,
@@ -53,7 +55,7 @@ func (s *Sync) weighPurges(ctx context.Context, session *sessions.Session, m *ar
 	// A record of version 1 lists no turns, so there the session is compared with itself at its last sync.
 	wentOn := len(purged) == 0 && session.LastActiveAt.UnixMilli() > r.LastActive
 	if len(purged) > 0 {
-		err = s.engine.Archive().Turns(m, func(turn sessions.Turn) { wentOn = wentOn || !purged[turn.Hash] })
+		err = s.engine.Archive().Turns(m, func(turn claude.Turn) { wentOn = wentOn || !purged[turn.Hash] })
 	}
 	if err != nil || wentOn {
 		s.Resent = append(s.Resent, id)
@@ -232,7 +234,7 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 	}
 	for _, file := range packs {
 		original := originalOf(path.Base(file))
-		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn sessions.Turn) { newer[original] = newer[original] || !purged[turn.Hash] })
+		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn claude.Turn) { newer[original] = newer[original] || !purged[turn.Hash] })
 		// What a damaged pack held is unknown, unless it is one that this machine sent or took in.
 		_, isKnown := s.record(id).Packs[strings.TrimPrefix(path.Base(original), id)]
 		if isDamaged && !isKnown && file == original {
@@ -250,7 +252,7 @@ func (s *Sync) emptyTrash(id string) (emptied bool, err error) {
 		if !archive.Mentions(filepath.ToSlash(name), id) {
 			continue
 		}
-		if _, inside := sessions.Within(string(s.address), name); !inside {
+		if _, inside := anypath.Within(string(s.address), name); !inside {
 			outside = append(outside, name)
 			continue
 		}

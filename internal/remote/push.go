@@ -40,7 +40,7 @@ func (s *Sync) Push(ctx context.Context, list []*sessions.Session) (damaged []*s
 func (s *Sync) dueToSend(list []*sessions.Session) (due []*sessions.Session) {
 	here := byID(list)
 	for _, session := range list {
-		wouldBeSaved := s.dryRun && session.Standing == sessions.Live && !session.Saved
+		wouldBeSaved := s.dryRun && session.IsLive() && !session.Saved
 		if here[session.ID] != session || session.Empty() || session.SavedBytes == 0 && !wouldBeSaved {
 			continue
 		}

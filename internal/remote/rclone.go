@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"ccs/sessions"
+	"ccs/internal/text"
 )
 
 // rclone is a remote of the user's own rclone.
@@ -84,7 +84,7 @@ func (r rclone) run(ctx context.Context, names []string, args ...string) ([]byte
 
 func (r rclone) list(ctx context.Context) (listing, error) {
 	output, err := r.run(ctx, nil, "lsf", "-R", "--files-only", "--format", "sp", "--", r.path)
-	return listing(sessions.View(output)), err
+	return listing(text.View(output)), err
 }
 
 func (r rclone) copy(ctx context.Context, from, to string, names []string) (err error) {

@@ -10,6 +10,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Refill fetches the packs of these sessions that are missing or damaged here, where the remote has them.
@@ -113,7 +114,7 @@ func (s *Sync) Salvage(ctx context.Context) error {
 	var names []string
 	for id, files := range s.remote.byOwner() {
 		isHere := disk.Exists(s.engine.Home.Path(archive.ManifestFile(id)))
-		if isHere || s.leftOnPurpose(id) || s.remote.purges[purgeRecordOf(id)] != nil || !sessions.IsID(id) {
+		if isHere || s.leftOnPurpose(id) || s.remote.purges[purgeRecordOf(id)] != nil || !claude.IsID(id) {
 			continue
 		}
 		names = append(names, slices.DeleteFunc(files, func(name string) bool { return !strings.HasPrefix(name, packsDir) })...)

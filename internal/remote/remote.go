@@ -22,8 +22,9 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
+	"ccs/internal/text"
 	"ccs/mover"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is the format of the remote, and of what is kept here about it, that this release writes.
@@ -31,7 +32,7 @@ const Version = 2
 
 // What ccs keeps of its remotes, relative to the data dir.
 const (
-	stateDir = sessions.OwnDir + "/sync"
+	stateDir = claude.OwnDir + "/sync"
 	// StagingDir holds files on their way. Those that an interrupted sync fetched are not fetched again.
 	StagingDir = stateDir + "/staging"
 )
@@ -98,7 +99,7 @@ type Sync struct {
 }
 
 // Lock keeps a second sync on this machine waiting.
-func Lock(ctx context.Context, home sessions.Home, patience time.Duration) (unlock func(), err error) {
+func Lock(ctx context.Context, home claude.Home, patience time.Duration) (unlock func(), err error) {
 	if err := disk.MkdirAll(disk.OS{}, home.Path(stateDir)); err != nil {
 		return nil, err
 	}
@@ -121,7 +122,7 @@ func (s *Sync) restFile() string {
 func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {
 	var sum uint64
 	for name, size := range files {
-		sum += sessions.Hash(name) * (2*uint64(size) + 1)
+		sum += text.Hash(name) * (2*uint64(size) + 1)
 	}
 	return fmt.Sprint(sum, version, s.tombstones, disk.StampOf(stateFile(s.engine.Home, s.address)))
 }

@@ -8,7 +8,9 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // state is what this machine knows of one remote. Without it a sync only has to compare more.
@@ -52,7 +54,7 @@ func (r *record) knows(hash string) bool {
 
 // match notes the head that says what the session is now.
 func (r *record) match(name headName, h head) {
-	r.Head, r.Title, r.LabelledAt = name.hash, sessions.Hash(h.Manifest.Title), h.Notes.LabelledAt.UnixMicro()
+	r.Head, r.Title, r.LabelledAt = name.hash, text.Hash(h.Manifest.Title), h.Notes.LabelledAt.UnixMicro()
 	r.LastActive = max(r.LastActive, name.lastActive)
 	r.Packs = map[string]int64{}
 	for _, pack := range wholePacks(h.Manifest) {
@@ -75,15 +77,15 @@ func union(a, b []string) []string {
 
 // markOf changes with anything of a session that is shared.
 func markOf(s *sessions.Session) uint64 {
-	return sessions.Hash(s.Title+"\x00"+strings.Join(s.Tags, " ")+strconv.FormatBool(s.Pinned)) + s.SavedKey + s.SummaryKey
+	return text.Hash(s.Title+"\x00"+strings.Join(s.Tags, " ")+strconv.FormatBool(s.Pinned)) + s.SavedKey + s.SummaryKey
 }
 
-func stateFile(home sessions.Home, address Address) string {
+func stateFile(home claude.Home, address Address) string {
 	return home.Path(stateDir, hashOf(string(address))+".json")
 }
 
 // Known reports whether this data dir has synced with a remote before.
-func Known(home sessions.Home, address Address) bool { return disk.Exists(stateFile(home, address)) }
+func Known(home claude.Home, address Address) bool { return disk.Exists(stateFile(home, address)) }
 
 func (s *Sync) saveState() error {
 	if s.dryRun {

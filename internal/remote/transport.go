@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // root is ccs's own folder on a remote, so that it never lists or touches anything else there.
@@ -44,7 +45,7 @@ func (l listing) all(yield func(name string, size int64) bool) {
 type Address string
 
 // ParseAddress takes anything with a colon before its first slash for rclone's, as rclone does.
-func ParseAddress(typed string, home sessions.Home) (Address, error) {
+func ParseAddress(typed string, home claude.Home) (Address, error) {
 	name, _, hasColon := strings.Cut(typed, ":")
 	if hasColon && !strings.ContainsAny(name, `/\`) && filepath.VolumeName(typed) == "" {
 		if strings.HasSuffix(typed, ":/") {
@@ -52,14 +53,14 @@ func ParseAddress(typed string, home sessions.Home) (Address, error) {
 		}
 		return Address(strings.TrimRight(typed, "/")), nil
 	}
-	path, err := sessions.ExpandPath(typed)
-	if _, inside := sessions.Within(disk.Resolve(home.Dir), disk.Resolve(path)); err == nil && inside {
+	path, err := anypath.Expand(typed)
+	if _, inside := anypath.Within(disk.Resolve(home.Dir), disk.Resolve(path)); err == nil && inside {
 		err = errors.New("the remote cannot be inside the data dir")
 	}
 	return Address(path), err
 }
 
-func (a Address) transport(home sessions.Home) transport {
+func (a Address) transport(home claude.Home) transport {
 	if filepath.IsAbs(string(a)) {
 		host, _ := os.Hostname()
 		return folder{path: filepath.Join(string(a), root), mark: hashOf(host + home.Dir)}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/anypath"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -62,8 +64,8 @@ func (t *Theme) Fields(fields []Field) (lines []string) {
 
 // Argument is what a folded tool call shows, with a path made relative to the session's directory.
 func Argument(argument, dir string) string {
-	if tail, inside := sessions.Within(dir, argument); inside && tail != "" {
+	if tail, inside := anypath.Within(dir, argument); inside && tail != "" {
 		argument = tail
 	}
-	return Line(sessions.OneLine(argument, 300))
+	return Line(text.OneLine(argument, 300))
 }

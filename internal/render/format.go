@@ -8,10 +8,11 @@ import (
 	"time"
 	"unicode"
 
+	"ccs/internal/anypath"
+	"ccs/internal/text"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
-
-	"ccs/sessions"
 )
 
 const day = 24 * time.Hour
@@ -104,7 +105,7 @@ func Line(text string) string {
 
 // printable also reduces compound emoji to their first one. Terminals disagree on the width of
 // the compounds, which would push columns out of line.
-func printable(text string) string {
+func printable(content string) string {
 	const joiner, emojiStyle, keycap, lightestSkin, darkestSkin = 0x200d, 0xfe0f, 0x20e3, 0x1f3fb, 0x1f3ff
 	var last rune
 	joined := false
@@ -120,7 +121,7 @@ func printable(text string) string {
 			return r
 		}
 		return -1
-	}, sessions.Printable(text))
+	}, text.Printable(content))
 }
 
 // Path is a printable path, with ~ for the user's home.
@@ -129,7 +130,7 @@ func Path(path string) string {
 		return "(unknown)"
 	}
 	if userHome, err := os.UserHomeDir(); err == nil && len(userHome) > 1 {
-		path, _ = sessions.Rebase(path, userHome, "~")
+		path, _ = anypath.Rebase(path, userHome, "~")
 	}
 	return Line(path)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // SessionJSON is a session as scripts see it. Its names are a contract, which docs/json.md describes.
@@ -39,14 +40,14 @@ type SessionJSON struct {
 }
 
 // JSON describes a session of a data dir.
-func JSON(home sessions.Home, s *sessions.Session) SessionJSON {
+func JSON(home claude.Home, s *sessions.Session) SessionJSON {
 	j := SessionJSON{
 		ID: s.ID, Title: s.Title, Dir: s.Dir, Path: home.Path(s.Transcript()), Branch: s.Facts.Branch, Repo: s.Repo, Worktree: s.Worktree,
 		StartedAt: jsonTime(s.StartedAt()), LastActiveAt: jsonTime(s.LastActiveAt), DurationSeconds: int64(s.Duration().Seconds()),
 		Entries: s.Facts.Entries, Prompts: s.Facts.Prompts, Bytes: s.Bytes, DiskBytes: s.DiskBytes,
 		Running: s.Running != nil, SDK: s.Facts.SDK, Tags: append([]string{}, s.Tags...),
-		Archived: s.Standing == sessions.Archived || s.Standing == sessions.SummaryOnly, Saved: s.Saved, Pinned: s.Pinned,
-		SummaryOnly: s.Standing == sessions.SummaryOnly, PromptsOnly: s.Standing == sessions.PromptsOnly,
+		Archived: s.Origin == sessions.Archived || s.Origin == sessions.SummaryOnly, Saved: s.Saved, Pinned: s.Pinned,
+		SummaryOnly: s.Origin == sessions.SummaryOnly, PromptsOnly: s.Origin == sessions.PromptsOnly,
 		Tokens: s.Tokens, DamagedLines: s.Facts.Damaged, Problem: s.Problem,
 	}
 	if s.Running != nil {

@@ -69,7 +69,7 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	}
 	add(s.Problem != "", "unreadable", t.Bad)
 	add(s.Pinned, "★", t.Warning)
-	add(s.Standing != sessions.Live, s.Standing.String(), t.Accent)
+	add(!s.IsLive(), s.Origin.String(), t.Accent)
 	add(s.Facts.SDK, "sdk", t.Info)
 	for _, tag := range s.Tags {
 		add(!slices.Contains(routineTags, tag), "#"+Line(tag), t.Good)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // This file has all that the client, the user's other tools, the disk and the cloud do to the files.
@@ -37,7 +37,7 @@ func (m *machine) turn(id, dir string) string {
 func (m *machine) dirOf(transcript string) string {
 	for _, other := range m.machines {
 		for _, name := range []string{"one", "two"} {
-			if dir := filepath.Join(other.home, name); sessions.FolderName(dir) == filepath.Base(filepath.Dir(transcript)) {
+			if dir := filepath.Join(other.home, name); claude.FolderName(dir) == filepath.Base(filepath.Dir(transcript)) {
 				return dir
 			}
 		}
@@ -63,7 +63,7 @@ func (m *machine) appendTurn(transcript string) {
 
 func (m *machine) startSession() {
 	if len(m.ids()) < mostSessions {
-		m.appendTurn(m.path("projects", sessions.FolderName(filepath.Join(m.home, "one")), m.newUUID()+sessions.TranscriptExt))
+		m.appendTurn(m.path("projects", claude.FolderName(filepath.Join(m.home, "one")), m.newUUID()+claude.TranscriptExt))
 	}
 }
 
@@ -80,13 +80,13 @@ func (m *machine) writeSideFile() {
 		return
 	}
 	id, word := idOf(transcript), m.newWord()
-	sidecar := strings.TrimSuffix(transcript, sessions.TranscriptExt)
+	sidecar := strings.TrimSuffix(transcript, claude.TranscriptExt)
 	content := `{"text":"` + word + `"}` + "\n"
 	path, _ := pick(m.world, []string{
 		filepath.Join(sidecar, "tool-results", fmt.Sprint(m.counter, ".txt")), filepath.Join(sidecar, "subagents", "agent-a.jsonl"),
 		m.path("file-history", id, fmt.Sprint(m.counter, "@v1")), m.path("tasks", id, "1.json"), m.path("plans", "plan-"+id[:8]+".md"),
 	})
-	if sessions.HoldsRecords(path) {
+	if claude.HoldsRecords(path) {
 		content = fmt.Sprintf(`%s{"type":"user","uuid":%q,"isSidechain":true,"message":{"content":%q}}`+"\n", m.read(path), m.newUUID(), word)
 	} else {
 		// Another machine can edit the same file meanwhile, and then either version can be the earlier one.
@@ -97,7 +97,7 @@ func (m *machine) writeSideFile() {
 }
 
 func (m *machine) sweep(transcript string, whole bool) {
-	id, sidecar := idOf(transcript), strings.TrimSuffix(transcript, sessions.TranscriptExt)
+	id, sidecar := idOf(transcript), strings.TrimSuffix(transcript, claude.TranscriptExt)
 	paths := []string{filepath.Join(sidecar, "tool-results"), m.path("file-history", id), m.path("tasks", id), m.path("plans", "plan-"+id[:8]+".md")}
 	if whole {
 		paths = append(paths, transcript, sidecar)

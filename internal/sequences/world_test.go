@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	. "ccs/internal/fixture"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Each line and file that the test writes holds a word that is in no other. Following the words follows the text.
@@ -230,7 +230,7 @@ func (m *machine) liveFiles(id string) []string {
 	if transcript == "" {
 		return nil
 	}
-	sidecar := strings.TrimSuffix(transcript, sessions.TranscriptExt)
+	sidecar := strings.TrimSuffix(transcript, claude.TranscriptExt)
 	files := filesBelow(transcript, sidecar, m.path("file-history", id), m.path("tasks", id))
 	if slug := slugPattern.FindSubmatch(m.read(transcript)); slug != nil {
 		files = append(files, filesBelow(m.path("plans", string(slug[1])+".md"))...)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Version is a release of Claude Code. The zero value stands for one that is not known.
@@ -34,7 +34,7 @@ type Client struct {
 }
 
 // FindClient asks the claude on PATH for its version, which can take a second.
-func FindClient(ctx context.Context, home sessions.Home) Client {
+func FindClient(ctx context.Context, home claude.Home) Client {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "claude", "--version")

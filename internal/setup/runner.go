@@ -7,9 +7,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 
+	"ccs/internal/rawjson"
 	"ccs/internal/shell"
 	"ccs/plugin"
-	"ccs/sessions"
 )
 
 const (
@@ -52,10 +52,10 @@ func (r runner) hooks(directFlag string) string {
 	text := string(data)
 	search := gjson.Get(text, "hooks.Stop.0.hooks.0.command") // Every event has the same command.
 	if r.direct {
-		return strings.ReplaceAll(text, search.Raw, sessions.Quote(r.program)+`, "args": ["hook", "`+directFlag+`"]`)
+		return strings.ReplaceAll(text, search.Raw, rawjson.Quote(r.program)+`, "args": ["hook", "`+directFlag+`"]`)
 	}
 	quoted := shell.Quote(filepath.ToSlash(r.program))
-	return strings.ReplaceAll(text, search.Raw, sessions.Quote("[ -x "+quoted+" ] && exec "+quoted+" hook --plugin; "+search.Str))
+	return strings.ReplaceAll(text, search.Raw, rawjson.Quote("[ -x "+quoted+" ] && exec "+quoted+" hook --plugin; "+search.Str))
 }
 
 // isDirect reports whether a hook is a direct one of ours with the given flag.

@@ -11,11 +11,11 @@ import (
 	"github.com/tidwall/sjson"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
-	recordFile    = sessions.OwnDir + "/setup.json"
+	recordFile    = claude.OwnDir + "/setup.json"
 	recordVersion = 1
 	bom           = "\ufeff"
 )
@@ -25,7 +25,7 @@ var plainEvents = []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"}
 
 // settings is the client's settings file. Its text is only ever spliced.
 type settings struct {
-	home sessions.Home
+	home claude.Home
 	text string
 	// missing is set when there is no file.
 	missing bool
@@ -39,8 +39,8 @@ type record struct {
 	After   string `json:"after"`
 }
 
-func readSettings(home sessions.Home) (settings, error) {
-	path := home.Path(sessions.SettingsFile)
+func readSettings(home claude.Home) (settings, error) {
+	path := home.Path(claude.SettingsFile)
 	data, err := disk.ReadSmall(path, 16<<20)
 	s := settings{home, string(data), disk.IsMissing(err)}
 	if err != nil && !s.missing {
@@ -94,8 +94,8 @@ func (s settings) hasOurs() bool {
 }
 
 // InSettings reports whether the user's settings run ccs for an event, in which case the plugin need not.
-func InSettings(home sessions.Home, event string) bool {
-	text := read(home.Path(sessions.SettingsFile))
+func InSettings(home claude.Home, event string) bool {
+	text := read(home.Path(claude.SettingsFile))
 	mentioned := strings.Contains(text, "ccs hook") || strings.Contains(text, settingsFlag)
 	if !mentioned || !slices.Contains(plainEvents, event) {
 		return false
@@ -155,7 +155,7 @@ func (s settings) plan(run runner) ([]Step, error) {
 	if err != nil || wanted == s {
 		return nil, err
 	}
-	path := disk.Resolve(s.home.Path(sessions.SettingsFile)) // It is often a link into someone's dotfiles.
+	path := disk.Resolve(s.home.Path(claude.SettingsFile)) // It is often a link into someone's dotfiles.
 	return []Step{{does, path, func(fsys disk.FS) error {
 		if run.program != "" {
 			data, _ := disk.EncodeJSON(record{recordVersion, clean.missing, clean.text, wanted.text})

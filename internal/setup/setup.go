@@ -14,7 +14,7 @@ import (
 
 	"ccs/internal/disk"
 	"ccs/plugin"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -41,7 +41,7 @@ type Step struct {
 
 // Plan lists the steps that bring the data dir to a mode. It is empty if that is how things are.
 // For a client that is too old for the plugin, it puts the hooks in the settings instead.
-func Plan(home sessions.Home, mode Mode, client Client) (steps []Step, err error) {
+func Plan(home claude.Home, mode Mode, client Client) (steps []Step, err error) {
 	settings, err := readSettings(home)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func Program() (string, error) {
 type file struct{ path, content string }
 
 // pluginFiles starts with the one that marks the folder as ours.
-func pluginFiles(home sessions.Home, run runner) []file {
+func pluginFiles(home claude.Home, run runner) []file {
 	files := []file{{home.Path(PluginDir, hooksFile), run.pluginHooks()}, {home.Path(PluginDir, ".gitignore"), "*\n"}}
 	_ = fs.WalkDir(plugin.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
 		if content, err := plugin.Files.ReadFile(name); err == nil && name != hooksFile {
@@ -105,15 +105,15 @@ func read(path string) string {
 }
 
 // pluginHook is one hook of the installed plugin.
-func pluginHook(home sessions.Home) gjson.Result {
+func pluginHook(home claude.Home) gjson.Result {
 	return gjson.Get(read(home.Path(PluginDir, hooksFile)), "hooks.Stop.0.hooks.0")
 }
 
-func hasPlugin(home sessions.Home) bool {
+func hasPlugin(home claude.Home) bool {
 	return strings.Contains(read(home.Path(PluginDir, hooksFile)), "exec ccs hook --plugin") || isDirect(pluginHook(home), pluginFlag)
 }
 
-func planPlugin(home sessions.Home, run runner) ([]Step, error) {
+func planPlugin(home claude.Home, run runner) ([]Step, error) {
 	dir, files := home.Path(PluginDir), pluginFiles(home, run)
 	if !hasPlugin(home) && slices.ContainsFunc(files, func(f file) bool { return disk.Exists(f.path) }) {
 		return nil, fmt.Errorf("%s holds a skill or plugin that is not ccs's; rename that folder, or use --hooks-only", dir)
@@ -136,7 +136,7 @@ func planPlugin(home sessions.Home, run runner) ([]Step, error) {
 }
 
 // planRemoval leaves any file that the user added.
-func planRemoval(home sessions.Home) []Step {
+func planRemoval(home claude.Home) []Step {
 	if !hasPlugin(home) {
 		return nil
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 const (
 	// LogFile has the hooks' failures, one to a line.
-	LogFile    = sessions.OwnDir + "/hooks.log"
+	LogFile    = claude.OwnDir + "/hooks.log"
 	longestLog = 256 << 10
 	recent     = 7 * 24 * time.Hour
 )
@@ -62,7 +63,7 @@ func (s Status) String() string {
 }
 
 // Installed says what is installed, and does not check that it works.
-func Installed(home sessions.Home) Status {
+func Installed(home claude.Home) Status {
 	settings, _ := readSettings(home) // Check reports settings that do not parse.
 	return Status{Plugin: hasPlugin(home), Marketplace: settings.get(marketplaceEnabled).Bool(), Hooks: settings.hasOurs()}
 }
@@ -70,7 +71,7 @@ func Installed(home sessions.Home) Status {
 const marketplaceEnabled = `enabledPlugins.sessions\@ccs`
 
 // CheckWithClient is Check for the client on PATH, which it starts only if something is installed.
-func CheckWithClient(ctx context.Context, home sessions.Home) Status {
+func CheckWithClient(ctx context.Context, home claude.Home) Status {
 	if !Installed(home).Connected() {
 		return Check(home, Client{})
 	}
@@ -78,7 +79,7 @@ func CheckWithClient(ctx context.Context, home sessions.Home) Status {
 }
 
 // Check looks at the plugin, the client and its settings, and the log.
-func Check(home sessions.Home, client Client) Status {
+func Check(home claude.Home, client Client) Status {
 	s := Installed(home)
 	settings, err := readSettings(home)
 	if err != nil {
@@ -102,7 +103,7 @@ func (s *Status) report(what, fix string) {
 	s.Problems = append(s.Problems, Problem{What: what, Fix: fix})
 }
 
-func (s *Status) checkHooksAllowed(home sessions.Home, settings settings) {
+func (s *Status) checkHooksAllowed(home claude.Home, settings settings) {
 	const withoutHooks = "ask your administrator, or run `ccs import` daily from a scheduler, which needs no hook"
 	disabled, disabledIn := home.ManagedSetting("disableAllHooks")
 	managedOnly, managedOnlyIn := home.ManagedSetting("allowManagedHooksOnly")
@@ -114,14 +115,14 @@ func (s *Status) checkHooksAllowed(home sessions.Home, settings settings) {
 	case managedOnly.Bool() && !approved.Bool():
 		s.report("no hook of ccs runs, because "+managedOnlyIn+" has allowManagedHooksOnly", withoutHooks)
 	case settings.get("disableAllHooks").Bool() && !disabled.Exists():
-		s.report("no hook runs, because "+home.Path(sessions.SettingsFile)+" has disableAllHooks", "take that setting out")
+		s.report("no hook runs, because "+home.Path(claude.SettingsFile)+" has disableAllHooks", "take that setting out")
 	default:
 		return
 	}
 	s.Blocked = true
 }
 
-func (s *Status) checkPlugin(home sessions.Home, settings settings, client Client) {
+func (s *Status) checkPlugin(home claude.Home, settings settings, client Client) {
 	onlyPlugin := s.Plugin && !s.Marketplace && !s.Hooks
 	s.ClientTooOld = !client.LoadsPlugin() && !s.Marketplace
 	if s.ClientTooOld {
@@ -162,8 +163,8 @@ func runs(program string) bool {
 }
 
 // LogFailure notes a hook's failure, if it can. It never creates a data dir.
-func LogFailure(home sessions.Home, event string, failure error) {
-	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(sessions.OwnDir)) != nil {
+func LogFailure(home claude.Home, event string, failure error) {
+	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(claude.OwnDir)) != nil {
 		return
 	}
 	mode := os.O_APPEND
@@ -173,12 +174,12 @@ func LogFailure(home sessions.Home, event string, failure error) {
 		mode |= os.O_TRUNC
 	}
 	if log, err := os.OpenFile(home.Path(LogFile), os.O_WRONLY|os.O_CREATE|mode, disk.FileMode); err == nil {
-		fmt.Fprintln(log, time.Now().Format(time.RFC3339), sessions.OneLine(event+": "+failure.Error(), 600))
+		fmt.Fprintln(log, time.Now().Format(time.RFC3339), text.OneLine(event+": "+failure.Error(), 600))
 		_ = log.Close()
 	}
 }
 
-func recentFailures(home sessions.Home) (lines []string) {
+func recentFailures(home claude.Home) (lines []string) {
 	for line := range strings.Lines(read(home.Path(LogFile))) {
 		stamp, _, _ := strings.Cut(line, " ")
 		if at, err := time.Parse(time.RFC3339, stamp); err == nil && time.Since(at) < recent {

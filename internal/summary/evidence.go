@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"ccs/internal/redact"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
 // Version changes with the rules, so that cached evidence is gathered again.
-const Version = 1
+const Version = 2
 
 // The evidence stays this small however long the session is.
 const (
@@ -66,38 +67,43 @@ type decision struct {
 
 type call struct {
 	ID, Tool, Argument string
-	sessions.Work
+	Action             sessions.Action
+	// File is set for an edit of one of the project's files.
+	File  string
+	Todos []sessions.Task
+	Task  *sessions.Task
+	Plan  string
 }
 
 // quote masks before it cuts, since half a secret would no longer look like one.
-func quote(text string, limit int) string {
-	return sessions.OneLine(new(redact.Masker).Mask(sessions.Printable(text[:min(len(text), 8*limit+4096)])), limit)
+func quote(content string, limit int) string {
+	return text.OneLine(new(redact.Masker).Mask(text.Printable(content[:min(len(content), 8*limit+4096)])), limit)
 }
 
 func lastOf[T any](list []T, most int) []T { return list[max(0, len(list)-most):] }
 
 // Read takes in f[from:to].
-func (v *Evidence) Read(f sessions.File, from, to int64) error {
-	return sessions.Entries(f, from, to, func(e sessions.Entry) error {
+func (v *Evidence) Read(f sessions.Transcript, from, to int64) error {
+	return f.Messages(from, to, sessions.ReadOptions{}, func(e sessions.Message) error {
 		switch {
 		case e.Kind == sessions.ToolCall:
 			v.takeCall(e)
 		case e.Kind == sessions.ToolResult:
 			v.takeResult(e)
-		case !e.Sidechain:
+		case !e.FromSubagent:
 			v.takeMessage(e)
 		}
 		return nil
 	})
 }
 
-func (v *Evidence) takeMessage(e sessions.Entry) {
+func (v *Evidence) takeMessage(e sessions.Message) {
 	switch e.Kind {
 	case sessions.Prompt:
 		if e.StartsTurn {
-			v.startTurn(e.Follows())
+			v.startTurn(e.Follows)
 		}
-		v.Last = Turn{Prompt: quote(sessions.Gist(e.Text), quoteLength), Stop: "The last prompt has no reply."}
+		v.Last = Turn{Prompt: quote(e.Gist, quoteLength), Stop: "The last prompt has no reply."}
 		if v.Command = ""; v.First == "" || v.First[0] == '/' && !strings.Contains(v.First, " ") {
 			v.First = v.Last.Prompt // A bare command, such as /init, says little about a session.
 		}
@@ -113,9 +119,10 @@ func (v *Evidence) takeMessage(e sessions.Entry) {
 		v.Compacted = strings.Clone(e.Text[:min(len(e.Text), 2*keptReply)])
 		v.CompactedAfter = v.Turn
 	case sessions.Notice:
-		if e.Text == "Interrupted" {
+		switch e.Stop {
+		case sessions.Interrupted:
 			v.Last.Stop, v.Last.Failure = "The last turn was interrupted.", ""
-		} else if strings.HasPrefix(e.Text, "API Error") || strings.Contains(e.Text, "limit reached") {
+		case sessions.StoppedByError:
 			v.Last.Stop, v.Last.Failure = "The last turn ended with an error.", quote(e.Text, quoteLength)
 		}
 	}
@@ -154,19 +161,21 @@ func (v *Evidence) decide(text string) {
 	}
 }
 
-func (v *Evidence) takeCall(e sessions.Entry) {
-	c := call{ID: strings.Clone(e.CallID), Tool: sessions.OneLine(e.Name, 60), Work: e.Work()}
-	if e.Sidechain {
-		c.Work = sessions.Work{File: c.File}
-	} else {
+func (v *Evidence) takeCall(e sessions.Message) {
+	c := call{ID: strings.Clone(e.CallID), Tool: text.OneLine(e.Name, 60)}
+	if !e.Call.ClientsOwn {
+		c.File = strings.Clone(e.Call.EditedFile())
+	}
+	if !e.FromSubagent {
+		c.Action, c.Todos, c.Task, c.Plan = e.Call.Action, e.Call.Todos, e.Call.Task, e.Call.Plan
 		v.answerCommand()
-		argument := e.Argument()
+		argument := e.Call.Argument
 		c.Argument, v.Last.Stop, v.Last.Failure = strings.Clone(argument[:min(len(argument), 1024)]), "The last turn stopped in the middle of its work.", ""
 	}
 	v.Open = lastOf(append(v.Open, c), mostOpenCalls)
 }
 
-func (v *Evidence) takeResult(e sessions.Entry) {
+func (v *Evidence) takeResult(e sessions.Message) {
 	i := slices.IndexFunc(v.Open, func(c call) bool { return c.ID == e.CallID })
 	if i < 0 {
 		return
@@ -174,25 +183,31 @@ func (v *Evidence) takeResult(e sessions.Entry) {
 	c := v.Open[i]
 	v.Open = slices.Delete(v.Open, i, i+1)
 	switch {
-	case e.Sidechain && e.Unsuccessful():
-	case e.Declined():
-		if reason := e.Rejection(); reason != "" {
-			v.decide("The user turned down " + cmp.Or(map[string]string{"ExitPlanMode": "a plan"}[c.Tool], "a call of "+c.Tool) + ": " + reason)
+	case e.FromSubagent && e.Result.Unsuccessful:
+	case e.Result.Declined:
+		what := "a call of " + c.Tool
+		if c.Action == sessions.ProposesPlan {
+			what = "a plan"
 		}
-	case e.Unsuccessful():
+		if e.Result.Reason != "" {
+			v.decide("The user turned down " + what + ": " + e.Result.Reason)
+		}
+	case e.Result.Unsuccessful:
 		v.Last.Failure = c.Tool + " " + quote(c.Argument, 80) + " failed: " + quote(e.Text, 200)
 	case c.File != "":
 		if !slices.ContainsFunc(v.Files, func(f touched) bool { return f.Path == c.File }) {
-			v.Files = lastOf(append(v.Files, touched{c.File, e.CreatedFile()}), mostFiles)
+			v.Files = lastOf(append(v.Files, touched{c.File, e.Result.CreatedFile}), mostFiles)
 		}
 	case c.Todos != nil:
 		v.replaceTodos(c.Todos)
 	case c.Task != nil:
-		v.updateTask(*c.Task, e.NewTaskID())
+		v.updateTask(*c.Task, e.Result.NewTaskID)
 	case c.Plan != "":
 		v.decide("The user approved the plan “" + strings.TrimPrefix(c.Plan, "Plan: ") + "”")
-	case c.Tool == "AskUserQuestion":
-		e.Answers(func(question, answer string) { v.decide(question + " → " + answer) })
+	case c.Action == sessions.AsksUser:
+		for _, answer := range e.Result.Answers {
+			v.decide(answer.Question + " → " + answer.Answer)
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"ccs/internal/llm"
-	"ccs/sessions"
+	"ccs/internal/text"
 )
 
 const widenInstructions = `Someone is searching their past coding sessions with the query between the <data> tags.
@@ -60,7 +60,7 @@ func Judge(ctx context.Context, model *llm.Client, query string, excerpts []stri
 		return nil
 	})
 	for i := range got.Scores {
-		got.Scores[i].Reason = sessions.OneLine(got.Scores[i].Reason, quoteLength)
+		got.Scores[i].Reason = text.OneLine(got.Scores[i].Reason, quoteLength)
 	}
 	return got.Scores, err
 }

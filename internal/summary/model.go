@@ -9,6 +9,7 @@ import (
 
 	"ccs/internal/llm"
 	"ccs/internal/redact"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -29,31 +30,31 @@ Reply with one JSON object and nothing else:
 Each list holds short strings. Write in the language of the user's prompts.`
 
 // Ends returns a conversation's first and last messages, with whole texts of up to 32 kB.
-func Ends(s *sessions.Session) (first, last []sessions.Entry, err error) {
+func Ends(s *sessions.Session) (first, last []sessions.Message, err error) {
 	f, err := s.Open()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer f.Close()
-	size := sessions.PageSize{Entries: firstMessages, Text: 32 << 10, Keep: func(e sessions.Entry) bool {
-		return !e.Sidechain && (e.Kind == sessions.Prompt || e.Kind == sessions.Reply || e.Kind == sessions.Compaction)
+	size := sessions.PageSize{Messages: firstMessages, Text: 32 << 10, Keep: func(e sessions.Message) bool {
+		return !e.FromSubagent && (e.Kind == sessions.Prompt || e.Kind == sessions.Reply || e.Kind == sessions.Compaction)
 	}}
-	start, err := sessions.PageAfter(f, 0, size)
+	start, err := f.PageAfter(0, size)
 	if err != nil {
 		return nil, nil, err
 	}
-	size.Entries = lastMessages
-	end, err := sessions.PageBefore(f, f.Size(), size)
-	return start.Entries, lastOf(slices.DeleteFunc(end.Entries, func(e sessions.Entry) bool { return e.Offset < start.To }), lastMessages), err
+	size.Messages = lastMessages
+	end, err := f.PageBefore(f.Size(), size)
+	return start.Messages, lastOf(slices.DeleteFunc(end.Messages, func(e sessions.Message) bool { return e.Offset < start.To }), lastMessages), err
 }
 
 // Clip masks a text, and keeps its start and its end.
-func Clip(text string, limit int) string {
-	text = new(redact.Masker).Mask(sessions.Printable(text))
-	if len(text) <= limit {
-		return text
+func Clip(content string, limit int) string {
+	content = new(redact.Masker).Mask(text.Printable(content))
+	if len(content) <= limit {
+		return content
 	}
-	return strings.ToValidUTF8(text[:limit*2/3]+" […] "+text[len(text)-limit/3:], "")
+	return strings.ToValidUTF8(content[:limit*2/3]+" […] "+content[len(content)-limit/3:], "")
 }
 
 func digest(s *sessions.Session, rules sessions.Summary) (string, error) {
@@ -96,7 +97,7 @@ func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules 
 func LastMessage(s *sessions.Session) (string, error) {
 	first, last, err := Ends(s)
 	all := slices.Concat(first, last)
-	if len(all) == 0 || s.Standing == sessions.SummaryOnly {
+	if len(all) == 0 || s.Origin == sessions.SummaryOnly {
 		return "", err
 	}
 	return Clip(all[len(all)-1].Text, 3000), err

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/anypath"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -64,7 +66,7 @@ func (v *Evidence) text(s *sessions.Session, reply, compacted []line) string {
 		add("Last asked: ", v.Last.Prompt)
 	}
 	add("Last reply: ", opening(reply))
-	if s.Standing != sessions.PromptsOnly && s.Running == nil {
+	if s.Origin != sessions.PromptsOnly && s.Running == nil {
 		add("", v.Last.Stop)
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing was asked or answered.")
@@ -86,15 +88,15 @@ func question(reply []line) []string {
 	return []string{"Answer: " + quote(strings.Join(all[first:], " "), quoteLength)}
 }
 
-// addFiles leaves out the client's own plan files.
+// addFiles names each file once, relative to the session's directory.
 func (v *Evidence) addFiles(summary *sessions.Summary, dir string) {
 	for _, f := range v.Files {
 		name := f.Path
-		if tail, inside := sessions.Within(dir, name); inside {
+		if tail, inside := anypath.Within(dir, name); inside {
 			name = tail
 		}
-		name = sessions.OneLine(name, 300)
-		if strings.Contains(strings.ReplaceAll(f.Path, `\`, "/"), "/.claude/plans/") || slices.Contains(summary.Files, name) {
+		name = text.OneLine(name, 300)
+		if slices.Contains(summary.Files, name) {
 			continue
 		}
 		if summary.Files = append(summary.Files, name); f.Created {

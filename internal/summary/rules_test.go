@@ -11,6 +11,7 @@ import (
 	. "ccs/internal/fixture"
 	"ccs/internal/summary"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 type transcript struct{ *bytes.Reader }
@@ -28,7 +29,7 @@ func summarise(t *testing.T, tr *demo.Transcript, linesAtOnce int) string {
 	count, data := 0, tr.Bytes()
 	for line := range bytes.Lines(data) {
 		if to, count = to+int64(len(line)), count+1; count%linesAtOnce == 0 || to == int64(len(data)) {
-			Must(t, evidence.Read(transcript{bytes.NewReader(data)}, from, to))
+			Must(t, evidence.Read(sessions.Transcript{File: transcript{bytes.NewReader(data)}, Format: claude.Format}, from, to))
 			state, err := json.Marshal(evidence)
 			Must(t, err)
 			evidence, from = summary.Evidence{}, to

@@ -15,12 +15,12 @@ import (
 	"time"
 
 	"ccs/internal/disk"
-	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
 	// accessFile lets another ccs of the same user find this run.
-	accessFile    = sessions.OwnDir + "/ui.json"
+	accessFile    = claude.OwnDir + "/ui.json"
 	accessVersion = 1
 	ticketLife    = time.Minute
 )
@@ -68,9 +68,9 @@ func (t *tickets) redeem(a Access, ticket string) bool {
 }
 
 // announce does nothing in a data dir that cannot be written.
-func (a Access) announce(home sessions.Home) (withdraw func()) {
+func (a Access) announce(home claude.Home) (withdraw func()) {
 	data, _ := disk.EncodeJSON(a)
-	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(sessions.OwnDir)) != nil ||
+	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(claude.OwnDir)) != nil ||
 		disk.WriteFile(disk.OS{}, home.Path(accessFile), data) != nil {
 		return func() {}
 	}
@@ -82,7 +82,7 @@ func (a Access) announce(home sessions.Home) (withdraw func()) {
 }
 
 // Running finds a run on this data dir. It has that prove itself, since the port may now be another program's.
-func Running(ctx context.Context, home sessions.Home) (a Access, ok bool) {
+func Running(ctx context.Context, home claude.Home) (a Access, ok bool) {
 	if disk.ReadJSON(home.Path(accessFile), accessVersion, &a) != nil {
 		return a, false
 	}

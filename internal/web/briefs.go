@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"ccs/internal/app"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // A page waits this long for summaries. Its script fetches the rest.
@@ -24,10 +26,10 @@ type brief struct {
 // briefs summarises sessions in the background, since a first summary reads a whole transcript.
 type briefs struct {
 	mu      sync.Mutex
-	known   map[sessions.Place]brief
+	known   map[claude.Place]brief
 	wanted  []*sessions.Session
 	wake    chan struct{}
-	working map[sessions.Place]bool
+	working map[claude.Place]bool
 	stopped sync.WaitGroup
 }
 
@@ -35,7 +37,7 @@ func revisionOf(s *sessions.Session) uint64 { return s.Revision + s.SummaryKey +
 
 func startBriefs(ctx context.Context, a *app.App) *briefs {
 	const workers = 2 // So that one huge transcript does not hold up the others.
-	b := &briefs{known: map[sessions.Place]brief{}, working: map[sessions.Place]bool{}, wake: make(chan struct{}, workers)}
+	b := &briefs{known: map[claude.Place]brief{}, working: map[claude.Place]bool{}, wake: make(chan struct{}, workers)}
 	for range workers {
 		b.stopped.Go(func() {
 			for ctx.Err() == nil {
@@ -59,8 +61,8 @@ func (b *briefs) next() *sessions.Session {
 	defer b.mu.Unlock()
 	for len(b.wanted) > 0 {
 		s := b.wanted[0]
-		if b.wanted = b.wanted[1:]; !b.working[s.Place] && b.known[s.Place].revision != revisionOf(s) {
-			b.working[s.Place] = true
+		if b.wanted = b.wanted[1:]; !b.working[claude.PlaceOf(s)] && b.known[claude.PlaceOf(s)].revision != revisionOf(s) {
+			b.working[claude.PlaceOf(s)] = true
 			return s
 		}
 	}
@@ -69,14 +71,14 @@ func (b *briefs) next() *sessions.Session {
 
 func (b *briefs) store(s *sessions.Session, summary sessions.Summary) {
 	// The title says what it is about, so the rules' last reply says most.
-	text := summary.Text
-	if _, reply, found := strings.Cut(text, "Last reply: "); found {
-		text = reply
+	content := summary.Text
+	if _, reply, found := strings.Cut(content, "Last reply: "); found {
+		content = reply
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.known[s.Place] = brief{revisionOf(s), strings.Clone(sessions.OneLine(strings.ReplaceAll(text, "`", ""), 240)), len(summary.Completed)}
-	delete(b.working, s.Place)
+	b.known[claude.PlaceOf(s)] = brief{revisionOf(s), strings.Clone(text.OneLine(strings.ReplaceAll(content, "`", ""), 240)), len(summary.Completed)}
+	delete(b.working, claude.PlaceOf(s))
 }
 
 // get returns the briefs that are ready in time, in step with the list. The others are zero. The latest page's come first.
@@ -86,7 +88,7 @@ func (b *briefs) get(list []*sessions.Session, patience time.Duration) []brief {
 		var missing []*sessions.Session
 		b.mu.Lock()
 		for i, s := range list {
-			if known := b.known[s.Place]; known.revision == revisionOf(s) {
+			if known := b.known[claude.PlaceOf(s)]; known.revision == revisionOf(s) {
 				found[i] = known
 			} else {
 				missing = append(missing, s)

@@ -9,6 +9,8 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/pages"
+	"ccs/internal/search"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -30,7 +32,7 @@ type part struct {
 	Match bool
 }
 
-func snippetOf(s *sessions.Session, found catalog.Snippet) snippet {
+func snippetOf(s *sessions.Session, found search.Snippet) snippet {
 	shown, done := snippet{Field: found.Field.String(), URL: pages.SessionURL(s)}, 0
 	if found.Readable() {
 		shown.URL = link(app.Conversation{Session: s, File: found.File}, "", "at", found.Offset) + "#" + anchor(found.Offset)
@@ -47,7 +49,7 @@ func snippetOf(s *sessions.Session, found catalog.Snippet) snippet {
 }
 
 func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
-	q, template := catalog.Query{Text: strings.TrimSpace(r.FormValue("q")), Limit: int(min(max(number(r, "limit"), pageHits), mostHits))}, "search"
+	q, template := search.Query{Text: strings.TrimSpace(r.FormValue("q")), Limit: int(min(max(number(r, "limit"), pageHits), mostHits))}, "search"
 	if strings.HasSuffix(r.URL.Path, "/live") {
 		q.Limit, template = liveHits, "hits"
 	}
@@ -55,7 +57,7 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
 		frame
 		Note, More string
 		Hits       []hit
-	}{frame: frame{Title: "Search", Query: sessions.Printable(q.Text)}}
+	}{frame: frame{Title: "Search", Query: text.Printable(q.Text)}}
 	if q.Text == "" {
 		return show(w, http.StatusOK, template, page)
 	}
@@ -70,7 +72,7 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
 	for _, found := range results.Hits {
 		shown := hit{Session: found.Session, Project: names[found.Dir]}
 		for _, match := range found.Snippets {
-			if match.Field != catalog.InTitle || len(found.Snippets) == 1 {
+			if match.Field != search.InTitle || len(found.Snippets) == 1 {
 				shown.Snippets = append(shown.Snippets, snippetOf(found.Session, match))
 			}
 		}

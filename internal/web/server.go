@@ -13,7 +13,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/pages"
-	"ccs/sessions"
+	"ccs/internal/text"
 )
 
 // DefaultPort is where the pages are unless another is asked for.
@@ -84,7 +84,7 @@ func (s *Server) routes() http.Handler {
 				if errors.As(err, new(notFound)) {
 					status = http.StatusNotFound
 				}
-				_ = show(w, status, "error", frame{Title: http.StatusText(status), Empty: sessions.Printable(err.Error())})
+				_ = show(w, status, "error", frame{Title: http.StatusText(status), Empty: text.Printable(err.Error())})
 			}
 		})
 	}

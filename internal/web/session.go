@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,9 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/pages"
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 const (
@@ -38,10 +39,10 @@ func link(c app.Conversation, suffix, parameter string, offset int64) string {
 
 func (s *Server) conversation(r *http.Request) (c app.Conversation, err error) {
 	c.File = r.FormValue("agent")
-	if c.Session, err = s.app.At(r.Context(), sessions.Place{Folder: r.PathValue("folder"), ID: r.PathValue("id")}); err != nil {
+	if c.Session, err = s.app.At(r.Context(), claude.Place{Folder: r.PathValue("folder"), ID: r.PathValue("id")}); err != nil {
 		return c, err
 	}
-	if c.Session == nil || c.File != "" && !slices.Contains(c.Agents(), c.File) {
+	if c.Session == nil || c.File != "" && !slices.Contains(c.Subagents(), c.File) {
 		return c, notFound("There is no such session. It may have been deleted.")
 	}
 	return c, nil
@@ -49,19 +50,19 @@ func (s *Server) conversation(r *http.Request) (c app.Conversation, err error) {
 
 // read takes from, before, at (with a little that led up to it) or whole (one line, unclipped).
 func read(r *http.Request, c app.Conversation) (app.Page, error) {
-	size := sessions.PageSize{Entries: entriesOnPage, Text: textOnPage, Keep: func(e sessions.Entry) bool { return !e.Sidechain || c.File != "" }}
+	size := sessions.PageSize{Messages: entriesOnPage, Text: textOnPage, Keep: func(e sessions.Message) bool { return !e.FromSubagent || c.File != "" }}
 	switch query := r.URL.Query(); {
 	case query.Has("before"):
 		return c.Page(number(r, "before"), true, size)
 	case query.Has("whole"):
-		return c.Page(number(r, "whole"), false, sessions.PageSize{Entries: 1, Text: wholeText})
+		return c.Page(number(r, "whole"), false, sessions.PageSize{Messages: 1, Text: wholeText})
 	case query.Has("at"):
-		lead, err := c.Page(number(r, "at"), true, sessions.PageSize{Entries: entriesBefore, Keep: size.Keep})
+		lead, err := c.Page(number(r, "at"), true, sessions.PageSize{Messages: entriesBefore, Keep: size.Keep})
 		if err != nil {
 			return lead, err
 		}
-		if len(lead.Entries) > entriesBefore {
-			lead.From = lead.Entries[len(lead.Entries)-entriesBefore].Offset
+		if len(lead.Messages) > entriesBefore {
+			lead.From = lead.Messages[len(lead.Messages)-entriesBefore].Offset
 		}
 		if lead.To-lead.From > wholeText {
 			lead.From = lead.To
@@ -94,8 +95,8 @@ func (s *Server) session(w http.ResponseWriter, r *http.Request) error {
 		Messages  []pages.Message
 		Pager     pager
 	}{frame: frame{Title: c.Title, Section: "sessions"}, Session: c.Session, Subagent: c.File != ""}
-	if c.Standing != sessions.SummaryOnly {
-		view.Messages = messages(r, c, page.Entries)
+	if c.Origin != sessions.SummaryOnly {
+		view.Messages = messages(r, c, page.Messages)
 	}
 	if view.Pager.Position = fmt.Sprintf("%d%%", 100*page.To/max(page.Size, 1)); page.From > 0 {
 		view.Pager.First, view.Pager.Previous = link(c, "", "from", 0), link(c, "", "before", page.From)
@@ -124,17 +125,17 @@ func (s *Server) overview(session *sessions.Session) *pages.Overview {
 	return o
 }
 
-func messages(r *http.Request, c app.Conversation, entries []sessions.Entry) (list []pages.Message) {
-	printable := func(_, text string) string { return sessions.Printable(text) }
+func messages(r *http.Request, c app.Conversation, entries []sessions.Message) (list []pages.Message) {
+	printable := func(_, content string) string { return text.Printable(content) }
 	anchored, images, whole := map[int64]bool{}, map[int64]int{}, r.URL.Query().Has("whole")
-	describe := func(e sessions.Entry) pages.Message {
-		if e.PersistedPath() != "" && !whole {
+	describe := func(e sessions.Message) pages.Message {
+		if e.Result.SavedFile != "" && !whole {
 			e.Text, e.Clipped = e.Said(), true
 		} else {
 			e.Text = c.Output(e)
 		}
-		e.Text = sessions.Printable(e.Text)
-		m := pages.Describe(e, render.Argument(e.Argument(), c.Dir), true, printable)
+		e.Text = text.Printable(e.Text)
+		m := pages.Describe(e, render.Argument(e.Call.Argument, c.Dir), true, printable)
 		if m.Open = whole || r.URL.Query().Has("at") && e.Offset == number(r, "at"); !anchored[e.Offset] {
 			m.Anchor, anchored[e.Offset] = anchor(e.Offset), true
 		}
@@ -149,12 +150,12 @@ func messages(r *http.Request, c app.Conversation, entries []sessions.Entry) (li
 		return m
 	}
 	for _, item := range sessions.Fold(entries) {
-		m := describe(item.Entry)
-		if m.Rewound = item.Rewound; item.Result != nil {
-			m.Result = new(describe(*item.Result))
+		m := describe(item.Message)
+		if m.Rewound = item.Rewound; item.Answer != nil {
+			m.Result = new(describe(*item.Answer))
 			m.Open = m.Open || m.Result.Open
-			if i := slices.IndexFunc(c.Files, func(name string) bool { return path.Base(name) == sessions.AgentFile(item.Result.AgentID()) }); i >= 0 {
-				m.Subagent = link(app.Conversation{Session: c.Session, File: c.Files[i]}, "", "from", 0)
+			if file := c.SubagentFile(*item.Answer); file != "" {
+				m.Subagent = link(app.Conversation{Session: c.Session, File: file}, "", "from", 0)
 			}
 		}
 		list = append(list, m)

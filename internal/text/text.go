@@ -1,0 +1,79 @@
+// Package text makes text safe to show, cuts it to size, and hashes it.
+package text
+
+import (
+	"hash/fnv"
+	"strings"
+	"unicode"
+	"unsafe"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const space = " \t\r\n"
+
+// Heading returns a Markdown text's first heading.
+func Heading(markdown string) string {
+	for line := range strings.Lines(markdown) {
+		if strings.HasPrefix(line, "#") {
+			return strings.Trim(line, "#"+space)
+		}
+	}
+	return ""
+}
+
+// OneLine returns a copy of text as one printable line of at most limit characters.
+func OneLine(text string, limit int) string {
+	const widest = 16 // bytes per character kept, with room for escape sequences and indentation
+	cut := len(text) > limit*widest
+	if cut {
+		text = text[:limit*widest]
+	}
+	line := strings.Join(strings.Fields(Printable(text)), " ")
+	if len(line) > limit || cut {
+		if characters := []rune(line); len(characters) > limit || cut {
+			return string(characters[:min(len(characters), limit-1)]) + "…"
+		}
+	}
+	return strings.Clone(line)
+}
+
+// Printable removes escape sequences, and the control characters other than line feed and tab,
+// so that a terminal shows text and does not obey it.
+func Printable(text string) string {
+	plain := true
+	for i := 0; i < len(text) && plain; i++ {
+		plain = text[i] >= ' ' && text[i] < 0x7f || text[i] == '\n' || text[i] == '\t'
+	}
+	if plain {
+		return text
+	}
+	text = strings.ToValidUTF8(text, "\ufffd")
+	if strings.Contains(text, "\x1b") {
+		text = ansi.Strip(text)
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n', r == '\t':
+			return r
+		case r == '\u2028', r == '\u2029':
+			return '\n'
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// View reads bytes as a string without copying them. They must not change while it is in use.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Bytes is the reverse of View. The bytes must not be changed.
+func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// Hash reduces an id to 64 bits, the same in every run.
+func Hash(id string) uint64 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(id))
+	return h.Sum64()
+}

@@ -1,0 +1,48 @@
+package claude
+
+import (
+	"time"
+
+	"ccs/internal/rawjson"
+)
+
+// The records that ccs adds to a transcript, as the client writes them.
+
+func metadata(kind, id, members string) string {
+	return `{"type":"` + kind + `",` + members + `,"sessionId":` + rawjson.Quote(id) + "}\n"
+}
+
+// Relocated is the lines that tell the client that a session now belongs to dir.
+func Relocated(id, dir string, leaveWorktree bool) string {
+	lines := `{"type":"relocated","sessionId":` + rawjson.Quote(id) + `,"relocatedCwd":` + rawjson.Quote(dir) + "}\n"
+	if leaveWorktree {
+		lines += metadata("worktree-state", id, `"worktreeSession":null`)
+	}
+	return lines
+}
+
+// Titled is the lines of a /rename: the title for the picker, and the name for the prompt box.
+func Titled(id, title, name string) string {
+	return metadata("custom-title", id, `"customTitle":`+rawjson.Quote(title)) + metadata("agent-name", id, `"agentName":`+rawjson.Quote(name))
+}
+
+// TitleFileContent is custom-title.json after a /rename.
+func TitleFileContent(title string, at time.Time) string {
+	return `{"customTitle":` + rawjson.Quote(title) + `,"by":"user","at":"` + at.UTC().Format("2006-01-02T15:04:05.000Z") + `"}`
+}
+
+// EndsAt is the line that tells the client which message to go on from.
+func EndsAt(id, prompt, leaf string) string {
+	return metadata("last-prompt", id, `"lastPrompt":`+rawjson.Quote(prompt)+`,"leafUuid":`+rawjson.Quote(leaf))
+}
+
+// Gap is a record that tells a reader of a stretch that cannot be read.
+func Gap(text string) string {
+	return `{"type":"user","origin":{"kind":"ccs"},"message":{"content":` + rawjson.Quote(text) + "}}\n"
+}
+
+// StandIn is a message of a transcript that ccs makes up for reading, where the real one is gone.
+func StandIn(role, text, dir, branch string, at time.Time) string {
+	return `{"type":` + rawjson.Quote(role) + `,"cwd":` + rawjson.Quote(dir) + `,"gitBranch":` + rawjson.Quote(branch) + `,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) +
+		`","message":{"content":` + rawjson.Quote(text) + "}}\n"
+}

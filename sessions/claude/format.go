@@ -1,0 +1,83 @@
+package claude
+
+import (
+	"path"
+	"strings"
+	"sync"
+
+	"ccs/internal/disk"
+	"ccs/sessions"
+)
+
+// Format is Claude Code's.
+var Format sessions.Format = format{}
+
+type format struct{}
+
+// PlaceOf says where a session's files are.
+func PlaceOf(s *sessions.Session) Place { return Place{Folder: s.Folder, ID: s.ID} }
+
+// SessionAt is a session of which only the place is known.
+func SessionAt(place Place) *sessions.Session {
+	return &sessions.Session{ID: place.ID, Folder: place.Folder, Format: Format, Facts: new(sessions.Facts)}
+}
+
+func (format) Path(s *sessions.Session, name string) string {
+	if name == "" {
+		return PlaceOf(s).Transcript()
+	}
+	return PlaceOf(s).InFolder(name)
+}
+
+func (format) Role(name string) sessions.FileRole {
+	isText := strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, ".json")
+	switch {
+	case IsAgentFile(path.Base(name)):
+		return sessions.SubagentTranscript
+	case strings.HasSuffix(name, TranscriptExt) && HoldsRecords(name):
+		return sessions.SideTranscript
+	case isText && strings.Contains(name, "/"+ToolResultsDir+"/"):
+		return sessions.SavedOutput
+	}
+	return sessions.OtherFile
+}
+
+func (format) SubagentID(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(path.Base(name), agentPrefix), TranscriptExt)
+}
+
+func (format) SavedOutput(s *sessions.Session, savedFile string) string {
+	return s.ID + "/" + ToolResultsDir + "/" + savedFile
+}
+
+// Long texts are decoded into one buffer, which each line uses anew.
+var decodingBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOptions, visit func(sessions.Message) error) error {
+	var record Record
+	buffer := decodingBuffers.Get().(*[256 << 10]byte)
+	defer decodingBuffers.Put(buffer)
+	return sessions.Lines(f, from, to, func(line sessions.Line) (err error) {
+		if options.Lines != nil && !options.Lines(line.Text) {
+			return nil
+		}
+		record.Each(line.Text, func(r *Record) {
+			r.options, r.room = options, buffer[:0]
+			r.messages(line, func(m sessions.Message) {
+				if err == nil {
+					err = visit(m)
+				}
+			})
+		})
+		return err
+	})
+}
+
+// Open makes a data dir the Source of its live sessions.
+func (h Home) Open(name string) (sessions.File, error) {
+	f, err := disk.Open(h.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}

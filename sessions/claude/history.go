@@ -1,0 +1,101 @@
+package claude
+
+import (
+	"strings"
+	"time"
+
+	"ccs/internal/disk"
+	"ccs/internal/rawjson"
+	"ccs/sessions"
+)
+
+// HistoryLine is one prompt in history.jsonl, the client's up-arrow list.
+type HistoryLine struct {
+	// Text is the line without its line feed. Like the other strings, it is only valid during a visit.
+	Text               string
+	SessionID, Project string
+	// At is in Unix milliseconds.
+	At int64
+
+	display, project rawjson.Value
+}
+
+// ParseHistoryLine reads what it can. A line that is not a record has only Text.
+func ParseHistoryLine(line string) HistoryLine {
+	h := HistoryLine{Text: strings.TrimSuffix(line, "\n")}
+	parsed, record := h, skipPadding(h.Text)
+	length := rawjson.Members(record, func(key string, v rawjson.Value) {
+		switch key {
+		case "sessionId":
+			parsed.SessionID = v.Text()
+		case "project":
+			parsed.Project, parsed.project = v.Text(), v
+		case "timestamp":
+			parsed.At = v.Count()
+		case "display":
+			parsed.display = v
+		}
+	})
+	if length == 0 || skipPadding(record[length:]) != "" {
+		return h
+	}
+	return parsed
+}
+
+// Prompt is what was typed.
+func (h HistoryLine) Prompt() string { return h.display.Text() }
+
+// IsPrompt is false for a slash command.
+func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !isCommand(h.Prompt()) }
+
+// StandIn is the line as a record of a transcript, with what was pasted into it.
+func (h HistoryLine) StandIn() string {
+	text := h.Prompt()
+	if !h.IsPrompt() {
+		text = "<command-name>" + text + "</command-name>"
+	}
+	rawjson.Value(skipPadding(h.Text)).Get("pastedContents").Members(func(_ string, pasted rawjson.Value) {
+		if pasted.Get("type") == `"text"` {
+			text += "\n\n" + pasted.Get("content").Text()
+		}
+	})
+	return StandIn("user", text, h.Project, "", time.UnixMilli(h.At))
+}
+
+// PasteFiles lists the files in which the client keeps the line's long pastes. The names outlive the visit.
+func (h HistoryLine) PasteFiles() (names []string) {
+	if !strings.Contains(h.Text, `"contentHash"`) {
+		return nil
+	}
+	rawjson.Value(skipPadding(h.Text)).Get("pastedContents").Members(func(_ string, pasted rawjson.Value) {
+		if hash := pasted.Get("contentHash").Text(); IsName(hash) {
+			names = append(names, PastesDir+"/"+hash+".txt")
+		}
+	})
+	return names
+}
+
+// WithProject returns the line with another project directory.
+func (h HistoryLine) WithProject(dir string) string {
+	if h.project == "" {
+		return h.Text
+	}
+	start := rawjson.OffsetIn(h.Text, h.project)
+	return h.Text[:start] + rawjson.Quote(dir) + h.Text[start+len(h.project):]
+}
+
+// History visits the lines of history.jsonl, if there is one.
+func (h Home) History(visit func(HistoryLine)) error {
+	f, err := h.Open(HistoryFile)
+	if disk.IsMissing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
+		visit(ParseHistoryLine(line.Text))
+		return nil
+	})
+}

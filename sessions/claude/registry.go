@@ -1,0 +1,94 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"ccs/internal/disk"
+	"ccs/internal/rawjson"
+	"ccs/sessions"
+)
+
+const registryDir = "sessions"
+
+// Registry is the client's list of running sessions, checked against the system's processes.
+type Registry struct {
+	bySession map[string]*sessions.Process
+	byPID     map[int]*sessions.Process
+	// unreadable is an entry that could be about any session.
+	unreadable *sessions.Process
+}
+
+// Running returns the process that has a session open, or nil.
+func (r Registry) Running(id string) *sessions.Process { return r.bySession[id] }
+
+// Blocking is like Running, but also counts an entry that does not say which session it is about.
+func (r Registry) Blocking(id string) *sessions.Process {
+	if process := r.bySession[id]; process != nil {
+		return process
+	}
+	return r.unreadable
+}
+
+// ReadRegistry reads the entries, and never the key files beside them.
+func (h Home) ReadRegistry() Registry {
+	registry := Registry{bySession: map[string]*sessions.Process{}, byPID: map[int]*sessions.Process{}}
+	entries, err := os.ReadDir(h.Path(registryDir))
+	if err != nil && !disk.IsMissing(err) {
+		registry.unreadable = &sessions.Process{Unsure: err.Error()}
+	}
+	for _, entry := range entries {
+		stem, isJSON := strings.CutSuffix(entry.Name(), ".json")
+		if pid, err := strconv.Atoi(stem); isJSON && err == nil {
+			registry.add(filepath.Join(h.Path(registryDir), entry.Name()), pid)
+		}
+	}
+	registry.addTeammates(h)
+	return registry
+}
+
+func (r *Registry) add(path string, pid int) {
+	data, err := disk.ReadSmall(path, 1<<20)
+	if disk.IsMissing(err) {
+		return
+	}
+	entry := rawjson.Value(skipPadding(string(data)))
+	id := entry.Get("sessionId").Text()
+	if recorded := entry.Get("pid").Count(); recorded > 0 {
+		pid = int(recorded)
+	}
+	process := &sessions.Process{PID: pid, Busy: entry.Get("status") == `"busy"`, Tmux: entry.Get("tmux").Text()}
+	if job := entry.Get("jobId").Text(); entry.Get("kind").Text() == "bg" && IsID(job) && !strings.HasPrefix(job, "-") {
+		process.Job = job
+	}
+	switch domain := entry.Get("pidDomain").Text(); {
+	case rawjson.Members(string(entry), func(string, rawjson.Value) {}) == 0:
+		process.Unsure = path + " cannot be read"
+	case domain != "" && !isOwnDomain(domain):
+		process.Unsure = path + " is from another machine or container"
+	case !isAlive(pid, strings.Trim(string(entry.Get("procStart")), `"`), entry.Get("startedAt").Count()):
+		return
+	}
+	r.byPID[pid] = process
+	switch known := r.bySession[id]; {
+	case id == "" && process.Unsure != "":
+		r.unreadable = process
+	case id != "" && (known == nil || known.Unsure != ""):
+		r.bySession[id] = process
+	}
+}
+
+// isWindowsHost reports whether a pid domain, which is "win32:HOST" on Windows, names the given host.
+func isWindowsHost(domain, host string) bool {
+	return host != "" && strings.EqualFold(domain, "win32:"+host)
+}
+
+// Lineage is a process and its ancestors.
+func Lineage(pid int) (pids []int) {
+	for ; pid > 1 && len(pids) < 64; pid = parentOf(pid) {
+		pids = append(pids, pid)
+	}
+	return pids
+}

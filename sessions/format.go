@@ -1,0 +1,69 @@
+// Package sessions is the model that every agent's sessions fit: a session, its messages and its usage.
+// A package below it, such as claude, knows one agent's files and turns them into this model.
+package sessions
+
+// Format is what the model needs to know of one agent's files.
+type Format interface {
+	// Path locates one of a session's Files, or its transcript if the name is empty, for the session's Source.
+	Path(s *Session, name string) string
+	// Role says what one of a session's Files holds.
+	Role(name string) FileRole
+	// SubagentID gives the id that a tool result names a subagent's transcript by.
+	SubagentID(name string) string
+	// SavedOutput gives the name in Files of a Result's SavedFile.
+	SavedOutput(s *Session, savedFile string) string
+	// Messages visits the conversation in f[from:to], in file order.
+	Messages(f File, from, to int64, options ReadOptions, visit func(Message) error) error
+}
+
+// FileRole says what one of a session's other files holds.
+type FileRole uint8
+
+// The roles.
+const (
+	OtherFile FileRole = iota
+	// A SubagentTranscript is a conversation that a tool call began.
+	SubagentTranscript
+	// A SideTranscript has messages too, but is no subagent's.
+	SideTranscript
+	// A SavedOutput is the text of a tool result that was too large for the transcript.
+	SavedOutput
+)
+
+// HasMessages reports whether the file can be read as a conversation.
+func (r FileRole) HasMessages() bool { return r == SubagentTranscript || r == SideTranscript }
+
+// ReadOptions says what a reader can do without. The zero value reads everything.
+type ReadOptions struct {
+	// OnlyDialogue leaves out tool results, thinking and images, which take most of the time to decode.
+	OnlyDialogue bool
+	// OnlyText leaves out a call's Edits, which repeat its Input, and all of a Result but its Output.
+	OnlyText bool
+	// Lines, if set, picks the lines that are worth parsing.
+	Lines func(raw string) bool
+}
+
+// Transcript is an open file of a session, with the means to read its messages.
+type Transcript struct {
+	File
+	Format Format
+}
+
+// Messages visits the conversation between two offsets, in file order.
+func (t Transcript) Messages(from, to int64, options ReadOptions, visit func(Message) error) error {
+	return t.Format.Messages(t.File, from, to, options, visit)
+}
+
+// TurnAt counts the turns that start at or before offset.
+func (t Transcript) TurnAt(offset int64) (turn int, err error) {
+	err = t.Messages(0, t.Size(), ReadOptions{OnlyDialogue: true, OnlyText: true}, func(e Message) error {
+		if e.Offset > offset {
+			return ErrStop
+		}
+		if e.StartsTurn {
+			turn++
+		}
+		return nil
+	})
+	return turn, err
+}

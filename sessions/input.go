@@ -1,0 +1,50 @@
+package sessions
+
+import (
+	"strings"
+
+	"ccs/internal/rawjson"
+)
+
+// Input is a tool call's arguments. Every agent gives those as JSON, in a shape that each tool defines for itself.
+type Input struct {
+	json rawjson.Value
+	// room, if it has spare capacity, is where texts are decoded.
+	room []byte
+}
+
+// NewInput wraps JSON text. room can be nil.
+func NewInput(json string, room []byte) Input { return Input{json: rawjson.Value(json), room: room} }
+
+// Size is the length of the JSON.
+func (in Input) Size() int { return len(in.json) }
+
+// Texts visits every string in the input, with the key that it is under.
+func (in Input) Texts(visit func(key, text string)) {
+	in.json.EachString(func(key string, v rawjson.Value) { visit(key, v.TextIn(&in.room)) })
+}
+
+// JSON returns the input with each string passed through change.
+func (in Input) JSON(change func(key, text string) string) string {
+	var mapped strings.Builder
+	source, done := string(in.json), 0
+	in.json.EachString(func(key string, v rawjson.Value) {
+		start := rawjson.OffsetIn(source, v)
+		mapped.WriteString(source[done:start] + rawjson.Quote(change(key, v.Text())))
+		done = start + len(v)
+	})
+	return mapped.String() + source[done:]
+}
+
+// shortened keeps the first few top-level strings, each cut to limit bytes.
+func (in Input) shortened(limit int) Input {
+	const mostMembers = 4
+	var kept []string
+	in.json.Members(func(key string, member rawjson.Value) {
+		if member.IsString() && len(kept) < mostMembers {
+			whole := member.Text()
+			kept = append(kept, `"`+key+`":`+rawjson.Quote(whole[:min(len(whole), limit)]))
+		}
+	})
+	return NewInput("{"+strings.Join(kept, ",")+"}", nil)
+}
