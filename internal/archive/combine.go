@@ -94,7 +94,10 @@ func (c *combiner) combineFile(ours, theirs *File) (err error) {
 }
 
 func (f *File) takeContentOf(other *File) {
-	f.Pieces, f.Mode, f.ModTime, f.Extent = other.Pieces, other.Mode, other.ModTime, other.Extent
+	f.Pieces = other.Pieces
+	f.Mode = other.Mode
+	f.ModTime = other.ModTime
+	f.Extent = other.Extent
 }
 
 // keepAsEarlier adds the latest version of one file to the earlier ones of another.

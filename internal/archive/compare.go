@@ -128,9 +128,12 @@ func (c comparer) compareContent() (comparison, error) {
 	}
 	saved := c.store.open(c.manifest, c.saved.Pieces, blankGap)
 	defer saved.Close()
+	// Reading all of the saved file shows whether it has a gap.
+	if _, err := sumOf(saved); err != nil {
+		return comparison{}, err
+	}
 	lesser, err := isLesser(c.saved.Name, c.live, saved)
-	_, readErr := sumOf(saved)
-	if err = errors.Join(err, readErr); err != nil {
+	if err != nil {
 		return comparison{}, err
 	}
 	if saved.damage != nil && !lesser {
@@ -159,21 +162,34 @@ func isLesser(name string, candidate, other sessions.File) (bool, error) {
 		return candidate.Size() < other.Size(), nil
 	}
 	candidateNULs, err := countNULs(candidate)
-	otherNULs, otherErr := countNULs(other)
-	if err = errors.Join(err, otherErr); err != nil || candidateNULs != otherNULs || !edited {
+	if err != nil {
+		return false, err
+	}
+	otherNULs, err := countNULs(other)
+	if err != nil || candidateNULs != otherNULs || !edited {
 		return candidateNULs > otherNULs, err
 	}
 
-	text, err := io.ReadAll(io.NewSectionReader(candidate, 0, candidate.Size()))
-	otherText, otherErr := io.ReadAll(io.NewSectionReader(other, 0, other.Size()))
-	if err = errors.Join(err, otherErr); err != nil {
+	candidateText, err := io.ReadAll(io.NewSectionReader(candidate, 0, candidate.Size()))
+	if err != nil {
 		return false, err
 	}
-	emptied := len(bytes.TrimSpace(text)) == 0 && len(bytes.TrimSpace(otherText)) > 0
-	cutInALine := len(text) < len(bytes.TrimSpace(otherText)) && bytes.HasPrefix(otherText, text) &&
-		!bytes.HasSuffix(text, []byte("\n")) && otherText[len(text)] != '\n'
-	brokenJSON := path.Ext(name) == ".json" && json.Valid(otherText) && !json.Valid(text)
-	return emptied || cutInALine || brokenJSON, nil
+	otherText, err := io.ReadAll(io.NewSectionReader(other, 0, other.Size()))
+	if err != nil {
+		return false, err
+	}
+	brokenJSON := path.Ext(name) == ".json" && json.Valid(otherText) && !json.Valid(candidateText)
+	return brokenJSON || isCutShort(candidateText, otherText), nil
+}
+
+// isCutShort reports whether a text is empty where another is not, or is the other's start up to the middle of a line.
+func isCutShort(candidate, other []byte) bool {
+	otherLength := len(bytes.TrimSpace(other))
+	if len(bytes.TrimSpace(candidate)) == 0 {
+		return otherLength > 0
+	}
+	isStart := len(candidate) < otherLength && bytes.HasPrefix(other, candidate)
+	return isStart && !bytes.HasSuffix(candidate, []byte("\n")) && other[len(candidate)] != '\n'
 }
 
 // isEditedInPlace tells plans, tasks and the like, which can rightly get shorter, from files that are written once.

@@ -231,7 +231,8 @@ func (m *Manifest) dropUnusedPacks() (dropped []string) {
 // Clone returns a copy that shares nothing that can be changed.
 func (m *Manifest) Clone() *Manifest {
 	clone := *m
-	clone.Tags, clone.Moves = slices.Clone(m.Tags), slices.Clone(m.Moves)
+	clone.Tags = slices.Clone(m.Tags)
+	clone.Moves = slices.Clone(m.Moves)
 	clone.Files, clone.Packs = nil, nil
 	for _, f := range m.Files {
 		clone.Files = append(clone.Files, f.clone())
@@ -244,7 +245,8 @@ func (m *Manifest) Clone() *Manifest {
 
 func (f *File) clone() *File {
 	clone := *f
-	clone.Pieces, clone.Earlier = slices.Clone(f.Pieces), slices.Clone(f.Earlier)
+	clone.Pieces = slices.Clone(f.Pieces)
+	clone.Earlier = slices.Clone(f.Earlier)
 	for i, version := range f.Earlier {
 		clone.Earlier[i].Pieces = slices.Clone(version.Pieces)
 	}

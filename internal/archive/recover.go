@@ -88,7 +88,9 @@ func (s Store) rebuild(id string, packs []string) (*Manifest, error) {
 	if _, err := claude.ReadOn(&facts, r); err != nil {
 		return nil, err
 	}
-	m.Dir, m.Title, m.LastActiveAt = facts.Dir(), facts.Title("", ""), time.UnixMilli(facts.LastActive).UTC()
+	m.Dir = facts.Dir()
+	m.Title = facts.Title("", "")
+	m.LastActiveAt = time.UnixMilli(facts.LastActive).UTC()
 	m.Folder = cmp.Or(claude.FolderName(m.Dir), m.Folder)
 	transcript.ModTime = m.LastActiveAt
 	return m, nil
@@ -187,14 +189,17 @@ func (s Store) addEntry(m *Manifest, entry *tar.Header, pieces Pieces) error {
 		m.Files = append(m.Files, f)
 	}
 	if continues && !isPartial {
-		f.Pieces, f.ModTime = f.Pieces.plus(pieces...), entry.ModTime.UTC()
+		f.Pieces = f.Pieces.plus(pieces...)
+		f.ModTime = entry.ModTime.UTC()
 		return nil
 	}
 
 	version := Earlier{ModTime: entry.ModTime.UTC(), Partial: true, Pieces: pieces}
 	if !isPartial {
 		version = Earlier{ModTime: f.ModTime, Pieces: f.Pieces}
-		f.Pieces, f.Mode, f.ModTime = pieces, fs.FileMode(entry.Mode).Perm(), entry.ModTime.UTC()
+		f.Pieces = pieces
+		f.Mode = fs.FileMode(entry.Mode).Perm()
+		f.ModTime = entry.ModTime.UTC()
 	}
 	var err error
 	version.Sum, err = s.sum(m, version.Pieces)

@@ -203,7 +203,8 @@ func (s *saving) saveFile(path string, saved *File) error {
 		return err
 	}
 	if result.whole.use(livePack) || saved == nil {
-		next.Mode, next.ModTime = live.Info.Mode().Perm(), live.Info.ModTime().UTC()
+		next.Mode = live.Info.Mode().Perm()
+		next.ModTime = live.Info.ModTime().UTC()
 	}
 	if err := s.takeLivePieces(next, live, result); err != nil {
 		return err

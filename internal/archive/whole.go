@@ -192,7 +192,10 @@ func (s *Source) Open(path string) (sessions.File, error) {
 
 // Session is the saved session, with enough in it to read its files.
 func (s Store) Session(m *Manifest) *sessions.Session {
-	session := &sessions.Session{ID: m.ID, Folder: m.Folder, Format: claude.Format, Title: m.Title, Dir: m.Dir, Source: s.SourceOf(m), Origin: sessions.Archived}
+	session := &sessions.Session{
+		ID: m.ID, Folder: m.Folder, Format: claude.Format, Title: m.Title, Dir: m.Dir,
+		Source: s.SourceOf(m), Origin: sessions.Archived,
+	}
 	for _, f := range m.Files[1:] {
 		if name, inside := f.InFolder(); inside {
 			session.Files = append(session.Files, name)

@@ -30,7 +30,8 @@ func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, liv
 		r.live = live
 		err := writeMoved(w, r, moves, s.Home.Path(m.Place().Sidecar()))
 		r.live = nil // It is the caller's to close.
-		if _ = r.Close(); err != nil {
+		_ = r.Close()
+		if err != nil {
 			return err
 		}
 		pieces = pieces[run:]

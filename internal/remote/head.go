@@ -44,39 +44,50 @@ func (n headName) path() string { return headsDir + "/" + n.String() }
 
 // compare puts a head after those that it covers, whatever the clocks said.
 func (n headName) compare(other headName) int {
-	return cmp.Or(cmp.Compare(n.generation, other.generation), cmp.Compare(n.lastActive, other.lastActive), strings.Compare(n.hash, other.hash))
+	return cmp.Or(
+		cmp.Compare(n.generation, other.generation),
+		cmp.Compare(n.lastActive, other.lastActive),
+		strings.Compare(n.hash, other.hash),
+	)
 }
 
+// parseHeadName is the reverse of String. It refuses any other spelling, such as that of a conflict copy.
 func parseHeadName(name string) (n headName, ok bool) {
-	rest, ok := strings.CutSuffix(name, ".json")
-	last := func() (field string) {
-		at := strings.LastIndexByte(rest, '.')
-		field, rest = rest[at+1:], rest[:max(at, 0)]
-		return field
+	const fieldsAfterID = 5
+	fields := strings.Split(name, ".")
+	idEnd := len(fields) - fieldsAfterID
+	if idEnd < 1 {
+		return n, false
 	}
-	n.hash = last()
-	for _, number := range []*int64{&n.size, &n.generation, &n.lastActive} {
-		var err error
-		*number, err = strconv.ParseInt(last(), 10, 64)
-		ok = ok && err == nil
-	}
-	n.id = rest
-	return n, ok && claude.IsID(n.id) && n.size <= largestHead && len(n.hash) == hashLength && n.String() == name
+	// A number that does not parse is 0, and then the name does not come out the same.
+	n.id = strings.Join(fields[:idEnd], ".")
+	n.lastActive, _ = strconv.ParseInt(fields[idEnd], 10, 64)
+	n.generation, _ = strconv.ParseInt(fields[idEnd+1], 10, 64)
+	n.size, _ = strconv.ParseInt(fields[idEnd+2], 10, 64)
+	n.hash = fields[idEnd+3]
+	return n, claude.IsID(n.id) && n.size <= largestHead && len(n.hash) == hashLength && n.String() == name
 }
 
 const hashLength = 12
 
+// hashOf is a short hash, in hex.
 func hashOf[T string | []byte](data T) string {
 	sum := sha256.Sum256([]byte(data))
 	return hex.EncodeToString(sum[:hashLength/2])
 }
 
+// encode gives the head's file, and the name that goes with that content.
 func (h head) encode() (headName, []byte) {
 	h.Version, h.Manifest.Version = Version, archive.Version
 	data, _ := json.Marshal(h) // It holds nothing that JSON cannot.
-	return headName{h.Manifest.ID, max(h.Manifest.LastActiveAt.UnixMilli(), 0), int64(len(h.Covers)), int64(len(data)), hashOf(data)}, data
+	name := headName{
+		id: h.Manifest.ID, lastActive: max(h.Manifest.LastActiveAt.UnixMilli(), 0),
+		generation: int64(len(h.Covers)), size: int64(len(data)), hash: hashOf(data),
+	}
+	return name, data
 }
 
+// readHead reads a head that was fetched, and checks it against its name.
 func readHead(path string, name headName) (h head, err error) {
 	data, err := disk.ReadSmall(path, largestHead)
 	if err == nil && hashOf(data) != name.hash {

@@ -55,7 +55,9 @@ func byID(list []*sessions.Session) map[string]*sessions.Session {
 }
 
 func (m *merge) takeAll(arrivals []arrival, list []*sessions.Session) error {
-	m.here, m.unsettled, m.catchUps = byID(list), m.engine.Unsettled(), map[string]catchUp{}
+	m.here = byID(list)
+	m.unsettled = m.engine.Unsettled()
+	m.catchUps = map[string]catchUp{}
 	return m.engine.Archiving(func(store archive.Store) error {
 		m.store = store
 		m.store.Elsewhere = m.paths
@@ -87,7 +89,8 @@ func (m *merge) takeAll(arrivals []arrival, list []*sessions.Session) error {
 
 // planCatchUps leaves out a session that has been used since the merge. Its next save joins the two.
 func (m *merge) planCatchUps(p *mover.Plan, list []*sessions.Session) error {
-	here, registry := byID(list), m.engine.Home.ReadRegistry()
+	here := byID(list)
+	registry := m.engine.Home.ReadRegistry()
 	for _, manifest := range m.manifests {
 		due, isDue := m.catchUps[manifest.ID]
 		s := here[manifest.ID]
@@ -122,7 +125,8 @@ func (m *merge) take(a arrival, theirs *archive.Manifest) error {
 	relation := claude.Relation{Covers: true}
 	if ours != nil {
 		var diverged bool
-		if relation, diverged, err = m.store.Relate(ours, theirs); err != nil {
+		relation, diverged, err = m.store.Relate(ours, theirs)
+		if err != nil {
 			return err
 		}
 		if diverged {
@@ -260,11 +264,14 @@ func (m *merge) stage(ours, merged *archive.Manifest) (isNews bool, err error) {
 // done notes that an arrival is in the session of an id. A settled one then has nothing to send.
 func (m *merge) done(a arrival, id string, settled bool) {
 	m.afterwards = append(m.afterwards, func() {
-		r, hashes := m.storedRecord(a.name.id), append(slices.Clone(a.Covers), a.name.hash)
+		r := m.storedRecord(a.name.id)
+		hashes := append(slices.Clone(a.Covers), a.name.hash)
 		if id == a.name.id {
-			r.Covers, r.Overrides = union(r.Covers, hashes), union(r.Overrides, a.Overrides)
+			r.Covers = union(r.Covers, hashes)
+			r.Overrides = union(r.Overrides, a.Overrides)
 		} else {
-			r.Forked, r.Forks = union(r.Forked, hashes), union(r.Forks, []string{id})
+			r.Forked = union(r.Forked, hashes)
+			r.Forks = union(r.Forks, []string{id})
 		}
 		if !settled {
 			delete(m.settled, id)
@@ -282,10 +289,12 @@ func (m *merge) done(a arrival, id string, settled bool) {
 func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool) {
 	theirs, r := a.Notes, m.record(id)
 	err := notes.Update(m.engine.FS, m.engine.Home, id, func(n *notes.Notes) {
-		theirsUnchanged := theirs.LabelledAt.IsZero() || theirs.LabelledAt.Equal(n.LabelledAt) || theirs.LabelledAt.UnixMicro() == r.LabelledAt
+		theirsUnchanged := theirs.LabelledAt.IsZero() || theirs.LabelledAt.Equal(n.LabelledAt) ||
+			theirs.LabelledAt.UnixMicro() == r.LabelledAt
 		oursUnchanged := n.LabelledAt.UnixMicro() == r.LabelledAt && (followsOn || slices.Contains(a.Covers, r.Head))
 		switch {
 		case theirsUnchanged && (theirs.LabelledAt.IsZero() || !n.LabelledAt.IsZero()):
+			// Ours stay.
 		case n.LabelledAt.IsZero() || oursUnchanged:
 			n.Tags, n.Pinned, n.LabelledAt = theirs.Tags, theirs.Pinned, theirs.LabelledAt
 		default:
@@ -296,7 +305,8 @@ func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool) {
 		if theirs.Summary != nil && theirs.Summarized > n.Summarized {
 			n.Summary, n.Summarized = theirs.Summary, theirs.Summarized
 		}
-		n.Repo, n.Branch = cmp.Or(n.Repo, theirs.Repo), cmp.Or(n.Branch, theirs.Branch)
+		n.Repo = cmp.Or(n.Repo, theirs.Repo)
+		n.Branch = cmp.Or(n.Branch, theirs.Branch)
 		same = n.LabelledAt.Equal(theirs.LabelledAt) && n.Summarized <= theirs.Summarized
 	})
 	if err != nil {

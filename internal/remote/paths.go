@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"errors"
 	"slices"
 
 	"ccs/internal/disk"
@@ -27,12 +26,16 @@ func Paths(home claude.Home) (claude.PathMap, error) {
 // Remember adds mappings, each in place of an earlier one for its directory. Call it under the lock.
 func Remember(fsys disk.FS, home claude.Home, added ...claude.Mapping) error {
 	paths, err := Paths(home)
-	for _, m := range added {
-		paths = append(slices.DeleteFunc(paths, func(old claude.Mapping) bool { return old.From == m.From }), m)
-	}
-	data, _ := disk.EncodeJSON(storedPaths{Version, paths})
-	if err = errors.Join(err, disk.MkdirAll(fsys, home.Path(stateDir))); err != nil {
+	if err != nil {
 		return err
 	}
+	for _, m := range added {
+		paths = slices.DeleteFunc(paths, func(old claude.Mapping) bool { return old.From == m.From })
+		paths = append(paths, m)
+	}
+	if err := disk.MkdirAll(fsys, home.Path(stateDir)); err != nil {
+		return err
+	}
+	data, _ := disk.EncodeJSON(storedPaths{Version: Version, Paths: paths}) // It holds nothing that JSON cannot.
 	return disk.WriteFile(fsys, home.Path(pathsFile), data)
 }

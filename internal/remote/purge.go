@@ -87,7 +87,8 @@ func (s *Sync) purgedTurns(ctx context.Context, records []string) (map[uint64]bo
 func (s *Sync) Purge(ctx context.Context) error {
 	for _, id := range s.purgedHere() {
 		tombstone := notes.LoadTombstone(s.engine.Home, id)
-		name, content := purgeRecordName(id, tombstone), []byte(tombstone.Encode())
+		name := purgeRecordName(id, tombstone)
+		content := []byte(tombstone.Encode())
 		if s.dryRun {
 			s.Erased++
 			continue
@@ -144,7 +145,8 @@ func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bo
 	r := s.storedRecord(id)
 	staying := files
 	if r.Stays != s.digestOf(files, records) {
-		if staying, err = s.newerWork(ctx, id, files, purged, records); err != nil {
+		staying, err = s.newerWork(ctx, id, files, purged, records)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -174,56 +176,67 @@ func (s *Sync) digestOf(files, records []string) string {
 
 // newerWork picks, of a session's files, the heads that hold turns that were not purged, and the packs that those need.
 func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged map[uint64]bool, records []string) ([]string, error) {
+	// Nothing needs an unfinished upload, or a request to send a file again.
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return slices.Contains(s.remote.parts, file) || strings.HasPrefix(file, wantedDir)
+	})
 	newerPacks, err := s.packsWithOtherTurns(ctx, id, files, purged)
 	if err != nil {
 		return nil, err
 	}
-	needed := map[string]bool{}
-	// Without its head, nothing says which other packs newer work needs.
-	needsAllPacks := false
-	var unknown []headName
-	for _, file := range files {
-		original := originalOf(path.Base(file))
-		name, isHead := parseHeadName(path.Base(original))
-		if isHead && !strings.HasPrefix(file, wantedDir) && !slices.Contains(s.record(id).Covers, name.hash) && !slices.Contains(s.remote.parts, file) {
-			unknown = append(unknown, name)
-		}
-	}
-	arrivals, unreadable, err := s.fetchHeads(ctx, unknown)
+	arrivals, unreadable, err := s.fetchHeads(ctx, s.unseenHeads(id, files))
 	if err != nil {
 		return nil, err
 	}
+
+	needed := map[string]bool{}
 	for name := range unreadable {
-		needed[name.path()], needsAllPacks = true, true
+		needed[name.path()] = true
 	}
 	for _, a := range arrivals {
-		mayBeNewer := slices.ContainsFunc(wholePacks(a.Manifest), func(pack *archive.Pack) bool {
-			return newerPacks[packPath(pack)] || s.remote.locate(packPath(pack), pack.Size()) == ""
-		})
 		overrides := slices.ContainsFunc(records, func(name string) bool { return slices.Contains(a.Overrides, name) })
-		if !mayBeNewer && !overrides && len(purged) > 0 {
-			continue
-		}
-		needed[a.name.path()] = true
-		for _, pack := range a.Manifest.Packs {
-			needed[packPath(pack)] = true
+		if overrides || len(purged) == 0 || s.mayBeNewer(a, newerPacks) {
+			needed[a.name.path()] = true
+			for _, pack := range a.Manifest.Packs {
+				needed[packPath(pack)] = true
+			}
 		}
 	}
+	// Without its head, nothing says which other packs newer work needs.
+	needsAllPacks := len(unreadable) > 0
 	for name := range newerPacks {
 		needsAllPacks = needsAllPacks || !needed[name]
 	}
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+	return slices.DeleteFunc(files, func(file string) bool {
 		original := originalOf(path.Base(file))
 		isNeeded := needed[original] || needsAllPacks && strings.HasPrefix(original, packsDir)
-		return !isNeeded || slices.Contains(s.remote.parts, file) || strings.HasPrefix(file, wantedDir)
+		return !isNeeded
 	}), nil
+}
+
+// unseenHeads picks, of a session's files, the heads whose lines this machine has never taken in.
+func (s *Sync) unseenHeads(id string, files []string) (unseen []headName) {
+	for _, file := range files {
+		name, isHead := parseHeadName(path.Base(originalOf(path.Base(file))))
+		if isHead && !slices.Contains(s.record(id).Covers, name.hash) {
+			unseen = append(unseen, name)
+		}
+	}
+	return unseen
+}
+
+// mayBeNewer reports whether a head names a pack with newer turns, or one that has not arrived and so cannot be read.
+func (s *Sync) mayBeNewer(a arrival, newerPacks map[string]bool) bool {
+	return slices.ContainsFunc(wholePacks(a.Manifest), func(pack *archive.Pack) bool {
+		return newerPacks[packPath(pack)] || s.remote.locate(packPath(pack), pack.Size()) == ""
+	})
 }
 
 // packsWithOtherTurns reads the transcript's packs. It finds none if the purge lists no turns, as one of version 1.
 func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []string, purged map[uint64]bool) (map[string]bool, error) {
 	newer := map[string]bool{}
 	packs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !archive.IsLinesPack(path.Base(originalOf(path.Base(file)))) || strings.HasPrefix(file, wantedDir)
+		return !archive.IsLinesPack(path.Base(originalOf(path.Base(file))))
 	})
 	if len(purged) == 0 || len(packs) == 0 {
 		return newer, nil
@@ -234,14 +247,17 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 	}
 	for _, file := range packs {
 		original := originalOf(path.Base(file))
-		isDamaged := !s.engine.Archive().TurnsInPack(staged(file), func(turn claude.Turn) { newer[original] = newer[original] || !purged[turn.Hash] })
+		isWhole := s.engine.Archive().TurnsInPack(staged(file), func(turn claude.Turn) {
+			if !purged[turn.Hash] {
+				newer[original] = true
+			}
+		})
 		// What a damaged pack held is unknown, unless it is one that this machine sent or took in.
 		_, isKnown := s.record(id).Packs[strings.TrimPrefix(path.Base(original), id)]
-		if isDamaged && !isKnown && file == original {
+		if !isWhole && !isKnown && file == original {
 			newer[original] = true
 		}
 	}
-	maps.DeleteFunc(newer, func(_ string, isNewer bool) bool { return !isNewer })
 	return newer, nil
 }
 

@@ -44,7 +44,8 @@ func (s *Sync) dueToSend(list []*sessions.Session) (due []*sessions.Session) {
 		if here[session.ID] != session || session.Empty() || session.SavedBytes == 0 && !wouldBeSaved {
 			continue
 		}
-		r, mark := s.record(session.ID), markOf(session)
+		r := s.record(session.ID)
+		mark := markOf(session)
 		if lastActive, ok := s.settled[session.ID]; ok && session.LastActiveAt.UnixMilli() <= lastActive {
 			r.Mark = mark
 		}
@@ -95,7 +96,8 @@ func (s *Sync) push(ctx context.Context, list []*sessions.Session) (damaged []*s
 			continue
 		}
 		if unsent, whole := s.unsentPacks(out.Manifest); whole {
-			all, packs = append(all, out), append(packs, unsent...)
+			all = append(all, out)
+			packs = append(packs, unsent...)
 		} else {
 			damaged = append(damaged, session)
 		}

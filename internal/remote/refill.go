@@ -27,7 +27,8 @@ func (s *Sync) Refill(ctx context.Context, list []*sessions.Session) error {
 		}
 		for _, pack := range s.engine.Archive().Verify(m) {
 			if file := s.remote.locate(packPath(pack), pack.Size()); file != "" {
-				files[pack], names = file, append(names, file)
+				files[pack] = file
+				names = append(names, file)
 			}
 		}
 	}

@@ -161,7 +161,8 @@ func (s *Sync) recognise(ctx context.Context) error {
 	case newest > Version:
 		return fmt.Errorf("%s has a later format than this ccs reads; upgrade ccs", s.address)
 	case s.state.Markers != nil && !s.isFamiliar():
-		return fmt.Errorf("%s does not hold what was synced to it before; is it mounted? If it was emptied, --afresh fills it again", s.address)
+		return fmt.Errorf("%s does not hold what was synced to it before; is it mounted? "+
+			"If it was emptied, --afresh fills it again", s.address)
 	case s.dryRun:
 		return nil
 	case newest < Version:

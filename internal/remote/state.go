@@ -54,7 +54,9 @@ func (r *record) knows(hash string) bool {
 
 // match notes the head that says what the session is now.
 func (r *record) match(name headName, h head) {
-	r.Head, r.Title, r.LabelledAt = name.hash, text.Hash(h.Manifest.Title), h.Notes.LabelledAt.UnixMicro()
+	r.Head = name.hash
+	r.Title = text.Hash(h.Manifest.Title)
+	r.LabelledAt = h.Notes.LabelledAt.UnixMicro()
 	r.LastActive = max(r.LastActive, name.lastActive)
 	r.Packs = map[string]int64{}
 	for _, pack := range wholePacks(h.Manifest) {
@@ -64,7 +66,11 @@ func (r *record) match(name headName, h head) {
 
 // startOver has every head of the session compared again.
 func (r *record) startOver(epoch string) {
-	r.Covers, r.Head, r.Mark, r.Packs, r.Epoch = nil, "", 0, nil, epoch
+	r.Covers = nil
+	r.Head = ""
+	r.Mark = 0
+	r.Packs = nil
+	r.Epoch = epoch
 }
 
 func wholePacks(m *archive.Manifest) []*archive.Pack {

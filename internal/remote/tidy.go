@@ -22,7 +22,8 @@ func (s *Sync) clearOutdated(ctx context.Context, sent []*outgoing) error {
 		for _, name := range owned[out.name.id] {
 			earlier, isHead := parseHeadName(path.Base(name))
 			if isHead && slices.Contains(out.Covers, earlier.hash) {
-				outdated, isOutdated[earlier] = append(outdated, name), true
+				outdated = append(outdated, name)
+				isOutdated[earlier] = true
 			}
 			hasOtherPacks = hasOtherPacks || !isHead && out.Manifest.Pack(path.Base(name)) == nil
 		}

@@ -79,7 +79,8 @@ func (m *machine) writeSideFile() {
 	if !ok {
 		return
 	}
-	id, word := idOf(transcript), m.newWord()
+	id := idOf(transcript)
+	word := m.newWord()
 	sidecar := strings.TrimSuffix(transcript, claude.TranscriptExt)
 	content := `{"text":"` + word + `"}` + "\n"
 	path, _ := pick(m.world, []string{
@@ -87,7 +88,8 @@ func (m *machine) writeSideFile() {
 		m.path("file-history", id, fmt.Sprint(m.counter, "@v1")), m.path("tasks", id, "1.json"), m.path("plans", "plan-"+id[:8]+".md"),
 	})
 	if claude.HoldsRecords(path) {
-		content = fmt.Sprintf(`%s{"type":"user","uuid":%q,"isSidechain":true,"message":{"content":%q}}`+"\n", m.read(path), m.newUUID(), word)
+		content = fmt.Sprintf(`%s{"type":"user","uuid":%q,"isSidechain":true,"message":{"content":%q}}`+"\n",
+			m.read(path), m.newUUID(), word)
 	} else {
 		// Another machine can edit the same file meanwhile, and then either version can be the earlier one.
 		m.superseded[word] = strings.Contains(path, "plans") || strings.Contains(path, "tasks")
@@ -97,8 +99,11 @@ func (m *machine) writeSideFile() {
 }
 
 func (m *machine) sweep(transcript string, whole bool) {
-	id, sidecar := idOf(transcript), strings.TrimSuffix(transcript, claude.TranscriptExt)
-	paths := []string{filepath.Join(sidecar, "tool-results"), m.path("file-history", id), m.path("tasks", id), m.path("plans", "plan-"+id[:8]+".md")}
+	id := idOf(transcript)
+	sidecar := strings.TrimSuffix(transcript, claude.TranscriptExt)
+	paths := []string{
+		filepath.Join(sidecar, "tool-results"), m.path("file-history", id), m.path("tasks", id), m.path("plans", "plan-"+id[:8]+".md"),
+	}
 	if whole {
 		paths = append(paths, transcript, sidecar)
 	}
@@ -201,7 +206,8 @@ func (m *machine) litter() {
 	extension := filepath.Ext(path)
 	stem := strings.TrimSuffix(path, extension)
 	copied, _ := pick(m.world, []string{
-		stem + " 2" + extension, stem + " (a's conflicted copy 2027-01-02)" + extension, stem + ".sync-conflict-20270102-101010-ABCDEFG" + extension,
+		stem + " 2" + extension, stem + " (a's conflicted copy 2027-01-02)" + extension,
+		stem + ".sync-conflict-20270102-101010-ABCDEFG" + extension,
 		path + ".1a2b3c4d.partial", filepath.Join(m.remote, ".stversions", "ccs-sync", filepath.Base(stem)+"~20270102-101010"+extension),
 	})
 	m.write(copied, string(m.read(path)))

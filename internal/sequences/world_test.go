@@ -35,10 +35,7 @@ func wordsIn(data []byte) words {
 	return found
 }
 
-func (w words) add(more words) words {
-	maps.Copy(w, more)
-	return w
-}
+func (w words) add(more words) { maps.Copy(w, more) }
 
 // world is three machines and the folder that they sync through.
 type world struct {
