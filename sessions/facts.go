@@ -7,10 +7,11 @@ import (
 // Facts is what a transcript says about its session. Reading more lines updates it,
 // so a transcript that grew costs only its new lines.
 type Facts struct {
-	// Read is how many bytes have been taken in, and Checksum is of those.
+	// Read is how many bytes of the transcript have been read, and Checksum covers those bytes.
 	Read     int64
 	Checksum Checksum
 
+	// FirstDir is where the session began, and RelocatedDir where it was last moved to.
 	FirstDir, RelocatedDir string
 	Branch                 string
 	// Worktree is set while the session is in a worktree that the client made from WorktreeOf.
@@ -18,11 +19,11 @@ type Facts struct {
 	// Plans are the slugs of the session's plan files.
 	Plans []string
 
-	// The sources of a title. One that can no longer win is not kept.
+	// These are the candidates for the title. One that can no longer win is left empty.
 	CustomTitle, AITitle, LastPrompt, FirstPrompt, FirstCommand string
 	// AgentName is what the prompt box shows.
 	AgentName string
-	// Titled is set by any custom-title record, even one that clears the title.
+	// Titled is set once the transcript records that the user set a title, or cleared it.
 	Titled bool
 
 	// Started and LastActive are in Unix milliseconds; Active is in milliseconds.
@@ -30,17 +31,19 @@ type Facts struct {
 	// Unbilled is the active time since the last API message.
 	Unbilled int64
 
+	// Entries counts records of every kind, and Damaged the lines that hold something other than whole records.
 	Entries, Prompts, Replies, Damaged int64
-	Interactive, SDK                   bool
-	// Root is a hash of the first message's uuid, which forks share.
+	// Interactive is set if a person ever ran the session, and SDK if only a program did.
+	Interactive, SDK bool
+	// Root is a hash of the first message's id, which forks share.
 	Root uint64
 }
 
 // Dir is the session's directory, or empty if no record names one.
 func (f *Facts) Dir() string { return cmp.Or(f.RelocatedDir, f.FirstDir) }
 
-// Title follows the client's order. fromFile is the title in custom-title.json,
-// and caption that of a Caption which points into this session.
+// Title picks the title as the client does. fromFile is a title that is stored beside the transcript,
+// and caption is one that some transcript gives to a message of this session.
 func (f *Facts) Title(fromFile, caption string) string {
 	if f.Titled {
 		fromFile = ""

@@ -7,6 +7,7 @@ import (
 	"ccs/internal/disk"
 )
 
+// largestTraced is the size of the largest file that is searched for a trace's lines.
 const largestTraced = 4 << 20
 
 // Footprint is what sessions left in their directory: the evidence for where that directory is now.
@@ -18,7 +19,7 @@ type Footprint struct {
 
 // Trace is what is known of one file.
 type Trace struct {
-	// Written is set for a file that /rewind could write to.
+	// Written is set for a file that a session changed, and so could change back.
 	Written bool
 	// Lines are a few of those that were last written to it or read from it.
 	Lines []string
@@ -38,32 +39,37 @@ func (m Match) Convincing() bool {
 
 // MatchIn compares the footprint with dir: all of it, or only the files that were written.
 func (f Footprint) MatchIn(dir string, onlyWritten bool) Match {
-	var m Match
+	var match Match
 	for name, trace := range f.Files {
 		if onlyWritten && !trace.Written {
 			continue
 		}
-		m.Files++
+		match.Files++
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		if !disk.Exists(path) {
 			continue
 		}
-		m.Present++
+		match.Present++
 		if len(trace.Lines) == 0 {
 			continue
 		}
-		content, _ := disk.ReadSmall(path, largestTraced)
-		found := 0
-		for _, line := range trace.Lines {
-			if bytes.Contains(content, []byte(line)) {
-				found++
-			}
-		}
-		if found*2 >= len(trace.Lines) {
-			m.Same++
+		if trace.isStillIn(path) {
+			match.Same++
 		} else {
-			m.Different++
+			match.Different++
 		}
 	}
-	return m
+	return match
+}
+
+// isStillIn reports whether a file has at least half of the trace's lines. An unreadable file has none.
+func (t Trace) isStillIn(path string) bool {
+	content, _ := disk.ReadSmall(path, largestTraced)
+	found := 0
+	for _, line := range t.Lines {
+		if bytes.Contains(content, []byte(line)) {
+			found++
+		}
+	}
+	return found*2 >= len(t.Lines)
 }

@@ -42,28 +42,3 @@ type ReadOptions struct {
 	// Lines, if set, picks the lines that are worth parsing.
 	Lines func(raw string) bool
 }
-
-// Transcript is an open file of a session, with the means to read its messages.
-type Transcript struct {
-	File
-	Format Format
-}
-
-// Messages visits the conversation between two offsets, in file order.
-func (t Transcript) Messages(from, to int64, options ReadOptions, visit func(Message) error) error {
-	return t.Format.Messages(t.File, from, to, options, visit)
-}
-
-// TurnAt counts the turns that start at or before offset.
-func (t Transcript) TurnAt(offset int64) (turn int, err error) {
-	err = t.Messages(0, t.Size(), ReadOptions{OnlyDialogue: true, OnlyText: true}, func(e Message) error {
-		if e.Offset > offset {
-			return ErrStop
-		}
-		if e.StartsTurn {
-			turn++
-		}
-		return nil
-	})
-	return turn, err
-}

@@ -6,12 +6,14 @@ import (
 	"strings"
 )
 
+// lineWindow is how many bytes are read at once where only one line is wanted.
 const lineWindow = 8 << 10
 
 // LineReader reads single lines at known offsets. Lines that are near each other cost one read.
 type LineReader struct {
 	File File
 
+	// window holds the bytes that were read last, and start is their offset in the file.
 	window []byte
 	start  int64
 }
@@ -31,15 +33,21 @@ func (r *LineReader) At(offset int64) (string, error) {
 		r.window = make([]byte, lineWindow)
 	}
 	window, err := ReadAt(r.File, r.window[:lineWindow], offset, r.File.Size())
-	r.window, r.start = window, offset
+	r.window = window
+	r.start = offset
 	if err != nil {
 		return "", err
 	}
 	if end := bytes.IndexByte(window, '\n'); end >= 0 {
 		return string(window[:end+1]), nil
 	}
+	return r.longLineAt(offset)
+}
+
+// longLineAt reads a line that does not end within the window.
+func (r *LineReader) longLineAt(offset int64) (string, error) {
 	var long string
-	err = Lines(r.File, offset, r.File.Size(), func(line Line) error {
+	err := Lines(r.File, offset, r.File.Size(), func(line Line) error {
 		long = strings.Clone(line.Text)
 		return ErrStop
 	})

@@ -24,13 +24,6 @@ const (
 	hugeLine = 8 << 20
 )
 
-// File is a transcript's bytes, live or archived.
-type File interface {
-	io.ReaderAt
-	io.Closer
-	Size() int64
-}
-
 // Line is one line of a file, with its line feed if it has one.
 // Text, and every string cut from it, is only valid during the visit.
 type Line struct {
@@ -63,73 +56,99 @@ var (
 func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
 	buffer := lineBuffers.Get().(*[lineBuffer]byte)
 	defer lineBuffers.Put(buffer)
-	var err error
-	for from < to && err == nil {
-		var chunk []byte
-		if chunk, err = ReadAt(f, buffer[:], from, to); err != nil {
-			break
-		}
-		last := len(chunk) < lineBuffer || from+lineBuffer == to
-		if !last {
-			chunk = chunk[:bytes.LastIndexByte(chunk, '\n')+1]
-		}
-		if len(chunk) == 0 && !last {
-			from, err = visitLongLine(f, buffer[:], from, to, visit)
-			continue
-		}
-		for line := range bytes.Lines(chunk) {
-			if err = visit(Line{from, text.View(line)}); err != nil {
-				break
-			}
-			from += int64(len(line))
-		}
-		if last {
-			break
-		}
-	}
+	err := visitLines(f, buffer[:], from, to, visit)
 	if errors.Is(err, ErrStop) {
 		return nil
 	}
 	return err
 }
 
-// visitLongLine measures the line first, so that it takes one allocation of the exact size.
+// visitLines reads the file one buffer at a time. A line that the buffer cuts off is read again with the next.
+func visitLines(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line) error) error {
+	for from < to {
+		chunk, err := ReadAt(f, buffer, from, to)
+		if err != nil {
+			return err
+		}
+		isLast := len(chunk) < len(buffer) || from+int64(len(chunk)) == to
+		if !isLast {
+			chunk = chunk[:bytes.LastIndexByte(chunk, '\n')+1]
+		}
+		if len(chunk) == 0 && !isLast {
+			from, err = visitLongLine(f, buffer, from, to, visit)
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		for line := range bytes.Lines(chunk) {
+			if err := visit(Line{Offset: from, Text: text.View(line)}); err != nil {
+				return err
+			}
+			from += int64(len(line))
+		}
+		if isLast {
+			break
+		}
+	}
+	return nil
+}
+
+// visitLongLine visits a line that is longer than the buffer, and returns where it ends.
+// It measures the line first, so that it takes one allocation of the exact size.
 func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line) error) (end int64, err error) {
-	for end = from + int64(len(buffer)); end < to; {
+	end, err = endOfLongLine(f, buffer, from, to)
+	if err != nil {
+		return 0, err
+	}
+	length := end - from
+	var memory []byte
+	if length <= longLine {
+		pooled := longLines.Get().(*[]byte)
+		defer longLines.Put(pooled)
+		*pooled = slices.Grow((*pooled)[:0], int(length))
+		memory = (*pooled)[:length]
+	} else {
+		memory = make([]byte, length)
+	}
+	if length > hugeLine {
+		defer debug.FreeOSMemory()
+	}
+	line, err := ReadAt(f, memory, from, end)
+	if err != nil || len(line) == 0 {
+		return end, err
+	}
+	return end, visit(Line{Offset: from, Text: text.View(line)})
+}
+
+// endOfLongLine finds the end of a line whose first len(buffer) bytes are known to have no line feed.
+func endOfLongLine(f io.ReaderAt, buffer []byte, from, to int64) (int64, error) {
+	end := from + int64(len(buffer))
+	for end < to {
 		chunk, err := ReadAt(f, buffer, end, to)
 		if err != nil {
 			return 0, err
 		}
-		if i := bytes.IndexByte(chunk, '\n'); i >= 0 {
-			chunk, to = chunk[:i+1], end
-		} else if len(chunk) == 0 {
-			to = end
+		lineFeed := bytes.IndexByte(chunk, '\n')
+		if lineFeed >= 0 {
+			chunk = chunk[:lineFeed+1]
 		}
-		if end += int64(len(chunk)); end-from > MaxLine+1 {
-			return 0, &LineTooLongError{from}
+		end += int64(len(chunk))
+		if end-from > MaxLine+1 {
+			return 0, &LineTooLongError{Offset: from}
+		}
+		if lineFeed >= 0 || len(chunk) == 0 {
+			break
 		}
 	}
-	var room []byte
-	if end-from <= longLine {
-		pooled := longLines.Get().(*[]byte)
-		defer longLines.Put(pooled)
-		*pooled = slices.Grow((*pooled)[:0], int(end-from))
-		room = (*pooled)[:end-from]
-	} else if room = make([]byte, end-from); end-from > hugeLine {
-		defer debug.FreeOSMemory()
-	}
-	line, err := ReadAt(f, room, from, end)
-	if err != nil || len(line) == 0 {
-		return end, err
-	}
-	return end, visit(Line{from, text.View(line)})
+	return end, nil
 }
 
 // LineStart returns the start of the line that holds the byte at offset, or floor if that is later.
 func LineStart(f io.ReaderAt, floor, offset int64) (int64, error) {
 	pooled := lineBuffers.Get().(*[lineBuffer]byte)
 	defer lineBuffers.Put(pooled)
-	buffer := pooled[:8<<10]
+	buffer := pooled[:lineWindow]
 	for offset > floor {
 		from := max(floor, offset-int64(len(buffer)))
 		chunk, err := ReadAt(f, buffer, from, offset)
@@ -153,7 +172,7 @@ func EndsLine(f io.ReaderAt, offset int64) (bool, error) {
 	return string(last) == "\n", err
 }
 
-// ReadAt comes up short only where the file has shrunk.
+// ReadAt reads as much of f[from:to] as fits in the buffer. It returns less only if the file has shrunk.
 func ReadAt(f io.ReaderAt, buffer []byte, from, to int64) ([]byte, error) {
 	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), to-from)], from)
 	if errors.Is(err, io.EOF) {

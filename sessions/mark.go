@@ -32,6 +32,7 @@ type Checksum uint32
 
 var _ io.Writer = new(Checksum)
 
+// Write adds bytes to the checksum. It never fails.
 func (c *Checksum) Write(p []byte) (int, error) {
 	*c = Checksum(crc32.Update(uint32(*c), crc32.IEEETable, p))
 	return len(p), nil

@@ -22,6 +22,7 @@ const (
 	Notice
 )
 
+// String is the kind's name in JSON and in style sheets.
 func (k Kind) String() string {
 	return [...]string{
 		"prompt", "reply", "thinking", "toolCall", "toolResult", "command", "commandOutput",
@@ -72,71 +73,6 @@ const (
 	StoppedByError
 )
 
-// Action says what a tool call does, whatever the agent calls the tool.
-type Action uint8
-
-// The actions.
-const (
-	OtherAction Action = iota
-	EditsFile
-	ReadsFile
-	RunsCommand
-	ChangesTasks
-	ProposesPlan
-	AsksUser
-)
-
-// Call is what a tool is asked to do.
-type Call struct {
-	Action Action
-	// Argument is the one input that says most about the call.
-	Argument string
-	Input    Input
-	// File is the path that is edited or read, and Edits the changes to it.
-	File  string
-	Edits []Edit
-	// ClientsOwn is set when that file is no part of the project, as a plan is not.
-	ClientsOwn bool
-	// Todos replaces the task list unless it is nil. Task is created, or updated if it has an ID.
-	Todos []Task
-	Task  *Task
-	// Plan is the heading of a plan that is put to the user.
-	Plan string
-}
-
-// EditedFile is the file that the call writes to, if any.
-func (c Call) EditedFile() string {
-	if c.Action != EditsFile {
-		return ""
-	}
-	return c.File
-}
-
-// Edit is one replacement in a file. Old is empty when the whole file is written.
-type Edit struct{ Old, New string }
-
-// Result is what came of a tool call.
-type Result struct {
-	// Output is the text without the client's own words.
-	Output string
-	// SavedFile is set where the client put a large output in a file of its own. It is that file's name, with no folder.
-	SavedFile string
-	// Subagent is the id of the subagent that the call began.
-	Subagent string
-	// Unsuccessful is set for a result that failed, or that says so without being marked as an error.
-	Unsuccessful bool
-	// Declined is set when the user turned the call down, and Reason is what they said then.
-	Declined bool
-	Reason   string
-	// CreatedFile is set when the edited file is new, and NewTaskID when a task is.
-	CreatedFile bool
-	NewTaskID   string
-	Answers     []Answer
-}
-
-// Answer is the user's reply to one question of a tool call.
-type Answer struct{ Question, Answer string }
-
 // Said is the text that a person or the model produced, without the client's own words.
 func (m Message) Said() string {
 	switch m.Kind {
@@ -148,47 +84,35 @@ func (m Message) Said() string {
 	return m.Text
 }
 
-// Keep copies the message out of its line, with about limit bytes of each of its texts at most.
+// Keep copies the message out of its line, so that it can be used after the visit.
+// Each of its texts is cut to about limit bytes.
 func (m Message) Keep(limit int) Message {
-	clip := func(whole string) string {
-		if len(whole) <= limit {
-			return strings.Clone(whole)
-		}
-		return strings.Clone(strings.ToValidUTF8(whole[:limit], ""))
-	}
-	original := m.Text
-	// Most often these are the text itself, and need no copy of their own.
-	clipUnlessText := func(part string) string {
-		if part == original {
-			return m.Text
-		}
-		return clip(part)
-	}
-	m.Clipped = m.Clipped || len(m.Text) > limit || m.Call.Input.Size() > limit
-	m.Text = clip(m.Text)
-	m.Gist = clipUnlessText(m.Gist)
-	m.Name, m.CallID = strings.Clone(m.Name), strings.Clone(m.CallID)
-	m.Call = m.Call.keep(limit)
+	copied := m
+	copied.Clipped = m.Clipped || len(m.Text) > limit || m.Call.Input.Size() > limit
+	copied.Text = clippedCopy(m.Text, limit)
+	copied.Name = strings.Clone(m.Name)
+	copied.CallID = strings.Clone(m.CallID)
+	copied.Call = m.Call.clippedCopy(limit)
 
-	result := &m.Result
-	result.Output, result.Reason = clipUnlessText(result.Output), clip(result.Reason)
-	result.SavedFile, result.Subagent = strings.Clone(result.SavedFile), strings.Clone(result.Subagent)
-	return m
+	// The gist and the output are most often the text itself, and then share its copy.
+	copyOrShare := func(part string) string {
+		if part == m.Text {
+			return copied.Text
+		}
+		return clippedCopy(part, limit)
+	}
+	copied.Gist = copyOrShare(m.Gist)
+	copied.Result.Output = copyOrShare(m.Result.Output)
+	copied.Result.Reason = clippedCopy(m.Result.Reason, limit)
+	copied.Result.SavedFile = strings.Clone(m.Result.SavedFile)
+	copied.Result.Subagent = strings.Clone(m.Result.Subagent)
+	return copied
 }
 
-// keep leaves of an input past the limit only the start of each of its texts, and no edits.
-func (c Call) keep(limit int) Call {
-	c.Argument = strings.Clone(c.Argument[:min(len(c.Argument), limit)])
-	c.File = strings.Clone(c.File)
-	edits := c.Edits
-	c.Edits = nil
-	if c.Input.Size() > limit {
-		c.Input = c.Input.shortened(limit / 4)
-		return c
+// clippedCopy copies at most limit bytes of a text, and leaves no half of a character at the end.
+func clippedCopy(content string, limit int) string {
+	if len(content) <= limit {
+		return strings.Clone(content)
 	}
-	c.Input = NewInput(strings.Clone(string(c.Input.json)), nil)
-	for _, edit := range edits {
-		c.Edits = append(c.Edits, Edit{Old: strings.Clone(edit.Old), New: strings.Clone(edit.New)})
-	}
-	return c
+	return strings.Clone(strings.ToValidUTF8(content[:limit], ""))
 }

@@ -6,13 +6,13 @@ type Process struct {
 	Busy bool
 	// Tmux is "session:@window.%pane" when the client runs in tmux.
 	Tmux string
-	// Job is set for a background session. It is the id that `claude attach` takes.
+	// Job is set for a background session. It is the id by which the client attaches to it.
 	Job string
-	// Unsure says why the entry could not be checked. It is empty for a process known to be alive.
+	// Unsure says why the process could not be checked. It is empty for a process known to be alive.
 	Unsure string
 }
 
-// State is "busy", "idle", or "unknown" for an entry that could not be checked.
+// State is "busy", "idle", or "unknown" for a process that could not be checked.
 func (p *Process) State() string {
 	switch {
 	case p.Unsure != "":

@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"strings"
 	"time"
 
 	"ccs/internal/text"
@@ -47,10 +46,10 @@ type Session struct {
 	Incomplete bool
 	// ArchiveSuspect is set when one of its packs is missing, has another size, or was written to since the save.
 	ArchiveSuspect bool
-	// SavedBytes is the room that it takes in the archive, and SavedKey changes with what is saved.
+	// SavedBytes is the space that the session takes in the archive, and SavedKey changes with what is saved.
 	SavedBytes int64
 	SavedKey   uint64
-	// SavedEpoch is the manifest's, and ArchiveHasGaps is set when that names a pack that is lost.
+	// SavedEpoch is the epoch in the archive's manifest, and ArchiveHasGaps is set when the manifest names a pack that is lost.
 	SavedEpoch     string
 	ArchiveHasGaps bool
 	// Tags has the user's own, and those that say why the session was saved.
@@ -63,20 +62,6 @@ type Session struct {
 	Source Source
 }
 
-// The tags that ccs gives by itself. All but the last say why a session was saved.
-const (
-	TagSnapshot    = "snapshot"
-	TagImported    = "imported"
-	TagPreCompact  = "pre-compact"
-	TagPreClear    = "pre-clear"
-	TagNoAISummary = "no-ai-summary"
-)
-
-// IsOwnTag tells ccs's tags from the user's.
-func IsOwnTag(tag string) bool {
-	return tag == TagSnapshot || tag == TagImported || tag == TagPreCompact || tag == TagPreClear || tag == TagNoAISummary
-}
-
 // Origin says where ccs finds what is left of a session.
 type Origin uint8
 
@@ -87,10 +72,11 @@ const (
 	Archived
 	// SummaryOnly sessions were dropped from the archive by retention.
 	SummaryOnly
-	// PromptsOnly sessions were deleted before they were saved, and have only their lines in history.jsonl.
+	// PromptsOnly sessions were deleted before they were saved, and only the client's prompt history still knows them.
 	PromptsOnly
 )
 
+// String names the origin for people.
 func (o Origin) String() string {
 	return [...]string{"live", "archived", "summary only", "prompts only"}[o]
 }
@@ -98,7 +84,7 @@ func (o Origin) String() string {
 // Key tells a session from every other, even where one id is in two folders.
 type Key struct{ Folder, ID string }
 
-// Key is the session's.
+// Key returns the session's key.
 func (s *Session) Key() Key { return Key{Folder: s.Folder, ID: s.ID} }
 
 // IsLive reports whether the client's own folders have the session.
@@ -107,7 +93,7 @@ func (s *Session) IsLive() bool { return s.Origin == Live }
 // HasTranscript reports whether the conversation itself is left, live or in the archive.
 func (s *Session) HasTranscript() bool { return s.Origin == Live || s.Origin == Archived }
 
-// HasAtLeast reports whether as much is left of the session as an origin has.
+// HasAtLeast reports whether the session's origin is the given one, or one that preserves more.
 func (s *Session) HasAtLeast(origin Origin) bool { return s.Origin <= origin }
 
 // StartedAt is the time of the first message.
@@ -180,35 +166,24 @@ func (s *Session) PersistedFile(m Message) string {
 
 const largestPersisted = 16 << 20
 
-// Output is an entry's text or, for a tool result that the client saved apart, that file's, if it is there and not huge.
-func (s *Session) Output(e Message) string {
-	name := s.PersistedFile(e)
+// Output is a message's whole text. For a tool result that the client saved in a file of its own,
+// that is the file's content, unless the file is unreadable or huge.
+func (s *Session) Output(m Message) string {
+	name := s.PersistedFile(m)
 	if name == "" {
-		return e.Text
+		return m.Text
 	}
 	f, err := s.OpenFile(name)
 	if err != nil {
-		return e.Text
+		return m.Text
 	}
 	defer f.Close()
 	if f.Size() > largestPersisted {
-		return e.Text
+		return m.Text
 	}
 	data, err := ReadAt(f, make([]byte, f.Size()), 0, f.Size())
 	if err != nil {
-		return e.Text
+		return m.Text
 	}
 	return text.View(data)
 }
-
-// Source gives a session's files, live or archived, by their paths in the data dir.
-type Source interface {
-	Open(name string) (File, error)
-}
-
-// InMemory is a File that holds a text.
-func InMemory(text string) File { return memoryFile{strings.NewReader(text)} }
-
-type memoryFile struct{ *strings.Reader }
-
-func (memoryFile) Close() error { return nil }

@@ -12,8 +12,13 @@ type Tokens struct {
 func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheWrite + t.CacheRead }
 
 // Plus adds two counts.
-func (t Tokens) Plus(u Tokens) Tokens {
-	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
+func (t Tokens) Plus(more Tokens) Tokens {
+	return Tokens{
+		Input:      t.Input + more.Input,
+		Output:     t.Output + more.Output,
+		CacheWrite: t.CacheWrite + more.CacheWrite,
+		CacheRead:  t.CacheRead + more.CacheRead,
+	}
 }
 
 // Usage is what one API message used. The same message can be recorded many times: once per
@@ -38,8 +43,10 @@ type Spend struct {
 
 // Add adds to the counts or, with a sign of -1, takes from them.
 func (s *Spend) Add(more Spend, sign int64) {
-	t := more.Tokens
-	s.Tokens = s.Tokens.Plus(Tokens{sign * t.Input, sign * t.Output, sign * t.CacheWrite, sign * t.CacheRead})
+	s.Tokens.Input += sign * more.Tokens.Input
+	s.Tokens.Output += sign * more.Tokens.Output
+	s.Tokens.CacheWrite += sign * more.Tokens.CacheWrite
+	s.Tokens.CacheRead += sign * more.Tokens.CacheRead
 	s.LongCacheWrite += sign * more.LongCacheWrite
 }
 

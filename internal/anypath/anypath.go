@@ -31,7 +31,7 @@ func IsWindowsPath(path string) bool {
 // IsAbs reports whether path is absolute on any system.
 func IsAbs(path string) bool { return strings.HasPrefix(path, "/") || IsWindowsPath(path) }
 
-// Separators lists those of the system that a path is from.
+// Separators lists the characters that separate names on the system that a path is from. The usual one is first.
 func Separators(path string) string {
 	if IsWindowsPath(path) {
 		return `\/`
@@ -41,18 +41,18 @@ func Separators(path string) string {
 
 // Parts splits a recorded path into its names.
 func Parts(path string) []string {
-	seps := Separators(path)
-	return strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(seps, r) })
+	separators := Separators(path)
+	return strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
 // Base is the last name in a recorded path.
 func Base(path string) string {
-	seps := Separators(path)
-	trimmed := strings.TrimRight(path, seps)
+	separators := Separators(path)
+	trimmed := strings.TrimRight(path, separators)
 	if trimmed == "" {
 		return path
 	}
-	return trimmed[strings.LastIndexAny(trimmed, seps)+1:]
+	return trimmed[strings.LastIndexAny(trimmed, separators)+1:]
 }
 
 // Within returns what follows dir in path, with forward slashes, if path is dir or below it.
@@ -60,17 +60,19 @@ func Within(dir, path string) (tail string, ok bool) {
 	if dir == "" || path == "" {
 		return "", false
 	}
-	seps := Separators(dir)
-	dir = strings.TrimRight(dir, seps)
+	separators := Separators(dir)
+	dir = strings.TrimRight(dir, separators)
 	if len(path) < len(dir) {
 		return "", false
 	}
 	head, tail := path[:len(dir)], path[len(dir):]
 	if IsWindowsPath(dir) {
-		head, dir = strings.ToLower(Slashed(head)), strings.ToLower(Slashed(dir))
+		head = strings.ToLower(Slashed(head))
+		dir = strings.ToLower(Slashed(dir))
 		tail = Slashed(tail)
 	}
-	if head != dir || tail != "" && tail[0] != '/' {
+	endsAtSeparator := tail == "" || tail[0] == '/'
+	if head != dir || !endsAtSeparator {
 		return "", false
 	}
 	return strings.Trim(tail, "/"), true
@@ -89,6 +91,7 @@ func Join(dir, tail string) string {
 }
 
 // Rebase carries a path from one directory to another, keeping its tail.
+// A path that is not within from is returned as it is, with false.
 func Rebase(path, from, to string) (string, bool) {
 	tail, ok := Within(from, path)
 	if !ok {

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/charmbracelet/x/ansi"
@@ -24,28 +25,24 @@ func Heading(markdown string) string {
 
 // OneLine returns a copy of text as one printable line of at most limit characters.
 func OneLine(text string, limit int) string {
-	const widest = 16 // bytes per character kept, with room for escape sequences and indentation
-	cut := len(text) > limit*widest
-	if cut {
-		text = text[:limit*widest]
+	// Only the start of a long text is looked at. This allows for escape sequences and indentation in it.
+	const mostBytesPerCharacter = 16
+	wasCut := len(text) > limit*mostBytesPerCharacter
+	if wasCut {
+		text = text[:limit*mostBytesPerCharacter]
 	}
 	line := strings.Join(strings.Fields(Printable(text)), " ")
-	if len(line) > limit || cut {
-		if characters := []rune(line); len(characters) > limit || cut {
-			return string(characters[:min(len(characters), limit-1)]) + "…"
-		}
+	if !wasCut && utf8.RuneCountInString(line) <= limit {
+		return strings.Clone(line)
 	}
-	return strings.Clone(line)
+	characters := []rune(line)
+	return string(characters[:min(len(characters), limit-1)]) + "…"
 }
 
 // Printable removes escape sequences, and the control characters other than line feed and tab,
 // so that a terminal shows text and does not obey it.
 func Printable(text string) string {
-	plain := true
-	for i := 0; i < len(text) && plain; i++ {
-		plain = text[i] >= ' ' && text[i] < 0x7f || text[i] == '\n' || text[i] == '\t'
-	}
-	if plain {
+	if isPlainASCII(text) {
 		return text
 	}
 	text = strings.ToValidUTF8(text, "\ufffd")
@@ -63,6 +60,18 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// isPlainASCII reports whether the text has only visible ASCII characters, spaces, line feeds and tabs.
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		c := text[i]
+		isPlain := c >= ' ' && c <= '~' || c == '\n' || c == '\t'
+		if !isPlain {
+			return false
+		}
+	}
+	return true
 }
 
 // View reads bytes as a string without copying them. They must not change while it is in use.

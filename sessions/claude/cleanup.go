@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ccs/internal/rawjson"
@@ -54,8 +55,8 @@ func (h Home) Cleanup(projectDirs []string) Cleanup {
 	return cleanup
 }
 
-// periodAfter applies a settings file over the period of those that it outranks.
-// If any of them is invalid, the client skips its cleanup, and the period is 0.
+// periodAfter gives the period once a settings file is applied on top of the files that it outranks, which gave period.
+// If any of the files is invalid, the client skips its cleanup, and the period is 0.
 func periodAfter(period time.Duration, settings string) time.Duration {
 	if period == 0 || settings == "" {
 		return period
@@ -69,7 +70,7 @@ func periodAfter(period time.Duration, settings string) time.Duration {
 	return period
 }
 
-// periodOf is 0 for anything but a positive number of days.
+// periodOf reads a setting that is a number of days. It is 0 for anything but a positive number.
 func periodOf(days gjson.Result) time.Duration {
 	const mostDays = 100 * 365 // Much more would overflow.
 	if days.Type != gjson.Number || days.Num < 1 {
@@ -85,7 +86,7 @@ func IsDesktopTranscript(f sessions.File) bool {
 	const tailSize = 64 << 10
 	var first, last string
 	_ = sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
-		first = rawjson.Value(skipPadding(line.Text)).Get("entrypoint").Kept()
+		first = entrypointOf(line)
 		if first != "" {
 			return sessions.ErrStop
 		}
@@ -96,8 +97,32 @@ func IsDesktopTranscript(f sessions.File) bool {
 	}
 	// The tail may begin within a line, which then has no entrypoint.
 	_ = sessions.Lines(f, max(0, f.Size()-tailSize), f.Size(), func(line sessions.Line) error {
-		last = cmp.Or(rawjson.Value(skipPadding(line.Text)).Get("entrypoint").Kept(), last)
+		last = cmp.Or(entrypointOf(line), last)
 		return nil
 	})
 	return slices.Contains(desktopEntrypoints, last)
+}
+
+// SweptByOwnAge reports whether the client's cleanup goes by this file's mtime.
+// For the others it goes by their folder's.
+func SweptByOwnAge(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	switch top {
+	case ProjectsDir:
+		// The path is projects/FOLDER/FILE, or projects/FOLDER/ID/CHILD and perhaps more.
+		parts := strings.Split(name, "/")
+		if len(parts) <= 3 {
+			return len(parts) == 3
+		}
+		child := parts[3]
+		return child == ToolResultsDir || child == "mcp-tasks" || child == "precompact.json"
+	case PlansDir, todosDir, "debug", PastesDir, usageDir:
+		return true
+	}
+	return false
+}
+
+// entrypointOf names the kind of client that wrote a line, if the line says.
+func entrypointOf(line sessions.Line) string {
+	return rawjson.Value(skipPadding(line.Text)).Get("entrypoint").Kept()
 }

@@ -8,6 +8,7 @@ import (
 
 // The records that ccs adds to a transcript, as the client writes them.
 
+// metadata is a record of a session that has no uuid. members is JSON, without braces.
 func metadata(kind, id, members string) string {
 	return `{"type":"` + kind + `",` + members + `,"sessionId":` + rawjson.Quote(id) + "}\n"
 }
@@ -23,7 +24,8 @@ func Relocated(id, dir string, leaveWorktree bool) string {
 
 // Titled is the lines of a /rename: the title for the picker, and the name for the prompt box.
 func Titled(id, title, name string) string {
-	return metadata("custom-title", id, `"customTitle":`+rawjson.Quote(title)) + metadata("agent-name", id, `"agentName":`+rawjson.Quote(name))
+	return metadata("custom-title", id, `"customTitle":`+rawjson.Quote(title)) +
+		metadata("agent-name", id, `"agentName":`+rawjson.Quote(name))
 }
 
 // TitleFileContent is custom-title.json after a /rename.
@@ -43,6 +45,9 @@ func Gap(text string) string {
 
 // StandIn is a message of a transcript that ccs makes up for reading, where the real one is gone.
 func StandIn(role, text, dir, branch string, at time.Time) string {
-	return `{"type":` + rawjson.Quote(role) + `,"cwd":` + rawjson.Quote(dir) + `,"gitBranch":` + rawjson.Quote(branch) + `,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) +
-		`","message":{"content":` + rawjson.Quote(text) + "}}\n"
+	return `{"type":` + rawjson.Quote(role) +
+		`,"cwd":` + rawjson.Quote(dir) +
+		`,"gitBranch":` + rawjson.Quote(branch) +
+		`,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) + `"` +
+		`,"message":{"content":` + rawjson.Quote(text) + "}}\n"
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -23,73 +22,69 @@ type Cut struct {
 // CutAfter finds the end of a turn, counted from 1: the model's last reply or tool result before the
 // next prompt. A prompt that came while a tool was running stays in, with the tool's result.
 func CutAfter(f sessions.File, turn int) (Cut, error) {
-	var latest, cut Cut
-	open := map[string]bool{}
-	// waiting holds the calls that were open when the next turn began.
-	var waiting map[string]bool
-	err := Records(f, 0, f.Size(), func(line sessions.Line, r *Record) error {
-		ends := r.kind == "assistant"
-		r.messages(line, func(e sessions.Message) {
-			switch {
-			case e.StartsTurn:
-				if latest.Turn == turn {
-					cut, waiting = latest, maps.Clone(open)
-				}
-				latest.Turn, latest.Prompt, ends = latest.Turn+1, text.OneLine(e.Text, maxTitle), true
-			case e.Kind == sessions.ToolCall && !e.FromSubagent:
-				open[strings.Clone(e.CallID)] = true
-			case e.Kind == sessions.ToolResult:
-				delete(open, e.CallID)
-				ends = true
-			}
-		})
-		if ends && !r.sidechain {
-			latest.Offset, latest.Leaf, latest.At = line.End(), r.uuid.Kept(), r.Time()
-		}
-		for id := range waiting {
-			if !open[id] {
-				cut, waiting = latest, maps.Clone(open)
-				break
-			}
-		}
-		if waiting != nil && len(waiting) == 0 {
-			return sessions.ErrStop
-		}
-		return nil
-	})
+	finder := cutFinder{turn: turn, openCalls: map[string]bool{}}
+	err := Records(f, 0, f.Size(), finder.visit)
 	switch {
-	case err != nil || waiting != nil:
-		return cut, err
-	case turn > latest.Turn || turn < 1:
-		return cut, fmt.Errorf("there is no turn %d; the session has %d", turn, latest.Turn)
+	case err != nil || finder.found:
+		return finder.cut, err
+	case turn > finder.latest.Turn || turn < 1:
+		return Cut{}, fmt.Errorf("there is no turn %d; the session has %d", turn, finder.latest.Turn)
 	}
-	return latest, nil
+	return finder.latest, nil
 }
 
-// StartOf is the time of a file's first record that has one.
-func StartOf(f sessions.File) (start time.Time, err error) {
-	err = Records(f, 0, f.Size(), func(_ sessions.Line, r *Record) error {
-		if start = r.Time(); !start.IsZero() {
-			return sessions.ErrStop
-		}
-		return nil
-	})
-	return start, err
+// cutFinder follows a conversation up to the end of one turn.
+type cutFinder struct {
+	turn int
+	// latest is the last place so far at which the conversation could end.
+	latest Cut
+	// openCalls has the ids of the tool calls that have no result yet.
+	openCalls map[string]bool
+
+	// found is set once the next turn has begun. The cut can still move on, to the results of awaitedCalls.
+	found        bool
+	cut          Cut
+	awaitedCalls map[string]bool
 }
 
-// ToolResultsIn adds the persisted outputs that f[:end] points at: each file's name, and whose it was then.
-func ToolResultsIn(f sessions.File, end int64, found map[string]Place) error {
-	var record Record
-	return sessions.Lines(f, 0, end, func(line sessions.Line) error {
-		if strings.Contains(line.Text, ToolResultsDir) {
-			record.Each(line.Text, func(r *Record) {
-				r.persistedPaths(func(_ rawjson.Value, path string) {
-					if owner, name := ToolResultAt(strings.Clone(path)); name != "" {
-						found[name] = owner
-					}
-				})
-			})
+func (c *cutFinder) visit(line sessions.Line, r *Record) error {
+	canEndHere := r.kind == "assistant"
+	r.messages(line, func(m sessions.Message) {
+		switch {
+		case m.StartsTurn:
+			if c.latest.Turn == c.turn {
+				c.cutAtLatest()
+			}
+			c.latest.Turn++
+			c.latest.Prompt = text.OneLine(m.Text, maxTitle)
+			canEndHere = true
+		case m.Kind == sessions.ToolCall && !m.FromSubagent:
+			c.openCalls[strings.Clone(m.CallID)] = true
+		case m.Kind == sessions.ToolResult:
+			delete(c.openCalls, m.CallID)
+			canEndHere = true
 		}
-		return nil
 	})
+	if canEndHere && !r.sidechain {
+		c.latest.Offset = line.End()
+		c.latest.Leaf = r.uuid.Kept()
+		c.latest.At = r.Time()
+	}
+	for id := range c.awaitedCalls {
+		if !c.openCalls[id] {
+			c.cutAtLatest()
+			break
+		}
+	}
+	if c.found && len(c.awaitedCalls) == 0 {
+		return sessions.ErrStop
+	}
+	return nil
+}
+
+// cutAtLatest moves the cut to the latest place, and awaits the calls that are open there.
+func (c *cutFinder) cutAtLatest() {
+	c.found = true
+	c.cut = c.latest
+	c.awaitedCalls = maps.Clone(c.openCalls)
 }

@@ -3,8 +3,6 @@ package claude
 import (
 	"os"
 	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 
@@ -23,6 +21,7 @@ const (
 	usageDir  = "usage-data"
 )
 
+// largestDescription is the size of the largest job state or team config that is read.
 const largestDescription = 16 << 20
 
 // Extras is the background jobs, agent teams and usage data of a data dir, by the id of their session.
@@ -34,23 +33,25 @@ type Extras struct {
 	usageDirs []string
 }
 
-// ReadExtras goes by what each job and team says of itself, since their folders' names are too short to tell.
+// ReadExtras lists the data dir's extras. It reads which session each job and team belongs to from its description,
+// since a folder's name has too little of the id.
 func (h Home) ReadExtras() Extras {
-	x := Extras{home: h, jobs: map[string][]string{}, teams: map[string][]string{}, usageDirs: h.subfolders(usageDir)}
+	extras := Extras{home: h, jobs: map[string][]string{}, teams: map[string][]string{}, usageDirs: h.subfolders(usageDir)}
 	for _, dir := range h.subfolders(jobsDir) {
 		state := h.readDescription(dir + "/state.json")
 		ids := []string{gjson.Get(state, "sessionId").Str, gjson.Get(state, "resumeSessionId").Str}
 		for _, id := range slices.Compact(ids) {
-			x.jobs[id] = append(x.jobs[id], dir)
+			extras.jobs[id] = append(extras.jobs[id], dir)
 		}
 	}
 	for _, dir := range h.subfolders(teamsDir) {
 		id := gjson.Get(h.readDescription(dir+"/config.json"), "leadSessionId").Str
-		x.teams[id] = append(x.teams[id], dir)
+		extras.teams[id] = append(extras.teams[id], dir)
 	}
-	return x
+	return extras
 }
 
+// subfolders lists the folders in a folder of the data dir, by their paths from the data dir.
 func (h Home) subfolders(dir string) (names []string) {
 	children, _ := os.ReadDir(h.Path(dir)) // The client makes these folders when it first needs them.
 	for _, child := range children {
@@ -61,7 +62,7 @@ func (h Home) subfolders(dir string) (names []string) {
 	return names
 }
 
-// readDescription is empty for a file that cannot be read, which so belongs to no session.
+// readDescription reads a job's state or a team's config. A file that cannot be read is empty, and so names no session.
 func (h Home) readDescription(name string) string {
 	data, _ := disk.ReadSmall(h.Path(name), largestDescription)
 	return string(data)
@@ -117,6 +118,7 @@ func (x Extras) Repointed(id string, move Splice, transcript string) (files []Re
 	return files
 }
 
+// rebaseString carries the path under a key along with a move.
 func rebaseString(json, key string, move Splice) string {
 	rebased, _ := move.Rebase(gjson.Get(json, key).Str)
 	return replaceString(json, key, rebased)
@@ -130,6 +132,7 @@ func replaceString(json, key, text string) string {
 	return setRaw(json, key, rawjson.Quote(text))
 }
 
+// setRaw puts JSON text under a key. If that fails, the document stays as it is.
 func setRaw(json, key, raw string) string {
 	edited, err := sjson.SetRaw(json, key, raw)
 	if err != nil {
@@ -147,20 +150,4 @@ func (h Home) InsightsReports() (names []string) {
 		}
 	}
 	return names
-}
-
-// TempDir is where the client keeps pasted images and the output of tasks, in a folder for each project and session.
-func TempDir() string {
-	base := os.Getenv("CLAUDE_CODE_TMPDIR")
-	switch {
-	case base != "":
-	case runtime.GOOS == "darwin":
-		base = "/tmp"
-	default:
-		base = os.TempDir()
-	}
-	if runtime.GOOS == "windows" {
-		return filepath.Join(base, "claude")
-	}
-	return filepath.Join(base, "claude-"+strconv.Itoa(os.Getuid()))
 }

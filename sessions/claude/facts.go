@@ -29,8 +29,8 @@ type Caption struct {
 	Title string
 }
 
-// Lists that grew anew for each transcript would be most of a first scan's garbage.
-var gathering = sync.Pool{New: func() any { return new(Details) }}
+// detailsPool reuses the lists of Details. Growing new ones for each transcript would make most of a first scan's garbage.
+var detailsPool = sync.Pool{New: func() any { return new(Details) }}
 
 // factsReader adds what each record says to a session's facts.
 type factsReader struct{ *sessions.Facts }
@@ -38,63 +38,86 @@ type factsReader struct{ *sessions.Facts }
 // ReadOn takes in the lines of file after facts.Read. A torn last line is left for the next call.
 // After an error, the facts and the details cover the lines before it.
 func ReadOn(facts *sessions.Facts, file sessions.File) (Details, error) {
-	f := factsReader{facts}
-	details := gathering.Get().(*Details)
-	defer gathering.Put(details)
+	reader := factsReader{Facts: facts}
+	details := detailsPool.Get().(*Details)
+	defer detailsPool.Put(details)
 	*details = Details{Usage: details.Usage[:0], Messages: details.Messages[:0]}
+
 	var record Record
-	var whole sessions.Line
-	take := func(r *Record) { f.take(whole, r, details) }
-	err := sessions.Lines(file, f.Read, file.Size(), func(line sessions.Line) error {
-		if !line.Terminated() && record.Each(line.Text, func(*Record) {}) {
+	err := sessions.Lines(file, facts.Read, file.Size(), func(line sessions.Line) error {
+		if isBeingWritten(line) {
 			return sessions.ErrStop
 		}
-		if whole = line; record.Each(line.Text, take) {
-			f.Damaged++
+		damaged := record.Each(line.Text, func(r *Record) { reader.addRecord(line, r, details) })
+		if damaged {
+			facts.Damaged++
 		}
-		f.Read = line.End()
-		f.Checksum.Add(line.Text)
+		facts.Read = line.End()
+		facts.Checksum.Add(line.Text)
 		return nil
 	})
-	if f.AITitle != "" {
-		details.Messages, f.LastPrompt = details.Messages[:0], "" // It outranks any caption or prompt.
+
+	// Candidates for the title that can no longer win would only make the cache larger.
+	if facts.AITitle != "" {
+		details.Messages = details.Messages[:0]
+		facts.LastPrompt = ""
 	}
-	if f.AITitle != "" || f.LastPrompt != "" {
-		f.FirstPrompt, f.FirstCommand = "", ""
+	if facts.AITitle != "" || facts.LastPrompt != "" {
+		facts.FirstPrompt = ""
+		facts.FirstCommand = ""
 	}
-	return Details{append([]sessions.Usage(nil), details.Usage...), append([]uint64(nil), details.Messages...), details.Captions}, err
+	return Details{
+		Usage:    append([]sessions.Usage(nil), details.Usage...),
+		Messages: append([]uint64(nil), details.Messages...),
+		Captions: details.Captions,
+	}, err
 }
 
-func (f factsReader) take(line sessions.Line, r *Record, details *Details) {
+// isBeingWritten reports whether a line has no line feed yet, and is not made of whole records.
+func isBeingWritten(line sessions.Line) bool {
+	if line.Terminated() {
+		return false
+	}
+	var record Record
+	return record.Each(line.Text, func(*Record) {})
+}
+
+// addRecord updates the facts and the details with one record.
+func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) {
 	f.Entries++
-	f.takeContext(r)
+	f.addContext(r)
 	switch r.kind {
 	case "user":
-		f.takeMessage(r, details)
+		f.addMessage(r, details)
 		if r.toolResult == "" && !r.sidechain {
-			f.takePrompt(line, r)
+			f.addPrompt(line, r)
 		}
 	case "assistant":
 		f.Replies++
-		f.takeUsage(r.message, r.uuid, f.takeMessage(r, details), details)
+		at := f.addMessage(r, details)
+		f.addUsage(r.message, r.uuid, at, details)
 	case "system":
-		f.takeMessage(r, details)
+		f.addMessage(r, details)
 	case "progress":
 		if relayed := r.data.Get("message"); relayed.Get("type") == `"assistant"` {
-			f.takeUsage(relayed.Get("message"), r.uuid, f.takeTime(r), details)
+			at := f.addTime(r)
+			f.addUsage(relayed.Get("message"), r.uuid, at, details)
 		}
 	case "summary":
 		title := text.OneLine(r.raw.Get("summary").Text(), maxTitle)
-		details.Captions = append(details.Captions, Caption{text.Hash(r.raw.Get("leafUuid").Text()), title})
+		leaf := text.Hash(r.raw.Get("leafUuid").Text())
+		details.Captions = append(details.Captions, Caption{Leaf: leaf, Title: title})
 	case "custom-title":
-		f.CustomTitle, f.Titled = text.OneLine(r.raw.Get("customTitle").Text(), sessions.MaxCustomTitle), true
+		f.CustomTitle = text.OneLine(r.raw.Get("customTitle").Text(), sessions.MaxCustomTitle)
+		f.Titled = true
 	case "agent-name":
 		r.raw.Get("agentName").KeepIn(&f.AgentName)
 	case "ai-title":
 		f.AITitle = cmp.Or(text.OneLine(r.raw.Get("aiTitle").Text(), maxTitle), f.AITitle)
 	case "last-prompt":
-		if kind, text := unwrap(r.raw.Get("lastPrompt").Text()); kind == sessions.Prompt && text != "" && !isCommand(text) {
-			f.LastPrompt = titleOf(text)
+		kind, prompt := unwrap(r.raw.Get("lastPrompt").Text())
+		if kind == sessions.Prompt && prompt != "" && !isCommand(prompt) {
+			f.LastPrompt = titleOf(prompt)
 		}
 	case "relocated":
 		if dir := r.raw.Get("relocatedCwd"); dir.Text() != "" {
@@ -106,12 +129,8 @@ func (f factsReader) take(line sessions.Line, r *Record, details *Details) {
 	}
 }
 
-func isCommand(text string) bool {
-	name, _, _ := strings.Cut(text, " ")
-	return strings.HasPrefix(name, "/") && strings.Count(name, "/") == 1
-}
-
-func (f factsReader) takeContext(r *Record) {
+// addContext notes where the record was written: the directory, the branch, the plan and the kind of client.
+func (f factsReader) addContext(r *Record) {
 	if r.cwd == "" {
 		return
 	}
@@ -132,17 +151,20 @@ func (f factsReader) takeContext(r *Record) {
 	}
 }
 
-func (f factsReader) takeMessage(r *Record, details *Details) (at int64) {
+// addMessage notes a message's uuid and time. It returns the time as addTime does.
+func (f factsReader) addMessage(r *Record, details *Details) (at int64) {
 	if r.uuid != "" && f.AITitle == "" {
 		details.Messages = append(details.Messages, text.Hash(r.UUID()))
 	}
 	if f.Root == 0 && r.uuid != "" {
 		f.Root = text.Hash(r.UUID())
 	}
-	return f.takeTime(r)
+	return f.addTime(r)
 }
 
-func (f factsReader) takeTime(r *Record) (at int64) {
+// addTime extends the session's start, end and active time. It returns the record's time in Unix milliseconds
+// or, for a record with none, the latest time so far.
+func (f factsReader) addTime(r *Record) (at int64) {
 	when := r.Time()
 	if when.IsZero() {
 		return f.LastActive
@@ -161,22 +183,29 @@ func (f factsReader) takeTime(r *Record) (at int64) {
 	return at
 }
 
-func (f factsReader) takeUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
-	if u, ok := usageOf(message, fallbackID); ok {
-		u.At, u.Active, f.Unbilled = at, f.Unbilled, 0
-		details.Usage = addUsage(details.Usage, u)
+// addUsage notes an API message's tokens, and gives it the active time since the message before.
+func (f factsReader) addUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
+	usage, found := usageOf(message, fallbackID)
+	if !found {
+		return
 	}
+	usage.At = at
+	usage.Active = f.Unbilled
+	f.Unbilled = 0
+	details.Usage = appendUsage(details.Usage, usage)
 }
 
-func (f factsReader) takePrompt(line sessions.Line, r *Record) {
-	r.messages(line, func(e sessions.Message) {
+// addPrompt counts a prompt, and notes the first prompt and the first command as candidates for the title.
+func (f factsReader) addPrompt(line sessions.Line, r *Record) {
+	r.messages(line, func(m sessions.Message) {
 		switch {
-		case e.StartsTurn:
-			if f.Prompts++; f.FirstPrompt == "" {
-				f.FirstPrompt = titleOf(e.Text)
+		case m.StartsTurn:
+			f.Prompts++
+			if f.FirstPrompt == "" {
+				f.FirstPrompt = titleOf(m.Text)
 			}
-		case e.Kind == sessions.Command && (f.FirstCommand == "" || f.FirstCommand == "/clear"):
-			f.FirstCommand = text.OneLine(e.Text, maxTitle)
+		case m.Kind == sessions.Command && (f.FirstCommand == "" || f.FirstCommand == "/clear"):
+			f.FirstCommand = text.OneLine(m.Text, maxTitle)
 		}
 	})
 }

@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"os"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"unicode/utf16"
 
@@ -25,7 +28,9 @@ func FolderName(dir string) string {
 	if len(name) <= maxFolderName {
 		return string(name)
 	}
-	return string(name[:maxFolderName]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+	// The client cuts a long name, and adds Java's string hash of the whole path, without its sign.
+	unsigned := max(int64(hash), -int64(hash))
+	return string(name[:maxFolderName]) + "-" + strconv.FormatInt(unsigned, 36)
 }
 
 // AsRecorded spells a directory as the client does on a system, named as in runtime.GOOS.
@@ -35,4 +40,19 @@ func AsRecorded(dir, system string) string {
 		return norm.NFC.String(dir)
 	}
 	return dir
+}
+
+// TempDir is where the client keeps pasted images and the output of tasks, in a folder for each project and session.
+func TempDir() string {
+	base := os.Getenv("CLAUDE_CODE_TMPDIR")
+	if base == "" && runtime.GOOS == "darwin" {
+		base = "/tmp"
+	}
+	if base == "" {
+		base = os.TempDir()
+	}
+	if runtime.GOOS == "windows" {
+		return filepath.Join(base, "claude")
+	}
+	return filepath.Join(base, "claude-"+strconv.Itoa(os.Getuid()))
 }

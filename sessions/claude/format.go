@@ -5,11 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
-// Format is Claude Code's.
+// Format turns Claude Code's files into the model of the package sessions.
 var Format sessions.Format = format{}
 
 type format struct{}
@@ -50,19 +49,22 @@ func (format) SavedOutput(s *sessions.Session, savedFile string) string {
 	return s.ID + "/" + ToolResultsDir + "/" + savedFile
 }
 
-// Long texts are decoded into one buffer, which each line uses anew.
-var decodingBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+// scratchBuffers hold the memory into which long texts are decoded. Each record overwrites the one before.
+var scratchBuffers = sync.Pool{New: func() any { return new(scratchBuffer) }}
+
+type scratchBuffer [256 << 10]byte
 
 func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOptions, visit func(sessions.Message) error) error {
 	var record Record
-	buffer := decodingBuffers.Get().(*[256 << 10]byte)
-	defer decodingBuffers.Put(buffer)
+	buffer := scratchBuffers.Get().(*scratchBuffer)
+	defer scratchBuffers.Put(buffer)
 	return sessions.Lines(f, from, to, func(line sessions.Line) (err error) {
 		if options.Lines != nil && !options.Lines(line.Text) {
 			return nil
 		}
 		record.Each(line.Text, func(r *Record) {
-			r.options, r.room = options, buffer[:0]
+			r.options = options
+			r.scratch = buffer[:0]
 			r.messages(line, func(m sessions.Message) {
 				if err == nil {
 					err = visit(m)
@@ -71,13 +73,4 @@ func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOpt
 		})
 		return err
 	})
-}
-
-// Open makes a data dir the Source of its live sessions.
-func (h Home) Open(name string) (sessions.File, error) {
-	f, err := disk.Open(h.Path(name))
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
 }

@@ -22,14 +22,16 @@ type HistoryLine struct {
 
 // ParseHistoryLine reads what it can. A line that is not a record has only Text.
 func ParseHistoryLine(line string) HistoryLine {
-	h := HistoryLine{Text: strings.TrimSuffix(line, "\n")}
-	parsed, record := h, skipPadding(h.Text)
+	unparsed := HistoryLine{Text: strings.TrimSuffix(line, "\n")}
+	parsed := unparsed
+	record := skipPadding(unparsed.Text)
 	length := rawjson.Members(record, func(key string, v rawjson.Value) {
 		switch key {
 		case "sessionId":
 			parsed.SessionID = v.Text()
 		case "project":
-			parsed.Project, parsed.project = v.Text(), v
+			parsed.Project = v.Text()
+			parsed.project = v
 		case "timestamp":
 			parsed.At = v.Count()
 		case "display":
@@ -37,7 +39,7 @@ func ParseHistoryLine(line string) HistoryLine {
 		}
 	})
 	if length == 0 || skipPadding(record[length:]) != "" {
-		return h
+		return unparsed
 	}
 	return parsed
 }
@@ -50,16 +52,16 @@ func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !isCommand(h.P
 
 // StandIn is the line as a record of a transcript, with what was pasted into it.
 func (h HistoryLine) StandIn() string {
-	text := h.Prompt()
+	prompt := h.Prompt()
 	if !h.IsPrompt() {
-		text = "<command-name>" + text + "</command-name>"
+		prompt = "<command-name>" + prompt + "</command-name>"
 	}
-	rawjson.Value(skipPadding(h.Text)).Get("pastedContents").Members(func(_ string, pasted rawjson.Value) {
+	h.pastes().Members(func(_ string, pasted rawjson.Value) {
 		if pasted.Get("type") == `"text"` {
-			text += "\n\n" + pasted.Get("content").Text()
+			prompt += "\n\n" + pasted.Get("content").Text()
 		}
 	})
-	return StandIn("user", text, h.Project, "", time.UnixMilli(h.At))
+	return StandIn("user", prompt, h.Project, "", time.UnixMilli(h.At))
 }
 
 // PasteFiles lists the files in which the client keeps the line's long pastes. The names outlive the visit.
@@ -67,12 +69,17 @@ func (h HistoryLine) PasteFiles() (names []string) {
 	if !strings.Contains(h.Text, `"contentHash"`) {
 		return nil
 	}
-	rawjson.Value(skipPadding(h.Text)).Get("pastedContents").Members(func(_ string, pasted rawjson.Value) {
+	h.pastes().Members(func(_ string, pasted rawjson.Value) {
 		if hash := pasted.Get("contentHash").Text(); IsName(hash) {
 			names = append(names, PastesDir+"/"+hash+".txt")
 		}
 	})
 	return names
+}
+
+// pastes is the object that has a member for each thing that was pasted into the prompt.
+func (h HistoryLine) pastes() rawjson.Value {
+	return rawjson.Value(skipPadding(h.Text)).Get("pastedContents")
 }
 
 // WithProject returns the line with another project directory.

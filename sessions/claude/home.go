@@ -11,6 +11,7 @@ import (
 
 	"ccs/internal/anypath"
 	"ccs/internal/disk"
+	"ccs/sessions"
 )
 
 // Places in a data dir, relative to it.
@@ -97,4 +98,13 @@ var sessionVariables = []string{
 // such entries takes itself for that session's child, and then keeps no prompt history, or even no transcript.
 func IsSessionVariable(entry string) bool {
 	return slices.ContainsFunc(sessionVariables, func(start string) bool { return strings.HasPrefix(entry, start) })
+}
+
+// Open makes a data dir the Source of its live sessions.
+func (h Home) Open(name string) (sessions.File, error) {
+	f, err := disk.Open(h.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }

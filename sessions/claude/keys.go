@@ -1,32 +1,34 @@
 package claude
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"strings"
 
 	"ccs/internal/text"
 	"ccs/sessions"
-
-	"github.com/google/uuid"
 )
 
 // Keys identifies a file's lines in a way that survives a move: records by their uuid, and other lines by their text.
 type Keys struct{ records, others map[uint64]bool }
 
-// KeysOf reads a file.
+// KeysOf reads the keys of a file's lines.
 func KeysOf(f sessions.File) (Keys, error) {
-	k := Keys{map[uint64]bool{}, map[uint64]bool{}}
-	return k, k.read(f, func(uint64) {})
+	keys := newKeys()
+	err := keys.read(f, func(uint64) {})
+	return keys, err
 }
 
-func (k Keys) read(f sessions.File, visitRecord func(uint64)) error {
+func newKeys() Keys { return Keys{records: map[uint64]bool{}, others: map[uint64]bool{}} }
+
+// read adds the keys of a file's lines, and visits those of its records in order.
+func (k Keys) read(f sessions.File, visitRecord func(key uint64)) error {
+	addRecord := func(key uint64) {
+		visitRecord(key)
+		k.records[key] = true
+	}
+	addOther := func(key uint64) { k.others[key] = true }
 	var record Record
 	return sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
-		keysOfLine(&record, line.Text, func(key uint64) {
-			visitRecord(key)
-			k.records[key] = true
-		}, func(key uint64) { k.others[key] = true })
+		keysOfLine(&record, line.Text, addRecord, addOther)
 		return nil
 	})
 }
@@ -41,27 +43,29 @@ func KeysIn(source sessions.Source, name string) (Keys, error) {
 	return KeysOf(f)
 }
 
-func keysOfLine(record *Record, line string, ofRecord, ofOther func(uint64)) {
-	named := false
+// keysOfLine calls visitRecord for each uuid on a line. If there is none and the line is not blank,
+// it calls visitOther with a hash of the line's text.
+func keysOfLine(record *Record, line string, visitRecord, visitOther func(uint64)) {
+	hasUUID := false
 	record.Each(line, func(r *Record) {
 		if r.uuid != "" {
-			named = true
-			ofRecord(text.Hash(r.UUID()))
+			hasUUID = true
+			visitRecord(text.Hash(r.UUID()))
 		}
 	})
-	if content := skipPadding(line); !named && content != "" {
-		ofOther(text.Hash(strings.TrimRight(content, space)))
+	if content := skipPadding(line); !hasUUID && content != "" {
+		visitOther(text.Hash(strings.TrimRight(content, space)))
 	}
 }
 
-// Covers reports whether k has every record of other. A file with no uuids goes by its lines.
+// Covers reports whether k has every record of other. If neither has any uuids, their other lines are compared.
 func (k Keys) Covers(other Keys) bool {
-	theirs, ours := other.records, k.records
-	if len(theirs) == 0 {
-		theirs, ours = other.others, k.others
+	ours, theirs := k.records, other.records
+	if len(ours) == 0 && len(theirs) == 0 {
+		ours, theirs = k.others, other.others
 	}
 	for key := range theirs {
-		if !ours[key] && (len(other.records) > 0 || len(k.records) == 0) {
+		if !ours[key] {
 			return false
 		}
 	}
@@ -70,7 +74,9 @@ func (k Keys) Covers(other Keys) bool {
 
 // Lacks reports whether a line holds something that k does not have.
 func (k Keys) Lacks(line string) (lacks bool) {
-	keysOfLine(new(Record), line, func(key uint64) { lacks = lacks || !k.records[key] }, func(key uint64) { lacks = !k.others[key] })
+	checkRecord := func(key uint64) { lacks = lacks || !k.records[key] }
+	checkOther := func(key uint64) { lacks = !k.others[key] }
+	keysOfLine(new(Record), line, checkRecord, checkOther)
 	return lacks
 }
 
@@ -83,43 +89,3 @@ func (k Keys) Lacking(f sessions.File, visit func(sessions.Line) error) error {
 		return nil
 	})
 }
-
-// Relation is how another copy of a session stands to ours. With neither flag, both went on by themselves.
-type Relation struct {
-	// Covers is set when theirs has every record of ours, and Covered for the reverse.
-	Covers, Covered bool
-	// firstNew is the first record that only theirs has.
-	firstNew uint64
-}
-
-// Relate compares two copies of a session, subagents included.
-func Relate(ours, theirs *sessions.Session) (r Relation, err error) {
-	keys := [2]Keys{}
-	for i, s := range []*sessions.Session{ours, theirs} {
-		keys[i] = Keys{map[uint64]bool{}, map[uint64]bool{}}
-		for _, name := range append([]string{""}, s.Subagents()...) {
-			f, err := s.OpenFile(name)
-			if err != nil {
-				return r, err
-			}
-			err = keys[i].read(f, func(key uint64) {
-				if i == 1 && r.firstNew == 0 && !keys[0].records[key] {
-					r.firstNew = key
-				}
-			})
-			if _ = f.Close(); err != nil {
-				return r, err
-			}
-		}
-	}
-	r.Covers, r.Covered = keys[1].Covers(keys[0]), keys[0].Covers(keys[1])
-	return r, nil
-}
-
-// ForkID is the id for their line. It is the same however far that line has gone on, and on every machine.
-func (r Relation) ForkID(id string) string {
-	return uuid.NewHash(sha256.New(), uuid.Nil, fmt.Append(nil, id, " ", r.firstNew), 4).String()
-}
-
-// ForkTitle is the title of a session's copy.
-func ForkTitle(title string) string { return text.OneLine(title, 120) + " (fork)" }

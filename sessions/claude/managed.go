@@ -44,7 +44,7 @@ func (h Home) ManagedSetting(path string) (setting gjson.Result, file string) {
 	return gjson.Result{}, ""
 }
 
-// settingsText is empty for a file that is missing or blank.
+// settingsText reads a settings file. It is empty for one that is missing or blank.
 func settingsText(name string) string {
 	data, _ := disk.ReadSmall(name, largestSettings)
 	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))

@@ -80,10 +80,7 @@ func Merge(older, newer Outline, preference Preference) Merged {
 	return m.merged
 }
 
-func (o Outline) has(key uint64) bool {
-	return slices.ContainsFunc(o.lines, func(line outlinedLine) bool { return line.key == key })
-}
-
+// hasOwnMessage reports whether any of the lines is a message that the other copy lacks.
 func hasOwnMessage(lines []outlinedLine, matches []int) bool {
 	for i, line := range lines {
 		if line.kind == messageLine && matches[i] == unmatched {
@@ -98,6 +95,7 @@ func (m *merger) match(older, newer int) {
 	m.inOlder[newer] = older
 }
 
+// matchMessages pairs the messages that have the same uuid.
 func (m *merger) matchMessages() {
 	byKey := make(map[uint64]int, len(m.older))
 	for i, line := range m.older {
@@ -177,7 +175,7 @@ func (m *merger) matchEditedLines() {
 }
 
 // placeNewLines lists the lines that only the newer copy has, by the index of the older line that they go before.
-func (m *merger) placeNewLines(first bool) map[int][]int {
+func (m *merger) placeNewLines(newerGoesFirst bool) map[int][]int {
 	insertions := map[int][]int{}
 	var waiting []int
 	for j, line := range m.newer {
@@ -192,7 +190,7 @@ func (m *merger) placeNewLines(first bool) map[int][]int {
 			waiting = append(waiting, j)
 		}
 	}
-	if first {
+	if newerGoesFirst {
 		insertions[0] = waiting
 	} else {
 		insertions[len(m.older)] = waiting
@@ -204,37 +202,45 @@ func (m *merger) placeNewLines(first bool) map[int][]int {
 func (m *merger) takeBetter(index int, preference Preference) {
 	older := m.older[index]
 	if m.inNewer[index] == unmatched {
-		m.merged.Lost = m.merged.Lost || older.kind >= metadataLine
+		m.merged.Lost = m.merged.Lost || older.kind == metadataLine || older.kind == messageLine
 		m.merged.Replaced = m.merged.Replaced || older.kind == junkLine
-		m.take(older, false)
+		m.take(older.stretch())
 		return
 	}
 	newer := m.newer[m.inNewer[index]]
 	switch {
 	case newer.content == older.content:
-		m.take(older, false)
+		m.take(older.stretch())
 	case newer.holdsLessThan(older) && (preference == PreferFuller || newer.damaged):
 		m.merged.Slimmed = true
-		m.take(older, false)
+		m.take(older.stretch())
 	default:
 		m.merged.Replaced = true
-		m.take(newer, true)
+		m.takeNewer(m.inNewer[index])
 	}
 }
 
+// takeNewer adds lines of the newer copy to the merged file.
 func (m *merger) takeNewer(indexes ...int) {
 	for _, j := range indexes {
-		m.take(m.newer[j], true)
+		stretch := m.newer[j].stretch()
+		stretch.FromNewer = true
+		m.take(stretch)
 	}
 }
 
-func (m *merger) take(line outlinedLine, fromNewer bool) {
-	stretch := Stretch{FromNewer: fromNewer, From: line.from, To: line.to, Unterminated: !line.terminated}
+// stretch is the stretch that holds just this line.
+func (l outlinedLine) stretch() Stretch {
+	return Stretch{From: l.from, To: l.to, Unterminated: !l.terminated}
+}
+
+// take adds a stretch to the merged file, and joins it to the last one if it continues that.
+func (m *merger) take(stretch Stretch) {
 	if n := len(m.merged.Stretches); n > 0 {
 		last := &m.merged.Stretches[n-1]
-		if last.FromNewer == fromNewer && last.To == line.from {
-			stretch.From = last.From
-			*last = stretch
+		if last.FromNewer == stretch.FromNewer && last.To == stretch.From {
+			last.To = stretch.To
+			last.Unterminated = stretch.Unterminated
 			return
 		}
 	}

@@ -3,40 +3,44 @@ package claude
 import (
 	"strings"
 
-	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
 
+// messages visits the messages that the record holds. line is the one that the record is on.
 func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 	if r.meta {
 		return
 	}
+	// Only the first prompt of a record starts a turn.
 	startsTurn := r.kind == "user" && r.toolResult == "" && !r.sidechain
-	emit := func(e sessions.Message) {
-		if e.Text != "" || e.Kind == sessions.ToolCall || e.Kind == sessions.ToolResult {
-			e.Offset, e.End, e.Time = line.Offset, line.End(), r.Time()
-			e.FromSubagent = r.sidechain
-			if e.Kind == sessions.Prompt {
-				e.Gist, e.StartsTurn = gistOf(e.Text), startsTurn
-				startsTurn = false
-			}
-			if e.StartsTurn && r.parent != "" {
-				e.Follows = text.Hash(string(r.parent))
-			}
-			if e.Kind == sessions.Notice {
-				e.Stop = stopIn(e.Text)
-			}
-			visit(e)
+	emit := func(m sessions.Message) {
+		if m.Text == "" && m.Kind != sessions.ToolCall && m.Kind != sessions.ToolResult {
+			return
 		}
+		m.Offset = line.Offset
+		m.End = line.End()
+		m.Time = r.Time()
+		m.FromSubagent = r.sidechain
+		switch m.Kind {
+		case sessions.Prompt:
+			m.Gist = gistOf(m.Text)
+			m.StartsTurn = startsTurn
+			startsTurn = false
+		case sessions.Notice:
+			m.Stop = stopIn(m.Text)
+		}
+		if m.StartsTurn && r.parent != "" {
+			m.Follows = text.Hash(string(r.parent))
+		}
+		visit(m)
 	}
 	switch r.kind {
 	case "user", "assistant":
 		eachBlock(r.message.Get("content"), func(b block) { r.blockMessages(&b, emit) })
 	case "system":
 		if r.subtype == `"local_command"` {
-			kind, text := unwrap(r.content.Text())
-			emit(sessions.Message{Kind: max(kind, sessions.Command), Text: text})
+			emit(r.localCommandMessage())
 		}
 	case "attachment":
 		// A prompt typed while the model was working is recorded as an attachment.
@@ -46,6 +50,16 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 	}
 }
 
+// localCommandMessage reads a command that the client ran by itself, or that command's output.
+func (r *Record) localCommandMessage() sessions.Message {
+	kind, content := unwrap(r.content.Text())
+	if kind == sessions.Prompt {
+		kind = sessions.Command // It lacks the usual tags, but was never sent to the model.
+	}
+	return sessions.Message{Kind: kind, Text: content}
+}
+
+// stopIn says whether a notice ends its turn early, and why.
 func stopIn(notice string) sessions.Stop {
 	switch {
 	case notice == interruptedNotice:
@@ -56,47 +70,7 @@ func stopIn(notice string) sessions.Stop {
 	return sessions.NotStopped
 }
 
-// block is one element of a message's content.
-type block struct {
-	raw                                    rawjson.Value
-	kind                                   string
-	text, id, name, input, content, source rawjson.Value
-	failed                                 bool
-}
-
-// eachBlock takes content as a string or as an array of blocks.
-func eachBlock(content rawjson.Value, visit func(block)) {
-	if content.IsString() {
-		visit(block{raw: content, kind: "text", text: content})
-	}
-	content.Items(func(item rawjson.Value) {
-		b := block{raw: item}
-		item.Members(b.set)
-		visit(b)
-	})
-}
-
-func (b *block) set(key string, v rawjson.Value) {
-	switch key {
-	case "type":
-		b.kind = v.Text()
-	case "text", "thinking":
-		b.text = v
-	case "id", "tool_use_id":
-		b.id = v
-	case "name":
-		b.name = v
-	case "input":
-		b.input = v
-	case "content":
-		b.content = v
-	case "source":
-		b.source = v
-	case "is_error":
-		b.failed = v == "true"
-	}
-}
-
+// blockMessages emits the messages that one block of the record holds.
 func (r *Record) blockMessages(b *block, emit func(sessions.Message)) {
 	if r.options.OnlyDialogue && b.kind != "text" && b.kind != "tool_use" {
 		return
@@ -105,60 +79,75 @@ func (r *Record) blockMessages(b *block, emit func(sessions.Message)) {
 	case "text":
 		emit(r.textMessage(b.text.Text()))
 	case "thinking":
-		emit(sessions.Message{Kind: sessions.Thinking, Text: strings.TrimSpace(b.text.TextIn(&r.room))})
+		emit(sessions.Message{Kind: sessions.Thinking, Text: strings.TrimSpace(b.text.TextIn(&r.scratch))})
 	case "image":
 		emit(b.image())
 	case "tool_use", "server_tool_use":
-		emit(sessions.Message{Kind: sessions.ToolCall, Name: b.name.Text(), CallID: b.id.Text(), Call: r.describeCall(b.name.Text(), b.input)})
+		tool := b.name.Text()
+		emit(sessions.Message{Kind: sessions.ToolCall, Name: tool, CallID: b.id.Text(), Call: r.describeCall(tool, b.input)})
 	case "tool_result":
-		var texts []string
-		var images []sessions.Message
-		eachBlock(b.content, func(part block) {
-			switch part.kind {
-			case "text":
-				texts = append(texts, withoutReminders(part.text.TextIn(&r.room)))
-			case "image":
-				images = append(images, part.image())
-			}
-		})
-		output := strings.Join(texts, "\n")
-		emit(sessions.Message{Kind: sessions.ToolResult, Text: output, CallID: b.id.Text(), Failed: b.failed, Result: r.describeResult(output, b.failed)})
-		for _, image := range images {
-			image.CallID = b.id.Text()
-			emit(image)
-		}
+		r.resultMessages(b, emit)
 	}
 }
 
-func (b *block) image() sessions.Message {
-	return sessions.Message{Kind: sessions.Image, Name: b.source.Get("media_type").Text(), Text: b.source.Get("data").Text()}
+// resultMessages emits a tool result, and then each image in it.
+func (r *Record) resultMessages(b *block, emit func(sessions.Message)) {
+	var texts []string
+	var images []sessions.Message
+	eachBlock(b.content, func(part block) {
+		switch part.kind {
+		case "text":
+			texts = append(texts, withoutReminders(part.text.TextIn(&r.scratch)))
+		case "image":
+			images = append(images, part.image())
+		}
+	})
+	output := strings.Join(texts, "\n")
+	callID := b.id.Text()
+	emit(sessions.Message{
+		Kind:   sessions.ToolResult,
+		Text:   output,
+		CallID: callID,
+		Failed: b.failed,
+		Result: r.describeResult(output, b.failed),
+	})
+	for _, image := range images {
+		image.CallID = callID
+		emit(image)
+	}
 }
 
-func (r *Record) textMessage(text string) sessions.Message {
+// textMessage works out who wrote a text block: the model, a person or the client.
+func (r *Record) textMessage(content string) sessions.Message {
 	switch {
 	case r.kind == "assistant" && r.message.Get("model") == syntheticModel:
-		return sessions.Message{Kind: sessions.Notice, Text: strings.TrimSpace(text)}
+		return sessions.Message{Kind: sessions.Notice, Text: strings.TrimSpace(content)}
 	case r.kind == "assistant":
-		return sessions.Message{Kind: sessions.Reply, Text: strings.TrimSpace(text)}
+		return sessions.Message{Kind: sessions.Reply, Text: strings.TrimSpace(content)}
 	case r.compactSummary:
-		return sessions.Message{Kind: sessions.Compaction, Text: compactionSummary(text)}
+		return sessions.Message{Kind: sessions.Compaction, Text: compactionSummary(content)}
 	}
-	kind, text := unwrap(text)
-	if origin := r.origin.Get("kind"); kind == sessions.Prompt && origin != "" && origin != `"human"` {
+	kind, readable := unwrap(content)
+	origin := r.origin.Get("kind")
+	isFromPerson := origin == "" || origin == `"human"`
+	if kind == sessions.Prompt && !isFromPerson {
 		kind = sessions.Notice
 	}
-	return sessions.Message{Kind: kind, Text: text}
+	return sessions.Message{Kind: kind, Text: readable}
 }
 
+// compactionClosings start the paragraphs that the client adds after a summary.
+var compactionClosings = []string{"\nIf you need specific details", "\nPlease continue the conversation", "\nContinue the conversation"}
+
 // compactionSummary drops the client's own words from around the model's summary.
-func compactionSummary(text string) string {
-	if strings.HasPrefix(text, "This session is being continued") {
-		if _, summary, ok := strings.Cut(text, "\n"); ok {
-			text = strings.TrimPrefix(strings.TrimSpace(summary), "Summary:")
+func compactionSummary(content string) string {
+	if strings.HasPrefix(content, "This session is being continued") {
+		if _, summary, ok := strings.Cut(content, "\n"); ok {
+			content = strings.TrimPrefix(strings.TrimSpace(summary), "Summary:")
 		}
 	}
-	for _, closing := range []string{"\nIf you need specific details", "\nPlease continue the conversation", "\nContinue the conversation"} {
-		text, _, _ = strings.Cut(text, closing)
+	for _, closing := range compactionClosings {
+		content, _, _ = strings.Cut(content, closing)
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(content)
 }

@@ -2,8 +2,8 @@ package claude
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
-	"time"
 
 	"ccs/internal/rawjson"
 	"ccs/internal/text"
@@ -59,9 +59,13 @@ func (l outlinedLine) holdsLessThan(other outlinedLine) bool {
 	return l.weight < other.weight
 }
 
-// Reaches reports whether the file has a record at a line of at least this number, counted from 1.
+// Reaches reports whether the record with this uuid hash stands on the given line, counted from 1, or on a later one.
 func (o Outline) Reaches(record uint64, line int64) bool {
-	return line >= 1 && line <= int64(len(o.lines)) && Outline{lines: o.lines[line-1:]}.has(record)
+	if line < 1 || line > int64(len(o.lines)) {
+		return false
+	}
+	rest := Outline{lines: o.lines[line-1:]}
+	return rest.has(record)
 }
 
 // Damaged reports whether any line is torn, or is not a record.
@@ -86,7 +90,7 @@ func (o Outline) Restarts() (offsets []int64) {
 	return offsets
 }
 
-// OutlineOf reads a file.
+// OutlineOf reads a file of records and describes its lines.
 func OutlineOf(f sessions.File) (Outline, error) {
 	o := outliner{repeats: map[uint64]uint64{}}
 	err := sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
@@ -96,6 +100,7 @@ func OutlineOf(f sessions.File) (Outline, error) {
 	return o.Outline, err
 }
 
+// outliner builds an Outline, one line at a time.
 type outliner struct {
 	Outline
 	splicer Splicer
@@ -105,14 +110,16 @@ type outliner struct {
 
 var contentSeed = maphash.MakeSeed()
 
+// add describes the next line. It leaves out a last line that is still being written.
 func (o *outliner) add(line sessions.Line) {
 	outlined := outlinedLine{from: line.Offset, to: line.End(), terminated: line.Terminated()}
 	var id uint64
-	s := &o.splicer
-	s.line, s.replacements = line.Text, s.replacements[:0]
-	hasJunk := s.record.Each(line.Text, func(r *Record) {
-		s.blankOutPlaces(r)
-		outlined.kind, outlined.recordType = max(outlined.kind, kindOf(r)), text.Hash(r.kind)
+	splicer := &o.splicer
+	splicer.startLine(line.Text)
+	hasJunk := splicer.record.Each(line.Text, func(r *Record) {
+		splicer.blankOutPlaces(r)
+		outlined.kind = max(outlined.kind, kindOf(r))
+		outlined.recordType = text.Hash(r.kind)
 		outlined.damaged = outlined.damaged || strings.IndexByte(string(r.raw), 0) >= 0
 		if r.uuid == "" {
 			return
@@ -138,8 +145,9 @@ func (o *outliner) add(line sessions.Line) {
 
 	var content contentHash
 	content.hash.SetSeed(contentSeed)
-	_ = s.flush(&content) // A hash takes anything.
-	outlined.content, outlined.weight = content.hash.Sum64(), content.length
+	_ = splicer.flush(&content) // Writing to a hash cannot fail.
+	outlined.content = content.hash.Sum64()
+	outlined.weight = content.length
 	outlined.key = outlined.content
 	if outlined.kind == messageLine {
 		outlined.key = id + o.repeats[id]
@@ -186,10 +194,10 @@ type contentHash struct {
 	inString, escaped bool
 }
 
-func (c *contentHash) WriteString(text string) (int, error) {
+func (c *contentHash) WriteString(json string) (int, error) {
 	start := 0
-	for i := range len(text) {
-		switch char := text[i]; {
+	for i := range len(json) {
+		switch char := json[i]; {
 		case c.escaped:
 			c.escaped = false
 		case c.inString && char == '\\':
@@ -197,71 +205,20 @@ func (c *contentHash) WriteString(text string) (int, error) {
 		case char == '"':
 			c.inString = !c.inString
 		case !c.inString && char <= ' ':
-			c.add(text[start:i])
+			c.add(json[start:i])
 			start = i + 1
 		}
 	}
-	c.add(text[start:])
-	return len(text), nil
+	c.add(json[start:])
+	return len(json), nil
 }
 
-func (c *contentHash) add(text string) {
-	_, _ = c.hash.WriteString(text)
-	c.length += int64(len(text))
+func (c *contentHash) add(json string) {
+	_, _ = c.hash.WriteString(json)
+	c.length += int64(len(json))
 }
 
-// FirstRecord is Outline.First, for which it reads only the start of the file.
-func FirstRecord(f sessions.File) (first uint64, err error) {
-	err = Records(f, 0, f.Size(), func(_ sessions.Line, r *Record) error {
-		if r.uuid == "" {
-			return nil
-		}
-		first = text.Hash(r.UUID())
-		return sessions.ErrStop
-	})
-	return first, err
-}
-
-// LastRecord gives a hash of the uuid of the last record that has one, and counts the line feeds from its start on.
-func LastRecord(f sessions.File) (last uint64, lineFeeds int64, err error) {
-	var record Record
-	for end := f.Size(); end > 0 && last == 0; {
-		start, err := sessions.LineStart(f, 0, end-1)
-		if err != nil {
-			return 0, 0, err
-		}
-		err = sessions.Lines(f, start, end, func(line sessions.Line) error {
-			if line.Terminated() {
-				lineFeeds++
-			}
-			record.Each(line.Text, func(r *Record) {
-				if r.uuid != "" {
-					last = text.Hash(r.UUID())
-				}
-			})
-			return nil
-		})
-		if err != nil {
-			return 0, 0, err
-		}
-		end = start
-	}
-	return last, lineFeeds, nil
-}
-
-// Turn is a prompt, a reply or a tool result.
-type Turn struct {
-	// Hash is of its uuid, which a fork keeps.
-	Hash uint64
-	At   time.Time
-}
-
-// Turns visits those of a file.
-func Turns(f sessions.File, visit func(Turn)) error {
-	return Records(f, 0, f.Size(), func(_ sessions.Line, r *Record) error {
-		if r.uuid != "" && (r.kind == "user" || r.kind == "assistant") {
-			visit(Turn{Hash: text.Hash(r.UUID()), At: r.Time()})
-		}
-		return nil
-	})
+// has reports whether any line has the key.
+func (o Outline) has(key uint64) bool {
+	return slices.ContainsFunc(o.lines, func(line outlinedLine) bool { return line.key == key })
 }

@@ -10,7 +10,7 @@ import (
 // isOwnDomain tells this system from a Linux container that shares its data dir.
 func isOwnDomain(domain string) bool { return strings.HasPrefix(domain, "darwin") }
 
-// isAlive takes a process that started after the entry was registered for a reused pid.
+// isAlive reports whether a registered client still runs. A process that started after it registered has only reused its pid.
 func isAlive(pid int, _ string, registeredAt int64) bool {
 	if pid <= 0 || errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
 		return false

@@ -15,7 +15,7 @@ func isOwnDomain(domain string) bool {
 	return domain == "linux:"+strings.TrimSpace(string(machine))+":"+namespace
 }
 
-// isAlive compares start times too, because pids are reused.
+// isAlive reports whether a registered client still runs. It compares start times too, because pids are reused.
 func isAlive(pid int, started string, _ int64) bool {
 	fields := statFields(pid)
 	if len(fields) <= startTimeField {
@@ -28,6 +28,7 @@ func isAlive(pid int, started string, _ int64) bool {
 // Fields 3, 4 and 22 of proc(5), counted from the end of the command's name, which may hold spaces.
 const stateField, parentField, startTimeField = 0, 1, 19
 
+// statFields returns the fields of /proc/PID/stat that follow the command's name, or none if it cannot be read.
 func statFields(pid int) []string {
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	return strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))

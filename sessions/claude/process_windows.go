@@ -13,7 +13,7 @@ func isOwnDomain(domain string) bool {
 	return isWindowsHost(domain, host)
 }
 
-// isAlive takes a process that started after the entry was registered for a reused pid.
+// isAlive reports whether a registered client still runs. A process that started after it registered has only reused its pid.
 func isAlive(pid int, _ string, registeredAt int64) bool {
 	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION|windows.SYNCHRONIZE, false, uint32(pid))
 	if err != nil {

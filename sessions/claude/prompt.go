@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"ccs/internal/text"
@@ -13,94 +14,114 @@ var (
 		"system-reminder", "local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics",
 		"user-prompt-submit-hook", "session-start-hook",
 	}
-	outputTags = []string{"local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"}
+	outputTags = []struct{ stdout, stderr string }{
+		{stdout: "local-command-stdout", stderr: "local-command-stderr"},
+		{stdout: "bash-stdout", stderr: "bash-stderr"},
+	}
 )
 
 const interruptedNotice = "Interrupted"
-
-const space = " \t\r\n"
 
 const planPreamble = "Implement the following plan"
 
 // unwrap says what a user text is, and returns the part of it that a person would read.
 // That is empty for the client's own boilerplate.
-func unwrap(text string) (sessions.Kind, string) {
-	text = strings.TrimSpace(text)
-	for stripped := true; stripped && strings.HasPrefix(text, "<"); {
-		stripped = false
-		for _, tag := range hiddenTags {
-			if opens(text, tag) {
-				_, text, _ = strings.Cut(text, "</"+tag+">")
-				text, stripped = strings.TrimSpace(text), true
-			}
-		}
-	}
+func unwrap(content string) (sessions.Kind, string) {
+	content = withoutHiddenTags(content)
 	switch {
-	case strings.HasPrefix(text, "Caveat: The messages below"):
+	case strings.HasPrefix(content, "Caveat: The messages below"):
 		return sessions.Notice, ""
-	case strings.HasPrefix(text, "[Request interrupted"):
+	case strings.HasPrefix(content, "[Request interrupted"):
 		return sessions.Notice, interruptedNotice
-	case !strings.HasPrefix(text, "<"):
-		return sessions.Prompt, withoutReminders(text)
-	case opens(text, "command-name"), opens(text, "command-message"):
-		name := "/" + strings.TrimPrefix(inTag(text, "command-name"), "/")
-		return sessions.Command, strings.TrimSpace(name + " " + inTag(text, "command-args"))
-	case opens(text, "bash-input"):
-		return sessions.Command, "!" + inTag(text, "bash-input")
-	case opens(text, "user-memory-input"):
-		return sessions.Command, "#" + inTag(text, "user-memory-input")
-	case opens(text, "task-notification"):
-		return sessions.Notice, inTag(text, "summary")
+	case !strings.HasPrefix(content, "<"):
+		return sessions.Prompt, withoutReminders(content)
+	case startsWithTag(content, "command-name"), startsWithTag(content, "command-message"):
+		name := "/" + strings.TrimPrefix(inTag(content, "command-name"), "/")
+		return sessions.Command, strings.TrimSpace(name + " " + inTag(content, "command-args"))
+	case startsWithTag(content, "bash-input"):
+		return sessions.Command, "!" + inTag(content, "bash-input")
+	case startsWithTag(content, "user-memory-input"):
+		return sessions.Command, "#" + inTag(content, "user-memory-input")
+	case startsWithTag(content, "task-notification"):
+		return sessions.Notice, inTag(content, "summary")
 	}
-	for i, tag := range outputTags {
-		if opens(text, tag) {
-			output := inTag(text, tag)
-			if i%2 == 0 {
-				output += "\n" + inTag(text, outputTags[i+1])
-			}
+	for _, tags := range outputTags {
+		if startsWithTag(content, tags.stdout) {
+			output := inTag(content, tags.stdout) + "\n" + inTag(content, tags.stderr)
 			return sessions.CommandOutput, strings.TrimSpace(output)
 		}
+		if startsWithTag(content, tags.stderr) {
+			return sessions.CommandOutput, inTag(content, tags.stderr)
+		}
 	}
-	return sessions.Prompt, withoutReminders(text)
+	return sessions.Prompt, withoutReminders(content)
 }
 
-func opens(text, tag string) bool {
-	return len(text) > len(tag)+1 && text[0] == '<' && text[len(tag)+1] == '>' && text[1:len(tag)+1] == tag
+// withoutHiddenTags trims a user text, and drops the elements that the client put before it.
+func withoutHiddenTags(content string) string {
+	for {
+		content = strings.TrimSpace(content)
+		i := slices.IndexFunc(hiddenTags, func(tag string) bool { return startsWithTag(content, tag) })
+		if i < 0 {
+			return content
+		}
+		_, content, _ = strings.Cut(content, "</"+hiddenTags[i]+">")
+	}
 }
 
-func inTag(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return strings.TrimSpace(text)
+// startsWithTag reports whether content starts with <tag>. It builds no string, since it runs for every prompt.
+func startsWithTag(content, tag string) bool {
+	return len(content) > len(tag)+1 && content[0] == '<' && content[len(tag)+1] == '>' && content[1:len(tag)+1] == tag
+}
+
+// inTag returns the text of the first <tag> element, or nothing.
+func inTag(content, tag string) string {
+	_, content, _ = strings.Cut(content, "<"+tag+">")
+	content, _, _ = strings.Cut(content, "</"+tag+">")
+	return strings.TrimSpace(content)
 }
 
 // withoutReminders drops the notes that the client adds to the end of prompts and tool results.
-func withoutReminders(text string) string {
+func withoutReminders(content string) string {
 	for {
-		trimmed := strings.TrimRight(text, space)
+		trimmed := strings.TrimRight(content, space)
 		if !strings.HasSuffix(trimmed, "</system-reminder>") {
-			return text
+			return content
 		}
 		start := strings.LastIndex(trimmed, "<system-reminder>")
 		if start < 0 {
-			return text
+			return content
 		}
-		text = strings.TrimRight(trimmed[:start], space)
+		content = strings.TrimRight(trimmed[:start], space)
 	}
 }
 
+// maxTitle is the length, in characters, of the longest title that ccs derives from a transcript.
 const maxTitle = 200
 
+// titleOf makes a one-line title of a prompt.
 func titleOf(prompt string) string { return text.OneLine(gistOf(prompt), maxTitle) }
 
 // gistOf is a prompt as it is, except that a plan that the client pasted gives its heading.
 func gistOf(prompt string) string {
-	if plan, ok := strings.CutPrefix(prompt, planPreamble); ok {
-		if heading := text.Heading(plan); heading != "" {
-			prompt = heading
-		} else if plan = strings.TrimLeft(plan, ":#"+space); plan != "" {
-			prompt, _, _ = strings.Cut(plan, " ##") // A last-prompt record has the plan on one line.
-		}
+	plan, isPlan := strings.CutPrefix(prompt, planPreamble)
+	if !isPlan {
+		return prompt
 	}
-	return prompt
+	if heading := text.Heading(plan); heading != "" {
+		return heading
+	}
+	// A last-prompt record has the whole plan on one line, so the heading ends where the next begins.
+	plan = strings.TrimLeft(plan, ":#"+space)
+	if plan == "" {
+		return prompt
+	}
+	heading, _, _ := strings.Cut(plan, " ##")
+	return heading
+}
+
+// isCommand tells a slash command from a prompt that starts with a path.
+func isCommand(typed string) bool {
+	name, _, _ := strings.Cut(typed, " ")
+	return strings.HasPrefix(name, "/") && strings.Count(name, "/") == 1
 }

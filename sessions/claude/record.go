@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 // Record is one JSON object of a transcript, cut into its top-level members.
 // Like its line, it is only valid during the visit.
 type Record struct {
+	// raw is the whole object, and kind is its "type".
 	raw  rawjson.Value
 	kind string
 
@@ -18,11 +20,13 @@ type Record struct {
 	message, toolResult, content, data, attachment, origin                   rawjson.Value
 
 	meta, sidechain, compactSummary bool
-	// options and room are the reader's, and no members. Long texts are decoded into room.
+
+	// These two come from whoever reads the record, not from the JSON. Long texts are decoded into scratch.
 	options sessions.ReadOptions
-	room    []byte
+	scratch []byte
 }
 
+// set stores one member of the object, if it is one that ccs uses.
 func (r *Record) set(key string, v rawjson.Value) {
 	switch key {
 	case "type":
@@ -66,10 +70,12 @@ func (r *Record) set(key string, v rawjson.Value) {
 	}
 }
 
-func (r *Record) parse(text string) bool {
+// parse reads the object that json starts with, and reports whether it is whole.
+func (r *Record) parse(json string) bool {
 	*r = Record{}
-	r.raw = rawjson.Value(text[:rawjson.Members(text, r.set)])
-	return r.raw != ""
+	length := rawjson.Members(json, r.set)
+	r.raw = rawjson.Value(json[:length])
+	return length > 0
 }
 
 // UUID is empty for metadata records.
@@ -85,28 +91,41 @@ func (r *Record) Time() time.Time {
 // also held something that is not a record.
 func (r *Record) Each(line string, visit func(*Record)) (damaged bool) {
 	line = skipPadding(line)
-	for line != "" && r.parse(line) {
+	for line != "" {
+		if !r.parse(line) {
+			r.salvage(line, visit)
+			return true
+		}
 		line = skipPadding(line[len(r.raw):])
 		visit(r)
 	}
-	if line == "" {
-		return false
-	}
-	// Half a record followed by whole ones. A nested object of the half has no id of its own.
+	return false
+}
+
+// salvage visits the whole records that follow a torn one on the same line. It finds them from the end.
+func (r *Record) salvage(line string, visit func(*Record)) {
 	var salvaged []string
-	for rest := line; ; {
-		start := lastObject(rest)
-		if start <= 0 || !r.parse(rest[start:]) || r.kind == "" || r.session == "" && r.uuid == "" {
+	for {
+		start := lastObject(line)
+		if start <= 0 {
 			break
 		}
-		salvaged, rest = append(salvaged, rest[start:]), rest[:start]
+		isWhole := r.parse(line[start:])
+		// An object that is nested in the torn record is whole too, but has no id of its own.
+		hasID := r.session != "" || r.uuid != ""
+		if !isWhole || r.kind == "" || !hasID {
+			break
+		}
+		salvaged = append(salvaged, line[start:])
+		line = line[:start]
 	}
-	for i := len(salvaged) - 1; i >= 0; i-- {
-		r.parse(salvaged[i])
+	for _, object := range slices.Backward(salvaged) {
+		r.parse(object)
 		visit(r)
 	}
-	return true
 }
+
+const space = " \t\r\n"
 
 // skipPadding drops white space, a byte order mark, and the NULs that a crash can leave.
 func skipPadding(text string) string {
@@ -125,7 +144,8 @@ func lastObject(text string) int {
 	if !strings.HasSuffix(text, "}") {
 		return -1
 	}
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := len(text) - 1; i >= 0; i-- {
 		switch c := text[i]; {
 		case c == '"':
@@ -136,7 +156,8 @@ func lastObject(text string) int {
 		case c == '}':
 			depth++
 		case c == '{':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

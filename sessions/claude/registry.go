@@ -32,7 +32,7 @@ func (r Registry) Blocking(id string) *sessions.Process {
 	return r.unreadable
 }
 
-// ReadRegistry reads the entries, and never the key files beside them.
+// ReadRegistry finds out which sessions are running. It reads each client's PID.json, and never the key files beside those.
 func (h Home) ReadRegistry() Registry {
 	registry := Registry{bySession: map[string]*sessions.Process{}, byPID: map[int]*sessions.Process{}}
 	entries, err := os.ReadDir(h.Path(registryDir))
@@ -49,30 +49,31 @@ func (h Home) ReadRegistry() Registry {
 	return registry
 }
 
+// add reads one entry, and registers its process unless that is known to have ended.
 func (r *Registry) add(path string, pid int) {
-	data, err := disk.ReadSmall(path, 1<<20)
+	const largestEntry = 1 << 20
+	data, err := disk.ReadSmall(path, largestEntry)
 	if disk.IsMissing(err) {
 		return
 	}
 	entry := rawjson.Value(skipPadding(string(data)))
-	id := entry.Get("sessionId").Text()
-	if recorded := entry.Get("pid").Count(); recorded > 0 {
-		pid = int(recorded)
-	}
-	process := &sessions.Process{PID: pid, Busy: entry.Get("status") == `"busy"`, Tmux: entry.Get("tmux").Text()}
-	if job := entry.Get("jobId").Text(); entry.Get("kind").Text() == "bg" && IsID(job) && !strings.HasPrefix(job, "-") {
-		process.Job = job
-	}
-	switch domain := entry.Get("pidDomain").Text(); {
-	case rawjson.Members(string(entry), func(string, rawjson.Value) {}) == 0:
+	process := processIn(entry, pid)
+	isWhole := rawjson.Members(string(entry), func(string, rawjson.Value) {}) > 0
+	domain := entry.Get("pidDomain").Text()
+	startTime := strings.Trim(string(entry.Get("procStart")), `"`)
+	switch {
+	case !isWhole:
 		process.Unsure = path + " cannot be read"
 	case domain != "" && !isOwnDomain(domain):
 		process.Unsure = path + " is from another machine or container"
-	case !isAlive(pid, strings.Trim(string(entry.Get("procStart")), `"`), entry.Get("startedAt").Count()):
+	case !isAlive(process.PID, startTime, entry.Get("startedAt").Count()):
 		return
 	}
-	r.byPID[pid] = process
-	switch known := r.bySession[id]; {
+
+	r.byPID[process.PID] = process
+	id := entry.Get("sessionId").Text()
+	known := r.bySession[id]
+	switch {
 	case id == "" && process.Unsure != "":
 		r.unreadable = process
 	case id != "" && (known == nil || known.Unsure != ""):
@@ -80,15 +81,31 @@ func (r *Registry) add(path string, pid int) {
 	}
 }
 
+// processIn reads what an entry says of its client. pid is from the file's name, for an entry that records none.
+func processIn(entry rawjson.Value, pid int) *sessions.Process {
+	if recorded := entry.Get("pid").Count(); recorded > 0 {
+		pid = int(recorded)
+	}
+	process := &sessions.Process{PID: pid, Busy: entry.Get("status") == `"busy"`, Tmux: entry.Get("tmux").Text()}
+	// The job's id goes on a command line, where it must not look like an option.
+	job := entry.Get("jobId").Text()
+	if entry.Get("kind").Text() == "bg" && IsID(job) && !strings.HasPrefix(job, "-") {
+		process.Job = job
+	}
+	return process
+}
+
 // isWindowsHost reports whether a pid domain, which is "win32:HOST" on Windows, names the given host.
 func isWindowsHost(domain, host string) bool {
 	return host != "" && strings.EqualFold(domain, "win32:"+host)
 }
 
-// Lineage is a process and its ancestors.
+// Lineage lists a process and its ancestors, nearest first.
 func Lineage(pid int) (pids []int) {
-	for ; pid > 1 && len(pids) < 64; pid = parentOf(pid) {
+	const deepest = 64
+	for pid > 1 && len(pids) < deepest {
 		pids = append(pids, pid)
+		pid = parentOf(pid)
 	}
 	return pids
 }

@@ -45,6 +45,7 @@ type Splicer struct {
 	lastCwd, lastNewCwd string
 }
 
+// replacement puts a text in place of line[start:end].
 type replacement struct {
 	start, end int
 	with       string
@@ -52,11 +53,18 @@ type replacement struct {
 
 // Write writes a line with its replacements.
 func (s *Splicer) Write(w io.StringWriter, line string) error {
-	s.line, s.replacements = line, s.replacements[:0]
+	s.startLine(line)
 	s.record.Each(line, s.splice)
 	return s.flush(w)
 }
 
+// startLine forgets the last line and its replacements.
+func (s *Splicer) startLine(line string) {
+	s.line = line
+	s.replacements = s.replacements[:0]
+}
+
+// flush writes the line with its replacements. Of two that overlap, only the first applies.
 func (s *Splicer) flush(w io.StringWriter) error {
 	line := s.line
 	slices.SortFunc(s.replacements, func(a, b replacement) int { return cmp.Compare(a.start, b.start) })
@@ -77,12 +85,13 @@ func (s *Splicer) flush(w io.StringWriter) error {
 	return err
 }
 
-// replace takes a substring of the line.
+// replace plans to replace old, which must be a substring that shares the line's memory.
 func (s *Splicer) replace(old rawjson.Value, with string) {
 	start := rawjson.OffsetIn(s.line, old)
-	s.replacements = append(s.replacements, replacement{start, start + len(old), with})
+	s.replacements = append(s.replacements, replacement{start: start, end: start + len(old), with: with})
 }
 
+// splice plans the replacements in one record.
 func (s *Splicer) splice(r *Record) {
 	if s.NewID != "" && r.session.IsString() {
 		s.replace(r.session, rawjson.Quote(s.NewID))
@@ -94,7 +103,8 @@ func (s *Splicer) splice(r *Record) {
 		return
 	}
 	if string(r.cwd) != s.lastCwd {
-		s.lastCwd, s.lastNewCwd = strings.Clone(string(r.cwd)), s.rebased(r.cwd)
+		s.lastCwd = strings.Clone(string(r.cwd))
+		s.lastNewCwd = s.rebasedJSON(r.cwd)
 	}
 	if s.lastNewCwd != "" {
 		s.replace(r.cwd, s.lastNewCwd)
@@ -102,7 +112,7 @@ func (s *Splicer) splice(r *Record) {
 	switch r.kind {
 	case "relocated":
 		if s.Retract {
-			s.rebase(r.raw.Get("relocatedCwd"))
+			s.replacePath(r.raw.Get("relocatedCwd"))
 		}
 	case "file-history-snapshot", "file-history-delta":
 		r.checkpoints(s.repointCheckpoint)
@@ -120,16 +130,17 @@ func (s Splice) Rebase(path string) (rebased string, inside bool) {
 	return anypath.Rebase(path, s.From, s.To)
 }
 
-// rebased returns a path's replacement as JSON, or nothing if it stays.
-func (s *Splicer) rebased(v rawjson.Value) string {
+// rebasedJSON returns a path's replacement as JSON, or nothing if it stays.
+func (s *Splicer) rebasedJSON(v rawjson.Value) string {
 	if path, _ := s.Rebase(v.Text()); path != v.Text() {
 		return rawjson.Quote(path)
 	}
 	return ""
 }
 
-func (s *Splicer) rebase(v rawjson.Value) {
-	if with := s.rebased(v); with != "" {
+// replacePath plans to carry a path to the new directory, if it is in the old one.
+func (s *Splicer) replacePath(v rawjson.Value) {
+	if with := s.rebasedJSON(v); with != "" {
 		s.replace(v, with)
 	}
 }
@@ -143,26 +154,33 @@ func (r *Record) checkpoints(visit func(path, parent rawjson.Value)) {
 	tracked.Members(func(path string, backup rawjson.Value) {
 		if path != "" {
 			start := rawjson.OffsetIn(string(tracked), rawjson.Value(path))
-			visit(tracked[start-1:start+len(path)+1], backup.Get("realParentDir"))
+			quotedPath := tracked[start-1 : start+len(path)+1]
+			visit(quotedPath, backup.Get("realParentDir"))
 		}
 	})
 }
 
+// repointCheckpoint lets a checkpoint follow a renamed directory. In any other move, it makes a relative path
+// absolute, so that /rewind cannot overwrite a file of the same name in the new directory.
 func (s *Splicer) repointCheckpoint(path, parent rawjson.Value) {
 	name := path.Text()
 	_, wasHere := anypath.Within(s.From, parent.Text())
 	switch {
 	case s.Renamed && (wasHere || parent == "" || anypath.IsAbs(name)):
-		s.rebase(path)
-		s.rebase(parent)
+		s.replacePath(path)
+		s.replacePath(parent)
 	case anypath.IsAbs(name) || name == "":
+		// It does not depend on the session's directory.
 	case parent.Text() != "":
-		s.replace(path, rawjson.Quote(anypath.Join(parent.Text(), anypath.Base(slashedFor(s.From, name)))))
+		base := anypath.Base(slashedFor(s.From, name))
+		s.replace(path, rawjson.Quote(anypath.Join(parent.Text(), base)))
 	case s.From != "":
-		s.replace(path, rawjson.Quote(anypath.Join(anypath.Join(s.From, s.Subdir), slashedFor(s.From, name))))
+		oldDir := anypath.Join(s.From, s.Subdir)
+		s.replace(path, rawjson.Quote(anypath.Join(oldDir, slashedFor(s.From, name))))
 	}
 }
 
+// slashedFor gives a path that is relative to dir forward slashes. Outside Windows, a backslash is part of a name.
 func slashedFor(dir, relative string) string {
 	if anypath.IsWindowsPath(dir) {
 		return anypath.Slashed(relative)
@@ -170,61 +188,15 @@ func slashedFor(dir, relative string) string {
 	return relative
 }
 
+// repointToolResults points the paths of the session's own persisted outputs at the new sidecar folder.
 func (s *Splicer) repointToolResults(r *Record) {
 	r.persistedPaths(func(raw rawjson.Value, path string) {
 		owner, name := ToolResultAt(path)
-		if now := anypath.Join(s.Sidecar, ToolResultsDir+"/"+name); name != "" && now != path && (s.NewID != "" || owner.ID == s.Owner) {
-			quoted := rawjson.Quote(now)
+		isCarried := name != "" && (s.NewID != "" || owner.ID == s.Owner)
+		newPath := anypath.Join(s.Sidecar, ToolResultsDir+"/"+name)
+		if isCarried && newPath != path {
+			quoted := rawjson.Quote(newPath)
 			s.replace(raw, quoted[1:len(quoted)-1])
 		}
 	})
-}
-
-// persistedPaths visits the paths of a record's persisted outputs, each as it stands inside its JSON string.
-func (r *Record) persistedPaths(visit func(raw rawjson.Value, path string)) {
-	if !strings.Contains(string(r.message), persistedTag[1:len(persistedTag)-1]) {
-		return
-	}
-	inText := func(text rawjson.Value) {
-		decoded := persistedPathIn(text.Text())
-		_, rest, _ := strings.Cut(string(text), persistedPrefix)
-		if raw := rest[:escapedLineLength(rest)]; decoded != "" && raw != "" {
-			visit(rawjson.Value(raw), decoded)
-		}
-	}
-	eachBlock(r.message.Get("content"), func(b block) {
-		if b.kind == "tool_result" {
-			eachBlock(b.content, func(part block) { inText(part.text) })
-		}
-	})
-	if path := r.toolResult.Get("persistedOutputPath"); path.Text() != "" {
-		visit(path[1:len(path)-1], path.Text())
-	}
-}
-
-// escapedLineLength measures JSON string content up to its first line feed or its closing quote.
-func escapedLineLength(content string) int {
-	for i := 0; i < len(content); i++ {
-		switch {
-		case content[i] == '"', strings.HasPrefix(content[i:], `\n`):
-			return i
-		case content[i] == '\\':
-			i++
-		}
-	}
-	return 0
-}
-
-// ToolResultAt reads a recorded path as a file in some session's tool-results folder.
-// The name is empty if it is not one. The data dir may have been elsewhere at the time.
-func ToolResultAt(path string) (owner Place, name string) {
-	parts := anypath.Parts(path)
-	if len(parts) < 4 {
-		return Place{}, ""
-	}
-	parts = parts[len(parts)-4:]
-	if !IsName(parts[0]) || !IsID(parts[1]) || parts[2] != ToolResultsDir || !IsName(parts[3]) {
-		return Place{}, ""
-	}
-	return Place{Folder: parts[0], ID: parts[1]}, parts[3]
 }

@@ -9,8 +9,6 @@ import (
 	"ccs/sessions"
 )
 
-const teamConfigsDir = "teams"
-
 // teammate is a member of an agent team that runs as a client of its own, in a split pane.
 type teammate struct {
 	team, name, dir string
@@ -24,9 +22,9 @@ func (r *Registry) addTeammates(h Home) {
 	if len(r.byPID) == 0 {
 		return
 	}
-	teams, _ := os.ReadDir(h.Path(teamConfigsDir))
+	teams, _ := os.ReadDir(h.Path(teamsDir))
 	for _, team := range teams {
-		config, _ := disk.ReadSmall(h.Path(teamConfigsDir, team.Name(), "config.json"), 16<<20)
+		config, _ := disk.ReadSmall(h.Path(teamsDir, team.Name(), "config.json"), largestDescription)
 		for _, mate := range r.runningTeammates(rawjson.Value(skipPadding(string(config)))) {
 			for _, id := range mate.sessionIDs(h) {
 				if r.bySession[id] == nil {
@@ -37,6 +35,7 @@ func (r *Registry) addTeammates(h Home) {
 	}
 }
 
+// runningTeammates lists the split-pane members in a team's config, if the team's lead is running.
 func (r *Registry) runningTeammates(config rawjson.Value) (mates []teammate) {
 	// The pid counts where there is one, since the lead's session id changes with /clear.
 	lead := r.bySession[config.Get("leadSessionId").Text()]
@@ -88,7 +87,7 @@ func (t teammate) sessionIDs(h Home) (ids []string) {
 	return ids
 }
 
-// wrote goes by the transcript's first message.
+// wrote reports whether a transcript is this teammate's. Its first message names the team and the member.
 func (t teammate) wrote(path string) (wrote bool) {
 	f, err := disk.Open(path)
 	if err != nil {

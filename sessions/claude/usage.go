@@ -8,11 +8,13 @@ import (
 	"ccs/sessions"
 )
 
+// syntheticModel marks an assistant message that the client wrote itself, such as an API error.
 const syntheticModel = `"<synthetic>"`
 
-// usageOf reads an assistant message. Model shares the line's memory.
-func usageOf(message, fallbackID rawjson.Value) (u sessions.Usage, ok bool) {
-	id, model, counts := fallbackID, rawjson.Value(""), rawjson.Value("")
+// usageOf reads the tokens of an assistant message, if it has any. The Model shares the line's memory.
+func usageOf(message, fallbackID rawjson.Value) (usage sessions.Usage, ok bool) {
+	id := fallbackID
+	var model, counts rawjson.Value
 	message.Members(func(key string, v rawjson.Value) {
 		switch key {
 		case "id":
@@ -24,48 +26,50 @@ func usageOf(message, fallbackID rawjson.Value) (u sessions.Usage, ok bool) {
 		}
 	})
 	if !counts.IsObject() || model == syntheticModel {
-		return u, false
+		return usage, false
 	}
-	u.Message, u.Model = text.Hash(id.Text()), model.Text()
+	usage.Message = text.Hash(id.Text())
+	usage.Model = model.Text()
 	counts.Members(func(key string, v rawjson.Value) {
 		switch key {
 		case "input_tokens":
-			u.Tokens.Input = v.Count()
+			usage.Tokens.Input = v.Count()
 		case "output_tokens":
-			u.Tokens.Output = v.Count()
+			usage.Tokens.Output = v.Count()
 		case "cache_creation_input_tokens":
-			u.Tokens.CacheWrite = v.Count()
+			usage.Tokens.CacheWrite = v.Count()
 		case "cache_read_input_tokens":
-			u.Tokens.CacheRead = v.Count()
+			usage.Tokens.CacheRead = v.Count()
 		case "cache_creation":
-			u.LongCacheWrite = v.Get("ephemeral_1h_input_tokens").Count()
+			usage.LongCacheWrite = v.Get("ephemeral_1h_input_tokens").Count()
 		case "speed":
 			if v == `"fast"` {
-				u.Model += sessions.FastSuffix
+				usage.Model += sessions.FastSuffix
 			}
 		}
 	})
-	return u, true
+	return usage, true
 }
 
-// addUsage folds the lines of one message into one Usage while they are adjacent.
-func addUsage(list []sessions.Usage, u sessions.Usage) []sessions.Usage {
+// appendUsage adds a usage to the list, or merges it into the last one if both are of the same message.
+func appendUsage(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
 	if len(list) == 0 {
-		u.Model = strings.Clone(u.Model)
-		return append(list, u)
+		usage.Model = strings.Clone(usage.Model)
+		return append(list, usage)
 	}
 	last := &list[len(list)-1]
-	if u.Message == last.Message {
-		last.Active += u.Active
-		if u.Tokens.Total() >= last.Tokens.Total() {
-			last.Tokens, last.LongCacheWrite = u.Tokens, u.LongCacheWrite
+	if usage.Message == last.Message {
+		last.Active += usage.Active
+		if usage.Tokens.Total() >= last.Tokens.Total() {
+			last.Tokens, last.LongCacheWrite = usage.Tokens, usage.LongCacheWrite
 		}
 		return list
 	}
-	if u.Model == last.Model {
-		u.Model = last.Model
+	// The name must be copied out of its line, unless an earlier copy can be shared.
+	if usage.Model == last.Model {
+		usage.Model = last.Model
 	} else {
-		u.Model = strings.Clone(u.Model)
+		usage.Model = strings.Clone(usage.Model)
 	}
-	return append(list, u)
+	return append(list, usage)
 }
