@@ -36,10 +36,22 @@ linters:
           list-mode: lax
           files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$,
+          allow: [ccs/internal/wording$, ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$,
             ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/search$, ccs/internal/stats$,
             ccs/internal/summary$, ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$,
             ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+        wording:
+          list-mode: lax
+          files: ["**/internal/wording/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$,
+            ccs/internal/setup$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
+            ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
+            ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,

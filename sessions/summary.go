@@ -7,12 +7,15 @@ import (
 
 // Summary says what happened in a session. A part with no evidence is empty.
 type Summary struct {
+	// Text is the summary's prose: a model's paragraph, or else Outline as lines.
 	Text string `json:"text"`
+	// Outline is empty if a model wrote all of Text, and in notes that were stored by version 0.1.0.
+	Outline Outline `json:"outline,omitzero"`
 	// Provider is "rules", "claude-cli" or "anthropic-api".
 	Provider  string   `json:"provider"`
 	Completed []string `json:"completed"`
 	Pending   []string `json:"pending"`
-	// Files lists all that were created or modified, and Created the first kind again.
+	// Files lists the files that were created or modified. Created repeats those that were created.
 	Files     []string `json:"files"`
 	Created   []string `json:"created"`
 	Decisions []string `json:"decisions"`
@@ -22,10 +25,78 @@ type Summary struct {
 	Stale bool `json:"stale,omitempty"`
 }
 
-// Plain is all of the summary's text, a part to a line.
+// Outline is the course of a conversation, in quotations from it.
+type Outline struct {
+	// Earlier is what a model wrote before the session went on.
+	Earlier string `json:"earlier,omitempty"`
+	// Asked is the first prompt.
+	Asked string `json:"asked,omitempty"`
+	// About is the purpose that the last compaction recorded.
+	About string `json:"about,omitempty"`
+	// LastAsked is the last prompt, unless that is also the first.
+	LastAsked string `json:"lastAsked,omitempty"`
+	// LastReply is the opening of the last reply.
+	LastReply string `json:"lastReply,omitempty"`
+	// Ending says why the last turn stopped early, if it did.
+	Ending string `json:"ending,omitempty"`
+}
+
+// SummaryLine is a line of a summary's prose. The label may be empty.
+type SummaryLine struct{ Label, Text string }
+
+func (l SummaryLine) String() string {
+	if l.Label == "" {
+		return l.Text
+	}
+	return l.Label + ": " + l.Text
+}
+
+// Lines lists the fields that are set, in the order in which they are shown.
+func (o Outline) Lines() []SummaryLine {
+	lines := []SummaryLine{
+		{Label: "Earlier", Text: o.Earlier},
+		{Label: "Asked", Text: o.Asked},
+		{Label: "About", Text: o.About},
+		{Label: "Last asked", Text: o.LastAsked},
+		{Label: "Last reply", Text: o.LastReply},
+		{Text: o.Ending},
+	}
+	return slices.DeleteFunc(lines, func(line SummaryLine) bool { return line.Text == "" })
+}
+
+func (o Outline) String() string {
+	var lines []string
+	for _, line := range o.Lines() {
+		lines = append(lines, line.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Lines is the summary's prose: the outline's lines if it has one, and otherwise the lines of Text without labels.
+func (s *Summary) Lines() []SummaryLine {
+	if s.Outline != (Outline{}) {
+		return s.Outline.Lines()
+	}
+	var lines []SummaryLine
+	for text := range strings.SplitSeq(s.Text, "\n") {
+		lines = append(lines, SummaryLine{Text: text})
+	}
+	return lines
+}
+
+// Plain is all of the summary's text, an item to a line.
 func (s *Summary) Plain() string {
 	return strings.Join(slices.Concat([]string{s.Text}, s.Completed, s.Pending, s.Files, s.Decisions, s.Blockers, s.NextSteps), "\n")
 }
+
+// The marks that go before a task, as Markdown writes them.
+const (
+	PendingMark   = "[ ] "
+	CompletedMark = "[x] "
+)
+
+// BlockersPart is the name of the part that lists what stands in the way.
+const BlockersPart = "Blockers"
 
 // SummaryPart is a list in a summary. Marks, if set, has what goes before each item.
 type SummaryPart struct {
@@ -35,12 +106,17 @@ type SummaryPart struct {
 
 // Parts lists the parts that have something in them, in the order that every view shows them.
 func (s *Summary) Parts() []SummaryPart {
-	tasks := SummaryPart{"Tasks", slices.Concat(s.Pending, s.Completed), slices.Concat(slices.Repeat([]string{"[ ] "}, len(s.Pending)), slices.Repeat([]string{"[x] "}, len(s.Completed)))}
+	marks := slices.Concat(slices.Repeat([]string{PendingMark}, len(s.Pending)), slices.Repeat([]string{CompletedMark}, len(s.Completed)))
 	modified := slices.DeleteFunc(slices.Clone(s.Files), func(name string) bool { return slices.Contains(s.Created, name) })
-	return slices.DeleteFunc([]SummaryPart{
-		{Name: "Next steps", Items: s.NextSteps}, {Name: "Blockers", Items: s.Blockers}, tasks, {Name: "Decisions", Items: s.Decisions},
-		{Name: "Files created", Items: s.Created}, {Name: "Files modified", Items: modified},
-	}, func(part SummaryPart) bool { return len(part.Items) == 0 })
+	parts := []SummaryPart{
+		{Name: "Next steps", Items: s.NextSteps},
+		{Name: BlockersPart, Items: s.Blockers},
+		{Name: "Tasks", Items: slices.Concat(s.Pending, s.Completed), Marks: marks},
+		{Name: "Decisions", Items: s.Decisions},
+		{Name: "Files created", Items: s.Created},
+		{Name: "Files modified", Items: modified},
+	}
+	return slices.DeleteFunc(parts, func(part SummaryPart) bool { return len(part.Items) == 0 })
 }
 
 // Mark is what goes before an item.
@@ -51,7 +127,7 @@ func (p SummaryPart) Mark(i int) string {
 	return p.Marks[i]
 }
 
-// Markdown is the summary as a document, with the given start of a heading.
+// Markdown is the summary as a document. Each part's name follows the heading prefix, such as "## ".
 func (s *Summary) Markdown(heading string) string {
 	text := strings.ReplaceAll(s.Text, "\n", "\n\n") + "\n"
 	for _, part := range s.Parts() {
@@ -65,7 +141,16 @@ func (s *Summary) Markdown(heading string) string {
 
 // Map returns a copy with every text passed through change. It has an empty list, never nil, for a part with nothing.
 func (s Summary) Map(change func(string) string) Summary {
-	s.Text = change(s.Text)
+	if s.Outline == (Outline{}) {
+		s.Text = change(s.Text)
+	} else {
+		// Text is made afresh so that change sees each quotation once, which matters if it counts secrets.
+		o := &s.Outline
+		for _, field := range []*string{&o.Earlier, &o.Asked, &o.About, &o.LastAsked, &o.LastReply, &o.Ending} {
+			*field = change(*field)
+		}
+		s.Text = o.String()
+	}
 	for _, list := range []*[]string{&s.Completed, &s.Pending, &s.Files, &s.Created, &s.Decisions, &s.Blockers, &s.NextSteps} {
 		changed := make([]string, len(*list))
 		for i, item := range *list {

@@ -12,6 +12,7 @@ import (
 	"ccs/internal/launch"
 	"ccs/internal/render"
 	"ccs/internal/text"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -111,7 +112,10 @@ func (b *browser) reader(s *sessions.Session, at row) *reader {
 }
 
 func (e env) undoTask(backup string) *task {
-	return changeTask("Undoing", func(ctx context.Context, how app.How) (*app.Change, error) { return e.app.Undo(ctx, backup, how) })
+	return changeTask("Undoing", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+		change, err := e.app.Undo(ctx, backup, options)
+		return change, wording.UndoError(err)
+	})
 }
 
 // copyText goes through the terminal, which works over SSH, and through the local clipboards.
@@ -127,18 +131,18 @@ func (b *browser) resume(s *sessions.Session, extra ...string) effect {
 	move := b.movePrompt([]*sessions.Session{s})
 	move.intro, move.verb = render.Path(s.Dir)+" no longer exists. Where is it now?", "move and resume"
 	move.submit = func(to string) effect {
-		return effect{task: &task{"Moving", func(ctx context.Context, how app.How) effect {
-			if _, err := b.app.Rehome(ctx, s, to, how); err != nil {
+		return effect{task: &task{"Moving", func(ctx context.Context, options app.ChangeOptions) effect {
+			if _, err := b.app.Rehome(ctx, b.caller, s, to, options); err != nil {
 				return effect{err: err}
 			}
-			return b.launch(ctx, s.ID, app.Resuming{Extra: extra, Twice: true})
+			return b.launch(ctx, s.ID, app.ResumeOptions{Extra: extra, Twice: true})
 		}}}
 	}
 	return later(func() effect {
-		e := b.launch(b.ctx, b.app.Ref(s), app.Resuming{Extra: extra})
+		e := b.launch(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: extra})
 		if errors.Is(e.err, app.ErrAlreadyOpen) {
 			return confirm("Open it twice?", e.err.Error()+". A fork would be safer.", "Open it a second time", func() effect {
-				return later(func() effect { return b.launch(b.ctx, b.app.Ref(s), app.Resuming{Extra: extra, Twice: true}) })
+				return later(func() effect { return b.launch(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: extra, Twice: true}) })
 			})
 		}
 		if errors.Is(e.err, launch.ErrDirGone) {
@@ -148,12 +152,12 @@ func (b *browser) resume(s *sessions.Session, extra ...string) effect {
 	})
 }
 
-func (e env) launch(ctx context.Context, ref string, how app.Resuming) effect {
-	s, err := e.app.Find(ctx, ref)
+func (e env) launch(ctx context.Context, ref string, options app.ResumeOptions) effect {
+	s, err := e.app.Find(ctx, e.caller, ref)
 	if err != nil {
 		return effect{err: err}
 	}
-	command, err := e.app.Resume(ctx, s, how)
+	command, err := e.app.Resume(ctx, s, options)
 	if err != nil {
 		return effect{err: err}
 	}
@@ -162,8 +166,8 @@ func (e env) launch(ctx context.Context, ref string, how app.Resuming) effect {
 
 func (e env) resumeAfresh(s *sessions.Session) effect {
 	return later(func() effect {
-		earlier, err := e.app.ContextOf(s)
-		command, settingsErr := e.app.Primed(s, earlier, nil)
+		earlier, err := e.app.Recap(s)
+		command, settingsErr := e.app.FreshCommand(e.caller, s, earlier, nil)
 		_, programErr := command.Program()
 		if err = cmp.Or(err, settingsErr, programErr); err != nil {
 			return effect{err: err}

@@ -12,6 +12,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 )
 
 // backupsScreen lists the changes, to undo any of them or to free their room.
@@ -74,11 +75,11 @@ func (s *backupsScreen) erase(before time.Time, id string) effect {
 		if err != nil || purge.Empty() {
 			return effect{err: err, notice: "No backup is that old"}
 		}
-		text := strings.Join(append([]string{"This erases " + purge.Object() + ", and cannot be undone."}, purge.Warnings()...), "\n")
+		text := strings.Join(append([]string{"This erases " + wording.PurgeObject(purge) + ", and cannot be undone."}, wording.PurgeWarnings(purge)...), "\n")
 		return confirm("Erase for good?", text, "Erase", func() effect {
-			return effect{task: &task{"Erasing", func(ctx context.Context, _ app.How) effect {
+			return effect{task: &task{"Erasing", func(ctx context.Context, _ app.ChangeOptions) effect {
 				err := s.app.Purge(ctx, purge)
-				return effect{err: err, notice: purge.Outcome(), cmd: func() tea.Msg { return purgedMsg{} }}
+				return effect{err: err, notice: wording.PurgeOutcome(purge), cmd: func() tea.Msg { return purgedMsg{} }}
 			}}}
 		})
 	})
@@ -89,9 +90,9 @@ func (s *backupsScreen) view(f frame) []string {
 	var lines []string
 	for i := range s.visible(len(s.log.Changes), inner.height) {
 		change := s.log.Changes[i]
-		what := f.Plain.Bold(i == s.at).Render(app.Describe(change.Manifest))
+		what := f.Plain.Bold(i == s.at).Render(wording.LoggedChange(change.Manifest))
 		if change.UndoneBy != nil {
-			what = f.Muted.Render("(undone) " + app.Describe(change.Manifest))
+			what = f.Muted.Render("(undone) " + wording.LoggedChange(change.Manifest))
 		} else if change.PassedOver {
 			what = f.Muted.Render("(passed over) ") + what
 		}

@@ -115,7 +115,7 @@ func (b *browser) load(msg sessionsLoadedMsg, f frame) effect {
 	changed := msg.Version != b.data.Version || b.data.here == "" || msg.Unread != b.data.Unread
 	var e effect
 	if msg.Unread == 0 && (b.data.here == "" || b.data.Unread > 0) {
-		e.cmd = func() tea.Msg { return orphansHereMsg(b.app.OrphansOf(b.ctx, msg.here, msg.projects)) }
+		e.cmd = func() tea.Msg { return orphansHereMsg(b.app.OrphansLike(b.ctx, msg.here, msg.projects)) }
 	}
 	b.data = msg
 	page := b.inside(projectsPane, f).height

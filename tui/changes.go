@@ -9,14 +9,15 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/export"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/mover"
 	"ccs/sessions"
 )
 
 func (b *browser) movePrompt(list []*sessions.Session) *prompt {
 	refs := b.app.Refs(list)
-	p := b.directoryPrompt("Move "+describe(list), "move", list[0].Dir, func(ctx context.Context, to string, how app.How) (*app.Change, error) {
-		return b.app.Move(ctx, refs, to, how)
+	p := b.directoryPrompt("Move "+describe(list), "move", list[0].Dir, func(ctx context.Context, to string, options app.ChangeOptions) (*app.Change, error) {
+		return b.app.Move(ctx, b.caller, refs, to, options)
 	})
 	if len(list) == 1 {
 		p.intro = "From " + render.Path(list[0].Dir) + " to:"
@@ -25,21 +26,23 @@ func (b *browser) movePrompt(list []*sessions.Session) *prompt {
 }
 
 // typedChange makes a change from what was typed into a prompt.
-type typedChange func(ctx context.Context, typed string, how app.How) (*app.Change, error)
+type typedChange func(ctx context.Context, typed string, options app.ChangeOptions) (*app.Change, error)
 
 // changePrompt forecasts a change with a dry run while its argument is being typed.
 func (e env) changePrompt(title, verb string, input field, do typedChange) *prompt {
 	return &prompt{
 		env: e, name: title, verb: verb, field: input,
 		forecast: func(ctx context.Context, typed string) ([]string, error) {
-			change, err := do(ctx, typed, app.How{DryRun: true})
+			change, err := do(ctx, typed, app.ChangeOptions{DryRun: true})
 			if err != nil {
 				return nil, err
 			}
-			return append([]string{change.Headline()}, change.Details()...), nil
+			return append([]string{wording.Headline(change)}, wording.Details(change)...), nil
 		},
 		submit: func(typed string) effect {
-			return effect{task: changeTask("Working", func(ctx context.Context, how app.How) (*app.Change, error) { return do(ctx, typed, how) })}
+			return effect{task: changeTask("Working", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+				return do(ctx, typed, options)
+			})}
 		},
 	}
 }
@@ -63,11 +66,11 @@ func (b *browser) forkPrompt(s *sessions.Session, turn int) *prompt {
 	if turn > 0 {
 		title = fmt.Sprintf("Fork after turn %d", turn)
 	}
-	p := b.directoryPrompt(title, "fork", s.Dir, func(ctx context.Context, to string, how app.How) (*app.Change, error) {
+	p := b.directoryPrompt(title, "fork", s.Dir, func(ctx context.Context, to string, options app.ChangeOptions) (*app.Change, error) {
 		if to == own {
 			to = ""
 		}
-		return b.app.Fork(ctx, b.app.Ref(s), to, turn, how)
+		return b.app.Fork(ctx, b.caller, app.ForkRequest{Ref: b.app.Ref(s), To: to, Turn: turn}, options)
 	})
 	p.intro = "The fork's directory:"
 	p.set(own)
@@ -75,8 +78,8 @@ func (b *browser) forkPrompt(s *sessions.Session, turn int) *prompt {
 }
 
 func (e env) renamePrompt(s *sessions.Session) *prompt {
-	p := e.changePrompt("Rename", "rename", newField(s.Title, "a title"), func(ctx context.Context, title string, how app.How) (*app.Change, error) {
-		return e.app.Rename(ctx, e.app.Ref(s), title, how)
+	p := e.changePrompt("Rename", "rename", newField(s.Title, "a title"), func(ctx context.Context, title string, options app.ChangeOptions) (*app.Change, error) {
+		return e.app.Rename(ctx, e.caller, e.app.Ref(s), title, options)
 	})
 	p.intro, p.forecast = "Claude Code's own picker will show it too. ctrl+u clears the line.", nil
 	return p
@@ -90,7 +93,9 @@ func (e env) remove(list []*sessions.Session) effect {
 	refs := e.app.Refs(list)
 	text := fmt.Sprintf("%s (%s) will wait in the backup folder, and u brings it all back.", describe(list), render.Size(bytes))
 	ask := confirm("Delete", text, "Delete", func() effect {
-		return effect{task: changeTask("Deleting", func(ctx context.Context, how app.How) (*app.Change, error) { return e.app.Delete(ctx, refs, how) })}
+		return effect{task: changeTask("Deleting", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+			return e.app.Delete(ctx, e.caller, refs, options)
+		})}
 	})
 	ask.open.(*menu).at = 1 // It can be undone, so enter says yes.
 	return ask
@@ -123,8 +128,8 @@ func (b *browser) exportPrompt(list []*sessions.Session, o export.Options) *prom
 }
 
 func (e env) export(refs []string, request app.ExportRequest) effect {
-	return effect{task: &task{"Exporting", func(ctx context.Context, how app.How) effect {
-		result, err := e.app.Export(ctx, refs, request, how)
+	return effect{task: &task{"Exporting", func(ctx context.Context, options app.ChangeOptions) effect {
+		result, err := e.app.Export(ctx, e.caller, refs, request, options)
 		if errors.As(err, new(*mover.ExistsError)) {
 			request.Overwrite = true
 			return confirm("Overwrite?", err.Error()+".", "Overwrite", func() effect { return e.export(refs, request) })

@@ -30,7 +30,7 @@ func demoWorld(t testing.TB) *World {
 
 func drive(t testing.TB, w *World) *driver {
 	a := app.New(w.Home)
-	d := &driver{w, t, newModel(t.Context(), a), make(chan tea.Msg, 1024)}
+	d := &driver{w, t, newModel(t.Context(), a, app.ProcessCaller()), make(chan tea.Msg, 1024)}
 	t.Cleanup(func() {
 		d.m.stop()
 		a.Close()

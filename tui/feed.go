@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,11 +35,10 @@ func startFeed(e env) *feed {
 }
 
 func (f *feed) follow() {
-	here, _ := os.Getwd()
-	here = disk.Resolve(here)
+	here := disk.Resolve(f.caller.Dir)
 	publish := func(snapshot catalog.Snapshot, err error) {
 		msg := sessionsLoadedMsg{Snapshot: snapshot, projects: catalog.Projects(snapshot.Sessions), here: here, err: err}
-		if msg.expiring = f.app.Expiring(snapshot.Sessions); len(snapshot.Sessions) == 0 && snapshot.Unread == 0 {
+		if msg.expiring = f.app.Expiring(f.caller, snapshot.Sessions); len(snapshot.Sessions) == 0 && snapshot.Unread == 0 {
 			msg.whyEmpty = f.app.WhyEmpty()
 		}
 		select {

@@ -50,7 +50,7 @@ func filterSessions(ctx context.Context, query string, list []*sessions.Session,
 
 // add looks for one word. Whole runs of letters outrank scattered ones, and the title the rest.
 func (m *match) add(word string, s *sessions.Session, project string) bool {
-	if tag, ok := strings.CutPrefix(word, "#"); ok && hasLabel(s, tag) {
+	if tag, ok := strings.CutPrefix(word, "#"); ok && s.HasTagStarting(tag) {
 		return true
 	}
 	fields := [...]struct {
@@ -80,12 +80,6 @@ func (m *match) add(word string, s *sessions.Session, project string) bool {
 		}
 	}
 	return false
-}
-
-// hasLabel takes the pin and the standing for tags too.
-func hasLabel(s *sessions.Session, start string) bool {
-	starts := func(label string) bool { return strings.HasPrefix(label, start) }
-	return slices.ContainsFunc(s.Tags, starts) || s.Pinned && starts("pinned") || !s.IsLive() && starts(s.Origin.String())
 }
 
 func indexFold(text, lowerWord string) int { return strings.Index(lowerInPlace(text), lowerWord) }

@@ -8,27 +8,33 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
 func (e env) save(list []*sessions.Session) effect {
 	refs := e.app.Refs(list)
-	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
-		saved, err := e.app.Save(ctx, refs, sessions.TagSnapshot, how)
-		return effect{err: err, notice: "Saved " + describe(list) + ": " + saved.String()}
+	return effect{task: &task{"Saving", func(ctx context.Context, options app.ChangeOptions) effect {
+		saved, err := e.app.Save(ctx, e.caller, refs, sessions.TagSnapshot, options)
+		result := effect{err: err}
+		if err == nil && len(saved.SummariesDue) > 0 {
+			result = e.summarize(saved.SummariesDue)
+		}
+		result.notice = "Saved " + describe(list) + ": " + wording.SaveCounts(saved)
+		return result
 	}}}
 }
 
 func (e env) restore(s *sessions.Session) effect {
-	return effect{task: changeTask("Restoring", func(ctx context.Context, how app.How) (*app.Change, error) {
-		return e.app.Restore(ctx, e.app.Ref(s), how)
+	return effect{task: changeTask("Restoring", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+		return e.app.Restore(ctx, e.caller, e.app.Ref(s), options)
 	})}
 }
 
-func (e env) label(list []*sessions.Session, labels app.Labels) effect {
+func (e env) label(list []*sessions.Session, labels app.LabelChange) effect {
 	refs := e.app.Refs(list)
-	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
-		_, err := e.app.Label(ctx, refs, labels, how)
+	return effect{task: &task{"Saving", func(ctx context.Context, options app.ChangeOptions) effect {
+		_, err := e.app.Label(ctx, e.caller, refs, labels, options)
 		return effect{err: err}
 	}}}
 }
@@ -36,7 +42,7 @@ func (e env) label(list []*sessions.Session, labels app.Labels) effect {
 // pinChoice pins the sessions or, if they all are, unpins them.
 func (e env) pinChoice(list []*sessions.Session) choice {
 	pin := slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.Pinned })
-	return choice{keys.pin, map[bool]string{true: "Pin, and keep for good", false: "Unpin"}[pin], func() effect { return e.label(list, app.Labels{Pin: &pin}) }}
+	return choice{keys.pin, map[bool]string{true: "Pin, and keep for good", false: "Unpin"}[pin], func() effect { return e.label(list, app.LabelChange{Pin: &pin}) }}
 }
 
 // tagPrompt edits the tags that all the sessions have.
@@ -56,7 +62,7 @@ func (e env) tagPrompt(list []*sessions.Session) *prompt {
 			without := func(some, others []string) []string {
 				return slices.DeleteFunc(slices.Clone(some), func(tag string) bool { return slices.Contains(others, tag) })
 			}
-			return e.label(list, app.Labels{Add: without(tags, shared), Remove: without(shared, tags)})
+			return e.label(list, app.LabelChange{Add: without(tags, shared), Remove: without(shared, tags)})
 		},
 	}
 }
@@ -75,21 +81,21 @@ func (b *browser) expiryWarning(f frame) string {
 }
 
 func (e env) summarize(list []*sessions.Session) effect {
-	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return s.Empty() || !s.HasTranscript() })
+	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return !app.CanSummarize(s) })
 	start := func() effect {
-		return effect{task: &task{"Summarising", func(ctx context.Context, how app.How) effect {
+		return effect{task: &task{"Summarising", func(ctx context.Context, options app.ChangeOptions) effect {
 			var done int64
 			var failure error
-			err := e.app.Summarize(ctx, list, true, func(result app.Summarized) {
+			err := e.app.Summarize(ctx, app.SummarizeRequest{Sessions: list, Report: func(result app.SummaryResult) {
 				done, failure = done+1, cmp.Or(failure, result.Failure)
-				how.Progress(done, int64(len(list)))
-			})
+				options.Progress(done, int64(len(list)))
+			}})
 			return effect{err: cmp.Or(err, failure), notice: "Summarised " + render.Count(done, "session")}
 		}}}
 	}
 	return later(func() effect {
-		if cost := e.app.BatchCost(len(list)); cost != "" {
-			return confirm("Summarise?", cost+".", "Go on", start)
+		if estimate := e.app.EstimateSummaries(len(list)); estimate != nil {
+			return confirm("Summarise?", wording.SummaryCost(estimate)+".", "Go on", start)
 		}
 		return start()
 	})

@@ -32,9 +32,9 @@ type model struct {
 	chosen   *launch.Command
 }
 
-func newModel(ctx context.Context, a *app.App) *model {
+func newModel(ctx context.Context, a *app.App, caller app.Caller) *model {
 	ctx, cancel := context.WithCancel(ctx)
-	e := env{ctx, a}
+	e := env{ctx: ctx, app: a, caller: caller}
 	return &model{env: e, cancel: cancel, feed: startFeed(e), layers: []layer{newBrowser(e)}, screen: frame{Theme: render.BasicTheme()}}
 }
 

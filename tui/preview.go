@@ -26,7 +26,7 @@ type preview struct {
 type previewLoadedMsg struct {
 	of  row
 	err error
-	app.Glance
+	app.Preview
 }
 
 type summaryLoadedMsg struct {
@@ -87,7 +87,7 @@ func (p *preview) loadTurns(r row) tea.Cmd {
 		if match := r.readable(); match != nil {
 			from.File, offset = match.File, match.Offset
 		}
-		glance, err := from.Glance(offset)
+		glance, err := from.Preview(offset)
 		return previewLoadedMsg{r, err, glance}
 	}
 }
@@ -115,7 +115,7 @@ func (p *preview) write(f frame) {
 	if p.summary.of != nil && p.readable() == nil && !p.Empty() {
 		lines = append(append(lines, rule("", f)), f.Summary(p.summary.Summary, f.width, 5)...)
 		if p.Origin == sessions.SummaryOnly {
-			p.loaded.Glance = app.Glance{}
+			p.loaded.Preview = app.Preview{}
 		}
 		lines = append(lines, "")
 	}

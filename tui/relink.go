@@ -24,8 +24,8 @@ func (b *browser) moveProject() effect {
 }
 
 func (b *browser) projectPrompt(from string) *prompt {
-	p := b.directoryPrompt("Move the project "+render.Path(from), "move", from, func(ctx context.Context, to string, how app.How) (*app.Change, error) {
-		return b.app.MoveProjects(ctx, []app.ProjectMove{{From: from, To: to}}, how)
+	p := b.directoryPrompt("Move the project "+render.Path(from), "move", from, func(ctx context.Context, to string, options app.ChangeOptions) (*app.Change, error) {
+		return b.app.MoveProjects(ctx, b.caller, []app.ProjectMove{{From: from, To: to}}, options)
 	})
 	p.intro = "Its sessions, those of its subdirectories, its memory and its prompt history go to:"
 	p.submit = func(to string) effect { return b.relocate(app.ProjectMove{From: from, To: to}) }
@@ -37,13 +37,13 @@ func (e env) relocate(move app.ProjectMove) effect {
 	start := func(settings bool) func() effect {
 		return func() effect {
 			move.Settings = settings
-			return effect{task: changeTask("Moving", func(ctx context.Context, how app.How) (*app.Change, error) {
-				return e.app.MoveProjects(ctx, []app.ProjectMove{move}, how)
+			return effect{task: changeTask("Moving", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+				return e.app.MoveProjects(ctx, e.caller, []app.ProjectMove{move}, options)
 			})}
 		}
 	}
 	return later(func() effect {
-		if !e.app.HasSettings(move) {
+		if !e.app.HasSettings(e.caller, move) {
 			return start(false)()
 		}
 		return effect{open: &menu{name: "Copy the project's settings?", text: "Claude Code keeps trust, allowed tools and MCP servers for each directory.", choices: []choice{
@@ -59,8 +59,8 @@ func (b *browser) relink() effect {
 	if project := b.projects.current(); project != nil && !project.Exists {
 		only = project.Dir
 	}
-	return effect{task: &task{"Looking for missing directories", func(ctx context.Context, _ app.How) effect {
-		orphans, err := b.app.Orphans(ctx, only)
+	return effect{task: &task{"Looking for missing directories", func(ctx context.Context, _ app.ChangeOptions) effect {
+		orphans, err := b.app.Orphans(ctx, b.caller, only)
 		if err != nil || len(orphans) == 0 {
 			return effect{err: err, notice: "Every session's directory exists"}
 		}

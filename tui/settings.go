@@ -11,6 +11,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/config"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 )
 
 // settingsScreen is a form of the settings, with the archive's state.
@@ -35,7 +36,7 @@ func (s *settingsScreen) load() tea.Msg {
 	if err = errors.Join(err, storageErr); err != nil {
 		return settingsLoadedMsg{settings.Settings(), err.Error()}
 	}
-	return settingsLoadedMsg{settings.Settings(), storage.String()}
+	return settingsLoadedMsg{settings.Settings(), wording.Storage(storage)}
 }
 
 // rows leaves room for the help and the archive's state.
@@ -78,10 +79,10 @@ func (s *settingsScreen) edit(setting config.Setting) effect {
 }
 
 func (s *settingsScreen) set(name, value string, agreed bool) effect {
-	return effect{task: &task{"Saving", func(ctx context.Context, how app.How) effect {
-		_, dropped, err := s.app.Set(ctx, name, value, agreed, how)
+	return effect{task: &task{"Saving", func(ctx context.Context, options app.ChangeOptions) effect {
+		result, err := s.app.Set(ctx, app.SettingRequest{Key: name, Value: value, AllowErasing: agreed}, options)
 		if errors.As(err, new(*app.WouldDropError)) {
-			return confirm("Erase from the archive?", "This erases "+dropped.String()+", for good. Pinned sessions stay.", "Erase them", func() effect {
+			return confirm("Erase from the archive?", "This erases "+wording.Dropped(result.Dropped)+", for good. Pinned sessions stay.", "Erase them", func() effect {
 				return s.set(name, value, true)
 			})
 		}

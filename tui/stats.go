@@ -6,10 +6,10 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/internal/stats"
+	"ccs/internal/wording"
 )
 
 var statsPeriods = []struct {
@@ -75,7 +75,7 @@ func (s *statsScreen) update(msg tea.Msg, f frame) effect {
 func (s *statsScreen) write(f frame) {
 	const rows = 14
 	if s.stats != nil {
-		s.lines = render.Indent(app.StatsReport(*s.stats, f.Theme, f.width-4, rows, f.now), " ", " ")
+		s.lines = render.Indent(wording.StatsReport(*s.stats, f.Theme, f.width-4, rows, f.now), " ", " ")
 	}
 }
 

@@ -10,31 +10,32 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/mover"
 )
 
 // task is slow work that changes something. One runs at a time, and ctrl+c cancels it.
 type task struct {
 	label string
-	run   func(ctx context.Context, how app.How) effect
+	run   func(ctx context.Context, options app.ChangeOptions) effect
 }
 
 // changeTask makes an undoable change, and says how it went.
-func changeTask(label string, do func(context.Context, app.How) (*app.Change, error)) *task {
-	return &task{label, func(ctx context.Context, how app.How) effect {
-		change, err := do(ctx, how)
+func changeTask(label string, do func(context.Context, app.ChangeOptions) (*app.Change, error)) *task {
+	return &task{label, func(ctx context.Context, options app.ChangeOptions) effect {
+		change, err := do(ctx, options)
 		if running := (*mover.RunningError)(nil); errors.As(err, &running) && running.Others > 0 {
 			return confirm("Some sessions are running", err.Error(), "Leave them out, and go on with the "+render.Count(running.Others, "other"), func() effect {
-				return effect{task: changeTask(label, func(ctx context.Context, how app.How) (*app.Change, error) {
-					how.SkipRunning = true
-					return do(ctx, how)
+				return effect{task: changeTask(label, func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+					options.SkipRunning = true
+					return do(ctx, options)
 				})}
 			})
 		}
 		if err != nil {
 			return effect{err: err}
 		}
-		e := effect{notice: change.Headline(), cmd: func() tea.Msg { return changedMsg{change} }}
+		e := effect{notice: wording.Headline(change), cmd: func() tea.Msg { return changedMsg{change} }}
 		if change.Undoes == "" {
 			e.notice = "u undoes · " + e.notice
 		}
@@ -65,7 +66,7 @@ func (m *model) startTask(t *task) tea.Cmd {
 	m.task = running
 	result := make(chan effect, 1)
 	m.tasks.Go(func() {
-		result <- t.run(running.ctx, app.How{Progress: func(done, total int64) {
+		result <- t.run(running.ctx, app.ChangeOptions{Progress: func(done, total int64) {
 			running.done.Store(done)
 			running.total.Store(total)
 		}})

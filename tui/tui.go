@@ -37,8 +37,8 @@ const (
 
 // Run shows the app until the user leaves it. It returns the command that they chose to run, if any,
 // with the terminal restored.
-func Run(ctx context.Context, a *app.App) (*launch.Command, error) {
-	m := newModel(ctx, a)
+func Run(ctx context.Context, a *app.App, caller app.Caller) (*launch.Command, error) {
+	m := newModel(ctx, a, caller)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler(),
 		tea.WithColorProfile(colorprofile.Env(os.Environ())))
 	_, err := program.Run()
@@ -53,6 +53,8 @@ func Run(ctx context.Context, a *app.App) (*launch.Command, error) {
 type env struct {
 	ctx context.Context
 	app *app.App
+	// caller is the terminal and the directory in which the app was started.
+	caller app.Caller
 }
 
 // frame is the room that a layer has, and how to draw in it.

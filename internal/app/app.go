@@ -4,7 +4,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"sync/atomic"
 
@@ -19,10 +18,6 @@ import (
 // App is ccs on one data dir.
 type App struct {
 	Home claude.Home
-	// Terminal identifies where lists are shown, so that a number can mean one of their rows.
-	Terminal string
-	// Caller is the session that ccs was called from, inside Claude Code.
-	Caller string
 
 	catalog  *catalog.Catalog
 	index    *search.Index
@@ -31,9 +26,8 @@ type App struct {
 
 // New does not touch the disk.
 func New(home claude.Home) *App {
-	caller := os.Getenv(CallerVariable)
 	all := catalog.New(home)
-	return &App{Home: home, Terminal: caller, Caller: caller, catalog: all, index: search.New(all)}
+	return &App{Home: home, catalog: all, index: search.New(all)}
 }
 
 // Close releases the cache.
@@ -59,8 +53,8 @@ type Listing struct {
 	Snapshot catalog.Snapshot
 }
 
-// UpTo keeps the sessions of which at least so much is left.
-func UpTo(least sessions.Origin, list []*sessions.Session) []*sessions.Session {
+// WithAtLeast keeps the sessions of which at least so much is left.
+func WithAtLeast(least sessions.Origin, list []*sessions.Session) []*sessions.Session {
 	if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.HasAtLeast(least) }) {
 		return list
 	}
@@ -69,7 +63,7 @@ func UpTo(least sessions.Origin, list []*sessions.Session) []*sessions.Session {
 
 // List returns a page of the sessions that pass the filter, newest first. Those of which less than least is left are not listed.
 func (a *App) List(ctx context.Context, filter catalog.Filter, least sessions.Origin, paging Paging) (Listing, error) {
-	page := func(all []*sessions.Session) Listing { return paging.of(filter.Apply(UpTo(least, all))) }
+	page := func(all []*sessions.Session) Listing { return paging.of(filter.Apply(WithAtLeast(least, all))) }
 	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
 		LiveOnly: least == sessions.Live, Focus: func(all []*sessions.Session) []*sessions.Session { return page(all).Sessions },
 	})
@@ -92,7 +86,7 @@ func (p Paging) of(list []*sessions.Session) Listing {
 func (a *App) WhyEmpty() string {
 	const elsewhere = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + claude.ConfigDirVariable + ".\n" +
 		"To look around with sample sessions, run `ccs demo`."
-	saved, _ := a.engine(How{}).Archive().List()
+	saved, _ := a.engine(ChangeOptions{}).Archive().List()
 	switch {
 	case len(saved.IDs) > 0:
 		return "Claude Code has no sessions left here, but the archive has some: `ccs list --all` shows them."

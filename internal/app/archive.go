@@ -14,49 +14,46 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Saved is what a save did, or would do.
-type Saved struct {
+// SaveResult is what a save did, or would do.
+type SaveResult struct {
 	// Sessions are those that were new or updated, or all that were named.
 	Sessions                      []*sessions.Session
 	New, Updated, Skipped, Failed int
+	// SummariesDue lists the saved sessions that the settings want a model to summarise. The caller passes them to Summarize.
+	SummariesDue []*sessions.Session
 	// Dropped is what retention then took out of the archive.
-	Dropped Dropping
+	Dropped Dropped
 	// Problems names the sessions, files and packs that could not be read. The save went on without them.
 	Problems []error
 }
 
-func (s Saved) String() string {
-	text := fmt.Sprintf("%d new, %d updated, %d skipped", s.New, s.Updated, s.Skipped)
-	if s.Failed > 0 {
-		text += fmt.Sprintf(", %d failed", s.Failed)
-	}
-	return text
-}
-
 // locked runs work as the only writer.
-func (a *App) locked(ctx context.Context, how How, work func(*mover.Engine) error) error {
+func (a *App) locked(ctx context.Context, options ChangeOptions, work func(*mover.Engine) error) error {
 	if !disk.IsDir(a.Home.Dir) {
 		return errors.New(a.WhyEmpty())
 	}
-	engine := a.engine(how)
-	if how.DryRun {
+	engine := a.engine(options)
+	if options.DryRun {
 		return work(engine)
 	}
 	return engine.Locked(ctx, func() error { return work(engine) })
 }
 
 // Save archives the sessions that REFs name.
-func (a *App) Save(ctx context.Context, refs []string, tag string, how How) (saved Saved, err error) {
-	err = a.locked(ctx, how, func(engine *mover.Engine) error {
-		found, _, err := a.resolve(ctx, refs)
+func (a *App) Save(ctx context.Context, caller Caller, refs []string, tag string, options ChangeOptions) (saved SaveResult, err error) {
+	err = a.locked(ctx, options, func(engine *mover.Engine) error {
+		found, _, err := a.resolve(ctx, caller, refs)
 		if err != nil {
 			return err
 		}
 		if i := slices.IndexFunc(found, func(s *sessions.Session) bool { return !s.HasTranscript() }); i >= 0 {
 			return fmt.Errorf("%q has no transcript to save", found[i].Title)
 		}
-		saved, err = a.save(ctx, engine, found, archive.Request{Tag: tag}, how)
+		saved, err = a.save(ctx, engine, found, archive.Request{Tag: tag}, options)
 		saved.Sessions = found
+		if !options.DryRun {
+			saved.SummariesDue = a.summariesDue(found)
+		}
 		return err
 	})
 	return saved, err
@@ -64,13 +61,13 @@ func (a *App) Save(ctx context.Context, refs []string, tag string, how How) (sav
 
 // Import archives the live sessions that pass a filter, newest first. A limit of 0 means all.
 // It also mends what is damaged in the archive.
-func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, how How) (saved Saved, err error) {
-	err = a.locked(ctx, how, func(engine *mover.Engine) error {
+func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, options ChangeOptions) (saved SaveResult, err error) {
+	err = a.locked(ctx, options, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
 		if err != nil {
 			return err
 		}
-		list := filter.Apply(UpTo(sessions.Live, snapshot.Sessions))
+		list := filter.Apply(WithAtLeast(sessions.Live, snapshot.Sessions))
 		if limit > 0 {
 			list = list[:min(limit, len(list))]
 		}
@@ -78,14 +75,14 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, how 
 		if err != nil {
 			return err
 		}
-		if !how.DryRun {
+		if !options.DryRun {
 			saved.Problems, err = a.mendArchive(ctx, engine, a.archivesToMend(snapshot), false)
 		}
 		if err != nil {
 			return err
 		}
 		mendProblems := saved.Problems
-		saved, err = a.save(ctx, engine, due, archive.Request{Tag: sessions.TagImported}, how)
+		saved, err = a.save(ctx, engine, due, archive.Request{Tag: sessions.TagImported}, options)
 		saved.Skipped += len(list) - len(due)
 		if err == nil || saved.Problems != nil {
 			saved.Problems = append(saved.Problems, mendProblems...)
@@ -104,7 +101,7 @@ func (a *App) CheckedSessions(ctx context.Context) (catalog.Snapshot, error) {
 // archivesToMend lists the sessions with nothing new to save whose packs or manifest are not as they were written.
 func (a *App) archivesToMend(snapshot catalog.Snapshot) []*sessions.Session {
 	due := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Saved && s.ArchiveSuspect })
-	listing, _ := a.engine(How{}).Archive().List() // The snapshot's problems name a folder that cannot be read.
+	listing, _ := a.engine(ChangeOptions{}).Archive().List() // The snapshot's problems name a folder that cannot be read.
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
 		due = append(due, &sessions.Session{ID: id, Format: claude.Format, Origin: sessions.Archived})
 	}
@@ -126,14 +123,14 @@ func (a *App) mendArchive(ctx context.Context, engine *mover.Engine, list []*ses
 }
 
 // save runs under the lock, and then applies retention. If Saved has Problems, the error is only those.
-func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.Session, request archive.Request, how How) (saved Saved, err error) {
+func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.Session, request archive.Request, options ChangeOptions) (saved SaveResult, err error) {
 	settings, err := a.Settings()
 	if err != nil {
 		return saved, err
 	}
 	// Of one id in two folders, the archive takes the larger.
 	largest := map[string]*sessions.Session{}
-	for _, s := range UpTo(sessions.Archived, list) {
+	for _, s := range WithAtLeast(sessions.Archived, list) {
 		if known := largest[s.ID]; known == nil || s.Bytes > known.Bytes {
 			largest[s.ID] = s
 		}
@@ -141,8 +138,8 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 	due := where(list, func(s *sessions.Session) bool { return largest[s.ID] == s })
 	due, held := withoutUnsettled(engine, due)
 	var report archive.Report
-	request.Progress = how.Progress
-	if how.DryRun {
+	request.Progress = options.Progress
+	if options.DryRun {
 		report.Outcomes = forecast(due)
 	} else if len(due) > 0 {
 		err = engine.Archiving(func(store archive.Store) (err error) {
@@ -158,7 +155,7 @@ func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.S
 	if err == nil {
 		saved.Dropped, err = a.overdue(ctx, settings)
 	}
-	if err == nil && !how.DryRun {
+	if err == nil && !options.DryRun {
 		err = a.drop(engine, saved.Dropped, settings)
 	}
 	if err == nil {
@@ -180,7 +177,7 @@ func withoutUnsettled(engine *mover.Engine, list []*sessions.Session) (free []*s
 	return free, held
 }
 
-func (s *Saved) count(session *sessions.Session, outcome archive.Outcome) {
+func (s *SaveResult) count(session *sessions.Session, outcome archive.Outcome) {
 	switch outcome {
 	case archive.Skipped:
 		s.Skipped++

@@ -13,11 +13,10 @@ import (
 	"ccs/internal/notes"
 	"ccs/mover"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // Nobody waits for an automatic save, so it can outwait a long import.
-var unattended = How{Patience: 10 * time.Minute}
+var unattended = ChangeOptions{Patience: 10 * time.Minute}
 
 // Checkpoint records where a session runs and, if auto-save is on, saves it. It is nil for one that is gone or empty.
 func (a *App) Checkpoint(ctx context.Context, id, transcript, dir, tag string) (s *sessions.Session, err error) {
@@ -59,7 +58,7 @@ func (a *App) Checkpoint(ctx context.Context, id, transcript, dir, tag string) (
 
 // findOwn goes by the id if the session has been moved since the hook fired.
 func (a *App) findOwn(ctx context.Context, id, transcript string) (*sessions.Session, error) {
-	s, err := a.At(ctx, claude.Place{Folder: filepath.Base(filepath.Dir(transcript)), ID: id})
+	s, err := a.FindByKey(ctx, sessions.Key{Folder: filepath.Base(filepath.Dir(transcript)), ID: id})
 	if s != nil && (!s.IsLive() || s.Empty()) {
 		return nil, nil
 	}
@@ -73,6 +72,6 @@ func (a *App) WrapUp(ctx context.Context, s *sessions.Session) (failure error) {
 	if !bool(settings.AISummaries) || s.Facts.SDK {
 		return nil
 	}
-	err := a.Summarize(ctx, NeedSummaries([]*sessions.Session{s}), true, func(done Summarized) { failure = done.Failure })
+	err := a.Summarize(ctx, SummarizeRequest{Sessions: NeedSummaries([]*sessions.Session{s}), Report: func(done SummaryResult) { failure = done.Failure }})
 	return errors.Join(err, failure)
 }

@@ -14,7 +14,7 @@ import (
 // writeBundle packs sessions exactly, with their notes and prompt history.
 func (a *App) writeBundle(ctx context.Context, w io.Writer, list []*sessions.Session, withMemory bool, warn func(string)) error {
 	var items []mover.Item
-	engine, todos, ids, dirs := a.engine(How{}), a.Home.TodoFiles(), map[string]bool{}, map[string]bool{"": true}
+	engine, todos, ids, dirs := a.engine(ChangeOptions{}), a.Home.TodoFiles(), map[string]bool{}, map[string]bool{"": true}
 	for _, s := range list {
 		files, loss, err := engine.Contents(ctx, s, todos)
 		if loss != "" {

@@ -17,14 +17,14 @@ import (
 func (m *machine) pack() string {
 	m.t.Helper()
 	r := app.ExportRequest{Options: export.Options{Format: export.Bundle}, Output: filepath.Join(m.Root, "all"), Overwrite: true}
-	_, err := m.Export(m.t.Context(), nil, r, app.How{})
+	_, err := m.Export(m.t.Context(), app.Caller{}, nil, r, app.ChangeOptions{})
 	Must(m.t, err)
 	return r.Output
 }
 
 func (m *machine) take(source string, paths ...claude.Mapping) *app.Change {
 	m.t.Helper()
-	change, err := m.ImportFrom(m.t.Context(), source, paths, catalog.Filter{}, app.How{})
+	change, err := m.ImportFrom(m.t.Context(), app.Caller{}, source, paths, catalog.Filter{}, app.ChangeOptions{})
 	Must(m.t, err)
 	return change
 }
@@ -38,7 +38,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a, b := newMachine(t), newMachine(t)
 			live, archived := a.Full(a.project, "Live"), a.Full(a.project, "Archived")
-			a.tag(archived.ID, app.Labels{Add: []string{"kept"}, Pin: new(true)})
+			a.tag(archived.ID, app.LabelChange{Add: []string{"kept"}, Pin: new(true)})
 			a.Sweep(archived.ID)
 			a.Write(memory(a.project, "MEMORY.md"), "theirs\n")
 			a.Write(memory(a.project, "db.md"), "their db\n")
@@ -65,7 +65,7 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			b.healthy()
 
 			Equal(t, b.take(from, mapping).Empty(), true)
-			_, err := b.Undo(t.Context(), "", app.How{})
+			_, err := b.Undo(t.Context(), "", app.ChangeOptions{})
 			Must(t, err)
 			Equal(t, b.Tree().Without("/history.jsonl").Diff(before), "")
 		})

@@ -15,13 +15,13 @@ import (
 	"ccs/sessions"
 )
 
-// How says how to make a change.
-type How struct {
+// ChangeOptions says options to make a change.
+type ChangeOptions struct {
 	DryRun        bool
 	AssumeStopped bool
 	// SkipRunning leaves running sessions out of a bulk change, which they would otherwise stop.
 	SkipRunning bool
-	// Patience is how long to wait for another ccs process, if not the usual few seconds.
+	// Patience is options long to wait for another ccs process, if not the usual few seconds.
 	Patience time.Duration
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int64)
@@ -31,50 +31,52 @@ type How struct {
 type Change struct {
 	*mover.Plan
 	DryRun bool
+	// PassedOver lists, for an undo, the later changes that could not be undone and so stay.
+	PassedOver []*backup.Manifest
 }
 
-func (a *App) engine(how How) *mover.Engine {
+func (a *App) engine(options ChangeOptions) *mover.Engine {
 	e := mover.New(a.Home)
-	e.AssumeStopped, e.Progress = how.AssumeStopped, how.Progress
-	e.Patience = max(e.Patience, how.Patience)
+	e.AssumeStopped, e.Progress = options.AssumeStopped, options.Progress
+	e.Patience = max(e.Patience, options.Patience)
 	return e
 }
 
-func (a *App) change(ctx context.Context, how How, planner mover.Planner) (*Change, error) {
+func (a *App) change(ctx context.Context, options ChangeOptions, planner mover.Planner) (*Change, error) {
 	if !disk.IsDir(a.Home.Dir) {
 		return nil, errors.New(a.WhyEmpty())
 	}
-	run := a.engine(how).Run
-	if how.DryRun {
-		run = a.engine(how).Preview
+	run := a.engine(options).Run
+	if options.DryRun {
+		run = a.engine(options).Preview
 	}
 	plan, err := run(ctx, planner)
 	if err != nil {
 		return nil, err
 	}
-	return &Change{plan, how.DryRun}, nil
+	return &Change{Plan: plan, DryRun: options.DryRun}, nil
 }
 
 // Move moves sessions to a directory, as typed.
-func (a *App) Move(ctx context.Context, refs []string, to string, how How) (*Change, error) {
-	dir, err := mover.Target(to)
+func (a *App) Move(ctx context.Context, caller Caller, refs []string, to string, options ChangeOptions) (*Change, error) {
+	dir, err := caller.existingDir(to)
 	if err != nil {
 		return nil, err
 	}
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		found, _, err := a.resolve(ctx, refs)
+	return a.change(ctx, options, func(p *mover.Plan) error {
+		found, _, err := a.resolve(ctx, caller, refs)
 		if err != nil {
 			return err
 		}
-		return p.Move(a.stopped(p, found, how), dir)
+		return p.Move(a.stopped(p, found, options), dir)
 	})
 }
 
-// stopped leaves out the running sessions if how says to, and some others remain.
-func (a *App) stopped(p *mover.Plan, list []*sessions.Session, how How) []*sessions.Session {
-	registry, engine := a.Home.ReadRegistry(), a.engine(how)
+// stopped leaves out the running sessions if options says to, and some others remain.
+func (a *App) stopped(p *mover.Plan, list []*sessions.Session, options ChangeOptions) []*sessions.Session {
+	registry, engine := a.Home.ReadRegistry(), a.engine(options)
 	stopped := where(list, func(s *sessions.Session) bool { return engine.Blocks(registry, s.ID) == nil })
-	if !how.SkipRunning || len(stopped) == 0 {
+	if !options.SkipRunning || len(stopped) == 0 {
 		return list
 	}
 	for _, s := range list {
@@ -86,12 +88,13 @@ func (a *App) stopped(p *mover.Plan, list []*sessions.Session, how How) []*sessi
 }
 
 // Fork copies a session under a new id: into a directory if one is typed, and up to a turn if that is not 0.
-func (a *App) Fork(ctx context.Context, ref, to string, turn int, how How) (*Change, error) {
+func (a *App) Fork(ctx context.Context, caller Caller, request ForkRequest, options ChangeOptions) (*Change, error) {
+	ref, to, turn := request.Ref, request.To, request.Turn
 	fork := mover.Fork{ID: uuid.NewString(), Turn: turn}
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		s, err := a.Find(ctx, ref)
+	return a.change(ctx, options, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, caller, ref)
 		if err == nil && to != "" {
-			fork.To, err = mover.Target(to)
+			fork.To, err = caller.existingDir(to)
 		}
 		if err != nil {
 			return err
@@ -101,9 +104,9 @@ func (a *App) Fork(ctx context.Context, ref, to string, turn int, how How) (*Cha
 }
 
 // Rename gives a session a title.
-func (a *App) Rename(ctx context.Context, ref, title string, how How) (*Change, error) {
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		s, err := a.Find(ctx, ref)
+func (a *App) Rename(ctx context.Context, caller Caller, ref, title string, options ChangeOptions) (*Change, error) {
+	return a.change(ctx, options, func(p *mover.Plan) error {
+		s, err := a.Find(ctx, caller, ref)
 		if err != nil {
 			return err
 		}
@@ -112,25 +115,25 @@ func (a *App) Rename(ctx context.Context, ref, title string, how How) (*Change, 
 }
 
 // Delete moves sessions to the backup folder.
-func (a *App) Delete(ctx context.Context, refs []string, how How) (*Change, error) {
-	return a.change(ctx, how, func(p *mover.Plan) error {
-		found, all, err := a.resolve(ctx, refs)
+func (a *App) Delete(ctx context.Context, caller Caller, refs []string, options ChangeOptions) (*Change, error) {
+	return a.change(ctx, options, func(p *mover.Plan) error {
+		found, all, err := a.resolve(ctx, caller, refs)
 		if err != nil {
 			return err
 		}
-		return p.Delete(a.stopped(p, found, how), all)
+		return p.Delete(a.stopped(p, found, options), all)
 	})
 }
 
 // Backups lists the changes.
-func (a *App) Backups() (backup.Log, error) { return a.engine(How{}).Backups().Log() }
+func (a *App) Backups() (backup.Log, error) { return a.engine(ChangeOptions{}).Backups().Log() }
 
 // Again returns sessions as they are now.
 func (a *App) Again(ctx context.Context, list []*sessions.Session) ([]*sessions.Session, error) {
 	if len(list) == 0 {
 		return nil, nil
 	}
-	found, _, err := a.resolve(ctx, a.Refs(list))
+	found, _, err := a.resolve(ctx, Caller{}, a.Refs(list))
 	return found, err
 }
 
@@ -156,4 +159,10 @@ func (a *App) Present(ctx context.Context, changes ...*backup.Manifest) (func(ba
 		}
 		return found
 	}, err
+}
+
+// ForkRequest says which session to copy.
+type ForkRequest struct {
+	Ref, To string
+	Turn    int
 }

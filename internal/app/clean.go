@@ -25,8 +25,8 @@ func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
 }
 
 // Clean deletes the sessions that a rule takes.
-func (a *App) Clean(ctx context.Context, rule CleanRule, how How) (*Change, error) {
-	return a.change(ctx, how, func(p *mover.Plan) error {
+func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) (*Change, error) {
+	return a.change(ctx, options, func(p *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
 		if err != nil {
 			return err
@@ -37,6 +37,6 @@ func (a *App) Clean(ctx context.Context, rule CleanRule, how How) (*Change, erro
 			unknown[s.ID] = true
 		}
 		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !unknown[s.ID] })
-		return p.Delete(a.stopped(p, picked, how), snapshot.Sessions)
+		return p.Delete(a.stopped(p, picked, options), snapshot.Sessions)
 	})
 }

@@ -16,15 +16,15 @@ func (a *App) Examine(ctx context.Context) ([]doctor.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doctor.Examine(ctx, a.engine(How{}), snapshot), ctx.Err()
+	return doctor.Examine(ctx, a.engine(ChangeOptions{}), snapshot), ctx.Err()
 }
 
 // Repair settles an interrupted change, mends what is damaged in the archive, and mends transcripts.
-func (a *App) Repair(ctx context.Context, how How) (*Change, error) {
-	if err := a.repairArchive(ctx, how); err != nil {
+func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error) {
+	if err := a.repairArchive(ctx, options); err != nil {
 		return nil, err
 	}
-	return a.change(ctx, how, func(p *mover.Plan) error {
+	return a.change(ctx, options, func(p *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
 		var damaged []*sessions.Session
 		damage := map[*sessions.Session]claude.Damage{}
@@ -33,7 +33,7 @@ func (a *App) Repair(ctx context.Context, how How) (*Change, error) {
 				damaged, damage[f.Session] = append(damaged, f.Session), f.Damage
 			}
 		}
-		for _, s := range a.stopped(p, damaged, how) {
+		for _, s := range a.stopped(p, damaged, options) {
 			err = errors.Join(err, p.Repair(s, damage[s]))
 		}
 		return err
@@ -41,11 +41,11 @@ func (a *App) Repair(ctx context.Context, how How) (*Change, error) {
 }
 
 // repairArchive leaves what it cannot mend for the examination that follows to report.
-func (a *App) repairArchive(ctx context.Context, how How) error {
-	if how.DryRun {
+func (a *App) repairArchive(ctx context.Context, options ChangeOptions) error {
+	if options.DryRun {
 		return nil
 	}
-	return a.locked(ctx, how, func(engine *mover.Engine) error {
+	return a.locked(ctx, options, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
 		if err != nil {
 			return err

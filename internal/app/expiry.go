@@ -2,7 +2,6 @@ package app
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -12,12 +11,12 @@ import (
 )
 
 // Expiring lists the unsaved sessions that the client's cleanup will delete within a week.
-func (a *App) Expiring(list []*sessions.Session) []*sessions.Session {
+func (a *App) Expiring(caller Caller, list []*sessions.Session) []*sessions.Session {
 	unsaved := where(list, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved && !s.Empty() })
 	if len(unsaved) == 0 {
 		return nil
 	}
-	cleanup := a.Home.Cleanup(clientDirs(list))
+	cleanup := a.Home.Cleanup(clientDirs(caller, list))
 	nextWeek := time.Now().AddDate(0, 0, 7)
 	due := where(unsaved, func(s *sessions.Session) bool {
 		expires := func(period time.Duration) bool { return period > 0 && s.ModTime.Add(period).Before(nextWeek) }
@@ -28,8 +27,8 @@ func (a *App) Expiring(list []*sessions.Session) []*sessions.Session {
 }
 
 // clientDirs lists the directories where the client is likely to run: those of the sessions, and the current one.
-func clientDirs(list []*sessions.Session) []string {
-	here, _ := os.Getwd()
+func clientDirs(caller Caller, list []*sessions.Session) []string {
+	here := caller.Dir
 	dirs := map[string]bool{here: true}
 	for _, s := range list {
 		dirs[s.Dir] = true

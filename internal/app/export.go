@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/export"
@@ -48,8 +47,8 @@ func (r ExportRequest) Check() error {
 	return nil
 }
 
-// Exported says what an export wrote, or would write.
-type Exported struct {
+// ExportResult says what an export wrote, or would write.
+type ExportResult struct {
 	Sessions []*sessions.Session
 	Paths    []string
 	Masked   int
@@ -59,16 +58,16 @@ type Exported struct {
 }
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
-func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how How) (result Exported, err error) {
+func (a *App) Export(ctx context.Context, caller Caller, refs []string, r ExportRequest, options ChangeOptions) (result ExportResult, err error) {
 	if err := r.Check(); err != nil {
 		return result, err
 	}
 	if len(refs) > 0 {
-		result.Sessions, _, err = a.resolve(ctx, refs)
+		result.Sessions, _, err = a.resolve(ctx, caller, refs)
 	} else {
 		var snapshot catalog.Snapshot
 		snapshot, err = a.Sessions(ctx, nil)
-		if result.Sessions = r.Filter.Apply(UpTo(sessions.Archived, snapshot.Sessions)); err == nil && len(result.Sessions) == 0 {
+		if result.Sessions = r.Filter.Apply(WithAtLeast(sessions.Archived, snapshot.Sessions)); err == nil && len(result.Sessions) == 0 {
 			err = errors.New("no session passes the filters")
 		}
 	}
@@ -98,27 +97,27 @@ func (a *App) Export(ctx context.Context, refs []string, r ExportRequest, how Ho
 		if len(documents) > 1 {
 			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(result.Sessions))
 		}
-		if !how.DryRun {
+		if !options.DryRun {
 			err = write(r.Stream, result.Sessions[0])
 		}
 		return result, err
 	}
-	if result.Paths, err = exportPaths(documents, r); err != nil {
+	if result.Paths, err = exportPaths(caller, documents, r); err != nil {
 		return result, err
 	}
 	outputs := make([]mover.Output, len(result.Paths))
 	for i, path := range result.Paths {
 		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, result.Sessions[i]) }}
 	}
-	if how.DryRun {
+	if options.DryRun {
 		return result, mover.CheckOutputs(outputs, r.Overwrite)
 	}
-	err = a.engine(how).Publish(ctx, outputs, r.Overwrite)
+	err = a.engine(options).Publish(ctx, outputs, r.Overwrite)
 	return result, err
 }
 
-func exportPaths(list []*sessions.Session, r ExportRequest) (paths []string, err error) {
-	output, err := anypath.Expand(r.Output)
+func exportPaths(caller Caller, list []*sessions.Session, r ExportRequest) (paths []string, err error) {
+	output, err := caller.absolute(r.Output)
 	if err != nil {
 		return nil, err
 	}

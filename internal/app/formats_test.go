@@ -35,13 +35,13 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 	Equal(t, fmt.Sprint(paths), "[{/Users/dev /home/dev/new}]")
 
 	for range 4 { // A delete, a fork, a rename and a move.
-		_, err := m.Undo(t.Context(), "", app.How{})
+		_, err := m.Undo(t.Context(), "", app.ChangeOptions{})
 		Must(t, err)
 	}
 	Equal(t, len(m.sessions()), 12)
 	Contains(t, m.text("Fix the off-by-one in pagination")+m.text("Upgrade to Postgres 17")+m.Read("history.jsonl"), "no longer panics", "The last order on every page")
 	Equal(t, anypath.Base(m.find("Add dark mode 🌙").Dir), "storefront")
-	_, err = m.Setup(t.Context(), setup.Nothing, app.How{})
+	_, err = m.Setup(t.Context(), setup.Nothing, app.ChangeOptions{})
 	Must(t, err)
 	Equal(t, m.Read("settings.json"), `{ "model": "opus" }`+"\n")
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"ccs/internal/anypath"
 	"ccs/internal/bundle"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
@@ -18,26 +17,26 @@ import (
 const unpackedDir = catalog.CacheDir + "/unpacked"
 
 // ImportFrom takes in a bundle or another data dir, as typed.
-func (a *App) ImportFrom(ctx context.Context, typed string, paths claude.PathMap, filter catalog.Filter, how How) (*Change, error) {
-	source, err := anypath.Expand(typed)
+func (a *App) ImportFrom(ctx context.Context, caller Caller, typed string, paths claude.PathMap, filter catalog.Filter, options ChangeOptions) (*Change, error) {
+	source, err := caller.absolute(typed)
 	if err == nil {
 		_, err = os.Stat(source)
 	}
 	for i := 0; i < len(paths) && err == nil; i++ {
-		paths[i].To, err = mover.Target(paths[i].To)
+		paths[i].To, err = caller.existingDir(paths[i].To)
 	}
 	if err == nil && disk.Same(source, a.Home.Dir) {
 		err = errors.New("that is this data dir; `ccs import` with no path archives it")
 	}
-	if err == nil && !how.DryRun {
-		err = a.engine(how).Prepare()
+	if err == nil && !options.DryRun {
+		err = a.engine(options).Prepare()
 	}
 	if err != nil {
 		return nil, err
 	}
 	from := claude.Home{Dir: source}
 	if !disk.IsDir(source) {
-		from.Dir, err = a.unpackingPlace(how)
+		from.Dir, err = a.unpackingPlace(options)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +44,7 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths claude.PathMap
 	}
 	planner := func(p *mover.Plan) error {
 		if from.Dir != source {
-			if !how.DryRun {
+			if !options.DryRun {
 				_ = os.RemoveAll(a.Home.Path(unpackedDir))
 			}
 			if err := bundle.Unpack(ctx, source, from.Dir); err != nil {
@@ -61,17 +60,17 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths claude.PathMap
 		if len(theirs.Sessions) == 0 {
 			return fmt.Errorf("%s has no sessions; a data dir is a folder such as ~/.claude, with projects/ in it", source)
 		}
-		own, err := a.sessionsForImport(ctx, how)
+		own, err := a.sessionsForImport(ctx, options)
 		if err != nil {
 			return err
 		}
 		return p.Import(from, filter.Apply(theirs.Sessions), own.Sessions, paths)
 	}
-	if !how.DryRun {
-		return a.change(ctx, how, planner)
+	if !options.DryRun {
+		return a.change(ctx, options, planner)
 	}
 	// An import creates the data dir, so its preview has to do without one.
-	plan, err := a.engine(how).Preview(ctx, planner)
+	plan, err := a.engine(options).Preview(ctx, planner)
 	if err != nil {
 		return nil, err
 	}
@@ -79,16 +78,16 @@ func (a *App) ImportFrom(ctx context.Context, typed string, paths claude.PathMap
 }
 
 // unpackingPlace is a private folder for a bundle's files. A dry run keeps them out of the data dir.
-func (a *App) unpackingPlace(how How) (string, error) {
-	if how.DryRun {
+func (a *App) unpackingPlace(options ChangeOptions) (string, error) {
+	if options.DryRun {
 		return os.MkdirTemp("", "ccs-import-")
 	}
 	return a.Home.Path(unpackedDir, fmt.Sprint(os.Getpid())), nil
 }
 
 // sessionsForImport lists this data dir's sessions. A dry run starts no cache in a data dir that ccs has not used yet.
-func (a *App) sessionsForImport(ctx context.Context, how How) (catalog.Snapshot, error) {
-	if !how.DryRun || disk.Exists(a.Home.Path(claude.OwnDir)) {
+func (a *App) sessionsForImport(ctx context.Context, options ChangeOptions) (catalog.Snapshot, error) {
+	if !options.DryRun || disk.Exists(a.Home.Path(claude.OwnDir)) {
 		return a.Sessions(ctx, nil)
 	}
 	uncached := catalog.InMemory(a.Home)

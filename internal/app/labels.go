@@ -12,8 +12,8 @@ import (
 	"ccs/sessions"
 )
 
-// Labels is a change to sessions' tags or pins.
-type Labels struct {
+// LabelChange is a change to sessions' tags or pins.
+type LabelChange struct {
 	Add, Remove []string
 	// Pin is nil to leave pins as they are.
 	Pin *bool
@@ -31,7 +31,7 @@ func ParseTags(typed ...string) (tags []string, err error) {
 	return tags, nil
 }
 
-func (l Labels) apply(tags []string) []string {
+func (l LabelChange) apply(tags []string) []string {
 	tags = slices.DeleteFunc(slices.Concat(tags, l.Add), func(tag string) bool { return slices.Contains(l.Remove, tag) })
 	slices.Sort(tags)
 	return slices.Compact(tags)
@@ -39,9 +39,9 @@ func (l Labels) apply(tags []string) []string {
 
 // Label tags or pins sessions, and returns them as they then are. Pinning saves a session too,
 // since it would mean little if the client's cleanup could still take it.
-func (a *App) Label(ctx context.Context, refs []string, labels Labels, how How) (found []*sessions.Session, err error) {
-	err = a.locked(ctx, how, func(engine *mover.Engine) error {
-		if found, _, err = a.resolve(ctx, refs); err != nil || how.DryRun {
+func (a *App) Label(ctx context.Context, caller Caller, refs []string, labels LabelChange, options ChangeOptions) (found []*sessions.Session, err error) {
+	err = a.locked(ctx, options, func(engine *mover.Engine) error {
+		if found, _, err = a.resolve(ctx, caller, refs); err != nil || options.DryRun {
 			return err
 		}
 		for _, s := range found {
@@ -50,17 +50,17 @@ func (a *App) Label(ctx context.Context, refs []string, labels Labels, how How) 
 			}
 		}
 		if labels.Pin != nil && *labels.Pin {
-			if _, err := a.save(ctx, engine, found, archive.Request{}, how); err != nil {
+			if _, err := a.save(ctx, engine, found, archive.Request{}, options); err != nil {
 				return err
 			}
 		}
-		found, _, err = a.resolve(ctx, a.Refs(found))
+		found, _, err = a.resolve(ctx, Caller{}, a.Refs(found))
 		return err
 	})
 	return found, err
 }
 
-func (a *App) label(engine *mover.Engine, id string, labels Labels) error {
+func (a *App) label(engine *mover.Engine, id string, labels LabelChange) error {
 	err := notes.Update(engine.FS, a.Home, id, func(n *notes.Notes) {
 		n.Tags, n.LabelledAt = labels.apply(n.Tags), time.Now().UTC()
 		if labels.Pin != nil {
@@ -74,6 +74,6 @@ func (a *App) label(engine *mover.Engine, id string, labels Labels) error {
 	if m == nil {
 		return err
 	}
-	m.Tags = Labels{Remove: labels.Remove}.apply(m.Tags)
+	m.Tags = LabelChange{Remove: labels.Remove}.apply(m.Tags)
 	return engine.Archiving(func(store archive.Store) error { return store.Publish([]*archive.Manifest{m}, nil, nil) })
 }

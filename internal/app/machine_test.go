@@ -40,7 +40,7 @@ func (m *machine) sessions() []*sessions.Session {
 
 func (m *machine) find(id string) *sessions.Session {
 	m.t.Helper()
-	s, err := m.Find(m.t.Context(), id)
+	s, err := m.Find(m.t.Context(), app.Caller{}, id)
 	Must(m.t, err)
 	return s
 }
@@ -51,10 +51,10 @@ func (m *machine) say(id, words string) {
 	s := m.find(id)
 	if s.Origin == sessions.Archived {
 		if s.Dir != m.project {
-			_, err := m.Rehome(m.t.Context(), s, m.project, app.How{})
+			_, err := m.Rehome(m.t.Context(), app.Caller{}, s, m.project, app.ChangeOptions{})
 			Must(m.t, err)
 		}
-		_, err := m.Restore(m.t.Context(), id, app.How{})
+		_, err := m.Restore(m.t.Context(), app.Caller{}, id, app.ChangeOptions{})
 		Must(m.t, err)
 	}
 	turns++
@@ -67,7 +67,7 @@ func (m *machine) say(id, words string) {
 func (m *machine) text(id string) string {
 	m.t.Helper()
 	var text strings.Builder
-	_, err := m.Export(m.t.Context(), []string{id}, app.ExportRequest{Options: export.Options{Full: true}, Stream: &text}, app.How{})
+	_, err := m.Export(m.t.Context(), app.Caller{}, []string{id}, app.ExportRequest{Options: export.Options{Full: true}, Stream: &text}, app.ChangeOptions{})
 	Must(m.t, err)
 	return text.String()
 }
@@ -82,8 +82,8 @@ func (m *machine) holding(words string) (ids []string) {
 	return ids
 }
 
-func (m *machine) tag(id string, labels app.Labels) {
-	_, err := m.Label(m.t.Context(), []string{id}, labels, app.How{})
+func (m *machine) tag(id string, labels app.LabelChange) {
+	_, err := m.Label(m.t.Context(), app.Caller{}, []string{id}, labels, app.ChangeOptions{})
 	Must(m.t, err)
 }
 

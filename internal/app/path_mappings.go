@@ -12,12 +12,12 @@ import (
 )
 
 // applyPaths files the archived sessions of other machines under this one's directories.
-func (a *App) applyPaths(ctx context.Context, how How) error {
+func (a *App) applyPaths(ctx context.Context, options ChangeOptions) error {
 	paths, err := remote.Paths(a.Home)
 	if paths == nil {
 		return err
 	}
-	return a.locked(ctx, how, func(engine *mover.Engine) error {
+	return a.locked(ctx, options, func(engine *mover.Engine) error {
 		list, err := a.all(ctx)
 		var moved []*archive.Manifest
 		for _, s := range list {
@@ -52,16 +52,16 @@ func (a *App) mappedDir(s *sessions.Session) string {
 
 // Rehome moves a session whose directory is not here, in order to resume it. For an archived one, as those
 // from other machines are, it remembers the answer. The change is in the log like any move.
-func (a *App) Rehome(ctx context.Context, s *sessions.Session, to string, how How) (*sessions.Session, error) {
-	change, err := a.Move(ctx, []string{a.Ref(s)}, to, how)
+func (a *App) Rehome(ctx context.Context, caller Caller, s *sessions.Session, to string, options ChangeOptions) (*sessions.Session, error) {
+	change, err := a.Move(ctx, caller, []string{a.Ref(s)}, to, options)
 	if err != nil {
 		return nil, err
 	}
 	if m := (claude.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}); s.Origin == sessions.Archived && s.Dir != "" {
-		err = a.locked(ctx, how, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, m.Widened(), m) })
+		err = a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, m.Widened(), m) })
 	}
 	if err != nil {
 		return nil, err
 	}
-	return a.Find(ctx, s.ID)
+	return a.Find(ctx, caller, s.ID)
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -23,8 +22,8 @@ type ProjectMove struct {
 }
 
 // recorded is the old directory as the client wrote it, which is with its symlinks resolved.
-func recorded(typed string, all []*sessions.Session) string {
-	path := catalog.RecordedPath(typed)
+func (caller Caller) recorded(typed string, all []*sessions.Session) string {
+	path := caller.recordedPath(typed)
 	if slices.ContainsFunc(all, func(s *sessions.Session) bool { _, inside := anypath.Within(path, s.Dir); return inside }) {
 		return path
 	}
@@ -38,42 +37,42 @@ func recorded(typed string, all []*sessions.Session) string {
 }
 
 // MoveProjects moves whole projects, in one change.
-func (a *App) MoveProjects(ctx context.Context, moves []ProjectMove, how How) (*Change, error) {
-	change, err := a.change(ctx, how, func(p *mover.Plan) error {
+func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMove, options ChangeOptions) (*Change, error) {
+	change, err := a.change(ctx, options, func(p *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
 		for _, move := range moves {
 			if err == nil {
-				err = a.planProject(p, snapshot.Sessions, move, how)
+				err = a.planProject(caller, p, snapshot.Sessions, move, options)
 			}
 		}
 		return err
 	})
 	if err == nil && change.Empty() {
-		return nil, fmt.Errorf("nothing is filed under %s; --project takes the exact old path, as `ccs --json` shows it", catalog.RecordedPath(moves[0].From))
+		return nil, fmt.Errorf("nothing is filed under %s; --project takes the exact old path, as `ccs --json` shows it", caller.recordedPath(moves[0].From))
 	}
 	return change, err
 }
 
-func (a *App) planProject(p *mover.Plan, all []*sessions.Session, move ProjectMove, how How) error {
-	to, err := mover.Target(move.To)
+func (a *App) planProject(caller Caller, p *mover.Plan, all []*sessions.Session, move ProjectMove, options ChangeOptions) error {
+	to, err := caller.existingDir(move.To)
 	if err != nil {
 		return err
 	}
-	from := recorded(move.From, all)
-	if err := p.MoveProject(a.stopped(p, mover.InProject(all, from, to), how), all, from, to); err != nil || !move.Settings {
+	from := caller.recorded(move.From, all)
+	if err := p.MoveProject(a.stopped(p, mover.InProject(all, from, to), options), all, from, to); err != nil || !move.Settings {
 		return err
 	}
 	return p.CopySettings(from, to)
 }
 
 // HasSettings reports whether a project has trust or MCP servers that its new directory lacks.
-func (a *App) HasSettings(move ProjectMove) bool {
-	to, err := mover.Target(move.To)
-	return err == nil && (mover.CanCopySettings(a.Home, catalog.RecordedPath(move.From), to) || mover.CanCopySettings(a.Home, recorded(move.From, nil), to))
+func (a *App) HasSettings(caller Caller, move ProjectMove) bool {
+	to, err := caller.existingDir(move.To)
+	return err == nil && (mover.CanCopySettings(a.Home, caller.recordedPath(move.From), to) || mover.CanCopySettings(a.Home, caller.recorded(move.From, nil), to))
 }
 
 // Orphans lists the directories that no longer exist, or the one that holds only, with where each may have gone.
-func (a *App) Orphans(ctx context.Context, only string) ([]*relink.Orphan, error) {
+func (a *App) Orphans(ctx context.Context, caller Caller, only string) ([]*relink.Orphan, error) {
 	snapshot, err := a.Sessions(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -81,19 +80,19 @@ func (a *App) Orphans(ctx context.Context, only string) ([]*relink.Orphan, error
 	projects := catalog.Projects(snapshot.Sessions)
 	orphans := relink.Orphans(projects)
 	if only != "" {
-		dir := recorded(only, snapshot.Sessions)
+		dir := caller.recorded(only, snapshot.Sessions)
 		orphans = slices.DeleteFunc(orphans, func(o *relink.Orphan) bool { _, inside := anypath.Within(o.Dir, dir); return !inside })
 		if len(orphans) == 0 {
 			return nil, fmt.Errorf("%s is not a missing directory with sessions", dir)
 		}
 	}
-	here, _ := os.Getwd()
+	here := caller.Dir
 	relink.Search(ctx, a.Home, orphans, projects, disk.Resolve(here))
 	return orphans, ctx.Err()
 }
 
-// OrphansOf lists the missing directories that here looks like.
-func (a *App) OrphansOf(ctx context.Context, here string, projects []*catalog.Project) (found []*relink.Orphan) {
+// OrphansLike lists the missing directories that here looks like.
+func (a *App) OrphansLike(ctx context.Context, here string, projects []*catalog.Project) (found []*relink.Orphan) {
 	ctx, cancel := context.WithTimeout(ctx, relink.TimeLimit)
 	defer cancel()
 	for _, o := range relink.Orphans(projects) {

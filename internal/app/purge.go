@@ -12,14 +12,13 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/internal/remote"
-	"ccs/internal/render"
 	"ccs/internal/setup"
 	"ccs/mover"
 	"ccs/sessions"
 )
 
 // Purge is what a purge would erase.
-type Purge struct {
+type PurgePlan struct {
 	Sessions []backup.Deleted
 	Backups  []*backup.Change
 	// Damaged has the ids of backups that cannot be read, and go as a whole.
@@ -68,15 +67,15 @@ func findDeleted(deleted []backup.Deleted, ref string) (backup.Deleted, error) {
 var errNotDeleted = errors.New("no deleted session")
 
 // PlanPurge finds deleted sessions to erase.
-func (a *App) PlanPurge(ctx context.Context, refs []string) (*Purge, error) {
+func (a *App) PlanPurge(ctx context.Context, caller Caller, refs []string) (*PurgePlan, error) {
 	deleted, log, live, err := a.Deleted(ctx)
 	if err != nil {
 		return nil, err
 	}
-	purge := &Purge{}
+	purge := &PurgePlan{}
 	for _, ref := range refs {
 		d, err := findDeleted(deleted, ref)
-		if found, liveErr := a.match(live, []string{ref}); errors.Is(err, errNotDeleted) && liveErr == nil {
+		if found, liveErr := a.match(caller, live, []string{ref}); errors.Is(err, errNotDeleted) && liveErr == nil {
 			err = fmt.Errorf("%q is not deleted; run `ccs delete %s` first", found[0].Title, found[0].ID)
 		}
 		if err != nil {
@@ -90,14 +89,14 @@ func (a *App) PlanPurge(ctx context.Context, refs []string) (*Purge, error) {
 }
 
 // PlanBackupPurge finds the backups made before a time, or the one with an id, and the deleted sessions in them.
-func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) (*Purge, error) {
+func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) (*PurgePlan, error) {
 	deleted, log, live, err := a.Deleted(ctx)
 	if err != nil {
 		return nil, err
 	}
-	purge := &Purge{}
+	purge := &PurgePlan{}
 	// A backup that an interrupted change still needs stays.
-	needed := a.engine(How{}).NeededBackups(log)
+	needed := a.engine(ChangeOptions{}).NeededBackups(log)
 	for _, damaged := range log.Damaged {
 		if damaged.CreatedAt().Before(before) && !needed[damaged.ID] {
 			purge.Damaged = append(purge.Damaged, damaged.ID)
@@ -131,13 +130,13 @@ func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) 
 }
 
 // withWhatStays adds what the purge leaves.
-func (a *App) withWhatStays(p *Purge, log backup.Log, deleted []backup.Deleted, live []*sessions.Session) *Purge {
-	p.Remaining = a.engine(How{}).Remaining(log, p.erasure())
+func (a *App) withWhatStays(p *PurgePlan, log backup.Log, deleted []backup.Deleted, live []*sessions.Session) *PurgePlan {
+	p.Remaining = a.engine(ChangeOptions{}).Remaining(log, p.erasure())
 	p.Forks = a.forksOf(p.Sessions, log, deleted, live)
 	return p
 }
 
-func (p *Purge) erasure() mover.Erasure {
+func (p *PurgePlan) erasure() mover.Erasure {
 	erasure := mover.Erasure{Backups: slices.Clone(p.Damaged)}
 	for _, d := range p.Sessions {
 		erasure.Sessions = append(erasure.Sessions, d.ID)
@@ -149,51 +148,11 @@ func (p *Purge) erasure() mover.Erasure {
 }
 
 // Empty reports whether there is nothing to erase.
-func (p *Purge) Empty() bool { return len(p.Sessions)+len(p.Backups)+len(p.Damaged) == 0 }
-
-// Object names what is erased.
-func (p *Purge) Object() string {
-	var parts []string
-	if len(p.Backups) > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s)", render.Count(len(p.Backups), "backup"), render.Size(backup.Log{Changes: p.Backups}.Bytes())))
-	}
-	if len(p.Damaged) > 0 {
-		parts = append(parts, render.Count(len(p.Damaged), "unreadable backup"))
-	}
-	if len(p.Sessions) == 1 {
-		parts = append(parts, "the deleted session “"+render.Line(p.Sessions[0].Latest().Title)+"”")
-	} else if len(p.Sessions) > 1 {
-		parts = append(parts, render.Count(len(p.Sessions), "deleted session"))
-	}
-	return strings.Join(parts, " and ")
-}
-
-// Outcome says what a purge that succeeded has done.
-func (p *Purge) Outcome() string {
-	if len(p.Remaining) == 0 {
-		return "Erased " + p.Object()
-	}
-	return fmt.Sprintf("Erased %s, except in %s, as named", p.Object(), render.Count(len(p.Remaining), "place"))
-}
-
-// Warnings names the forks and files that keep some of the text, and the expired sessions that lose their last copy.
-func (p *Purge) Warnings() (lines []string) {
-	for _, fork := range p.Forks {
-		kind := map[bool]string{false: "fork", true: "deleted fork"}[fork.Deleted]
-		lines = append(lines, fmt.Sprintf("The %s “%s” (%s) still holds some of the text.", kind, render.Line(fork.Title), fork.ID))
-	}
-	for _, remainder := range p.Remaining {
-		lines = append(lines, render.Path(remainder.Path)+" "+remainder.Reason+".")
-	}
-	for _, d := range p.Expired {
-		lines = append(lines, fmt.Sprintf("“%s” (%s) has no transcript left outside the backups.", render.Line(d.Latest().Title), d.ID))
-	}
-	return lines
-}
+func (p *PurgePlan) Empty() bool { return len(p.Sessions)+len(p.Backups)+len(p.Damaged) == 0 }
 
 // Purge erases for good, from the data dir, the backups and the cache.
-func (a *App) Purge(ctx context.Context, purge *Purge) error {
-	engine := a.engine(How{})
+func (a *App) Purge(ctx context.Context, purge *PurgePlan) error {
+	engine := a.engine(ChangeOptions{})
 	// What the client's folders still have goes to a backup first, and is erased with the others.
 	var remainsErr error
 	if len(purge.Sessions) > 0 {
@@ -205,7 +164,7 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 			return p.DeleteRemains(log, purge.Sessions, all)
 		})
 	}
-	// Erasing backups is how room is made, so a full disk does not stop that.
+	// Erasing backups is options room is made, so a full disk does not stop that.
 	if remainsErr != nil && (len(purge.Backups) == 0 || !errors.Is(remainsErr, syscall.ENOSPC)) {
 		return fmt.Errorf("%w; nothing was erased", remainsErr)
 	}
@@ -217,7 +176,7 @@ func (a *App) Purge(ctx context.Context, purge *Purge) error {
 }
 
 // stillDeleted makes sure that none of the sessions has come back since the purge was planned.
-func (a *App) stillDeleted(ctx context.Context, purge *Purge) (backup.Log, []*sessions.Session, error) {
+func (a *App) stillDeleted(ctx context.Context, purge *PurgePlan) (backup.Log, []*sessions.Session, error) {
 	deleted, log, all, err := a.Deleted(ctx)
 	if err != nil {
 		return log, nil, err
@@ -234,7 +193,7 @@ func (a *App) stillDeleted(ctx context.Context, purge *Purge) (backup.Log, []*se
 	return log, all, nil
 }
 
-func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *Purge) error {
+func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *PurgePlan) error {
 	return engine.Locked(ctx, func() error {
 		log, _, err := a.stillDeleted(ctx, purge)
 		if err != nil {

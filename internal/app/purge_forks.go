@@ -23,7 +23,7 @@ func (a *App) forksOf(purged []backup.Deleted, log backup.Log, deleted []backup.
 		named[d.ID] = true
 	}
 	for _, d := range purged {
-		turns := a.engine(How{}).TurnsInBackups(log, d.ID)
+		turns := a.engine(ChangeOptions{}).TurnsInBackups(log, d.ID)
 		isRelated := func(root uint64, title string) bool {
 			return root != 0 && (root == d.Root || turns.Hashes[root]) || title == claude.ForkTitle(d.Latest().Title)
 		}

@@ -15,6 +15,7 @@ import (
 	"ccs/internal/app"
 	. "ccs/internal/fixture"
 	"ccs/internal/notes"
+	"ccs/internal/wording"
 	"ccs/mover"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -32,9 +33,9 @@ func (m *machine) filesWith(text string) string {
 	return strings.Join(names, "\n")
 }
 
-func (m *machine) purgeNow(ref string) *app.Purge {
+func (m *machine) purgeNow(ref string) *app.PurgePlan {
 	m.t.Helper()
-	purge, err := m.PlanPurge(m.t.Context(), []string{ref})
+	purge, err := m.PlanPurge(m.t.Context(), app.Caller{}, []string{ref})
 	Must(m.t, err)
 	Must(m.t, m.Purge(m.t.Context(), purge))
 	return purge
@@ -49,7 +50,7 @@ func (m *machine) changed(change *app.Change, err error) *app.Change {
 // expired makes a session that was moved, and then taken by the client's cleanup.
 func (m *machine) expired(prompt string) (id string) {
 	id = m.Add(m.Session(m.project).Prompt(prompt).Reply("Noted")).ID
-	m.changed(m.Move(m.t.Context(), []string{id}, m.Dir("elsewhere"), app.How{}))
+	m.changed(m.Move(m.t.Context(), app.Caller{}, []string{id}, m.Dir("elsewhere"), app.ChangeOptions{}))
 	m.Sweep(id)
 	return id
 }
@@ -88,7 +89,7 @@ func TestErasingBackupsLeavesWhatNobodyDeleted(t *testing.T) {
 	id := m.expired("Remember me")
 	purge, err := m.PlanBackupPurge(t.Context(), time.Now().Add(time.Hour), "")
 	Must(t, err)
-	Contains(t, strings.Join(purge.Warnings(), "\n"), id)
+	Contains(t, strings.Join(wording.PurgeWarnings(purge), "\n"), id)
 	Must(t, m.Purge(t.Context(), purge))
 	Contains(t, m.Read(claude.HistoryFile), "Remember me")
 	Equal(t, m.Has(notes.TombstoneFile(id)), false)
@@ -97,15 +98,15 @@ func TestErasingBackupsLeavesWhatNobodyDeleted(t *testing.T) {
 func TestPurgeGoesOnPastADamagedBackupAndNamesWhatStays(t *testing.T) {
 	m := newMachine(t)
 	id := m.Add(m.Session(m.project).Prompt("hunter2")).ID
-	damaged := m.Path(backup.Dir + "/" + m.changed(m.Move(t.Context(), []string{id}, m.Dir("elsewhere"), app.How{})).ID)
-	m.changed(m.Delete(t.Context(), []string{id}, app.How{}))
+	damaged := m.Path(backup.Dir + "/" + m.changed(m.Move(t.Context(), app.Caller{}, []string{id}, m.Dir("elsewhere"), app.ChangeOptions{})).ID)
+	m.changed(m.Delete(t.Context(), app.Caller{}, []string{id}, app.ChangeOptions{}))
 	m.Write(filepath.Join(damaged, "manifest.json"), "{")
 	m.Write(m.World.Home.StateFile(), `{"projects":{"/x":{"lastSessionId":"`+id+`"}}}`)
 	m.Write("usage-data/report.html", "about many sessions")
 
 	purge := m.purgeNow(id)
-	Contains(t, strings.Join(purge.Warnings(), "\n"), filepath.Base(damaged), ".claude.json", "report.html")
-	Contains(t, purge.Outcome(), "except in 3 places")
+	Contains(t, strings.Join(wording.PurgeWarnings(purge), "\n"), filepath.Base(damaged), ".claude.json", "report.html")
+	Contains(t, wording.PurgeOutcome(purge), "except in 3 places")
 	for name := range strings.Lines(m.filesWith("hunter2")) {
 		Contains(t, name, damaged)
 	}
@@ -123,7 +124,7 @@ func TestPurgeErasesFromBackupsOfFormat1AndLeavesThemUndoable(t *testing.T) {
 	m.purgeNow("98bb439b")
 	Equal(t, m.filesWith("The last order on every page"), "")
 	for range 3 { // A fork, a rename and a move.
-		m.changed(m.Undo(t.Context(), "", app.How{}))
+		m.changed(m.Undo(t.Context(), "", app.ChangeOptions{}))
 	}
 	moved := m.find("Add dark mode 🌙")
 	Equal(t, anypath.Base(moved.Dir), "storefront")
@@ -138,28 +139,28 @@ func TestABareUndoPassesOverOnlyWhatCanNeverBeTakenBack(t *testing.T) {
 	m := newMachine(t)
 	add := func(prompt string) string { return m.Add(m.Session(m.project).Prompt(prompt)).ID }
 	first, second, third, fourth := add("First"), add("Second"), add("Third"), add("Fourth")
-	m.changed(m.Delete(t.Context(), []string{first}, app.How{}))
-	damaged := m.changed(m.Delete(t.Context(), []string{second}, app.How{}))
-	m.changed(m.Rename(t.Context(), third, "Renamed", app.How{}))
-	m.changed(m.Move(t.Context(), []string{fourth}, m.Dir("elsewhere"), app.How{}))
+	m.changed(m.Delete(t.Context(), app.Caller{}, []string{first}, app.ChangeOptions{}))
+	damaged := m.changed(m.Delete(t.Context(), app.Caller{}, []string{second}, app.ChangeOptions{}))
+	m.changed(m.Rename(t.Context(), app.Caller{}, third, "Renamed", app.ChangeOptions{}))
+	m.changed(m.Move(t.Context(), app.Caller{}, []string{fourth}, m.Dir("elsewhere"), app.ChangeOptions{}))
 	m.Write(backup.Dir+"/"+damaged.ID+"/manifest.json", "{")
 	m.Sweep(third)
-	undo := func(how app.How) error {
+	undo := func(how app.ChangeOptions) error {
 		_, err := m.Undo(t.Context(), "", how)
-		return err
+		return wording.UndoError(err)
 	}
 
 	entry := m.Register(fourth, "")
-	Fails(t, undo(app.How{}), "is running")
+	Fails(t, undo(app.ChangeOptions{}), "is running")
 	Must(t, os.Remove(m.Path(entry)))
-	Must(t, undo(app.How{}))
+	Must(t, undo(app.ChangeOptions{}))
 	Equal(t, m.find(fourth).Dir, m.project)
 
-	Fails(t, undo(app.How{DryRun: true}), "no longer where")
-	Fails(t, undo(app.How{}), "no longer where", "passed over", "cannot be read")
-	Fails(t, undo(app.How{}), "is damaged", "takes back: Deleted “First”")
-	last := m.changed(m.Undo(t.Context(), "", app.How{}))
-	Equal(t, len(last.Notes), 2)
+	Fails(t, undo(app.ChangeOptions{DryRun: true}), "no longer where")
+	Fails(t, undo(app.ChangeOptions{}), "no longer where", "passed over", "cannot be read")
+	Fails(t, undo(app.ChangeOptions{}), "is damaged", "takes back: Deleted “First”")
+	last := m.changed(m.Undo(t.Context(), "", app.ChangeOptions{}))
+	Equal(t, len(wording.Notes(last)), 2)
 	Equal(t, m.find(first).Origin, sessions.Live)
-	Fails(t, undo(app.How{}), "nothing to undo")
+	Fails(t, undo(app.ChangeOptions{}), "nothing to undo")
 }

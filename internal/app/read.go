@@ -14,15 +14,15 @@ import (
 	"ccs/sessions"
 )
 
-// Glance is the first turns of a session and its last.
-type Glance struct {
+// Preview is the first turns of a session and its last.
+type Preview struct {
 	First, Last []sessions.Message
 	// Gap is set when there is more between them.
 	Gap bool
 }
 
-// Glance reads only the turns at an offset, and the last ones.
-func (c Conversation) Glance(offset int64) (g Glance, err error) {
+// Preview reads only the turns at an offset, and the last ones.
+func (c Conversation) Preview(offset int64) (g Preview, err error) {
 	f, err := c.OpenFile(c.File)
 	if err != nil {
 		return g, err

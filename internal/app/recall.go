@@ -17,16 +17,16 @@ import (
 
 // Recall gives a model, in at most room bytes, the candidates for a query out of the last so many days.
 // The calling session is not among them.
-func (a *App) Recall(ctx context.Context, query string, most, days, room int) (string, error) {
+func (a *App) Recall(ctx context.Context, caller Caller, query string, most, days, room int) (string, error) {
 	q := search.Query{Text: query, Limit: min(2*most, mostJudged) + 1, Filter: catalog.Filter{Since: time.Now().AddDate(0, 0, -days)}}
-	exact, snapshot, err := a.Search(ctx, q)
+	exact, snapshot, err := a.index.Search(ctx, q)
 	if err != nil {
 		return "", err
 	}
 	q.Loose = true
 	loose, err := a.SearchIn(ctx, snapshot, q)
 	var text strings.Builder
-	listed := map[string]bool{a.Caller: true}
+	listed := map[string]bool{caller.Session: true}
 	for _, hit := range slices.Concat(exact.Hits, loose.Hits) {
 		if listed[hit.ID] || len(listed) == q.Limit {
 			continue
@@ -44,8 +44,8 @@ func (a *App) Recall(ctx context.Context, query string, most, days, room int) (s
 }
 
 // WhereItStopped is a few lines on this directory's last session, for a person and for a model. Both are empty if there is none.
-func (a *App) WhereItStopped(ctx context.Context) (shown, primer string) {
-	s, err := a.Find(ctx, Previous)
+func (a *App) WhereItStopped(ctx context.Context, caller Caller) (shown, primer string) {
+	s, err := a.Find(ctx, caller, Previous)
 	if err != nil {
 		return "", ""
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +20,6 @@ import (
 const (
 	shortestPrefix = 5
 	longestNumber  = 4
-	// CallerVariable is set for the commands that Claude Code runs.
-	CallerVariable = "CLAUDE_CODE_SESSION_ID"
 )
 
 // The REFs that stand in where none is given. No typed REF can hold a NUL.
@@ -46,8 +43,8 @@ func (a *App) Refs(list []*sessions.Session) []string {
 }
 
 // Find resolves one REF.
-func (a *App) Find(ctx context.Context, ref string) (*sessions.Session, error) {
-	found, _, err := a.resolve(ctx, []string{ref})
+func (a *App) Find(ctx context.Context, caller Caller, ref string) (*sessions.Session, error) {
+	found, _, err := a.resolve(ctx, caller, []string{ref})
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +52,11 @@ func (a *App) Find(ctx context.Context, ref string) (*sessions.Session, error) {
 }
 
 // resolve returns the sessions that the REFs mean, newest first and each once, and all sessions.
-func (a *App) resolve(ctx context.Context, refs []string) (found, all []*sessions.Session, err error) {
+func (a *App) resolve(ctx context.Context, caller Caller, refs []string) (found, all []*sessions.Session, err error) {
 	// A live session is preferred, and is quicker to find.
 	for _, liveOnly := range []bool{true, false} {
 		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: liveOnly, Focus: func(all []*sessions.Session) []*sessions.Session {
-			if found, err := a.match(all, refs); err == nil {
+			if found, err := a.match(caller, all, refs); err == nil {
 				return found
 			}
 			return all // A title may be in a sidecar that has not been checked yet.
@@ -67,7 +64,7 @@ func (a *App) resolve(ctx context.Context, refs []string) (found, all []*session
 		if all = snapshot.Sessions; refreshErr != nil {
 			return nil, nil, refreshErr
 		}
-		if found, err = a.match(all, refs); err == nil {
+		if found, err = a.match(caller, all, refs); err == nil {
 			return found, all, nil
 		}
 	}
@@ -83,12 +80,13 @@ var errNoMatch = errors.New("")
 // resolver looks REFs up in one list.
 type resolver struct {
 	*App
-	all  []*sessions.Session
-	byID map[string][]*sessions.Session
+	caller Caller
+	all    []*sessions.Session
+	byID   map[string][]*sessions.Session
 }
 
-func (a *App) match(all []*sessions.Session, refs []string) ([]*sessions.Session, error) {
-	r := resolver{a, all, make(map[string][]*sessions.Session, len(all))}
+func (a *App) match(caller Caller, all []*sessions.Session, refs []string) ([]*sessions.Session, error) {
+	r := resolver{a, caller, all, make(map[string][]*sessions.Session, len(all))}
 	for i, s := range all {
 		if r.byID[s.ID] == nil {
 			r.byID[s.ID] = all[i : i+1 : i+1]
@@ -136,7 +134,7 @@ func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
 		return r.byID[ref], nil
 	}
 	if stem, isFile := strings.CutSuffix(ref, claude.TranscriptExt); isFile {
-		path := catalog.RecordedPath(ref)
+		path := r.caller.recordedPath(ref)
 		if found := where(r.byID[anypath.Base(stem)], func(s *sessions.Session) bool {
 			return r.Ref(s) == path || ref == s.ID+claude.TranscriptExt || disk.Same(r.Ref(s), path)
 		}); found != nil {
@@ -157,14 +155,14 @@ func hasIDPrefix(id, prefix string) bool {
 }
 
 func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
-	caller := r.Caller
+	caller := r.caller.Session
 	if !previous && caller != "" {
 		if r.byID[caller] == nil {
 			return nil, fmt.Errorf("the calling session %s has no transcript in %s yet", caller, r.Home.Dir)
 		}
 		return r.byID[caller][:1], nil
 	}
-	dir, err := os.Getwd()
+	dir, err := r.caller.absolute(".")
 	if err != nil {
 		return nil, err
 	}
@@ -179,9 +177,9 @@ func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
 }
 
 func (r resolver) numbered(row int) ([]*sessions.Session, error) {
-	shown, ok := r.lastShown()
+	shown, ok := r.lastShown(r.caller)
 	if !ok {
-		live := UpTo(sessions.Live, r.all)
+		live := WithAtLeast(sessions.Live, r.all)
 		if row >= len(live) {
 			return nil, fmt.Errorf("there is no session %d; `ccs list` has %s, from 0", row, render.Count(len(live), "row"))
 		}
@@ -220,11 +218,12 @@ func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
 	return errors.New(strings.Join(lines, "\n"))
 }
 
-// At finds the session with an id, and prefers the one in a folder.
-func (a *App) At(ctx context.Context, place claude.Place) (*sessions.Session, error) {
-	s, err := a.Find(ctx, a.Home.Path(place.Transcript()))
+// FindByKey finds the session with an id, and prefers the one in a folder.
+func (a *App) FindByKey(ctx context.Context, key sessions.Key) (*sessions.Session, error) {
+	caller, place := Caller{}, claude.Place(key)
+	s, err := a.Find(ctx, caller, a.Home.Path(place.Transcript()))
 	if errors.Is(err, errNoMatch) {
-		s, err = a.Find(ctx, place.ID)
+		s, err = a.Find(ctx, caller, place.ID)
 	}
 	if errors.Is(err, errNoMatch) || err == nil && s.ID != place.ID {
 		return nil, nil

@@ -39,7 +39,7 @@ func canAttach(process *sessions.Process, extra []string) bool {
 	return process != nil && process.Job != "" && process.Unsure == "" && !needsOwnClient
 }
 
-// PrimedCommand is a command line that does what Primed's command does in a directory. It runs ccs again,
+// PrimedCommand is a command line that does what FreshCommand's command does in a directory. It runs ccs again,
 // since the primer may not be on a command line.
 func (a *App) PrimedCommand(s *sessions.Session, dir string, extra []string) launch.Command {
 	program := "ccs"
@@ -66,8 +66,8 @@ func (a *App) CanResume(s *sessions.Session) error {
 // ErrAlreadyOpen reports a session that is running where it cannot be shown.
 var ErrAlreadyOpen = errors.New("already running")
 
-// Resuming says how to resume.
-type Resuming struct {
+// ResumeOptions says options to resume.
+type ResumeOptions struct {
 	// Extra is arguments for the client.
 	Extra []string
 	// Here keeps tmux out of it, and Twice opens a session that is running elsewhere.
@@ -75,28 +75,28 @@ type Resuming struct {
 }
 
 // Resume returns the command that continues a session, after restoring whatever of it only the archive has.
-func (a *App) Resume(ctx context.Context, s *sessions.Session, how Resuming) (launch.Command, error) {
+func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOptions) (launch.Command, error) {
 	if to := a.mappedDir(s); to != "" {
 		var err error
-		if s, err = a.Rehome(ctx, s, to, How{}); err != nil {
+		if s, err = a.Rehome(ctx, Caller{}, s, to, ChangeOptions{}); err != nil {
 			return launch.Command{}, err
 		}
 	}
 	live := *s
 	live.Origin, live.Incomplete = sessions.Live, false
 	live.Running = a.Home.ReadRegistry().Running(s.ID)
-	command := a.ResumeCommand(&live, how.Extra...)
-	command.Here = how.Here
-	forks := slices.Contains(how.Extra, "--fork-session")
+	command := a.ResumeCommand(&live, options.Extra...)
+	command.Here = options.Here
+	forks := slices.Contains(options.Extra, "--fork-session")
 	if process := live.Running; process != nil && !command.Attaches {
-		if n, _ := notes.Load(a.Home, s.ID); process.Unsure == "" && !how.Here && !forks {
+		if n, _ := notes.Load(a.Home, s.ID); process.Unsure == "" && !options.Here && !forks {
 			command.Pane = launch.FindPane(process.PID, n.TmuxSocket)
 		}
 		if command.Pane != nil {
 			return command, nil
 		}
 		// Two clients would write two conversations into one transcript.
-		if !how.Twice && !forks {
+		if !options.Twice && !forks {
 			return command, fmt.Errorf("“%s” %s %w, in process %d", s.Title, map[bool]string{true: "is", false: "may be"}[process.Unsure == ""], ErrAlreadyOpen, process.PID)
 		}
 	}

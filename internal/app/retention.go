@@ -4,38 +4,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ccs/internal/archive"
 	"ccs/internal/config"
 	"ccs/internal/notes"
-	"ccs/internal/render"
 	"ccs/mover"
 	"ccs/sessions"
 )
 
-// Dropping is what retention takes out of the archive. It never touches the client's own files.
-type Dropping struct{ Transcripts, Summaries []*sessions.Session }
+// Dropped is what retention takes out of the archive. It never touches the client's own files.
+type Dropped struct{ Transcripts, Summaries []*sessions.Session }
 
 // Empty reports whether nothing is dropped.
-func (d Dropping) Empty() bool { return len(d.Transcripts)+len(d.Summaries) == 0 }
-
-func (d Dropping) String() string {
-	var parts []string
-	if len(d.Transcripts) > 0 {
-		var bytes int64
-		for _, s := range d.Transcripts {
-			bytes += s.SavedBytes
-		}
-		onlyCopies := len(d.Transcripts) - len(UpTo(sessions.Live, d.Transcripts))
-		parts = append(parts, fmt.Sprintf("%s (%s), of which Claude Code no longer has %d", render.Count(len(d.Transcripts), "saved transcript"), render.Size(bytes), onlyCopies))
-	}
-	if len(d.Summaries) > 0 {
-		parts = append(parts, render.Count(len(d.Summaries), "summary"))
-	}
-	return strings.Join(parts, ", and ")
-}
+func (d Dropped) Empty() bool { return len(d.Transcripts)+len(d.Summaries) == 0 }
 
 // worthSaving leaves out the sessions that retention would drop at once.
 func (a *App) worthSaving(list []*sessions.Session) ([]*sessions.Session, error) {
@@ -52,7 +34,7 @@ func (a *App) worthSaving(list []*sessions.Session) ([]*sessions.Session, error)
 }
 
 // overdue lists what settings would have retention drop. Pinned sessions are exempt.
-func (a *App) overdue(ctx context.Context, settings config.Config) (d Dropping, err error) {
+func (a *App) overdue(ctx context.Context, settings config.Config) (d Dropped, err error) {
 	if settings.TranscriptRetention == 0 && settings.SummaryRetention == 0 && settings.StorageCap == 0 {
 		return d, nil
 	}
@@ -89,7 +71,7 @@ func (a *App) overdue(ctx context.Context, settings config.Config) (d Dropping, 
 }
 
 // drop runs under the lock. A session's summary is written before its transcript goes.
-func (a *App) drop(engine *mover.Engine, d Dropping, settings config.Config) error {
+func (a *App) drop(engine *mover.Engine, d Dropped, settings config.Config) error {
 	var ids []string
 	for _, s := range slices.Concat(d.Transcripts, d.Summaries) {
 		summary, err := a.Summary(s)
@@ -128,14 +110,6 @@ type Storage struct {
 	// ArchivedOnly counts the sessions that the client no longer has.
 	ArchivedOnly int        `json:"archivedOnly"`
 	Oldest       *time.Time `json:"oldest"`
-}
-
-func (s Storage) String() string {
-	if s.Oldest == nil {
-		return "The archive is empty; `ccs import` saves every session."
-	}
-	return fmt.Sprintf("The archive has %s in %s, of which Claude Code no longer has %d. The oldest is from %s.",
-		render.Count(s.Sessions, "session"), render.Size(s.Bytes), s.ArchivedOnly, s.Oldest.Local().Format(time.DateOnly))
 }
 
 // Storage measures the archive.

@@ -15,9 +15,16 @@ import (
 	"ccs/sessions"
 )
 
+// SearchResult is the hits of a search, and the sessions that were searched.
+type SearchResult struct {
+	search.Results
+	Snapshot catalog.Snapshot
+}
+
 // Search finds sessions by anything that was said or done in them.
-func (a *App) Search(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
-	return a.index.Search(ctx, q)
+func (a *App) Search(ctx context.Context, q search.Query) (SearchResult, error) {
+	results, snapshot, err := a.index.Search(ctx, q)
+	return SearchResult{Results: results, Snapshot: snapshot}, err
 }
 
 // SearchIn is Search for a caller that follows the disk itself.
@@ -25,7 +32,7 @@ func (a *App) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q search.
 	return a.index.SearchIn(ctx, snapshot, q)
 }
 
-// Index brings the search index up to date with a snapshot, and returns how many sessions it had to read.
+// Index brings the search index up to date with a snapshot, and returns options many sessions it had to read.
 func (a *App) Index(ctx context.Context, snapshot catalog.Snapshot, progress func(done, total int64)) (int, error) {
 	return a.index.Update(ctx, snapshot, progress)
 }
@@ -51,7 +58,7 @@ const mostJudged = 24
 // SearchByMeaning has a model widen the query and score the best candidates from 0 to 10.
 // Where no model answers, it gives the plain results, with a note that says why.
 func (a *App) SearchByMeaning(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
-	plain, snapshot, err := a.Search(ctx, q)
+	plain, snapshot, err := a.index.Search(ctx, q)
 	if err != nil || len(snapshot.Sessions) == 0 {
 		return plain, snapshot, err
 	}

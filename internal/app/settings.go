@@ -31,14 +31,29 @@ func (a *App) Settings() (config.Config, error) {
 var ErrBadSetting = errors.New("bad setting")
 
 // WouldDropError reports a setting that was not made, because it would erase something.
-type WouldDropError struct{ Dropping }
+type WouldDropError struct{ Dropped }
 
-func (e *WouldDropError) Error() string { return "this would erase " + e.String() }
+func (e *WouldDropError) Error() string { return "this would erase saved sessions" }
 
-// Set changes a setting, and returns what retention drops by it. Unless agreed is set,
-// it changes nothing where that is anything.
-func (a *App) Set(ctx context.Context, key, value string, agreed bool, how How) (edit config.Edit, dropped Dropping, err error) {
-	err = a.locked(ctx, how, func(engine *mover.Engine) error {
+// SettingRequest changes one setting.
+type SettingRequest struct {
+	Key, Value string
+	// AllowErasing lets the change go ahead even if retention then drops saved sessions.
+	AllowErasing bool
+}
+
+// SettingResult is a changed setting, and what retention drops because of it.
+type SettingResult struct {
+	Edit    config.Edit
+	Dropped Dropped
+}
+
+// Set changes a setting.
+func (a *App) Set(ctx context.Context, request SettingRequest, options ChangeOptions) (_ SettingResult, err error) {
+	key, value, agreed := request.Key, request.Value, request.AllowErasing
+	var edit config.Edit
+	var dropped Dropped
+	err = a.locked(ctx, options, func(engine *mover.Engine) error {
 		before, _ := a.Settings() // The edit may be what mends them.
 		if edit, err = config.Set(a.Home, key, value); err != nil {
 			return fmt.Errorf("%w: %w", ErrBadSetting, err)
@@ -46,7 +61,7 @@ func (a *App) Set(ctx context.Context, key, value string, agreed bool, how How) 
 		if edit.TranscriptRetention != before.TranscriptRetention || edit.SummaryRetention != before.SummaryRetention || edit.StorageCap != before.StorageCap {
 			dropped, err = a.overdue(ctx, edit.Config)
 		}
-		if err != nil || how.DryRun {
+		if err != nil || options.DryRun {
 			return err
 		}
 		if !agreed && !dropped.Empty() {
@@ -57,5 +72,5 @@ func (a *App) Set(ctx context.Context, key, value string, agreed bool, how How) 
 		}
 		return a.drop(engine, dropped, edit.Config)
 	})
-	return edit, dropped, err
+	return SettingResult{Edit: edit, Dropped: dropped}, err
 }

@@ -15,20 +15,20 @@ import (
 )
 
 // Setup installs or removes the plugin or the hooks, and turns auto-save on or off with them.
-func (a *App) Setup(ctx context.Context, mode setup.Mode, how How) (steps []setup.Step, err error) {
+func (a *App) Setup(ctx context.Context, mode setup.Mode, options ChangeOptions) (steps []setup.Step, err error) {
 	_, err = a.Settings()
 	var client setup.Client
 	if mode != setup.Nothing {
 		client = setup.FindClient(ctx, a.Home)
 	}
 	steps, planErr := setup.Plan(a.Home, mode, client)
-	if err = errors.Join(err, planErr); err != nil || how.DryRun || mode == setup.Nothing && steps == nil {
+	if err = errors.Join(err, planErr); err != nil || options.DryRun || mode == setup.Nothing && steps == nil {
 		return steps, err
 	}
-	if err := a.engine(how).Prepare(); err != nil {
+	if err := a.engine(options).Prepare(); err != nil {
 		return nil, err
 	}
-	return steps, a.locked(ctx, how, func(engine *mover.Engine) error {
+	return steps, a.locked(ctx, options, func(engine *mover.Engine) error {
 		if err := setup.Apply(engine.FS, steps); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (a *App) Setup(ctx context.Context, mode setup.Mode, how How) (steps []setu
 	})
 }
 
-// Connection says how ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
+// Connection says options ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
 func (a *App) Connection(ctx context.Context) setup.Status {
 	settings, _ := a.Settings() // Examine reports broken settings.
 	status := setup.CheckWithClient(ctx, a.Home)

@@ -23,21 +23,21 @@ type shown struct {
 	Rows  []claude.Place
 }
 
-func (a *App) shownFile() string {
-	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(text.Hash(a.Terminal), 36))
+func (a *App) shownFile(caller Caller) string {
+	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(text.Hash(caller.Terminal), 36))
 }
 
 // Shown records the rows that were just shown, starting with the number first.
 // Where the cache cannot be written, numbers go by the plain list.
-func (a *App) Shown(first int, list []*sessions.Session) {
-	if a.Terminal == "" || !disk.IsDir(a.Home.Path(catalog.CacheDir)) || disk.OwnedByOther(a.Home.Dir) {
+func (a *App) Shown(caller Caller, first int, list []*sessions.Session) {
+	if caller.Terminal == "" || !disk.IsDir(a.Home.Path(catalog.CacheDir)) || disk.OwnedByOther(a.Home.Dir) {
 		return
 	}
 	rows := shown{First: first}
 	for _, s := range list[:min(len(list), 10000)] {
 		rows.Rows = append(rows.Rows, claude.PlaceOf(s))
 	}
-	name := a.shownFile()
+	name := a.shownFile(caller)
 	if !disk.Exists(name) {
 		_ = os.Mkdir(filepath.Dir(name), disk.DirMode)
 		others, _ := os.ReadDir(filepath.Dir(name))
@@ -52,10 +52,10 @@ func (a *App) Shown(first int, list []*sessions.Session) {
 	_ = os.WriteFile(name, data, disk.FileMode)
 }
 
-func (a *App) lastShown() (rows shown, ok bool) {
-	if a.Terminal == "" || time.Since(disk.StampOf(a.shownFile()).Modified()) > shownFor {
+func (a *App) lastShown(caller Caller) (rows shown, ok bool) {
+	if caller.Terminal == "" || time.Since(disk.StampOf(a.shownFile(caller)).Modified()) > shownFor {
 		return rows, false
 	}
-	data, _ := disk.ReadSmall(a.shownFile(), 16<<20)
+	data, _ := disk.ReadSmall(a.shownFile(caller), 16<<20)
 	return rows, json.Unmarshal(data, &rows) == nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -72,7 +70,7 @@ func (a *App) byRules(s *sessions.Session) (sessions.Summary, error) {
 func (a *App) model() (*llm.Client, config.Config, error) {
 	settings, err := a.Settings()
 	if err == nil {
-		err = a.engine(How{}).Prepare()
+		err = a.engine(ChangeOptions{}).Prepare()
 	}
 	return llm.New(a.Home, string(settings.AIModel), time.Duration(settings.AITimeout)), settings, err
 }
@@ -91,25 +89,48 @@ func (a *App) Unsummarized(ctx context.Context, filter catalog.Filter, limit int
 	return list, 0, err
 }
 
-// BatchCost says what summarising so many sessions would cost an API key. It is empty if that needs no asking.
-func (a *App) BatchCost(count int) string {
+// SummaryEstimate is what a batch of summaries would cost the user's API key.
+type SummaryEstimate struct {
+	Sessions int
+	Model    string
+	Cost     config.Cost
+}
+
+// EstimateSummaries prices the summaries of so many sessions. It returns nil if the user need not be asked first.
+func (a *App) EstimateSummaries(count int) *SummaryEstimate {
 	if count < 2 || !llm.SpendsKey() {
-		return ""
+		return nil
 	}
 	settings, _ := a.Settings() // Summarize reports broken settings.
 	model := llm.FullName(string(settings.AIModel))
-	cost := settings.Prices.Rates().Cost(sessions.Spend{Model: model, Tokens: sessions.Tokens{
-		Input: int64(count) * summary.TypicalTokensIn, Output: int64(count) * summary.TypicalTokensOut,
-	}})
-	amount := "about " + config.Cost{USD: max(cost.USD, 0.01)}.String()
-	if cost.Unpriced != nil {
-		amount = "an unknown amount"
-	}
-	return fmt.Sprintf("Summarising %d sessions with %s will cost your API key %s", count, model, amount)
+	tokens := sessions.Tokens{Input: int64(count) * summary.TypicalTokensIn, Output: int64(count) * summary.TypicalTokensOut}
+	cost := settings.Prices.Rates().Cost(sessions.Spend{Model: model, Tokens: tokens})
+	return &SummaryEstimate{Sessions: count, Model: model, Cost: cost}
 }
 
-// Summarized is how one session's summary went.
-type Summarized struct {
+// CanSummarize reports whether a session has a conversation for a model to read.
+func CanSummarize(s *sessions.Session) bool { return s.HasTranscript() && !s.Empty() }
+
+// summariesDue lists the sessions that the ai_summaries setting wants summarised after they were saved.
+func (a *App) summariesDue(saved []*sessions.Session) []*sessions.Session {
+	settings, _ := a.Settings() // The save reports broken settings.
+	if !settings.AISummaries {
+		return nil
+	}
+	return NeedSummaries(saved)
+}
+
+// SummarizeRequest says which sessions to summarise.
+type SummarizeRequest struct {
+	Sessions []*sessions.Session
+	// NoModel reports the summaries that exist or that the rules give, and stores nothing.
+	NoModel bool
+	// Report is called once for each session, never by two goroutines at a time.
+	Report func(SummaryResult)
+}
+
+// SummaryResult is options one session's summary went.
+type SummaryResult struct {
 	*sessions.Session
 	Summary sessions.Summary
 	// Failure says why no model wrote one. An earlier summary then stays.
@@ -117,7 +138,8 @@ type Summarized struct {
 }
 
 // Summarize has a model summarise sessions, and reports each as it is stored. What is done stays done if ctx ends.
-func (a *App) Summarize(ctx context.Context, list []*sessions.Session, useModel bool, report func(Summarized)) error {
+func (a *App) Summarize(ctx context.Context, request SummarizeRequest) error {
+	list, useModel, report := request.Sessions, !request.NoModel, request.Report
 	model, settings, err := a.model()
 	if err != nil {
 		return err
@@ -127,7 +149,7 @@ func (a *App) Summarize(ctx context.Context, list []*sessions.Session, useModel 
 	group.SetLimit(summariesAtOnce)
 	for _, s := range list {
 		group.Go(func() (err error) {
-			result := Summarized{Session: s}
+			result := SummaryResult{Session: s}
 			if result.Summary, result.Failure = a.byRules(s); result.Failure == nil && useModel && ctx.Err() == nil {
 				result.Summary, result.Failure = summary.ByModel(ctx, model, s, result.Summary)
 			}
@@ -165,15 +187,15 @@ func (a *App) keepSummary(ctx context.Context, s *sessions.Session, written sess
 }
 
 // Context is an earlier session, boiled down for a fresh one.
-type Context struct {
+type Recap struct {
 	Summary     sessions.Summary
 	LastMessage string
 	// Primer is for a model, with secrets masked.
 	Primer string
 }
 
-// ContextOf boils a session down.
-func (a *App) ContextOf(s *sessions.Session) (c Context, err error) {
+// Recap boils a session down.
+func (a *App) Recap(s *sessions.Session) (c Recap, err error) {
 	if c.Summary, err = a.Summary(s); err != nil {
 		return c, err
 	}
@@ -182,8 +204,8 @@ func (a *App) ContextOf(s *sessions.Session) (c Context, err error) {
 	return c, err
 }
 
-// Primed is the command that starts a fresh session with a context: in the old one's directory, or here if that is gone.
-func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Command, error) {
+// FreshCommand is the command that starts a fresh session with a context: in the old one's directory, or here if that is gone.
+func (a *App) FreshCommand(caller Caller, s *sessions.Session, c Recap, extra []string) (launch.Command, error) {
 	settings, err := a.Settings()
 	command := launch.Command{
 		Home:   a.Home,
@@ -193,7 +215,7 @@ func (a *App) Primed(s *sessions.Session, c Context, extra []string) (launch.Com
 		Name:   anypath.Base(s.Dir),
 	}
 	if !disk.IsDir(s.Dir) && err == nil {
-		command.Dir, err = os.Getwd()
+		command.Dir, err = caller.absolute(".")
 	}
 	return command, err
 }

@@ -32,32 +32,32 @@ var ErrUnmasked = errors.New("transcripts travel unmasked, with any secret in th
 var ErrNoRemote = errors.New("name a folder or an rclone remote, such as ~/Dropbox/claude or drive:claude")
 
 // Sync saves the live sessions, takes in what other machines sent, and sends what is new here.
-func (a *App) Sync(ctx context.Context, r SyncRequest, how How) (report remote.Report, err error) {
+func (a *App) Sync(ctx context.Context, caller Caller, r SyncRequest, options ChangeOptions) (report remote.Report, err error) {
 	settings, err := a.Settings()
 	if r.Remote = cmp.Or(r.Remote, string(settings.SyncRemote)); err != nil || r.Remote == "" {
 		return report, cmp.Or(err, ErrNoRemote)
 	}
 	address, err := remote.ParseAddress(r.Remote, a.Home)
 	for i := 0; i < len(r.Paths) && err == nil; i++ {
-		r.Paths[i].To, err = mover.Target(r.Paths[i].To)
+		r.Paths[i].To, err = caller.existingDir(r.Paths[i].To)
 	}
 	if err != nil {
 		return report, err
 	}
-	if !how.DryRun {
+	if !options.DryRun {
 		if !r.Agreed && !remote.Known(a.Home, address) {
 			return report, fmt.Errorf("this is the first sync to %s, and %w", address, ErrUnmasked)
 		}
-		if err := a.engine(how).Prepare(); err != nil {
+		if err := a.engine(options).Prepare(); err != nil {
 			return report, err
 		}
-		unlock, err := remote.Lock(ctx, a.Home, a.engine(how).Patience)
+		unlock, err := remote.Lock(ctx, a.Home, a.engine(options).Patience)
 		if err != nil {
 			return report, err
 		}
 		defer unlock()
 	}
-	run := &syncRun{app: a, request: r, address: address, how: how, isFirst: settings.SyncRemote == ""}
+	run := &syncRun{app: a, request: r, address: address, options: options, isFirst: settings.SyncRemote == ""}
 	err = run.all(ctx)
 	if run.sync != nil {
 		report = run.sync.Report
@@ -75,7 +75,7 @@ type syncRun struct {
 	app     *App
 	request SyncRequest
 	address remote.Address
-	how     How
+	options ChangeOptions
 	// isFirst is set when the settings name no remote yet.
 	isFirst bool
 
@@ -87,17 +87,17 @@ type syncRun struct {
 }
 
 // quiet is for the steps that show no progress of their own.
-func (r *syncRun) quiet() How {
-	how := r.how
-	how.Progress = nil
-	return how
+func (r *syncRun) quiet() ChangeOptions {
+	options := r.options
+	options.Progress = nil
+	return options
 }
 
 func (r *syncRun) all(ctx context.Context) error {
 	var listing errgroup.Group
 	var opened *remote.Sync
 	listing.Go(func() (err error) {
-		opened, err = remote.Open(ctx, r.app.engine(r.quiet()), r.address, r.how.DryRun)
+		opened, err = remote.Open(ctx, r.app.engine(r.quiet()), r.address, r.options.DryRun)
 		return err
 	})
 	listErr := r.list(ctx)
@@ -106,7 +106,7 @@ func (r *syncRun) all(ctx context.Context) error {
 		return listErr
 	}
 	if remoteErr == nil {
-		r.sync, opened.Progress = opened, r.how.Progress
+		r.sync, opened.Progress = opened, r.options.Progress
 		asksForMore := r.request.Afresh || r.request.Paths != nil || r.isFirst
 		if !asksForMore && !r.needsSaving() && r.sync.AtRest(r.now.Version) {
 			return nil
@@ -138,10 +138,10 @@ func (r *syncRun) needsSaving() bool {
 
 // save archives what is new here, and mends the archive.
 func (r *syncRun) save(ctx context.Context) error {
-	if r.how.DryRun || !r.needsSaving() {
+	if r.options.DryRun || !r.needsSaving() {
 		return nil
 	}
-	saved, err := r.app.Import(ctx, catalog.Filter{}, 0, r.how)
+	saved, err := r.app.Import(ctx, catalog.Filter{}, 0, r.options)
 	if err != nil && saved.Problems == nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (r *syncRun) pull(ctx context.Context) error {
 		err := r.list(ctx)
 		return r.now.Sessions, err
 	})
-	if err != nil || !changed || r.how.DryRun {
+	if err != nil || !changed || r.options.DryRun {
 		return err
 	}
 	if err := cmp.Or(r.sync.Salvage(ctx), r.list(ctx)); err != nil {
@@ -228,14 +228,14 @@ func (a *App) all(ctx context.Context) ([]*sessions.Session, error) {
 	return snapshot.Sessions, err
 }
 
-func (a *App) rememberSync(ctx context.Context, address remote.Address, paths claude.PathMap, first bool, how How) (err error) {
-	if first && !how.DryRun {
-		_, _, err = a.Set(ctx, "sync_remote", string(address), false, how)
+func (a *App) rememberSync(ctx context.Context, address remote.Address, paths claude.PathMap, first bool, options ChangeOptions) (err error) {
+	if first && !options.DryRun {
+		_, err = a.Set(ctx, SettingRequest{Key: "sync_remote", Value: string(address)}, options)
 	}
-	if err != nil || paths == nil || how.DryRun {
+	if err != nil || paths == nil || options.DryRun {
 		return err
 	}
-	return a.locked(ctx, how, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
+	return a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
 }
 
 // AutoSync syncs if the settings say to.
@@ -243,7 +243,7 @@ func (a *App) AutoSync(ctx context.Context) error {
 	if settings, _ := a.Settings(); !settings.AutoSync {
 		return nil
 	}
-	_, err := a.Sync(ctx, SyncRequest{}, unattended)
+	_, err := a.Sync(ctx, Caller{}, SyncRequest{}, unattended)
 	if errors.Is(err, ErrUnmasked) || errors.Is(err, ErrNoRemote) {
 		return fmt.Errorf("auto_sync waits for one `ccs sync` by hand: %w", err)
 	}

@@ -78,7 +78,7 @@ func onEach(t *testing.T, test func(t *testing.T, a, b syncing)) {
 }
 
 func (s syncing) try(ctx context.Context) (remote.Report, error) {
-	return s.Sync(ctx, app.SyncRequest{Remote: s.address, Agreed: true}, app.How{})
+	return s.Sync(ctx, app.Caller{}, app.SyncRequest{Remote: s.address, Agreed: true}, app.ChangeOptions{})
 }
 
 func (s syncing) sync() remote.Report {
@@ -112,9 +112,9 @@ func (s syncing) remoteFiles(id string) []string {
 func (s syncing) start(title string) string { return s.machine.Full(s.project, title).ID }
 
 func (s syncing) purge(id string) {
-	_, err := s.Delete(s.t.Context(), []string{id}, app.How{})
+	_, err := s.Delete(s.t.Context(), app.Caller{}, []string{id}, app.ChangeOptions{})
 	Must(s.t, err)
-	purge, err := s.PlanPurge(s.t.Context(), []string{id})
+	purge, err := s.PlanPurge(s.t.Context(), app.Caller{}, []string{id})
 	Must(s.t, errors.Join(err, s.Purge(s.t.Context(), purge)))
 }
 
@@ -124,7 +124,7 @@ func TestOnlyNewBytesTravel(t *testing.T) {
 		noise, random := make([]byte, 200<<10), rand.NewChaCha8([32]byte{})
 		_, _ = random.Read(noise)
 		a.say(id, fmt.Sprintf("%x", noise))
-		_, err := a.Sync(t.Context(), app.SyncRequest{Remote: a.address}, app.How{})
+		_, err := a.Sync(t.Context(), app.Caller{}, app.SyncRequest{Remote: a.address}, app.ChangeOptions{})
 		Fails(t, err, "travel unmasked")
 		Equal(t, len(a.place.Tree()), 0)
 		Equal(t, a.sync().BytesSent > 200<<10, true)
@@ -152,7 +152,7 @@ func TestBothLinesAreKept(t *testing.T) {
 		settle(t, a, b)
 		a.say(id, "said on a")
 		b.say(id, "said on b")
-		a.tag(id, app.Labels{Add: []string{"left"}})
+		a.tag(id, app.LabelChange{Add: []string{"left"}})
 		var both sync.WaitGroup
 		for _, m := range []syncing{a, b} {
 			both.Go(func() {
@@ -180,12 +180,12 @@ func TestLabelsAndTitles(t *testing.T) {
 	a, b := syncing{newMachine(t), p}, syncing{newMachine(t), p}
 	id := a.start("Work")
 	settle(t, a, b)
-	a.tag(id, app.Labels{Add: []string{"left"}})
-	b.tag(id, app.Labels{Add: []string{"right"}})
+	a.tag(id, app.LabelChange{Add: []string{"left"}})
+	b.tag(id, app.LabelChange{Add: []string{"right"}})
 	settle(t, a, b)
 	Equal(t, a.tags(id)+b.tags(id), "[left right][left right]")
-	b.tag(id, app.Labels{Remove: []string{"left"}})
-	_, err := b.Rename(t.Context(), id, "Renamed", app.How{})
+	b.tag(id, app.LabelChange{Remove: []string{"left"}})
+	_, err := b.Rename(t.Context(), app.Caller{}, id, "Renamed", app.ChangeOptions{})
 	Must(t, err)
 	a.say(id, "meanwhile")
 	settle(t, a, b)
@@ -212,14 +212,14 @@ func TestOnlyAPurgeErases(t *testing.T) {
 	onEach(t, func(t *testing.T, a, b syncing) {
 		deleted, purged, continued, expired := a.start("Deleted"), a.start("Purged"), a.start("Continued"), a.start("Expired")
 		settle(t, a, b)
-		_, err := a.Delete(t.Context(), []string{deleted}, app.How{})
+		_, err := a.Delete(t.Context(), app.Caller{}, []string{deleted}, app.ChangeOptions{})
 		Must(t, err)
 		a.purge(purged)
 		a.purge(continued)
 		b.say(deleted, "after the delete")
 		b.say(continued, "after the purge")
 		b.sync()
-		_, _, err = a.Set(t.Context(), "storage_cap", "1kB", true, app.How{})
+		_, err = a.Set(t.Context(), app.SettingRequest{Key: "storage_cap", Value: "1kB", AllowErasing: true}, app.ChangeOptions{})
 		Must(t, err)
 		settle(t, a, b)
 
@@ -241,7 +241,7 @@ func TestAnUnmountedRemoteIsLeftAlone(t *testing.T) {
 		_, err := a.try(t.Context())
 		Fails(t, err, "is it mounted?")
 		Equal(t, len(a.place.Tree()), 0)
-		_, err = a.Sync(t.Context(), app.SyncRequest{Afresh: true}, app.How{})
+		_, err = a.Sync(t.Context(), app.Caller{}, app.SyncRequest{Afresh: true}, app.ChangeOptions{})
 		Must(t, err)
 
 		pack := a.remoteFiles(id)[1]
@@ -296,7 +296,7 @@ func TestNoOrderOfEventsLosesALine(t *testing.T) {
 				said = append(said, fmt.Sprint("step ", step, " of seed ", seed, "."))
 				m.say(list[random.IntN(len(list))].ID, said[len(said)-1])
 			default: // The machine forgets what it has synced.
-				_, err := m.Sync(t.Context(), app.SyncRequest{Remote: p.address, Agreed: true, Afresh: true}, app.How{})
+				_, err := m.Sync(t.Context(), app.Caller{}, app.SyncRequest{Remote: p.address, Agreed: true, Afresh: true}, app.ChangeOptions{})
 				Must(t, err)
 			}
 		}

@@ -9,46 +9,71 @@ import (
 	"ccs/mover"
 )
 
-// Undo takes back the named change, or with no name the latest that stands. If that one can never be taken back,
-// it refuses and marks it, so that the next undo with no name takes back the change before it.
-func (a *App) Undo(ctx context.Context, name string, how How) (*Change, error) {
-	store := a.engine(how).Backups()
-	done, err := a.change(ctx, how, func(p *mover.Plan) error {
-		log, err := store.Log()
+// PassedOverError says that the latest change can never be undone, and has been marked so that the next undo skips it.
+type PassedOverError struct {
+	Cause error
+	// Next is the change that the next undo takes back. If it is nil, NextErr says why.
+	Next    *backup.Manifest
+	NextErr error
+}
+
+func (e *PassedOverError) Error() string { return e.Cause.Error() + "\nit is now passed over" }
+
+func (e *PassedOverError) Unwrap() error { return e.Cause }
+
+// Undo takes back the named change or, with no name, the latest one that is still in effect.
+// If that one can never be taken back, Undo marks it and returns a PassedOverError.
+func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Change, error) {
+	store := a.backupStore()
+	var log backup.Log
+	var target *backup.Change
+	done, err := a.change(ctx, options, func(plan *mover.Plan) (err error) {
+		log, err = store.Log()
 		if err != nil {
 			return err
 		}
-		change, err := log.Find(name)
-		if err == nil {
-			err = p.Undo(log, change)
-		}
-		if name != "" {
+		target, err = log.Find(name)
+		if err != nil {
 			return err
 		}
-		var damaged *backup.DamagedError
-		switch {
-		case errors.As(err, &damaged):
-			return passOver(store, damaged.ID, err, how)
-		case errors.As(err, new(*mover.IrreversibleError)):
-			return passOver(store, change.ID, err, how)
-		case err == nil:
-			p.Notes = append(p.Notes, passedOverSince(log, change)...)
-		}
-		return err
+		return plan.Undo(log, target)
 	})
-	if err == nil && !how.DryRun {
-		_ = store.Unmark(done.Undoes) // A mark that stays matters only after a redo, and is then said.
+	if err != nil && name == "" {
+		return nil, a.passOverIfIrreversible(ctx, target, err, options)
 	}
-	return done, err
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		done.addPassedOver(log, target)
+	}
+	if !options.DryRun {
+		_ = store.Unmark(done.Undoes) // A mark that stays matters only after a redo, which then reports it.
+	}
+	return done, nil
 }
 
-// passOver marks a change, and returns the refusal that says so.
-func passOver(store backup.Store, id string, cause error, how How) error {
-	cause = fmt.Errorf("the latest change, %s, cannot be undone: %w", id, cause)
-	if how.DryRun {
+func (a *App) backupStore() backup.Store { return a.engine(ChangeOptions{}).Backups() }
+
+// passOverIfIrreversible marks the latest change if trying its undo again could never help. It returns the error for the user.
+func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change, cause error, options ChangeOptions) error {
+	var id string
+	var damaged *backup.DamagedError
+	switch {
+	case errors.As(cause, &damaged):
+		id = damaged.ID
+	case errors.As(cause, new(*mover.IrreversibleError)):
+		id = latest.ID
+	default:
 		return cause
 	}
-	if err := store.PassOver(id); err != nil {
+	cause = fmt.Errorf("the latest change, %s, cannot be undone: %w", id, cause)
+	if options.DryRun {
+		return cause
+	}
+	store := a.backupStore()
+	err := a.locked(ctx, options, func(*mover.Engine) error { return store.PassOver(id) })
+	if err != nil {
 		return fmt.Errorf("%w\nit could not be marked as passed over, so name an earlier one from `ccs backups`: %w", cause, err)
 	}
 	log, err := store.Log()
@@ -56,26 +81,22 @@ func passOver(store backup.Store, id string, cause error, how How) error {
 		return errors.Join(cause, err)
 	}
 	next, err := log.Find("")
-	switch {
-	case errors.Is(err, backup.ErrNothingToUndo):
-		return fmt.Errorf("%w\nit is now passed over, and no earlier change is left to undo", cause)
-	case err != nil:
-		return fmt.Errorf("%w\nit is now passed over; the next `ccs undo` comes to a backup that cannot be read", cause)
+	if err != nil {
+		return &PassedOverError{Cause: cause, NextErr: err}
 	}
-	return fmt.Errorf("%w\nit is now passed over; the next `ccs undo` takes back: %s", cause, Describe(next.Manifest))
+	return &PassedOverError{Cause: cause, Next: next.Manifest}
 }
 
-// passedOverSince names the changes that are newer than the one being undone, and stay.
-func passedOverSince(log backup.Log, undone *backup.Change) (notes []string) {
-	for _, c := range log.Changes {
-		if c.ID > undone.ID && c.PassedOver && c.Stands() {
-			notes = append(notes, fmt.Sprintf("the later change %s was passed over, and stays: %s", c.ShortID(), Describe(c.Manifest)))
+// addPassedOver records the changes that are newer than the one that was undone, and stay in effect.
+func (c *Change) addPassedOver(log backup.Log, undone *backup.Change) {
+	for _, later := range log.Changes {
+		if later.ID > undone.ID && later.PassedOver && later.Stands() {
+			c.PassedOver = append(c.PassedOver, later.Manifest)
 		}
 	}
 	for _, damaged := range log.Damaged {
 		if damaged.ID > undone.ID {
-			notes = append(notes, fmt.Sprintf("the later backup %s cannot be read, and was passed over", damaged.ID))
+			c.Notes = append(c.Notes, fmt.Sprintf("the later backup %s cannot be read, and was passed over", damaged.ID))
 		}
 	}
-	return notes
 }

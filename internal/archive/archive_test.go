@@ -42,8 +42,8 @@ func newSaved(t *testing.T) *saved {
 	return s
 }
 
-func (s *saved) trySave() (app.Saved, error) {
-	return s.app.Save(s.t.Context(), []string{s.session.ID}, "", app.How{})
+func (s *saved) trySave() (app.SaveResult, error) {
+	return s.app.Save(s.t.Context(), app.Caller{}, []string{s.session.ID}, "", app.ChangeOptions{})
 }
 
 func (s *saved) save() {
@@ -52,9 +52,9 @@ func (s *saved) save() {
 	Must(s.t, err)
 }
 
-func (s *saved) saveAll() app.Saved {
+func (s *saved) saveAll() app.SaveResult {
 	s.t.Helper()
-	result, err := s.app.Import(s.t.Context(), catalog.Filter{}, 0, app.How{})
+	result, err := s.app.Import(s.t.Context(), catalog.Filter{}, 0, app.ChangeOptions{})
 	Must(s.t, err)
 	return result
 }
@@ -69,7 +69,7 @@ func (s *saved) say(words string) string {
 
 func (s *saved) restore() *app.Change {
 	s.t.Helper()
-	change, err := s.app.Restore(s.t.Context(), s.session.ID, app.How{})
+	change, err := s.app.Restore(s.t.Context(), app.Caller{}, s.session.ID, app.ChangeOptions{})
 	Must(s.t, err)
 	return change
 }
@@ -87,7 +87,7 @@ func (s *saved) text() string {
 	s.t.Helper()
 	var text strings.Builder
 	request := app.ExportRequest{Options: export.Options{Full: true}, Stream: &text}
-	_, err := s.app.Export(s.t.Context(), []string{s.session.ID}, request, app.How{})
+	_, err := s.app.Export(s.t.Context(), app.Caller{}, []string{s.session.ID}, request, app.ChangeOptions{})
 	Must(s.t, err)
 	return text.String()
 }
@@ -108,12 +108,12 @@ func (s *saved) findings() (text string) {
 
 func (s *saved) repair() {
 	s.t.Helper()
-	_, err := s.app.Repair(s.t.Context(), app.How{})
+	_, err := s.app.Repair(s.t.Context(), app.ChangeOptions{})
 	Must(s.t, err)
 }
 
 func (s *saved) versions() []archive.EarlierFile {
-	versions, err := s.app.Versions(s.t.Context(), s.session.ID)
+	versions, err := s.app.Versions(s.t.Context(), app.Caller{}, s.session.ID)
 	Must(s.t, err)
 	return versions
 }
@@ -166,7 +166,7 @@ func TestAnEditIsTakenAndTheEarlierVersionCanBeReached(t *testing.T) {
 	versions := s.versions()
 	Equal(t, len(versions), 2)
 	for _, version := range versions {
-		_, err := s.app.RestoreVersion(t.Context(), s.session.ID, version.Name, app.How{})
+		_, err := s.app.RestoreVersion(t.Context(), app.Caller{}, s.session.ID, version.Name, app.ChangeOptions{})
 		Must(t, err)
 	}
 	Equal(t, s.Read(plan), "# The plan\n")
@@ -198,12 +198,12 @@ func TestAShortLiveFileIsReadWithItsSavedCopy(t *testing.T) {
 			s.save()
 		}
 		Contains(t, s.text(), "Start on Mine", "a long log of Mine", "back from holiday")
-		results, _, err := s.app.Search(t.Context(), search.Query{Text: `"second question" holiday`, Limit: 5})
+		results, err := s.app.Search(t.Context(), search.Query{Text: `"second question" holiday`, Limit: 5})
 		Must(t, err)
 		Equal(t, len(results.Hits), 1)
 	}
 
-	fork, err := s.app.Fork(t.Context(), s.session.ID, "", 0, app.How{})
+	fork, err := s.app.Fork(t.Context(), app.Caller{}, app.ForkRequest{Ref: s.session.ID}, app.ChangeOptions{})
 	Must(t, err)
 	forkPlace := claude.Place{Folder: s.session.Place().Folder, ID: fork.Sessions[0].ID}
 	Contains(t, s.Read(forkPlace.Transcript()), "Start on Mine", "back from holiday")
@@ -216,7 +216,7 @@ func TestAShortLiveFileIsReadWithItsSavedCopy(t *testing.T) {
 func TestCleanDoesNotTakeAnEmptiedFileForAnEmptySession(t *testing.T) {
 	s := newSaved(t)
 	s.Write(s.name, "")
-	change, err := s.app.Clean(t.Context(), app.CleanRule{Empty: true}, app.How{})
+	change, err := s.app.Clean(t.Context(), app.CleanRule{Empty: true}, app.ChangeOptions{})
 	Must(t, err)
 	Equal(t, len(change.Sessions), 0)
 }
@@ -281,7 +281,7 @@ func TestASaveMendsOnlyTheDamagedPack(t *testing.T) {
 
 func TestAPackIsMendedAfterAMove(t *testing.T) {
 	s := newSaved(t)
-	_, err := s.app.Move(t.Context(), []string{s.session.ID}, s.Dir("elsewhere"), app.How{})
+	_, err := s.app.Move(t.Context(), app.Caller{}, []string{s.session.ID}, s.Dir("elsewhere"), app.ChangeOptions{})
 	Must(t, err)
 	for _, pack := range slices.Concat(s.packs("jsonl"), s.packs("tar")) {
 		Must(t, os.Remove(pack))

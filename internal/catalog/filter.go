@@ -15,6 +15,8 @@ import (
 type Filter struct {
 	// Project is a path, with its subdirectories, or else a part of one.
 	Project string
+	// WorkingDir is where a relative Project starts. If it is empty, that is the directory of this process.
+	WorkingDir string
 	// Dir is exactly one directory.
 	Dir             *string
 	Since, Until    time.Time
@@ -43,7 +45,7 @@ func (f Filter) passes(s *sessions.Session) bool {
 	return (f.Dir == nil || s.Dir == *f.Dir) && !s.LastActiveAt.Before(f.Since) &&
 		(f.Until.IsZero() || s.StartedAt().Before(f.Until)) &&
 		(f.Branch == "" || strings.EqualFold(s.Facts.Branch, f.Branch)) &&
-		(f.Tag == "" || slices.Contains(s.Tags, f.Tag) || f.Tag == "pinned" && s.Pinned || f.Tag == sessions.TagNoAISummary && s.Summarized == 0) &&
+		(f.Tag == "" || s.HasTag(f.Tag)) &&
 		(!f.Pinned || s.Pinned) &&
 		(!f.Running || s.Running != nil)
 }
@@ -52,7 +54,7 @@ func (f Filter) projectTest(list []*sessions.Session) func(dir string) bool {
 	if f.Project == "" {
 		return func(string) bool { return true }
 	}
-	path := RecordedPath(f.Project)
+	path := RecordedPath(anypath.From(f.WorkingDir, f.Project))
 	resolved := disk.Resolve(path)
 	below := func(dir string) bool {
 		_, inPath := anypath.Within(path, dir)

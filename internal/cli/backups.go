@@ -12,6 +12,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/mover"
 )
 
@@ -20,11 +21,12 @@ func (c *cli) undoCommand() *cobra.Command {
 		Use: "undo [BACKUP]", Short: "Take a change back", Args: cobra.MaximumNArgs(1),
 		Long: "Take a change back; by default, the latest that still stands, so repeating it walks back.\nNaming an undo redoes what it took back.",
 	}
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error) {
 		if len(args) == 1 && args[0] == "" {
 			return nil, usagef("the backup's name is empty")
 		}
-		return c.app.Undo(ctx, refOr(args, ""), how)
+		change, err := c.app.Undo(ctx, refOr(args, ""), options)
+		return change, wording.UndoError(err)
 	})
 }
 
@@ -68,7 +70,7 @@ func (c *cli) listBackups(ctx context.Context, _ []string) error {
 		return nil
 	}
 	for _, change := range log.Changes {
-		line := app.Describe(change.Manifest)
+		line := wording.LoggedChange(change.Manifest)
 		if change.UndoneBy != nil {
 			line = c.theme.Muted.Render("(undone) " + line)
 		} else if change.PassedOver {
@@ -108,16 +110,16 @@ func (c *cli) purgeCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) planPurge(ctx context.Context, refs []string, o purgeOptions) (_ *app.Purge, err error) {
+func (c *cli) planPurge(ctx context.Context, refs []string, o purgeOptions) (_ *app.PurgePlan, err error) {
 	before := time.Now().AddDate(100, 0, 0)
 	switch {
 	case o.backups && len(refs) > 0, !o.backups && o.age != "":
 		return nil, usagef("give either deleted sessions, or --backups with an optional --older-than")
 	case len(refs) > 0:
-		return c.app.PlanPurge(ctx, refs)
+		return c.app.PlanPurge(ctx, c.caller, refs)
 	case !o.backups:
 		deleted, _, _, err := c.app.Deleted(ctx)
-		return &app.Purge{Sessions: deleted}, err
+		return &app.PurgePlan{Sessions: deleted}, err
 	case o.age != "":
 		if before, err = parseAge(o.age); err != nil {
 			return nil, err
@@ -137,19 +139,19 @@ func (c *cli) purge(ctx context.Context, refs []string, o purgeOptions) error {
 	if err != nil {
 		return err
 	}
-	warned := purge.Warnings()
+	warned := wording.PurgeWarnings(purge)
 	for _, warning := range warned {
 		c.note("%s", warning)
 	}
 	if erasing {
-		if !o.yes && !c.confirm(ctx, "Erase "+purge.Object()+" for good?") {
-			return errors.New("nothing was erased; --yes erases " + purge.Object() + " without asking")
+		if !o.yes && !c.confirm(ctx, "Erase "+wording.PurgeObject(purge)+" for good?") {
+			return errors.New("nothing was erased; --yes erases " + wording.PurgeObject(purge) + " without asking")
 		}
 		if err := c.app.Purge(ctx, purge); err != nil {
 			return err
 		}
 		// The purge may have come upon more that it cannot erase.
-		for _, warning := range purge.Warnings() {
+		for _, warning := range wording.PurgeWarnings(purge) {
 			if !slices.Contains(warned, warning) {
 				c.note("%s", warning)
 			}
@@ -164,15 +166,15 @@ func (c *cli) purge(ctx context.Context, refs []string, o purgeOptions) error {
 	case listing:
 		c.note("\nNothing was erased. `ccs purge REF` erases a deleted session, and `ccs purge --backups` every backup.")
 	case erasing:
-		c.print(purge.Outcome())
+		c.print(wording.PurgeOutcome(purge))
 	default:
-		c.print("Would erase " + purge.Object())
+		c.print("Would erase " + wording.PurgeObject(purge))
 	}
 	return nil
 }
 
 // describePurge lists the sessions or, for JSON, returns what to print.
-func (c *cli) describePurge(ctx context.Context, purge *app.Purge, dryRun bool) (purgeJSON, error) {
+func (c *cli) describePurge(ctx context.Context, purge *app.PurgePlan, dryRun bool) (purgeJSON, error) {
 	erased := &backup.Manifest{Action: "purge", CreatedAt: time.Now()}
 	for _, d := range purge.Sessions {
 		erased.Sessions = append(erased.Sessions, d.Session)

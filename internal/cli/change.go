@@ -9,24 +9,25 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/mover"
 )
 
 // changeCommand completes a command that makes one undoable change.
-func (c *cli) changeCommand(cmd *cobra.Command, do func(ctx context.Context, args []string, how app.How) (*app.Change, error)) *cobra.Command {
-	var how app.How
-	dryRunFlag(cmd, &how)
-	cmd.Flags().BoolVar(&how.AssumeStopped, "assume-stopped", false, "take a session for stopped where its process cannot be checked")
-	cmd.Flags().BoolVar(&how.SkipRunning, "skip-running", false, "leave running sessions out, and change the others")
+func (c *cli) changeCommand(cmd *cobra.Command, do func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error)) *cobra.Command {
+	var options app.ChangeOptions
+	dryRunFlag(cmd, &options)
+	cmd.Flags().BoolVar(&options.AssumeStopped, "assume-stopped", false, "take a session for stopped where its process cannot be checked")
+	cmd.Flags().BoolVar(&options.SkipRunning, "skip-running", false, "leave running sessions out, and change the others")
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
-		return c.change(ctx, how, func(how app.How) (*app.Change, error) { return do(ctx, args, how) })
+		return c.change(ctx, options, func(options app.ChangeOptions) (*app.Change, error) { return do(ctx, args, options) })
 	})
 	return cmd
 }
 
 // change makes a change and prints the result. A nil change has printed its own.
-func (c *cli) change(ctx context.Context, how app.How, do func(app.How) (*app.Change, error)) error {
-	change, err := c.perform(ctx, how, do)
+func (c *cli) change(ctx context.Context, options app.ChangeOptions, do func(app.ChangeOptions) (*app.Change, error)) error {
+	change, err := c.perform(ctx, options, do)
 	if err != nil || change == nil {
 		return err
 	}
@@ -42,27 +43,27 @@ func (c *cli) change(ctx context.Context, how app.How, do func(app.How) (*app.Ch
 }
 
 // perform shows a change's progress, and offers to leave out the running sessions that stop it.
-func (c *cli) perform(ctx context.Context, how app.How, do func(app.How) (*app.Change, error)) (*app.Change, error) {
+func (c *cli) perform(ctx context.Context, options app.ChangeOptions, do func(app.ChangeOptions) (*app.Change, error)) (*app.Change, error) {
 	report, finish := c.progress("Writing")
-	how.Progress = report
-	change, err := do(how)
+	options.Progress = report
+	change, err := do(options)
 	finish()
 	var running *mover.RunningError
-	if !errors.As(err, &running) || running.Others == 0 || how.SkipRunning {
+	if !errors.As(err, &running) || running.Others == 0 || options.SkipRunning {
 		return change, err
 	}
 	others := render.Count(running.Others, "other")
 	if !c.confirm(ctx, fmt.Sprintf("%s.\nGo on with the %s?", err, others)) {
 		return nil, fmt.Errorf("%w\nnothing was changed; --skip-running goes on with the %s", err, others)
 	}
-	how.SkipRunning = true
-	return c.perform(ctx, how, do)
+	options.SkipRunning = true
+	return c.perform(ctx, options, do)
 }
 
 func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, error) {
 	// The change is made, so a signal must not turn it into a reported failure.
 	described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
-	described[0].DryRun, described[0].Notes = change.DryRun, change.Notes
+	described[0].DryRun, described[0].Notes = change.DryRun, wording.Notes(change)
 	return described[0], err
 }
 
@@ -71,13 +72,13 @@ func (c *cli) printChange(change *app.Change) {
 		c.note("Nothing to change.")
 		return
 	}
-	c.print(change.Headline())
+	c.print(wording.Headline(change))
 	if len(change.Sessions) > 1 {
 		for _, s := range change.Sessions {
 			c.print("  " + c.theme.Muted.Render(render.Line(s.ID)) + "  " + render.Cut(render.Line(s.Latest().Title), c.width-42))
 		}
 	}
-	for _, detail := range change.Details() {
+	for _, detail := range wording.Details(change) {
 		c.note("%s.", detail)
 	}
 	if change.Restore != "" && change.Undoes != "" {

@@ -10,6 +10,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/config"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions/claude"
 )
 
@@ -54,7 +55,7 @@ func (c *cli) completion(complete completer, several bool) cobra.CompletionFunc 
 	}
 }
 
-// offer gives a session's id and, once something is typed, its title. Shells differ in how they
+// offer gives a session's id and, once something is typed, its title. Shells differ in options they
 // quote what they complete, and some expand it, so only harmless text is offered.
 func offer(id, title, about, typed string) (found []cobra.Completion) {
 	harmless := func(text string) bool {
@@ -92,7 +93,7 @@ func completeBackups(a *app.App, _ *cobra.Command, typed string) (found []cobra.
 	log, _ := a.Backups()
 	for _, change := range log.Changes {
 		if change.UndoneBy == nil && strings.HasPrefix(change.ShortID(), typed) {
-			found = append(found, offer(change.ShortID(), app.Describe(change.Manifest), render.Ago(change.CreatedAt, time.Now()), "")...)
+			found = append(found, offer(change.ShortID(), wording.LoggedChange(change.Manifest), render.Ago(change.CreatedAt, time.Now()), "")...)
 		}
 	}
 	return found

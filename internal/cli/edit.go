@@ -26,18 +26,18 @@ func (c *cli) forkCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&to, "to", "", "the fork's `directory` (default: the session's own)")
 	cmd.Flags().IntVar(&turn, "at", 0, "the last `turn` to keep, counted from 1")
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error) {
 		if cmd.Flags().Changed("at") && turn < 1 {
 			return nil, usagef("--at counts turns from 1")
 		}
-		return c.app.Fork(ctx, args[0], to, turn, how)
+		return c.app.Fork(ctx, c.caller, app.ForkRequest{Ref: args[0], To: to, Turn: turn}, options)
 	})
 }
 
 func (c *cli) renameCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "rename REF TITLE", Short: "Give a session a title, as /rename does", Args: cobra.MinimumNArgs(2)}
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
-		return c.app.Rename(ctx, args[0], strings.Join(args[1:], " "), how)
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error) {
+		return c.app.Rename(ctx, c.caller, args[0], strings.Join(args[1:], " "), options)
 	})
 }
 
@@ -46,8 +46,8 @@ func (c *cli) deleteCommand() *cobra.Command {
 		Use: "delete REF...", Aliases: []string{"rm"}, Short: "Move sessions to the backup folder", Args: cobra.MinimumNArgs(1),
 		Long: "Move sessions, with all that belongs to them, to the backup folder. `ccs purge` erases them for good.\n\n" + refHelp,
 	}
-	return c.changeCommand(cmd, func(ctx context.Context, refs []string, how app.How) (*app.Change, error) {
-		return c.app.Delete(ctx, refs, how)
+	return c.changeCommand(cmd, func(ctx context.Context, refs []string, options app.ChangeOptions) (*app.Change, error) {
+		return c.app.Delete(ctx, c.caller, refs, options)
 	})
 }
 
@@ -72,7 +72,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 	cmd.Flags().StringVar(&size, "larger-than", "", "sessions over this `size`, such as 50MB")
 	cmd.Flags().BoolVar(&rule.Empty, "empty", false, "sessions with no prompt and no reply")
 	filters.register(cmd)
-	return c.changeCommand(cmd, func(ctx context.Context, _ []string, how app.How) (_ *app.Change, err error) {
+	return c.changeCommand(cmd, func(ctx context.Context, _ []string, options app.ChangeOptions) (_ *app.Change, err error) {
 		if rule.Filter, err = filters.parse(); err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 		if age == "" && size == "" && !rule.Empty {
 			return nil, c.suggestCleaning(ctx, rule.Filter)
 		}
-		return c.app.Clean(ctx, rule, how)
+		return c.app.Clean(ctx, rule, options)
 	})
 }
 

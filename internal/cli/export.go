@@ -21,7 +21,7 @@ type exportJSON struct {
 
 func (c *cli) exportCommand() *cobra.Command {
 	var request app.ExportRequest
-	var how app.How
+	var options app.ChangeOptions
 	var format string
 	var filters filterFlags
 	var all bool
@@ -55,7 +55,7 @@ func (c *cli) exportCommand() *cobra.Command {
 			case !picked && len(refs) == 0:
 				refs = []string{app.Current}
 			}
-			return c.export(ctx, refs, request, how)
+			return c.export(ctx, refs, request, options)
 		}),
 	}
 	flags := cmd.Flags()
@@ -65,20 +65,20 @@ func (c *cli) exportCommand() *cobra.Command {
 	flags.BoolVar(&request.OnlySummary, "summary", false, "only the facts and the summary")
 	flags.BoolVar(&request.KeepSecrets, "no-redact", false, "keep secrets as they are")
 	flags.BoolVar(&request.Overwrite, "force", false, "overwrite the output if it exists")
-	flags.BoolVar(&how.DryRun, "dry-run", false, "say what would be written, and write nothing")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would be written, and write nothing")
 	flags.BoolVarP(&all, "all", "a", false, "every session")
 	filters.register(cmd)
 	return cmd
 }
 
-func (c *cli) export(ctx context.Context, refs []string, request app.ExportRequest, how app.How) error {
+func (c *cli) export(ctx context.Context, refs []string, request app.ExportRequest, options app.ChangeOptions) error {
 	report, finish := c.progress("Exporting")
-	request.Stream, how.Progress = c.out, report
-	result, err := c.app.Export(ctx, refs, request, how)
+	request.Stream, options.Progress = c.out, report
+	result, err := c.app.Export(ctx, c.caller, refs, request, options)
 	finish()
 	if errors.As(err, new(*mover.ExistsError)) {
-		if request.Overwrite = !how.DryRun && c.confirm(ctx, err.Error()+". Overwrite?"); request.Overwrite {
-			return c.export(ctx, refs, request, how)
+		if request.Overwrite = !options.DryRun && c.confirm(ctx, err.Error()+". Overwrite?"); request.Overwrite {
+			return c.export(ctx, refs, request, options)
 		}
 		return fmt.Errorf("%w; --force overwrites it", err)
 	}
@@ -95,10 +95,10 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 		c.note("Masked %s; --no-redact keeps them.", render.Count(result.Masked, "secret"))
 	}
 	if c.json && request.Output != "" {
-		return c.printJSON(exportJSON{changeJSON{Action: "export", DryRun: how.DryRun, Sessions: each(result.Sessions, c.sessionJSON)}, result.Paths, result.Masked})
+		return c.printJSON(exportJSON{changeJSON{Action: "export", DryRun: options.DryRun, Sessions: each(result.Sessions, c.sessionJSON)}, result.Paths, result.Masked})
 	}
 	for _, path := range result.Paths {
-		c.note("%s %s", map[bool]string{false: "Wrote", true: "Would write"}[how.DryRun], render.Path(path))
+		c.note("%s %s", map[bool]string{false: "Wrote", true: "Would write"}[options.DryRun], render.Path(path))
 	}
 	return nil
 }

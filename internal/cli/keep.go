@@ -12,16 +12,17 @@ import (
 	"ccs/backup"
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
-func dryRunFlag(cmd *cobra.Command, how *app.How) {
-	cmd.Flags().BoolVar(&how.DryRun, "dry-run", false, "say what would change, and change nothing")
+func dryRunFlag(cmd *cobra.Command, options *app.ChangeOptions) {
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would change, and change nothing")
 }
 
 // plainChange describes a change that needs no backup.
-func (c *cli) plainChange(action string, how app.How, list []*sessions.Session) changeJSON {
-	return changeJSON{Action: backup.Action(action), DryRun: how.DryRun, Sessions: each(list, c.sessionJSON)}
+func (c *cli) plainChange(action string, options app.ChangeOptions, list []*sessions.Session) changeJSON {
+	return changeJSON{Action: backup.Action(action), DryRun: options.DryRun, Sessions: each(list, c.sessionJSON)}
 }
 
 type savedJSON struct {
@@ -33,56 +34,58 @@ type savedJSON struct {
 }
 
 // saving shows a save's progress and its counts.
-func (c *cli) saving(ctx context.Context, action string, how app.How, model modelFlags, save func(app.How) (app.Saved, error)) error {
+func (c *cli) saving(ctx context.Context, action string, options app.ChangeOptions, model modelFlags, save func(app.ChangeOptions) (app.SaveResult, error)) error {
 	report, finish := c.progress("Saving")
-	how.Progress = report
-	saved, err := save(how)
+	options.Progress = report
+	saved, err := save(options)
 	if finish(); err != nil {
 		if saved.New+saved.Updated > 0 {
-			c.note("%s", saved)
+			c.note("%s", wording.SaveCounts(saved))
 		}
 		return err
 	}
 	if !saved.Dropped.Empty() {
-		c.note("Retention %s %s.", map[bool]string{false: "dropped", true: "would drop"}[how.DryRun], saved.Dropped)
+		c.note("Retention %s %s.", map[bool]string{false: "dropped", true: "would drop"}[options.DryRun], wording.Dropped(saved.Dropped))
 	}
-	verb := map[bool]string{false: "Saved", true: "Would save"}[how.DryRun]
+	verb := map[bool]string{false: "Saved", true: "Would save"}[options.DryRun]
 	switch {
 	case c.json:
-		err := c.summarizeSaved(ctx, saved.Sessions, model, how)
+		err := c.summarizeSaved(ctx, saved.Sessions, model, options)
 		now, againErr := c.app.Again(ctx, saved.Sessions)
 		if err = errors.Join(err, againErr); err != nil {
 			return err
 		}
-		return c.printJSON(savedJSON{c.plainChange(action, how, now), saved.New, saved.Updated, saved.Skipped, len(saved.Dropped.Transcripts)})
+		return c.printJSON(savedJSON{c.plainChange(action, options, now), saved.New, saved.Updated, saved.Skipped, len(saved.Dropped.Transcripts)})
 	case action == "save" && len(saved.Sessions) == 1:
 		c.print(verb + " “" + render.Line(saved.Sessions[0].Title) + "” (" + render.Line(saved.Sessions[0].ID) + ")" + map[bool]string{true: "; nothing was new"}[saved.Skipped == 1])
 	default:
-		c.print(verb + ": " + saved.String())
+		c.print(verb + ": " + wording.SaveCounts(saved))
 	}
-	return c.summarizeSaved(ctx, saved.Sessions, model, how)
+	return c.summarizeSaved(ctx, saved.Sessions, model, options)
 }
 
 func (c *cli) saveCommand() *cobra.Command {
 	var model modelFlags
-	var how app.How
+	var options app.ChangeOptions
 	cmd := &cobra.Command{
 		Use: "save [REF...]", Short: "Archive a session, so that it outlives Claude Code's cleanup",
 		RunE: c.run(func(ctx context.Context, refs []string) error {
 			if len(refs) == 0 {
 				refs = []string{app.Current}
 			}
-			return c.saving(ctx, "save", how, model, func(how app.How) (app.Saved, error) { return c.app.Save(ctx, refs, sessions.TagSnapshot, how) })
+			return c.saving(ctx, "save", options, model, func(options app.ChangeOptions) (app.SaveResult, error) {
+				return c.app.Save(ctx, c.caller, refs, sessions.TagSnapshot, options)
+			})
 		}),
 	}
 	model.register(cmd)
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
 func (c *cli) importCommand() *cobra.Command {
 	var model modelFlags
-	var how app.How
+	var options app.ChangeOptions
 	var filters filterFlags
 	var limit int
 	var mappings []string
@@ -103,21 +106,25 @@ func (c *cli) importCommand() *cobra.Command {
 			case len(args) == 0 && paths != nil, len(args) == 1 && limit > 0:
 				return usagef("--map goes with a PATH, and --limit without one")
 			case len(args) == 1:
-				return c.change(ctx, how, func(how app.How) (*app.Change, error) { return c.app.ImportFrom(ctx, args[0], paths, filter, how) })
+				return c.change(ctx, options, func(options app.ChangeOptions) (*app.Change, error) {
+					return c.app.ImportFrom(ctx, c.caller, args[0], paths, filter, options)
+				})
 			}
-			return c.saving(ctx, "import", how, model, func(how app.How) (app.Saved, error) { return c.app.Import(ctx, filter, limit, how) })
+			return c.saving(ctx, "import", options, model, func(options app.ChangeOptions) (app.SaveResult, error) {
+				return c.app.Import(ctx, filter, limit, options)
+			})
 		}),
 	}
 	cmd.Flags().IntVar(&limit, "limit", 0, "only this many of the newest sessions")
 	mapFlag(cmd, &mappings)
 	filters.register(cmd)
 	model.register(cmd)
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
 func (c *cli) tagCommand() *cobra.Command {
-	var how app.How
+	var options app.ChangeOptions
 	var remove bool
 	cmd := &cobra.Command{
 		Use: "tag [REF [TAG...]]", Short: "Tag a session, or list the tags",
@@ -129,16 +136,16 @@ func (c *cli) tagCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			labels := app.Labels{Add: tags}
+			labels := app.LabelChange{Add: tags}
 			if remove {
-				labels = app.Labels{Remove: tags}
+				labels = app.LabelChange{Remove: tags}
 			}
-			how.DryRun = how.DryRun || len(tags) == 0
-			return c.label(ctx, "tag", args[:1], labels, how)
+			options.DryRun = options.DryRun || len(tags) == 0
+			return c.label(ctx, "tag", args[:1], labels, options)
 		}),
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the tags off")
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
@@ -163,7 +170,7 @@ func (c *cli) listTags(ctx context.Context) error {
 }
 
 func (c *cli) pinCommand() *cobra.Command {
-	var how app.How
+	var options app.ChangeOptions
 	var remove bool
 	cmd := &cobra.Command{
 		Use: "pin [REF...]", Aliases: []string{"unpin"}, Short: "Save a session, and exempt it from retention and clean",
@@ -172,20 +179,20 @@ func (c *cli) pinCommand() *cobra.Command {
 		if len(refs) == 0 {
 			refs = []string{app.Current}
 		}
-		return c.label(ctx, "pin", refs, app.Labels{Pin: new(!remove && cmd.CalledAs() != "unpin")}, how)
+		return c.label(ctx, "pin", refs, app.LabelChange{Pin: new(!remove && cmd.CalledAs() != "unpin")}, options)
 	})
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the pin off")
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
-func (c *cli) label(ctx context.Context, action string, refs []string, labels app.Labels, how app.How) error {
-	list, err := c.app.Label(ctx, refs, labels, how)
+func (c *cli) label(ctx context.Context, action string, refs []string, labels app.LabelChange, options app.ChangeOptions) error {
+	list, err := c.app.Label(ctx, c.caller, refs, labels, options)
 	if err != nil {
 		return err
 	}
 	if c.json {
-		return c.printJSON(c.plainChange(action, how, list))
+		return c.printJSON(c.plainChange(action, options, list))
 	}
 	for _, s := range list {
 		state := "tags: " + render.Line(strings.Join(s.Tags, ", "))

@@ -62,7 +62,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	if c.json {
 		return printJSONList(c.streams, listing.Sessions, c.sessionJSON, "\n")
 	}
-	c.app.Shown(listing.First, listing.Sessions)
+	c.app.Shown(c.caller, listing.First, listing.Sessions)
 	switch {
 	case len(listing.Snapshot.Sessions) == 0:
 	case listing.Total == 0:
@@ -118,7 +118,7 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 		return err
 	}
 	c.noteSnapshot(snapshot)
-	projects := catalog.Projects(filter.Apply(app.UpTo(sessions.SummaryOnly, snapshot.Sessions)))
+	projects := catalog.Projects(filter.Apply(app.WithAtLeast(sessions.SummaryOnly, snapshot.Sessions)))
 	describe := func(p *catalog.Project) projectJSON {
 		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
 	}

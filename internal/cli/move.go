@@ -23,19 +23,19 @@ func (c *cli) moveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&move.To, "to", "", "the `directory` to move to")
 	cmd.Flags().StringVar(&move.From, "project", "", "move everything filed under this exact `path`")
 	cmd.Flags().BoolVar(&move.Settings, "copy-settings", false, settingsUsage)
-	return c.changeCommand(cmd, func(ctx context.Context, refs []string, how app.How) (*app.Change, error) {
+	return c.changeCommand(cmd, func(ctx context.Context, refs []string, options app.ChangeOptions) (*app.Change, error) {
 		switch {
 		case move.To == "" || (len(refs) == 0) == (move.From == ""):
 			return nil, usagef("name either sessions or a --project, and a directory with --to")
 		case move.From == "" && move.Settings:
 			return nil, usagef("--copy-settings goes with --project")
 		case move.From == "":
-			return c.app.Move(ctx, refs, move.To, how)
+			return c.app.Move(ctx, c.caller, refs, move.To, options)
 		}
-		if !cmd.Flags().Changed("copy-settings") && !how.DryRun && !how.SkipRunning && c.app.HasSettings(move) {
+		if !cmd.Flags().Changed("copy-settings") && !options.DryRun && !options.SkipRunning && c.app.HasSettings(c.caller, move) {
 			move.Settings = c.confirm(ctx, "Copy the project's trust and MCP servers too?")
 		}
-		change, err := c.app.MoveProjects(ctx, []app.ProjectMove{move}, how)
+		change, err := c.app.MoveProjects(ctx, c.caller, []app.ProjectMove{move}, options)
 		c.offerSettings(change, move)
 		return change, err
 	})
@@ -43,7 +43,7 @@ func (c *cli) moveCommand() *cobra.Command {
 
 func (c *cli) offerSettings(change *app.Change, moves ...app.ProjectMove) {
 	for _, move := range moves {
-		if change != nil && !move.Settings && c.app.HasSettings(move) {
+		if change != nil && !move.Settings && c.app.HasSettings(c.caller, move) {
 			change.Notes = append(change.Notes, "its trust and MCP servers stay behind; `"+
 				shell.Join("ccs", "move", "--project", move.From, "--to", move.To, "--copy-settings")+"` copies them")
 		}
@@ -76,22 +76,22 @@ func (c *cli) relinkCommand() *cobra.Command {
 			"Where one directory clearly has them, move the project there. Between equals, list them and move nothing.",
 	}
 	cmd.Flags().BoolVar(&settings, "copy-settings", false, settingsUsage)
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (change *app.Change, err error) {
-		orphans, err := c.app.Orphans(ctx, refOr(args, ""))
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (change *app.Change, err error) {
+		orphans, err := c.app.Orphans(ctx, c.caller, refOr(args, ""))
 		if err != nil {
 			return nil, err
 		}
-		if !c.json && !how.SkipRunning {
+		if !c.json && !options.SkipRunning {
 			c.printOrphans(orphans)
 		}
 		if moves := app.SureMoves(orphans, settings); len(moves) > 0 {
-			change, err = c.app.MoveProjects(ctx, moves, how)
+			change, err = c.app.MoveProjects(ctx, c.caller, moves, options)
 			c.offerSettings(change, moves...)
 		}
 		if err != nil || !c.json {
 			return change, err
 		}
-		result := relinkJSON{changeJSON{Action: "move", DryRun: how.DryRun, Sessions: []sessionJSON{}}, each(orphans, describeOrphan)}
+		result := relinkJSON{changeJSON{Action: "move", DryRun: options.DryRun, Sessions: []sessionJSON{}}, each(orphans, describeOrphan)}
 		if change != nil {
 			if result.changeJSON, err = c.changeJSON(ctx, change); err != nil {
 				return nil, err

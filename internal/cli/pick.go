@@ -94,7 +94,7 @@ func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session, proj
 		}
 		last := min(first+rows, len(list))
 		c.printRows(first, list[first:last], projects)
-		c.app.Shown(0, list[:last])
+		c.app.Shown(c.caller, 0, list[:last])
 		answer, err := c.ask(ctx, "Resume which? (a number, an id or a title; + for more, nothing to cancel)")
 		if answer != "+" {
 			return answer, err

@@ -21,21 +21,21 @@ func (c *cli) restoreCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&listVersions, "versions", false, "list the earlier versions of the session's files, and restore nothing")
 	cmd.Flags().StringVar(&version, "version", "", "put the earlier version of this `name` in its file's place")
-	return c.changeCommand(cmd, func(ctx context.Context, args []string, how app.How) (*app.Change, error) {
+	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error) {
 		switch {
 		case listVersions && version != "":
 			return nil, usagef("--versions and --version do not go together")
 		case listVersions:
 			return nil, c.listVersions(ctx, args[0])
 		case cmd.Flags().Changed("version"):
-			return c.app.RestoreVersion(ctx, args[0], version, how)
+			return c.app.RestoreVersion(ctx, c.caller, args[0], version, options)
 		}
-		return c.app.Restore(ctx, args[0], how)
+		return c.app.Restore(ctx, c.caller, args[0], options)
 	})
 }
 
 func (c *cli) listVersions(ctx context.Context, ref string) error {
-	versions, err := c.app.Versions(ctx, ref)
+	versions, err := c.app.Versions(ctx, c.caller, ref)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ type commandJSON struct {
 }
 
 func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOptions) error {
-	s, err := c.app.Find(ctx, ref)
+	s, err := c.app.Find(ctx, c.caller, ref)
 	if err != nil {
 		return err
 	}
@@ -73,14 +73,14 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 		}
 		return c.printCommand(s, c.app.ResumeCommand(s, extra...))
 	}
-	return c.reconnect(ctx, s, app.Resuming{Extra: extra, Here: o.here, Twice: o.yes})
+	return c.reconnect(ctx, s, app.ResumeOptions{Extra: extra, Here: o.here, Twice: o.yes})
 }
 
-func (c *cli) reconnect(ctx context.Context, s *sessions.Session, how app.Resuming) error {
-	command, err := c.app.Resume(ctx, s, how)
+func (c *cli) reconnect(ctx context.Context, s *sessions.Session, options app.ResumeOptions) error {
+	command, err := c.app.Resume(ctx, s, options)
 	switch {
 	case errors.Is(err, app.ErrAlreadyOpen):
-		if how.Twice = c.confirm(ctx, err.Error()+". Open it a second time?"); !how.Twice {
+		if options.Twice = c.confirm(ctx, err.Error()+". Open it a second time?"); !options.Twice {
 			return fmt.Errorf("%w; `ccs fork` makes a copy to work in, and --yes opens it a second time", err)
 		}
 	case errors.Is(err, launch.ErrDirGone):
@@ -90,12 +90,12 @@ func (c *cli) reconnect(ctx context.Context, s *sessions.Session, how app.Resumi
 	case err != nil:
 		return err
 	default:
-		if (command.Pane != nil || command.Attaches) && len(how.Extra) > 0 {
+		if (command.Pane != nil || command.Attaches) && len(options.Extra) > 0 {
 			c.note("It is running already, so the options for Claude Code do not apply.")
 		}
 		return c.exec(command)
 	}
-	return c.reconnect(ctx, s, how)
+	return c.reconnect(ctx, s, options)
 }
 
 func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
@@ -107,11 +107,11 @@ func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
 }
 
 func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions) error {
-	earlier, err := c.app.ContextOf(s)
+	earlier, err := c.app.Recap(s)
 	if err != nil {
 		return err
 	}
-	command, err := c.app.Primed(s, earlier, extra)
+	command, err := c.app.FreshCommand(c.caller, s, earlier, extra)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*
 	if err != nil || to == "" {
 		return nil, errors.Join(err, moveHint(s, gone))
 	}
-	if s, err = c.app.Rehome(ctx, s, to, app.How{}); err == nil {
+	if s, err = c.app.Rehome(ctx, c.caller, s, to, app.ChangeOptions{}); err == nil {
 		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(s.Dir))
 	}
 	return s, err

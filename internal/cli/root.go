@@ -42,7 +42,8 @@ type cli struct {
 	claudeDir string
 	json      bool
 	// app is set once the command line has parsed.
-	app *app.App
+	app    *app.App
+	caller app.Caller
 }
 
 // Main runs the command line and returns the exit status.
@@ -165,7 +166,8 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.app = app.New(home)
-		c.app.Terminal = cmp.Or(terminalID(), c.app.Terminal)
+		c.caller = app.ProcessCaller()
+		c.caller.Terminal = cmp.Or(terminalID(), c.caller.Terminal)
 		ctx, stop := untilSignalled(cmd.Context())
 		defer stop()
 		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun && cmd.Name() != "doctor" {

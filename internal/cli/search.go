@@ -114,7 +114,10 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	}
 	report, finish := c.progress(map[bool]string{false: "Indexing", true: "Searching"}[o.Regex])
 	o.Progress = report
-	find := c.app.Search
+	find := func(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
+		r, err := c.app.Search(ctx, q)
+		return r.Results, r.Snapshot, err
+	}
 	if o.byMeaning {
 		find = c.app.SearchByMeaning
 	}
@@ -131,7 +134,7 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	if c.json {
 		return c.printJSON(each(results.Hits, c.hitJSON))
 	}
-	c.app.Shown(0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
+	c.app.Shown(c.caller, 0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
 	projects, matcher := catalog.ProjectNames(snapshot.Sessions), results.Matcher()
 	for i, hit := range results.Hits {
 		c.printHit(i, hit, projects[hit.Dir], matcher)

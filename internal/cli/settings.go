@@ -16,17 +16,18 @@ import (
 	"ccs/internal/doctor"
 	"ccs/internal/render"
 	"ccs/internal/setup"
+	"ccs/internal/wording"
 )
 
 func (c *cli) settingsCommand() *cobra.Command {
-	var how app.How
+	var options app.ChangeOptions
 	var yes bool
 	cmd := &cobra.Command{
 		Use: "settings [KEY [VALUE]]", Aliases: []string{"config"}, Short: "Show or change settings",
 		Long: "Show the settings and the archive's state, show one setting, or change it.\nA value that has flags in it goes in quotes.",
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			if len(args) > 1 {
-				return c.set(ctx, args[0], strings.Join(args[1:], " "), yes, how)
+				return c.set(ctx, args[0], strings.Join(args[1:], " "), yes, options)
 			}
 			settings, err := c.app.Settings()
 			if err != nil {
@@ -47,7 +48,7 @@ func (c *cli) settingsCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before a change erases saved sessions")
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
@@ -72,23 +73,24 @@ func (c *cli) listSettings(ctx context.Context, settings config.Config) error {
 		c.print(c.theme.Strong.Render(render.Line(s.Key)) + " = " + c.theme.Accent.Render(render.Line(s.Value)))
 		c.print(render.Indent(render.Wrap(c.theme.Muted.Render(s.Help), c.width-4), "    ", "    ")...)
 	}
-	c.print("", storage.String())
+	c.print("", wording.Storage(storage))
 	return nil
 }
 
-func (c *cli) set(ctx context.Context, key, value string, yes bool, how app.How) error {
-	edit, dropped, err := c.app.Set(ctx, key, value, yes, how)
+func (c *cli) set(ctx context.Context, key, value string, yes bool, options app.ChangeOptions) error {
+	result, err := c.app.Set(ctx, app.SettingRequest{Key: key, Value: value, AllowErasing: yes}, options)
+	edit, dropped := result.Edit, result.Dropped
 	refused := errors.As(err, new(*app.WouldDropError))
-	if (refused || how.DryRun) && !c.json {
+	if (refused || options.DryRun) && !c.json {
 		for _, s := range slices.Concat(dropped.Transcripts, dropped.Summaries) {
 			c.note("  %s  %s  %s", s.ShortID(), render.Date(s.LastActiveAt), render.Cut(s.Title, c.width-32))
 		}
 	}
 	switch {
-	case refused && c.confirm(ctx, fmt.Sprintf("This erases %s, for good. Go on?", dropped)):
-		return c.set(ctx, key, value, true, how)
+	case refused && c.confirm(ctx, fmt.Sprintf("This erases %s, for good. Go on?", wording.Dropped(dropped))):
+		return c.set(ctx, key, value, true, options)
 	case refused:
-		return fmt.Errorf("%w; nothing was changed, and --yes goes on", err)
+		return fmt.Errorf("this would erase %s; nothing was changed, and --yes goes on", wording.Dropped(dropped))
 	case errors.Is(err, app.ErrBadSetting):
 		return usageError{err}
 	case err != nil:
@@ -96,15 +98,15 @@ func (c *cli) set(ctx context.Context, key, value string, yes bool, how app.How)
 	}
 	setting, _ := edit.Setting(edit.Key) // A price that was set back to its default is no longer listed.
 	if !dropped.Empty() {
-		c.note("%s %s.", map[bool]string{false: "Erased", true: "Would erase"}[how.DryRun], dropped)
+		c.note("%s %s.", map[bool]string{false: "Erased", true: "Would erase"}[options.DryRun], wording.Dropped(dropped))
 	}
 	if c.json {
 		return c.printJSON(struct {
 			changeJSON
 			config.Setting
-		}{c.plainChange("settings", how, slices.Concat(dropped.Transcripts, dropped.Summaries)), setting})
+		}{c.plainChange("settings", options, slices.Concat(dropped.Transcripts, dropped.Summaries)), setting})
 	}
-	c.print(map[bool]string{true: "Would set "}[how.DryRun] + render.Line(edit.Key+" = "+cmp.Or(setting.Value, "default")))
+	c.print(map[bool]string{true: "Would set "}[options.DryRun] + render.Line(edit.Key+" = "+cmp.Or(setting.Value, "default")))
 	return nil
 }
 
@@ -116,19 +118,19 @@ type findingJSON struct {
 func (c *cli) doctorCommand() *cobra.Command {
 	var repair bool
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check the data dir, and say how to fix what is wrong", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the data dir, and say options to fix what is wrong", Args: cobra.NoArgs,
 		Long: "Check for interrupted changes, one id in two folders, missing directories, damage to the archive,\n" +
 			"transcripts that fail to resume, and hooks that do not work. Without --repair it changes nothing.",
 	}
 	cmd.Flags().BoolVar(&repair, "repair", false, "mend what can be mended, as a change that can be undone")
-	return c.changeCommand(cmd, func(ctx context.Context, _ []string, how app.How) (change *app.Change, err error) {
+	return c.changeCommand(cmd, func(ctx context.Context, _ []string, options app.ChangeOptions) (change *app.Change, err error) {
 		result := struct {
 			*changeJSON
 			Findings []findingJSON `json:"findings"`
 			Setup    setup.Status  `json:"setup"`
 		}{Setup: c.app.Connection(ctx)}
 		if repair {
-			if change, err = c.app.Repair(ctx, how); err != nil {
+			if change, err = c.app.Repair(ctx, options); err != nil {
 				return nil, err
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"ccs/internal/hooks"
 	"ccs/internal/render"
 	"ccs/internal/setup"
+	"ccs/internal/wording"
 	"ccs/sessions/claude"
 )
 
@@ -28,7 +29,7 @@ var offers = []struct{ key, flag, question string }{
 }
 
 func (c *cli) setupCommand() *cobra.Command {
-	var how app.How
+	var options app.ChangeOptions
 	var remove, hooksOnly bool
 	cmd := &cobra.Command{
 		Use: "setup", Short: "Save every session from now on, and add /sessions to Claude Code", Args: cobra.NoArgs,
@@ -41,18 +42,18 @@ func (c *cli) setupCommand() *cobra.Command {
 		} else if hooksOnly {
 			mode = setup.HooksOnly
 		}
-		steps, err := c.app.Setup(ctx, mode, how)
+		steps, err := c.app.Setup(ctx, mode, options)
 		if err != nil {
 			return err
 		}
-		var saved app.Saved
+		var saved app.SaveResult
 		if !remove && disk.IsDir(c.app.Home.Dir) {
-			if err := c.offerGreetings(ctx, cmd, !wasConnected, how); err != nil {
+			if err := c.offerGreetings(ctx, cmd, !wasConnected, options); err != nil {
 				return err
 			}
 			var finish func()
-			how.Progress, finish = c.progress("Saving")
-			saved, err = c.app.Import(ctx, catalog.Filter{}, 0, how)
+			options.Progress, finish = c.progress("Saving")
+			saved, err = c.app.Import(ctx, catalog.Filter{}, 0, options)
 			finish()
 		}
 		status := c.app.Connection(ctx)
@@ -65,13 +66,13 @@ func (c *cli) setupCommand() *cobra.Command {
 				Steps []stepJSON   `json:"steps"`
 				Setup setup.Status `json:"setup"`
 			}{
-				changeJSON: c.plainChange("setup", how, saved.Sessions),
+				changeJSON: c.plainChange("setup", options, saved.Sessions),
 				Steps:      each(steps, func(s setup.Step) stepJSON { return stepJSON{Does: s.Does, Path: s.Path} }),
 				Setup:      status,
 			})
 		}
 		if !c.json {
-			c.printSetup(steps, saved, status, mode, how)
+			c.printSetup(steps, saved, status, mode, options)
 		}
 		return err
 	})
@@ -80,15 +81,15 @@ func (c *cli) setupCommand() *cobra.Command {
 	for _, offer := range offers {
 		cmd.Flags().Bool(offer.flag, false, strings.ToLower(offer.question[:1])+strings.TrimSuffix(offer.question[1:], "?"))
 	}
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
-func (c *cli) offerGreetings(ctx context.Context, cmd *cobra.Command, firstTime bool, how app.How) error {
+func (c *cli) offerGreetings(ctx context.Context, cmd *cobra.Command, firstTime bool, options app.ChangeOptions) error {
 	var unasked []string
 	for _, offer := range offers {
 		on, _ := cmd.Flags().GetBool(offer.flag)
-		if given := cmd.Flags().Changed(offer.flag); !given && (!firstTime || how.DryRun) {
+		if given := cmd.Flags().Changed(offer.flag); !given && (!firstTime || options.DryRun) {
 			continue
 		} else if !given && (!c.canAsk() || c.json) {
 			unasked = append(unasked, "--"+offer.flag)
@@ -96,7 +97,7 @@ func (c *cli) offerGreetings(ctx context.Context, cmd *cobra.Command, firstTime 
 		} else if !given {
 			on = c.confirm(ctx, offer.question)
 		}
-		if _, _, err := c.app.Set(ctx, offer.key, map[bool]string{true: "on", false: "off"}[on], false, how); err != nil {
+		if _, err := c.app.Set(ctx, app.SettingRequest{Key: offer.key, Value: map[bool]string{true: "on", false: "off"}[on]}, options); err != nil {
 			return err
 		}
 	}
@@ -106,8 +107,8 @@ func (c *cli) offerGreetings(ctx context.Context, cmd *cobra.Command, firstTime 
 	return ctx.Err()
 }
 
-func (c *cli) printSetup(steps []setup.Step, saved app.Saved, status setup.Status, mode setup.Mode, how app.How) {
-	lead := map[bool]string{false: c.theme.Good.Render("✓ "), true: "would "}[how.DryRun]
+func (c *cli) printSetup(steps []setup.Step, saved app.SaveResult, status setup.Status, mode setup.Mode, options app.ChangeOptions) {
+	lead := map[bool]string{false: c.theme.Good.Render("✓ "), true: "would "}[options.DryRun]
 	for _, step := range steps {
 		c.print(lead + step.Does + ": " + render.Line(render.Path(step.Path)))
 	}
@@ -117,8 +118,8 @@ func (c *cli) printSetup(steps []setup.Step, saved app.Saved, status setup.Statu
 	case mode == setup.Nothing:
 		c.print(lead + "turn auto-save off; the archive stays")
 	default:
-		c.print(lead+"turn auto-save on", lead+"archive the sessions: "+saved.String())
-		if !how.DryRun {
+		c.print(lead+"turn auto-save on", lead+"archive the sessions: "+wording.SaveCounts(saved))
+		if !options.DryRun {
 			c.print("", setupOutcome(status))
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ccs/internal/app"
 	"ccs/internal/config"
 	"ccs/internal/stats"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -81,7 +81,7 @@ func (c *cli) statsCommand() *cobra.Command {
 			if c.json {
 				return c.printJSON(describeStats(stats))
 			}
-			c.print(app.StatsReport(stats, c.theme, c.width, max(rows, 1), time.Now())...)
+			c.print(wording.StatsReport(stats, c.theme, c.width, max(rows, 1), time.Now())...)
 			return nil
 		}),
 	}

@@ -14,6 +14,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/internal/text"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -36,7 +37,7 @@ type summarizedJSON struct {
 func (c *cli) summarizeCommand() *cobra.Command {
 	var model modelFlags
 	var filters filterFlags
-	var how app.How
+	var options app.ChangeOptions
 	var all bool
 	var limit int
 	cmd := &cobra.Command{
@@ -55,12 +56,12 @@ func (c *cli) summarizeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := c.summarize(ctx, list, model, how)
+			results, err := c.summarize(ctx, list, model, options)
 			if c.json && err == nil {
 				return c.printJSON(struct {
 					changeJSON
 					Sessions []summarizedJSON `json:"sessions"`
-				}{c.plainChange("summarize", how, nil), results})
+				}{c.plainChange("summarize", options, nil), results})
 			}
 			return err
 		}),
@@ -69,13 +70,13 @@ func (c *cli) summarizeCommand() *cobra.Command {
 	cmd.Flags().IntVar(&limit, "limit", defaultSummaries, "the most sessions to summarise")
 	model.register(cmd)
 	filters.register(cmd)
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
 func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Filter, limit int) ([]*sessions.Session, error) {
 	if len(args) == 1 {
-		s, err := c.app.Find(ctx, args[0])
+		s, err := c.app.Find(ctx, c.caller, args[0])
 		if err == nil && (s.Empty() || !s.HasTranscript()) {
 			err = fmt.Errorf("%q has no conversation to summarise", s.Title)
 		}
@@ -91,9 +92,10 @@ func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Fil
 var errNotAgreed = errors.New("nothing was summarised, and --yes goes on")
 
 // summarize prints a line for each session as it is done, and then the counts.
-func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, how app.How) (results []summarizedJSON, err error) {
-	if cost := c.app.BatchCost(len(list)); cost != "" && !model.noAI {
-		if model.yes || how.DryRun {
+func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, options app.ChangeOptions) (results []summarizedJSON, err error) {
+	if estimate := c.app.EstimateSummaries(len(list)); estimate != nil && !model.noAI {
+		cost := wording.SummaryCost(estimate)
+		if model.yes || options.DryRun {
 			c.note("%s.", cost)
 		} else if !c.confirm(ctx, cost+". Go on?") {
 			return nil, fmt.Errorf("%s; %w", strings.ToLower(cost[:1])+cost[1:], errNotAgreed)
@@ -101,14 +103,14 @@ func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model mod
 	}
 	counts, lastFailure := map[string]int{}, ""
 	results = []summarizedJSON{}
-	err = c.app.Summarize(ctx, list, !model.noAI && !how.DryRun, func(done app.Summarized) {
+	err = c.app.Summarize(ctx, app.SummarizeRequest{Sessions: list, NoModel: model.noAI || options.DryRun, Report: func(done app.SummaryResult) {
 		result, provider := summarizedJSON{c.sessionJSON(done.Session), done.Summary.Map(text.Printable), ""}, done.Summary.Provider
 		if done.Failure != nil {
 			if result.Failure = done.Failure.Error(); result.Failure != lastFailure {
 				c.note("ccs: %s", result.Failure)
 			}
 		}
-		if how.DryRun {
+		if options.DryRun {
 			provider = "to do"
 		} else if provider != "rules" && (done.Failure != nil || model.noAI) {
 			provider = "kept"
@@ -118,7 +120,7 @@ func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model mod
 			c.print(c.theme.Muted.Render(render.Line(done.ShortID())) + "  " + render.Fit(provider, 14) + render.Cut(render.Line(done.Title), c.width-25))
 			_ = c.out.Flush()
 		}
-	})
+	}})
 	total := []string{render.Count(len(results), "session")}
 	for _, provider := range slices.Sorted(maps.Keys(counts)) {
 		total = append(total, fmt.Sprintf("%s: %d", provider, counts[provider]))
@@ -130,12 +132,12 @@ func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model mod
 }
 
 // summarizeSaved follows a save, if the settings ask for summaries.
-func (c *cli) summarizeSaved(ctx context.Context, saved []*sessions.Session, model modelFlags, how app.How) error {
+func (c *cli) summarizeSaved(ctx context.Context, saved []*sessions.Session, model modelFlags, options app.ChangeOptions) error {
 	list := app.NeedSummaries(saved)
-	if settings, _ := c.app.Settings(); !bool(settings.AISummaries) || model.noAI || how.DryRun || len(list) == 0 {
+	if settings, _ := c.app.Settings(); !bool(settings.AISummaries) || model.noAI || options.DryRun || len(list) == 0 {
 		return nil
 	}
-	_, err := c.summarize(ctx, list, model, how)
+	_, err := c.summarize(ctx, list, model, options)
 	if errors.Is(err, errNotAgreed) {
 		c.note("ccs: %s", err)
 		return nil

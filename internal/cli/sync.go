@@ -33,7 +33,7 @@ func parseMappings(typed []string) (paths claude.PathMap, err error) {
 
 func (c *cli) syncCommand() *cobra.Command {
 	var request app.SyncRequest
-	var how app.How
+	var options app.ChangeOptions
 	var mappings []string
 	cmd := &cobra.Command{
 		Use: "sync [REMOTE]", Short: "Share sessions with your other machines", Args: cobra.MaximumNArgs(1),
@@ -46,29 +46,29 @@ func (c *cli) syncCommand() *cobra.Command {
 			if request.Paths, err = parseMappings(mappings); err != nil {
 				return err
 			}
-			return c.sync(ctx, request, how)
+			return c.sync(ctx, request, options)
 		}),
 	}
 	cmd.Flags().BoolVarP(&request.Agreed, "yes", "y", false, "do not ask before the first upload")
 	cmd.Flags().BoolVar(&request.Afresh, "afresh", false, "forget what the remote held, and compare everything again")
 	mapFlag(cmd, &mappings)
-	dryRunFlag(cmd, &how)
+	dryRunFlag(cmd, &options)
 	return cmd
 }
 
-func (c *cli) sync(ctx context.Context, request app.SyncRequest, how app.How) error {
+func (c *cli) sync(ctx context.Context, request app.SyncRequest, options app.ChangeOptions) error {
 	var finish func()
-	how.Progress, finish = c.progress("Syncing")
+	options.Progress, finish = c.progress("Syncing")
 	unagreed := request
 	unagreed.Agreed = false
-	report, err := c.app.Sync(ctx, unagreed, how)
+	report, err := c.app.Sync(ctx, c.caller, unagreed, options)
 	if errors.Is(err, app.ErrUnmasked) {
 		if request.Agreed {
 			c.note("Note: %s.", err)
 		} else if request.Agreed = c.confirm(ctx, "Note: "+err.Error()+". Go on?"); !request.Agreed {
 			return fmt.Errorf("%w; nothing was sent, and --yes goes on", err)
 		}
-		report, err = c.app.Sync(ctx, request, how)
+		report, err = c.app.Sync(ctx, c.caller, request, options)
 	}
 	finish()
 	defer c.noteSync(report)
@@ -78,14 +78,14 @@ func (c *cli) sync(ctx context.Context, request app.SyncRequest, how app.How) er
 	case err != nil && report.Problems == nil:
 		return err
 	case c.json:
-		return errors.Join(err, c.printSyncJSON(ctx, report, how))
+		return errors.Join(err, c.printSyncJSON(ctx, report, options))
 	}
 	line := fmt.Sprintf("Sent %s (%s), received %s (%s)", render.Count(len(report.Sent), "session"), render.Size(report.BytesSent), render.Number(len(report.Received)), render.Size(report.BytesReceived))
-	if how.DryRun {
+	if options.DryRun {
 		line = fmt.Sprintf("Would send %s, and receive %s", render.Count(len(report.Sent), "session"), render.Number(len(report.Received)))
 	}
 	if report.Erased > 0 {
-		line += "; " + render.Count(report.Erased, "purged session") + map[bool]string{true: " would be", false: ""}[how.DryRun] + " erased there"
+		line += "; " + render.Count(report.Erased, "purged session") + map[bool]string{true: " would be", false: ""}[options.DryRun] + " erased there"
 	}
 	c.print(line)
 	return err
@@ -124,7 +124,7 @@ func (c *cli) noteSync(report remote.Report) {
 	}
 }
 
-func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, how app.How) error {
+func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.ChangeOptions) error {
 	var involved []*sessions.Session
 	if ids := slices.Sorted(slices.Values(slices.Concat(r.Sent, r.Received, r.Forked))); len(ids) > 0 {
 		snapshot, err := c.app.Sessions(ctx, nil)
@@ -134,7 +134,7 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, how app.How) e
 		involved = slices.DeleteFunc(snapshot.Sessions, func(s *sessions.Session) bool { _, found := slices.BinarySearch(ids, s.ID); return !found })
 	}
 	return c.printJSON(syncJSON{
-		changeJSON: c.plainChange("sync", how, involved),
+		changeJSON: c.plainChange("sync", options, involved),
 		Sent:       orEmpty(r.Sent), Received: orEmpty(r.Received), Forked: orEmpty(r.Forked), Waiting: orEmpty(r.Waiting),
 		Mended: orEmpty(r.Mended), HeldBack: orEmpty(r.HeldBack), Staying: orEmpty(r.Staying), Conflicts: orEmpty(r.Conflicts),
 		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived,

@@ -25,7 +25,7 @@ func exported(t *testing.T, request app.ExportRequest) (text string, masked int)
 	request.Stream = &out
 	a := app.New(w.Home)
 	defer a.Close()
-	result, err := a.Export(t.Context(), []string{s.ID}, request, app.How{})
+	result, err := a.Export(t.Context(), app.Caller{}, []string{s.ID}, request, app.ChangeOptions{})
 	Must(t, err)
 	return out.String(), result.Masked
 }

@@ -139,7 +139,7 @@ func (h *hook) target(ctx context.Context, args []string) (s *sessions.Session, 
 			words = append(words, arg)
 		}
 	}
-	s, err = h.app.Find(ctx, cmp.Or(strings.Join(words, " "), app.Previous))
+	s, err = h.app.Find(ctx, h.caller, cmp.Or(strings.Join(words, " "), app.Previous))
 	return s, flags, err
 }
 
@@ -161,7 +161,7 @@ func (h *hook) bringIn(ctx context.Context, args []string) reply {
 	if slices.ContainsFunc(flags, func(flag string) bool { return flag != launch.SkipPermissions && flag != "--context" }) {
 		return answer(h.run(patience, "resume", append(flags, "--print", h.app.Ref(s))...))
 	}
-	earlier, err := h.app.ContextOf(s)
+	earlier, err := h.app.Recap(s)
 	if err != nil {
 		return answer("", err)
 	}
@@ -177,7 +177,7 @@ func (h *hook) title(ctx context.Context) (string, error) {
 	}
 	var err error
 	if disk.Exists(h.Transcript) {
-		_, err = h.app.Rename(ctx, h.Transcript, h.Arguments, app.How{})
+		_, err = h.app.Rename(ctx, h.caller, h.Transcript, h.Arguments, app.ChangeOptions{})
 	} else {
 		err = h.detach()
 	}
@@ -191,7 +191,7 @@ func (h *hook) saveBeforeClear(ctx context.Context) (string, error) {
 	if !disk.Exists(h.Transcript) {
 		return "There is nothing to save yet.", nil
 	}
-	if _, err := h.app.Save(ctx, []string{h.Transcript}, sessions.TagPreClear, app.How{Patience: patience}); err != nil {
+	if _, err := h.app.Save(ctx, h.caller, []string{h.Transcript}, sessions.TagPreClear, app.ChangeOptions{Patience: patience}); err != nil {
 		return "The session was NOT saved.", err
 	}
 	return "Saved as " + h.Session + ". Now type /clear.", nil
@@ -214,7 +214,7 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 	numbers = append(numbers, []int{defaultResults, defaultDays}[len(numbers):]...)
 	text, err := "", errors.New("there is no query; ask the user what to look for")
 	if len(words) > 0 {
-		text, err = h.app.Recall(ctx, strings.Join(words, " "), numbers[0], min(numbers[1], 36500), candidatesRoom)
+		text, err = h.app.Recall(ctx, h.caller, strings.Join(words, " "), numbers[0], min(numbers[1], 36500), candidatesRoom)
 	}
 	if err != nil {
 		text = "ccs could not search: " + err.Error()

@@ -71,12 +71,13 @@ const (
 // hook is one event being handled.
 type hook struct {
 	event
-	app *app.App
+	app    *app.App
+	caller app.Caller
 }
 
 // Handle answers one event. Whatever goes wrong goes to the log, and never to the client.
 func Handle(ctx context.Context, a *app.App, role Role, in io.Reader, out io.Writer) {
-	h := &hook{event{Name: "hook"}, a}
+	h := &hook{event: event{Name: "hook"}, app: a}
 	var err error
 	defer func() {
 		if crash := recover(); crash != nil {
@@ -91,7 +92,7 @@ func Handle(ctx context.Context, a *app.App, role Role, in io.Reader, out io.Wri
 		err = fmt.Errorf("the input is not JSON of up to 16 MiB: %w", err)
 		return
 	}
-	a.Caller, a.Terminal = h.Session, h.Session
+	h.caller = app.Caller{Session: h.Session, Terminal: h.Session, Dir: h.Dir}
 	var r reply
 	switch err = nil; {
 	case !claude.IsID(h.Session):
@@ -134,7 +135,7 @@ func (h *hook) greet(ctx context.Context) (r reply, err error) {
 	}
 	settings, err := h.app.Settings()
 	if bool(settings.StartContext) && os.Chdir(h.Dir) == nil {
-		r.notice, r.context = h.app.WhereItStopped(ctx)
+		r.notice, r.context = h.app.WhereItStopped(ctx, h.caller)
 	}
 	if bool(settings.AskTitle) && h.Title == "" {
 		command := "/rename"

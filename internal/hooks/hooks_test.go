@@ -27,7 +27,7 @@ func fire(t *testing.T, w *World, role Role, s *demo.Transcript, members string)
 func find(t *testing.T, w *World, id string) *sessions.Session {
 	a := app.New(w.Home)
 	defer a.Close()
-	s, err := a.Find(t.Context(), id)
+	s, err := a.Find(t.Context(), app.Caller{}, id)
 	Must(t, err)
 	return s
 }

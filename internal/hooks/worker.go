@@ -76,6 +76,6 @@ func (h *hook) changesWithin(from disk.Stamp, wait time.Duration) bool {
 func (h *hook) titleOnceWritten(ctx context.Context) error {
 	h.changesWithin(disk.Stamp{}, 10*time.Second)
 	time.Sleep(firstQuiet)
-	_, err := h.app.Rename(ctx, app.Current, h.Arguments, app.How{Patience: time.Minute})
+	_, err := h.app.Rename(ctx, h.caller, app.Current, h.Arguments, app.ChangeOptions{Patience: time.Minute})
 	return err
 }

@@ -83,6 +83,7 @@ func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules 
 		return nil
 	})
 	written.Text, written.Provider, written.Files, written.Created, written.Stale = quote(written.Text, 1200), provider, rules.Files, rules.Created, false
+	written.Outline = sessions.Outline{} // Only the rules fill it, whatever the model answers.
 	for _, list := range []*[]string{&written.Completed, &written.Pending, &written.Decisions, &written.Blockers, &written.NextSteps} {
 		*list = (*list)[:min(len(*list), 20)]
 		for i, item := range *list {

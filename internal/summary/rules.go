@@ -16,25 +16,20 @@ const Rules = "rules"
 // ByRules summarises a session from its evidence and its subagents'. Every part is a quotation, or a
 // tool call that succeeded.
 func ByRules(s *sessions.Session, own *Evidence, subagents []*Evidence, withTasks bool) sessions.Summary {
-	reply, compacted := proseOf(own.Last.Reply), proseOf(own.Compacted)
-	summary := sessions.Summary{Provider: Rules, Text: own.text(s, reply, compacted)}
-	for _, d := range own.Decisions {
-		summary.Decisions = append(summary.Decisions, d.Text)
+	reply := proseOf(own.Last.Reply)
+	compacted := proseOf(own.Compacted)
+	summary := sessions.Summary{Provider: Rules, Outline: own.outline(s, reply, compacted)}
+	summary.Text = cmp.Or(summary.Outline.String(), "Nothing was asked or answered.")
+	for _, decision := range own.Decisions {
+		summary.Decisions = append(summary.Decisions, decision.Text)
 	}
-	for _, v := range append([]*Evidence{own}, subagents...) {
-		v.addFiles(&summary, s.Dir)
+	own.addFiles(&summary, s.Dir)
+	for _, subagent := range subagents {
+		subagent.addFiles(&summary, s.Dir)
 	}
-	var underWay []string
-	for _, task := range own.Tasks {
-		switch {
-		case !withTasks || task.Status == sessions.TaskDeleted:
-		case task.Status == sessions.TaskCompleted:
-			summary.Completed = append(summary.Completed, task.Subject)
-		default:
-			if summary.Pending = append(summary.Pending, task.Subject); task.Status == sessions.TaskInProgress {
-				underWay = append(underWay, task.Subject)
-			}
-		}
+	nextTask := ""
+	if withTasks {
+		nextTask = own.addTasks(&summary)
 	}
 	if own.Last.Stop == "" {
 		summary.Blockers = append(section(reply, blockersHeading()), matching(reply, blockerSentence())...)
@@ -45,34 +40,48 @@ func ByRules(s *sessions.Session, own *Evidence, subagents []*Evidence, withTask
 	if summary.NextSteps == nil && own.CompactedAfter == own.Turn {
 		summary.NextSteps = section(compacted, nextHeading())
 	}
-	if summary.NextSteps == nil && summary.Pending != nil {
-		summary.NextSteps = append(underWay, summary.Pending[0])[:1]
+	if summary.NextSteps == nil && nextTask != "" {
+		summary.NextSteps = []string{nextTask}
 	}
 	return summary
 }
 
-func (v *Evidence) text(s *sessions.Session, reply, compacted []line) string {
-	var lines []string
-	add := func(label, text string) {
-		if text != "" {
-			lines = append(lines, label+text)
+// addTasks lists the completed and pending tasks. It returns the one to do next: the first in progress, else the first pending.
+func (v *Evidence) addTasks(summary *sessions.Summary) (next string) {
+	for _, task := range v.Tasks {
+		switch task.Status {
+		case sessions.TaskDeleted:
+		case sessions.TaskCompleted:
+			summary.Completed = append(summary.Completed, task.Subject)
+		default:
+			summary.Pending = append(summary.Pending, task.Subject)
+		}
+		if next == "" && task.Status == sessions.TaskInProgress {
+			next = task.Subject
 		}
 	}
-	add("Asked: ", v.First)
-	if intent := section(compacted, intentHeading()); intent != nil {
-		add("About: ", intent[0])
+	if next == "" && len(summary.Pending) > 0 {
+		return summary.Pending[0]
 	}
-	if v.Last.Prompt != v.First {
-		add("Last asked: ", v.Last.Prompt)
-	}
-	add("Last reply: ", opening(reply))
-	if s.Origin != sessions.PromptsOnly && s.Running == nil {
-		add("", v.Last.Stop)
-	}
-	return cmp.Or(strings.Join(lines, "\n"), "Nothing was asked or answered.")
+	return next
 }
 
-// question is the one that a reply ends with, which is waiting for its answer.
+func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) sessions.Outline {
+	outline := sessions.Outline{Asked: v.First, LastReply: opening(reply)}
+	if intent := section(compacted, intentHeading()); intent != nil {
+		outline.About = intent[0]
+	}
+	if v.Last.Prompt != v.First {
+		outline.LastAsked = v.Last.Prompt
+	}
+	// A turn that is still running, or whose replies are lost, only seems to have stopped early.
+	if s.Origin != sessions.PromptsOnly && s.Running == nil {
+		outline.Ending = v.Last.Stop
+	}
+	return outline
+}
+
+// question returns, as a next step, the questions that a reply ends with. They are still waiting for an answer.
 func question(reply []line) []string {
 	if len(reply) == 0 || reply[len(reply)-1].listed {
 		return nil
@@ -99,7 +108,8 @@ func (v *Evidence) addFiles(summary *sessions.Summary, dir string) {
 		if slices.Contains(summary.Files, name) {
 			continue
 		}
-		if summary.Files = append(summary.Files, name); f.Created {
+		summary.Files = append(summary.Files, name)
+		if f.Created {
 			summary.Created = append(summary.Created, name)
 		}
 	}
@@ -107,9 +117,11 @@ func (v *Evidence) addFiles(summary *sessions.Summary, dir string) {
 
 // Update brings a model's summary up to date with the rules' one, for a session that has gone on since.
 func Update(written, now sessions.Summary) sessions.Summary {
-	now.Provider, now.Stale = written.Provider, true
-	_, latest, _ := strings.Cut(now.Text, "\n")
-	now.Text = strings.TrimSpace("Earlier: " + written.Text + "\n" + latest)
+	now.Provider = written.Provider
+	now.Stale = true
+	now.Outline.Earlier = written.Text
+	now.Outline.Asked = "" // The model's account covers how the session began.
+	now.Text = now.Outline.String()
 	now.Decisions = lastOf(slices.Concat(written.Decisions, now.Decisions), mostDecisions)
 	return now
 }

@@ -72,8 +72,8 @@ func (b *briefs) next() *sessions.Session {
 func (b *briefs) store(s *sessions.Session, summary sessions.Summary) {
 	// The title says what it is about, so the rules' last reply says most.
 	content := summary.Text
-	if _, reply, found := strings.Cut(content, "Last reply: "); found {
-		content = reply
+	if outline := summary.Outline; outline.LastReply != "" {
+		content = outline.LastReply + "\n" + outline.Ending
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

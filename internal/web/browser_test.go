@@ -88,7 +88,7 @@ func (b *browser) follow(label string) *browser {
 
 func (b *browser) exported(id string) string {
 	request := app.ExportRequest{Options: export.Options{Full: true}, Output: filepath.Join(b.t.TempDir(), "page.html")}
-	_, err := b.app.Export(b.t.Context(), []string{id}, request, app.How{})
+	_, err := b.app.Export(b.t.Context(), app.Caller{}, []string{id}, request, app.ChangeOptions{})
 	Must(b.t, err)
 	return "file://" + request.Output
 }
@@ -96,7 +96,7 @@ func (b *browser) exported(id string) string {
 // With CCS_SCREENSHOTS set to a folder, this also leaves a picture of each.
 func TestEveryViewInEveryLook(t *testing.T) {
 	b := browse(t)
-	story, err := b.app.Find(t.Context(), "0")
+	story, err := b.app.Find(t.Context(), app.Caller{}, "0")
 	Must(t, err)
 	base, api := "http://"+b.host(), url.QueryEscape(b.Dir("code/api"))
 	for _, view := range [][]string{

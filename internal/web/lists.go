@@ -57,7 +57,7 @@ func chart(values map[string]int64, last time.Time, days int, unit string) []bar
 // listed leaves out the sessions of which only the prompts are left, as the command line does.
 func (s *Server) listed(r *http.Request) (list []*sessions.Session, whyEmpty string, err error) {
 	snapshot, err := s.app.Sessions(r.Context(), nil)
-	if list = app.UpTo(sessions.SummaryOnly, snapshot.Sessions); len(list) == 0 {
+	if list = app.WithAtLeast(sessions.SummaryOnly, snapshot.Sessions); len(list) == 0 {
 		whyEmpty = s.app.WhyEmpty()
 	}
 	return list, whyEmpty, err

@@ -61,14 +61,14 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
 	if q.Text == "" {
 		return show(w, http.StatusOK, template, page)
 	}
-	results, snapshot, err := s.app.Search(r.Context(), q)
+	results, err := s.app.Search(r.Context(), q)
 	if err != nil {
 		return err
 	}
 	if page.Note = results.Note; results.More && q.Limit < mostHits {
 		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(q.Text), 2*max(q.Limit, pageHits))
 	}
-	names := catalog.ProjectNames(snapshot.Sessions)
+	names := catalog.ProjectNames(results.Snapshot.Sessions)
 	for _, found := range results.Hits {
 		shown := hit{Session: found.Session, Project: names[found.Dir]}
 		for _, match := range found.Snippets {

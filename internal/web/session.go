@@ -18,7 +18,6 @@ import (
 	"ccs/internal/render"
 	"ccs/internal/text"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 const (
@@ -39,7 +38,7 @@ func link(c app.Conversation, suffix, parameter string, offset int64) string {
 
 func (s *Server) conversation(r *http.Request) (c app.Conversation, err error) {
 	c.File = r.FormValue("agent")
-	if c.Session, err = s.app.At(r.Context(), claude.Place{Folder: r.PathValue("folder"), ID: r.PathValue("id")}); err != nil {
+	if c.Session, err = s.app.FindByKey(r.Context(), sessions.Key{Folder: r.PathValue("folder"), ID: r.PathValue("id")}); err != nil {
 		return c, err
 	}
 	if c.Session == nil || c.File != "" && !slices.Contains(c.Subagents(), c.File) {
