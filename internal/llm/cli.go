@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +15,8 @@ import (
 	"ccs/sessions/claude"
 )
 
-// cli uses the user's own login.
-type cli struct {
+// claudeCLI asks a model by running Claude Code, and so with the user's own login.
+type claudeCLI struct {
 	home           claude.Home
 	program, model string
 }
@@ -23,8 +24,8 @@ type cli struct {
 // Without these settings the call would run the client's cleanup, and send any file that the text names.
 const cliSettings = `{"cleanupPeriodDays":36500,"disableAllHooks":true,"env":{"CLAUDE_CODE_DISABLE_ATTACHMENTS":"1"}}`
 
-// Safe mode is asked for by its variable, since a client that is too old for it refuses the flag.
-// There the other variables and the flags keep the user's customisations out.
+// Safe mode is turned on by its variable, because a Claude Code that is too old for it would refuse the flag.
+// In such a release, the other variables and the flags keep the user's customisations out.
 var cliVariables = []string{
 	"CLAUDE_CODE_SAFE_MODE=1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "CLAUDE_CODE_MAX_RETRIES=1",
 }
@@ -34,7 +35,7 @@ const (
 	settingsFile     = "settings.json"
 )
 
-func (c cli) ask(ctx context.Context, instructions, material string) (string, error) {
+func (c claudeCLI) ask(ctx context.Context, instructions, material string) (string, error) {
 	// ccs's own folder is private, and has no project's settings in it.
 	dir := c.home.Path(claude.OwnDir)
 	cache := filepath.Join(dir, "cache")
@@ -46,10 +47,11 @@ func (c cli) ask(ctx context.Context, instructions, material string) (string, er
 		return "", err
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // It holds nothing of any session.
-	for name, text := range map[string]string{instructionsFile: instructions, settingsFile: cliSettings} {
-		if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), disk.FileMode); err != nil {
-			return "", err
-		}
+	if err := os.WriteFile(filepath.Join(scratch, instructionsFile), []byte(instructions), disk.FileMode); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(scratch, settingsFile), []byte(cliSettings), disk.FileMode); err != nil {
+		return "", err
 	}
 
 	cmd := exec.CommandContext(ctx, c.program, cliArguments(c.model, "cache/"+filepath.Base(scratch))...)
@@ -60,8 +62,11 @@ func (c cli) ask(ctx context.Context, instructions, material string) (string, er
 	stamp := disk.StampOf(c.home.Path(claude.CleanupStampFile))
 	output, err := cmd.Output()
 	c.removeNewCleanupStamp(stamp)
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return "", errors.New(cmp.Or(strings.TrimSpace(string(output)), strings.TrimSpace(string(exit.Stderr)), err.Error()))
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		slog.Debug("claude failed", "status", exit.ExitCode())
+		stdout := strings.TrimSpace(string(output))
+		stderr := strings.TrimSpace(string(exit.Stderr))
+		return "", errors.New(cmp.Or(stdout, stderr, err.Error()))
 	}
 	return string(output), err
 }
@@ -75,9 +80,9 @@ func cliArguments(model, folder string) []string {
 	}
 }
 
-// removeNewCleanupStamp keeps the call from putting off the user's cleanup. A call that lasts a few seconds records a cleanup,
-// though it deleted nothing. It does so only when one is due, and with no record one is due again.
-func (c cli) removeNewCleanupStamp(before disk.Stamp) {
+// removeNewCleanupStamp stops the call from postponing Claude Code's cleanup of old sessions. If a cleanup is due, a call that
+// lasts a few seconds records one, although it deleted nothing. Removing the record makes the cleanup due again.
+func (c claudeCLI) removeNewCleanupStamp(before disk.Stamp) {
 	path := c.home.Path(claude.CleanupStampFile)
 	if disk.StampOf(path) != before {
 		_ = os.Remove(path) // At worst, the cleanup comes later.

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"log/slog"
 	"os/exec"
 	"strings"
 	"sync/atomic"
@@ -17,86 +17,94 @@ import (
 	"ccs/sessions/claude"
 )
 
-// A provider that fails this often in a row is not tried again, so a batch does not wait on it each time.
-const mostFailures = 3
-
-const keyVariable = "ANTHROPIC_API_KEY"
+const (
+	// A provider that fails this often in a row is not tried again, so a batch does not wait on it each time.
+	maxFailures = 3
+	// maxFailureLength is how much of a provider's error is shown.
+	maxFailureLength = 200
+)
 
 // ErrNoModel reports that there is no provider to try.
-var ErrNoModel = errors.New("no model is available: `claude` is not on PATH, and " + keyVariable + " is not set")
+var ErrNoModel = errors.New("no model is available: `claude` is not on PATH")
 
 // Client tries its providers in order. It is safe for several goroutines.
 type Client struct {
 	providers []*provider
 	timeout   time.Duration
+	// whyNoAPI says why the API is not among the providers.
+	whyNoAPI string
 }
 
+// provider is one way to reach a model.
 type provider struct {
-	name     string
-	ask      func(ctx context.Context, instructions, material string) (string, error)
-	failures atomic.Int32
+	name           string
+	ask            func(ctx context.Context, instructions, material string) (string, error)
+	failuresInARow atomic.Int32
 }
 
-// New finds the providers that there are.
+// New finds the providers that this machine has. Each gets the timeout for each question.
 func New(home claude.Home, model string, timeout time.Duration) *Client {
 	c := &Client{timeout: timeout}
 	if program, err := exec.LookPath("claude"); err == nil {
-		c.providers = append(c.providers, &provider{name: "claude-cli", ask: cli{home, program, model}.ask})
+		cli := claudeCLI{home: home, program: program, model: model}
+		c.providers = append(c.providers, &provider{name: "claude-cli", ask: cli.ask})
 	}
-	if key := os.Getenv(keyVariable); key != "" {
-		c.providers = append(c.providers, &provider{name: "anthropic-api", ask: api{key, FullName(model)}.ask})
+
+	getenv := clientEnvironment(home)
+	cloudVariable := cloudVariableInUse(getenv)
+	switch {
+	case cloudVariable != "":
+		// Whoever chose a cloud provider may not be allowed to send their work anywhere else.
+		c.whyNoAPI = "the Anthropic API is not used while " + cloudVariable + " is set"
+	case !SpendsKey() || !hasCredentials(getenv):
+		// A key that is only in the settings is not used, because a batch would spend it without asking.
+		c.whyNoAPI = keyVariable + " is not set"
+	default:
+		api := newMessagesAPI(getenv, model)
+		c.providers = append(c.providers, &provider{name: "anthropic-api", ask: api.ask})
 	}
 	return c
 }
 
-// SpendsKey reports whether calls can be billed to an API key. The CLI uses the key too, when it is set.
-func SpendsKey() bool { return os.Getenv(keyVariable) != "" }
-
 // Available reports whether there is a provider to try.
 func (c *Client) Available() bool { return len(c.providers) > 0 }
 
-// FullName turns one of the CLI's short names for a model into the API's.
-func FullName(model string) string {
-	if full, ok := map[string]string{"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6"}[strings.ToLower(model)]; ok {
-		return full
-	}
-	return model
-}
-
-// AsRecord masks a text and wraps it, so that neither the client nor the model takes it for a command.
+// AsRecord masks a text and wraps it, so that neither Claude Code nor the model takes it for a command.
 func AsRecord(material string) string {
 	material = new(redact.Masker).Mask(text.Printable(material))
 	return "<data>\n" + strings.ReplaceAll(material, "</data", "< /data") + "\n</data>"
 }
 
-// AsData is AsRecord for a prompt. There the client attaches the file that an @ names, so that becomes its full-width twin.
+// AsData is AsRecord for a prompt. In a prompt, Claude Code attaches the file that follows an @, so each @ becomes a full-width ＠.
 func AsData(material string) string { return strings.ReplaceAll(AsRecord(material), "@", "＠") }
 
 // Ask returns the first answer that is JSON and passes the check, and the name of its provider.
 func Ask[T any](ctx context.Context, c *Client, instructions, material string, check func(T) error) (answer T, from string, err error) {
 	if !c.Available() {
-		return answer, "", ErrNoModel
+		return answer, "", fmt.Errorf("%w, and %s", ErrNoModel, c.whyNoAPI)
 	}
 	var failures []string
 	for _, p := range c.providers {
-		if p.failures.Load() >= mostFailures {
+		if p.failuresInARow.Load() >= maxFailures {
 			failures = append(failures, p.name+": skipped after failing repeatedly")
 			continue
 		}
-		var attempt T
+		var decoded T
 		reply, err := p.askWithin(ctx, c.timeout, instructions, AsData(material))
 		if err == nil {
-			err = parse(reply, &attempt, check)
+			err = decodeReply(reply, &decoded, check)
 		}
 		if ctx.Err() != nil {
 			return answer, "", ctx.Err()
 		}
 		if err == nil {
-			p.failures.Store(0)
-			return attempt, p.name, nil
+			p.failuresInARow.Store(0)
+			return decoded, p.name, nil
 		}
-		p.failures.Add(1)
-		failures = append(failures, p.name+": "+text.OneLine(new(redact.Masker).Mask(err.Error()), 200))
+		slog.Debug("a model provider failed", "provider", p.name, "error", err)
+		p.failuresInARow.Add(1)
+		cause := new(redact.Masker).Mask(err.Error())
+		failures = append(failures, p.name+": "+text.OneLine(cause, maxFailureLength))
 	}
 	return answer, "", errors.New(strings.Join(failures, "; "))
 }
@@ -104,16 +112,19 @@ func Ask[T any](ctx context.Context, c *Client, instructions, material string, c
 func (p *provider) askWithin(ctx context.Context, timeout time.Duration, instructions, material string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	started := time.Now()
 	reply, err := p.ask(ctx, instructions, material)
+	slog.Debug("asked a model", "provider", p.name, "took", time.Since(started), "timeout", timeout)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return "", fmt.Errorf("no answer within %s", timeout)
 	}
 	return reply, err
 }
 
-// parse allows for the fence, or the sentence, that models put around JSON.
-func parse[T any](reply string, answer *T, check func(T) error) error {
-	err := json.NewDecoder(strings.NewReader(reply[max(strings.IndexByte(reply, '{'), 0):])).Decode(answer)
+// decodeReply reads the first JSON object in a reply, and checks it. Models often put a code fence or a sentence around it.
+func decodeReply[T any](reply string, answer *T, check func(T) error) error {
+	start := max(strings.IndexByte(reply, '{'), 0)
+	err := json.NewDecoder(strings.NewReader(reply[start:])).Decode(answer)
 	if err == nil {
 		err = check(*answer)
 	}
