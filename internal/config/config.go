@@ -20,6 +20,8 @@ const File = claude.OwnDir + "/config.toml"
 // Version is the format of the settings that this release writes.
 const Version = 1
 
+const maxFileBytes = 1 << 20
+
 // Config is the settings. Each field with a help text is one that `ccs settings` lists.
 type Config struct {
 	Version int `toml:"version"`
@@ -27,16 +29,18 @@ type Config struct {
 	TranscriptRetention Retention `toml:"transcript_retention" help:"How long the archive keeps a transcript after its last activity"`
 	SummaryRetention    Retention `toml:"summary_retention" help:"How long a summary is kept once its transcript is gone"`
 	StorageCap          Cap       `toml:"storage_cap" help:"The most room that the archive may take; the oldest sessions go first"`
-	AutoSave            Toggle    `toml:"auto_save" help:"Save each session as it goes, through the hooks that ccs setup installs"`
-	AskTitle            Toggle    `toml:"ask_title" help:"Have each fresh session ask what you are working on, for its title"`
-	StartContext        Toggle    `toml:"start_context" help:"Start each fresh session with a few lines on where the project's last one stopped"`
-	ResumeCommand       Command   `toml:"resume_command" help:"The program, and arguments, that resume runs"`
-	AISummaries         Toggle    `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
-	AIModel             Text      `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
-	AITimeout           Timeout   `toml:"ai_timeout" help:"How long to wait for a model before trying the next provider"`
-	TaskExtraction      Toggle    `toml:"task_extraction" help:"List completed and pending tasks in summaries"`
-	SyncRemote          Remote    `toml:"sync_remote" help:"The folder or rclone remote that sync uses when it is given none"`
-	AutoSync            Toggle    `toml:"auto_sync" help:"Sync after each session, in the background"`
+
+	AutoSave     Toggle `toml:"auto_save" help:"Save each session as it goes, through the hooks that ccs setup installs"`
+	AskTitle     Toggle `toml:"ask_title" help:"Have each fresh session ask what you are working on, for its title"`
+	StartContext Toggle `toml:"start_context" help:"Start each fresh session with a few lines on where the project's last one stopped"`
+
+	ResumeCommand  Command `toml:"resume_command" help:"The program, and arguments, that resume runs"`
+	AISummaries    Toggle  `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
+	AIModel        Text    `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
+	AITimeout      Timeout `toml:"ai_timeout" help:"How long to wait for a model before trying the next provider"`
+	TaskExtraction Toggle  `toml:"task_extraction" help:"List completed and pending tasks in summaries"`
+	SyncRemote     Remote  `toml:"sync_remote" help:"The folder or rclone remote that sync uses when it is given none"`
+	AutoSync       Toggle  `toml:"auto_sync" help:"Sync after each session, in the background"`
 
 	Prices Prices `toml:"prices"`
 
@@ -61,8 +65,9 @@ func Load(home claude.Home) (Config, error) {
 	return c, nil
 }
 
+// read returns the file without a byte order mark, or nothing if there is no file.
 func read(home claude.Home) ([]byte, error) {
-	data, err := disk.ReadSmall(home.Path(File), 1<<20)
+	data, err := disk.ReadSmall(home.Path(File), maxFileBytes)
 	if disk.IsMissing(err) {
 		return nil, nil
 	}
@@ -85,27 +90,33 @@ func parse(data []byte) (Config, error) {
 			c.Unknown = append(c.Unknown, strings.Join(e.Key(), "."))
 		}
 	case errors.As(err, &bad):
-		row, _ := bad.Position()
-		lines := strings.Split(string(data), "\n")
-		return c, fmt.Errorf("line %d (%s): %s", row, strings.TrimSpace(lines[min(row, len(lines))-1]), strings.TrimPrefix(err.Error(), "toml: "))
+		return c, describeDecodeError(string(data), bad)
 	case err != nil:
 		return c, err
 	}
-	return c, c.check(data)
+	return c, c.rereadAsTyped(data)
 }
 
-// check reads each value as if it had been typed. The decoder stores a bare number, or any string, unchecked.
-func (c *Config) check(data []byte) error {
+// describeDecodeError names and quotes the line that has the error.
+func describeDecodeError(text string, err *toml.DecodeError) error {
+	row, _ := err.Position()
+	lines := strings.Split(text, "\n")
+	line := strings.TrimSpace(lines[min(row, len(lines))-1])
+	return fmt.Errorf("line %d (%s): %s", row, line, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// rereadAsTyped sets each value again, as if it had been typed, because the decoder stores numbers and strings unchecked.
+func (c *Config) rereadAsTyped(data []byte) error {
 	var written map[string]any // Any type of value can stand in the file.
 	if err := toml.Unmarshal(data, &written); err != nil {
 		return err
 	}
-	for _, s := range c.Settings() {
-		for key, v := range written {
-			if s.value == nil || !strings.EqualFold(key, s.Key) {
+	for _, setting := range c.Settings() {
+		for key, value := range written {
+			if setting.field == nil || !strings.EqualFold(key, setting.Key) {
 				continue
 			}
-			if err := s.value.UnmarshalText(fmt.Append(nil, v)); err != nil {
+			if err := setting.field.UnmarshalText(fmt.Append(nil, value)); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}
 		}

@@ -12,12 +12,14 @@ func TestValuesInTheFileAreReadAsIfTyped(t *testing.T) {
 	} {
 		c, err := parse([]byte(line + "\r\nunknown = 1\r\n"))
 		key, _, _ := strings.Cut(line, " ")
-		if s, _ := c.Setting(key); err != nil || s.Value != want || c.SyncRemote != "" {
+		s, _ := c.Setting(key)
+		if err != nil || s.Value != want || c.SyncRemote != "" {
 			t.Errorf("%s gives %q and %v, want %q", line, s.Value, err, want)
 		}
 	}
 	for _, line := range []string{
-		`storage_cap = 5`, `transcript_retention = 3`, `transcript_retention = -30`, `ai_timeout = 90`, `resume_command = ""`, `ai_model = "--x"`, `sync_remote = "-v"`,
+		`storage_cap = 5`, `transcript_retention = 3`, `transcript_retention = -30`, `ai_timeout = 90`,
+		`resume_command = ""`, `ai_model = "--x"`, `sync_remote = "-v"`,
 	} {
 		key, _, _ := strings.Cut(line, " ")
 		if _, err := parse([]byte(line)); err == nil || !strings.Contains(err.Error(), key) {

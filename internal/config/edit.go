@@ -2,11 +2,7 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"reflect"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,139 +11,132 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Setting is one setting as it is shown.
-type Setting struct {
-	Key     string   `json:"key"`
-	Value   string   `json:"value"`
-	Choices []string `json:"choices,omitempty"`
-	Help    string   `json:"help"`
-
-	value value
-}
-
-const pricePrefix = "prices."
-
-// Settings lists the settings, and then the prices that are overridden.
-func (c *Config) Settings() (list []Setting) {
-	fields := reflect.ValueOf(c).Elem()
-	for i := range fields.NumField() {
-		if tag := fields.Type().Field(i).Tag; tag.Get("help") != "" {
-			v := fields.Field(i).Addr().Interface().(value)
-			list = append(list, Setting{tag.Get("toml"), v.String(), v.choices(), tag.Get("help"), v})
-		}
-	}
-	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
-		list = append(list, Setting{Key: pricePrefix + model, Value: c.Prices[model].String(), Help: "Dollars for a million tokens: input, output, cache reads, cache writes"})
-	}
-	return list
-}
-
-// Setting finds one by its key, however that is spaced or capitalised.
-func (c *Config) Setting(key string) (Setting, error) {
-	bare := strings.NewReplacer("_", "", "-", "", ".", "", " ", "").Replace
-	var keys []string
-	for _, s := range c.Settings() {
-		if strings.EqualFold(bare(s.Key), bare(key)) {
-			return s, nil
-		}
-		keys = append(keys, s.Key)
-	}
-	return Setting{}, fmt.Errorf("%q is not a setting; the settings are %s and %sMODEL", key, strings.Join(keys, ", "), pricePrefix)
-}
-
 // Edit is a change to the settings file that has been checked, and not yet written.
 type Edit struct {
+	// Config is the settings as they will be.
 	Config
 	// Key is the setting's own spelling.
-	Key  string
-	home claude.Home
+	Key string
+
+	path string
 	text string
 }
 
-// Set prepares a change of one line. The file's other lines and comments stay.
+// Set prepares the change of one setting to a value as the user typed it. The rest of the file, and its comments, stay.
 func Set(home claude.Home, key, typed string) (Edit, error) {
 	if model, isPrice := strings.CutPrefix(key, pricePrefix); isPrice && model != "" {
-		price, err := priceTable(typed)
+		amounts, err := parseAmounts(typed)
 		if err != nil {
 			return Edit{}, fmt.Errorf("%s: %w", key, err)
 		}
-		return setLine(home, key, pricePrefix+rawjson.Quote(model), price)
+		path := keyPath{pricesKey, model}
+		return prepareEdit(home, path, func(d *document) error { return setPrice(d, path, amounts) })
 	}
-	s, err := new(defaults()).Setting(key)
-	if err != nil {
-		return Edit{}, err
-	}
-	if err := s.value.UnmarshalText([]byte(typed)); err != nil {
-		return Edit{}, fmt.Errorf("%s: %w", s.Key, err)
-	}
-	if toggle, ok := s.value.(*Toggle); ok {
-		return setLine(home, s.Key, s.Key, strconv.FormatBool(bool(*toggle)))
-	}
-	return setLine(home, s.Key, s.Key, rawjson.Quote(s.value.String()))
-}
 
-// setLine removes the line if the literal is empty.
-func setLine(home claude.Home, key, written, literal string) (Edit, error) {
-	data, err := read(home)
+	scratch := defaults()
+	setting, err := scratch.Setting(key)
 	if err != nil {
 		return Edit{}, err
 	}
-	text := string(data)
-	if !regexp.MustCompile(`(?mi)^\s*version\s*=`).MatchString(text) {
-		text = fmt.Sprintf("version = %d\n", Version) + text
+	if err := setting.field.UnmarshalText([]byte(typed)); err != nil {
+		return Edit{}, fmt.Errorf("%s: %w", setting.Key, err)
 	}
-	top, tables := text, ""
-	if at := regexp.MustCompile(`(?m)^[ \t]*\[`).FindStringIndex(text); at != nil {
-		top, tables = text[:at[0]], text[at[0]:]
-	}
-	line := ""
-	if literal != "" {
-		line = written + " = " + literal + "\n"
-	}
-	if old := regexp.MustCompile(`(?mi)^[ \t]*` + regexp.QuoteMeta(written) + `[ \t]*=.*\n?`); old.MatchString(top) {
-		top = old.ReplaceAllLiteralString(top, line)
-	} else {
-		top = strings.TrimRight(top, "\r\n") + "\n" + line
-	}
-	c, err := parse([]byte(top + tables))
-	if err != nil {
-		return Edit{}, fmt.Errorf("%s needs an edit by hand: %w", home.Path(File), err)
-	}
-	return Edit{c, key, home, top + tables}, nil
+	path := keyPath{setting.Key}
+	return prepareEdit(home, path, func(d *document) error { return d.set(path, tomlLiteral(setting.field)) })
 }
 
 // Save writes the edit.
 func (e Edit) Save(fsys disk.FS) error {
-	return disk.WriteFile(fsys, disk.LinkTarget(e.home.Path(File)), []byte(e.text))
+	return disk.WriteFile(fsys, disk.LinkTarget(e.path), []byte(e.text))
 }
 
-func priceTable(typed string) (string, error) {
-	if normal([]byte(typed)) == "default" {
-		return "", nil
+// prepareEdit applies a change of the key at path to the file's text, and checks that the result loads.
+func prepareEdit(home claude.Home, path keyPath, change func(*document) error) (Edit, error) {
+	file := home.Path(File)
+	before, err := read(home)
+	if err != nil {
+		return Edit{}, err
 	}
-	names := []string{"input", "output", "cache_read", "cache_write"}
-	amounts := strings.FieldsFunc(typed, func(r rune) bool { return strings.ContainsRune(", $", r) })
-	for i, amount := range amounts {
-		n, err := strconv.ParseFloat(amount, 64)
-		if err != nil || !(n >= 0) || math.IsInf(n, 0) || len(amounts) < 2 || len(amounts) > len(names) {
-			amounts = nil
-			break
+	after, err := editText(string(before), path, change)
+	var settings Config
+	if err == nil {
+		settings, err = parse([]byte(after))
+	}
+	if err != nil {
+		return Edit{}, fmt.Errorf("%s needs an edit by hand: %w", file, err)
+	}
+	return Edit{Config: settings, Key: strings.Join(path, "."), path: file, text: after}, nil
+}
+
+// editText applies a change, and gives a file that has no version the current one.
+func editText(text string, path keyPath, change func(*document) error) (string, error) {
+	d, err := parseToEdit(text, path)
+	if err != nil {
+		return "", err
+	}
+	if !d.hasValue(keyPath{"version"}) {
+		if err := d.splice(0, 0, fmt.Sprintf("version = %d%s", Version, d.lineBreak())); err != nil {
+			return "", err
 		}
-		amounts[i] = names[i] + " = " + strconv.FormatFloat(n, 'f', -1, 64)
 	}
-	if len(amounts) == 0 {
-		return "", fmt.Errorf("%q is not INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]] in dollars for a million tokens, or default", typed)
-	}
-	return "{ " + strings.Join(amounts, ", ") + " }", nil
+	err = change(d)
+	return d.text, err
 }
 
-func (p Price) String() string {
-	text := fmt.Sprint(p.Input, ",", p.Output)
-	if p.CacheRead != nil {
-		text += fmt.Sprint(",", *p.CacheRead)
+func tomlLiteral(v value) string {
+	if toggle, isToggle := v.(*Toggle); isToggle {
+		return strconv.FormatBool(bool(*toggle))
 	}
-	if p.CacheRead != nil && p.CacheWrite != nil {
-		text += fmt.Sprint(",", *p.CacheWrite)
+	return rawjson.Quote(v.String())
+}
+
+// priceFields are the keys of a price, in the order in which their amounts are typed. The first two are required.
+var priceFields = []string{"input", "output", "cache_read", "cache_write"}
+
+// parseAmounts reads a typed price such as "3,15" into TOML numbers. It returns none for "default".
+func parseAmounts(typed string) ([]string, error) {
+	if normalize([]byte(typed)) == "default" {
+		return nil, nil
 	}
-	return text
+	invalid := fmt.Errorf("%q is not INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]] in dollars for a million tokens, or default", typed)
+	amounts := strings.FieldsFunc(typed, func(r rune) bool { return strings.ContainsRune(", $", r) })
+	if len(amounts) < 2 || len(amounts) > len(priceFields) {
+		return nil, invalid
+	}
+	for i, amount := range amounts {
+		dollars, err := strconv.ParseFloat(amount, 64)
+		if err != nil || dollars < 0 || math.IsNaN(dollars) || math.IsInf(dollars, 0) {
+			return nil, invalid
+		}
+		amounts[i] = strconv.FormatFloat(dollars, 'f', -1, 64)
+	}
+	return amounts, nil
+}
+
+// setPrice writes a model's price in the form that the file already has for it. With no amounts, it removes the price.
+func setPrice(d *document, model keyPath, amounts []string) error {
+	if len(amounts) == 0 {
+		return d.remove(model)
+	}
+	hasLinePerField := d.mentions(model) && !d.hasValue(model)
+	if !hasLinePerField {
+		members := make([]string, len(amounts))
+		for i, amount := range amounts {
+			members[i] = priceFields[i] + " = " + amount
+		}
+		return d.set(model, "{ "+strings.Join(members, ", ")+" }")
+	}
+	for i, name := range priceFields {
+		field := keyPath{model[0], model[1], name}
+		var err error
+		if i < len(amounts) {
+			err = d.set(field, amounts[i])
+		} else {
+			err = d.remove(field)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

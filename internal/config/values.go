@@ -10,24 +10,26 @@ import (
 	"time"
 	"unicode"
 
-	"ccs/internal/anypath"
-
 	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
+
+	"ccs/internal/anypath"
 )
 
-// value is what a setting holds.
+// value is what a setting holds. UnmarshalText takes it as a user types it, and String gives its usual spelling.
 type value interface {
 	UnmarshalText([]byte) error
 	String() string
+	// choices lists the values to offer. It is nil if any text of the right form will do.
 	choices() []string
 }
 
-func badValue(typed []byte, v value) error {
+func notAChoice(typed []byte, v value) error {
 	return fmt.Errorf("%q is not one of: %s", typed, strings.Join(v.choices(), ", "))
 }
 
-func normal(typed []byte) string {
+// normalize lowers the case of a typed value, and removes its spaces.
+func normalize(typed []byte) string {
 	return strings.ToLower(strings.Join(strings.Fields(string(typed)), ""))
 }
 
@@ -37,26 +39,38 @@ type Retention int
 func (*Retention) choices() []string { return []string{"7d", "30d", "90d", "1y", "forever"} }
 
 func (r *Retention) UnmarshalText(typed []byte) error {
-	days, ok := map[string]Retention{
-		"7": 7, "1w": 7, "1week": 7, "aweek": 7, "30": 30, "90": 90, "365": 365, "1y": 365, "1year": 365, "ayear": 365, "year": 365, "forever": 0,
-	}[strings.TrimSuffix(strings.TrimSuffix(normal(typed), "days"), "d")]
-	if !ok {
-		return badValue(typed, r)
+	period := strings.TrimSuffix(normalize(typed), "days")
+	period = strings.TrimSuffix(period, "d")
+	switch period {
+	case "7", "1w", "1week", "aweek":
+		*r = 7
+	case "30":
+		*r = 30
+	case "90":
+		*r = 90
+	case "365", "1y", "1year", "ayear", "year":
+		*r = 365
+	case "forever":
+		*r = 0
+	default:
+		return notAChoice(typed, r)
 	}
-	*r = days
 	return nil
 }
 
 func (r Retention) String() string {
-	if name, ok := map[Retention]string{0: "forever", 365: "1y"}[r]; ok {
-		return name
+	switch r {
+	case 0:
+		return "forever"
+	case 365:
+		return "1y"
 	}
 	return strconv.Itoa(int(r)) + "d"
 }
 
-// Expired reports whether something that was last active at a time is past the retention.
-func (r Retention) Expired(at, now time.Time) bool {
-	return r > 0 && at.Before(now.AddDate(0, 0, -int(r)))
+// Expired reports whether something that was last active at the given time is past the retention.
+func (r Retention) Expired(lastActive, now time.Time) bool {
+	return r > 0 && lastActive.Before(now.AddDate(0, 0, -int(r)))
 }
 
 // Cap is a number of bytes, or 0 for no limit.
@@ -65,7 +79,7 @@ type Cap int64
 func (*Cap) choices() []string { return nil }
 
 func (c *Cap) UnmarshalText(typed []byte) error {
-	switch text := normal(typed); text {
+	switch text := normalize(typed); text {
 	case "none", "off", "unlimited", "0", "":
 		*c = 0
 		return nil
@@ -86,14 +100,15 @@ func (c Cap) String() string {
 	return strings.ReplaceAll(humanize.SIWithDigits(float64(c), 6, "B"), " ", "")
 }
 
-// ParseSize reads a size such as "50MB", "1.5 gb" or "2GiB". A bare number could mean any unit.
+// ParseSize reads a size such as "50MB", "1.5 gb" or "2GiB". A bare number is refused, since it could mean any unit.
 func ParseSize(typed string) (int64, error) {
 	typed = strings.TrimSpace(typed)
 	if strings.Contains(typed, ",") {
 		return 0, fmt.Errorf("the comma in %q could be a decimal point or not; write a size such as 1.5GB", typed)
 	}
 	size, err := humanize.ParseBytes(typed)
-	if err != nil || size > math.MaxInt64 || strings.Trim(typed, "0123456789.") == "" {
+	lacksUnit := strings.Trim(typed, "0123456789.") == ""
+	if err != nil || size > math.MaxInt64 || lacksUnit {
 		return 0, fmt.Errorf("%q is not a size such as 500MB or 2GB", typed)
 	}
 	return int64(size), nil
@@ -105,18 +120,23 @@ type Toggle bool
 func (*Toggle) choices() []string { return []string{"on", "off"} }
 
 func (t *Toggle) UnmarshalText(typed []byte) error {
-	switch normal(typed) {
+	switch normalize(typed) {
 	case "on", "true", "yes", "1":
 		*t = true
 	case "off", "false", "no", "0":
 		*t = false
 	default:
-		return badValue(typed, t)
+		return notAChoice(typed, t)
 	}
 	return nil
 }
 
-func (t Toggle) String() string { return map[Toggle]string{true: "on", false: "off"}[t] }
+func (t Toggle) String() string {
+	if t {
+		return "on"
+	}
+	return "off"
+}
 
 // Command is a program and its arguments, quoted as in a shell. No shell ever runs it.
 type Command string
@@ -137,7 +157,10 @@ func (c Command) String() string { return string(c) }
 // Words splits the command, with ~ expanded in the program's path.
 func (c Command) Words() []string {
 	words, _ := shellquote.Split(string(c))
-	if path, err := anypath.Expand(words[0]); err == nil && strings.HasPrefix(words[0], "~") {
+	if !strings.HasPrefix(words[0], "~") {
+		return words
+	}
+	if path, err := anypath.Expand(words[0]); err == nil {
 		words[0] = path
 	}
 	return words
@@ -165,7 +188,8 @@ type Remote string
 func (*Remote) choices() []string { return nil }
 
 func (r *Remote) UnmarshalText(typed []byte) error {
-	if *r = ""; normal(typed) == "none" || normal(typed) == "" {
+	if name := normalize(typed); name == "none" || name == "" {
+		*r = ""
 		return nil
 	}
 	return (*Text)(r).UnmarshalText(typed)
@@ -179,7 +203,7 @@ type Timeout time.Duration
 func (*Timeout) choices() []string { return nil }
 
 func (t *Timeout) UnmarshalText(typed []byte) error {
-	d, err := time.ParseDuration(normal(typed))
+	d, err := time.ParseDuration(normalize(typed))
 	if err != nil || d <= 0 {
 		return fmt.Errorf("%q is not a duration such as 90s or 2m", typed)
 	}
