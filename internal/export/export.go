@@ -13,7 +13,6 @@ import (
 	"ccs/internal/render"
 	"ccs/internal/text"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // Format is a kind of export, named as its file extension is.
@@ -54,7 +53,7 @@ type Options struct {
 	Masker *redact.Masker
 }
 
-// document is a format's way of writing the parts of an export. Its first error sticks.
+// document is one format's way of writing the parts of an export.
 type document interface {
 	begin() error
 	message(message) error
@@ -62,60 +61,73 @@ type document interface {
 	end() error
 }
 
-// message is an entry that is ready to be written: printable, and masked.
+// message is a message that is ready to be written: its text is printable and masked.
 type message struct {
 	sessions.Message
 	// turn counts from 1, and argument is what a folded tool call shows.
 	turn     int
 	argument string
-	rewound  bool
+	// rewound marks a prompt that replaced an earlier one.
+	rewound bool
 }
 
 // exporter is one export under way.
 type exporter struct {
 	Options
 	w       io.Writer
-	home    claude.Home
+	home    render.DataDir
 	session *sessions.Session
 	summary sessions.Summary
 }
 
 // Write exports a session. It holds one line of the transcript in memory at a time.
-func Write(ctx context.Context, w io.Writer, home claude.Home, s *sessions.Session, summary sessions.Summary, o Options) error {
+func Write(ctx context.Context, w io.Writer, home render.DataDir, s *sessions.Session, summary sessions.Summary, options Options) error {
 	masked := *s
-	masked.Title = o.Masker.Mask(s.Title)
-	x := &exporter{o, w, home, &masked, summary.Map(o.Masker.Mask)}
-	var doc document = &markdownDocument{exporter: x}
-	switch o.Format {
-	case JSON:
-		doc = &jsonDocument{exporter: x}
-	case HTML:
-		doc = &htmlDocument{exporter: x}
-	}
+	masked.Title = options.Masker.Mask(s.Title)
+	x := &exporter{Options: options, w: w, home: home, session: &masked, summary: summary.Map(options.Masker.Mask)}
+	doc := x.newDocument()
 	if err := doc.begin(); err != nil {
 		return err
 	}
-	if o.OnlySummary || s.Origin == sessions.SummaryOnly {
+	if options.OnlySummary || s.Origin == sessions.SummaryOnly {
 		return doc.end()
 	}
-	if err := x.conversation(ctx, doc, ""); err != nil {
+	if err := x.writeConversation(ctx, doc, ""); err != nil {
 		return err
 	}
-	for _, agent := range s.Subagents() {
-		if !o.Full {
-			break
-		}
-		if err := doc.subagent(render.Line(strings.TrimSuffix(path.Base(agent), path.Ext(agent)))); err != nil {
-			return err
-		}
-		if err := x.conversation(ctx, doc, agent); err != nil {
+	if options.Full {
+		if err := x.writeSubagents(ctx, doc); err != nil {
 			return err
 		}
 	}
 	return doc.end()
 }
 
-func (x *exporter) conversation(ctx context.Context, doc document, file string) error {
+func (x *exporter) newDocument() document {
+	switch x.Format {
+	case JSON:
+		return &jsonDocument{exporter: x}
+	case HTML:
+		return &htmlDocument{exporter: x}
+	}
+	return &markdownDocument{exporter: x}
+}
+
+func (x *exporter) writeSubagents(ctx context.Context, doc document) error {
+	for _, file := range x.session.Subagents() {
+		name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		if err := doc.subagent(render.Line(name)); err != nil {
+			return err
+		}
+		if err := x.writeConversation(ctx, doc, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeConversation writes the messages in one of the session's files, or in its transcript if the name is empty.
+func (x *exporter) writeConversation(ctx context.Context, doc document, file string) error {
 	f, err := x.session.OpenFile(file)
 	if err != nil {
 		return err
@@ -123,39 +135,58 @@ func (x *exporter) conversation(ctx context.Context, doc document, file string) 
 	defer f.Close()
 	var rewinds sessions.Rewinds
 	turn := 0
-	return f.Messages(0, f.Size(), sessions.ReadOptions{OnlyText: !x.Full}, func(e sessions.Message) error {
-		if e.StartsTurn {
+	return f.Messages(0, f.Size(), sessions.ReadOptions{OnlyText: !x.Full}, func(m sessions.Message) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if m.StartsTurn {
 			turn++
 		}
-		detail := e.Kind == sessions.ToolResult || e.Kind == sessions.Thinking || e.Kind == sessions.CommandOutput || e.FromSubagent
-		if detail && !x.Full || ctx.Err() != nil {
-			return ctx.Err()
+		if isDetail(m) && !x.Full {
+			return nil
 		}
-		m := message{Message: e, turn: turn, rewound: rewinds.At(e)}
-		if m.Name = render.Line(e.Name); e.Kind != sessions.Image {
-			m.Text = x.clean(x.session.Output(e))
+		ready := message{Message: m, turn: turn}
+		ready.rewound = rewinds.At(m)
+		ready.Name = render.Line(m.Name)
+		if m.Kind != sessions.Image {
+			ready.Text = x.clean(x.session.Output(m))
 		}
-		if e.Kind == sessions.ToolCall {
-			uncounted := x.Masker
-			if x.Full && uncounted != nil {
-				uncounted = &redact.Masker{} // The whole input follows, and counts.
-			}
-			m.argument = render.Argument(uncounted.Mask(text.Printable(e.Call.Argument)), x.session.Dir)
+		if m.Kind == sessions.ToolCall {
+			ready.argument = x.cleanArgument(m.Call.Argument)
 		}
-		return doc.message(m)
+		return doc.message(ready)
 	})
 }
 
-// clean masks last, since an escape sequence could be hiding a secret's shape.
+// isDetail reports whether only a full export has the message.
+func isDetail(m sessions.Message) bool {
+	return m.FromSubagent || m.Kind == sessions.ToolResult || m.Kind == sessions.Thinking || m.Kind == sessions.CommandOutput
+}
+
+// cleanArgument makes one masked line of a tool call's argument.
+func (x *exporter) cleanArgument(argument string) string {
+	masker := x.Masker
+	if x.Full && masker != nil {
+		masker = &redact.Masker{} // The whole input follows, and its secrets must not be counted twice.
+	}
+	return render.Argument(masker.Mask(text.Printable(argument)), x.session.Dir)
+}
+
+// clean makes a text printable and masks it. It masks last, since an escape sequence could be hiding a secret's shape.
 func (x *exporter) clean(content string) string { return x.Masker.Mask(text.Printable(content)) }
 
+// cleanValue is clean for one input of a tool call, whose key can show that it is a secret.
 func (x *exporter) cleanValue(key, content string) string {
 	return x.Masker.MaskValue(key, text.Printable(content))
 }
 
 // FileName names a session's export after its title, with no secret in it.
 func FileName(s *sessions.Session, format Format) string {
-	words := strings.FieldsFunc(strings.ToLower(new(redact.Masker).Mask(s.Title)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	name := []rune(strings.Join(words, "-"))
-	return strings.TrimLeft(strings.TrimRight(string(name[:min(len(name), 48)]), "-")+"-"+render.Line(s.ShortID())+"."+string(format), "-")
+	const longestTitle = 48
+	title := strings.ToLower(new(redact.Masker).Mask(s.Title))
+	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	characters := []rune(strings.Join(words, "-"))
+	stem := strings.TrimRight(string(characters[:min(len(characters), longestTitle)]), "-")
+	name := stem + "-" + render.Line(s.ShortID()) + "." + string(format)
+	return strings.TrimLeft(name, "-") // A title may have no words, and a leading dash would look like an option.
 }

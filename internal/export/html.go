@@ -15,7 +15,10 @@ import (
 type htmlDocument struct{ *exporter }
 
 func (d *htmlDocument) begin() error {
-	style, _ := pages.Assets.ReadFile("assets/style.css")
+	style, err := pages.Assets.ReadFile("assets/style.css")
+	if err != nil {
+		return err
+	}
 	fields := render.Facts(d.session, time.Time{})
 	for i := range fields {
 		fields[i].Value = d.clean(fields[i].Value)
@@ -23,28 +26,50 @@ func (d *htmlDocument) begin() error {
 	return pages.Render(d.w, "exportStart", struct {
 		pages.Overview
 		Style template.CSS
-	}{pages.Overview{Session: d.session, Summary: &d.summary, Fields: fields}, template.CSS(style)})
+	}{
+		Overview: pages.Overview{Session: d.session, Summary: &d.summary, Fields: fields},
+		Style:    template.CSS(style),
+	})
 }
 
 func (d *htmlDocument) message(m message) error {
 	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
 	shown.Rewound = m.rewound
-	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
-	// A tool's screenshot is tool output, and no mask can reach into it.
-	if m.Kind != sessions.Image || !pages.IsPicture(m.Name) || strings.Trim(m.Text, base64) != "" || !d.Full && m.CallID != "" {
-		return pages.Render(d.w, "message", shown)
+	if d.embedsImage(m) {
+		return d.writeImage(shown, m.Name, m.Text)
 	}
-	// The data needs no escaping, and the template would copy it four times.
-	var around strings.Builder
-	shown.Image = template.URL("data:" + m.Name + ";base64,")
-	err := pages.Render(&around, "message", shown)
-	before, after, _ := strings.Cut(around.String(), string(shown.Image))
-	for _, text := range []string{before, string(shown.Image), m.Text, after} {
-		if err == nil {
-			_, err = io.WriteString(d.w, text)
+	return pages.Render(d.w, "message", shown)
+}
+
+// embedsImage reports whether a message is an image that can safely go into the page.
+func (d *htmlDocument) embedsImage(m message) bool {
+	const base64Characters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+	if m.Kind != sessions.Image || !pages.IsPicture(m.Name) {
+		return false
+	}
+	// A tool's screenshot counts as tool output, and secrets in it cannot be masked.
+	if m.CallID != "" && !d.Full {
+		return false
+	}
+	return strings.Trim(m.Text, base64Characters) == ""
+}
+
+// writeImage renders a message without its image's data, and writes the data into the gap.
+// The data needs no escaping, and the template would copy it four times.
+func (d *htmlDocument) writeImage(shown pages.Message, mediaType, data string) error {
+	urlStart := "data:" + mediaType + ";base64,"
+	shown.Image = template.URL(urlStart)
+	var markup strings.Builder
+	if err := pages.Render(&markup, "message", shown); err != nil {
+		return err
+	}
+	before, after, _ := strings.Cut(markup.String(), urlStart)
+	for _, part := range []string{before, urlStart, data, after} {
+		if _, err := io.WriteString(d.w, part); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (d *htmlDocument) subagent(name string) error { return pages.Render(d.w, "exportSubagent", name) }

@@ -12,7 +12,10 @@ import (
 // jsonDocument writes {"version", "session", "summary", "messages", "masked"}, a message at a time.
 type jsonDocument struct {
 	*exporter
-	agent, comma string
+	// agent names the subagent whose messages are being written.
+	agent string
+	// comma goes before the next message. It is empty before the first.
+	comma string
 }
 
 type messageJSON struct {
@@ -30,6 +33,7 @@ type messageJSON struct {
 	Rewound  bool            `json:"rewound,omitempty"`
 }
 
+// encode writes some literal JSON, and then a value.
 func (d *jsonDocument) encode(before string, value any) error {
 	if _, err := fmt.Fprint(d.w, before); err != nil {
 		return err
@@ -56,25 +60,28 @@ func (d *jsonDocument) subagent(name string) error {
 }
 
 func (d *jsonDocument) message(m message) error {
-	j := messageJSON{
+	encoded := messageJSON{
 		Kind: m.Kind.String(), Role: "user", Turn: m.turn, Time: m.Time, Text: m.Text,
 		Subagent: d.agent, CallID: m.CallID, Failed: m.Failed, Rewound: m.rewound,
 	}
 	switch m.Kind {
 	case sessions.Reply, sessions.Thinking:
-		j.Role = "assistant"
+		encoded.Role = "assistant"
 	case sessions.ToolCall:
-		if j.Role, j.Tool, j.Text = "assistant", m.Name, m.argument; d.Full {
+		encoded.Role = "assistant"
+		encoded.Tool = m.Name
+		encoded.Text = m.argument
+		if d.Full {
 			if input := []byte(m.Call.Input.JSON(d.cleanValue)); json.Valid(input) {
-				j.Input = input
+				encoded.Input = input
 			}
 		}
 	case sessions.Image:
-		j.Text = m.Name
+		encoded.Text = m.Name
 	case sessions.Compaction, sessions.Notice:
-		j.Role = "system"
+		encoded.Role = "system"
 	}
-	err := d.encode(d.comma, j)
+	err := d.encode(d.comma, encoded)
 	d.comma = ","
 	return err
 }

@@ -3,10 +3,7 @@ package export
 import (
 	"fmt"
 	"io"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"ccs/internal/render"
@@ -14,10 +11,12 @@ import (
 	"ccs/sessions"
 )
 
+// markdownDocument writes a heading for each change of speaker, and tool calls as a list.
 type markdownDocument struct {
 	*exporter
+	// err is the first error of a write. Nothing is written after it.
 	err error
-	// speaker is who has the floor, and inList is set after a folded tool call.
+	// speaker is the last heading, and inList is set right after a tool call's list item.
 	speaker string
 	inList  bool
 }
@@ -30,6 +29,7 @@ func (d *markdownDocument) write(parts ...string) {
 	}
 }
 
+// block writes a paragraph, with a blank line before it.
 func (d *markdownDocument) block(parts ...string) {
 	d.write("\n")
 	d.write(parts...)
@@ -42,8 +42,11 @@ func (d *markdownDocument) begin() error {
 	for _, fact := range render.Facts(d.session, time.Time{}) {
 		d.write("- **", fact.Name, ":** ", literal(d.clean(fact.Value)), "\n")
 	}
-	summary, names := d.summary.Map(prose), d.summary.Map(literal)
-	summary.Files, summary.Created = names.Files, names.Created
+	// The summary is Markdown, except for the names of files.
+	summary := d.summary.Map(prose)
+	escaped := d.summary.Map(literal)
+	summary.Files = escaped.Files
+	summary.Created = escaped.Created
 	d.write("\n## Summary\n\n", summary.Markdown("### "))
 	return d.err
 }
@@ -56,7 +59,8 @@ func (d *markdownDocument) subagent(name string) error {
 
 func (d *markdownDocument) end() error { return d.err }
 
-func (d *markdownDocument) turnTo(speaker string) {
+// setSpeaker writes a heading, unless the speaker is the same as before.
+func (d *markdownDocument) setSpeaker(speaker string) {
 	if speaker != d.speaker {
 		d.block("## ", speaker)
 		d.speaker = speaker
@@ -70,137 +74,74 @@ func (d *markdownDocument) message(m message) error {
 	switch m.Kind {
 	case sessions.Prompt:
 		if m.StartsTurn {
-			d.turnTo(fmt.Sprintf("You (turn %d)", m.turn))
+			d.setSpeaker(fmt.Sprintf("You (turn %d)", m.turn))
 		} else {
-			d.turnTo("Prompt")
+			d.setSpeaker("Prompt")
 		}
 		d.block(prose(m.Text))
 	case sessions.Command:
-		d.turnTo("You")
+		d.setSpeaker("You")
 		d.block(codeSpan(m.Text))
 	case sessions.Reply:
-		d.turnTo("Claude")
+		d.setSpeaker("Claude")
 		d.block(prose(m.Text))
 	case sessions.Thinking:
-		d.turnTo("Claude")
+		d.setSpeaker("Claude")
 		d.block("> *Thinking*\n>\n> ", strings.ReplaceAll(prose(m.Text), "\n", "\n> "))
 	case sessions.ToolCall:
-		d.turnTo("Claude")
+		d.setSpeaker("Claude")
 		d.toolCall(m)
 	case sessions.ToolResult, sessions.CommandOutput:
-		d.fenced(map[bool]string{false: "Output:", true: "Error:"}[m.Failed], "", m.Text)
+		label := "Output:"
+		if m.Failed {
+			label = "Error:"
+		}
+		d.fenced(label, "", m.Text)
 	case sessions.Image:
 		d.block("*Image (", literal(m.Name), ")*")
 	case sessions.Compaction:
-		d.turnTo("Compacted")
+		d.setSpeaker("Compacted")
 		d.block(prose(m.Text))
 	case sessions.Notice:
-		d.block("*", literal(text.OneLine(m.Text, 500)), "*")
+		const longestNotice = 500
+		d.block("*", literal(text.OneLine(m.Text, longestNotice)), "*")
 	}
 	return d.err
 }
 
+// toolCall writes a call as an item of a list. A full export adds its input, or its edits as a diff.
 func (d *markdownDocument) toolCall(m message) {
 	if !d.inList {
 		d.write("\n")
 	}
 	d.write(strings.TrimSpace("- **"+literal(m.Name)+"** "+codeSpan(m.argument)), "\n")
-	if d.inList = true; !d.Full {
+	d.inList = true
+	if !d.Full {
 		return
 	}
 	var input strings.Builder
-	if edits := slices.Clone(m.Call.Edits); edits != nil {
-		for i := range edits {
-			edits[i] = sessions.Edit{Old: d.clean(edits[i].Old), New: d.clean(edits[i].New)}
-		}
-		for _, line := range render.Diff(edits) {
+	if m.Call.Edits != nil {
+		for _, line := range render.CleanDiff(m.Call.Edits, d.clean) {
 			input.WriteString(line.Sign + line.Text + "\n")
 		}
 		d.fenced("", "diff", input.String())
 		return
 	}
-	m.Call.Input.Texts(func(key, text string) { input.WriteString(render.Line(key) + ": " + d.cleanValue(key, text) + "\n") })
+	m.Call.Input.Texts(func(key, value string) {
+		input.WriteString(render.Line(key) + ": " + d.cleanValue(key, value) + "\n")
+	})
 	d.fenced("", "", input.String())
 }
 
-// fenced uses a longer fence than any in the text.
-func (d *markdownDocument) fenced(label, language, text string) {
-	if text = strings.TrimRight(text, "\n"); text == "" {
+// fenced writes a code block, after its label if it has one. The fence is longer than any in the code.
+func (d *markdownDocument) fenced(label, language, code string) {
+	code = strings.TrimRight(code, "\n")
+	if code == "" {
 		return
 	}
 	if label != "" {
 		d.block(label)
 	}
-	fence := strings.Repeat("`", max(3, longestRun(text)+1))
-	d.block(fence, language, "\n", text, "\n", fence)
-}
-
-func longestRun(text string) (longest int) {
-	for {
-		at := strings.IndexByte(text, '`')
-		if at < 0 {
-			return longest
-		}
-		rest := strings.TrimLeft(text[at:], "`")
-		longest, text = max(longest, len(text)-at-len(rest)), rest
-	}
-}
-
-func codeSpan(text string) string {
-	text = strings.ReplaceAll(text, "\n", " ")
-	switch run := longestRun(text); {
-	case text == "":
-		return ""
-	case run > 0:
-		return strings.Repeat("`", run+1) + " " + text + " " + strings.Repeat("`", run+1)
-	}
-	return "`" + text + "`"
-}
-
-var escapeMarkup = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "<", `\<`)
-
-// literal keeps a line from being read as markup.
-func literal(text string) string { return escapeMarkup.Replace(text) }
-
-var (
-	fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^( *)(`{3,}|~{3,})(.*)") })
-	// A code span, which stays, or the start of a tag or an image, which a viewer would act on.
-	activeMarkup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\\\.|`[^`]+`|<[A-Za-z/!?]|!\\[") })
-)
-
-// prose passes Markdown through, but as one self-contained piece: a fence that it leaves open
-// is closed, and HTML and images stay text.
-func prose(text string) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	var indent, open string
-	for line := range strings.Lines(text) {
-		var fence []string
-		if strings.Contains(line, "```") || strings.Contains(line, "~~~") {
-			fence = fenceLine().FindStringSubmatch(line)
-		}
-		switch {
-		case open != "":
-			if fence != nil && strings.HasPrefix(fence[2], open) && strings.TrimSpace(fence[3]) == "" && len(fence[1]) < len(indent)+4 {
-				open = ""
-			}
-		case fence != nil && (fence[2][0] == '~' || !strings.Contains(fence[3], "`")):
-			indent, open = fence[1], fence[2]
-		case strings.Contains(line, "<") || strings.Contains(line, "!["):
-			line = activeMarkup().ReplaceAllStringFunc(line, func(markup string) string {
-				switch {
-				case markup[0] == '<':
-					return `\` + markup
-				case markup == "![":
-					return `!\[`
-				}
-				return markup
-			})
-		}
-		out.WriteString(line)
-	}
-	if open != "" {
-		out.WriteString("\n" + indent + open)
-	}
-	return out.String()
+	fence := strings.Repeat("`", max(3, longestBacktickRun(code)+1))
+	d.block(fence, language, "\n", code, "\n", fence)
 }

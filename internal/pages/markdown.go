@@ -17,46 +17,62 @@ import (
 // A longer text is a pasted log, on which a Markdown parser can take far too long.
 const longestMarkdown = 64 << 10
 
-func converter(tags bool, options ...renderer.Option) func() goldmark.Markdown {
-	return sync.OnceValue(func() goldmark.Markdown {
-		return goldmark.New(
-			// By default a column's alignment is a style attribute, which the content policy forbids.
-			goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.TaskList, extension.Strikethrough),
-			goldmark.WithRendererOptions(append(options, renderer.WithNodeRenderers(util.Prioritized(inert{tags}, 1)))...),
-		)
-	})
+// newConverter makes a Markdown converter whose output can neither run nor load anything.
+func newConverter(nodes safeNodes, options ...renderer.Option) goldmark.Markdown {
+	// By default a column's alignment is a style attribute, which the content policy forbids.
+	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	options = append(options, renderer.WithNodeRenderers(util.Prioritized(nodes, 1)))
+	return goldmark.New(
+		goldmark.WithExtensions(tables, extension.TaskList, extension.Strikethrough),
+		goldmark.WithRendererOptions(options...),
+	)
 }
 
-var chat, document = converter(true, html.WithHardWraps()), converter(false)
+var (
+	messageConverter = sync.OnceValue(func() goldmark.Markdown {
+		return newConverter(safeNodes{showsTags: true}, html.WithHardWraps())
+	})
+	documentConverter = sync.OnceValue(func() goldmark.Markdown { return newConverter(safeNodes{}) })
+)
 
 // Markdown renders a message. HTML in it stays text, and no image is loaded.
-func Markdown(text string) template.HTML { return convert(chat(), text) }
+func Markdown(text string) template.HTML { return convert(messageConverter(), text) }
 
 // Document renders a README, without its HTML tags.
-func Document(text string) template.HTML { return convert(document(), text) }
+func Document(text string) template.HTML { return convert(documentConverter(), text) }
 
-func convert(markdown goldmark.Markdown, text string) template.HTML {
+// convert renders Markdown. A text that is too long, or cannot be converted, is shown as it is.
+func convert(converter goldmark.Markdown, text string) template.HTML {
+	if len(text) > longestMarkdown {
+		return template.HTML(preformatted(text))
+	}
 	var out strings.Builder
-	if len(text) > longestMarkdown || markdown.Convert([]byte(text), &out) != nil {
-		return template.HTML("<pre>" + template.HTMLEscapeString(text) + "</pre>")
+	if err := converter.Convert([]byte(text), &out); err != nil {
+		return template.HTML(preformatted(text))
 	}
 	return template.HTML(out.String())
 }
 
-// inert renders the nodes that could run or load something.
-type inert struct{ showsTags bool }
+func preformatted(text string) string { return "<pre>" + template.HTMLEscapeString(text) + "</pre>" }
 
-func (r inert) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
+// safeNodes takes over the rendering of the nodes that could run or load something.
+type safeNodes struct {
+	// showsTags shows HTML as text. Otherwise goldmark leaves it out.
+	showsTags bool
+}
+
+// RegisterFuncs is how goldmark asks which nodes a renderer takes.
+func (r safeNodes) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
 	for _, kind := range []ast.NodeKind{ast.KindImage, ast.KindLink, ast.KindAutoLink} {
-		registry.Register(kind, link)
+		registry.Register(kind, renderLink)
 	}
 	if r.showsTags {
-		registry.Register(ast.KindRawHTML, tags)
-		registry.Register(ast.KindHTMLBlock, tags)
+		registry.Register(ast.KindRawHTML, renderTagsAsText)
+		registry.Register(ast.KindHTMLBlock, renderTagsAsText)
 	}
 }
 
-func tags(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func renderTagsAsText(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if !entering {
 		return ast.WalkContinue, nil
 	}
@@ -68,26 +84,29 @@ func tags(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.Wa
 	if block := node.(*ast.HTMLBlock); block.HasClosure() {
 		raw += string(block.ClosureLine.Value(source))
 	}
-	_, err := w.WriteString("<pre>" + template.HTMLEscapeString(raw) + "</pre>\n")
+	_, err := w.WriteString(preformatted(raw) + "\n")
 	return ast.WalkSkipChildren, err
 }
 
-// link keeps only links to the web. Another link, or an image, is its label.
-func link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+// renderLink makes a link only of a web address. Of any other link, and of an image, it shows just the label.
+func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	var address, label string
 	switch node := node.(type) {
 	case *ast.Link:
 		address = string(node.Destination)
 	case *ast.AutoLink:
-		address, label = string(node.URL(source)), string(node.Label(source))
+		address = string(node.URL(source))
+		label = string(node.Label(source))
 	}
 	opening, closing := `<span class="inert">`, "</span>"
 	if parsed, err := url.Parse(address); err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") {
-		opening, closing = `<a rel="noreferrer noopener" href="`+template.HTMLEscapeString(address)+`">`, "</a>"
+		opening = `<a rel="noreferrer noopener" href="` + template.HTMLEscapeString(address) + `">`
+		closing = "</a>"
 	}
+	markup := closing
 	if entering {
-		closing = opening + template.HTMLEscapeString(label)
+		markup = opening + template.HTMLEscapeString(label)
 	}
-	_, err := w.WriteString(closing)
+	_, err := w.WriteString(markup)
 	return ast.WalkContinue, err
 }

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"io"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -23,11 +22,21 @@ var Assets embed.FS
 var sources embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"markdown": Markdown, "line": render.Line, "path": render.Path, "date": render.Date, "duration": render.Duration, "compact": render.Compact,
-		"count": render.Count[int], "number": render.Number[int], "badges": render.BasicTheme().Badges, "sessionURL": SessionURL, "projectURL": ProjectURL,
-		"ago": func(at time.Time) string { return render.Ago(at, time.Now()) },
-	}).ParseFS(sources, "templates/*.html"))
+	functions := template.FuncMap{
+		"ago":        func(at time.Time) string { return render.Ago(at, time.Now()) },
+		"badges":     render.BasicTheme().Badges,
+		"compact":    render.Compact,
+		"count":      render.Count[int],
+		"date":       render.Date,
+		"duration":   render.Duration,
+		"line":       render.Line,
+		"markdown":   Markdown,
+		"number":     render.Number[int],
+		"path":       render.Path,
+		"projectURL": ProjectURL,
+		"sessionURL": SessionURL,
+	}
+	return template.Must(template.New("").Funcs(functions).ParseFS(sources, "templates/*.html"))
 })
 
 // Render writes one of the templates.
@@ -51,51 +60,4 @@ type Overview struct {
 	Fields  []render.Field
 	// Resume is empty in an export.
 	Resume string
-}
-
-// Message is an entry of a conversation, with all its text printable.
-type Message struct {
-	Kind, Text string
-	// Anchor is the id that a link to the message names.
-	Anchor          string
-	Time            time.Time
-	Rewound, Failed bool
-	// Open unfolds it.
-	Open bool
-
-	// A tool call has these.
-	Tool, Argument string
-	Diff           []render.DiffLine
-	Inputs         []render.Field
-	Result         *Message
-	// Subagent and Whole are links to the conversation that a call began, and to a text that was clipped.
-	Subagent, Whole string
-	Image           template.URL
-}
-
-// Describe makes a message of an entry whose text is printable. With details, it adds a call's input, which goes through clean.
-func Describe(e sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
-	m := Message{Kind: e.Kind.String(), Text: e.Text, Time: e.Time, Failed: e.Failed}
-	switch e.Kind {
-	case sessions.Image:
-		m.Text = render.Line(e.Name)
-	case sessions.ToolCall:
-		m.Tool, m.Argument = render.Line(e.Name), argument
-		if edits := slices.Clone(e.Call.Edits); details && edits != nil {
-			for i, edit := range edits {
-				edits[i] = sessions.Edit{Old: clean("", edit.Old), New: clean("", edit.New)}
-			}
-			m.Diff = render.Diff(edits)
-		} else if details {
-			e.Call.Input.Texts(func(key, text string) {
-				m.Inputs = append(m.Inputs, render.Field{Name: render.Line(key), Value: clean(key, text)})
-			})
-		}
-	}
-	return m
-}
-
-// IsPicture reports whether a media type is one that a browser can only draw. SVG could hold a script.
-func IsPicture(mediaType string) bool {
-	return mediaType == "image/png" || mediaType == "image/jpeg" || mediaType == "image/gif" || mediaType == "image/webp"
 }

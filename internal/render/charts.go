@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,26 +17,41 @@ type Bar struct {
 
 // Bars draws a chart whose first row is its heading. In a narrow width it drops the last columns.
 func (t *Theme) Bars(rows []Bar, width int) (lines []string) {
-	const columnWidth, eighths = 10, " ▏▎▍▌▋▊▉"
-	labelWidth := min(max(width/4, 12), 32)
-	columns := min(len(rows[0].Columns), (width-labelWidth-4)/columnWidth)
-	barWidth, most := min(width-labelWidth-1-columns*columnWidth, 40), int64(1)
+	const (
+		narrowestLabel, widestLabel = 12, 32
+		narrowestBar, widestBar     = 3, 40
+		columnWidth                 = 10
+	)
+	labelWidth := min(max(width/4, narrowestLabel), widestLabel)
+	afterLabel := width - labelWidth - 1
+	columns := min(len(rows[0].Columns), (afterLabel-narrowestBar)/columnWidth)
+	barWidth := min(afterLabel-columns*columnWidth, widestBar)
+	largest := int64(1)
 	for _, row := range rows {
-		most = max(most, row.Value)
+		largest = max(largest, row.Value)
 	}
 	for i, row := range rows {
-		length := int(float64(row.Value) / float64(most) * float64(barWidth*8))
-		bar := strings.Repeat("█", length/8) + strings.TrimSpace(string([]rune(eighths)[length%8]))
-		line := Fit(CutLeft(row.Label, labelWidth), labelWidth) + " " + Fit(t.Accent.Render(bar), barWidth)
-		if i == 0 {
+		isHeading := i == 0
+		var line string
+		if isHeading {
 			line = t.Heading.Render(row.Label) + Spaces(labelWidth+1+barWidth-Width(row.Label))
+		} else {
+			bar := drawBar(float64(row.Value)/float64(largest), barWidth)
+			line = Fit(CutLeft(row.Label, labelWidth), labelWidth) + " " + Fit(t.Accent.Render(bar), barWidth)
 		}
 		for _, column := range row.Columns[:max(columns, 0)] {
-			line += Right(t.Plain.Faint(i == 0).Render(column), columnWidth)
+			line += Right(t.Plain.Faint(isHeading).Render(column), columnWidth)
 		}
 		lines = append(lines, strings.TrimRight(line, " "))
 	}
 	return lines
+}
+
+// drawBar fills a share of a width, to an eighth of a cell.
+func drawBar(share float64, width int) string {
+	partialCells := [8]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
+	eighths := int(share * float64(max(width, 0)*8))
+	return strings.Repeat("█", eighths/8) + partialCells[eighths%8]
 }
 
 // Levels maps values to 1 to 4 by their quartile, so one great day does not flatten the rest. 0 stays 0.
@@ -45,30 +61,49 @@ func Levels(byDay map[string]int64) func(value int64) int {
 		if value <= 0 {
 			return 0
 		}
-		above, _ := slices.BinarySearch(values, value+1)
-		return (above*4 + len(values) - 1) / len(values)
+		notLarger, _ := slices.BinarySearch(values, value+1)
+		return (notLarger*4 + len(values) - 1) / len(values) // The division rounds up.
 	}
 }
 
-// HeatMap draws a column for each week up to a day, as many as fit in a width. Its keys are dates.
+// HeatMap draws a column for each week up to the last day, as many as fit in a width. The keys of byDay are dates.
 func (t *Theme) HeatMap(byDay map[string]int64, last time.Time, width int) []string {
-	weeks, level := min((width-4)/2, 53), Levels(byDay)
-	first := last.AddDate(0, 0, -(int(last.Weekday())+6)%7-7*(weeks-1))
-	lines := []string{"    ", "Mon ", "    ", "Wed ", "    ", "Fri ", "    ", "Sun "}
-	for week := range weeks {
-		if monday := first.AddDate(0, 0, 7*week); monday.Day() <= 7 && week < weeks-1 {
-			lines[0] = Fit(lines[0], 4+2*week) + monday.Format("Jan")
+	const labelWidth, cellWidth, mostWeeks = 4, 2, 53
+	weeks := min((width-labelWidth)/cellWidth, mostWeeks)
+	daysSinceMonday := (int(last.Weekday()) + 6) % 7
+	firstMonday := last.AddDate(0, 0, -daysSinceMonday-7*(weeks-1))
+
+	// A month is named above its first Monday. The last column has no room for a name.
+	months := Spaces(labelWidth)
+	for week := range weeks - 1 {
+		if monday := firstMonday.AddDate(0, 0, 7*week); monday.Day() <= 7 {
+			months = Fit(months, labelWidth+cellWidth*week) + monday.Format("Jan")
 		}
 	}
-	for i := range lines {
-		lines[i] = t.Muted.Render(lines[i])
+
+	weekdays := []string{"Mon ", "    ", "Wed ", "    ", "Fri ", "    ", "Sun "}
+	for i, label := range weekdays {
+		weekdays[i] = t.Muted.Render(label)
 	}
-	for i := 0; i < weeks*7 && !first.AddDate(0, 0, i).After(last); i++ {
+	shades := []string{"░░", "▒▒", "▓▓", "██"}
+	levelOf := Levels(byDay)
+	for i := range weeks * 7 {
+		date := firstMonday.AddDate(0, 0, i)
+		if date.After(last) {
+			break
+		}
 		cell := t.Border.Render("· ")
-		if n := level(byDay[first.AddDate(0, 0, i).Format(time.DateOnly)]); n > 0 {
-			cell = t.Accent.Render([]string{"░░", "▒▒", "▓▓", "██"}[n-1])
+		if level := levelOf(byDay[date.Format(time.DateOnly)]); level > 0 {
+			cell = t.Accent.Render(shades[level-1])
 		}
-		lines[1+i%7] += cell
+		weekdays[i%7] += cell
 	}
-	return lines
+	return append([]string{t.Muted.Render(months)}, weekdays...)
+}
+
+// Progress is a bar of a width, with a percentage after it.
+func Progress(done, total int64, width int) string {
+	share := min(float64(done)/float64(max(total, 1)), 1)
+	filled := int(share * float64(width))
+	return fmt.Sprintf("%s%s %3.0f%%", strings.Repeat("█", filled), strings.Repeat("░", width-filled), share*100)
 }

@@ -13,11 +13,12 @@ import (
 // Field is one printable fact.
 type Field struct{ Name, Value string }
 
-// Facts lists what every view of a session says about it. With a zero now, as in an export, it has no ages.
+// Facts lists what every view of a session says about it. With a zero now, as in an export,
+// it leaves out what would soon be out of date.
 func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	add := func(name, value string) {
 		if value != "" {
-			fields = append(fields, Field{name, Line(value)})
+			fields = append(fields, Field{Name: name, Value: Line(value)})
 		}
 	}
 	add("Directory", Path(s.Dir))
@@ -26,10 +27,8 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	if s.Worktree != "" {
 		add("Worktree", Path(s.Worktree))
 	}
-	if s.Running != nil && s.Running.Tmux != "" && !now.IsZero() {
-		add("tmux", s.Running.Tmux)
-	} else if s.TmuxPane != "" && !now.IsZero() {
-		add("tmux", "last in pane "+s.TmuxPane)
+	if !now.IsZero() {
+		add("tmux", tmuxPlace(s))
 	}
 	add("Started", Date(s.StartedAt()))
 	if now.IsZero() {
@@ -50,14 +49,25 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	return fields
 }
 
+// tmuxPlace says where in tmux a session runs or last ran, if that is known.
+func tmuxPlace(s *sessions.Session) string {
+	switch {
+	case s.Running != nil && s.Running.Tmux != "":
+		return s.Running.Tmux
+	case s.TmuxPane != "":
+		return "last in pane " + s.TmuxPane
+	}
+	return ""
+}
+
 // Fields lays facts out in two columns. Long values are left to the terminal, so they can be copied.
 func (t *Theme) Fields(fields []Field) (lines []string) {
 	indent := 0
-	for _, f := range fields {
-		indent = max(indent, len(f.Name)+1)
+	for _, field := range fields {
+		indent = max(indent, len(field.Name)+1)
 	}
-	for _, f := range fields {
-		lines = append(lines, t.Muted.Render(Fit(f.Name, indent+1))+f.Value)
+	for _, field := range fields {
+		lines = append(lines, t.Muted.Render(Fit(field.Name, indent+1))+field.Value)
 	}
 	return lines
 }
@@ -67,5 +77,6 @@ func Argument(argument, dir string) string {
 	if tail, inside := anypath.Within(dir, argument); inside && tail != "" {
 		argument = tail
 	}
-	return Line(text.OneLine(argument, 300))
+	const longest = 300
+	return Line(text.OneLine(argument, longest))
 }

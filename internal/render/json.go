@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // SessionJSON is a session as scripts see it. Its names are a contract, which docs/json.md describes.
@@ -39,27 +38,51 @@ type SessionJSON struct {
 	Exists *bool `json:"exists,omitempty"`
 }
 
-// JSON describes a session of a data dir.
-func JSON(home claude.Home, s *sessions.Session) SessionJSON {
-	j := SessionJSON{
-		ID: s.ID, Title: s.Title, Dir: s.Dir, Path: home.Path(s.Transcript()), Branch: s.Facts.Branch, Repo: s.Repo, Worktree: s.Worktree,
-		StartedAt: jsonTime(s.StartedAt()), LastActiveAt: jsonTime(s.LastActiveAt), DurationSeconds: int64(s.Duration().Seconds()),
-		Entries: s.Facts.Entries, Prompts: s.Facts.Prompts, Bytes: s.Bytes, DiskBytes: s.DiskBytes,
-		Running: s.Running != nil, SDK: s.Facts.SDK, Tags: append([]string{}, s.Tags...),
-		Archived: s.Origin == sessions.Archived || s.Origin == sessions.SummaryOnly, Saved: s.Saved, Pinned: s.Pinned,
-		SummaryOnly: s.Origin == sessions.SummaryOnly, PromptsOnly: s.Origin == sessions.PromptsOnly,
-		Tokens: s.Tokens, DamagedLines: s.Facts.Damaged, Problem: s.Problem,
-	}
-	if s.Running != nil {
-		j.Status = s.Running.State()
-	}
-	return j
+// DataDir gives the absolute path of a file that a session names relative to its data dir.
+type DataDir interface {
+	Path(parts ...string) string
 }
 
-// jsonTime keeps a wild mtime from making the whole list unprintable.
+// JSON describes a session of a data dir.
+func JSON(home DataDir, s *sessions.Session) SessionJSON {
+	described := SessionJSON{
+		ID:              s.ID,
+		Title:           s.Title,
+		Dir:             s.Dir,
+		Path:            home.Path(s.Transcript()),
+		Branch:          s.Facts.Branch,
+		Repo:            s.Repo,
+		Worktree:        s.Worktree,
+		StartedAt:       jsonTime(s.StartedAt()),
+		LastActiveAt:    jsonTime(s.LastActiveAt),
+		DurationSeconds: int64(s.Duration().Seconds()),
+		Entries:         s.Facts.Entries,
+		Prompts:         s.Facts.Prompts,
+		Bytes:           s.Bytes,
+		DiskBytes:       s.DiskBytes,
+		Running:         s.Running != nil,
+		SDK:             s.Facts.SDK,
+		Archived:        s.Origin == sessions.Archived || s.Origin == sessions.SummaryOnly,
+		Saved:           s.Saved,
+		Pinned:          s.Pinned,
+		SummaryOnly:     s.Origin == sessions.SummaryOnly,
+		PromptsOnly:     s.Origin == sessions.PromptsOnly,
+		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
+		Tokens:          s.Tokens,
+		DamagedLines:    s.Facts.Damaged,
+		Problem:         s.Problem,
+	}
+	if s.Running != nil {
+		described.Status = s.Running.State()
+	}
+	return described
+}
+
+// jsonTime is the time in UTC, or zero for a year that JSON cannot hold. One wild mtime would otherwise fail a whole list.
 func jsonTime(at time.Time) time.Time {
-	if at = at.UTC(); at.Year() < 0 || at.Year() > 9999 {
+	utc := at.UTC()
+	if utc.Year() < 0 || utc.Year() > 9999 {
 		return time.Time{}
 	}
-	return at
+	return utc
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -15,51 +14,24 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-const narrowest = 8
-
 var markdownParser = sync.OnceValue(goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList)).Parser)
-
-// Wrap breaks styled text into lines of a width, each of which stands alone.
-func Wrap(styled string, width int) []string {
-	width = max(width, narrowest)
-	if !strings.Contains(styled, "\x1b") {
-		return strings.Split(ansi.Wrap(styled, width, ""), "\n")
-	}
-	return strings.Split(lipgloss.Wrap(styled, width, ""), "\n")
-}
-
-// Text makes any text printable, with spaces for tabs.
-func Text(raw string) string { return strings.ReplaceAll(printable(raw), "\t", "    ") }
-
-// Verbatim breaks text at the width and nowhere else, keeping its indentation.
-func Verbatim(raw string, width int, style lipgloss.Style) []string {
-	lines := strings.Split(ansi.Hardwrap(strings.TrimRight(Text(raw), "\n"), max(width, narrowest), true), "\n")
-	for i := range lines {
-		lines[i] = style.Render(lines[i])
-	}
-	return lines
-}
-
-// Indent puts first before the first line, and rest before the others.
-func Indent(lines []string, first, rest string) []string {
-	for i := range lines {
-		lines[i], first = first+lines[i], rest
-	}
-	return lines
-}
 
 // Markdown renders untrusted Markdown as terminal lines of at most a width.
 func (t *Theme) Markdown(raw string, width int) []string {
-	m := markdown{t, []byte(Text(raw))}
-	return m.blocks(markdownParser().Parse(text.NewReader(m.source)), width, true)
+	m := markdown{Theme: t, source: []byte(Text(raw))}
+	document := markdownParser().Parse(text.NewReader(m.source))
+	return m.blocks(document, width)
 }
 
+// markdown renders the nodes of one parsed text. The nodes point into source.
 type markdown struct {
 	*Theme
 	source []byte
 }
 
-func (m markdown) blocks(parent ast.Node, width int, spaced bool) (lines []string) {
+// blocks renders the children of a node. Blank lines separate them, except within an item of a list.
+func (m markdown) blocks(parent ast.Node, width int) (lines []string) {
+	spaced := parent.Kind() != ast.KindListItem
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		if spaced && len(lines) > 0 {
 			lines = append(lines, "")
@@ -83,7 +55,7 @@ func (m markdown) block(node ast.Node, width int) []string {
 		return Verbatim(string(raw), width, m.Plain)
 	case *ast.Blockquote:
 		bar := m.Border.Render("│ ")
-		return Indent(m.blocks(node, width-2, true), bar, bar)
+		return Indent(m.blocks(node, width-2), bar, bar)
 	case *ast.List:
 		return m.list(node, width)
 	case *ast.ThematicBreak:
@@ -96,42 +68,56 @@ func (m markdown) block(node ast.Node, width int) []string {
 
 func (m markdown) list(list *ast.List, width int) (lines []string) {
 	number := list.Start
-	for item := list.FirstChild(); item != nil; item, number = item.NextSibling(), number+1 {
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		marker := "• "
 		if list.IsOrdered() {
 			marker = strconv.Itoa(number) + ". "
+			number++
 		}
-		lines = append(lines, Indent(m.blocks(item, width-Width(marker), false), m.Muted.Render(marker), Spaces(Width(marker)))...)
+		content := m.blocks(item, width-Width(marker))
+		lines = append(lines, Indent(content, m.Muted.Render(marker), Spaces(Width(marker)))...)
 	}
 	return lines
 }
 
 // table aligns its columns if they fit, and otherwise wraps each row as a sentence.
 func (m markdown) table(table *tables.Table, width int) (lines []string) {
-	var rows [][]string
-	widths := make([]int, len(table.Alignments))
-	for row, style := table.FirstChild(), m.Strong; row != nil; row, style = row.NextSibling(), m.Plain {
-		var cells []string
-		for cell := row.FirstChild(); cell != nil && len(cells) < len(widths); cell = cell.NextSibling() {
-			content := m.inline(cell, style)
-			widths[len(cells)] = max(widths[len(cells)], Width(content))
-			cells = append(cells, content)
-		}
-		rows = append(rows, cells)
-	}
-	total := -3
-	for _, w := range widths {
-		total += w + 3
+	const separator = " │ "
+	rows, widths := m.tableCells(table)
+	alignedWidth := Width(separator) * (len(widths) - 1)
+	for _, columnWidth := range widths {
+		alignedWidth += columnWidth
 	}
 	for _, cells := range rows {
-		for i := 0; total <= width && i < len(cells)-1; i++ {
-			cells[i] = Fit(cells[i], widths[i])
+		if alignedWidth <= width {
+			for i := range len(cells) - 1 {
+				cells[i] = Fit(cells[i], widths[i])
+			}
 		}
-		lines = append(lines, Wrap(strings.Join(cells, m.Border.Render(" │ ")), width)...)
+		lines = append(lines, Wrap(strings.Join(cells, m.Border.Render(separator)), width)...)
 	}
 	return lines
 }
 
+// tableCells renders each cell of a table, the first row's in bold, and measures the columns.
+func (m markdown) tableCells(table *tables.Table) (rows [][]string, widths []int) {
+	widths = make([]int, len(table.Alignments))
+	style := m.Strong
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []string
+		for cell := row.FirstChild(); cell != nil && len(cells) < len(widths); cell = cell.NextSibling() {
+			column := len(cells)
+			content := m.inline(cell, style)
+			widths[column] = max(widths[column], Width(content))
+			cells = append(cells, content)
+		}
+		rows = append(rows, cells)
+		style = m.Plain
+	}
+	return rows, widths
+}
+
+// inline renders the text within a block, in a style that emphasis adds to.
 func (m markdown) inline(parent ast.Node, style lipgloss.Style) string {
 	var styled strings.Builder
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -148,7 +134,8 @@ func (m markdown) inline(parent ast.Node, style lipgloss.Style) string {
 		case *ast.CodeSpan:
 			styled.WriteString(m.inline(node, m.Code))
 		case *ast.Emphasis:
-			styled.WriteString(m.inline(node, style.Bold(node.Level > 1 || style.GetBold()).Italic(node.Level == 1)))
+			emphasized := style.Bold(node.Level > 1 || style.GetBold()).Italic(node.Level == 1)
+			styled.WriteString(m.inline(node, emphasized))
 		case *ast.Link:
 			styled.WriteString(m.inline(node, style) + m.Muted.Render(" ("+string(node.Destination)+")"))
 		case *ast.AutoLink:
@@ -156,7 +143,11 @@ func (m markdown) inline(parent ast.Node, style lipgloss.Style) string {
 		case *ast.RawHTML:
 			styled.WriteString(style.Render(strings.ReplaceAll(string(node.Segments.Value(m.source)), "\n", " ")))
 		case *tables.TaskCheckBox:
-			styled.WriteString(map[bool]string{true: "[x] ", false: "[ ] "}[node.IsChecked])
+			box := "[ ] "
+			if node.IsChecked {
+				box = "[x] "
+			}
+			styled.WriteString(box)
 		default:
 			styled.WriteString(m.inline(node, style))
 		}

@@ -1,0 +1,62 @@
+package pages
+
+import (
+	"html/template"
+	"time"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// Message is a message as the templates show it, with all its text printable.
+type Message struct {
+	Kind, Text string
+	// Anchor is the id that a link to the message names.
+	Anchor          string
+	Time            time.Time
+	Rewound, Failed bool
+	// Open unfolds it.
+	Open bool
+
+	// A tool call has these.
+	Tool, Argument string
+	Diff           []render.DiffLine
+	Inputs         []render.Field
+	Result         *Message
+	// Subagent and Whole are links to the conversation that a call began, and to a text that was clipped.
+	Subagent, Whole string
+	Image           template.URL
+}
+
+// Describe prepares a message for the templates. Its text must be printable already.
+// With details, a tool call also gets its input or its diff, whose texts are passed through clean.
+func Describe(m sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
+	shown := Message{Kind: m.Kind.String(), Text: m.Text, Time: m.Time, Failed: m.Failed}
+	switch m.Kind {
+	case sessions.Image:
+		shown.Text = render.Line(m.Name)
+	case sessions.ToolCall:
+		shown.Tool = render.Line(m.Name)
+		shown.Argument = argument
+		if details {
+			shown.addInput(m.Call, clean)
+		}
+	}
+	return shown
+}
+
+// addInput adds a call's edits as a diff or, if it has none, the texts of its input.
+func (m *Message) addInput(call sessions.Call, clean func(key, text string) string) {
+	if call.Edits != nil {
+		m.Diff = render.CleanDiff(call.Edits, func(text string) string { return clean("", text) })
+		return
+	}
+	call.Input.Texts(func(key, text string) {
+		m.Inputs = append(m.Inputs, render.Field{Name: render.Line(key), Value: clean(key, text)})
+	})
+}
+
+// IsPicture reports whether a media type is one that a browser can only draw. SVG could hold a script.
+func IsPicture(mediaType string) bool {
+	return mediaType == "image/png" || mediaType == "image/jpeg" || mediaType == "image/gif" || mediaType == "image/webp"
+}
