@@ -16,11 +16,18 @@ import (
 
 var secret = "sk-ant-" + strings.Repeat("Zq8x", 8)
 
+// exported exports a session that has secrets, markup and a little of everything else.
 func exported(t *testing.T, request app.ExportRequest) (text string, masked int) {
 	w := New(t)
-	s := w.Add(w.Session("/code").Prompt("Use "+secret+" <script>alert(1)</script> ![x](http://x/y.png) `<kept>`\n```go\nnever closed").
-		Think("private thought").Bash("curl -H 'x: "+secret+"'", "```\nnested "+secret+"\n````\n\x1b[2J").Persisted(w.Home, "make", "first half, then the persisted end").
-		Agent("delegated task", "report", func(*demo.Transcript) {}).Edit("a.go", "", "old line", "new line").Reply("The **last** word").Title("Title"))
+	s := w.Add(w.Session("/code").
+		Prompt("Use "+secret+" <script>alert(1)</script> ![x](http://x/y.png) `<kept>`\n```go\nnever closed").
+		Think("private thought").
+		Bash("curl -H 'x: "+secret+"'", "```\nnested "+secret+"\n````\n\x1b[2J").
+		Persisted(w.Home, "make", "first half, then the persisted end").
+		Agent("delegated task", "report", func(*demo.Transcript) {}).
+		Edit("a.go", "", "old line", "new line").
+		Reply("The **last** word").
+		Title("Title"))
 	var out strings.Builder
 	request.Stream = &out
 	a := app.New(w.Home)
@@ -73,11 +80,11 @@ func TestJSONIsOneDocument(t *testing.T) {
 }
 
 func TestHTMLIsMaskedAndNeedsNoOtherFile(t *testing.T) {
-	for _, full := range []bool{false, true} {
+	for full, wantMasked := range map[bool]int{false: 2, true: 3} {
 		text, masked := exported(t, app.ExportRequest{Options: export.Options{Format: export.HTML, Full: full}})
 		Contains(t, text, "<strong>last</strong>", "&lt;script&gt;alert(1)", "<style>", "</html>")
 		Lacks(t, text, "Zq8x", "<script", "<img", "<link", "\x1b")
 		Equal(t, strings.Contains(text, "<ins>+new line</ins>") || strings.Contains(text, "private thought"), full)
-		Equal(t, masked, map[bool]int{false: 2, true: 3}[full])
+		Equal(t, masked, wantMasked)
 	}
 }

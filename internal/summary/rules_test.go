@@ -1,8 +1,8 @@
 package summary_test
 
 import (
-	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,29 +14,27 @@ import (
 	"ccs/sessions/claude"
 )
 
-type transcript struct{ *bytes.Reader }
-
-func (transcript) Close() error { return nil }
-
 func start() *demo.Transcript {
 	return demo.New(1, "/code/shop", time.Unix(1e9, 0)).Prompt("Fix the cart")
 }
 
 // summarise reads a transcript in pieces of so many lines, and stores the evidence between them as the cache does.
-func summarise(t *testing.T, tr *demo.Transcript, linesAtOnce int) string {
+func summarise(t *testing.T, transcript *demo.Transcript, linesAtOnce int) string {
 	var evidence summary.Evidence
-	var from, to int64
-	count, data := 0, tr.Bytes()
-	for line := range bytes.Lines(data) {
-		if to, count = to+int64(len(line)), count+1; count%linesAtOnce == 0 || to == int64(len(data)) {
-			Must(t, evidence.Read(sessions.Transcript{File: transcript{bytes.NewReader(data)}, Format: claude.Format}, from, to))
-			state, err := json.Marshal(evidence)
-			Must(t, err)
-			evidence, from = summary.Evidence{}, to
-			Must(t, json.Unmarshal(state, &evidence))
-		}
+	var from int64
+	content := string(transcript.Bytes())
+	file := sessions.Transcript{File: sessions.InMemory(content), Format: claude.Format}
+	for piece := range slices.Chunk(slices.Collect(strings.Lines(content)), linesAtOnce) {
+		to := from + int64(len(strings.Join(piece, "")))
+		Must(t, evidence.Read(file, from, to))
+		from = to
+
+		stored, err := json.Marshal(evidence)
+		Must(t, err)
+		evidence = summary.Evidence{}
+		Must(t, json.Unmarshal(stored, &evidence))
 	}
-	result := summary.ByRules(&sessions.Session{Dir: tr.Dir}, &evidence, nil, true)
+	result := summary.ByRules(&sessions.Session{Dir: transcript.Dir}, &evidence, nil, true)
 	return result.Markdown("# ")
 }
 
@@ -52,18 +50,63 @@ func TestRules(t *testing.T) {
 		session    *demo.Transcript
 		has, lacks []string
 	}{
-		"no evidence, no parts": {start().Reply("It is fixed."), []string{"Asked: Fix the cart", "Last reply: It is fixed."}, []string{"#"}},
-		"tasks":                 {start().Todos(0, "One", "Two").Todos(1, "One", "Two").Reply("Half."), []string{"[x] One", "[ ] Two", "Next steps\n\n- Two"}, []string{"[ ] One"}},
-		"files":                 {start().Create("new.go", "x").Edit("old.go", "a", "a", "b").Read("seen.go", "x"), []string{"created\n\n- new.go", "modified\n\n- old.go"}, []string{"seen.go"}},
-		"an edit that failed":   {failedEdit, []string{"Blockers", "String not found", "middle of its work"}, []string{"Files"}},
-		"a failure overcome":    {start().BashFails("make", "boom").Bash("make", "ok").Reply("Builds."), nil, []string{"Blockers", "boom"}},
-		"no reply":              {start().Reply("Next steps:\n- Deploy").Prompt("Deploy it"), []string{"Last asked: Deploy it", "has no reply"}, []string{"Next steps"}},
-		"a rewound decision":    {rewound, []string{"Decisions\n\n- I chose cents."}, []string{"floats"}},
-		"no blockers":           {start().Reply("Fixed.\n\n## Blockers\nNone.\n\n## Next steps\n1. Ship\n2. ✅ Test"), []string{"- Ship"}, []string{"Blockers", "Test"}},
-		"a question":            {start().Reply("Fixed. Shall I push?"), []string{"Answer: Shall I push?"}, nil},
-		"code is not prose":     {start().Reply("Now **only** `**/*.js` runs.\n```\nI chose x\n```"), []string{"Now only `**/*.js` runs."}, []string{"Decisions"}},
-		"headings stay apart":   {start().Reply("## Not done\n- Login\n## Done\n- Cart"), []string{"Last reply: Not done: Login\n"}, nil},
-		"secrets":               {start().Prompt("Use " + key), []string{"Last asked: Use"}, []string{"aB3x"}},
+		"no evidence, no parts": {
+			session: start().Reply("It is fixed."),
+			has:     []string{"Asked: Fix the cart", "Last reply: It is fixed."},
+			lacks:   []string{"#"},
+		},
+		"tasks": {
+			session: start().Todos(0, "One", "Two").Todos(1, "One", "Two").Reply("Half."),
+			has:     []string{"[x] One", "[ ] Two", "Next steps\n\n- Two"},
+			lacks:   []string{"[ ] One"},
+		},
+		"files": {
+			session: start().Create("new.go", "x").Edit("old.go", "a", "a", "b").Read("seen.go", "x"),
+			has:     []string{"created\n\n- new.go", "modified\n\n- old.go"},
+			lacks:   []string{"seen.go"},
+		},
+		"an edit that failed": {
+			session: failedEdit,
+			has:     []string{"Blockers", "String not found", "middle of its work"},
+			lacks:   []string{"Files"},
+		},
+		"a failure overcome": {
+			session: start().BashFails("make", "boom").Bash("make", "ok").Reply("Builds."),
+			lacks:   []string{"Blockers", "boom"},
+		},
+		"no reply": {
+			session: start().Reply("Next steps:\n- Deploy").Prompt("Deploy it"),
+			has:     []string{"Last asked: Deploy it", "has no reply"},
+			lacks:   []string{"Next steps"},
+		},
+		"a rewound decision": {
+			session: rewound,
+			has:     []string{"Decisions\n\n- I chose cents."},
+			lacks:   []string{"floats"},
+		},
+		"no blockers": {
+			session: start().Reply("Fixed.\n\n## Blockers\nNone.\n\n## Next steps\n1. Ship\n2. ✅ Test"),
+			has:     []string{"- Ship"},
+			lacks:   []string{"Blockers", "Test"},
+		},
+		"a question": {
+			session: start().Reply("Fixed. Shall I push?"),
+			has:     []string{"Answer: Shall I push?"},
+		},
+		"code is not prose": {
+			session: start().Reply("Now **only** `**/*.js` runs.\n```\nI chose x\n```"),
+			has:     []string{"Now only `**/*.js` runs."},
+			lacks:   []string{"Decisions"},
+		},
+		"headings stay apart": {
+			session: start().Reply("## Not done\n- Login\n## Done\n- Cart"),
+			has:     []string{"Last reply: Not done: Login\n"},
+		},
+		"secrets": {
+			session: start().Prompt("Use " + key),
+			has:     []string{"Last asked: Use"},
+			lacks:   []string{"aB3x"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			whole := summarise(t, test.session, 1000)

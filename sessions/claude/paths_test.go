@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"ccs/internal/anypath"
 	. "ccs/internal/fixture"
 	"ccs/sessions/claude"
 )
@@ -25,38 +24,23 @@ func TestFolderNamesAreTheClients(t *testing.T) {
 	}
 }
 
-func TestRebaseKeepsTailsAndSparesNeighbours(t *testing.T) {
-	for _, c := range [][4]string{
-		{"/a/api/sub", "/a/api", "/b", "/b/sub"},
-		{"/a/api-docs", "/a/api", "/b", "/a/api-docs"},
-		{"/x", "/", "/b", "/b/x"},
-		{"/a/x", "/a", "/", "/x"},
-		{`c:\Users\X\app\src\ui`, `C:\Users\x\app`, "/b", "/b/src/ui"},
-		{"/a/src", "/a", `D:\b`, `D:\b\src`},
-		{`/a/back\slash`, "/a", "/b", `/b/back\slash`},
-	} {
-		got, _ := anypath.Rebase(c[0], c[1], c[2])
-		Equal(t, got, c[3])
-	}
-}
-
 func TestTheVariableIsImplicitOnlyWhereTheClientWouldFindTheDirWithoutIt(t *testing.T) {
 	w := New(t)
 	standard := filepath.Join(w.Root, ".claude")
-	for _, c := range []struct {
+	for _, test := range []struct {
 		flag, variable string
 		want           claude.Home
 	}{
-		{"", "", claude.Home{Dir: standard, Implicit: true}},
-		{"~/.claude/", "", claude.Home{Dir: standard, Implicit: true}},
-		{standard, w.Home.Dir, claude.Home{Dir: standard, Implicit: true}},
-		{"", standard, claude.Home{Dir: standard}},
-		{"", w.Home.Dir, w.Home},
-		{"~/data", standard, w.Home},
+		{want: claude.Home{Dir: standard, Implicit: true}},
+		{flag: "~/.claude/", want: claude.Home{Dir: standard, Implicit: true}},
+		{flag: standard, variable: w.Home.Dir, want: claude.Home{Dir: standard, Implicit: true}},
+		{variable: standard, want: claude.Home{Dir: standard}},
+		{variable: w.Home.Dir, want: w.Home},
+		{flag: "~/data", variable: standard, want: w.Home},
 	} {
-		t.Setenv(claude.ConfigDirVariable, c.variable)
-		home, err := claude.FindHome(c.flag)
+		t.Setenv(claude.ConfigDirVariable, test.variable)
+		home, err := claude.FindHome(test.flag)
 		Must(t, err)
-		Equal(t, home, c.want)
+		Equal(t, home, test.want)
 	}
 }
