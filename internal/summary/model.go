@@ -79,10 +79,10 @@ func digest(s *sessions.Session, rules sessions.Summary) (string, error) {
 }
 
 // ByModel has a model write the summary. Its files are the rules', since those are facts.
-func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules sessions.Summary) (written sessions.Summary, err error) {
+func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules sessions.Summary) (sessions.Summary, error) {
 	material, err := digest(s, rules)
 	if err != nil {
-		return written, err
+		return sessions.Summary{}, err
 	}
 	written, provider, err := llm.Ask(ctx, model, summaryInstructions, material, func(answer sessions.Summary) error {
 		if strings.TrimSpace(answer.Text) == "" {
@@ -90,16 +90,29 @@ func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules 
 		}
 		return nil
 	})
-	written.Text, written.Provider, written.Files, written.Created, written.Stale = quote(written.Text, 1200), provider, rules.Files, rules.Created, false
-	written.Outline = sessions.Outline{} // Only the rules fill it, whatever the model answers.
-	for _, list := range []*[]string{&written.Completed, &written.Pending, &written.Decisions, &written.Blockers, &written.NextSteps} {
-		*list = (*list)[:min(len(*list), 20)]
-		for i, item := range *list {
-			(*list)[i] = quote(item, quoteLength)
-		}
-		*list = slices.DeleteFunc(*list, func(item string) bool { return item == "" })
+	// The summary is built anew, so that the model's answer can set only what it was asked for.
+	const longestText = 1200
+	return sessions.Summary{
+		Text:      quote(written.Text, longestText),
+		Provider:  provider,
+		Completed: quoteItems(written.Completed),
+		Pending:   quoteItems(written.Pending),
+		Files:     rules.Files,
+		Created:   rules.Created,
+		Decisions: quoteItems(written.Decisions),
+		Blockers:  quoteItems(written.Blockers),
+		NextSteps: quoteItems(written.NextSteps),
+	}, err
+}
+
+// quoteItems shortens a list that a model wrote, quotes each item in place, and drops the empty ones.
+func quoteItems(items []string) []string {
+	const mostItems = 20
+	items = items[:min(len(items), mostItems)]
+	for i, item := range items {
+		items[i] = quote(item, quoteLength)
 	}
-	return written, err
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
 }
 
 // These are the bytes that a primer has of a session's last message, and of its summary.
