@@ -7,16 +7,16 @@ import (
 	"sync"
 )
 
-const copyBuffer = 256 << 10
+const copyBufferSize = 256 << 10
 
-var copyBuffers = sync.Pool{New: func() any { return new([copyBuffer]byte) }}
+var copyBuffers = sync.Pool{New: func() any { return new([copyBufferSize]byte) }}
 
-// Copy writes f[from:to] to w, until ctx ends.
+// Copy writes the bytes from..to of f to w. It stops early, with the context's error, if ctx ends.
 func Copy(ctx context.Context, w io.Writer, f io.ReaderAt, from, to int64) error {
-	buffer := copyBuffers.Get().(*[copyBuffer]byte)
+	buffer := copyBuffers.Get().(*[copyBufferSize]byte)
 	defer copyBuffers.Put(buffer)
-	for ; from < to && ctx.Err() == nil; from += copyBuffer {
-		chunk := buffer[:min(copyBuffer, to-from)]
+	for ; from < to && ctx.Err() == nil; from += copyBufferSize {
+		chunk := buffer[:min(copyBufferSize, to-from)]
 		if n, err := f.ReadAt(chunk, from); n < len(chunk) {
 			return err
 		}

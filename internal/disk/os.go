@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// OS is the real disk.
+// OS is the real disk. FS describes its methods.
 type OS struct{}
 
 func (OS) Open(name string) (*Reader, error)      { return Open(name) }
@@ -48,10 +48,11 @@ func (OS) Rmdir(name string) error {
 func (OS) RenameNew(from, to string) error {
 	err := renameExclusive(from, to)
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		// NFS and some FUSE disks lack the flag, so the check and the rename are two steps there.
-		if err = fs.ErrExist; !Exists(to) {
+		// NFS and some FUSE disks cannot rename exclusively, so the check and the rename are two steps there.
+		if !Exists(to) {
 			return os.Rename(from, to)
 		}
+		err = fs.ErrExist
 	}
 	if err != nil {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
@@ -60,12 +61,18 @@ func (OS) RenameNew(from, to string) error {
 }
 
 func (OS) SyncFiles(names []string) error {
-	const many = 32
-	if len(names) > many && syncDevice(names[0]) == nil {
-		return nil
+	const (
+		// For more files than this, it is quicker to sync their whole device.
+		maxSingleSyncs = 32
+		parallelSyncs  = 8
+	)
+	if len(names) > maxSingleSyncs {
+		if err := syncDevice(names[0]); err == nil {
+			return nil
+		}
 	}
 	var group errgroup.Group
-	group.SetLimit(8)
+	group.SetLimit(parallelSyncs)
 	for _, name := range names {
 		group.Go(func() error {
 			f, err := os.OpenFile(name, os.O_WRONLY, 0)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
+// nonBlocking keeps the opening of a named pipe from waiting for a writer.
 const nonBlocking = syscall.O_NONBLOCK
 
 func (OS) Replace(name string, data []byte) error {
@@ -35,11 +36,13 @@ func (OS) SyncDir(name string) error {
 // read the private files that this process would create there.
 func OwnedByOther(name string) bool {
 	var stat syscall.Stat_t
-	return syscall.Stat(name, &stat) == nil && int(stat.Uid) != os.Geteuid()
+	err := syscall.Stat(name, &stat)
+	return err == nil && int(stat.Uid) != os.Geteuid()
 }
 
 // HasOtherLinks reports whether a file would live on under another name if this one were removed.
 func HasOtherLinks(name string) bool {
 	var stat syscall.Stat_t
-	return syscall.Stat(name, &stat) == nil && stat.Nlink > 1
+	err := syscall.Stat(name, &stat)
+	return err == nil && stat.Nlink > 1
 }

@@ -50,7 +50,8 @@ func HasOtherLinks(name string) bool {
 	}
 	defer f.Close()
 	var info windows.ByHandleFileInformation
-	return windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info) == nil && info.NumberOfLinks > 1
+	err = windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info)
+	return err == nil && info.NumberOfLinks > 1
 }
 
 func syncDevice(string) error { return errors.ErrUnsupported }

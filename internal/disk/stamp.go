@@ -29,7 +29,7 @@ const (
 // Modified returns the mtime.
 func (s Stamp) Modified() time.Time { return time.Unix(0, s.ModTime) }
 
-// Dir is an open directory. Stamps relative to it skip the path walk from the root.
+// Dir is an open directory. Stamping its files through it is quicker than by their full paths.
 type Dir struct {
 	file *os.File
 	fd   uintptr
@@ -41,7 +41,7 @@ func OpenDir(name string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Dir{f, f.Fd()}, nil
+	return &Dir{file: f, fd: f.Fd()}, nil
 }
 
 // Names lists the directory, in no order.
@@ -50,7 +50,7 @@ func (d *Dir) Names() ([]string, error) { return d.file.Readdirnames(-1) }
 // Close releases the directory.
 func (d *Dir) Close() error { return d.file.Close() }
 
-// StampOf stamps a path, following symlinks.
+// StampOf returns a path's stamp, following symlinks. It is zero if the path leads nowhere.
 func StampOf(name string) Stamp {
 	return (&Dir{fd: workingDir}).Stamp(name)
 }

@@ -6,13 +6,14 @@ import "golang.org/x/sys/unix"
 
 const (
 	onlyDirectory = unix.O_DIRECTORY
-	workingDir    = ^uintptr(-unix.AT_FDCWD - 1)
+	// workingDir is AT_FDCWD, a negative number, as a uintptr.
+	workingDir = ^uintptr(-unix.AT_FDCWD - 1)
 )
 
 // Stamp stamps a path below the directory, following symlinks.
 func (d *Dir) Stamp(name string) Stamp {
 	var stat unix.Stat_t
-	var err error = unix.EINTR
+	err := unix.Fstatat(int(d.fd), name, &stat, 0)
 	for err == unix.EINTR {
 		err = unix.Fstatat(int(d.fd), name, &stat, 0)
 	}

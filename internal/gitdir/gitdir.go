@@ -16,7 +16,8 @@ type Info struct {
 	Root, Worktree string
 	Branch         string
 
-	common string
+	// commonDir is the .git folder that all worktrees share.
+	commonDir string
 }
 
 // Describe looks for a repository at dir and above it.
@@ -24,36 +25,40 @@ func Describe(dir string) Info {
 	if _, err := os.Stat(dir); err != nil || !filepath.IsAbs(dir) {
 		return Info{}
 	}
-	for ; ; dir = filepath.Dir(dir) {
-		if info := At(dir); info.Root != "" || filepath.Dir(dir) == dir {
+	for {
+		info := At(dir)
+		parent := filepath.Dir(dir)
+		if info.Root != "" || parent == dir {
 			return info
 		}
+		dir = parent
 	}
 }
 
 // At describes the repository whose checkout is dir itself.
 func At(dir string) Info {
-	stat, err := os.Stat(filepath.Join(dir, ".git"))
+	gitDir := filepath.Join(dir, ".git")
+	stat, err := os.Stat(gitDir)
 	if err != nil {
 		return Info{}
 	}
-	return describe(dir, stat.IsDir())
-}
-
-func describe(checkout string, isMain bool) Info {
-	own := filepath.Join(checkout, ".git")
-	if !isMain {
-		own = resolve(checkout, strings.TrimPrefix(read(own), "gitdir: "))
+	if !stat.IsDir() {
+		// In a linked worktree or a submodule, .git is a file that names the real folder.
+		gitDir = resolve(dir, strings.TrimPrefix(readTrimmed(gitDir), "gitdir: "))
 	}
-	info := Info{Root: checkout, common: own}
-	if filepath.Base(filepath.Dir(own)) == "worktrees" { // Also when the main checkout has been renamed.
-		info.common = filepath.Dir(filepath.Dir(own))
-		info.Root, info.Worktree = filepath.Dir(info.common), checkout
+	info := Info{Root: dir, commonDir: gitDir}
+	// A linked worktree's folder is MAIN/.git/worktrees/NAME. Going by that path works even after MAIN has been renamed.
+	if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" {
+		info.commonDir = filepath.Dir(parent)
+		info.Root = filepath.Dir(info.commonDir)
+		info.Worktree = dir
 	}
-	if branch, ok := strings.CutPrefix(read(filepath.Join(own, "HEAD")), "ref: refs/heads/"); ok {
+	head := readTrimmed(filepath.Join(gitDir, "HEAD"))
+	if branch, onBranch := strings.CutPrefix(head, "ref: refs/heads/"); onBranch {
 		info.Branch = branch
 	}
-	if info.Repo = origin(read(filepath.Join(info.common, "config"))); info.Repo == "" {
+	info.Repo = originName(readTrimmed(filepath.Join(info.commonDir, "config")))
+	if info.Repo == "" {
 		info.Repo = filepath.Base(info.Root)
 	}
 	return info
@@ -61,27 +66,34 @@ func describe(checkout string, isMain bool) Info {
 
 // HasBranch reports whether the repository has a local branch of this name.
 func (i Info) HasBranch(name string) bool {
-	if i.common == "" || !filepath.IsLocal(name) {
+	if i.commonDir == "" || !filepath.IsLocal(name) {
 		return false
 	}
-	_, err := os.Stat(filepath.Join(i.common, "refs", "heads", name))
-	return err == nil || strings.Contains(read(filepath.Join(i.common, "packed-refs"))+"\n", " refs/heads/"+name+"\n")
+	if _, err := os.Stat(filepath.Join(i.commonDir, "refs", "heads", name)); err == nil {
+		return true
+	}
+	packedRefs := readTrimmed(filepath.Join(i.commonDir, "packed-refs")) + "\n"
+	return strings.Contains(packedRefs, " refs/heads/"+name+"\n")
 }
 
-// origin keeps only the end of the remote's path, since its start can hold a password.
-func origin(config string) string {
+// originName returns "owner/name" from the origin remote in a git config. The rest of the URL is dropped, since it can hold a password.
+func originName(config string) string {
 	_, section, _ := strings.Cut(config, `[remote "origin"]`)
 	section, _, _ = strings.Cut(section, "\n[")
 	for line := range strings.Lines(section) {
-		if key, url, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" {
-			url = url[strings.LastIndexByte(url, '@')+1:]
-			parts := strings.FieldsFunc(strings.TrimSpace(url), func(r rune) bool { return r == '/' || r == ':' })
-			return strings.TrimSuffix(strings.Join(parts[max(0, len(parts)-2):], "/"), ".git")
+		key, url, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) != "url" {
+			continue
 		}
+		afterCredentials := strings.TrimSpace(url[strings.LastIndexByte(url, '@')+1:])
+		parts := strings.FieldsFunc(afterCredentials, func(r rune) bool { return r == '/' || r == ':' })
+		lastTwo := parts[max(0, len(parts)-2):]
+		return strings.TrimSuffix(strings.Join(lastTwo, "/"), ".git")
 	}
 	return ""
 }
 
+// resolve makes a path absolute, taking a relative one from base.
 func resolve(base, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
@@ -89,7 +101,8 @@ func resolve(base, path string) string {
 	return filepath.Join(base, path)
 }
 
-func read(name string) string {
+// readTrimmed returns a regular file's text without the space around it, or "" if there is no such file.
+func readTrimmed(name string) string {
 	if stat, err := os.Stat(name); err != nil || !stat.Mode().IsRegular() {
 		return ""
 	}

@@ -1,4 +1,4 @@
-// Package notes keeps what only ccs knows of a session, in one plain file each.
+// Package notes stores what only ccs knows about a session, such as its tags and summary, in one JSON file for each session.
 package notes
 
 import (
@@ -21,7 +21,7 @@ const (
 	TombstonesDir = Dir + "/deleted"
 )
 
-// Notes is one session's.
+// Notes is what ccs stores about one session.
 type Notes struct {
 	Version int      `json:"version"`
 	Tags    []string `json:"tags,omitempty"`
@@ -46,23 +46,25 @@ type Context struct {
 	TmuxSocket string `json:"tmuxSocket,omitempty"`
 }
 
-// Remains stands for a session whose transcript retention dropped from the archive.
+// Remains is what is needed to list a session after retention has dropped its transcript from the archive.
 type Remains struct {
 	Title        string    `json:"title"`
 	Dir          string    `json:"dir"`
 	Branch       string    `json:"branch,omitempty"`
 	StartedAt    time.Time `json:"startedAt"`
 	LastActiveAt time.Time `json:"lastActiveAt"`
-	// Cap is the storage cap at the time. While it stands, an import does not save the session again.
+	// Cap is the storage cap when the transcript was dropped. While the cap is unchanged, an import does not save the session again.
 	Cap int64 `json:"cap,omitempty"`
 }
 
-// File is a session's notes, relative to the data dir.
+// File returns the path of a session's notes, relative to the data dir.
 func File(id string) string { return Dir + "/" + id + ".json" }
 
-// Load is empty for a session with no notes.
-func Load(home claude.Home, id string) (n Notes, err error) {
-	if err = disk.ReadJSON(home.Path(File(id)), Version, &n); disk.IsMissing(err) {
+// Load reads a session's notes. They are empty if it has none.
+func Load(home claude.Home, id string) (Notes, error) {
+	var n Notes
+	err := disk.ReadJSON(home.Path(File(id)), Version, &n)
+	if disk.IsMissing(err) {
 		return n, nil
 	}
 	return n, err
@@ -77,7 +79,9 @@ func (n Notes) Encode() string {
 
 // Portable leaves out what only means something on this machine.
 func (n Notes) Portable() Notes {
-	n.TmuxPane, n.TmuxSocket, n.Worktree = "", "", ""
+	n.TmuxPane = ""
+	n.TmuxSocket = ""
+	n.Worktree = ""
 	return n
 }
 
@@ -88,7 +92,9 @@ func Update(fsys disk.FS, home claude.Home, id string, edit func(*Notes)) error 
 		return err
 	}
 	before := n.Encode()
-	switch edit(&n); n.Encode() {
+	edit(&n)
+	after := n.Encode()
+	switch after {
 	case before:
 		return nil
 	case Notes{}.Encode():
@@ -97,14 +103,18 @@ func Update(fsys disk.FS, home claude.Home, id string, edit func(*Notes)) error 
 	if err := disk.MkdirAll(fsys, home.Path(Dir)); err != nil {
 		return err
 	}
-	return disk.WriteFile(fsys, home.Path(File(id)), []byte(n.Encode()))
+	return disk.WriteFile(fsys, home.Path(File(id)), []byte(after))
 }
 
-// ParseTag gives a typed tag its one spelling.
+const maxTagBytes = 64
+
+// ParseTag checks a typed tag, and returns it as it is stored: in lower case, and without a leading #.
 func ParseTag(typed string) (string, error) {
 	tag := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(typed), "#"))
-	if tag == "" || len(tag) > 64 || strings.ContainsFunc(tag, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) || r == ',' }) {
-		return "", fmt.Errorf("%q is not a tag: a tag is one word of up to 64 bytes", typed)
+	if tag == "" || len(tag) > maxTagBytes || strings.ContainsFunc(tag, isForbiddenInTag) {
+		return "", fmt.Errorf("%q is not a tag: a tag is one word of up to %d bytes", typed, maxTagBytes)
 	}
 	return tag, nil
 }
+
+func isForbiddenInTag(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) || r == ',' }

@@ -16,16 +16,18 @@ import (
 type Tombstone struct {
 	Version   int       `json:"version"`
 	DeletedAt time.Time `json:"deletedAt"`
-	// Purged is set once it was erased for good, which a sync carries out on the remote.
+	// Purged is set if the session was erased for good. A sync then erases it on the remote too.
 	Purged bool `json:"purged,omitempty"`
-	// Turns tells what was purged from the newer work of other machines.
+	// Turns identifies the turns that were purged, so that a sync can tell them from newer work on other machines.
 	Turns Turns `json:"turns,omitempty"`
-	// Expired is set when only retention took it. It comes back if another machine goes on with it.
+	// Expired is set if retention dropped the session, and not the user. It comes back if it is continued on another machine.
 	Expired bool `json:"expired,omitempty"`
 }
 
 // Turns is a hash of the uuid of each of a session's turns, in eight bytes each. It holds nothing that was said.
 type Turns []byte
+
+const turnHashBytes = 8
 
 // TurnsOf packs a set of hashes.
 func TurnsOf(set map[uint64]bool) (turns Turns) {
@@ -38,33 +40,34 @@ func TurnsOf(set map[uint64]bool) (turns Turns) {
 // Set is the reverse of TurnsOf.
 func (t Turns) Set() map[uint64]bool {
 	set := map[uint64]bool{}
-	for ; len(t) >= 8; t = t[8:] {
+	for ; len(t) >= turnHashBytes; t = t[turnHashBytes:] {
 		set[binary.BigEndian.Uint64(t)] = true
 	}
 	return set
 }
 
-// TombstoneFile is named by a hash, so that nothing of a purged session is left.
+// TombstoneFile returns the path of a session's tombstone. It is named by a hash, so that not even the ID of a purged session is left.
 func TombstoneFile(id string) string {
 	return fmt.Sprintf("%s/%x.json", TombstonesDir, sha256.Sum256([]byte(id)))
 }
 
 // Encode gives the file's content.
 func (t Tombstone) Encode() string {
-	t.Version, t.DeletedAt = Version, t.DeletedAt.UTC().Truncate(time.Second)
+	t.Version = Version
+	t.DeletedAt = t.DeletedAt.UTC().Truncate(time.Second)
 	data, _ := disk.EncodeJSON(t) // It holds nothing that JSON cannot.
 	return string(data)
 }
 
-// LoadTombstone is zero for a session that was never deleted, or whose tombstone cannot be read.
+// LoadTombstone reads a session's tombstone. It is zero if the session was never deleted, or if the file cannot be read.
 func LoadTombstone(home claude.Home, id string) (t Tombstone) {
-	if disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t) != nil {
+	if err := disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t); err != nil {
 		return Tombstone{}
 	}
 	return t
 }
 
-// SaveTombstone writes one durably. Call it under the lock.
+// SaveTombstone writes a tombstone durably. Call it under the lock.
 func SaveTombstone(fsys disk.FS, home claude.Home, id string, t Tombstone) error {
 	if err := disk.MkdirAll(fsys, home.Path(TombstonesDir)); err != nil {
 		return err

@@ -36,7 +36,8 @@ var rules = sync.OnceValue(func() []rule {
 	url := at("://", `://[^\s:/@]{0,100}:([^\s/@]{3,200})@`)
 	url.midWord, url.doubt = true, isPlaceholder
 	assignment := at("key secret token passw pwd credential",
-		`(?i:key|secret(?:_key_base)?|token|passw(?:or)?d|pwd|credentials?)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*\\?["']?([^\s"'\\,;&<>`+"`"+`]{8,})`)
+		`(?i:key|secret(?:_key_base)?|token|passw(?:or)?d|pwd|credentials?)`+
+			`\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*\\?["']?([^\s"'\\,;&<>`+"`"+`]{8,})`)
 	assignment.midWord, assignment.doubt = true, isNotALiteral
 	password := at("passw secret", `(?:PASSW(?:OR)?D=|SECRET=|(?i:passw(?:or)?d|secret)["']?[ \t]*[:=][ \t]*["'])([^\s"'\\]{4,})`)
 	password.midWord, password.doubt = true, isPlaceholder
@@ -118,7 +119,8 @@ func find(text string) (secrets [][2]int) {
 					break
 				}
 				secret, end := r.matchAt(text, from+at)
-				if from = max(end, from+at+len(hint)); secret[1] > 0 {
+				from = max(end, from+at+len(hint))
+				if secret[1] > 0 {
 					secrets = append(secrets, secret)
 				}
 			}

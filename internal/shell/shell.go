@@ -8,17 +8,18 @@ import (
 	"unicode/utf8"
 )
 
-const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@%+,"
+// plainCharacters need no quotes in a shell.
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@%+,"
 
 // Quote makes text one word of a POSIX shell.
 func Quote(text string) string {
-	if text != "" && strings.Trim(text, plain) == "" {
+	if text != "" && strings.Trim(text, plainCharacters) == "" {
 		return text
 	}
 	if !strings.ContainsFunc(text, unsafeToPrint) {
 		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
-	// The line is also printed, so control characters are spelled out.
+	// The line is also printed, so control characters are written as octal escapes, inside $'...'.
 	var quoted strings.Builder
 	for _, b := range []byte(text) {
 		if b < ' ' || b > '~' || b == '\'' || b == '\\' {
@@ -34,7 +35,7 @@ func unsafeToPrint(r rune) bool {
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError
 }
 
-// Join makes a command line.
+// Join quotes each word, and joins them into a command line.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
