@@ -4,6 +4,7 @@ package launch
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"slices"
@@ -19,7 +20,7 @@ import (
 // SkipPermissions is the client's flag that turns its permission prompts off.
 const SkipPermissions = "--dangerously-skip-permissions"
 
-// Command is a run of the client.
+// Command describes how to run Claude Code, which this package calls the client.
 type Command struct {
 	Home claude.Home
 	Dir  string
@@ -27,8 +28,9 @@ type Command struct {
 	Args []string
 	// Prompt is the first message of a fresh session. It never goes on a command line, which other users can read.
 	Prompt string
-	// Name is for a new tmux session, and Here says not to make one.
+	// Name is what a new tmux session is named after.
 	Name string
+	// Here makes the client run in this terminal, even inside tmux.
 	Here bool
 	// Notes are for the person to read before it starts.
 	Notes []string
@@ -41,7 +43,7 @@ type Command struct {
 // Resume is the command that continues a session. client is the program and its standing arguments.
 func Resume(home claude.Home, s *sessions.Session, client, extra []string) Command {
 	resume := []string{"--resume", s.ID}
-	if strings.HasPrefix(s.ID, "-") {
+	if strings.HasPrefix(s.ID, "-") { // As a word of its own, it would be read as a flag.
 		resume = []string{"--resume=" + s.ID}
 	}
 	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: anypath.Base(s.Dir)}
@@ -57,17 +59,20 @@ func Attach(home claude.Home, s *sessions.Session, client []string, job string) 
 	return command
 }
 
-// withoutOptions drops the client's standing options, which are not for its subcommands. A wrapper before it keeps its own.
+// withoutOptions cuts a command line before the client's first option, because its subcommands do not take those options.
+// The options of a wrapper stay: "npx -y claude --debug" becomes "npx -y claude".
 func withoutOptions(client []string) []string {
-	name := max(0, slices.IndexFunc(client, func(word string) bool {
-		return !strings.HasPrefix(word, "-") && strings.HasPrefix(anypath.Base(word), "claude")
-	}))
-	for i := name; i < len(client); i++ {
+	start := max(0, slices.IndexFunc(client, namesClaude))
+	for i := start; i < len(client); i++ {
 		if strings.HasPrefix(client[i], "-") {
 			return client[:i]
 		}
 	}
 	return client
+}
+
+func namesClaude(word string) bool {
+	return !strings.HasPrefix(word, "-") && strings.HasPrefix(anypath.Base(word), "claude")
 }
 
 // String is the command as a POSIX shell line, without its Prompt.
@@ -138,17 +143,25 @@ func (c Command) Start() error {
 		return err
 	}
 	if !c.Here && OwnPane().Socket != "" {
-		if pane, err := c.openSession(program); err == nil {
-			if err := pane.show(); err != nil {
-				return fmt.Errorf("%w (%w); `tmux attach -t %s` shows it", ErrOutOfSight, err, pane.ID)
-			}
-			return nil
+		pane, err := c.openSession(program)
+		if err == nil {
+			return showNewPane(pane)
 		}
+		slog.Debug("tmux opened no session, so the client runs here", "error", err)
 	}
 	if err := os.Chdir(c.Dir); err != nil {
 		return err
 	}
-	return fmt.Errorf("starting %s: %w", program, c.runHere(program))
+	slog.Debug("starting the client in place of ccs")
+	err = c.runHere(program) // It returns only if it fails.
+	return fmt.Errorf("starting %s: %w", program, err)
+}
+
+func showNewPane(pane Pane) error {
+	if err := pane.show(); err != nil {
+		return fmt.Errorf("%w (%w); `tmux attach -t %s` shows it", ErrOutOfSight, err, pane.ID)
+	}
+	return nil
 }
 
 // Detached prepares a run of ccs that outlives this process and the client.

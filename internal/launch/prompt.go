@@ -23,7 +23,9 @@ func (c Command) unixProcess(program string) (args, env []string) {
 	if c.Prompt == "" {
 		return args, c.Environ()
 	}
-	return slices.Concat([]string{"/bin/sh", "-c", promptScript, "sh"}, args), append(c.Environ(), promptVariable+"="+c.Prompt)
+	args = slices.Concat([]string{"/bin/sh", "-c", promptScript, "sh"}, args)
+	env = append(c.Environ(), promptVariable+"="+c.Prompt)
+	return args, env
 }
 
 // promptInFile is for Windows, which has no shell to rely on. It puts a prompt in a private file, which the caller removes,
@@ -34,7 +36,8 @@ func promptInFile(prompt string) (mention, path string, err error) {
 		return "", "", err
 	}
 	_, err = f.WriteString(prompt)
-	if err := errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		return "", "", errors.Join(err, os.Remove(f.Name()))
 	}
 	name := filepath.ToSlash(f.Name())

@@ -15,7 +15,12 @@ import (
 	"ccs/sessions/claude"
 )
 
-const tmuxPatience = 3 * time.Second
+const (
+	tmuxTimeout = 3 * time.Second
+	// A tmux session is named after the start of a title.
+	maxNameWords  = 4
+	maxNameLength = 32
+)
 
 // Pane is a tmux pane. An empty Socket means the default server.
 type Pane struct{ Socket, ID string }
@@ -26,18 +31,24 @@ func OwnPane() Pane {
 	if len(fields) < 3 {
 		return Pane{}
 	}
-	return Pane{strings.Join(fields[:len(fields)-2], ","), os.Getenv("TMUX_PANE")}
+	socket := strings.Join(fields[:len(fields)-2], ",") // Its path can have commas too.
+	return Pane{Socket: socket, ID: os.Getenv("TMUX_PANE")}
 }
 
-func tmux(socket, script string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), tmuxPatience)
+// tmux runs a tmux command on the server at socket, or on the default server, and returns its output.
+func tmux(socket string, args ...string) (string, error) { return tmuxWithInput(socket, "", args...) }
+
+func tmuxWithInput(socket, input string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), tmuxTimeout)
 	defer cancel()
 	if socket != "" {
 		args = append([]string{"-S", socket}, args...)
 	}
 	cmd := exec.CommandContext(ctx, "tmux", args...)
-	if cmd.Stdin, cmd.WaitDelay = strings.NewReader(script), time.Second; socket == "" {
-		cmd.Env = append(os.Environ(), "TMUX=")
+	cmd.Stdin = strings.NewReader(input)
+	cmd.WaitDelay = time.Second
+	if socket == "" {
+		cmd.Env = append(os.Environ(), "TMUX=") // Otherwise tmux would use the server that ccs runs in.
 	}
 	output, err := cmd.CombinedOutput()
 	if err != nil {
@@ -47,15 +58,16 @@ func tmux(socket, script string, args ...string) (string, error) {
 }
 
 // FindPane returns the pane that a process runs in, on this server, the given one or the default one.
-// It goes by ancestry, since a pane's id may have gone to another pane since it was recorded.
+// It looks for a pane whose process is an ancestor, because a recorded pane ID may by now belong to another pane.
 func FindPane(pid int, socket string) *Pane {
 	lineage := claude.Lineage(pid)
 	for _, socket := range slices.Compact([]string{OwnPane().Socket, socket, ""}) {
-		panes, _ := tmux(socket, "", "list-panes", "-a", "-F", "#{pane_pid} #{pane_id} #{socket_path}")
+		panes, _ := tmux(socket, "list-panes", "-a", "-F", "#{pane_pid} #{pane_id} #{socket_path}")
 		for line := range strings.Lines(panes) {
 			fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
-			if root, _ := strconv.Atoi(fields[0]); len(fields) == 3 && slices.Contains(lineage, root) {
-				return &Pane{fields[2], fields[1]}
+			panePID, _ := strconv.Atoi(fields[0])
+			if len(fields) == 3 && slices.Contains(lineage, panePID) {
+				return &Pane{ID: fields[1], Socket: fields[2]}
 			}
 		}
 	}
@@ -64,11 +76,11 @@ func FindPane(pid int, socket string) *Pane {
 
 // show brings the pane to this terminal. From outside its server, it returns only on failure.
 func (p Pane) show() error {
-	if _, err := tmux(p.Socket, "", "select-window", "-t", p.ID, ";", "select-pane", "-t", p.ID); err != nil {
+	if _, err := tmux(p.Socket, "select-window", "-t", p.ID, ";", "select-pane", "-t", p.ID); err != nil {
 		return err
 	}
 	if OwnPane().Socket == p.Socket {
-		_, err := tmux(p.Socket, "", "switch-client", "-t", p.ID)
+		_, err := tmux(p.Socket, "switch-client", "-t", p.ID)
 		return err
 	}
 	program, err := exec.LookPath("tmux")
@@ -86,14 +98,33 @@ var paneVariables = []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_
 // The command goes to tmux on its input, since other users can read arguments.
 func (c Command) openSession(program string) (Pane, error) {
 	socket := OwnPane().Socket
-	words := []string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-s", freeName(socket, c.Name), "-c", strings.ReplaceAll(c.Dir, "#", "##")}
+	var line strings.Builder
+	for _, word := range c.newSessionCommand(socket, program) {
+		line.WriteString(tmuxQuote(word) + " ")
+	}
+	id, err := tmuxWithInput(socket, line.String()+"\n", "source-file", "-")
+	if err != nil {
+		return Pane{}, err
+	}
+	pane := Pane{Socket: socket, ID: strings.TrimSpace(id)}
+	// When the client exits, the user goes back to where they were, and is not thrown out of tmux.
+	_, _ = tmux(socket, "set-option", "-t", pane.ID, "detach-on-destroy", "off")
+	// Later panes of the session must not inherit the prompt.
+	_, _ = tmux(socket, "set-environment", "-t", pane.ID, "-u", promptVariable)
+	return pane, nil
+}
+
+// newSessionCommand returns the words of the tmux command that starts the client in a new session, and prints its pane's ID.
+func (c Command) newSessionCommand(socket, program string) []string {
+	dir := strings.ReplaceAll(c.Dir, "#", "##") // tmux expands formats in it.
+	words := []string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-s", unusedSessionName(socket, c.Name), "-c", dir}
 	args, env := c.unixProcess(program)
 	for _, entry := range env {
 		if name, _, _ := strings.Cut(entry, "="); !slices.Contains(paneVariables, name) {
 			words = append(words, "-e", entry)
 		}
 	}
-	// A client that fails at once would otherwise take its message with it.
+	// If the client fails, the pane stays open so that its message can be read.
 	script := `"$@" || { echo "Press enter to close."; read -r _; }`
 	unwanted := sessionVariablesOf(socket)
 	if c.Home.Implicit {
@@ -102,24 +133,12 @@ func (c Command) openSession(program string) (Pane, error) {
 	if len(unwanted) > 0 {
 		script = "unset " + shell.Join(unwanted...) + "; " + script
 	}
-	var line strings.Builder
-	for _, word := range slices.Concat(words, []string{"--", "/bin/sh", "-c", script, "sh"}, args) {
-		line.WriteString(tmuxQuote(word) + " ")
-	}
-	id, err := tmux(socket, line.String()+"\n", "source-file", "-")
-	pane := Pane{socket, strings.TrimSpace(id)}
-	if err == nil {
-		// When the client exits, the user goes back to where they were, and is not thrown out of tmux.
-		_, _ = tmux(socket, "", "set-option", "-t", pane.ID, "detach-on-destroy", "off")
-		// Later panes of the session would inherit it.
-		_, _ = tmux(socket, "", "set-environment", "-t", pane.ID, "-u", promptVariable)
-	}
-	return pane, err
+	return slices.Concat(words, []string{"--", "/bin/sh", "-c", script, "sh"}, args)
 }
 
 // sessionVariablesOf names the variables that a server has from being started inside Claude Code. It gives them to every pane.
 func sessionVariablesOf(socket string) (names []string) {
-	entries, _ := tmux(socket, "", "show-environment", "-g")
+	entries, _ := tmux(socket, "show-environment", "-g")
 	for entry := range strings.Lines(entries) {
 		if name, _, found := strings.Cut(entry, "="); found && claude.IsSessionVariable(entry) {
 			names = append(names, name)
@@ -128,7 +147,7 @@ func sessionVariablesOf(socket string) (names []string) {
 	return names
 }
 
-// tmuxQuote leaves nothing for tmux's parser to act on.
+// tmuxQuote writes every byte of a word as an octal escape, so that tmux's parser finds nothing in it to act on.
 func tmuxQuote(word string) string {
 	var quoted strings.Builder
 	for _, b := range []byte(word) {
@@ -137,15 +156,18 @@ func tmuxQuote(word string) string {
 	return `"` + quoted.String() + `"`
 }
 
-// freeName makes a name for a tmux session out of a title.
-func freeName(socket, title string) string {
+// unusedSessionName makes a name such as "ccs-fix-the-login" out of a title, and adds a number if the server has that name already.
+func unusedSessionName(socket, title string) string {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	stem := []rune(strings.Join(append([]string{"ccs"}, words[:min(len(words), 4)]...), "-"))
-	taken, _ := tmux(socket, "", "-u", "list-sessions", "-F", "#{session_name}")
-	base := string(stem[:min(len(stem), 32)])
-	for name, n := base, 2; ; name, n = fmt.Sprint(base, "-", n), n+1 {
-		if !slices.Contains(strings.Split(taken, "\n"), name) {
-			return name
-		}
+	words = append([]string{"ccs"}, words[:min(len(words), maxNameWords)]...)
+	letters := []rune(strings.Join(words, "-"))
+	base := string(letters[:min(len(letters), maxNameLength)])
+
+	listing, _ := tmux(socket, "-u", "list-sessions", "-F", "#{session_name}")
+	taken := strings.Split(listing, "\n")
+	name := base
+	for number := 2; slices.Contains(taken, name); number++ {
+		name = fmt.Sprint(base, "-", number)
 	}
+	return name
 }

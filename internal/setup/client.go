@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -21,9 +22,12 @@ func (v Version) Before(other Version) bool {
 	return v != Version{} && slices.Compare(v[:], other[:]) < 0
 }
 
-// The first releases that run a hook without a shell, and that load a plugin from PluginDir.
+const versionTimeout = 10 * time.Second
+
 var (
-	firstWithHookArgs  = Version{2, 1, 139}
+	// firstWithHookArgs is the first release that can run a hook without a shell.
+	firstWithHookArgs = Version{2, 1, 139}
+	// firstWithPluginDir is the first release that loads a plugin from PluginDir.
 	firstWithPluginDir = Version{2, 1, 157}
 )
 
@@ -35,7 +39,7 @@ type Client struct {
 
 // FindClient asks the claude on PATH for its version, which can take a second.
 func FindClient(ctx context.Context, home claude.Home) Client {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "claude", "--version")
 	cmd.Env = home.Environ("")
@@ -46,6 +50,7 @@ func FindClient(ctx context.Context, home claude.Home) Client {
 	if _, err := fmt.Sscanf(string(output), "%d.%d.%d", &v[0], &v[1], &v[2]); err == nil {
 		client.Version = v
 	}
+	slog.Debug("asked Claude Code for its version", "version", client.Version.String())
 	return client
 }
 
@@ -54,5 +59,6 @@ func (c Client) LoadsPlugin() bool { return !c.Version.Before(firstWithPluginDir
 
 // runner says how the client is to run a program. On Windows there may be no POSIX shell.
 func (c Client) runner(program string) runner {
-	return runner{program: program, direct: c.Windows && !c.Version.Before(firstWithHookArgs)}
+	canRunDirectly := !c.Version.Before(firstWithHookArgs)
+	return runner{program: program, direct: c.Windows && canRunDirectly}
 }

@@ -13,10 +13,12 @@ import (
 )
 
 const (
-	// ourEnd is how every shell command that setup puts in the settings ends.
-	ourEnd = "exec ccs hook; exit 0"
-	// The argument of a direct hook in the plugin, and that of one in the settings, by which setup knows its own.
-	pluginFlag, settingsFlag = "--plugin", "--plugin=false"
+	// settingsCommandEnd is how every shell command that setup puts in the settings ends.
+	settingsCommandEnd = "exec ccs hook; exit 0"
+	// pluginFlag is the argument of a direct hook in the plugin.
+	pluginFlag = "--plugin"
+	// settingsFlag is the argument of a direct hook in the settings. By it, setup tells its own hooks from the user's.
+	settingsFlag = "--plugin=false"
 )
 
 // runner is how a hook runs ccs. The zero value stands for no hook.
@@ -39,23 +41,26 @@ func runnerOf(hook gjson.Result) runner {
 	return runner{program: words[2]}
 }
 
-// pluginHooks is the plugin's hooks file. A shell command tries the program before it searches for ccs.
+// pluginHooks returns the content of the plugin's hooks file.
 func (r runner) pluginHooks() string { return r.hooks(pluginFlag) }
 
-// settingsHooks is the same hooks as they go in the settings.
+// settingsHooks returns the same hooks in the form that goes in the settings.
 func (r runner) settingsHooks() string {
 	return strings.ReplaceAll(r.hooks(settingsFlag), " hook --plugin;", " hook;")
 }
 
+// hooks returns the embedded hooks file, with its command changed to run r.program. A direct hook gets directFlag as an argument.
+// A shell command tries the program first, and falls back on the embedded command, which searches for ccs.
 func (r runner) hooks(directFlag string) string {
 	data, _ := plugin.Files.ReadFile(hooksFile)
 	text := string(data)
-	search := gjson.Get(text, "hooks.Stop.0.hooks.0.command") // Every event has the same command.
+	embedded := gjson.Get(text, "hooks.Stop.0.hooks.0.command") // Every event has the same command.
 	if r.direct {
-		return strings.ReplaceAll(text, search.Raw, rawjson.Quote(r.program)+`, "args": ["hook", "`+directFlag+`"]`)
+		return strings.ReplaceAll(text, embedded.Raw, rawjson.Quote(r.program)+`, "args": ["hook", "`+directFlag+`"]`)
 	}
 	quoted := shell.Quote(filepath.ToSlash(r.program))
-	return strings.ReplaceAll(text, search.Raw, rawjson.Quote("[ -x "+quoted+" ] && exec "+quoted+" hook --plugin; "+search.Str))
+	command := "[ -x " + quoted + " ] && exec " + quoted + " hook --plugin; " + embedded.Str
+	return strings.ReplaceAll(text, embedded.Raw, rawjson.Quote(command))
 }
 
 // isDirect reports whether a hook is a direct one of ours with the given flag.
@@ -65,5 +70,5 @@ func isDirect(hook gjson.Result, flag string) bool {
 
 // isOurs reports whether setup put a hook in the settings.
 func isOurs(hook gjson.Result) bool {
-	return strings.HasSuffix(hook.Get("command").Str, ourEnd) || isDirect(hook, settingsFlag)
+	return strings.HasSuffix(hook.Get("command").Str, settingsCommandEnd) || isDirect(hook, settingsFlag)
 }

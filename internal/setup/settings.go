@@ -15,13 +15,14 @@ import (
 )
 
 const (
-	recordFile    = claude.OwnDir + "/setup.json"
-	recordVersion = 1
-	bom           = "\ufeff"
+	undoFile      = claude.OwnDir + "/setup.json"
+	undoVersion   = 1
+	byteOrderMark = "\ufeff"
+	maxFileBytes  = 16 << 20
 )
 
-// The events that need no plugin.
-var plainEvents = []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"}
+// settingsEvents are the events whose hooks work without the plugin, and so can go in the settings.
+var settingsEvents = []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"}
 
 // settings is the client's settings file. Its text is only ever spliced.
 type settings struct {
@@ -31,38 +32,46 @@ type settings struct {
 	missing bool
 }
 
-// record is the settings before and after hooks went in, so that taking them out restores every byte.
-type record struct {
+// undoRecord has the settings before and after hooks went in, so that taking them out restores every byte.
+type undoRecord struct {
 	Version int    `json:"version"`
 	Missing bool   `json:"missing"`
 	Before  string `json:"before"`
 	After   string `json:"after"`
 }
 
+// readSettings loads the client's settings, and checks that hooks can be spliced into them.
 func readSettings(home claude.Home) (settings, error) {
 	path := home.Path(claude.SettingsFile)
-	data, err := disk.ReadSmall(path, 16<<20)
-	s := settings{home, string(data), disk.IsMissing(err)}
+	data, err := disk.ReadSmall(path, maxFileBytes)
+	s := settings{home: home, text: string(data), missing: disk.IsMissing(err)}
 	if err != nil && !s.missing {
 		return s, err
 	}
-	var shape struct {
-		Hooks map[string][]json.RawMessage `json:"hooks"`
-	}
-	err = json.Unmarshal([]byte(s.object()), &shape)
-	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
-		err = fmt.Errorf("line %d: %w", 1+strings.Count(s.object()[:syntax.Offset], "\n"), err)
-	} else if err != nil || !s.get("@this").IsObject() {
-		err = errors.New("it must be an object, whose hooks are lists by event")
-	}
-	if err != nil {
+	if err := s.checkShape(); err != nil {
 		return s, fmt.Errorf("%s does not parse (%w); correct it first", path, err)
 	}
 	return s, nil
 }
 
+func (s settings) checkShape() error {
+	var shape struct {
+		Hooks map[string][]json.RawMessage `json:"hooks"`
+	}
+	err := json.Unmarshal([]byte(s.object()), &shape)
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		line := 1 + strings.Count(s.object()[:syntax.Offset], "\n")
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	if err != nil || !s.get("@this").IsObject() {
+		return errors.New("it must be an object, whose hooks are lists by event")
+	}
+	return nil
+}
+
+// object returns the JSON in the file. A missing or blank file counts as an empty object.
 func (s settings) object() string {
-	if text := strings.TrimPrefix(s.text, bom); strings.TrimSpace(text) != "" {
+	if text := strings.TrimPrefix(s.text, byteOrderMark); strings.TrimSpace(text) != "" {
 		return text
 	}
 	return "{}\n"
@@ -70,11 +79,13 @@ func (s settings) object() string {
 
 func (s settings) get(path string) gjson.Result { return gjson.Get(s.object(), path) }
 
-// edit applies one splice, and keeps what is around the object.
+// edit changes the JSON object, and keeps the byte order mark and the space around it.
 func (s *settings) edit(splice func(object string) (string, error)) error {
 	old := strings.TrimSpace(s.object())
 	if !strings.Contains(s.text, old) {
-		s.text, s.missing = s.object(), false
+		// The file is missing or blank.
+		s.text = s.object()
+		s.missing = false
 	}
 	changed, err := splice(old)
 	s.text = strings.Replace(s.text, old, changed, 1)
@@ -89,15 +100,16 @@ func (s settings) hooks(event string) (hooks []gjson.Result) {
 	return hooks
 }
 
+// hasOurs reports whether setup has put any hook in the settings.
 func (s settings) hasOurs() bool {
-	return slices.ContainsFunc(plainEvents, func(event string) bool { return slices.ContainsFunc(s.hooks(event), isOurs) })
+	return slices.ContainsFunc(settingsEvents, func(event string) bool { return slices.ContainsFunc(s.hooks(event), isOurs) })
 }
 
 // InSettings reports whether the user's settings run ccs for an event, in which case the plugin need not.
 func InSettings(home claude.Home, event string) bool {
-	text := read(home.Path(claude.SettingsFile))
+	text := readText(home.Path(claude.SettingsFile))
 	mentioned := strings.Contains(text, "ccs hook") || strings.Contains(text, settingsFlag)
-	if !mentioned || !slices.Contains(plainEvents, event) {
+	if !mentioned || !slices.Contains(settingsEvents, event) {
 		return false
 	}
 	s := settings{text: text}
@@ -106,72 +118,113 @@ func InSettings(home claude.Home, event string) bool {
 	})
 }
 
-// withoutOurs takes our hooks out, with the lists that they leave empty.
-func (s settings) withoutOurs() (_ settings, err error) {
-	var r record
-	if disk.ReadJSON(s.home.Path(recordFile), recordVersion, &r) == nil && r.After == s.text {
-		return settings{s.home, r.Before, r.Missing}, nil
+// withoutOurs returns the settings without the hooks that setup put there.
+// If nobody has edited the file since then, that is the file exactly as it was before.
+func (s settings) withoutOurs() (settings, error) {
+	var undo undoRecord
+	if err := disk.ReadJSON(s.home.Path(undoFile), undoVersion, &undo); err == nil && undo.After == s.text {
+		return settings{home: s.home, text: undo.Before, missing: undo.Missing}, nil
 	}
-	for _, event := range plainEvents {
-		for g, group := range slices.Backward(s.get("hooks." + event).Array()) {
-			for h, hook := range slices.Backward(group.Get("hooks").Array()) {
+	for _, event := range settingsEvents {
+		// Going backward keeps the indexes of the remaining hooks valid.
+		for groupIndex, group := range slices.Backward(s.get("hooks." + event).Array()) {
+			for hookIndex, hook := range slices.Backward(group.Get("hooks").Array()) {
 				if !isOurs(hook) {
 					continue
 				}
-				path := fmt.Sprintf("hooks.%s.%d.hooks.%d", event, g, h)
-				for _, outer := range [][2]string{{fmt.Sprintf("hooks.%s.%d", event, g), ".hooks.#"}, {"hooks." + event, ".#"}, {"hooks", ".@keys.#"}} {
-					if s.get(outer[0]+outer[1]).Int() != 1 {
-						break
-					}
-					path = outer[0]
+				path := s.pathToDelete(event, groupIndex, hookIndex)
+				if err := s.edit(func(object string) (string, error) { return sjson.Delete(object, path) }); err != nil {
+					return s, err
 				}
-				err = errors.Join(err, s.edit(func(object string) (string, error) { return sjson.Delete(object, path) }))
 			}
 		}
 	}
-	return s, err
+	return s, nil
 }
 
-func (s settings) withOurs(run runner) (_ settings, err error) {
+// pathToDelete returns the path of a hook, or of the outermost list or object around it that holds nothing else.
+func (s settings) pathToDelete(event string, groupIndex, hookIndex int) string {
+	eventPath := "hooks." + event
+	groupPath := fmt.Sprintf("%s.%d", eventPath, groupIndex)
+	hasOne := func(list string) bool { return s.get(list+".#").Int() == 1 }
+	switch {
+	case !hasOne(groupPath + ".hooks"):
+		return fmt.Sprintf("%s.hooks.%d", groupPath, hookIndex)
+	case !hasOne(eventPath):
+		return groupPath
+	case !hasOne("hooks.@keys"):
+		return eventPath
+	}
+	return "hooks"
+}
+
+// withOurs returns the settings with a hook that runs ccs added to each of settingsEvents.
+func (s settings) withOurs(run runner) (settings, error) {
 	hooks := run.settingsHooks()
-	for _, event := range plainEvents {
-		path, group := "hooks."+event+".-1", gjson.Get(hooks, "hooks."+event+".0|@ugly").Raw
-		if !s.get("hooks." + event).IsArray() {
-			path, group = "hooks."+event, "["+group+"]"
+	for _, event := range settingsEvents {
+		path := "hooks." + event
+		value := gjson.Get(hooks, path+".0|@ugly").Raw
+		if s.get(path).IsArray() {
+			path += ".-1" // To sjson, this index means "append".
+		} else {
+			value = "[" + value + "]"
 		}
-		err = errors.Join(err, s.edit(func(object string) (string, error) { return sjson.SetRaw(object, path, group) }))
+		if err := s.edit(func(object string) (string, error) { return sjson.SetRaw(object, path, value) }); err != nil {
+			return s, err
+		}
 	}
-	return s, err
+	return s, nil
 }
 
-// plan puts hooks for a program in or, with no program, takes them out.
-func (s settings) plan(run runner) ([]Step, error) {
+// planAddHooks returns the step that puts the hooks in the settings, in place of earlier ones. There is none if they are current.
+func (s settings) planAddHooks(run runner) ([]Step, error) {
 	clean, err := s.withoutOurs()
-	wanted, does := clean, "take the hooks out"
-	if run.program != "" && err == nil {
-		wanted, err = clean.withOurs(run)
-		does = "add the hooks"
+	if err != nil {
+		return nil, err
 	}
+	wanted, err := clean.withOurs(run)
 	if err != nil || wanted == s {
 		return nil, err
 	}
-	path := disk.Resolve(s.home.Path(claude.SettingsFile)) // It is often a link into someone's dotfiles.
-	return []Step{{does, path, func(fsys disk.FS) error {
-		if run.program != "" {
-			data, _ := disk.EncodeJSON(record{recordVersion, clean.missing, clean.text, wanted.text})
-			if err := disk.WriteFile(fsys, s.home.Path(recordFile), data); err != nil {
-				return err
-			}
-		}
-		if read(path) != s.text {
-			return fmt.Errorf("%s has just changed; try again", path)
-		}
-		if wanted.missing {
-			return errors.Join(disk.Discard(fsys, path), disk.Discard(fsys, s.home.Path(recordFile)))
-		}
-		if err := disk.WriteFile(fsys, path, []byte(wanted.text)); err != nil || run.program != "" {
+	undo, err := disk.EncodeJSON(undoRecord{Version: undoVersion, Missing: clean.missing, Before: clean.text, After: wanted.text})
+	if err != nil {
+		return nil, err
+	}
+	apply := func(fsys disk.FS) error {
+		if err := disk.WriteFile(fsys, s.home.Path(undoFile), undo); err != nil {
 			return err
 		}
-		return disk.Discard(fsys, s.home.Path(recordFile))
-	}}}, nil
+		return s.replaceWith(fsys, wanted)
+	}
+	return []Step{{Does: "add the hooks", Path: s.path(), apply: apply}}, nil
+}
+
+// planRemoveHooks returns the step that takes the hooks out of the settings, if they are there.
+func (s settings) planRemoveHooks() ([]Step, error) {
+	wanted, err := s.withoutOurs()
+	if err != nil || wanted == s {
+		return nil, err
+	}
+	apply := func(fsys disk.FS) error {
+		if err := s.replaceWith(fsys, wanted); err != nil {
+			return err
+		}
+		return disk.Discard(fsys, s.home.Path(undoFile))
+	}
+	return []Step{{Does: "take the hooks out", Path: s.path(), apply: apply}}, nil
+}
+
+// path returns the real file. The settings are often a symlink into someone's dotfiles.
+func (s settings) path() string { return disk.Resolve(s.home.Path(claude.SettingsFile)) }
+
+// replaceWith writes or removes the settings file, unless someone has changed it since s was read.
+func (s settings) replaceWith(fsys disk.FS, wanted settings) error {
+	path := s.path()
+	if readText(path) != s.text {
+		return fmt.Errorf("%s has just changed; try again", path)
+	}
+	if wanted.missing {
+		return disk.Discard(fsys, path)
+	}
+	return disk.WriteFile(fsys, path, []byte(wanted.text))
 }

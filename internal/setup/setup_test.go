@@ -24,6 +24,7 @@ const ownHooks = `{
 }
 `
 
+// apply brings the world to a mode, for a recent client on Unix, and returns how many steps that took.
 func apply(w *World, mode setup.Mode) (steps int) {
 	w.T.Helper()
 	return applyFor(w, mode, setup.Client{})
@@ -32,19 +33,22 @@ func apply(w *World, mode setup.Mode) (steps int) {
 func applyFor(w *World, mode setup.Mode, client setup.Client) (steps int) {
 	w.T.Helper()
 	plan, err := setup.Plan(w.Home, mode, client)
-	Must(w.T, errors.Join(err, os.MkdirAll(w.Path("ccs"), 0o700), setup.Apply(disk.OS{}, plan)))
+	Must(w.T, err)
+	Must(w.T, os.MkdirAll(w.Path("ccs"), 0o700))
+	Must(w.T, setup.Apply(disk.OS{}, plan))
 	return len(plan)
 }
 
 func TestRemovalRestoresEveryByte(t *testing.T) {
+	const noFile = "-"
 	for name, text := range map[string]string{
-		"no file": "-", "empty": "", "blank": "\ufeff\r\n", "no members": "{}", "own hooks": ownHooks, "null hooks": `{"hooks":null}`,
+		"no file": noFile, "empty": "", "blank": "\ufeff\r\n", "no members": "{}", "own hooks": ownHooks, "null hooks": `{"hooks":null}`,
 		"a BOM and CRLF": "\ufeff" + strings.ReplaceAll(ownHooks, "\n", "\r\n"),
 	} {
 		for _, modes := range [][]setup.Mode{{setup.Plugin}, {setup.HooksOnly}, {setup.HooksOnly, setup.Plugin}} {
 			t.Run(name, func(t *testing.T) {
 				w := New(t)
-				if text != "-" {
+				if text != noFile {
 					w.Write("settings.json", text)
 				}
 				before := w.Tree().Timeless()
@@ -81,7 +85,11 @@ func TestRemovalKeepsLaterEditsAndLinks(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	w := New(t)
-	for text, cause := range map[string]string{"{\n// a comment\n}": "line 2", "[]": "must be an object", `{"hooks":{"Stop":{}}}`: "lists by event"} {
+	for text, cause := range map[string]string{
+		"{\n// a comment\n}":    "line 2",
+		"[]":                    "must be an object",
+		`{"hooks":{"Stop":{}}}`: "lists by event",
+	} {
 		w.Write("settings.json", text)
 		_, err := setup.Plan(w.Home, setup.Plugin, setup.Client{})
 		Fails(t, err, "settings.json does not parse", cause)

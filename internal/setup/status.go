@@ -3,24 +3,12 @@ package setup
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
-	"ccs/internal/disk"
-	"ccs/internal/text"
 	"ccs/sessions/claude"
-)
-
-const (
-	// LogFile has the hooks' failures, one to a line.
-	LogFile    = claude.OwnDir + "/hooks.log"
-	longestLog = 256 << 10
-	recent     = 7 * 24 * time.Hour
 )
 
 // Status is how ccs is connected to Claude Code.
@@ -46,6 +34,7 @@ type Problem struct{ What, Fix string }
 // Connected reports whether the client has ccs's hooks in any form.
 func (s Status) Connected() bool { return s.Plugin || s.Marketplace || s.Hooks }
 
+// String says in one sentence whether sessions are saved by themselves.
 func (s Status) String() string {
 	installed := "The hooks are installed"
 	if s.Plugin || s.Marketplace {
@@ -68,6 +57,7 @@ func Installed(home claude.Home) Status {
 	return Status{Plugin: hasPlugin(home), Marketplace: settings.get(marketplaceEnabled).Bool(), Hooks: settings.hasOurs()}
 }
 
+// marketplaceEnabled is the gjson path of the setting that enables the plugin from ccs's marketplace.
 const marketplaceEnabled = `enabledPlugins.sessions\@ccs`
 
 // CheckWithClient is Check for the client on PATH, which it starts only if something is installed.
@@ -89,8 +79,9 @@ func Check(home claude.Home, client Client) Status {
 		s.checkHooksAllowed(home, settings)
 		s.checkPlugin(home, settings, client)
 	}
-	if i := slices.IndexFunc(settings.hooks("Stop"), isOurs); i >= 0 {
-		s.checkRunner("the hooks run", runnerOf(settings.hooks("Stop")[i]), client, "ccs setup --hooks-only")
+	stopHooks := settings.hooks("Stop")
+	if i := slices.IndexFunc(stopHooks, isOurs); i >= 0 {
+		s.checkRunner("the hooks run", runnerOf(stopHooks[i]), client, "ccs setup --hooks-only")
 	}
 	if failures := recentFailures(home); failures != nil {
 		s.report(fmt.Sprintf("hook failures this week: %d, the last at %s", len(failures), failures[len(failures)-1]),
@@ -103,6 +94,7 @@ func (s *Status) report(what, fix string) {
 	s.Problems = append(s.Problems, Problem{What: what, Fix: fix})
 }
 
+// checkHooksAllowed reports a setting, managed or the user's own, that turns the hooks off.
 func (s *Status) checkHooksAllowed(home claude.Home, settings settings) {
 	const withoutHooks = "ask your administrator, or run `ccs import` daily from a scheduler, which needs no hook"
 	disabled, disabledIn := home.ManagedSetting("disableAllHooks")
@@ -122,6 +114,7 @@ func (s *Status) checkHooksAllowed(home claude.Home, settings settings) {
 	s.Blocked = true
 }
 
+// checkPlugin reports a plugin that the client is too old for, or that is disabled, broken or out of date.
 func (s *Status) checkPlugin(home claude.Home, settings settings, client Client) {
 	onlyPlugin := s.Plugin && !s.Marketplace && !s.Hooks
 	s.ClientTooOld = !client.LoadsPlugin() && !s.Marketplace
@@ -148,8 +141,9 @@ func (s *Status) checkPlugin(home claude.Home, settings settings, client Client)
 	}
 }
 
+// checkRunner reports a hook that cannot start ccs. The subject, such as "the hooks run", begins the message.
 func (s *Status) checkRunner(subject string, run runner, client Client, fix string) {
-	if !runs(run.program) {
+	if !isExecutable(run.program) {
 		s.report(subject+" "+run.program+", which is gone", fix)
 	}
 	if !run.direct && client.runner(run.program).direct {
@@ -157,34 +151,7 @@ func (s *Status) checkRunner(subject string, run runner, client Client, fix stri
 	}
 }
 
-func runs(program string) bool {
+func isExecutable(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-// LogFailure notes a hook's failure, if it can. It never creates a data dir.
-func LogFailure(home claude.Home, event string, failure error) {
-	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(claude.OwnDir)) != nil {
-		return
-	}
-	mode := os.O_APPEND
-	if stamp := disk.StampOf(home.Path(LogFile)); stamp.Kind != disk.Missing && stamp.Kind != disk.Regular {
-		return
-	} else if stamp.Size > longestLog {
-		mode |= os.O_TRUNC
-	}
-	if log, err := os.OpenFile(home.Path(LogFile), os.O_WRONLY|os.O_CREATE|mode, disk.FileMode); err == nil {
-		fmt.Fprintln(log, time.Now().Format(time.RFC3339), text.OneLine(event+": "+failure.Error(), 600))
-		_ = log.Close()
-	}
-}
-
-func recentFailures(home claude.Home) (lines []string) {
-	for line := range strings.Lines(read(home.Path(LogFile))) {
-		stamp, _, _ := strings.Cut(line, " ")
-		if at, err := time.Parse(time.RFC3339, stamp); err == nil && time.Since(at) < recent {
-			lines = append(lines, strings.TrimSpace(line))
-		}
-	}
-	return lines
 }
