@@ -14,6 +14,7 @@ import (
 	"ccs/mover"
 )
 
+// unpack unpacks a bundle, and checks that nothing lands outside the target, and that a success gives the right content.
 func unpack(t *testing.T, data []byte) error {
 	dir := t.TempDir()
 	Must(t, os.WriteFile(filepath.Join(dir, "bundle"), data, 0o600))
@@ -26,6 +27,7 @@ func unpack(t *testing.T, data []byte) error {
 	return err
 }
 
+// packed returns a bundle in which each named file has the same content.
 func packed(t *testing.T, names ...string) []byte {
 	var data bytes.Buffer
 	var items []mover.Item
@@ -36,7 +38,7 @@ func packed(t *testing.T, names ...string) []byte {
 	return data.Bytes()
 }
 
-// altered changes a bundle under its compression, as only someone who means to would.
+// altered replaces text inside a bundle and compresses it again, so that zstd's own checksum does not notice.
 func altered(t *testing.T, data []byte, old, with string) []byte {
 	plain, err := zstd.DecodeTo(nil, data)
 	Must(t, err)
@@ -61,11 +63,14 @@ func TestAnyDamageIsRefused(t *testing.T) {
 }
 
 func TestOnlySessionsFilesAreWritten(t *testing.T) {
-	for _, name := range []string{"../x", "/tmp/x", "projects/../../x", `projects\..\..\x`, "settings.json", "skills/x/SKILL.md", "ccs/config.toml", "projects"} {
+	for _, name := range []string{
+		"../x", "/tmp/x", "projects/../../x", `projects\..\..\x`, "settings.json", "skills/x/SKILL.md", "ccs/config.toml", "projects",
+	} {
 		Fails(t, unpack(t, packed(t, name)), "not a session's file")
 	}
 	var data bytes.Buffer
-	w, header := tar.NewWriter(&data), `{"version":1,"files":1}`
+	w := tar.NewWriter(&data)
+	header := `{"version":1,"files":1}`
 	Must(t, w.WriteHeader(&tar.Header{Name: headerName, Size: int64(len(header))}))
 	_, err := strings.NewReader(header).WriteTo(w)
 	Must(t, err)

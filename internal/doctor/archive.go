@@ -15,7 +15,9 @@ import (
 	"ccs/sessions/claude"
 )
 
-// isDamagedManifest picks the snapshot's problems that Archive reports in its own way.
+const unknownFileFix = "look at it, and then move it away"
+
+// isDamagedManifest reports whether one of the snapshot's problems is about a manifest. Archive reports those, with a better fix.
 func isDamagedManifest(home claude.Home, snapshot catalog.Snapshot, problem error) bool {
 	return slices.ContainsFunc(snapshot.DamagedManifests, func(id string) bool {
 		return strings.HasPrefix(problem.Error(), home.Path(archive.ManifestFile(id)))
@@ -32,74 +34,86 @@ func Archive(ctx context.Context, store archive.Store, snapshot catalog.Snapshot
 	var list []*sessions.Session
 	for _, s := range snapshot.Sessions {
 		if byID[s.ID] == nil && s.HasTranscript() {
-			byID[s.ID], list = s, append(list, s)
+			byID[s.ID] = s
+			list = append(list, s)
 		}
 	}
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
 		s := cmp.Or(byID[id], &sessions.Session{ID: id, Format: claude.Format, Origin: sessions.Archived})
-		findings = append(findings, withoutManifest(store, s, listing))
+		findings = append(findings, missingManifestFinding(store, s, listing))
 	}
 	for _, name := range listing.Others {
-		if base := path.Base(name); base != ".DS_Store" && !strings.HasSuffix(base, ".new") {
+		isHarmless := path.Base(name) == ".DS_Store" || strings.HasSuffix(name, ".new")
+		if !isHarmless {
 			findings = append(findings, Finding{
 				Kind: UnknownFile, Problem: store.Home.Path(name) + " is no part of the archive, and ccs leaves it alone",
-				Fix: "look at it, and then move it away",
+				Fix: unknownFileFix,
 			})
 		}
 	}
-	return append(findings, eachSession(ctx, list, func(s *sessions.Session) []Finding { return saved(store, s, listing) })...)
+	check := func(s *sessions.Session) []Finding { return checkSavedCopy(store, s, listing) }
+	return append(findings, eachSession(ctx, list, check)...)
 }
 
-func withoutManifest(store archive.Store, s *sessions.Session, listing archive.Listing) Finding {
+// missingManifestFinding reports a saved session whose manifest is missing or damaged.
+// A repair can rebuild it from the live session or from a readable pack.
+func missingManifestFinding(store archive.Store, s *sessions.Session, listing archive.Listing) Finding {
 	packs := listing.Packs[s.ID]
-	f := Finding{
-		Kind: DamagedArchive, Session: s, Fix: repairCommand, Repairable: true,
-		Problem: fmt.Sprintf("%s is missing or damaged; the archive still has %s of that session",
-			store.Home.Path(archive.ManifestFile(s.ID)), render.Count(len(packs), "pack")),
+	problem := fmt.Sprintf("%s is missing or damaged; the archive still has %s of that session",
+		store.Home.Path(archive.ManifestFile(s.ID)), render.Count(len(packs), "pack"))
+	if s.IsLive() || slices.ContainsFunc(packs, store.IsReadable) {
+		return repairable(DamagedArchive, s, problem)
 	}
-	if !s.IsLive() && !slices.ContainsFunc(packs, store.IsReadable) {
-		f.Repairable = false
-		f.Fix = "nothing of it can be read here; `ccs sync` fetches it if a remote has it, or else move its files out of " + store.Home.Path(archive.Dir)
-	}
-	return f
+	fix := "nothing of it can be read here; `ccs sync` fetches it if a remote has it, or else move its files out of " +
+		store.Home.Path(archive.Dir)
+	return Finding{Kind: DamagedArchive, Session: s, Problem: problem, Fix: fix}
 }
 
-func saved(store archive.Store, s *sessions.Session, listing archive.Listing) (findings []Finding) {
-	m, _ := store.Load(s.ID) // The snapshot's problems have it.
-	if m == nil {
+// checkSavedCopy compares a session's manifest with the packs that the archive has.
+func checkSavedCopy(store archive.Store, s *sessions.Session, listing archive.Listing) []Finding {
+	manifest, _ := store.Load(s.ID) // An error is already among the snapshot's problems.
+	if manifest == nil {
 		return nil
 	}
-	add := func(kind Kind, problem, fix string) {
-		findings = append(findings, Finding{Kind: kind, Session: s, Problem: problem, Fix: fix, Repairable: fix == repairCommand})
+	findings := checkPacks(store, s, manifest)
+	for _, name := range listing.Unclaimed(manifest) {
+		if store.IsWhole(name) {
+			problem := fmt.Sprintf("the manifest of %s does not name its pack %s", describe(s), name)
+			findings = append(findings, repairable(DamagedArchive, s, problem))
+		} else {
+			problem := store.PackPath(name) + " is damaged, and no manifest names it"
+			findings = append(findings, Finding{Kind: UnknownFile, Session: s, Problem: problem, Fix: unknownFileFix})
+		}
 	}
+	for _, cause := range manifest.Unreadable {
+		problem := fmt.Sprintf("%s was saved without one of its files: %s", describe(s), cause)
+		findings = append(findings, Finding{Kind: Unreadable, Session: s, Problem: problem, Fix: "make it readable, and run `ccs import`"})
+	}
+	return findings
+}
 
+// checkPacks hashes the packs that a manifest names.
+func checkPacks(store archive.Store, s *sessions.Session, manifest *archive.Manifest) (findings []Finding) {
 	var mendable, lost []string
-	damaged := store.Verify(m)
-	for _, pack := range m.Packs {
-		switch isDamaged := slices.Contains(damaged, pack); {
-		case isDamaged != pack.Lost:
+	damaged := store.Verify(manifest)
+	for _, pack := range manifest.Packs {
+		isDamaged := slices.Contains(damaged, pack)
+		switch {
+		case isDamaged != pack.Lost: // The damage is new, or a pack that was marked as lost is back.
 			mendable = append(mendable, pack.Name)
-		case isDamaged && m.Needs(pack.Name):
+		case isDamaged && manifest.Needs(pack.Name):
 			lost = append(lost, pack.Name)
 		}
 	}
 	if mendable != nil {
-		add(DamagedArchive, fmt.Sprintf("the archive of %s is missing or does not match its hash: %s", named(s), strings.Join(mendable, ", ")), repairCommand)
+		problem := fmt.Sprintf("the archive of %s is missing or does not match its hash: %s", describe(s), strings.Join(mendable, ", "))
+		findings = append(findings, repairable(DamagedArchive, s, problem))
 	}
 	if lost != nil {
-		add(DamagedArchive, fmt.Sprintf("part of the saved copy of %s is lost, and the rest can be read: %s", named(s), strings.Join(lost, ", ")),
-			"`ccs sync` fetches those files if a remote has them; or put them back in "+store.Home.Path(archive.PacksDir)+" from a copy")
-	}
-
-	for _, name := range listing.Unclaimed(m) {
-		if store.IsWhole(name) {
-			add(DamagedArchive, fmt.Sprintf("the manifest of %s does not name its pack %s", named(s), name), repairCommand)
-		} else {
-			add(UnknownFile, store.PackPath(name)+" is damaged, and no manifest names it", "look at it, and then move it away")
-		}
-	}
-	for _, cause := range m.Unreadable {
-		add(Unreadable, fmt.Sprintf("%s was saved without one of its files: %s", named(s), cause), "make it readable, and run `ccs import`")
+		problem := fmt.Sprintf("part of the saved copy of %s is lost, and the rest can be read: %s", describe(s), strings.Join(lost, ", "))
+		fix := "`ccs sync` fetches those files if a remote has them; or put them back in " +
+			store.Home.Path(archive.PacksDir) + " from a copy"
+		findings = append(findings, Finding{Kind: DamagedArchive, Session: s, Problem: problem, Fix: fix})
 	}
 	return findings
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,7 +37,10 @@ const (
 	Hooks             Kind = "hooks"
 )
 
-const repairCommand = "ccs doctor --repair"
+const (
+	repairCommand  = "ccs doctor --repair"
+	maxTitleLength = 60
+)
 
 // Finding is one thing that is wrong.
 type Finding struct {
@@ -52,72 +54,105 @@ type Finding struct {
 	Damage  claude.Damage     `json:"-"`
 }
 
-func named(s *sessions.Session) string {
-	return fmt.Sprintf("“%s” (%s)", text.OneLine(s.Title, 60), s.ID)
+// repairable returns a finding that --repair mends.
+func repairable(kind Kind, s *sessions.Session, problem string) Finding {
+	return Finding{Kind: kind, Session: s, Problem: problem, Fix: repairCommand, Repairable: true}
+}
+
+// describe names a session by its title and ID.
+func describe(s *sessions.Session) string {
+	return fmt.Sprintf("“%s” (%s)", text.OneLine(s.Title, maxTitleLength), s.ID)
 }
 
 // Examine runs every check.
-func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapshot) (findings []Finding) {
-	if pending := engine.Interrupted(ctx); pending != "" {
-		findings = append(findings, Finding{Kind: Unfinished, Problem: "the change " + pending + " was interrupted", Fix: repairCommand, Repairable: true})
+func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapshot) []Finding {
+	var findings []Finding
+	if change := engine.Interrupted(ctx); change != "" {
+		findings = append(findings, repairable(Unfinished, nil, "the change "+change+" was interrupted"))
 	}
+	findings = append(findings, checkReadable(engine, snapshot)...)
+	for _, problem := range setup.CheckWithClient(ctx, engine.Home).Problems {
+		findings = append(findings, Finding{Kind: Hooks, Problem: problem.What, Fix: problem.Fix})
+	}
+	findings = append(findings, checkSettings(engine.Home)...)
+	findings = append(findings, checkDuplicates(engine.Home, snapshot.Sessions)...)
+	findings = append(findings, checkDirectories(snapshot.Sessions)...)
+	findings = append(findings, Archive(ctx, engine.Archive(), snapshot)...)
+	return append(findings, Transcripts(ctx, engine.Home, snapshot.Sessions)...)
+}
+
+// checkReadable reports the files that could not be read while listing the sessions and the backups.
+func checkReadable(engine *mover.Engine, snapshot catalog.Snapshot) (findings []Finding) {
+	const fix = "make it readable, or move it out of the data dir"
 	log, err := engine.Backups().Log()
 	for _, problem := range slices.Concat(snapshot.Problems, log.Problems, []error{err}) {
 		if problem != nil && !isDamagedManifest(engine.Home, snapshot, problem) {
-			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: "make it readable, or move it out of the data dir"})
+			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: fix})
 		}
 	}
-	for _, p := range setup.CheckWithClient(ctx, engine.Home).Problems {
-		findings = append(findings, Finding{Kind: Hooks, Problem: p.What, Fix: p.Fix})
-	}
-	return slices.Concat(findings, settings(engine.Home), twins(engine.Home, snapshot.Sessions), orphans(snapshot.Sessions),
-		Archive(ctx, engine.Archive(), snapshot), Transcripts(ctx, engine.Home, snapshot.Sessions))
+	return findings
 }
 
-func settings(home claude.Home) (findings []Finding) {
-	c, err := config.Load(home)
+// checkSettings reports an error in ccs's settings, or else the keys that it does not know.
+func checkSettings(home claude.Home) (findings []Finding) {
+	settings, err := config.Load(home)
 	if err != nil {
 		return []Finding{{Kind: Settings, Problem: err.Error(), Fix: "correct that line; `ccs settings` sets one"}}
 	}
-	for _, key := range c.Unknown {
-		findings = append(findings, Finding{Kind: Settings, Problem: fmt.Sprintf("%s has the unknown setting %q", home.Path(config.File), key), Fix: "remove it; `ccs settings` lists the settings"})
-	}
-	return findings
-}
-
-func twins(home claude.Home, list []*sessions.Session) (findings []Finding) {
-	first := map[string]*sessions.Session{}
-	for _, s := range list {
-		other := first[s.ID]
-		if other == nil {
-			first[s.ID] = s
-			continue
-		}
-		if s.Bytes > other.Bytes {
-			s, other = other, s
-		}
-		smaller, _ := claude.KeysIn(home, s.Transcript()) // An unreadable one has a finding of its own.
-		larger, _ := claude.KeysIn(home, other.Transcript())
-		path := home.Path(s.Transcript())
-		fix := shell.Join("ccs", "delete", path) + " (the other has all its messages)"
-		if !larger.Covers(smaller) {
-			fix = shell.Join("ccs", "fork", path) + " && " + shell.Join("ccs", "delete", path) + " (each has messages of its own)"
-		}
-		findings = append(findings, Finding{Kind: Twins, Session: s, Fix: fix, Problem: fmt.Sprintf("%s is in two folders, %s and %s", named(other), other.Folder, s.Folder)})
-	}
-	return findings
-}
-
-func orphans(list []*sessions.Session) (findings []Finding) {
-	for _, o := range relink.Orphans(catalog.Projects(list)) {
+	for _, key := range settings.Unknown {
 		findings = append(findings, Finding{
-			Kind: Orphan, Problem: fmt.Sprintf("%s no longer exists, and has %s", o.Dir, render.Count(len(o.Sessions), "session")), Fix: shell.Join("ccs", "relink", o.Dir),
+			Kind:    Settings,
+			Problem: fmt.Sprintf("%s has the unknown setting %q", home.Path(config.File), key),
+			Fix:     "remove it; `ccs settings` lists the settings",
 		})
 	}
 	return findings
 }
 
-// eachSession runs a check on all cores.
+// checkDuplicates reports the session IDs that are in more than one folder.
+func checkDuplicates(home claude.Home, list []*sessions.Session) (findings []Finding) {
+	firstByID := map[string]*sessions.Session{}
+	for _, s := range list {
+		first := firstByID[s.ID]
+		switch {
+		case first == nil:
+			firstByID[s.ID] = s
+		case s.Bytes > first.Bytes:
+			findings = append(findings, duplicateFinding(home, first, s))
+		default:
+			findings = append(findings, duplicateFinding(home, s, first))
+		}
+	}
+	return findings
+}
+
+// duplicateFinding advises deleting the smaller of two copies, and forking it first if it has messages that the larger lacks.
+func duplicateFinding(home claude.Home, smaller, larger *sessions.Session) Finding {
+	smallerKeys, _ := claude.KeysIn(home, smaller.Transcript()) // An unreadable transcript has a finding of its own.
+	largerKeys, _ := claude.KeysIn(home, larger.Transcript())
+	path := home.Path(smaller.Transcript())
+	deleteCommand := shell.Join("ccs", "delete", path)
+	fix := deleteCommand + " (the other has all its messages)"
+	if !largerKeys.Covers(smallerKeys) {
+		fix = shell.Join("ccs", "fork", path) + " && " + deleteCommand + " (each has messages of its own)"
+	}
+	problem := fmt.Sprintf("%s is in two folders, %s and %s", describe(larger), larger.Folder, smaller.Folder)
+	return Finding{Kind: Twins, Session: smaller, Problem: problem, Fix: fix}
+}
+
+// checkDirectories reports the project directories that no longer exist.
+func checkDirectories(list []*sessions.Session) (findings []Finding) {
+	for _, orphan := range relink.Orphans(catalog.Projects(list)) {
+		findings = append(findings, Finding{
+			Kind:    Orphan,
+			Problem: fmt.Sprintf("%s no longer exists, and has %s", orphan.Dir, render.Count(len(orphan.Sessions), "session")),
+			Fix:     shell.Join("ccs", "relink", orphan.Dir),
+		})
+	}
+	return findings
+}
+
+// eachSession checks the sessions on all cores, and returns the findings in the sessions' order.
 func eachSession(ctx context.Context, list []*sessions.Session, check func(*sessions.Session) []Finding) []Finding {
 	found := make([][]Finding, len(list))
 	var group errgroup.Group
@@ -132,38 +167,4 @@ func eachSession(ctx context.Context, list []*sessions.Session, check func(*sess
 	}
 	_ = group.Wait()
 	return slices.Concat(found...)
-}
-
-// Transcripts finds the live transcripts that fail to resume.
-func Transcripts(ctx context.Context, home claude.Home, list []*sessions.Session) []Finding {
-	return eachSession(ctx, list, func(s *sessions.Session) []Finding { return transcript(home, s) })
-}
-
-func transcript(home claude.Home, s *sessions.Session) []Finding {
-	if !s.IsLive() {
-		return nil
-	}
-	f, err := home.Open(s.Transcript())
-	var damage claude.Damage
-	if err == nil {
-		defer f.Close()
-		damage, err = claude.FindDamage(f)
-	}
-	if err != nil {
-		return []Finding{{Kind: Unreadable, Session: s, Problem: named(s) + ": " + err.Error(), Fix: "make it readable, or `ccs delete " + s.ID + "`"}}
-	}
-	if !damage.Found() {
-		return nil
-	}
-	var flaws []string
-	if damage.EmptyTexts > 0 {
-		flaws = append(flaws, render.Count(damage.EmptyTexts, "empty text block")+" in tool results")
-	}
-	if damage.LargeImages > 0 {
-		flaws = append(flaws, render.Count(damage.LargeImages, "image")+" over 5 MB")
-	}
-	return []Finding{{
-		Kind: DamagedTranscript, Session: s, Damage: damage, Fix: repairCommand, Repairable: true,
-		Problem: named(s) + " fails to resume: it has " + strings.Join(flaws, " and "),
-	}}
 }

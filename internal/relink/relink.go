@@ -17,10 +17,14 @@ import (
 )
 
 const (
-	// The newest sessions say most about how the files are now.
-	sessionsTraced = 20
-	mostCandidates = 5
+	// Only the newest sessions are compared with a directory, since they say most about how its files are now.
+	maxSessionsCompared = 20
+	maxCandidates       = 5
+	maxBranchesShown    = 3
 )
+
+// commonBranches are in so many repositories that they are no evidence.
+var commonBranches = []string{"main", "master", "develop", "dev", "trunk", "gh-pages"}
 
 // Orphan is a missing directory, with the sessions in it and below it.
 type Orphan struct {
@@ -29,6 +33,7 @@ type Orphan struct {
 	// Candidates is ordered by evidence, strongest first.
 	Candidates []Candidate
 
+	// footprint is the files and branches that the sessions used. Consider loads it.
 	footprint sessions.Footprint
 }
 
@@ -40,9 +45,10 @@ type Candidate struct {
 	Branches []string
 }
 
+// score weighs the evidence. A file with the same content, or a branch, counts for more than a file that is merely there.
 func (c Candidate) score() int { return 2*c.Same + c.Present + 2*len(c.Branches) }
 
-// Strong reports evidence that chance would not give.
+// Strong reports whether the evidence is too good to be chance.
 func (c Candidate) Strong() bool {
 	if c.Files == 0 {
 		return len(c.Branches) > 0
@@ -60,67 +66,98 @@ func (c Candidate) Evidence() string {
 		parts = append(parts, fmt.Sprintf("%d with the same content", c.Same))
 	}
 	if len(c.Branches) > 0 {
-		parts = append(parts, "has the branch "+render.Line(strings.Join(c.Branches[:min(len(c.Branches), 3)], ", ")))
+		shown := c.Branches[:min(len(c.Branches), maxBranchesShown)]
+		parts = append(parts, "has the branch "+render.Line(strings.Join(shown, ", ")))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "has the same name, and no other evidence")
 }
 
-// Best is the one candidate that is strong, and stronger than any other. It is nil between equals.
+// Best returns the strongest candidate. It is nil if none is strong, or if the first two are equally strong.
 func (o *Orphan) Best() *Candidate {
-	if len(o.Candidates) == 0 || !o.Candidates[0].Strong() ||
-		len(o.Candidates) > 1 && o.Candidates[1].Strong() && o.Candidates[1].score() == o.Candidates[0].score() {
+	if len(o.Candidates) == 0 || !o.Candidates[0].Strong() {
+		return nil
+	}
+	if len(o.Candidates) > 1 && strongestFirst(o.Candidates[0], o.Candidates[1]) == 0 {
 		return nil
 	}
 	return &o.Candidates[0]
 }
 
-// Orphans lists the missing directories. One that is inside another goes with it.
-func Orphans(projects []*catalog.Project) (orphans []*Orphan) {
-	missing := slices.DeleteFunc(slices.Clone(projects), func(p *catalog.Project) bool {
-		return p.Exists || p.Dir == "" || !slices.ContainsFunc(p.Sessions, func(s *sessions.Session) bool { return s.HasTranscript() })
-	})
-	slices.SortStableFunc(missing, func(a, b *catalog.Project) int { return len(a.Dir) - len(b.Dir) })
-	for _, p := range missing {
-		parent := slices.IndexFunc(orphans, func(o *Orphan) bool { _, inside := anypath.Within(o.Dir, p.Dir); return inside })
-		if parent < 0 {
-			parent, orphans = len(orphans), append(orphans, &Orphan{Dir: p.Dir})
+// strongestFirst orders strong candidates before the others, and each group by score.
+func strongestFirst(a, b Candidate) int {
+	switch {
+	case a.Strong() == b.Strong():
+		return b.score() - a.score()
+	case a.Strong():
+		return -1
+	}
+	return 1
+}
+
+// Orphans lists the missing directories, most recently used first. A missing directory inside another counts as part of it.
+func Orphans(projects []*catalog.Project) []*Orphan {
+	var missing []*catalog.Project
+	for _, p := range projects {
+		if !p.Exists && p.Dir != "" && slices.ContainsFunc(p.Sessions, (*sessions.Session).HasTranscript) {
+			missing = append(missing, p)
 		}
-		orphans[parent].Sessions = append(orphans[parent].Sessions, p.Sessions...)
+	}
+	// Shorter paths go first, so that a directory is seen before those inside it.
+	slices.SortStableFunc(missing, func(a, b *catalog.Project) int { return len(a.Dir) - len(b.Dir) })
+	var orphans []*Orphan
+	for _, p := range missing {
+		orphan := orphanContaining(orphans, p.Dir)
+		if orphan == nil {
+			orphan = &Orphan{Dir: p.Dir}
+			orphans = append(orphans, orphan)
+		}
+		orphan.Sessions = append(orphan.Sessions, p.Sessions...)
 	}
 	for _, o := range orphans {
-		slices.SortStableFunc(o.Sessions, func(a, b *sessions.Session) int { return b.LastActiveAt.Compare(a.LastActiveAt) })
+		slices.SortStableFunc(o.Sessions, newestFirst)
 	}
-	slices.SortStableFunc(orphans, func(a, b *Orphan) int { return b.Sessions[0].LastActiveAt.Compare(a.Sessions[0].LastActiveAt) })
+	slices.SortStableFunc(orphans, func(a, b *Orphan) int { return newestFirst(a.Sessions[0], b.Sessions[0]) })
 	return orphans
 }
 
-// Consider weighs directories as the orphan's new place, until ctx ends.
+func newestFirst(a, b *sessions.Session) int { return b.LastActiveAt.Compare(a.LastActiveAt) }
+
+func orphanContaining(orphans []*Orphan, dir string) *Orphan {
+	for _, o := range orphans {
+		if _, inside := anypath.Within(o.Dir, dir); inside {
+			return o
+		}
+	}
+	return nil
+}
+
+// Consider compares directories with what the orphan's sessions used, until ctx ends, and leaves the best in Candidates.
 func (o *Orphan) Consider(ctx context.Context, dirs []string) {
 	if o.footprint.Files == nil {
-		o.footprint = claude.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), sessionsTraced)])
+		o.footprint = claude.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), maxSessionsCompared)])
 	}
 	for _, dir := range dirs {
 		if ctx.Err() != nil {
 			break
 		}
-		c := Candidate{Dir: dir, Match: o.footprint.MatchIn(dir, false)}
-		if repo := gitdir.At(dir); repo.Root != "" {
-			for _, branch := range o.footprint.Branches {
-				if !slices.Contains([]string{"main", "master", "develop", "dev", "trunk", "gh-pages"}, branch) && repo.HasBranch(branch) {
-					c.Branches = append(c.Branches, branch)
-				}
-			}
-		}
-		if c.Convincing() || c.Same > 0 || len(c.Branches) > 0 || anypath.Base(dir) == anypath.Base(o.Dir) {
+		c := Candidate{Dir: dir, Match: o.footprint.MatchIn(dir, false), Branches: o.branchesIn(dir)}
+		hasEvidence := c.Convincing() || c.Same > 0 || len(c.Branches) > 0
+		if hasEvidence || anypath.Base(dir) == anypath.Base(o.Dir) {
 			o.Candidates = append(o.Candidates, c)
 		}
 	}
-	rank := func(c Candidate) int {
-		if c.Strong() {
-			return c.score() + 1<<20
+	slices.SortStableFunc(o.Candidates, strongestFirst)
+	o.Candidates = o.Candidates[:min(len(o.Candidates), maxCandidates)]
+}
+
+// branchesIn lists the sessions' branches that a repository at dir has, apart from the common ones.
+func (o *Orphan) branchesIn(dir string) []string {
+	repo := gitdir.At(dir)
+	var branches []string
+	for _, branch := range o.footprint.Branches {
+		if !slices.Contains(commonBranches, branch) && repo.HasBranch(branch) {
+			branches = append(branches, branch)
 		}
-		return c.score()
 	}
-	slices.SortStableFunc(o.Candidates, func(a, b Candidate) int { return rank(b) - rank(a) })
-	o.Candidates = o.Candidates[:min(len(o.Candidates), mostCandidates)]
+	return branches
 }
