@@ -83,7 +83,7 @@ func hideErrorMessage(_ []string, attr slog.Attr) slog.Attr {
 
 // describe lists what an error is made of, outermost first, as in "*fmt.wrapError: open: permission denied".
 func describe(err error) string {
-	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined { //nolint:errorlint // Each level is described by itself.
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
 		var parts []string
 		for _, part := range joined.Unwrap() {
 			parts = append(parts, describe(part))
