@@ -18,12 +18,14 @@ import (
 
 // editsName holds the lines of history.jsonl that a change edited. It is plain text, three lines to an edit:
 //
-//	@POSITION FOLLOWS
+//	@POSITION PREVIOUS-TIME
 //	-THE LINE BEFORE
 //	+THE LINE AFTER
 //
 // The last line is "end" and the CRC-32 of all that precedes it.
 const editsName = "history-edits.txt"
+
+const editsBufferSize = 64 << 10
 
 // ErrDamagedEdits reports a record of history edits that is not as it was written.
 var ErrDamagedEdits = errors.New("is damaged")
@@ -31,9 +33,10 @@ var ErrDamagedEdits = errors.New("is damaged")
 // HistoryEdit is one line of history.jsonl that was changed, dropped (no After) or put back (no Before).
 type HistoryEdit struct {
 	Before, After string
-	// Position counts the lines that stayed before it, and Follows is the time of the last of those.
+	// Position is the number of lines before it, not counting those that the change dropped or put back.
 	Position int
-	Follows  int64
+	// PreviousTime is the timestamp of the last of those lines. An undo checks by it that Position still holds.
+	PreviousTime int64
 }
 
 // SessionID names the session whose line was edited.
@@ -80,6 +83,7 @@ func (s Store) EachEdit(id string, visit func(HistoryEdit) error) error {
 	return edits.Each(func(_ int64, edit HistoryEdit) error { return visit(edit) })
 }
 
+// textEdits reads the current format, which editsName describes.
 type textEdits struct {
 	*disk.Reader
 	lines sessions.LineReader
@@ -87,8 +91,10 @@ type textEdits struct {
 
 func (t *textEdits) damaged() error { return fmt.Errorf("%s %w", t.Name(), ErrDamagedEdits) }
 
+// endLine is the file's last line. Its length does not depend on the checksum.
 func endLine(sum hash.Hash32) string { return fmt.Sprintf("end %08x\n", sum.Sum32()) }
 
+// Each verifies the checksum before it visits the first edit.
 func (t *textEdits) Each(visit func(int64, HistoryEdit) error) error {
 	sum := crc32.NewIEEE()
 	end := t.Size() - int64(len(endLine(sum)))
@@ -123,6 +129,7 @@ func (t *textEdits) At(offset int64) (HistoryEdit, error) {
 	return edit, err
 }
 
+// read parses the three lines of the edit at offset, and returns the offset of the next edit.
 func (t *textEdits) read(offset int64) (edit HistoryEdit, next int64, err error) {
 	var texts [3]string
 	for i, mark := range []string{"@", "-", "+"} {
@@ -137,16 +144,16 @@ func (t *textEdits) read(offset int64) (edit HistoryEdit, next int64, err error)
 		texts[i] = strings.TrimSuffix(text, "\n")
 		offset += int64(len(line))
 	}
-	positionText, followsText, _ := strings.Cut(texts[0], " ")
+	positionText, timeText, _ := strings.Cut(texts[0], " ")
 	position, positionErr := strconv.Atoi(positionText)
-	follows, followsErr := strconv.ParseInt(followsText, 10, 64)
-	if positionErr != nil || followsErr != nil {
+	previousTime, timeErr := strconv.ParseInt(timeText, 10, 64)
+	if positionErr != nil || timeErr != nil {
 		return edit, 0, t.damaged()
 	}
-	return HistoryEdit{Before: texts[1], After: texts[2], Position: position, Follows: follows}, offset, nil
+	return HistoryEdit{Before: texts[1], After: texts[2], Position: position, PreviousTime: previousTime}, offset, nil
 }
 
-// WriteEdits replaces a change's history edits with those that produce records, and reads them back.
+// WriteEdits replaces a change's history edits with the ones that produce passes to record.
 // After a failure the backup has the old edits or the new.
 func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error) error) error {
 	staged := filepath.Join(s.Folder(id), ".history-edits.new")
@@ -154,7 +161,8 @@ func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error
 		return err
 	}
 	if err := s.stageEdits(staged, produce); err != nil {
-		return errors.Join(err, disk.Discard(s.FS, staged))
+		discardErr := disk.Discard(s.FS, staged)
+		return errors.Join(err, discardErr)
 	}
 	if err := s.FS.Rename(staged, s.EditsFile(id)); err != nil {
 		return err
@@ -162,15 +170,16 @@ func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error
 	return s.FS.SyncDir(s.Folder(id))
 }
 
+// stageEdits writes a file of edits, syncs it, and verifies it by reading it back.
 func (s Store) stageEdits(name string, produce func(record func(HistoryEdit) error) error) error {
 	w, err := s.FS.Create(name, disk.FileMode)
 	if err != nil {
 		return err
 	}
 	sum := crc32.NewIEEE()
-	buffer := bufio.NewWriterSize(io.MultiWriter(w, sum), 64<<10)
+	buffer := bufio.NewWriterSize(io.MultiWriter(w, sum), editsBufferSize)
 	err = produce(func(edit HistoryEdit) error {
-		_, err := fmt.Fprintf(buffer, "@%d %d\n-%s\n+%s\n", edit.Position, edit.Follows, edit.Before, edit.After)
+		_, err := fmt.Fprintf(buffer, "@%d %d\n-%s\n+%s\n", edit.Position, edit.PreviousTime, edit.Before, edit.After)
 		return err
 	})
 	if err == nil {

@@ -15,6 +15,7 @@ import (
 // editsNameV1 is where format 1 has its history edits: one JSON object, with the lines in base64.
 const editsNameV1 = "history-edits.json"
 
+// jsonEdits reads the edits of format 1.
 type jsonEdits struct{ *disk.Reader }
 
 func (s Store) openEditsV1(id string) (Edits, error) {
@@ -37,8 +38,8 @@ func (s Store) DiscardEditsV1(id string) error {
 	return s.FS.SyncDir(s.Folder(id))
 }
 
-// failure tells a file that cannot be read from one that is damaged.
-func (j jsonEdits) failure(err error) error {
+// classify returns an I/O error as it is, and reports any other as damage.
+func (j jsonEdits) classify(err error) error {
 	if errors.As(err, new(*fs.PathError)) {
 		return err
 	}
@@ -47,11 +48,11 @@ func (j jsonEdits) failure(err error) error {
 
 func (j jsonEdits) Each(visit func(int64, HistoryEdit) error) error {
 	decoder := json.NewDecoder(io.NewSectionReader(j, 0, j.Size()))
-	// The object has a version and one array.
+	// The object holds a version and one array, so skip to the start of the array.
 	for {
 		token, err := decoder.Token()
 		if err != nil {
-			return j.failure(err)
+			return j.classify(err)
 		}
 		if token == json.Delim('[') {
 			break
@@ -60,7 +61,7 @@ func (j jsonEdits) Each(visit func(int64, HistoryEdit) error) error {
 	for decoder.More() {
 		var raw json.RawMessage
 		if err := decoder.Decode(&raw); err != nil {
-			return j.failure(err)
+			return j.classify(err)
 		}
 		edit, err := j.decode(bytes.NewReader(raw))
 		if err != nil {
@@ -71,7 +72,7 @@ func (j jsonEdits) Each(visit func(int64, HistoryEdit) error) error {
 		}
 	}
 	if _, err := decoder.Token(); err != nil {
-		return j.failure(err)
+		return j.classify(err)
 	}
 	return nil
 }
@@ -88,7 +89,12 @@ func (j jsonEdits) decode(r io.Reader) (HistoryEdit, error) {
 		Follows  int64  `json:"follows"`
 	}
 	if err := json.NewDecoder(r).Decode(&stored); err != nil {
-		return HistoryEdit{}, j.failure(err)
+		return HistoryEdit{}, j.classify(err)
 	}
-	return HistoryEdit{Before: string(stored.Before), After: string(stored.After), Position: stored.Position, Follows: stored.Follows}, nil
+	return HistoryEdit{
+		Before:       string(stored.Before),
+		After:        string(stored.After),
+		Position:     stored.Position,
+		PreviousTime: stored.Follows,
+	}, nil
 }

@@ -29,15 +29,16 @@ func (d *Digest) Write(p []byte) (int, error) {
 // Sum is the SHA-256 in hex.
 func (d *Digest) Sum() string { return hex.EncodeToString(d.hash.Sum(nil)) }
 
-// DigestFile digests a file's first limit bytes, or all of a shorter one, and gives its whole size.
-func DigestFile(ctx context.Context, fsys disk.FS, name string, limit int64) (d *Digest, size int64, err error) {
+// DigestFile digests a file's first limit bytes, or all of a shorter file. It also returns the file's whole size.
+func DigestFile(ctx context.Context, fsys disk.FS, name string, limit int64) (digest *Digest, size int64, err error) {
 	f, err := fsys.Open(name)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer f.Close()
-	d = NewDigest()
-	return d, f.Size(), disk.Copy(ctx, d, f, 0, min(limit, f.Size()))
+	digest = NewDigest()
+	err = disk.Copy(ctx, digest, f, 0, min(limit, f.Size()))
+	return digest, f.Size(), err
 }
 
 // Drift is how a file differs from a recorded version.

@@ -10,7 +10,7 @@ import (
 	"ccs/internal/disk"
 )
 
-// Change is a finished change, and whether it still stands.
+// Change is a finished change, and whether it is still in effect.
 type Change struct {
 	*Manifest
 	// UndoneBy is the undo that took it back and has not been taken back itself.
@@ -45,37 +45,44 @@ type Log struct {
 // Log reads every manifest.
 func (s Store) Log() (Log, error) {
 	var log Log
-	ids, err := s.IDs()
-	undos := map[string]*Change{}
+	ids, listErr := s.IDs()
+	// The ids come newest first, so an undo is seen before the change that it took back.
+	undoOf := map[string]*Change{}
 	for _, id := range ids {
-		m, err := s.Load(id)
-		if err != nil && !disk.IsMissing(err) {
-			log.Problems = append(log.Problems, err)
-			log.Damaged = append(log.Damaged, &DamagedError{ID: id, PassedOver: s.passedOver(id), Cause: err})
-		}
-		if err != nil || m.State != Done {
+		manifest, err := s.Load(id)
+		if disk.IsMissing(err) {
 			continue
 		}
-		change := &Change{Manifest: m, UndoneBy: undos[id], PassedOver: s.passedOver(id)}
-		if m.Undoes != "" && change.UndoneBy == nil {
-			undos[m.Undoes] = change
+		if err != nil {
+			log.Problems = append(log.Problems, err)
+			log.Damaged = append(log.Damaged, &DamagedError{ID: id, PassedOver: s.passedOver(id), Cause: err})
+			continue
+		}
+		if manifest.State != Done {
+			continue
+		}
+		change := &Change{Manifest: manifest, UndoneBy: undoOf[id], PassedOver: s.passedOver(id)}
+		if manifest.Undoes != "" && change.UndoneBy == nil {
+			undoOf[manifest.Undoes] = change
 		}
 		log.Changes = append(log.Changes, change)
 	}
-	return log, err
+	return log, listErr
 }
 
-// Stands reports whether the change is one that a person asked for, and is still in effect.
+// Stands reports whether the change is still in effect, and is not itself an undo.
 func (c *Change) Stands() bool { return c.Action != Undo && c.UndoneBy == nil }
 
-// ErrNothingToUndo reports that no change stands.
+// ErrNothingToUndo reports that no change is still in effect.
 var ErrNothingToUndo = errors.New("there is nothing to undo")
 
-// latest is the newest change that stands and was not passed over. A damaged backup that is newer comes as the error.
+// latest returns the newest change that is in effect and was not passed over.
+// If a damaged backup is newer than that, it is returned as the error, so that an undo never skips a change in silence.
 func (l Log) latest() (*Change, error) {
 	i := slices.IndexFunc(l.Changes, func(c *Change) bool { return c.Stands() && !c.PassedOver })
 	for _, damaged := range l.Damaged {
-		if !damaged.PassedOver && (i < 0 || damaged.ID > l.Changes[i].ID) {
+		isNewer := i < 0 || damaged.ID > l.Changes[i].ID
+		if isNewer && !damaged.PassedOver {
 			return nil, damaged
 		}
 	}
@@ -85,18 +92,18 @@ func (l Log) latest() (*Change, error) {
 	return l.Changes[i], nil
 }
 
-// Find picks a change by its id, the start of that, or its folder's path.
-// With no name it picks the latest that stands and was not passed over.
+// Find picks a change by its id, a prefix of its id, or the path of its folder or manifest.
+// With no name it picks the latest change that is in effect and was not passed over.
 func (l Log) Find(name string) (*Change, error) {
 	if name == "" {
 		return l.latest()
 	}
-	id := strings.TrimRight(strings.TrimSuffix(name, manifestName), `/\`)
-	id = id[strings.LastIndexAny(id, `/\`)+1:]
+	folder := strings.TrimRight(strings.TrimSuffix(name, manifestName), `/\`)
+	id := folder[strings.LastIndexAny(folder, `/\`)+1:]
 	var found []*Change
-	for _, c := range l.Changes {
-		if id != "" && strings.HasPrefix(strings.ToLower(c.ID), strings.ToLower(id)) {
-			found = append(found, c)
+	for _, change := range l.Changes {
+		if id != "" && strings.HasPrefix(strings.ToLower(change.ID), strings.ToLower(id)) {
+			found = append(found, change)
 		}
 	}
 	if len(found) > 1 {

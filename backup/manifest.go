@@ -12,7 +12,7 @@ import (
 // beside its edits, and is still read.
 const Version = 2
 
-// State is how far a change got. Only a change that is Done outlives the next start.
+// State is how far a change got. The next start of ccs rolls back any change that is not Done.
 type State string
 
 // The states, in order.
@@ -54,7 +54,7 @@ type Manifest struct {
 
 	Sessions []Session `json:"sessions"`
 	Files    []*File   `json:"files"`
-	// Trees are folders that went as a whole, so an undo looks in them for newer files.
+	// Trees are folders that were moved or copied as a whole. An undo looks in them for files added since.
 	Trees []Tree `json:"trees,omitempty"`
 	// CreatedDirs did not exist before. EmptiedDirs are removed afterwards, if they are empty.
 	CreatedDirs []string `json:"createdDirs,omitempty"`
@@ -104,9 +104,10 @@ type File struct {
 	Session string `json:"session,omitempty"`
 	// AlsoOf names the change's other sessions that have the same plan or paste.
 	AlsoOf []string `json:"alsoOf,omitempty"`
-	// Source is retired, and its original kept. It is empty for a new file.
+	// Source is the path that the change retires: the file goes from there to the backup. It is empty for a new file.
 	Source string `json:"source,omitempty"`
-	// Destination is published. It is empty for a deleted file, and equals Source for a replaced one.
+	// Destination is the path that the change publishes: the new version appears there.
+	// It is empty for a deleted file, and equals Source for a replaced one.
 	Destination string   `json:"destination,omitempty"`
 	Before      *Content `json:"before,omitempty"`
 	After       *Content `json:"after,omitempty"`
@@ -116,10 +117,12 @@ type File struct {
 	Shared bool `json:"shared,omitempty"`
 	// EditsOnly says that the backup has no original of history.jsonl, but only the lines that were edited.
 	EditsOnly bool `json:"editsOnly,omitempty"`
-	// Kept files stay for the sessions that still use them. An undo brings one back only if it has gone since.
-	Kept bool `json:"kept,omitempty"`
-	// Follows marks a record of the change in the archive, the notes or a job. If it has been written since, an undo edits it anew.
-	Follows bool `json:"follows,omitempty"`
+	// StaysInPlace marks a file that a delete backs up but leaves, because another session still uses it.
+	// An undo brings it back only if it has gone since.
+	StaysInPlace bool `json:"kept,omitempty"`
+	// IsMetadata marks a file that describes the session: its archive manifest, its notes or a job's state.
+	// If it has been written since, an undo edits the newer version and does not put the original back.
+	IsMetadata bool `json:"follows,omitempty"`
 }
 
 // Owners lists the sessions that the file belongs to.
@@ -127,6 +130,14 @@ func (f *File) Owners() []string { return append([]string{f.Session}, f.AlsoOf..
 
 // InPlace reports whether the file is replaced where it is.
 func (f *File) InPlace() bool { return f.Source == f.Destination }
+
+// InTemp reports whether the file's source or destination is in the client's temporary folder.
+func (f *File) InTemp() bool { return IsTemp(f.Source) || IsTemp(f.Destination) }
+
+// isDescribed reports whether the file has the Content of each of its two sides that exists.
+func (f *File) isDescribed() bool {
+	return (f.Source == "" || f.Before != nil) && (f.Destination == "" || f.After != nil)
+}
 
 // Content identifies a version of a file.
 type Content struct {
@@ -139,7 +150,7 @@ type Content struct {
 	Link string `json:"link,omitempty"`
 }
 
-// Tree is a folder that went from Source to Destination. Source is empty for a copy.
+// Tree is a folder that was moved or copied from Source to Destination. Source is empty for a copy.
 type Tree struct {
 	Session     string         `json:"session,omitempty"`
 	Source      string         `json:"source,omitempty"`

@@ -59,61 +59,73 @@ func (s Store) IDs() ([]string, error) {
 	return ids, err
 }
 
+// timeOf parses the time that starts an id. It is zero for a name that is not an id.
 func timeOf(id string) time.Time {
 	stamp, _, _ := strings.Cut(id, "-")
 	at, _ := time.Parse(idTimeLayout, stamp)
 	return at
 }
 
+// maxSubjectLength limits the part of an id that follows the time, since an id is a folder's name.
+const maxSubjectLength = 64
+
 // NewID names a change so that it sorts after every other, even if the clock was set back.
 func (s Store) NewID(now time.Time, subject string) (string, error) {
 	ids, err := s.IDs()
-	if len(ids) > 0 && !now.Truncate(time.Millisecond).After(timeOf(ids[0])) {
-		now = timeOf(ids[0]).Add(time.Millisecond)
+	if len(ids) > 0 {
+		newest := timeOf(ids[0])
+		if !now.Truncate(time.Millisecond).After(newest) {
+			now = newest.Add(time.Millisecond)
+		}
 	}
-	return now.UTC().Format(idTimeLayout) + "-" + subject[:min(len(subject), 64)], err
+	subject = subject[:min(len(subject), maxSubjectLength)]
+	return now.UTC().Format(idTimeLayout) + "-" + subject, err
 }
 
 // Save writes a manifest durably.
 func (s Store) Save(m *Manifest) error {
 	m.describeRestore(s.Home)
-	return s.writeJSON(m.ID, manifestName, m)
+	data, err := disk.EncodeJSON(m)
+	if err != nil {
+		return err
+	}
+	return disk.WriteFile(s.FS, filepath.Join(s.Folder(m.ID), manifestName), data)
 }
 
-// Load reads a manifest, and refuses one that names a path outside the data dir.
+// Load reads a manifest, and refuses one that is incomplete or names a path outside the data dir.
 func (s Store) Load(id string) (*Manifest, error) {
 	m := new(Manifest)
 	if err := disk.ReadJSON(filepath.Join(s.Folder(id), manifestName), Version, m); err != nil {
 		return nil, err
 	}
 	m.ID = id
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// validate checks what an undo or a rollback relies on: each file has its hashes, and each path stays inside the data dir.
+func (m *Manifest) validate() error {
 	paths := slices.Concat(m.CreatedDirs, m.EmptiedDirs)
 	for _, f := range m.Files {
-		if f == nil || m.State != Planned && (f.Source != "" && f.Before == nil || f.Destination != "" && f.After == nil) {
-			return nil, fmt.Errorf("backup %s has a file without its hash", id)
+		if f == nil || (m.State != Planned && !f.isDescribed()) {
+			return fmt.Errorf("backup %s has a file without its hash", m.ID)
 		}
 		paths = append(paths, f.Source, f.Destination)
 	}
 	for _, tree := range m.Trees {
 		paths = append(paths, tree.Source, tree.Destination)
 	}
-	for _, a := range m.Appends {
-		paths = append(paths, a.Path)
+	for _, appended := range m.Appends {
+		paths = append(paths, appended.Path)
 	}
 	for _, path := range paths {
 		if path != "" && !filepath.IsLocal(path) {
-			return nil, fmt.Errorf("backup %s names %q, which is outside the data dir", id, path)
+			return fmt.Errorf("backup %s names %q, which is outside the data dir", m.ID, path)
 		}
 	}
-	return m, nil
-}
-
-func (s Store) writeJSON(id, name string, value any) error {
-	data, err := disk.EncodeJSON(value)
-	if err != nil {
-		return err
-	}
-	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), name), data)
+	return nil
 }
 
 // PassOver marks a change that cannot be taken back, so that an undo with no name goes on to the one before it.
@@ -130,15 +142,18 @@ func (s Store) passedOver(id string) bool {
 	return disk.Exists(filepath.Join(s.Folder(id), passedOverName))
 }
 
-// Remove deletes a backup, its manifest first, so that what a crash leaves is no longer a change.
+// Remove deletes a backup. The manifest goes first, so that what a crash leaves no longer counts as a change.
 func (s Store) Remove(id string) error {
-	if !disk.Exists(s.Folder(id)) {
+	folder := s.Folder(id)
+	if !disk.Exists(folder) {
 		return nil
 	}
-	if err := errors.Join(disk.Discard(s.FS, filepath.Join(s.Folder(id), manifestName)), s.FS.SyncDir(s.Folder(id))); err != nil {
+	discardErr := disk.Discard(s.FS, filepath.Join(folder, manifestName))
+	syncErr := s.FS.SyncDir(folder)
+	if err := errors.Join(discardErr, syncErr); err != nil {
 		return err
 	}
-	if err := disk.RemoveAll(s.FS, s.Folder(id)); err != nil {
+	if err := disk.RemoveAll(s.FS, folder); err != nil {
 		return err
 	}
 	return s.FS.SyncDir(s.Home.Path(Dir))

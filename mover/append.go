@@ -10,26 +10,40 @@ import (
 	"ccs/sessions"
 )
 
-// planAppend adds lines to a transcript, which may be in use. revert is the lines that cancel them.
+// planAppend plans adding lines to a transcript, which may be in use. revert is the lines that cancel them.
 func (p *Plan) planAppend(name, lines, revert string) error {
 	before, _, err := p.engine.inspect(name)
-	if err == nil {
-		p.Appends = append(p.Appends, backup.Append{Session: p.owner, Path: name, Size: before.Size, ModTime: before.ModTime, Lines: lines, Revert: revert})
+	if err != nil {
+		return err
 	}
-	return err
+	p.Appends = append(p.Appends, backup.Append{
+		Session: p.currentSession,
+		Path:    name,
+		Size:    before.Size,
+		ModTime: before.ModTime,
+		Lines:   lines,
+		Revert:  revert,
+	})
+	return nil
 }
 
-func (t *transaction) append() error {
-	for _, a := range t.plan.Appends {
-		if err := t.appendLines(t.Home.Path(a.Path), a.Lines); err != nil {
+// applyAppends adds the planned lines to their transcripts.
+func (t *transaction) applyAppends() error {
+	for _, planned := range t.plan.Appends {
+		if err := t.appendLines(t.Home.Path(planned.Path), planned.Lines); err != nil {
 			return err
 		}
-		if err := t.keepModTime(a, a.Size+int64(len(a.Lines))+1); err != nil {
+		// The extra byte is the line feed that ends a torn last line.
+		expectedSize := planned.Size + int64(len(planned.Lines)) + 1
+		if err := t.restoreModTime(planned, expectedSize); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// syncFile makes a file's size and mtime durable.
+func (e *Engine) syncFile(path string) error { return e.appendLines(path, "") }
 
 // appendLines appends in one write, as the client does, and syncs.
 func (e *Engine) appendLines(name, lines string) error {
@@ -53,43 +67,53 @@ func (e *Engine) appendLines(name, lines string) error {
 	return disk.Finish(w, err)
 }
 
-// keepModTime puts the mtime back, since `claude -c` goes by it, unless a client has written past limit.
-func (e *Engine) keepModTime(a backup.Append, limit int64) error {
-	name := e.Home.Path(a.Path)
-	if now := disk.StampOf(name); now.Size > limit || now.Modified().Equal(a.ModTime) {
+// restoreModTime puts a transcript's mtime back, because `claude -c` picks a session by it.
+// A file that is longer than maxSize was written to by a client, so it keeps its new mtime.
+func (e *Engine) restoreModTime(appended backup.Append, maxSize int64) error {
+	path := e.Home.Path(appended.Path)
+	current := disk.StampOf(path)
+	if current.Size > maxSize || current.Modified().Equal(appended.ModTime) {
 		return nil
 	}
-	if err := e.FS.SetModTime(name, a.ModTime); err != nil {
+	if err := e.FS.SetModTime(path, appended.ModTime); err != nil {
 		return err
 	}
-	return e.appendLines(name, "") // Syncs the new mtime.
+	return e.syncFile(path)
 }
 
-// takeBackAppend cuts the lines off where they are the end of a stopped session's file.
-// Anywhere else a client's lines could go with them, so it appends those that cancel them.
-func (e *Engine) takeBackAppend(a backup.Append) error {
-	name := e.Home.Path(a.Path)
-	f, err := e.FS.Open(name)
+// rollBackAppend cuts the appended lines off if they are the end of a stopped session's file.
+// Otherwise a cut could take a client's lines with it, so it appends the lines that cancel them.
+func (e *Engine) rollBackAppend(appended backup.Append) error {
+	path := e.Home.Path(appended.Path)
+	f, err := e.FS.Open(path)
 	if disk.IsMissing(err) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	var added strings.Builder
-	_, err = io.Copy(&added, io.NewSectionReader(f, a.Size, max(0, f.Size()-a.Size)))
-	if err = errors.Join(err, f.Close()); err != nil {
+	added, readErr := io.ReadAll(io.NewSectionReader(f, appended.Size, max(0, f.Size()-appended.Size)))
+	closeErr := f.Close()
+	if err := errors.Join(readErr, closeErr); err != nil {
 		return err
 	}
-	tail := strings.TrimPrefix(added.String(), "\n")
-	switch firstLine, _, _ := strings.Cut(a.Lines, "\n"); {
-	case added.Len() == 0:
-	case strings.HasPrefix(a.Lines, tail) && e.Blocks(e.Home.ReadRegistry(), a.Session) == nil:
-		if err := errors.Join(e.FS.Truncate(name, a.Size), e.appendLines(name, "")); err != nil {
+	if len(added) == 0 {
+		return e.restoreModTime(appended, appended.Size)
+	}
+
+	tail := strings.TrimPrefix(string(added), "\n")
+	firstLine, _, _ := strings.Cut(appended.Lines, "\n")
+	tailIsOurs := strings.HasPrefix(appended.Lines, tail)
+	needsRevert := strings.Contains(tail, firstLine) && !strings.HasSuffix(tail, appended.Revert)
+	switch {
+	case tailIsOurs && e.Blocks(e.Home.ReadRegistry(), appended.Session) == nil:
+		truncateErr := e.FS.Truncate(path, appended.Size)
+		syncErr := e.syncFile(path)
+		if err := errors.Join(truncateErr, syncErr); err != nil {
 			return err
 		}
-	case strings.Contains(tail, firstLine) && !strings.HasSuffix(tail, a.Revert):
-		return e.appendLines(name, a.Revert)
+	case needsRevert:
+		return e.appendLines(path, appended.Revert)
 	}
-	return e.keepModTime(a, a.Size)
+	return e.restoreModTime(appended, appended.Size)
 }

@@ -14,18 +14,18 @@ import (
 	"ccs/sessions/claude"
 )
 
-// deletion is sessions on their way to the backup folder.
+// deletion plans moving sessions to the backup folder.
 type deletion struct {
 	*Plan
-	// gone has the ids of which no session stays. A twin in another folder keeps what goes by the id.
+	// gone has the ids that no remaining session has. If a copy in another folder remains, so do the files named after its id.
 	gone map[string]bool
-	// inUse has the plans, pastes and team tasks that a session which stays has too.
+	// inUse has the plans, pastes and team tasks that a remaining session also uses.
 	inUse map[string]bool
-	// pastes lists the pastes of each session that is gone.
+	// pastes has the names of the pastes of each session that is gone.
 	pastes map[string]map[string]bool
 	todos  map[string][]string
-	// taken has the files and folders that are planned already.
-	taken map[string]bool
+	// planned has the files and folders whose deletion is in the plan already.
+	planned map[string]bool
 }
 
 // Delete plans moving sessions, and all that belongs to them, to the backup folder. all is every session.
@@ -35,13 +35,13 @@ func (p *Plan) Delete(list, all []*sessions.Session) error {
 		return err
 	}
 	for _, s := range list {
-		p.begin(s, nil)
-		if d.gone[s.ID] && p.published[notes.TombstoneFile(s.ID)] == nil {
-			if err := p.deleteKept(s.ID); err != nil {
+		p.beginSession(s, nil)
+		if d.gone[s.ID] && p.byDestination[notes.TombstoneFile(s.ID)] == nil {
+			if err := p.deleteArchiveAndNotes(s.ID); err != nil {
 				return err
 			}
 		}
-		if err := d.takeFiles(s, nil); err != nil {
+		if err := d.deleteFiles(s, nil); err != nil {
 			return err
 		}
 	}
@@ -53,54 +53,79 @@ func (p *Plan) Delete(list, all []*sessions.Session) error {
 func (p *Plan) DeleteRemains(log backup.Log, purged []backup.Deleted, all []*sessions.Session) error {
 	p.beforePurge = true
 	var list []*sessions.Session
-	ids, registry := map[string]bool{}, p.home().ReadRegistry()
-	for _, one := range purged {
-		at := one.Latest()
-		place := claude.Place{Folder: at.Folder, ID: one.ID}
-		if !claude.IsID(one.ID) || !claude.IsName(at.Folder) && at.Folder != "" {
-			return fmt.Errorf("backup %s names the session %q in %q, which cannot be", one.By.ID, one.ID, at.Folder)
+	ids := map[string]bool{}
+	registry := p.home().ReadRegistry()
+	for _, deleted := range purged {
+		if err := p.checkPurgeable(deleted, registry); err != nil {
+			return err
 		}
-		if disk.Exists(p.home().Path(place.Transcript())) || disk.Exists(p.home().Path(archive.ManifestFile(one.ID))) {
-			return fmt.Errorf("%q is not deleted; run `ccs delete %s` first", at.Title, one.ID)
-		}
-		if process := registry.Running(one.ID); process != nil && process.Unsure == "" {
-			return &RunningError{Blockers: []Blocker{{ID: one.ID, Title: at.Title, Process: process}}}
-		}
-		ids[one.ID] = true
-		list = append(list, &sessions.Session{ID: place.ID, Folder: place.Folder, Format: claude.Format, Dir: at.Dir, Title: at.Title, Facts: &sessions.Facts{Root: one.Root}})
+		ids[deleted.ID] = true
+		location := deleted.Latest()
+		list = append(list, &sessions.Session{
+			ID:     deleted.ID,
+			Folder: location.Folder,
+			Format: claude.Format,
+			Dir:    location.Dir,
+			Title:  location.Title,
+			Facts:  &sessions.Facts{Root: deleted.Root},
+		})
 	}
 	others := slices.DeleteFunc(slices.Clone(all), func(s *sessions.Session) bool { return ids[s.ID] })
 	d, err := p.startDeletion(list, others)
 	if err != nil {
 		return err
 	}
-	folders := d.recall(log)
+	earlierFolders := d.readBackups(log)
 	for i, s := range list {
-		p.begin(s, nil)
-		if purged[i].Expired() || disk.Exists(p.home().Path(notes.File(s.ID))) {
-			if err := p.deleteKept(s.ID); err != nil {
+		p.beginSession(s, nil)
+		if purged[i].Expired() || p.exists(notes.File(s.ID)) {
+			if err := p.deleteArchiveAndNotes(s.ID); err != nil {
 				return err
 			}
 		}
-		if err := d.takeFiles(s, folders[s.ID]); err != nil {
+		if err := d.deleteFiles(s, earlierFolders[s.ID]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// checkPurgeable refuses a session that is live, archived or running, or whose backup gives it an impossible name.
+func (p *Plan) checkPurgeable(deleted backup.Deleted, registry claude.Registry) error {
+	id := deleted.ID
+	location := deleted.Latest()
+	validFolder := location.Folder == "" || claude.IsName(location.Folder)
+	if !claude.IsID(id) || !validFolder {
+		return fmt.Errorf("backup %s names the session %q in %q, which cannot be", deleted.By.ID, id, location.Folder)
+	}
+	if p.exists(transcriptIn(location.Folder, id)) || p.exists(archive.ManifestFile(id)) {
+		return fmt.Errorf("%q is not deleted; run `ccs delete %s` first", location.Title, id)
+	}
+	if process := registry.Running(id); process != nil && process.Unsure == "" {
+		return &RunningError{Blockers: []Blocker{{ID: id, Title: location.Title, Process: process}}}
+	}
+	return nil
+}
+
+// startDeletion finds out which shared files the remaining sessions use, and plans dropping the others' prompt history.
 func (p *Plan) startDeletion(list, all []*sessions.Session) (*deletion, error) {
 	p.Action = backup.Delete
 	d := &deletion{
-		Plan: p, todos: p.home().TodoFiles(),
-		gone: map[string]bool{}, inUse: map[string]bool{}, taken: map[string]bool{}, pastes: map[string]map[string]bool{},
+		Plan:    p,
+		gone:    map[string]bool{},
+		inUse:   map[string]bool{},
+		pastes:  map[string]map[string]bool{},
+		todos:   p.home().TodoFiles(),
+		planned: map[string]bool{},
 	}
-	going := map[claude.Place]bool{}
+	deleted := map[claude.Place]bool{}
 	for _, s := range list {
-		going[claude.PlaceOf(s)], d.gone[s.ID], d.pastes[s.ID] = true, true, map[string]bool{}
+		deleted[claude.PlaceOf(s)] = true
+		d.gone[s.ID] = true
+		d.pastes[s.ID] = map[string]bool{}
 	}
 	for _, s := range all {
-		if going[claude.PlaceOf(s)] {
+		if deleted[claude.PlaceOf(s)] {
 			continue
 		}
 		delete(d.gone, s.ID)
@@ -109,14 +134,16 @@ func (p *Plan) startDeletion(list, all []*sessions.Session) (*deletion, error) {
 			d.inUse[claude.PlanFile(slug)] = true
 		}
 	}
-	p.history.rules = append(p.history.rules, dropping(d.gone))
+	p.history.rules = append(p.history.rules, dropSessions(d.gone))
 	if !disk.IsDir(p.home().Path(claude.PastesDir)) {
 		return d, nil
 	}
-	return d, p.home().History(d.notePastes)
+	err := p.home().History(d.collectPastes)
+	return d, err
 }
 
-func (d *deletion) notePastes(line claude.HistoryLine) {
+// collectPastes records a prompt's pastes as those of a deleted session, or as still in use.
+func (d *deletion) collectPastes(line claude.HistoryLine) {
 	for _, name := range line.PasteFiles() {
 		if d.gone[line.SessionID] {
 			d.pastes[line.SessionID][name] = true
@@ -126,9 +153,9 @@ func (d *deletion) notePastes(line claude.HistoryLine) {
 	}
 }
 
-// recall takes from the backups what the data dir no longer says of the sessions: it notes the pastes
-// of their dropped prompts, and returns the project folders that each has been in.
-func (d *deletion) recall(log backup.Log) (folders map[string][]string) {
+// readBackups finds what only the backups still know of the sessions. It collects the pastes
+// of their dropped prompts, and returns the project folders that each session has been in.
+func (d *deletion) readBackups(log backup.Log) (folders map[string][]string) {
 	folders = map[string][]string{}
 	for _, change := range log.Changes {
 		involved := false
@@ -141,10 +168,10 @@ func (d *deletion) recall(log backup.Log) (folders map[string][]string) {
 		if !involved || !disk.IsDir(d.home().Path(claude.PastesDir)) {
 			continue
 		}
-		// Edits that cannot be read do not stop a purge, which names them.
+		// Edits that cannot be read do not stop a purge. Remaining reports them.
 		_ = d.engine.Backups().EachEdit(change.ID, func(edit backup.HistoryEdit) error {
 			if line := claude.ParseHistoryLine(edit.Before); d.gone[line.SessionID] {
-				d.notePastes(line)
+				d.collectPastes(line)
 			}
 			return nil
 		})
@@ -152,23 +179,24 @@ func (d *deletion) recall(log backup.Log) (folders map[string][]string) {
 	return folders
 }
 
-// takeFiles takes the client's files of one session. earlier names more project folders that it has been in.
-func (d *deletion) takeFiles(s *sessions.Session, earlier []string) error {
-	roots := []string{s.Transcript(), claude.PlaceOf(s).Sidecar()}
-	for _, name := range looseFiles(s) {
+// deleteFiles plans deleting the client's files of one session. earlierFolders names other project folders that it has been in.
+func (d *deletion) deleteFiles(s *sessions.Session, earlierFolders []string) error {
+	place := claude.PlaceOf(s)
+	roots := []string{s.Transcript(), place.Sidecar()}
+	for _, name := range legacyAgentFiles(s) {
 		roots = append(roots, s.PathOf(name))
 	}
 	var shared []string
 	if d.gone[s.ID] {
-		roots = slices.Concat(roots, claude.PlaceOf(s).KeyedByID(), d.todos[s.ID], d.extras().Of(s.ID), d.tempRoots(s, earlier))
+		roots = slices.Concat(roots, place.KeyedByID(), d.todos[s.ID], d.extras().Of(s.ID), d.tempRoots(s, earlierFolders))
 		shared = slices.Sorted(maps.Keys(d.pastes[s.ID]))
 	}
 	for _, root := range roots {
-		if d.taken[root] || d.inUse[root] {
+		if d.planned[root] || d.inUse[root] {
 			continue
 		}
-		d.taken[root] = true
-		if err := d.carryTree(root, "", transfer{}, nil); err != nil {
+		d.planned[root] = true
+		if err := d.transferTree(root, "", transferOptions{}, nil); err != nil {
 			return err
 		}
 	}
@@ -176,7 +204,7 @@ func (d *deletion) takeFiles(s *sessions.Session, earlier []string) error {
 		shared = append(shared, claude.PlanFile(slug))
 	}
 	for _, name := range shared {
-		if err := d.takeShared(name); err != nil {
+		if err := d.deleteShared(name); err != nil {
 			return err
 		}
 	}
@@ -184,26 +212,51 @@ func (d *deletion) takeFiles(s *sessions.Session, earlier []string) error {
 	return nil
 }
 
-// takeShared takes a plan or a paste. One that another session uses is backed up, and stays.
-func (d *deletion) takeShared(name string) error {
-	if step := d.retired[name]; step != nil {
-		if step.Session != d.owner {
-			step.AlsoOf = append(step.AlsoOf, d.owner)
+// deleteShared plans deleting a plan file or a paste. If a remaining session uses it, it is backed up but stays.
+func (d *deletion) deleteShared(name string) error {
+	if step := d.bySource[name]; step != nil {
+		if step.Session != d.currentSession {
+			step.AlsoOf = append(step.AlsoOf, d.currentSession)
 		}
 		return nil
 	}
-	stays := d.inUse[name]
-	if !disk.Exists(d.home().Path(name)) || stays && disk.IsSymlink(d.home().Path(name)) {
+	if !d.exists(name) {
 		return nil
 	}
-	if !stays {
-		_, err := d.carry(name, "", transfer{})
+	if !d.inUse[name] {
+		_, err := d.transferFile(name, "", transferOptions{})
 		return err
 	}
-	step, err := d.carry(name, name, transfer{})
+	if disk.IsSymlink(d.home().Path(name)) {
+		return nil
+	}
+	step, err := d.transferFile(name, name, transferOptions{})
 	if err != nil {
 		return err
 	}
-	step.Kept, step.After.Mode = true, step.Before.Mode
+	step.StaysInPlace = true
+	step.After.Mode = step.Before.Mode
 	return nil
+}
+
+// deleteArchiveAndNotes plans deleting ccs's own files of a session, and writing the tombstone that tells a sync of it.
+func (p *Plan) deleteArchiveAndNotes(id string) error {
+	if p.archiveListing == nil {
+		listing, err := p.engine.Archive().List()
+		if err != nil {
+			return err
+		}
+		p.archiveListing = &listing
+	}
+	names := p.archiveListing.FilesOf(id)
+	if p.exists(notes.File(id)) {
+		names = append(names, notes.File(id))
+	}
+	for _, name := range names {
+		if _, err := p.addStep(name, ""); err != nil {
+			return err
+		}
+	}
+	_, err := p.putFile(notes.TombstoneFile(id), notes.Tombstone{DeletedAt: p.CreatedAt}.Encode())
+	return err
 }

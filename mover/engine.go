@@ -1,11 +1,17 @@
 // Package mover changes Claude Code's files. Each action builds a Plan, and one transaction
 // engine runs it, so that a complete copy of every file exists at every instant.
+//
+// A plan is a list of steps, each with a source, a destination, or both. A transaction backs up the sources,
+// stages the new files (writes them under hidden names), publishes them (renames them to their destinations),
+// and retires the sources (renames them to hidden names). A failure rolls all of that back. After a crash,
+// the next start settles the change: it cleans up one that was done, and rolls back any other.
 package mover
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -17,8 +23,12 @@ import (
 
 const (
 	lockFile = claude.OwnDir + "/lock"
-	// pendingFile names the change under way.
+	// pendingFile holds the marker of the work under way: the id of a change, the Erasure of a purge as JSON,
+	// or archiveMarker and a journal. If it is there when the lock is free, that work was interrupted.
 	pendingFile = claude.OwnDir + "/pending"
+
+	defaultWorkers  = 8
+	defaultPatience = 3 * time.Second
 )
 
 // Engine runs plans on one data dir.
@@ -39,7 +49,31 @@ type Engine struct {
 
 // New returns an engine for the real disk.
 func New(home claude.Home) *Engine {
-	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: 8, Patience: 3 * time.Second}
+	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: defaultWorkers, Patience: defaultPatience}
+}
+
+// path turns a name, as a manifest has it, into an absolute path.
+func (e *Engine) path(name string) string {
+	if name == backup.StateFile {
+		return e.Home.StateFile()
+	}
+	if backup.IsTemp(name) && e.TempDir != "" {
+		return filepath.Join(e.TempDir, filepath.FromSlash(strings.TrimPrefix(name, backup.TempDir)))
+	}
+	return e.Home.Path(name)
+}
+
+// withFile calls work with the open file that has a manifest's name. An empty name stands for an empty file.
+func (e *Engine) withFile(name string, work func(sessions.File) error) error {
+	if name == "" {
+		return work(sessions.InMemory(""))
+	}
+	f, err := e.FS.Open(e.path(name))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return work(f)
 }
 
 // Backups is the store that the engine writes to.
@@ -54,11 +88,11 @@ func (e *Engine) Preview(ctx context.Context, planner Planner) (*Plan, error) {
 	if err := planner(plan); err != nil {
 		return nil, err
 	}
-	err := e.checkStopped(rewritten(&plan.Manifest))
-	if running := (*RunningError)(nil); errors.As(err, &running) && plan.Action != backup.Undo {
-		running.Others = len(plan.Sessions) - len(running.Blockers)
-	}
-	if err != nil {
+	if err := e.checkStopped(rewrittenSessions(&plan.Manifest)); err != nil {
+		var running *RunningError
+		if errors.As(err, &running) && plan.Action != backup.Undo {
+			running.Others = len(plan.Sessions) - len(running.Blockers)
+		}
 		return nil, err
 	}
 	if err := plan.finish(); err != nil {
@@ -71,12 +105,15 @@ func (e *Engine) Preview(ctx context.Context, planner Planner) (*Plan, error) {
 //
 // After an error the files are as they were, with any lines that a client added meanwhile.
 // If the rollback fails too, the error says so, and Settle finishes it.
-func (e *Engine) Run(ctx context.Context, planner Planner) (plan *Plan, err error) {
-	err = e.Locked(ctx, func() error {
-		if plan, err = e.Preview(ctx, planner); err != nil || plan.Empty() {
+func (e *Engine) Run(ctx context.Context, planner Planner) (*Plan, error) {
+	var plan *Plan
+	err := e.Locked(ctx, func() (err error) {
+		plan, err = e.Preview(ctx, planner)
+		if err != nil || plan.Empty() {
 			return err
 		}
-		return (&transaction{Engine: plan.engine, plan: plan}).run(ctx)
+		t := &transaction{Engine: plan.engine, plan: plan}
+		return t.run(ctx)
 	})
 	return plan, err
 }
@@ -92,173 +129,23 @@ func (e *Engine) Prepare() error {
 // Locked runs work as the only writer, after settling what a crash left.
 // What cannot be settled is postponed, and blocks only the sessions that it touches.
 func (e *Engine) Locked(ctx context.Context, work func() error) error {
-	return e.locked(ctx, func([]error) error { return work() })
+	_, err := e.lockAndSettle(ctx, work)
+	return err
 }
 
-// locked gives work the cause for each change that is postponed.
-func (e *Engine) locked(ctx context.Context, work func(unsettled []error) error) error {
+// lockAndSettle is Locked, and also returns why each change that is still postponed could not be settled.
+func (e *Engine) lockAndSettle(ctx context.Context, work func() error) (unsettled []error, err error) {
 	if err := e.Prepare(); err != nil {
-		return err
+		return nil, err
 	}
 	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), e.Patience)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
-	unsettled, err := e.settleAll(ctx)
+	unsettled, err = e.settleAll(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return work(unsettled)
-}
-
-// Pending returns the id of a change that is under way or was interrupted.
-func (e *Engine) Pending() string { return readMark(e.Home.Path(pendingFile)) }
-
-// Interrupted names a change that is pending or postponed, and that no process is making.
-func (e *Engine) Interrupted(ctx context.Context) string {
-	if e.Pending() == "" && e.postponed() == nil {
-		return ""
-	}
-	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), 0)
-	if err != nil {
-		return ""
-	}
-	defer unlock()
-	content := e.Pending()
-	if postponed := e.postponed(); content == "" && postponed != nil {
-		content = readMark(postponed[0])
-	}
-	if _, ok := parseErasure(content); ok {
-		return purgeName
-	}
-	if strings.HasPrefix(content, archivePending) {
-		return archivePending
-	}
-	return content
-}
-
-// Settle finishes or rolls back the changes that were interrupted, and returns the id of one.
-// It leaves alone a change that another process is still making.
-func (e *Engine) Settle(ctx context.Context) (id string, err error) {
-	if id = e.Interrupted(ctx); id == "" {
-		return "", nil
-	}
-	impatient := *e
-	impatient.Patience = 0
-	var unsettled []error
-	err = impatient.locked(ctx, func(causes []error) error {
-		unsettled = causes
-		return nil
-	})
-	if locked := new(disk.LockedError); errors.As(err, &locked) {
-		return "", nil
-	}
-	return id, errors.Join(err, errors.Join(unsettled...))
-}
-
-// settle finishes or rolls back what pendingFile names.
-func (e *Engine) settle(ctx context.Context) error {
-	id := e.Pending()
-	if strings.HasPrefix(id, archivePending) {
-		return e.sweepArchive()
-	}
-	if erasure, ok := parseErasure(id); ok {
-		return e.erase(ctx, erasure)
-	}
-	if !claude.IsName(id) {
-		return nil
-	}
-	m, err := e.Backups().Load(id)
-	if disk.IsMissing(err) {
-		m, err = &backup.Manifest{ID: id, State: backup.Planned}, nil
-	}
-	if err == nil {
-		err = e.forChange(m).settleChange(ctx, m)
-	}
-	if err != nil {
-		return fmt.Errorf("the interrupted change %s cannot be settled yet: %w", id, err)
-	}
-	return nil
-}
-
-func (e *Engine) settleChange(ctx context.Context, m *backup.Manifest) error {
-	if m.State == backup.Done {
-		return e.cleanUp(m)
-	}
-	if m.State != backup.Staged {
-		return e.rollBack(ctx, m, false)
-	}
-	err := e.checkStopped(rewritten(m))
-	if err == nil {
-		err = e.rollBack(ctx, m, false)
-	}
-	if err != nil {
-		return errors.Join(err, e.releaseShared(ctx, m))
-	}
-	return nil
-}
-
-// Blocker is a session that a client has open.
-type Blocker struct {
-	ID, Title string
-	*sessions.Process
-}
-
-// RunningError reports the sessions that keep a change from being made.
-type RunningError struct {
-	Blockers []Blocker
-	// Others counts the sessions that could be changed without them.
-	Others int
-}
-
-func (e *RunningError) Error() string {
-	lines := make([]string, len(e.Blockers))
-	for i, b := range e.Blockers {
-		lines[i] = fmt.Sprintf("%q (%s) is running in process %d; quit it first", b.Title, b.ID, b.PID)
-		if b.Unsure != "" {
-			lines[i] = fmt.Sprintf("%q (%s) may be running: %s; if it is not, use --assume-stopped", b.Title, b.ID, b.Unsure)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// Blocks reports whether a session cannot be moved, deleted or rewritten now.
-func (e *Engine) Blocks(registry claude.Registry, id string) *sessions.Process {
-	if process := registry.Blocking(id); process != nil && (process.Unsure == "" || !e.AssumeStopped) {
-		return process
-	}
-	return nil
-}
-
-func (e *Engine) checkStopped(list []backup.Session) error {
-	var blockers []Blocker
-	registry := e.Home.ReadRegistry()
-	for _, s := range list {
-		if process := e.Blocks(registry, s.ID); process != nil {
-			blockers = append(blockers, Blocker{s.ID, s.Latest().Title, process})
-		}
-	}
-	if blockers != nil {
-		return &RunningError{Blockers: blockers}
-	}
-	return nil
-}
-
-// rewritten lists the sessions whose transcripts a change retires or publishes.
-// A change that only appends may be made to a running session.
-func rewritten(m *backup.Manifest) (list []backup.Session) {
-	touched := map[string]bool{}
-	for _, f := range m.Files {
-		touched[f.Source], touched[f.Destination] = true, true
-	}
-	for _, s := range m.Sessions {
-		for _, at := range []*backup.Location{s.Before, s.After} {
-			if at != nil && touched[claude.Place{Folder: at.Folder, ID: s.ID}.Transcript()] {
-				list = append(list, s)
-				break
-			}
-		}
-	}
-	return list
+	return unsettled, work()
 }

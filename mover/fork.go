@@ -25,19 +25,21 @@ type Fork struct {
 	Turn int
 }
 
-// forking is a fork that is being planned.
-type forking struct {
+// forkPlanner plans one fork.
+type forkPlanner struct {
 	*Plan
 	source *sessions.Session
-	place  claude.Place
-	how    transfer
-	// cut has only its Offset for a whole fork.
+	// place is where the fork will be.
+	place   claude.Place
+	options transferOptions
+	// cut is where the copy ends. For a fork of the whole session, only its Offset is set.
 	cut claude.Cut
-	// results names the persisted outputs that the copied lines point at.
-	results map[string]claude.Place
-	// saved has the files of which the archive has more than is live, and late those that began after the cut.
+	// toolResults has the tool outputs that the copied lines point at, by file name, each with the session that owns it.
+	toolResults map[string]claude.Place
+	// saved has the files of which the archive has more than is live.
 	saved savedFiles
-	late  map[string]bool
+	// excluded has the files that are not copied: the title, and the subagents that began after the cut.
+	excluded map[string]bool
 }
 
 // Fork plans a copy that owns all its files. The original, which may be running, is only read.
@@ -48,48 +50,53 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	if s.Empty() {
 		return errors.New("the session has no messages to fork")
 	}
-	to, folder := s.Dir, s.Folder
+	location := &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: claude.ForkTitle(s.Title)}
 	if fork.To != "" {
-		to, folder = fork.To, p.folderFor(fork.To, s)
+		location.Dir = fork.To
+		location.Folder = p.folderFor(fork.To, s)
 	}
-	f := forking{Plan: p, source: s, place: claude.Place{Folder: folder, ID: fork.ID}, results: map[string]claude.Place{}}
-	f.how = transfer{keep: true, splice: &claude.Splice{
-		From: s.Dir, To: to, Renamed: p.wasRenamed(s.Dir, to, []*sessions.Session{s}), NewID: fork.ID, Sidecar: p.home().Path(f.place.Sidecar()),
-	}}
-	var err error
-	if f.saved, err = p.engine.savedFilesOf(s, savedChoice{}); err != nil {
+	place := claude.Place{Folder: location.Folder, ID: fork.ID}
+	splice := &claude.Splice{
+		From:    s.Dir,
+		To:      location.Dir,
+		Renamed: p.wasRenamed(s.Dir, location.Dir, []*sessions.Session{s}),
+		NewID:   fork.ID,
+		Sidecar: p.home().Path(place.Sidecar()),
+	}
+	saved, err := p.engine.savedFilesOf(s, savedOptions{})
+	if err != nil {
 		return err
 	}
-	if note := f.saved.lossNote(); note != "" {
-		p.note("%s", note)
+	if note := saved.lossNote(); note != "" {
+		p.addNote("%s", note)
 	}
-	title := claude.ForkTitle(s.Title)
-	p.Action, p.owner = backup.Fork, fork.ID
-	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: &backup.Location{Folder: folder, Dir: to, Title: title}, Root: s.Facts.Root})
-	for _, stage := range []func() error{func() error { return f.findCut(fork.Turn) }, f.copySidecar, f.copySaved, f.copyToolResults, f.copyKeyed} {
-		if err := stage(); err != nil {
-			return err
-		}
+	p.Action = backup.Fork
+	p.currentSession = fork.ID
+	p.Sessions = append(p.Sessions, backup.Session{ID: fork.ID, After: location, Root: s.Facts.Root})
+
+	f := forkPlanner{
+		Plan:        p,
+		source:      s,
+		place:       place,
+		options:     transferOptions{keepSource: true, splice: splice},
+		toolResults: map[string]claude.Place{},
+		saved:       saved,
+		excluded:    map[string]bool{titleFileOf(claude.PlaceOf(s)): true},
 	}
-	if _, err := p.put(f.place.Sidecar()+"/"+claude.TitleFile, claude.TitleFileContent(title, p.CreatedAt)); err != nil {
+	if err := f.findCut(fork.Turn); err != nil {
 		return err
 	}
-	trailer := claude.Titled(fork.ID, title, title)
-	if fork.Turn > 0 {
-		trailer += claude.EndsAt(fork.ID, f.cut.Prompt, f.cut.Leaf)
+	if err := f.copySideFiles(); err != nil {
+		return err
 	}
-	if to != "" {
-		trailer += claude.Relocated(fork.ID, to, to != s.Dir || s.Facts.Worktree == "")
+	if _, err := p.putFile(titleFileOf(place), claude.TitleFileContent(location.Title, p.CreatedAt)); err != nil {
+		return err
 	}
-	lines := p.engine.filePart(p.home().Path(s.Transcript()), 0, f.cut.Offset, f.how.splice)
-	if whole, isSaved := f.saved.find(s.Transcript()); isSaved {
-		lines = splicedPart(f.cut.Offset, *f.how.splice, func(w io.Writer) error { return whole.WriteUpTo(w, f.cut.Offset) })
-	}
-	_, err = p.add("", f.place.Transcript(), lines, linesPart(trailer))
-	return err
+	return f.copyTranscript(fork, location)
 }
 
-func (f *forking) findCut(turn int) error {
+// findCut finds where the copy ends, and collects the tool outputs that the lines before that point at. Turn 0 takes all.
+func (f *forkPlanner) findCut(turn int) error {
 	transcript, err := f.source.Open()
 	if err != nil {
 		return err
@@ -98,117 +105,174 @@ func (f *forking) findCut(turn int) error {
 	if f.source.Problem != "" {
 		return errors.New(f.source.Problem)
 	}
-	if f.cut.Offset = f.source.Facts.Read; turn != 0 {
-		if f.cut, err = claude.CutAfter(transcript, turn); err != nil {
+	f.cut.Offset = f.source.Facts.Read
+	if turn != 0 {
+		f.cut, err = claude.CutAfter(transcript, turn)
+		if err != nil {
 			return err
 		}
 		if f.cut.Turn > turn {
-			f.note("turn %d stays in, because it began while a tool was running", f.cut.Turn)
+			f.addNote("turn %d stays in, because it began while a tool was running", f.cut.Turn)
 		}
 	}
-	return claude.ToolResultsIn(transcript, f.cut.Offset, f.results)
+	return claude.ToolResultsIn(transcript, f.cut.Offset, f.toolResults)
 }
 
-// copySidecar copies the subagents that began before the cut, and the other files of the sidecar.
-func (f *forking) copySidecar() error {
-	s, late := f.source, map[string]bool{claude.PlaceOf(f.source).Sidecar() + "/" + claude.TitleFile: true}
-	f.late = late
-	for _, name := range s.Files {
+// copyTranscript copies the lines up to the cut, and adds those that give the fork its title, its end and its directory.
+func (f *forkPlanner) copyTranscript(fork Fork, location *backup.Location) error {
+	s := f.source
+	trailer := claude.Titled(fork.ID, location.Title, location.Title)
+	if fork.Turn > 0 {
+		trailer += claude.EndsAt(fork.ID, f.cut.Prompt, f.cut.Leaf)
+	}
+	if location.Dir != "" {
+		staysInWorktree := location.Dir == s.Dir && s.Facts.Worktree != ""
+		trailer += claude.Relocated(fork.ID, location.Dir, !staysInWorktree)
+	}
+	lines := f.engine.filePart(f.home().Path(s.Transcript()), 0, f.cut.Offset, f.options.splice)
+	if whole, isSaved := f.saved.find(s.Transcript()); isSaved {
+		lines = splicedPart(f.cut.Offset, *f.options.splice, func(w io.Writer) error { return whole.WriteUpTo(w, f.cut.Offset) })
+	}
+	_, err := f.addStep("", f.place.Transcript(), lines, linesPart(trailer))
+	return err
+}
+
+// copySideFiles copies all of the session but its transcript and title.
+func (f *forkPlanner) copySideFiles() error {
+	for _, name := range f.source.Files {
 		if !claude.HoldsRecords(name) {
 			continue
 		}
-		agent, err := s.OpenFile(name)
-		if err != nil {
-			return err
-		}
-		start, err := claude.StartOf(agent)
-		if !f.cut.At.IsZero() && start.After(f.cut.At) {
-			late[s.PathOf(name)], late[s.PathOf(strings.TrimSuffix(name, claude.TranscriptExt)+claude.AgentMetaExt)] = true, true
-		} else {
-			err = errors.Join(err, claude.ToolResultsIn(agent, agent.Size(), f.results))
-		}
-		if err := errors.Join(err, agent.Close()); err != nil {
+		if err := f.scanSubagent(name); err != nil {
 			return err
 		}
 	}
-	for _, name := range looseFiles(s) {
-		if !f.wantsLive(s.PathOf(name)) || !disk.Exists(f.home().Path(s.PathOf(name))) {
-			continue
-		}
-		if _, err := f.carry(s.PathOf(name), f.place.Sidecar()+"/"+claude.SubagentsDir+"/"+name, f.how); err != nil {
-			return err
-		}
+	if err := f.copySidecar(); err != nil {
+		return err
 	}
-	return f.carryTree(claude.PlaceOf(s).Sidecar(), f.place.Sidecar(), f.how, f.wantsLive)
-}
-
-// wants reports whether the fork gets a copy of one of the session's other files.
-func (f *forking) wants(name string) bool {
-	_, named := f.results[path.Base(name)]
-	unused := f.cut.Turn > 0 && path.Base(path.Dir(name)) == claude.ToolResultsDir && !named
-	return !f.late[name] && !unused && path.Base(name) != ".lock"
-}
-
-// wantsLive is wants for a live file, which is not taken where the archive has more of it.
-func (f *forking) wantsLive(name string) bool {
-	_, isSaved := f.saved.find(name)
-	return f.wants(name) && !isSaved
-}
-
-// copySaved copies the other files of which the archive has more than is live.
-func (f *forking) copySaved() error {
-	for _, file := range f.saved.files {
-		target := claude.PlaceOf(f.source).Carry(file.Path, f.place)
-		isShared := target == file.Path // As a plan is.
-		if file.Path == f.source.Transcript() || !f.wants(file.Path) || isShared && file.Live.Kind != disk.Missing {
-			continue
-		}
-		content := writtenPart(file.Size(), file.Write)
-		if file.Saved.HoldsRecords() {
-			content = splicedPart(file.Size(), *f.how.splice, file.Write)
-		}
-		step, err := f.add("", target, content)
-		if err != nil {
-			return err
-		}
-		step.After.ModTime, step.After.Mode = file.Saved.ModTime, file.Saved.Mode&0o777|disk.FileMode
+	if err := f.copySaved(); err != nil {
+		return err
+	}
+	if err := f.copyToolResults(); err != nil {
+		return err
+	}
+	if err := f.copyCheckpointsAndTasks(); err != nil {
+		return err
+	}
+	// A fork is new, so the client's cleanup must not take its files for their age.
+	for _, s := range f.steps {
+		f.protectFromCleanup(s)
 	}
 	return nil
 }
 
-// copyToolResults fetches the outputs that are another session's, as in the client's own forks.
-func (f *forking) copyToolResults() error {
+// scanSubagent excludes a subagent that began after the cut. Of any other it collects the tool outputs.
+func (f *forkPlanner) scanSubagent(name string) error {
+	transcript, err := f.source.OpenFile(name)
+	if err != nil {
+		return err
+	}
+	defer transcript.Close()
+	start, err := claude.StartOf(transcript)
+	if err != nil {
+		return err
+	}
+	if f.cut.At.IsZero() || !start.After(f.cut.At) {
+		return claude.ToolResultsIn(transcript, transcript.Size(), f.toolResults)
+	}
+	metaFile := strings.TrimSuffix(name, claude.TranscriptExt) + claude.AgentMetaExt
+	f.excluded[f.source.PathOf(name)] = true
+	f.excluded[f.source.PathOf(metaFile)] = true
+	return nil
+}
+
+// copySidecar copies the live files of the sidecar. An older client's agent files go into the fork's sidecar too.
+func (f *forkPlanner) copySidecar() error {
+	for _, name := range legacyAgentFiles(f.source) {
+		source := f.source.PathOf(name)
+		if !f.wantsLive(source) || !f.exists(source) {
+			continue
+		}
+		if _, err := f.transferFile(source, f.place.Sidecar()+"/"+claude.SubagentsDir+"/"+name, f.options); err != nil {
+			return err
+		}
+	}
+	return f.transferTree(claude.PlaceOf(f.source).Sidecar(), f.place.Sidecar(), f.options, f.wantsLive)
+}
+
+// wants reports whether the fork gets a copy of one of the session's side files.
+func (f *forkPlanner) wants(name string) bool {
+	_, isReferenced := f.toolResults[path.Base(name)]
+	isToolResult := path.Base(path.Dir(name)) == claude.ToolResultsDir
+	isPastCut := f.cut.Turn > 0 && isToolResult && !isReferenced
+	return !f.excluded[name] && !isPastCut && path.Base(name) != ".lock"
+}
+
+// wantsLive reports whether the fork gets a copy of a live file. If the archive has more of the file, copySaved takes it instead.
+func (f *forkPlanner) wantsLive(name string) bool {
+	return f.wants(name) && !f.saved.has(name)
+}
+
+// copySaved copies the side files of which the archive has more than is live.
+func (f *forkPlanner) copySaved() error {
+	for _, file := range f.saved.files {
+		if file.Path == f.source.Transcript() || !f.wants(file.Path) {
+			continue
+		}
+		target := claude.PlaceOf(f.source).Carry(file.Path, f.place)
+		if target == file.Path && file.Live.Kind != disk.Missing {
+			continue // Both sessions use this one file, as they do a plan, and it is there already.
+		}
+		content := streamPart(file.Size(), file.Write)
+		if file.Saved.HoldsRecords() {
+			content = splicedPart(file.Size(), *f.options.splice, file.Write)
+		}
+		step, err := f.addStep("", target, content)
+		if err != nil {
+			return err
+		}
+		step.After.ModTime = file.Saved.ModTime
+		step.After.Mode = usableMode(file.Saved.Mode)
+	}
+	return nil
+}
+
+// copyToolResults copies the tool outputs that are in another session's sidecar, as those of the client's own forks are.
+func (f *forkPlanner) copyToolResults() error {
 	folders, err := os.ReadDir(f.home().Path(claude.ProjectsDir))
 	if disk.IsMissing(err) {
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.results)) {
-		tail := "/" + claude.ToolResultsDir + "/" + name
-		// Its owner may have been moved since the path was recorded.
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.toolResults)) {
+		inSidecar := "/" + claude.ToolResultsDir + "/" + name
+		target := f.place.Sidecar() + inSidecar
+		// The owner may have been moved since the path was recorded, so every project folder is tried.
 		for _, folder := range folders {
-			source := claude.Place{Folder: folder.Name(), ID: f.results[name].ID}.Sidecar() + tail
-			if err == nil && f.published[f.place.Sidecar()+tail] == nil && disk.Exists(f.home().Path(source)) {
-				_, err = f.carry(source, f.place.Sidecar()+tail, f.how)
+			source := claude.Place{Folder: folder.Name(), ID: f.toolResults[name].ID}.Sidecar() + inSidecar
+			if f.writes(target) || !f.exists(source) {
+				continue
+			}
+			if _, err := f.transferFile(source, target, f.options); err != nil {
+				return err
 			}
 		}
 	}
-	return err
+	return nil
 }
 
-// copyKeyed copies checkpoints and tasks.
-func (f *forking) copyKeyed() error {
+// copyCheckpointsAndTasks copies the folders outside the project folder that are named after the session's id.
+func (f *forkPlanner) copyCheckpointsAndTasks() error {
 	targets := f.place.KeyedByID()
 	for i, source := range claude.PlaceOf(f.source).KeyedByID() {
 		if !disk.IsDir(f.home().Path(source)) {
 			continue
 		}
-		if err := f.carryTree(source, targets[i], transfer{keep: true}, f.wantsLive); err != nil {
+		if err := f.transferTree(source, targets[i], transferOptions{keepSource: true}, f.wantsLive); err != nil {
 			return err
 		}
-	}
-	// A fork is new, and the client's cleanup must not take its outputs for their age.
-	for _, s := range f.steps {
-		f.freshen(s)
 	}
 	return nil
 }

@@ -11,31 +11,32 @@ import (
 	"ccs/sessions/claude"
 )
 
-// historyRule returns what becomes of a line of history.jsonl: the same text, another, or none.
+// historyRule says what becomes of a line of history.jsonl: it gets the returned text, or is dropped if keep is false.
 type historyRule func(claude.HistoryLine) (text string, keep bool)
 
 // historyRewrite is all that a change does to history.jsonl, which is rewritten once.
 type historyRewrite struct {
+	// rules are tried in order on each line, and the first that changes it decides.
 	rules []historyRule
-	// takeBack, if set, opens edits to reverse. They go before the rules.
-	takeBack func() (backup.Edits, error)
-	// onlyID, if set, limits takeBack to the lines of one session.
-	onlyID string
+	// openEditsToUndo, if set, opens edits that are to be reversed. They take precedence over the rules.
+	openEditsToUndo func() (backup.Edits, error)
+	// onlySession, if set, limits those edits to the lines of one session.
+	onlySession string
 }
 
-// planHistory adds the step, if a trial pass changes anything.
+// planHistory adds the step for history.jsonl, if a trial pass shows that any line would change.
 func (p *Plan) planHistory() error {
-	if p.history.rules == nil && p.history.takeBack == nil {
+	if p.history.rules == nil && p.history.openEditsToUndo == nil {
 		return nil
 	}
-	p.owner = ""
+	p.currentSession = ""
 	source := claude.HistoryFile
-	if !disk.Exists(p.engine.path(source)) {
+	if !p.exists(source) {
 		source = ""
 	}
-	err := p.engine.withCurrent(source, func(current sessions.File) error {
-		nowhere := &output{Writer: bufio.NewWriter(io.Discard), ctx: p.ctx}
-		return p.history.write(nowhere, current, func(backup.HistoryEdit) error {
+	err := p.engine.withFile(source, func(current sessions.File) error {
+		discard := &lineWriter{Writer: bufio.NewWriter(io.Discard), ctx: p.ctx}
+		return p.history.write(discard, current, func(backup.HistoryEdit) error {
 			p.HistoryLines++
 			return p.ctx.Err()
 		})
@@ -43,75 +44,81 @@ func (p *Plan) planHistory() error {
 	if err != nil || p.HistoryLines == 0 {
 		return err
 	}
-	s, err := p.add(source, claude.HistoryFile)
+	s, err := p.addStep(source, claude.HistoryFile)
 	if err != nil {
 		return err
 	}
-	s.Shared, s.EditsOnly, s.late = true, true, p.writeHistory
+	s.Shared = true
+	s.EditsOnly = true
+	s.rewriteShared = p.writeHistory
 	return nil
 }
 
 // writeHistory writes the new history.jsonl, and the backup's record of the lines that differ.
-func (p *Plan) writeHistory(o *output, current sessions.File) error {
+func (p *Plan) writeHistory(w *lineWriter, current sessions.File) error {
 	store := p.engine.Backups()
 	err := store.WriteEdits(p.ID, func(record func(backup.HistoryEdit) error) error {
-		return p.history.write(o, current, record)
+		return p.history.write(w, current, record)
 	})
 	p.EditsBytes = disk.StampOf(store.EditsFile(p.ID)).Size
 	return err
 }
 
-// write makes one pass over current. The strings of an edit are only valid while it is being recorded.
-func (h *historyRewrite) write(o *output, current sessions.File, record func(backup.HistoryEdit) error) error {
-	reversed := &reversal{}
-	if h.takeBack != nil {
-		edits, err := h.takeBack()
+// write makes one pass over current, writes the new lines to w, and calls record for each line that differs.
+// The strings of an edit are only valid during that call.
+func (h *historyRewrite) write(w *lineWriter, current sessions.File, record func(backup.HistoryEdit) error) error {
+	reversal := &historyReversal{}
+	if h.openEditsToUndo != nil {
+		edits, err := h.openEditsToUndo()
 		if err != nil {
 			return err
 		}
 		defer edits.Close()
-		reversed, err = newReversal(edits, h.onlyID, current)
+		reversal, err = newHistoryReversal(edits, h.onlySession, current)
 		if err != nil {
 			return err
 		}
 	}
 	var position int
-	var follows int64
+	var previousTime int64
 	insert := func(line string) error {
-		if err := record(backup.HistoryEdit{After: line, Position: position, Follows: follows}); err != nil {
+		if err := record(backup.HistoryEdit{After: line, Position: position, PreviousTime: previousTime}); err != nil {
 			return err
 		}
-		return linesPart(line + "\n").write(o)
+		return linesPart(line + "\n").write(w)
 	}
 	err := sessions.Lines(current, 0, current.Size(), func(line sessions.Line) error {
-		if err := reversed.putBack(position, insert); err != nil {
+		if err := reversal.putBack(position, insert); err != nil {
 			return err
 		}
 		parsed := claude.ParseHistoryLine(line.Text)
-		text, keep, err := h.apply(reversed, parsed)
+		text, keep, err := h.rewriteLine(reversal, parsed)
 		if err != nil {
 			return err
 		}
 		if !keep || text != parsed.Text {
-			err = record(backup.HistoryEdit{Before: parsed.Text, After: text, Position: position, Follows: follows})
+			err = record(backup.HistoryEdit{Before: parsed.Text, After: text, Position: position, PreviousTime: previousTime})
 		}
 		if err != nil || !keep {
 			return err
 		}
-		position, follows = position+1, parsed.At
+		position++
+		previousTime = parsed.At
 		if text == parsed.Text {
-			return o.text(line.Text)
+			return w.writeText(line.Text)
 		}
-		return o.text(text + line.Text[len(parsed.Text):])
+		lineEnding := line.Text[len(parsed.Text):]
+		return w.writeText(text + lineEnding)
 	})
 	if err != nil {
 		return err
 	}
-	return reversed.putBack(math.MaxInt, insert)
+	return reversal.putBack(math.MaxInt, insert)
 }
 
-func (h *historyRewrite) apply(reversed *reversal, line claude.HistoryLine) (text string, keep bool, err error) {
-	original, edited, err := reversed.original(line.Text)
+// rewriteLine returns a line's new text, or that it is dropped.
+func (h *historyRewrite) rewriteLine(reversal *historyReversal, line claude.HistoryLine) (text string, keep bool, err error) {
+	original, edited, err := reversal.original(line.Text)
 	if err != nil || edited {
 		return original, original != "", err
 	}
@@ -127,8 +134,9 @@ func (h *historyRewrite) apply(reversed *reversal, line claude.HistoryLine) (tex
 	return line.Text, true, nil
 }
 
-// follow repoints the lines of moved sessions, given by id. Lines typed in a subdirectory keep their tail.
-func (h *historyRewrite) follow(moves map[string]*claude.Splice) {
+// repoint adds the rule that gives the lines of moved sessions their new directory. moves is keyed by session id.
+// A prompt that was typed in a subdirectory goes to the same subdirectory of the new one.
+func (h *historyRewrite) repoint(moves map[string]*claude.Splice) {
 	h.rules = append(h.rules, func(line claude.HistoryLine) (string, bool) {
 		move := moves[line.SessionID]
 		if move == nil {
@@ -145,7 +153,7 @@ func (h *historyRewrite) follow(moves map[string]*claude.Splice) {
 	})
 }
 
-// dropping is the rule that takes out the lines of some sessions.
-func dropping(ids map[string]bool) historyRule {
+// dropSessions is the rule that takes out the lines of some sessions.
+func dropSessions(ids map[string]bool) historyRule {
 	return func(line claude.HistoryLine) (string, bool) { return line.Text, !ids[line.SessionID] }
 }

@@ -10,9 +10,9 @@ import (
 	"ccs/sessions/claude"
 )
 
-// reversal takes back recorded edits during one pass over history.jsonl. The lines stay in the file
+// historyReversal takes back recorded edits during one pass over history.jsonl. The lines stay in the file
 // of edits, and memory holds only a hash and an offset for each. The zero value takes back nothing.
-type reversal struct {
+type historyReversal struct {
 	edits backup.Edits
 	seed  maphash.Seed
 	// changed finds an edit by the line that it wrote. It is sorted by hash.
@@ -21,11 +21,13 @@ type reversal struct {
 	dropped []droppedLine
 }
 
+// editRef is the hash of a line, and the offset of its edit in the file of edits.
 type editRef struct {
 	hash   uint64
 	offset int64
 }
 
+// droppedLine is a line that an edit dropped, and where it goes back.
 type droppedLine struct {
 	editRef
 	// position counts the lines that go before it.
@@ -34,27 +36,27 @@ type droppedLine struct {
 
 func (r editRef) compare(hash uint64) int { return cmp.Compare(r.hash, hash) }
 
-// newReversal indexes the edits, or with an id those of one session, against history.jsonl as it is now.
-func newReversal(edits backup.Edits, onlyID string, current sessions.File) (*reversal, error) {
-	r := &reversal{edits: edits, seed: maphash.MakeSeed()}
-	var lines *historyOutline
+// newHistoryReversal indexes the edits against history.jsonl as it is now. onlySession, if set, limits them to one session.
+func newHistoryReversal(edits backup.Edits, onlySession string, current sessions.File) (*historyReversal, error) {
+	r := &historyReversal{edits: edits, seed: maphash.MakeSeed()}
+	var outline *historyOutline // It is read only if an edit dropped a line.
 	err := edits.Each(func(offset int64, edit backup.HistoryEdit) (err error) {
-		if onlyID != "" && edit.SessionID() != onlyID {
+		if onlySession != "" && edit.SessionID() != onlySession {
 			return nil
 		}
 		if edit.After != "" {
 			r.changed = append(r.changed, editRef{hash: maphash.String(r.seed, edit.After), offset: offset})
 			return nil
 		}
-		if lines == nil {
-			lines, err = outline(current, r.seed)
+		if outline == nil {
+			outline, err = outlineHistory(current, r.seed)
 			if err != nil {
 				return err
 			}
 		}
 		ref := editRef{hash: maphash.String(r.seed, edit.Before), offset: offset}
-		if _, present := slices.BinarySearch(lines.hashes, ref.hash); !present {
-			r.dropped = append(r.dropped, droppedLine{editRef: ref, position: lines.positionFor(edit)})
+		if _, present := slices.BinarySearch(outline.hashes, ref.hash); !present {
+			r.dropped = append(r.dropped, droppedLine{editRef: ref, position: outline.positionFor(edit)})
 		}
 		return nil
 	})
@@ -65,8 +67,9 @@ func newReversal(edits backup.Edits, onlyID string, current sessions.File) (*rev
 	return r, err
 }
 
-// original returns what a line was before the edits. That is nothing for a line that they added.
-func (r *reversal) original(line string) (text string, edited bool, err error) {
+// original returns the text that a line had before the edits, which is empty for a line that they added.
+// edited is false if they did not write the line.
+func (r *historyReversal) original(line string) (text string, edited bool, err error) {
 	if len(r.changed) == 0 {
 		return "", false, nil
 	}
@@ -78,8 +81,8 @@ func (r *reversal) original(line string) (text string, edited bool, err error) {
 	return edit.Before, edit.After == line, err
 }
 
-// putBack visits the dropped lines that are due once so many lines have been written.
-func (r *reversal) putBack(position int, visit func(line string) error) error {
+// putBack visits the dropped lines that belong at or before a position, and forgets them.
+func (r *historyReversal) putBack(position int, visit func(line string) error) error {
 	for len(r.dropped) > 0 && r.dropped[0].position <= position {
 		edit, err := r.edits.At(r.dropped[0].offset)
 		if err != nil {
@@ -93,7 +96,7 @@ func (r *reversal) putBack(position int, visit func(line string) error) error {
 	return nil
 }
 
-// historyOutline is enough of history.jsonl to tell whether it has a line, and where one belongs.
+// historyOutline has what is needed to tell whether history.jsonl has a line, and where a line belongs in it.
 type historyOutline struct {
 	// hashes is sorted.
 	hashes []uint64
@@ -101,7 +104,7 @@ type historyOutline struct {
 	times []int64
 }
 
-func outline(history sessions.File, seed maphash.Seed) (*historyOutline, error) {
+func outlineHistory(history sessions.File, seed maphash.Seed) (*historyOutline, error) {
 	o := &historyOutline{times: []int64{0}}
 	err := sessions.Lines(history, 0, history.Size(), func(line sessions.Line) error {
 		parsed := claude.ParseHistoryLine(line.Text)
@@ -113,9 +116,10 @@ func outline(history sessions.File, seed maphash.Seed) (*historyOutline, error) 
 	return o, err
 }
 
-// positionFor is where a dropped line was, if the line before it is still there. Otherwise it goes by its time.
+// positionFor returns the position that a dropped line had, if the line before it is still in its place.
+// Otherwise it returns the position that the line's timestamp gives.
 func (o *historyOutline) positionFor(edit backup.HistoryEdit) int {
-	if edit.Position >= 0 && edit.Position < len(o.times) && o.times[edit.Position] == edit.Follows {
+	if edit.Position >= 0 && edit.Position < len(o.times) && o.times[edit.Position] == edit.PreviousTime {
 		return edit.Position
 	}
 	position, _ := slices.BinarySearch(o.times[1:], claude.ParseHistoryLine(edit.Before).At+1)

@@ -17,98 +17,127 @@ import (
 	"ccs/sessions/claude"
 )
 
-// importing is another data dir's sessions on their way into this one. That dir is only read.
-type importing struct {
+// importer plans taking in the sessions of another data dir, which is only read.
+type importer struct {
 	*Plan
+	// from is an engine on the other data dir, and todos has that dir's todo files.
 	from  *Engine
-	paths claude.PathMap
 	todos map[string][]string
-	own   map[string]*sessions.Session
-	// renamed caches, by mapping, whether /rewind may write to its directory.
+	paths claude.PathMap
+	// local has this data dir's sessions by id, and those that the plan has taken in so far.
+	local map[string]*sessions.Session
+	// renamed says, for each mapped directory, whether /rewind may write to the new one.
 	renamed map[claude.Mapping]bool
-	// firstRecords has the first record of each arriving transcript that continues one here, by the id here.
-	firstRecords map[string]uint64
+}
+
+// arrival is one session on its way in.
+type arrival struct {
+	session *sessions.Session
+	// id and title are those that it gets here. They differ from its own if it arrives as a fork.
+	id, title string
+	// continues is the local session that it adds lines to, or nil if it is new here.
+	continues *sessions.Session
+	// firstRecord identifies the first record of its transcript. It is set only with continues.
+	firstRecord uint64
 }
 
 // Import plans taking in the sessions of another data dir, with their notes, memory and prompt history.
-// A session that is here already gains the lines that it lacks or, if both went on, arrives as a fork.
+// A session that is here already gains the lines that it lacks. If both copies were continued, the other arrives as a fork.
 func (p *Plan) Import(from claude.Home, arriving, own []*sessions.Session, paths claude.PathMap) error {
 	p.Action = backup.Import
-	m := importing{
-		Plan: p, from: New(from), paths: paths, todos: from.TodoFiles(),
-		own: map[string]*sessions.Session{}, renamed: map[claude.Mapping]bool{}, firstRecords: map[string]uint64{},
+	im := importer{
+		Plan:    p,
+		from:    New(from),
+		todos:   from.TodoFiles(),
+		paths:   paths,
+		local:   map[string]*sessions.Session{},
+		renamed: map[claude.Mapping]bool{},
 	}
+	// The list is newest first, so going backward leaves the newest of several sessions with one id.
 	for _, s := range slices.Backward(own) {
 		if s.HasTranscript() {
-			m.own[s.ID] = s
+			im.local[s.ID] = s
 		}
 	}
-	byDir, ids := map[string][]*sessions.Session{}, map[string]bool{}
-	for _, s := range arriving {
-		byDir[s.Dir], ids[s.ID] = append(byDir[s.Dir], s), true
-	}
+	byDir := groupByDir(arriving)
 	dirs := slices.Sorted(maps.Keys(byDir))
 	for _, dir := range dirs {
-		if _, to := m.mapped(dir); to != dir {
-			m.renamed[claude.Mapping{From: dir, To: to}] = p.wasRenamed(dir, to, byDir[dir])
+		if _, to := im.mapDir(dir); to != dir {
+			im.renamed[claude.Mapping{From: dir, To: to}] = p.wasRenamed(dir, to, byDir[dir])
 		}
 	}
+	ids := map[string]bool{}
 	for _, s := range arriving {
-		if err := m.session(s); err != nil {
+		ids[s.ID] = true
+		if err := im.importSession(s); err != nil {
 			return err
 		}
 	}
-	p.owner = ""
+	p.currentSession = ""
 	for _, dir := range dirs {
-		_, to := m.mapped(dir)
-		if dir != "" && !disk.IsDir(to) && slices.ContainsFunc(p.Sessions, func(s backup.Session) bool { return s.After.Dir == to }) {
-			p.note("%s is not on this machine; --map OLD=NEW says where it is, or resume asks", to)
+		_, to := im.mapDir(dir)
+		getsSessions := slices.ContainsFunc(p.Sessions, func(s backup.Session) bool { return s.After.Dir == to })
+		if dir != "" && getsSessions && !disk.IsDir(to) {
+			p.addNote("%s is not on this machine; --map OLD=NEW says where it is, or resume asks", to)
 		}
 		if err := p.importMemory(from, dir, to); err != nil {
 			return err
 		}
 	}
-	return m.importHistory(ids)
+	im.importHistory(ids)
+	return nil
 }
 
-func (m importing) mapped(dir string) (claude.Splice, string) {
-	splice, to := m.paths.Splice(dir)
+// mapDir returns what a directory of the other machine is called here, and the splice that takes lines there.
+func (im importer) mapDir(dir string) (splice claude.Splice, to string) {
+	splice, to = im.paths.Splice(dir)
 	if to != dir {
 		to = disk.Resolve(to)
 	}
-	splice.Renamed = m.renamed[claude.Mapping{From: dir, To: to}]
+	splice.Renamed = im.renamed[claude.Mapping{From: dir, To: to}]
 	return splice, to
 }
 
-func (m importing) session(s *sessions.Session) error {
+// importSession decides whether a session is new here, known already, the continuation of a local one, or a fork, and plans it.
+func (im importer) importSession(s *sessions.Session) error {
 	if !s.HasTranscript() {
-		if m.owner = s.ID; m.own[s.ID] != nil {
+		im.currentSession = s.ID
+		if im.local[s.ID] != nil {
 			return nil
 		}
-		return m.notes(s, s.ID)
+		return im.importNotes(s, s.ID)
 	}
-	id, title := s.ID, s.Title
-	for here := m.own[id]; here != nil; here = m.own[id] {
-		relation, err := claude.Relate(here, s)
-		switch {
-		case err != nil || relation.Covered:
+	in := arrival{session: s, id: s.ID, title: s.Title}
+	// A fork's id is the same at each import, so it may be here already too. It is then compared in its turn.
+	for im.local[in.id] != nil {
+		local := im.local[in.id]
+		relation, err := claude.Relate(local, s)
+		if err != nil || relation.Covered {
 			return err
-		case relation.Covers && m.published[here.Transcript()] == nil:
-			if m.firstRecords[id], err = firstRecordOf(s); err != nil {
-				return err
-			}
-			return m.write(s, id, here.Title, here)
 		}
-		id, title = relation.ForkID(id), claude.ForkTitle(s.Title)
+		if relation.Covers && !im.writes(local.Transcript()) {
+			return im.continueSession(local, s, in.id)
+		}
+		in.id = relation.ForkID(in.id)
+		in.title = claude.ForkTitle(s.Title)
 	}
-	if id != s.ID {
-		m.note("%q went on both here and there, so the other line arrives as a fork", s.Title)
+	if in.id != s.ID {
+		im.addNote("%q went on both here and there, so the other line arrives as a fork", s.Title)
 	}
-	m.own[id] = s // Its id may be in two of the other's folders.
-	if err := m.write(s, id, title, nil); err != nil {
+	im.local[in.id] = s // The other data dir may have the same id in a second folder.
+	if err := im.importFiles(in); err != nil {
 		return err
 	}
-	return m.notes(s, id)
+	return im.importNotes(s, in.id)
+}
+
+// continueSession plans adding to a local session what an arriving one has beyond it.
+func (im importer) continueSession(local, arriving *sessions.Session, id string) error {
+	firstRecord, err := firstRecordOf(arriving)
+	if err != nil {
+		return err
+	}
+	return im.importFiles(arrival{session: arriving, id: id, title: local.Title, continues: local, firstRecord: firstRecord})
 }
 
 func firstRecordOf(s *sessions.Session) (uint64, error) {
@@ -120,169 +149,237 @@ func firstRecordOf(s *sessions.Session) (uint64, error) {
 	return claude.FirstRecord(f)
 }
 
-// write plans a session's files under an id. here is what this data dir has of it, or nil.
-func (m importing) write(s *sessions.Session, id, title string, here *sessions.Session) error {
-	splice, to := m.mapped(s.Dir)
-	place := claude.Place{Folder: s.Folder, ID: id}
-	if here != nil && (here.IsLive() || disk.IsDir(here.Dir)) {
-		if place.Folder = here.Folder; to != here.Dir {
-			splice, to = claude.Splice{From: s.Dir, To: here.Dir}, here.Dir
+// destinationOf returns where an arriving session goes, and the splice that fits its lines to that place.
+// A local session that it continues stays where it is, unless it is only archived and its directory is gone.
+func (im importer) destinationOf(in arrival) (*backup.Location, claude.Splice) {
+	s := in.session
+	splice, dir := im.mapDir(s.Dir)
+	location := &backup.Location{Folder: s.Folder, Dir: dir, Title: in.title}
+	local := in.continues
+	if local != nil && (local.IsLive() || disk.IsDir(local.Dir)) {
+		location.Folder = local.Folder
+		location.Dir = local.Dir
+		if dir != local.Dir {
+			splice = claude.Splice{From: s.Dir, To: local.Dir}
 		}
-	} else if to != s.Dir {
-		place.Folder = claude.FolderName(to)
+	} else if dir != s.Dir {
+		location.Folder = claude.FolderName(dir)
 	}
-	if splice.Owner, splice.Sidecar = id, m.home().Path(place.Sidecar()); id != s.ID {
-		splice.NewID = id
+	splice.Owner = in.id
+	splice.Sidecar = im.home().Path(claude.Place{Folder: location.Folder, ID: in.id}.Sidecar())
+	if in.id != s.ID {
+		splice.NewID = in.id
 	}
-	m.owner, m.Sessions = id, append(m.Sessions, backup.Session{ID: id, After: &backup.Location{Folder: place.Folder, Dir: to, Title: title}, Root: s.Facts.Root})
-	if here != nil {
-		m.Sessions[len(m.Sessions)-1].Before = &backup.Location{Folder: here.Folder, Dir: here.Dir, Title: here.Title}
-	} else if id == s.ID {
-		if err := m.archive(s, splice, place.Folder, to); err != nil || s.Origin == sessions.Archived {
-			return err
-		}
-	}
-	items, note, err := m.from.Contents(m.ctx, s, m.todos)
-	if note != "" {
-		m.note("%s", note)
-	}
-	for i := 0; i < len(items) && err == nil; i++ {
-		var step *step
-		step, err = m.file(items[i], claude.PlaceOf(s).Carry(items[i].Name, place), splice, here)
-		if step == nil || i > 0 {
-			continue
-		}
-		if to != s.Dir {
-			step.content = append(step.content, linesPart(claude.Relocated(id, to, s.Facts.Worktree != "")))
-		}
-		if id != s.ID {
-			step.content = append(step.content, linesPart(claude.Titled(id, title, title)))
-		}
-	}
-	return err
+	return location, splice
 }
 
-// file returns no step for a file that stays as it is here. here is the session that the arriving one goes on from, or nil.
-func (m importing) file(item Item, name string, splice claude.Splice, here *sessions.Session) (s *step, err error) {
-	have, source := disk.StampOf(m.home().Path(name)), ""
-	if have.Kind != disk.Missing {
-		source = name
+// importFiles adds an arriving session to the change, and plans its files.
+func (im importer) importFiles(in arrival) error {
+	s := in.session
+	location, splice := im.destinationOf(in)
+	entry := backup.Session{ID: in.id, After: location, Root: s.Facts.Root}
+	if in.continues != nil {
+		entry.Before = locationOf(in.continues)
 	}
-	content := []part{writtenPart(item.Size, item.Write)}
-	switch {
-	case m.published[name] != nil, splice.NewID != "" && strings.HasSuffix(name, "/"+claude.TitleFile):
+	im.currentSession = in.id
+	im.Sessions = append(im.Sessions, entry)
+
+	if in.continues == nil && in.id == s.ID {
+		if err := im.importArchive(s, splice, location); err != nil {
+			return err
+		}
+		if s.Origin == sessions.Archived {
+			return nil // It has no live files there, and gets none here.
+		}
+	}
+	items, note, err := im.from.Contents(im.ctx, s, im.todos)
+	if err != nil {
+		return err
+	}
+	if note != "" {
+		im.addNote("%s", note)
+	}
+	place := claude.Place{Folder: location.Folder, ID: in.id}
+	for i, item := range items {
+		step, err := im.importFile(in, item, claude.PlaceOf(s).Carry(item.Name, place), splice)
+		if err != nil {
+			return err
+		}
+		isTranscript := i == 0
+		if step == nil || !isTranscript {
+			continue
+		}
+		if location.Dir != s.Dir {
+			step.appendLines(claude.Relocated(in.id, location.Dir, s.Facts.Worktree != ""))
+		}
+		if in.id != s.ID {
+			step.appendLines(claude.Titled(in.id, in.title, in.title))
+		}
+	}
+	return nil
+}
+
+// importFile plans one file of an arriving session under its name here. It returns no step if nothing needs writing.
+func (im importer) importFile(in arrival, item Item, name string, splice claude.Splice) (*step, error) {
+	isTitleOfOriginal := splice.NewID != "" && strings.HasSuffix(name, "/"+claude.TitleFile)
+	if im.writes(name) || isTitleOfOriginal {
 		return nil, nil
-	case here != nil && name == here.Transcript() && m.lacksItsStart(here):
+	}
+	stamp := disk.StampOf(im.home().Path(name))
+	replaced := ""
+	if stamp.Kind != disk.Missing {
+		replaced = name
+	}
+	content := []part{streamPart(item.Size, item.Write)}
+	switch {
+	case im.replacesTranscript(in, name):
 		content = []part{splicedPart(item.Size, splice, item.Write)}
 	case claude.HoldsRecords(name):
-		if content, err = m.records(item, source, splice); err != nil {
+		var err error
+		content, err = im.extendRecords(replaced, item, splice)
+		if err != nil {
 			return nil, err
 		}
-	case source == "":
-	case m.hasSame(item, name):
+	case replaced == "":
+		// The file is new here.
+	case im.hasSameContent(item, name):
 		return nil, nil
-	case here == nil || strings.HasPrefix(name, claude.PlansDir+"/"):
+	case in.continues == nil || strings.HasPrefix(name, claude.PlansDir+"/"):
 		// Nothing says which of the two descends from the other, so both are kept.
-		extension := path.Ext(name)
-		beside := strings.TrimSuffix(name, extension) + ".imported" + extension
-		for n := 2; disk.Exists(m.home().Path(beside)) && !m.hasSame(item, beside); n++ {
-			beside = fmt.Sprintf("%s.imported-%d%s", strings.TrimSuffix(name, extension), n, extension)
-		}
-		if disk.Exists(m.home().Path(beside)) || m.published[beside] != nil {
+		beside := im.nameBeside(name, item)
+		if im.isTaken(beside) {
 			return nil, nil
 		}
-		m.note("%s differs here, so the one that arrives is %s", name, beside)
-		source, name = "", beside
+		im.addNote("%s differs here, so the one that arrives is %s", name, beside)
+		replaced = ""
+		name = beside
 	}
-	if s, err = m.add(source, name, content...); err != nil {
+
+	s, err := im.addStep(replaced, name, content...)
+	if err != nil {
 		return nil, err
 	}
-	if s.After.ModTime = item.ModTime; strings.HasPrefix(name, claude.CheckpointsDir+"/") {
-		s.After.Mode = item.Mode&0o777 | disk.FileMode
-	}
-	if source != "" && s.seen != have {
+	if replaced != "" && s.plannedStamp != stamp {
 		return nil, ErrDisturbed
 	}
-	m.freshen(s)
+	s.After.ModTime = item.ModTime
+	if strings.HasPrefix(name, claude.CheckpointsDir+"/") {
+		s.After.Mode = usableMode(item.Mode)
+	}
+	im.protectFromCleanup(s)
 	return s, nil
 }
 
-// lacksItsStart reports whether the live transcript here was written again without its first lines, or lacks saved ones.
-// The arriving one, which has every record, then takes its place.
-func (m importing) lacksItsStart(here *sessions.Session) bool {
-	live, err := m.home().Open(here.Transcript())
+// nameBeside returns the first of NAME.imported.EXT, NAME.imported-2.EXT and so on that is free, or has the item's content already.
+func (im importer) nameBeside(name string, item Item) string {
+	extension := path.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	beside := stem + ".imported" + extension
+	for n := 2; im.exists(beside) && !im.hasSameContent(item, beside); n++ {
+		beside = fmt.Sprintf("%s.imported-%d%s", stem, n, extension)
+	}
+	return beside
+}
+
+// replacesTranscript reports whether name is a live transcript that has lost its first lines, or lacks lines that were saved.
+// Adding those at its end would put them out of order, so the arriving transcript, which has every record, takes its place.
+func (im importer) replacesTranscript(in arrival, name string) bool {
+	local := in.continues
+	if local == nil || name != local.Transcript() {
+		return false
+	}
+	live, err := im.home().Open(name)
 	if err != nil {
 		return false
 	}
 	defer live.Close()
-	first, err := claude.FirstRecord(live)
-	return err == nil && (first != m.firstRecords[here.ID] || here.Incomplete && live.Size() != here.Bytes)
-}
-
-// hasSame reports whether a file here has an item's content.
-func (m importing) hasSame(item Item, name string) bool {
-	ours, _, err := backup.DigestFile(m.ctx, m.engine.FS, m.home().Path(name), math.MaxInt64)
-	theirs := backup.NewDigest()
-	return err == nil && item.Write(theirs) == nil && ours.Sum() == theirs.Sum()
-}
-
-// records gives the content of a file of records. source is the one here, or empty.
-func (m importing) records(item Item, source string, splice claude.Splice) ([]part, error) {
-	arriving := splicedPart(item.Size, splice, item.Write)
-	if source == "" {
-		return []part{arriving}, nil
+	firstRecord, err := claude.FirstRecord(live)
+	if err != nil {
+		return false
 	}
-	ours, err := m.home().Open(source)
+	lacksSavedLines := local.Incomplete && live.Size() != local.Bytes
+	return firstRecord != in.firstRecord || lacksSavedLines
+}
+
+// hasSameContent reports whether the local file at name has an item's content.
+func (im importer) hasSameContent(item Item, name string) bool {
+	local, _, err := backup.DigestFile(im.ctx, im.engine.FS, im.home().Path(name), math.MaxInt64)
+	if err != nil {
+		return false
+	}
+	arriving := backup.NewDigest()
+	if err := item.Write(arriving); err != nil {
+		return false
+	}
+	return local.Sum() == arriving.Sum()
+}
+
+// extendRecords returns the local file of records, if there is one, followed by the item's lines that it lacks.
+// It does not use claude.Merge, which would replace a line that was repaired or shortened here with the other machine's.
+func (im importer) extendRecords(localName string, item Item, splice claude.Splice) ([]part, error) {
+	if localName == "" {
+		return []part{splicedPart(item.Size, splice, item.Write)}, nil
+	}
+	local, err := im.home().Open(localName)
 	if err != nil {
 		return nil, err
 	}
-	defer ours.Close()
-	known, err := claude.KeysOf(ours)
+	defer local.Close()
+	known, err := claude.KeysOf(local)
 	if err != nil {
 		return nil, err
 	}
-	lacking := part{size: item.Size, write: func(o *output) error {
-		return (&splicing{to: o, splicer: claude.Splicer{Splice: splice}, known: known, filters: true}).run(item.Write)
-	}}
-	return []part{m.engine.filePart(m.home().Path(source), 0, ours.Size(), nil), linesPart(""), lacking}, nil
+	return []part{
+		im.engine.filePart(im.home().Path(localName), 0, local.Size(), nil),
+		startLinePart(),
+		newLinesPart(item.Size, splice, known, item.Write),
+	}, nil
 }
 
-// archive carries over what the other data dir has saved, so that it stays kept for good.
-func (m importing) archive(s *sessions.Session, splice claude.Splice, folder, dir string) error {
-	saved, err := m.from.Archive().Load(s.ID)
-	if saved == nil {
-		return unlessDamaged(err)
+// importArchive copies what the other data dir has saved of a session, so that it is saved here too.
+func (im importer) importArchive(s *sessions.Session, splice claude.Splice, location *backup.Location) error {
+	manifest, err := im.from.Archive().Load(s.ID)
+	if manifest == nil {
+		return ignoreDamaged(err)
 	}
-	saved.ForgetLiveFiles()
-	saved.RenewEpoch()
-	for _, pack := range m.from.Archive().Verify(saved) {
-		pack.Lost = true
+	manifest.ForgetLiveFiles()
+	manifest.RenewEpoch()
+	for _, damaged := range im.from.Archive().Verify(manifest) {
+		damaged.Lost = true
 	}
-	saved.Move(splice, folder, dir)
-	for _, pack := range saved.Packs {
+	manifest.Move(splice, location.Folder, location.Dir)
+	for _, pack := range manifest.Packs {
 		name := archive.PackFile(pack.Name)
-		if pack.Lost || pack.IsAt(m.home().Path(name)) {
+		if pack.Lost || pack.IsAt(im.home().Path(name)) {
 			continue
 		}
-		if _, err := m.add("", name, writtenPart(pack.Size(), func(w io.Writer) error { return pack.Copy(w, m.from.Home.Path(name)) })); err != nil {
+		copyPack := func(w io.Writer) error { return pack.Copy(w, im.from.Home.Path(name)) }
+		if _, err := im.addStep("", name, streamPart(pack.Size(), copyPack)); err != nil {
 			return err
 		}
 	}
-	_, err = m.add("", archive.ManifestFile(s.ID), linesPart(saved.Encode()))
+	_, err = im.addStep("", archive.ManifestFile(s.ID), linesPart(manifest.Encode()))
 	return err
 }
 
-func (m importing) notes(s *sessions.Session, id string) error {
-	n, err := notes.Load(m.from.Home, s.ID)
-	if n = n.Portable(); err != nil || n.Encode() == (notes.Notes{}).Encode() || disk.Exists(m.home().Path(notes.File(id))) {
+// importNotes copies a session's notes to the id that it has here, unless there are notes for that id already.
+func (im importer) importNotes(s *sessions.Session, id string) error {
+	loaded, err := notes.Load(im.from.Home, s.ID)
+	if err != nil {
 		return err
 	}
-	if n.Remains != nil {
-		_, n.Remains.Dir = m.mapped(n.Remains.Dir)
+	portable := loaded.Portable()
+	isEmpty := portable.Encode() == (notes.Notes{}).Encode()
+	if isEmpty || im.exists(notes.File(id)) {
+		return nil
 	}
-	step, err := m.put(notes.File(id), n.Encode())
-	if err == nil {
-		step.Follows = true
+	if portable.Remains != nil {
+		_, portable.Remains.Dir = im.mapDir(portable.Remains.Dir)
 	}
-	return err
+	step, err := im.putFile(notes.File(id), portable.Encode())
+	if err != nil {
+		return err
+	}
+	step.IsMetadata = true
+	return nil
 }

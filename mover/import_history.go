@@ -10,26 +10,26 @@ import (
 )
 
 // importHistory plans taking in the prompt history of the sessions with these ids.
-func (m importing) importHistory(ids map[string]bool) error {
-	if !disk.Exists(m.from.Home.Path(claude.HistoryFile)) {
-		return nil
+func (im importer) importHistory(ids map[string]bool) {
+	if !disk.Exists(im.from.Home.Path(claude.HistoryFile)) {
+		return
 	}
-	mapped := map[string]string{}
+	// Mapping a directory resolves symlinks, which is too slow to do for each line.
+	cache := map[string]string{}
 	mapDir := func(dir string) string {
-		if _, known := mapped[dir]; !known {
+		if _, known := cache[dir]; !known {
 			dir = strings.Clone(dir)
-			_, mapped[dir] = m.mapped(dir)
+			_, cache[dir] = im.mapDir(dir)
 		}
-		return mapped[dir]
+		return cache[dir]
 	}
-	m.history.takeBack = func() (backup.Edits, error) {
-		f, err := m.from.Home.Open(claude.HistoryFile)
+	im.history.openEditsToUndo = func() (backup.Edits, error) {
+		f, err := im.from.Home.Open(claude.HistoryFile)
 		if err != nil {
 			return nil, err
 		}
 		return &arrivingHistory{File: f, lines: sessions.LineReader{File: f}, ids: ids, mapDir: mapDir}, nil
 	}
-	return nil
 }
 
 // arrivingHistory presents another data dir's prompts as lines that were dropped from this one.
@@ -56,6 +56,7 @@ func (a *arrivingHistory) At(offset int64) (backup.HistoryEdit, error) {
 	return a.asEdit(claude.ParseHistoryLine(line)), err
 }
 
+// asEdit presents a line as one that was dropped. It has no position, so it is put back by its time.
 func (a *arrivingHistory) asEdit(line claude.HistoryLine) backup.HistoryEdit {
 	edit := backup.HistoryEdit{Before: line.Text, Position: -1}
 	if to := a.mapDir(line.Project); to != line.Project {

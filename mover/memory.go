@@ -18,44 +18,51 @@ import (
 
 const (
 	memoryIndex   = "MEMORY.md"
-	largestMemory = 16 << 20
+	maxMemorySize = 16 << 20
+	// maxHeadingLength limits the directory's name in the heading that a merge adds to the index.
+	maxHeadingLength = 300
 )
 
-func memoryOf(dir string) string {
+// memoryFolder names the folder that has a directory's memory.
+func memoryFolder(dir string) string {
 	return claude.Place{Folder: claude.FolderName(dir)}.InFolder(claude.MemoryDir)
 }
 
-// memoryMerge is one memory folder on its way into another.
+// memoryMerge plans merging one memory folder into another.
 type memoryMerge struct {
 	*Plan
-	// origin is the data dir that has the source.
-	origin               claude.Home
-	source, target, from string
-	how                  transfer
-	// renamed holds the old and the new name of each file that would have overwritten another.
-	renamed [][2]string
+	// sourceHome is the data dir that has the source. It is another one for an import.
+	sourceHome claude.Home
+	// source and target are the memory folders, and fromDir is the directory that the source belongs to.
+	source, target, fromDir string
+	options                 transferOptions
+	// renamed has the files that got a new name, because they would have overwritten another.
+	renamed []renamedFile
 	// stepsBefore is how many steps the plan had when an import's merge began.
 	stepsBefore int
 }
 
+type renamedFile struct{ oldName, newName string }
+
 // moveMemory merges a directory's memory into another's without overwriting anything.
-// Memory that a staying session uses is copied.
+// If one of the staying sessions uses that memory, it is copied and not moved.
 func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session) error {
-	m := memoryMerge{Plan: p, origin: p.home(), source: memoryOf(from), target: memoryOf(to), from: from}
-	source, target := p.home().Path(m.source), p.home().Path(m.target)
-	if !disk.IsDir(source) || disk.Same(source, target) || p.memories[m.source] {
+	m := memoryMerge{Plan: p, sourceHome: p.home(), source: memoryFolder(from), target: memoryFolder(to), fromDir: from}
+	sourcePath := p.home().Path(m.source)
+	targetPath := p.home().Path(m.target)
+	if !disk.IsDir(sourcePath) || disk.Same(sourcePath, targetPath) || p.mergedMemories[m.source] {
 		return nil
 	}
-	p.memories[m.source] = true
-	m.how.keep = usesMemory(staying, from)
-	if disk.IsSymlink(source) {
-		if !disk.Exists(target) {
-			_, err := p.carry(m.source, m.target, m.how)
+	p.mergedMemories[m.source] = true
+	m.options.keepSource = usesMemory(staying, from)
+	if disk.IsSymlink(sourcePath) {
+		if !disk.Exists(targetPath) {
+			_, err := p.transferFile(m.source, m.target, m.options)
 			return err
 		}
-		m.how.keep = true // What the link leads to is not in the data dir.
+		m.options.keepSource = true // What the link leads to is not in the data dir.
 	}
-	children, err := os.ReadDir(source)
+	children, err := os.ReadDir(sourcePath)
 	if err != nil {
 		return err
 	}
@@ -65,150 +72,180 @@ func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session)
 		}
 	}
 	switch {
-	case !m.how.keep:
+	case !m.options.keepSource:
 		p.EmptiedDirs = append(p.EmptiedDirs, m.source, path.Dir(m.source))
 	case len(children) > 0:
-		p.note("the memory of %s is copied, because something else still uses it", from)
+		p.addNote("the memory of %s is copied, because something else still uses it", from)
 	}
 	return m.mergeIndex()
 }
 
-// memoryFiles looks through a folder that is a symlink, and through none inside it.
+// memoryFiles lists the regular files of a memory folder. The folder may be a symlink, but no symlink inside it is followed.
 func memoryFiles(home claude.Home, folder string) (names []string, err error) {
 	children, err := os.ReadDir(home.Path(folder))
 	if disk.IsMissing(err) {
 		return nil, nil
 	}
 	for _, child := range children {
-		err = errors.Join(err, home.Walk(folder+"/"+child.Name(), func(name string, info fs.FileInfo) error {
+		walkErr := home.Walk(folder+"/"+child.Name(), func(name string, info fs.FileInfo) error {
 			if info.Mode().IsRegular() {
 				names = append(names, name)
 			}
 			return nil
-		}))
+		})
+		err = errors.Join(err, walkErr)
 	}
 	return names, err
 }
 
 // importMemory merges a directory's memory from another data dir.
-func (p *Plan) importMemory(origin claude.Home, from, to string) error {
-	m := memoryMerge{Plan: p, origin: origin, source: memoryOf(from), target: memoryOf(to), from: from, how: transfer{keep: true}, stepsBefore: len(p.steps)}
-	names, err := memoryFiles(origin, m.source)
-	if err != nil || names == nil || p.memories[m.source] {
+func (p *Plan) importMemory(sourceHome claude.Home, from, to string) error {
+	m := memoryMerge{
+		Plan:        p,
+		sourceHome:  sourceHome,
+		source:      memoryFolder(from),
+		target:      memoryFolder(to),
+		fromDir:     from,
+		options:     transferOptions{keepSource: true},
+		stepsBefore: len(p.steps),
+	}
+	names, err := memoryFiles(sourceHome, m.source)
+	if err != nil || names == nil || p.mergedMemories[m.source] {
 		return err
 	}
-	p.memories[m.source] = true
+	p.mergedMemories[m.source] = true
 	for _, name := range names {
-		info, err := os.Stat(origin.Path(name))
-		if err == nil {
-			err = m.mergeFile(name, info)
-		}
+		info, err := os.Stat(sourceHome.Path(name))
 		if err != nil {
+			return err
+		}
+		if err := m.mergeFile(name, info); err != nil {
 			return err
 		}
 	}
 	return m.mergeIndex()
 }
 
-// carry copies a file that is another data dir's.
-func (m *memoryMerge) carry(source, destination string, how transfer) (*step, error) {
-	if m.origin == m.home() || destination == "" {
-		return m.Plan.carry(source, destination, how)
-	}
-	return m.add("", destination, m.engine.filePart(m.origin.Path(source), 0, disk.StampOf(m.origin.Path(source)).Size, nil))
-}
-
-// usesMemory reports whether a session shares dir's project folder, or is in one of its worktrees.
+// usesMemory reports whether any of the sessions shares dir's project folder, or is in one of its worktrees.
 func usesMemory(list map[string]*sessions.Session, dir string) bool {
-	folder, checked := claude.FolderName(dir), map[string]bool{}
+	folder := claude.FolderName(dir)
+	checkedDirs := map[string]bool{}
 	for _, s := range list {
 		if !s.HasTranscript() {
 			continue
 		}
-		if s.Folder == folder || !checked[s.Dir] && gitdir.Describe(s.Dir).Root == dir {
+		if s.Folder == folder {
 			return true
 		}
-		checked[s.Dir] = true
+		if !checkedDirs[s.Dir] && gitdir.Describe(s.Dir).Root == dir {
+			return true
+		}
+		checkedDirs[s.Dir] = true
 	}
 	return false
 }
 
-func (m *memoryMerge) taken(name string) bool {
-	return disk.Exists(m.home().Path(name)) || m.published[name] != nil
+// sameContent compares a file of the source folder with one of the target folder.
+func (m *memoryMerge) sameContent(sourceName, targetName string) bool {
+	source, sourceErr := disk.ReadSmall(m.sourceHome.Path(m.source, sourceName), maxMemorySize)
+	target, targetErr := disk.ReadSmall(m.home().Path(m.target, targetName), maxMemorySize)
+	return sourceErr == nil && targetErr == nil && bytes.Equal(source, target)
 }
 
-func (m *memoryMerge) same(name, there string) bool {
-	ours, errOurs := disk.ReadSmall(m.origin.Path(m.source, name), largestMemory)
-	theirs, errTheirs := disk.ReadSmall(m.home().Path(m.target, there), largestMemory)
-	return errOurs == nil && errTheirs == nil && bytes.Equal(ours, theirs)
-}
-
-func (m *memoryMerge) mergeFile(source string, info fs.FileInfo) error {
-	name := strings.TrimPrefix(source, m.source+"/")
-	switch {
-	case info.IsDir() && !m.how.keep:
-		m.EmptiedDirs = append(m.EmptiedDirs, source)
-	case info.IsDir(), name == memoryIndex:
-	default:
-		free, ext := name, path.Ext(name)
-		for n := 1; m.taken(m.target + "/" + free); n++ {
-			if m.same(name, free) {
-				_, err := m.carry(source, "", m.how)
-				return err
-			}
-			free = fmt.Sprintf("%s.moved-%d%s", strings.TrimSuffix(name, ext), n, ext)
-		}
-		if free != name {
-			m.renamed = append(m.renamed, [2]string{name, free})
-			m.note("both projects have a different memory/%s; the moved one is now %s", name, free)
-		}
-		_, err := m.carry(source, m.target+"/"+free, m.how)
+// transfer is transferFile for a source that may be in another data dir.
+func (m *memoryMerge) transfer(source, destination string) error {
+	if m.sourceHome == m.home() || destination == "" {
+		_, err := m.transferFile(source, destination, m.options)
 		return err
 	}
-	return nil
+	path := m.sourceHome.Path(source)
+	_, err := m.addStep("", destination, m.engine.filePart(path, 0, disk.StampOf(path).Size, nil))
+	return err
+}
+
+// mergeFile plans one entry of the source folder, other than the index. If the target has a different file
+// of that name, this one becomes NAME.moved-N.EXT.
+func (m *memoryMerge) mergeFile(source string, info fs.FileInfo) error {
+	if info.IsDir() {
+		if !m.options.keepSource {
+			m.EmptiedDirs = append(m.EmptiedDirs, source)
+		}
+		return nil
+	}
+	name := strings.TrimPrefix(source, m.source+"/")
+	if name == memoryIndex {
+		return nil
+	}
+	newName := name
+	extension := path.Ext(name)
+	for n := 1; m.isTaken(m.target + "/" + newName); n++ {
+		if m.sameContent(name, newName) {
+			return m.transfer(source, "")
+		}
+		newName = fmt.Sprintf("%s.moved-%d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+	if newName != name {
+		m.renamed = append(m.renamed, renamedFile{oldName: name, newName: newName})
+		m.addNote("both projects have a different memory/%s; the moved one is now %s", name, newName)
+	}
+	return m.transfer(source, m.target+"/"+newName)
 }
 
 // mergeIndex makes the target's index name both sets of files.
 func (m *memoryMerge) mergeIndex() error {
-	source, target := m.source+"/"+memoryIndex, m.target+"/"+memoryIndex
-	ours, err := disk.ReadSmall(m.origin.Path(source), largestMemory)
-	hasIndex := !disk.IsMissing(err)
-	if err != nil && hasIndex {
+	source := m.source + "/" + memoryIndex
+	target := m.target + "/" + memoryIndex
+	sourceIndex, err := disk.ReadSmall(m.sourceHome.Path(source), maxMemorySize)
+	sourceHasIndex := !disk.IsMissing(err)
+	if err != nil && sourceHasIndex {
 		return err
 	}
+	noneRenamed := m.renamed == nil
 	switch {
-	case m.renamed == nil && !hasIndex:
+	case noneRenamed && !sourceHasIndex:
 		return nil
-	case m.renamed == nil && !m.taken(target):
-		_, err := m.carry(source, target, m.how)
-		return err
-	case hasIndex:
-		if _, err := m.carry(source, "", m.how); err != nil || m.renamed == nil && m.same(memoryIndex, memoryIndex) {
+	case noneRenamed && !m.isTaken(target):
+		return m.transfer(source, target)
+	case sourceHasIndex:
+		if err := m.transfer(source, ""); err != nil {
 			return err
 		}
+		if noneRenamed && m.sameContent(memoryIndex, memoryIndex) {
+			return nil
+		}
 	}
-	theirs, err := disk.ReadSmall(m.home().Path(target), largestMemory)
+
+	targetIndex, err := disk.ReadSmall(m.home().Path(target), maxMemorySize)
 	if err != nil && !disk.IsMissing(err) {
 		return err
 	}
-	heading := "\n## Moved from " + text.OneLine(m.from, 300) + "\n\n"
-	if m.renamed == nil && len(m.steps) == m.stepsBefore && bytes.Contains(theirs, []byte(heading)) {
+	heading := "\n## Moved from " + text.OneLine(m.fromDir, maxHeadingLength) + "\n\n"
+	if noneRenamed && len(m.steps) == m.stepsBefore && bytes.Contains(targetIndex, []byte(heading)) {
 		return nil // It was imported before, and has no new file.
 	}
-	index, kept := strings.TrimRight(string(ours), "\r\n")+"\n", ""
-	for _, names := range m.renamed {
-		link := func(name string) string { return "- [" + name + "](" + name + ")\n" }
-		index = strings.NewReplacer("("+names[0]+")", "("+names[1]+")", "(./"+names[0]+")", "("+names[1]+")").Replace(index)
-		if !strings.Contains(index, names[1]) {
-			index += link(names[1])
+	s, err := m.putFile(target, string(targetIndex))
+	if err != nil {
+		return err
+	}
+	s.appendLines(m.indexAddition(string(sourceIndex), string(targetIndex), heading))
+	return nil
+}
+
+// indexAddition returns the text to append to the target's index: the heading, and the source's index with its links
+// pointed at the new names. Where two files had one name, each gets a link if it has none.
+func (m *memoryMerge) indexAddition(sourceIndex, targetIndex, heading string) string {
+	link := func(name string) string { return "- [" + name + "](" + name + ")\n" }
+	sourceIndex = strings.TrimRight(sourceIndex, "\r\n") + "\n"
+	targetLinks := ""
+	for _, file := range m.renamed {
+		newLink := "(" + file.newName + ")"
+		sourceIndex = strings.NewReplacer("("+file.oldName+")", newLink, "(./"+file.oldName+")", newLink).Replace(sourceIndex)
+		if !strings.Contains(sourceIndex, file.newName) {
+			sourceIndex += link(file.newName)
 		}
-		if !bytes.Contains(theirs, []byte(names[0])) {
-			kept += link(names[0])
+		if !strings.Contains(targetIndex, file.oldName) {
+			targetLinks += link(file.oldName)
 		}
 	}
-	s, err := m.put(target, string(theirs))
-	if err == nil {
-		s.content = append(s.content, linesPart(kept+heading+strings.TrimLeft(index, "\n")))
-	}
-	return err
+	return targetLinks + heading + strings.TrimLeft(sourceIndex, "\n")
 }

@@ -1,66 +1,136 @@
 package mover
 
 import (
+	"errors"
+	"io"
 	"strings"
 
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
-// version is one state of a file of records, on its way to where a plan puts it.
-type version struct {
-	path string
-	size int64
-	// splice, if set, fits the lines to that place.
+// excerpt is a range of whole lines in a file of records.
+type excerpt struct {
+	path     string
+	from, to int64
+	// splice, if set, fits the lines to the place where the plan puts them.
 	splice *claude.Splice
 }
 
-func (e *Engine) keysOf(path string) (claude.Keys, error) {
-	f, err := e.FS.Open(path)
+// excerpts describes a file of records as a sequence of ranges of other files.
+type excerpts []excerpt
+
+// wholeFile describes the first size bytes of the file at path.
+func wholeFile(path string, size int64, splice *claude.Splice) excerpts {
+	return excerpts{{path: path, to: size, splice: splice}}
+}
+
+// length is the room that an excerpt takes in an excerptReader: its own bytes, and one line feed after them.
+// That line feed keeps a torn last line apart from the next excerpt.
+func (x excerpt) length() int64 { return x.to - x.from + 1 }
+
+// slice returns the excerpts that an excerptReader has between two offsets, without the line feeds that it adds.
+func (list excerpts) slice(from, to int64) (sliced excerpts) {
+	var start int64
+	for _, x := range list {
+		cut := x
+		cut.from = x.from + max(from-start, 0)
+		cut.to = min(x.from+to-start, x.to)
+		if cut.from < cut.to {
+			sliced = append(sliced, cut)
+		}
+		start += x.length()
+	}
+	return sliced
+}
+
+// partsOf writes the excerpts, each starting on a line of its own.
+func (e *Engine) partsOf(list excerpts) (parts []part) {
+	for _, x := range list {
+		parts = append(parts, startLinePart(), e.filePart(x.path, x.from, x.to, x.splice))
+	}
+	return parts
+}
+
+// merge joins two copies of a file of records with claude.Merge, as the archive does.
+// It returns the merged file, and how the copies differ.
+func (e *Engine) merge(older, newer excerpts, preference claude.Preference) (excerpts, claude.Merged, error) {
+	olderOutline, err := e.outlineOf(older)
 	if err != nil {
-		return claude.Keys{}, err
+		return nil, claude.Merged{}, err
 	}
-	defer f.Close()
-	return claude.KeysOf(f)
+	newerOutline, err := e.outlineOf(newer)
+	if err != nil {
+		return nil, claude.Merged{}, err
+	}
+	comparison := claude.Merge(olderOutline, newerOutline, preference)
+	var merged excerpts
+	for _, stretch := range comparison.Stretches {
+		source := older
+		if stretch.FromNewer {
+			source = newer
+		}
+		merged = append(merged, source.slice(stretch.From, stretch.To)...)
+	}
+	return merged, comparison, nil
 }
 
-// lackingPart writes the lines of a version that none of the known files has.
-func (e *Engine) lackingPart(v version, known []claude.Keys) part {
-	return part{size: v.size, write: func(o *output) error {
-		f, err := e.FS.Open(v.path)
-		if err != nil {
-			return err
+// outlineOf reads the excerpts without their splices, since an outline ignores all that a splice changes.
+func (e *Engine) outlineOf(list excerpts) (claude.Outline, error) {
+	reader := &excerptReader{list: list, files: map[string]sessions.File{}}
+	defer reader.Close()
+	for _, x := range list {
+		if reader.files[x.path] != nil {
+			continue
 		}
-		defer f.Close()
-		return sessions.Lines(f, 0, v.size, func(line sessions.Line) error {
-			text := line.Text
-			if v.splice != nil {
-				var spliced strings.Builder
-				_ = (&claude.Splicer{Splice: *v.splice}).Write(&spliced, text) // A builder takes anything.
-				text = spliced.String()
-			}
-			for _, keys := range known {
-				if !keys.Lacks(text) {
-					return nil
-				}
-			}
-			return linesPart(text).write(o)
-		})
-	}}
+		f, err := e.FS.Open(x.path)
+		if err != nil {
+			return claude.Outline{}, err
+		}
+		reader.files[x.path] = f
+	}
+	return claude.OutlineOf(reader)
 }
 
-// mergedParts writes the first version whole, and after it the lines that each further one adds.
-func (e *Engine) mergedParts(versions []version) ([]part, error) {
-	first := versions[0]
-	parts := []part{e.filePart(first.path, 0, first.size, first.splice)}
-	var known []claude.Keys
-	for i, v := range versions[1:] {
-		keys, err := e.keysOf(versions[i].path)
-		if err != nil {
-			return nil, err
-		}
-		known = append(known, keys)
-		parts = append(parts, e.lackingPart(v, known))
+// excerptReader reads excerpts as one file, with a line feed after each.
+type excerptReader struct {
+	list  excerpts
+	files map[string]sessions.File
+}
+
+func (r *excerptReader) Size() (size int64) {
+	for _, x := range r.list {
+		size += x.length()
 	}
-	return parts, nil
+	return size
+}
+
+func (r *excerptReader) ReadAt(p []byte, offset int64) (int, error) {
+	var readers []io.Reader
+	for _, x := range r.list {
+		if offset >= x.length() {
+			offset -= x.length()
+			continue
+		}
+		rest := io.NewSectionReader(r.files[x.path], x.from+offset, x.to-x.from-offset)
+		readers = append(readers, rest, strings.NewReader("\n"))
+		offset = 0
+	}
+	n, err := io.ReadFull(io.MultiReader(readers...), p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return n, io.EOF
+	}
+	return n, err
+}
+
+func (r *excerptReader) Close() error {
+	for _, f := range r.files {
+		_ = f.Close() // The files were only read.
+	}
+	return nil
+}
+
+// noteJunk tells the user that a merge left out lines that hold no whole record.
+func (p *Plan) noteJunk(name string) {
+	p.addNote("damaged lines of %s are left out; the backups still have them", name)
 }

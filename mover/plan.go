@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -28,47 +27,63 @@ type Plan struct {
 
 	ctx    context.Context
 	engine *Engine
-	// owner is the session that the steps being added belong to.
-	owner   string
-	steps   []*step
-	history historyRewrite
-	// dirs must exist afterwards, even if no file goes into them.
-	dirs []string
-	// retired and published index the steps by their paths.
-	retired, published map[string]*step
-	// memories holds the memory folders that are taken care of.
-	memories map[string]bool
-	// archived lists the archive, once a step has needed that.
-	archived *archive.Listing
-	// beforePurge is set for the first step of a purge, which an unfinished purge does not hold up.
+	// currentSession is the id of the session that new steps belong to. It is empty for files of no single session.
+	currentSession string
+	steps          []*step
+	// bySource and byDestination index the steps.
+	bySource, byDestination map[string]*step
+	history                 historyRewrite
+	// requiredDirs must exist afterwards, even if no file goes into them.
+	requiredDirs []string
+	// mergedMemories has the memory folders whose merge is planned already.
+	mergedMemories map[string]bool
+	// beforePurge is set for the delete that starts a purge. An unfinished purge does not block it.
 	beforePurge bool
-	// jobsAndTeams is read when it is first needed.
-	jobsAndTeams *claude.Extras
+	// archiveListing and jobsAndTeams are read when they are first needed.
+	archiveListing *archive.Listing
+	jobsAndTeams   *claude.Extras
 }
 
 // step is a file of the manifest, with what is needed to write it.
 type step struct {
 	*backup.File
-	// seen is the source when it was planned. If it differs when it is retired, someone else wrote to it.
-	seen disk.Stamp
+	// plannedStamp is the source's stamp when it was planned. If it differs once it is retired, someone else wrote to it.
+	plannedStamp disk.Stamp
 	// content makes up the destination.
 	content []part
-	// late writes a shared file's new version from its current one, under the client's lock.
-	late func(w *output, current sessions.File) error
+	// rewriteShared replaces content for a shared file. It writes the new version from the current one, under the client's lock.
+	rewriteShared func(w *lineWriter, current sessions.File) error
 }
+
+// appendLines adds whole lines to the end of the step's content.
+func (s *step) appendLines(lines string) { s.content = append(s.content, linesPart(lines)) }
 
 func newPlan(ctx context.Context, e *Engine) *Plan {
 	return &Plan{
-		Manifest: backup.Manifest{Version: backup.Version, State: backup.Planned, CreatedAt: time.Now(), Files: []*backup.File{}},
-		ctx:      ctx, engine: e, retired: map[string]*step{}, published: map[string]*step{}, memories: map[string]bool{},
+		Manifest:       backup.Manifest{Version: backup.Version, State: backup.Planned, CreatedAt: time.Now(), Files: []*backup.File{}},
+		ctx:            ctx,
+		engine:         e,
+		bySource:       map[string]*step{},
+		byDestination:  map[string]*step{},
+		mergedMemories: map[string]bool{},
 	}
 }
+
+// exists reports whether a name of the manifest is on the disk now.
+func (p *Plan) exists(name string) bool { return disk.Exists(p.engine.path(name)) }
+
+// writes reports whether a step has name as its destination.
+func (p *Plan) writes(name string) bool { return p.byDestination[name] != nil }
+
+// isTaken reports whether a name is on the disk now, or will be written by the plan.
+func (p *Plan) isTaken(name string) bool { return p.exists(name) || p.writes(name) }
 
 // Empty reports whether there is nothing to do.
 func (p *Plan) Empty() bool { return len(p.steps) == 0 && len(p.Appends) == 0 && p.Undoes == "" }
 
 func (p *Plan) home() claude.Home { return p.engine.Home }
 
+// extras returns the client's background jobs and teams.
 func (p *Plan) extras() claude.Extras {
 	if p.jobsAndTeams == nil {
 		extras := p.home().ReadExtras()
@@ -77,176 +92,126 @@ func (p *Plan) extras() claude.Extras {
 	return *p.jobsAndTeams
 }
 
-// path locates a name of the manifest.
-func (e *Engine) path(name string) string {
-	if name == backup.StateFile {
-		return e.Home.StateFile()
-	}
-	if backup.IsTemp(name) && e.TempDir != "" {
-		return filepath.Join(e.TempDir, filepath.FromSlash(strings.TrimPrefix(name, backup.TempDir)))
-	}
-	return e.Home.Path(name)
-}
-
-// add plans to retire source and to publish destination. Either can be empty.
-// The destination is private and new unless the caller changes the step's After.
-func (p *Plan) add(source, destination string, content ...part) (*step, error) {
-	s := &step{File: &backup.File{Session: p.owner, Source: source, Destination: destination}, content: content}
+// addStep plans retiring source and publishing content at destination. Either name can be empty.
+// The destination gets a private mode and the time of the plan, unless the caller changes the step's After.
+func (p *Plan) addStep(source, destination string, content ...part) (*step, error) {
+	s := &step{File: &backup.File{Session: p.currentSession, Source: source, Destination: destination}, content: content}
 	if source != "" {
-		if p.retired[source] != nil {
+		if p.bySource[source] != nil {
 			return nil, fmt.Errorf("%s is named twice", source)
 		}
 		var err error
-		if s.Before, s.seen, err = p.engine.inspect(source); err != nil {
+		s.Before, s.plannedStamp, err = p.engine.inspect(source)
+		if err != nil {
 			return nil, err
 		}
-		p.retired[source] = s
+		p.bySource[source] = s
 	}
 	if destination != "" {
-		if p.published[destination] != nil || !s.InPlace() && disk.Exists(p.engine.path(destination)) {
+		if p.writes(destination) || (!s.InPlace() && p.exists(destination)) {
 			return nil, irreversible("%s is already there", p.engine.path(destination))
 		}
-		s.After, p.published[destination] = &backup.Content{ModTime: p.CreatedAt, Mode: disk.FileMode}, s
+		s.After = &backup.Content{ModTime: p.CreatedAt, Mode: disk.FileMode}
+		p.byDestination[destination] = s
 	}
-	p.steps, p.Files = append(p.steps, s), append(p.Files, s.File)
+	p.steps = append(p.steps, s)
+	p.Files = append(p.Files, s.File)
 	return s, nil
 }
 
-// inspect describes a file, all but its hash. A symlink is followed only where it stands for a
-// file that ccs edits; inside a folder that is carried, it stays a symlink.
+// inspect describes a file, except for its hash. A symlink is followed only if it stands for a file that
+// ccs edits, which is one at the top of the data dir or one of records. Any other is described as a symlink.
 func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
-	info, err := os.Lstat(e.path(name))
+	path := e.path(name)
+	info, err := os.Lstat(path)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if strings.Contains(name, "/") && !claude.HoldsRecords(name) {
-			link, err := os.Readlink(e.path(name))
+		isEdited := !strings.Contains(name, "/") || claude.HoldsRecords(name)
+		if !isEdited {
+			link, err := os.Readlink(path)
 			return &backup.Content{Link: link, ModTime: info.ModTime()}, disk.Stamp{}, err
 		}
-		info, err = os.Stat(e.path(name))
+		info, err = os.Stat(path)
 	}
 	if err != nil {
 		return nil, disk.Stamp{}, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, disk.Stamp{}, &fs.PathError{Op: "read", Path: e.path(name), Err: disk.ErrNotRegular}
+		return nil, disk.Stamp{}, &fs.PathError{Op: "read", Path: path, Err: disk.ErrNotRegular}
 	}
-	stamp := disk.StampOf(e.path(name))
+	stamp := disk.StampOf(path)
 	return &backup.Content{Size: stamp.Size, ModTime: stamp.Modified(), Mode: info.Mode().Perm()}, stamp, nil
 }
 
-// transfer says how files get from one place to another.
-type transfer struct {
-	// keep leaves the source where it is.
-	keep bool
-	// splice applies to the files that hold records.
-	splice *claude.Splice
+// beginSession adds a session to the change, and makes it the owner of the steps that follow.
+// after is where it will be, or nil if it is deleted.
+func (p *Plan) beginSession(s *sessions.Session, after *backup.Location) {
+	p.currentSession = s.ID
+	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: locationOf(s), After: after, Root: s.Facts.Root})
 }
 
-// carry plans a file's move or copy, with its mtime. With no destination it is only retired.
-func (p *Plan) carry(source, destination string, how transfer) (*step, error) {
-	if how.keep && destination == "" {
-		return nil, nil
-	}
-	before, _, err := p.engine.inspect(source)
-	if err != nil {
-		return nil, err
-	}
-	if !claude.HoldsRecords(source) {
-		how.splice = nil
-	}
-	retire := source
-	if how.keep {
-		retire = ""
-	}
-	s, err := p.add(retire, destination)
-	if err != nil || destination == "" {
-		return s, err
-	}
-	if s.Before != nil {
-		before = s.Before
-	}
-	s.Splice, s.After.ModTime, s.After.Link = how.splice, before.ModTime, before.Link
-	s.content = []part{p.engine.filePart(p.engine.path(source), 0, before.Size, how.splice)}
-	if strings.HasPrefix(source, claude.CheckpointsDir+"/") {
-		s.After.Mode = before.Mode // A checkpoint's mode is that of the file it restores.
-	}
-	return s, nil
+func locationOf(s *sessions.Session) *backup.Location {
+	return &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title}
 }
 
-// carryTree carries everything at and below source. wanted, if set, picks the files.
-func (p *Plan) carryTree(source, destination string, how transfer, wanted func(name string) bool) error {
-	if destination != "" && source != destination {
-		tree := backup.Tree{Session: p.owner, Source: source, Destination: destination, Splice: how.splice}
-		if how.keep {
-			tree.Source = ""
-		}
-		p.Trees = append(p.Trees, tree)
+// transcriptIn names the transcript that a session has in a project folder.
+func transcriptIn(folder, id string) string { return claude.Place{Folder: folder, ID: id}.Transcript() }
+
+// putFile plans creating or replacing a small file.
+func (p *Plan) putFile(name, content string) (*step, error) {
+	source := name
+	if !p.exists(name) {
+		source = ""
 	}
-	return p.engine.walk(source, func(name string, info fs.FileInfo) (err error) {
-		target := ""
-		if destination != "" {
-			target = destination + strings.TrimPrefix(name, source)
-		}
-		switch {
-		case info.IsDir():
-			if target != "" && wanted == nil {
-				p.dirs = append(p.dirs, target)
-			}
-			if !how.keep && target != name {
-				p.EmptiedDirs = append(p.EmptiedDirs, name)
-			}
-		case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0: // A socket or pipe holds nothing.
-		case target == name && !claude.HoldsRecords(name):
-		case wanted == nil || wanted(name):
-			_, err = p.carry(name, target, how)
-		}
-		return err
-	})
+	return p.addStep(source, name, linesPart(content))
 }
 
-// finish adds what follows from the steps, once they are all there.
+func (p *Plan) addNote(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+// maxRestoredAge is the age up to which a restored file keeps its mtime, and with it its place in `claude -c`.
+// The client's cleanup takes nothing younger than a day.
+const maxRestoredAge = time.Hour
+
+// protectFromCleanup gives an old file a new mtime if the client's next cleanup would delete it for its age.
+func (p *Plan) protectFromCleanup(s *step) {
+	if claude.SweptByOwnAge(s.Destination) && p.CreatedAt.Sub(s.After.ModTime) > maxRestoredAge {
+		s.After.ModTime = p.CreatedAt
+	}
+}
+
+// usableMode is a recorded mode without its special bits, and readable and writable by the owner.
+func usableMode(mode fs.FileMode) fs.FileMode { return mode.Perm() | disk.FileMode }
+
+// finish adds what follows from the steps, once they are all there: the rewrite of history.jsonl, and the directories to create.
 func (p *Plan) finish() error {
 	if err := p.planHistory(); err != nil {
 		return err
 	}
-	needed := slices.Clone(p.dirs)
+	needed := slices.Clone(p.requiredDirs)
 	for _, s := range p.steps {
 		if s.Destination != "" && !s.InPlace() {
 			needed = append(needed, path.Dir(s.Destination))
 		}
 	}
-	slices.Sort(needed)
-	for _, dir := range slices.Compact(needed) {
-		for ; dir != "." && !p.engine.outOfReach(dir) && !disk.Exists(p.engine.path(dir)); dir = path.Dir(dir) {
+	for _, dir := range sortedUnique(needed) {
+		for dir != "." && !p.engine.isUnreachable(dir) && !p.exists(dir) {
 			p.CreatedDirs = append(p.CreatedDirs, dir)
+			dir = path.Dir(dir)
 		}
 	}
-	inTemp := func(f *backup.File) bool { return backup.IsTemp(f.Source) || backup.IsTemp(f.Destination) }
-	if slices.ContainsFunc(p.Files, inTemp) || slices.ContainsFunc(slices.Concat(p.CreatedDirs, p.EmptiedDirs), backup.IsTemp) {
+	p.CreatedDirs = sortedUnique(p.CreatedDirs)
+	p.EmptiedDirs = sortedUnique(p.EmptiedDirs)
+
+	dirs := slices.Concat(p.CreatedDirs, p.EmptiedDirs)
+	if slices.ContainsFunc(p.Files, (*backup.File).InTemp) || slices.ContainsFunc(dirs, backup.IsTemp) {
 		p.TempDir = p.engine.TempDir
-	}
-	for _, dirs := range []*[]string{&p.CreatedDirs, &p.EmptiedDirs} {
-		slices.Sort(*dirs)
-		*dirs = slices.Compact(*dirs)
 	}
 	return nil
 }
 
-// begin starts the steps for a session that will be at after, or nowhere.
-func (p *Plan) begin(s *sessions.Session, after *backup.Location) {
-	p.owner = s.ID
-	before := &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title}
-	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: before, After: after, Root: s.Facts.Root})
-}
-
-// put plans a small file's creation or replacement.
-func (p *Plan) put(name, content string) (*step, error) {
-	source := name
-	if !disk.Exists(p.engine.path(name)) {
-		source = ""
-	}
-	return p.add(source, name, linesPart(content))
-}
-
-func (p *Plan) note(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+// sortedUnique sorts names in place and removes the duplicates.
+func sortedUnique(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -14,64 +15,76 @@ import (
 	"ccs/sessions/claude"
 )
 
-// holdsOnly reports whether a backup has nothing to keep once some sessions are gone.
-func holdsOnly(m *backup.Manifest, gone map[string]bool) bool {
-	return len(m.Sessions) > 0 &&
-		!slices.ContainsFunc(m.Sessions, func(s backup.Session) bool { return !gone[s.ID] }) &&
-		!slices.ContainsFunc(m.Files, func(f *backup.File) bool { return !f.Shared && !gone[f.Session] })
+// holdsOnly reports whether a backup has nothing but the purged sessions and shared files.
+func holdsOnly(m *backup.Manifest, purged map[string]bool) bool {
+	hasOtherSession := slices.ContainsFunc(m.Sessions, func(s backup.Session) bool { return !purged[s.ID] })
+	hasOtherFile := slices.ContainsFunc(m.Files, func(f *backup.File) bool { return !f.Shared && !purged[f.Session] })
+	return len(m.Sessions) > 0 && !hasOtherSession && !hasOtherFile
 }
 
 // eraseFrom takes sessions out of one backup. It saves the manifest last, so a second try finds what is left to do.
-func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, gone map[string]bool) error {
-	store, before := e.Backups(), len(m.Sessions)
-	m.Sessions = slices.DeleteFunc(m.Sessions, func(s backup.Session) bool { return gone[s.ID] })
+func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, purged map[string]bool) error {
+	store := e.Backups()
+	manifestChanged := slices.ContainsFunc(m.Sessions, func(s backup.Session) bool { return purged[s.ID] })
 	var changed dirSet
-	altered := len(m.Sessions) < before
 	for _, f := range m.Files {
-		// A plan or a paste passes to a session that has it too.
-		if heirs := slices.DeleteFunc(f.Owners(), func(id string) bool { return gone[id] }); len(heirs) > 0 {
-			f.Session, f.AlsoOf = heirs[0], heirs[1:]
+		// A plan or a paste passes to the other sessions that have it too.
+		owners := slices.DeleteFunc(f.Owners(), func(id string) bool { return purged[id] })
+		if len(owners) > 0 {
+			f.Session = owners[0]
+			f.AlsoOf = owners[1:]
 		}
-		var err error
 		original := store.Original(m.ID, f.Source)
+		isHistoryCopy := f.Source == claude.HistoryFile && !f.EditsOnly && f.Before != nil
 		switch {
-		case f.Source == claude.HistoryFile && !f.EditsOnly && f.Before != nil:
-			recorded := f.Before.SHA256
-			err = e.eraseFromHistoryCopy(ctx, original, f, gone)
-			altered = altered || f.Before.SHA256 != recorded || f.EditsOnly
+		case isHistoryCopy:
+			oldHash := f.Before.SHA256
+			if err := e.eraseFromHistoryCopy(ctx, original, f, purged); err != nil {
+				return err
+			}
+			manifestChanged = manifestChanged || f.Before.SHA256 != oldHash || f.EditsOnly
 			changed.add(original)
-		case gone[f.Session] && f.Source != "":
-			err = disk.Discard(e.FS, original)
+		case purged[f.Session] && f.Source != "":
+			if err := disk.Discard(e.FS, original); err != nil {
+				return err
+			}
 			changed.add(original)
-		}
-		if err != nil {
-			return err
 		}
 	}
-	if err := errors.Join(changed.sync(e), e.eraseEdits(m.ID, gone)); err != nil {
+	syncErr := changed.sync(e)
+	editsErr := e.eraseEdits(m.ID, purged)
+	if err := errors.Join(syncErr, editsErr); err != nil {
 		return err
 	}
 	editsBytes := disk.StampOf(store.EditsFile(m.ID)).Size
-	if !altered && editsBytes == m.EditsBytes {
+	if !manifestChanged && editsBytes == m.EditsBytes {
 		return nil
 	}
-	m.Version, m.EditsBytes = backup.Version, editsBytes
-	m.Files = slices.DeleteFunc(m.Files, func(f *backup.File) bool { return gone[f.Session] })
-	m.Trees = slices.DeleteFunc(m.Trees, func(t backup.Tree) bool { return gone[t.Session] })
-	m.Appends = slices.DeleteFunc(m.Appends, func(a backup.Append) bool { return gone[a.Session] })
-	for _, dirs := range []*[]string{&m.EmptiedDirs, &m.CreatedDirs} {
-		*dirs = slices.DeleteFunc(*dirs, func(dir string) bool {
-			return slices.ContainsFunc(anypath.Parts(dir), func(part string) bool { return gone[part] })
-		})
-	}
+	m.Version = backup.Version
+	m.EditsBytes = editsBytes
+	removeFromManifest(m, purged)
 	return store.Save(m)
 }
 
+// removeFromManifest takes out every entry that belongs to one of the purged sessions.
+func removeFromManifest(m *backup.Manifest, purged map[string]bool) {
+	isPurgedDir := func(dir string) bool {
+		return slices.ContainsFunc(anypath.Parts(dir), func(part string) bool { return purged[part] })
+	}
+	m.Sessions = slices.DeleteFunc(m.Sessions, func(s backup.Session) bool { return purged[s.ID] })
+	m.Files = slices.DeleteFunc(m.Files, func(f *backup.File) bool { return purged[f.Session] })
+	m.Trees = slices.DeleteFunc(m.Trees, func(t backup.Tree) bool { return purged[t.Session] })
+	m.Appends = slices.DeleteFunc(m.Appends, func(a backup.Append) bool { return purged[a.Session] })
+	m.EmptiedDirs = slices.DeleteFunc(m.EmptiedDirs, isPurgedDir)
+	m.CreatedDirs = slices.DeleteFunc(m.CreatedDirs, isPurgedDir)
+}
+
 // eraseEdits takes the sessions' lines out of a backup's history edits. Edits that are damaged stay, and Remaining names them.
-func (e *Engine) eraseEdits(id string, gone map[string]bool) error {
-	store, found := e.Backups(), false
+func (e *Engine) eraseEdits(id string, purged map[string]bool) error {
+	store := e.Backups()
+	found := false
 	err := store.EachEdit(id, func(edit backup.HistoryEdit) error {
-		found = found || gone[edit.SessionID()]
+		found = found || purged[edit.SessionID()]
 		return nil
 	})
 	if errors.Is(err, backup.ErrDamagedEdits) {
@@ -80,7 +93,7 @@ func (e *Engine) eraseEdits(id string, gone map[string]bool) error {
 	if err == nil && found {
 		err = store.WriteEdits(id, func(record func(backup.HistoryEdit) error) error {
 			return store.EachEdit(id, func(edit backup.HistoryEdit) error {
-				if gone[edit.SessionID()] {
+				if purged[edit.SessionID()] {
 					return nil
 				}
 				return record(edit)
@@ -95,38 +108,51 @@ func (e *Engine) eraseEdits(id string, gone map[string]bool) error {
 
 // eraseFromHistoryCopy rewrites the copy of history.jsonl that a backup of format 1 has, and updates its description.
 // Where there is no room for that, the copy goes as a whole: an undo needs only the edits.
-func (e *Engine) eraseFromHistoryCopy(ctx context.Context, name string, file *backup.File, gone map[string]bool) error {
-	staged := filepath.Join(filepath.Dir(name), ".history.new")
+func (e *Engine) eraseFromHistoryCopy(ctx context.Context, path string, file *backup.File, purged map[string]bool) error {
+	staged := filepath.Join(filepath.Dir(path), ".history.new")
 	if err := disk.Discard(e.FS, staged); err != nil {
 		return err
 	}
-	differs, err := e.stageHistoryCopy(ctx, name, staged, file.Before, gone)
-	switch {
-	case disk.IsMissing(err), errors.Is(err, syscall.ENOSPC):
+	differs, err := e.stageHistoryCopy(ctx, path, staged, file.Before, purged)
+	if disk.IsMissing(err) || errors.Is(err, syscall.ENOSPC) {
+		slog.Debug("dropping a backup's copy of the prompt history", "error", err)
 		file.EditsOnly = true
-		return errors.Join(disk.Discard(e.FS, staged), disk.Discard(e.FS, name))
-	case err != nil || !differs:
+		stagedErr := disk.Discard(e.FS, staged)
+		copyErr := disk.Discard(e.FS, path)
+		return errors.Join(stagedErr, copyErr)
+	}
+	if err != nil || !differs {
 		return err
 	}
-	return e.FS.Rename(staged, name)
+	return e.FS.Rename(staged, path)
 }
 
-func (e *Engine) stageHistoryCopy(ctx context.Context, name, staged string, content *backup.Content, gone map[string]bool) (bool, error) {
-	f, err := e.FS.Open(name)
+// stageHistoryCopy describes in content the file at path without the purged sessions' lines.
+// If that differs from the file, it writes it to staged and returns true.
+func (e *Engine) stageHistoryCopy(ctx context.Context, path, staged string, content *backup.Content, purged map[string]bool) (bool, error) {
+	f, err := e.FS.Open(path)
 	if err != nil {
 		return false, err
 	}
 	defer f.Close()
-	rewrite := historyRewrite{rules: []historyRule{dropping(gone)}}
-	write := func(o *output) error { return rewrite.write(o, f, func(backup.HistoryEdit) error { return nil }) }
+	rewrite := historyRewrite{rules: []historyRule{dropSessions(purged)}}
+	write := func(w *lineWriter) error {
+		return rewrite.write(w, f, func(backup.HistoryEdit) error { return nil })
+	}
 	digest := backup.NewDigest()
-	trial := &output{Writer: bufio.NewWriter(digest), ctx: ctx}
-	if err := errors.Join(write(trial), trial.Flush()); err != nil {
+	trial := &lineWriter{Writer: bufio.NewWriter(digest), ctx: ctx}
+	if err := write(trial); err != nil {
 		return false, err
 	}
-	content.SHA256, content.Size, content.Lines = digest.Sum(), digest.Size, digest.Lines
+	if err := trial.Flush(); err != nil {
+		return false, err
+	}
+	content.SHA256 = digest.Sum()
+	content.Size = digest.Size
+	content.Lines = digest.Lines
 	if digest.Size == f.Size() {
 		return false, nil
 	}
-	return true, (&transaction{Engine: e}).writeVerified(ctx, staged, content, write)
+	t := &transaction{Engine: e}
+	return true, t.writeVerified(ctx, staged, content, write)
 }

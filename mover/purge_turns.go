@@ -13,23 +13,24 @@ import (
 	"ccs/sessions/claude"
 )
 
-// recordTurns notes in each session's tombstone which turns are purged, while the backups still have them.
-// By those a sync tells the purged text from another machine's newer work.
-func (e *Engine) recordTurns(gone map[string]bool) error {
-	if len(gone) == 0 {
+// recordPurgedTurns notes in each session's tombstone which turns are purged, while the backups still have them.
+// A sync uses them to tell the purged text from another machine's newer work.
+func (e *Engine) recordPurgedTurns(purged map[string]bool) error {
+	if len(purged) == 0 {
 		return nil
 	}
 	log, err := e.Backups().Log()
 	if err != nil {
 		return err
 	}
-	for id := range gone {
+	for id := range purged {
 		tombstone := notes.LoadTombstone(e.Home, id)
 		if tombstone.Version == 0 || tombstone.Purged {
 			continue
 		}
-		tombstone.Purged, tombstone.Turns = true, notes.TurnsOf(e.TurnsInBackups(log, id).Hashes)
-		// With no room for the turns, a sync keeps and names whatever it has not seen before.
+		tombstone.Purged = true
+		tombstone.Turns = notes.TurnsOf(e.TurnsInBackups(log, id).Hashes)
+		// A full disk must not stop a purge. Without the turns, a sync keeps and reports whatever it has not seen before.
 		if err := notes.SaveTombstone(e.FS, e.Home, id, tombstone); err != nil && !errors.Is(err, syscall.ENOSPC) {
 			return err
 		}
@@ -53,23 +54,33 @@ func (s *TurnSet) add(turn claude.Turn) {
 	}
 }
 
-// TurnsInBackups reads a session's transcripts and packs. What cannot be read counts as not purged, and so stays on a remote.
+// TurnsInBackups collects a session's turns from the transcripts and archive packs in the backups.
+// It skips what cannot be read. Such turns count as not purged, and so stay on a remote.
 func (e *Engine) TurnsInBackups(log backup.Log, id string) TurnSet {
 	turns := TurnSet{Hashes: map[uint64]bool{}}
 	for _, change := range log.Changes {
 		for _, f := range change.Files {
-			original, name := e.Backups().Original(change.ID, f.Source), path.Base(f.Source)
-			switch {
-			case f.Session != id:
+			if f.Session != id {
+				continue
+			}
+			original := e.Backups().Original(change.ID, f.Source)
+			switch name := path.Base(f.Source); {
 			case archive.IsLinesPack(name):
 				e.Archive().TurnsInPack(original, turns.add)
 			case name == id+claude.TranscriptExt:
-				if transcript, err := disk.Open(original); err == nil {
-					_ = claude.Turns(transcript, turns.add)
-					_ = transcript.Close()
-				}
+				turns.addTranscript(original)
 			}
 		}
 	}
 	return turns
+}
+
+// addTranscript adds as many turns of the transcript at path as can be read.
+func (s *TurnSet) addTranscript(path string) {
+	transcript, err := disk.Open(path)
+	if err != nil {
+		return
+	}
+	defer transcript.Close()
+	_ = claude.Turns(transcript, s.add)
 }

@@ -21,22 +21,32 @@ func (p *Plan) Rename(s *sessions.Session, typed string) error {
 		return errors.New("the title is empty")
 	}
 	p.Action = backup.Rename
-	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: title})
+	location := &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: title}
+	p.beginSession(s, location)
 	if s.Origin == sessions.PromptsOnly {
 		return errors.New("only the session's prompts are left, so there is nothing to put a title on")
 	}
-	if err := p.follow(s.ID, *p.Sessions[0].After, nil); err != nil || !s.IsLive() {
+	if err := p.updateMetadata(s.ID, *location, nil); err != nil {
 		return err
+	}
+	if !s.IsLive() {
+		return nil
 	}
 	if s.Running != nil {
-		p.note("the running session's prompt box keeps its old name; the picker shows the new one")
+		p.addNote("the running session's prompt box keeps its old name; the picker shows the new one")
 	}
-	file, former := claude.PlaceOf(s).Sidecar()+"/"+claude.TitleFile, s.Facts.CustomTitle
+	titleFile := titleFileOf(claude.PlaceOf(s))
+	oldTitle := s.Facts.CustomTitle
 	if !s.Facts.Titled {
-		former = claude.ReadTitleFile(s.Source, file)
+		oldTitle = claude.ReadTitleFile(s.Source, titleFile)
 	}
-	if _, err := p.put(file, claude.TitleFileContent(title, p.CreatedAt)); err != nil {
+	if _, err := p.putFile(titleFile, claude.TitleFileContent(title, p.CreatedAt)); err != nil {
 		return err
 	}
-	return p.planAppend(s.Transcript(), claude.Titled(s.ID, title, title), claude.Titled(s.ID, former, s.Facts.AgentName))
+	lines := claude.Titled(s.ID, title, title)
+	revert := claude.Titled(s.ID, oldTitle, s.Facts.AgentName)
+	return p.planAppend(s.Transcript(), lines, revert)
 }
+
+// titleFileOf names the file in a session's sidecar that has its title.
+func titleFileOf(place claude.Place) string { return place.Sidecar() + "/" + claude.TitleFile }

@@ -8,20 +8,20 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Repair plans the least edit that lets a transcript be resumed. The damage must be that of the live file.
+// Repair plans the smallest edit that lets a transcript be resumed. damage must have been found in the live file.
 func (p *Plan) Repair(s *sessions.Session, damage claude.Damage) error {
 	p.Action = backup.Repair
-	p.begin(s, &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: s.Title})
-	step, err := p.carry(s.Transcript(), s.Transcript(), transfer{})
+	p.beginSession(s, locationOf(s))
+	step, err := p.transferFile(s.Transcript(), s.Transcript(), transferOptions{})
 	if err != nil {
 		return err
 	}
 	if step.Before.Size != damage.FileSize {
 		return fmt.Errorf("%s %w", s.Transcript(), ErrDisturbed)
 	}
-	mend := func(o *output) error {
-		return p.engine.withCurrent(s.Transcript(), func(f sessions.File) error {
-			return o.editLines(f, 0, damage.FileSize, damage.Mend)
+	mend := func(w *lineWriter) error {
+		return p.engine.withFile(s.Transcript(), func(f sessions.File) error {
+			return w.editLines(f, 0, damage.FileSize, damage.Mend)
 		})
 	}
 	step.content = []part{{size: damage.FileSize, write: mend}}

@@ -14,7 +14,7 @@ import (
 // Unarchive plans bringing back whatever of a session the client no longer has: all of it, files that were
 // swept, and lines that were lost, torn or slimmed. Lines that only the live files have stay.
 func (p *Plan) Unarchive(s *sessions.Session) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{deletedTasks: true})
+	saved, err := p.engine.savedFilesOf(s, savedOptions{deletedTasks: true})
 	if err == nil && saved.manifest == nil {
 		err = fmt.Errorf("%q was never saved", s.Title)
 	}
@@ -28,7 +28,7 @@ func (p *Plan) Unarchive(s *sessions.Session) error {
 // Complete is Unarchive for a session that is about to be resumed. A line that was made shorter stays so,
 // since that is how people get a session to fit in the model's context. The plan is empty if nothing is lacking.
 func (p *Plan) Complete(s *sessions.Session) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: claude.PreferNewer})
+	saved, err := p.engine.savedFilesOf(s, savedOptions{preference: claude.PreferNewer})
 	p.Action = backup.Restore
 	if err != nil || len(saved.files) == 0 {
 		return err
@@ -39,7 +39,7 @@ func (p *Plan) Complete(s *sessions.Session) error {
 // CatchUp plans bringing a live session up to its manifest, which has just come from another machine.
 // The outdated files, by their names in the manifest, are replaced even if they lack no record.
 func (p *Plan) CatchUp(s *sessions.Session, outdated map[string]bool) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{preference: claude.PreferNewer, outdated: outdated})
+	saved, err := p.engine.savedFilesOf(s, savedOptions{preference: claude.PreferNewer, outdated: outdated})
 	if err != nil || len(saved.files) == 0 {
 		return err
 	}
@@ -49,7 +49,7 @@ func (p *Plan) CatchUp(s *sessions.Session, outdated map[string]bool) error {
 
 // RestoreVersion is Unarchive with an earlier version in place of one file. The live files must have been saved.
 func (p *Plan) RestoreVersion(s *sessions.Session, name string) error {
-	saved, err := p.engine.savedFilesOf(s, savedChoice{})
+	saved, err := p.engine.savedFilesOf(s, savedOptions{})
 	if err != nil {
 		return err
 	}
@@ -70,42 +70,49 @@ func (p *Plan) RestoreVersion(s *sessions.Session, name string) error {
 	return p.markEdited(s, version.Path)
 }
 
+// restoreFiles adds a session to the change, and plans writing each of the saved files.
 func (p *Plan) restoreFiles(s *sessions.Session, saved savedFiles) error {
-	m := saved.manifest
-	after := &backup.Location{Folder: m.Folder, Dir: s.Dir, Title: s.Title}
+	after := &backup.Location{Folder: saved.manifest.Folder, Dir: s.Dir, Title: s.Title}
 	if p.Action == backup.Sync {
-		after.Title = m.Title
+		after.Title = saved.manifest.Title
 	}
-	p.begin(s, after)
+	p.beginSession(s, after)
 	if !s.IsLive() {
 		p.Sessions[len(p.Sessions)-1].Before = nil
 	}
 	if note := saved.lossNote(); note != "" {
-		p.note("%s", note)
+		p.addNote("%s", note)
 	}
 	for _, file := range saved.files {
-		if p.published[file.Path] != nil { // Forks share a plan.
-			continue
+		if p.writes(file.Path) {
+			continue // A session and its forks share their plan files.
 		}
-		source := ""
-		if file.Live.Kind != disk.Missing {
-			source = file.Path
-		}
-		step, err := p.add(source, file.Path, saved.partsOf(file, s.Facts)...)
-		if err != nil {
+		if err := p.restoreFile(file, saved.partsOf(file, s.Facts)); err != nil {
 			return err
 		}
-		if source != "" && step.Before.Link == "" && step.seen != file.Live {
-			return fmt.Errorf("%s %w", source, ErrDisturbed)
-		}
-		step.After.ModTime = file.Saved.ModTime
-		if file.Saved.HoldsRecords() && file.Live.ModTime > file.Saved.ModTime.UnixNano() {
-			step.After.ModTime = file.Live.Modified()
-		}
-		if !file.Saved.HoldsRecords() {
-			step.After.Mode = file.Saved.Mode&0o777 | disk.FileMode
-		}
-		p.freshen(step)
 	}
+	return nil
+}
+
+// restoreFile plans writing content in place of a live file, or where one is missing.
+func (p *Plan) restoreFile(file archive.Whole, content []part) error {
+	replaced := ""
+	if file.Live.Kind != disk.Missing {
+		replaced = file.Path
+	}
+	step, err := p.addStep(replaced, file.Path, content...)
+	if err != nil {
+		return err
+	}
+	if replaced != "" && step.Before.Link == "" && step.plannedStamp != file.Live {
+		return fmt.Errorf("%s %w", replaced, ErrDisturbed)
+	}
+	step.After.ModTime = file.Saved.ModTime
+	if !file.Saved.HoldsRecords() {
+		step.After.Mode = usableMode(file.Saved.Mode)
+	} else if file.Live.ModTime > file.Saved.ModTime.UnixNano() {
+		step.After.ModTime = file.Live.Modified()
+	}
+	p.protectFromCleanup(step)
 	return nil
 }

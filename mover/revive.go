@@ -6,57 +6,61 @@ import (
 	"slices"
 
 	"ccs/backup"
-	"ccs/internal/disk"
 	"ccs/sessions/claude"
 )
 
 // ErrNoTranscript reports a session of which the backups have only a title or prompts.
 var ErrNoTranscript = errors.New("no backup has its transcript")
 
-// Revive plans bringing back a session that the client's cleanup took, from the originals that earlier changes kept.
+// Revive plans bringing back a session that the client's cleanup took, from the originals in the backups of earlier changes.
 // It returns to where the latest change left it. What was said after that change is in no backup.
 func (p *Plan) Revive(log backup.Log, expired backup.Deleted) error {
-	at := expired.Latest()
-	place := claude.Place{Folder: at.Folder, ID: expired.ID}
-	p.Action, p.owner = backup.Restore, expired.ID
-	p.Sessions = append(p.Sessions, backup.Session{ID: expired.ID, After: &at, Root: expired.Root})
-	originals, names := p.originalsOf(log, place, at.Dir)
+	location := expired.Latest()
+	place := claude.Place{Folder: location.Folder, ID: expired.ID}
+	p.Action = backup.Restore
+	p.currentSession = expired.ID
+	p.Sessions = append(p.Sessions, backup.Session{ID: expired.ID, After: &location, Root: expired.Root})
+	originals, names := p.originalsOf(log, place, location.Dir)
 	if originals[place.Transcript()] == nil {
-		return fmt.Errorf("%q cannot be restored: %w", at.Title, ErrNoTranscript)
+		return fmt.Errorf("%q cannot be restored: %w", location.Title, ErrNoTranscript)
 	}
 	for _, name := range names {
-		if name != place.Transcript() && disk.Exists(p.home().Path(name)) {
+		isTranscript := name == place.Transcript()
+		if !isTranscript && p.exists(name) {
 			continue
 		}
-		s, err := p.reviveFile(name, originals[name])
+		step, merged, err := p.reviveFile(name, originals[name])
 		if err != nil {
 			return err
 		}
-		if name != place.Transcript() {
+		if !isTranscript {
 			continue
 		}
 		newest := originals[name][0]
-		if newest.from.Dir != at.Dir {
-			s.content = append(s.content, linesPart(claude.Relocated(place.ID, at.Dir, true)))
+		movedSince := newest.location.Dir != location.Dir
+		// A merged transcript can end with an older copy's lines, which may name an earlier directory.
+		if movedSince || (merged && location.Dir != "") {
+			step.appendLines(claude.Relocated(place.ID, location.Dir, movedSince))
 		}
-		if newest.from.Title != at.Title {
-			s.content = append(s.content, linesPart(claude.Titled(place.ID, at.Title, at.Title)))
+		if newest.location.Title != location.Title {
+			step.appendLines(claude.Titled(place.ID, location.Title, location.Title))
 		}
-		p.note("it is as it was on %s, when the backup was made", newest.change.CreatedAt.Local().Format("2 Jan 2006 at 15:04"))
+		p.addNote("it is as it was on %s, when the backup was made", newest.change.CreatedAt.Local().Format("2 Jan 2006 at 15:04"))
 	}
 	return nil
 }
 
 // original is a file of a session as one backup has it.
 type original struct {
-	version
-	change *backup.Change
-	file   *backup.File
-	// from is where the session was then.
-	from backup.Location
+	content excerpts
+	change  *backup.Change
+	file    *backup.File
+	// location is where the session was before the change.
+	location backup.Location
 }
 
-// originalsOf finds a session's files in the backups, newest first, by the names that they have at a place.
+// originalsOf finds a session's files in the backups, newest first, by the names that they will have at place.
+// dir is the directory that the session will be in. names has the keys of originals in the order they were found.
 func (p *Plan) originalsOf(log backup.Log, place claude.Place, dir string) (originals map[string][]original, names []string) {
 	originals = map[string][]original{}
 	for _, change := range log.Changes {
@@ -64,72 +68,89 @@ func (p *Plan) originalsOf(log backup.Log, place claude.Place, dir string) (orig
 		if i < 0 {
 			continue
 		}
-		from := *change.Sessions[i].Before
-		then := claude.Place{Folder: from.Folder, ID: place.ID}
+		session := change.Sessions[i]
+		oldPlace := claude.Place{Folder: session.Before.Folder, ID: place.ID}
 		for _, f := range change.Files {
-			if f.Session != place.ID || !then.Owns(f.Source) || f.Before.Link != "" {
+			if f.Session != place.ID || !oldPlace.Owns(f.Source) || f.Before.Link != "" {
 				continue
 			}
-			name := then.Carry(f.Source, place)
-			one := original{change: change, file: f, from: from}
-			one.path, one.size = p.engine.Backups().Original(change.ID, f.Source), f.Before.Size
-			if claude.HoldsRecords(name) && from.Dir != dir {
-				splice := claude.Splice{From: from.Dir, To: dir}
-				if f.Splice != nil && change.Sessions[i].Latest().Dir == dir {
-					splice = *f.Splice
-				}
-				splice.Owner, splice.Sidecar = place.ID, p.home().Path(place.Sidecar())
-				one.splice = &splice
+			name := oldPlace.Carry(f.Source, place)
+			var splice *claude.Splice
+			if claude.HoldsRecords(name) && session.Before.Dir != dir {
+				splice = p.reviveSplice(session, f, place, dir)
 			}
 			if originals[name] == nil {
 				names = append(names, name)
 			}
-			originals[name] = append(originals[name], one)
+			content := wholeFile(p.engine.Backups().Original(change.ID, f.Source), f.Before.Size, splice)
+			originals[name] = append(originals[name], original{content: content, change: change, file: f, location: *session.Before})
 		}
 	}
 	return originals, names
 }
 
-// reviveFile plans one file from its newest intact original. Records that only older ones have go first,
-// since the client may have written the path again short between two changes.
-func (p *Plan) reviveFile(name string, originals []original) (*step, error) {
-	var content []part
-	var newer []claude.Keys
-	var newest *backup.Content
-	var damage error
-	for _, one := range originals {
-		if err := p.checkOriginal(one.change, one.file); err != nil {
-			damage = err
-			p.note("%s, so it is left out", err)
+// reviveSplice fits an original's lines to dir. If the change itself moved the session there, it repeats that change's splice.
+func (p *Plan) reviveSplice(session backup.Session, f *backup.File, place claude.Place, dir string) *claude.Splice {
+	splice := claude.Splice{From: session.Before.Dir, To: dir}
+	if f.Splice != nil && session.Latest().Dir == dir {
+		splice = *f.Splice
+	}
+	splice.Owner = place.ID
+	splice.Sidecar = p.home().Path(place.Sidecar())
+	return &splice
+}
+
+// reviveFile plans one file from its newest intact original. A file of records also gets the records that only older
+// originals have, since the client may have started it anew between two changes. merged reports whether there were any.
+func (p *Plan) reviveFile(name string, originals []original) (s *step, merged bool, err error) {
+	intact, err := p.intactOriginals(name, originals)
+	if err != nil {
+		return nil, false, err
+	}
+	newest := intact[0]
+	content := newest.content
+	for _, older := range intact[1:] {
+		// A line that a later backup has shorter was edited on purpose, as by a repair.
+		both, comparison, err := p.engine.merge(older.content, content, claude.PreferNewer)
+		if err != nil {
+			return nil, false, err
+		}
+		if comparison.NewerHasAll() {
 			continue
 		}
-		if newest == nil {
-			newest = one.file.Before
-			content = []part{p.engine.filePart(one.path, 0, one.size, one.splice)}
+		if comparison.Junk {
+			p.noteJunk(name)
 		}
+		content = both
+		merged = true
+	}
+	s, err = p.addStep("", name, p.engine.partsOf(content)...)
+	if err != nil {
+		return nil, false, err
+	}
+	s.After.ModTime = newest.file.Before.ModTime
+	s.After.Mode = newest.file.Before.Mode
+	p.protectFromCleanup(s)
+	return s, merged, nil
+}
+
+// intactOriginals returns the originals that match their hashes, and fails if none does.
+// For a file that holds no records it stops at the first, because only that one is used.
+func (p *Plan) intactOriginals(name string, originals []original) (intact []original, err error) {
+	var damage error
+	for _, candidate := range originals {
+		if err := p.checkOriginal(candidate.change, candidate.file); err != nil {
+			damage = err
+			p.addNote("%s, so it is left out", err)
+			continue
+		}
+		intact = append(intact, candidate)
 		if !claude.HoldsRecords(name) {
 			break
 		}
-		keys, err := p.engine.keysOf(one.path)
-		if err != nil {
-			return nil, err
-		}
-		covered := slices.ContainsFunc(newer, func(k claude.Keys) bool { return k.Covers(keys) })
-		if len(newer) > 0 && !covered {
-			content = append([]part{p.engine.lackingPart(one.version, newer), linesPart("")}, content...)
-		}
-		if !covered {
-			newer = append(newer, keys)
-		}
 	}
-	if newest == nil {
+	if intact == nil {
 		return nil, damage
 	}
-	s, err := p.add("", name, content...)
-	if err != nil {
-		return nil, err
-	}
-	s.After.ModTime, s.After.Mode = newest.ModTime, newest.Mode
-	p.freshen(s)
-	return s, nil
+	return intact, nil
 }

@@ -18,36 +18,25 @@ import (
 	"ccs/sessions"
 )
 
-var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, writeBufferSize) }}
 
-// stageAll backs up the sources and writes the new files beside their targets:
-// those of the shared files, or of the others.
-func (t *transaction) stageAll(ctx context.Context, shared bool) error {
+// stageFiles backs up the sources of the wanted files, and writes their new versions beside their destinations.
+func (t *transaction) stageFiles(ctx context.Context, wanted func(*backup.File) bool) error {
 	var tasks []func(context.Context) error
-	err := t.each(func(s *step, n names) (err error) {
-		if s.Shared != shared {
+	err := t.eachStep(func(s *step, paths filePaths) error {
+		if !wanted(s.File) {
 			return nil
 		}
-		if s.Shared && s.Source != "" {
-			if s.Before, s.seen, err = t.inspect(s.Source); err != nil {
-				return err
-			}
-			s.After.ModTime, s.After.Mode = s.Before.ModTime, s.Before.Mode
+		if err := t.prepareStep(s); err != nil {
+			return err
 		}
-		if s.Source != "" && s.Before.Link == "" {
-			t.total.Add(s.Before.Size)
-			tasks = append(tasks, func(ctx context.Context) error { return t.backUp(ctx, s, n) })
-			if !s.EditsOnly {
-				err = t.mkdir(filepath.Dir(t.Backups().Original(t.plan.ID, s.Source)))
-			}
+		if s.needsBackup() {
+			tasks = append(tasks, func(ctx context.Context) error { return t.backUp(ctx, s, paths) })
 		}
 		if s.Destination != "" {
-			for _, p := range s.content {
-				t.total.Add(p.size)
-			}
-			tasks = append(tasks, func(ctx context.Context) error { return t.stage(ctx, s, n) })
+			tasks = append(tasks, func(ctx context.Context) error { return t.stage(ctx, s, paths) })
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return err
@@ -65,6 +54,36 @@ func (t *transaction) stageAll(ctx context.Context, shared bool) error {
 	return group.Wait()
 }
 
+// needsBackup reports whether the step retires a file. A symlink needs no copy, because the manifest has its target.
+func (s *step) needsBackup() bool { return s.Source != "" && s.Before.Link == "" }
+
+// prepareStep does what must come before the files are written in parallel: it counts the step's bytes
+// for the progress report, and makes the directory for its original.
+func (t *transaction) prepareStep(s *step) error {
+	if s.Shared && s.Source != "" {
+		// Clients could write to the file until its lock was taken, so what the plan saw may be out of date.
+		var err error
+		s.Before, s.plannedStamp, err = t.inspect(s.Source)
+		if err != nil {
+			return err
+		}
+		s.After.ModTime = s.Before.ModTime
+		s.After.Mode = s.Before.Mode
+	}
+	for _, part := range s.content {
+		t.totalBytes.Add(part.size)
+	}
+	if !s.needsBackup() {
+		return nil
+	}
+	t.totalBytes.Add(s.Before.Size)
+	if s.EditsOnly {
+		return nil
+	}
+	return t.mkdir(filepath.Dir(t.Backups().Original(t.plan.ID, s.Source)))
+}
+
+// mkdir creates dir and its parents, and leaves their sync to the next phase.
 func (t *transaction) mkdir(dir string) error {
 	for _, missing := range disk.MissingDirs(dir) {
 		if err := t.FS.Mkdir(missing); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -75,110 +94,109 @@ func (t *transaction) mkdir(dir string) error {
 	return nil
 }
 
-// backUp links the source into the backup, which is safe because the change retires it.
-// Across devices, and for a file that lives on under another name, it copies.
-func (t *transaction) backUp(ctx context.Context, s *step, n names) error {
+// backUp hard-links the source into the backup, which is safe because the change retires it.
+// It makes a copy across devices, and of a file that lives on under another name.
+func (t *transaction) backUp(ctx context.Context, s *step, paths filePaths) error {
 	if s.EditsOnly {
-		return t.digest(ctx, n.source, s.Before)
+		return t.recordHash(ctx, paths.source, s.Before)
 	}
 	original := t.Backups().Original(t.plan.ID, s.Source)
 	t.unsynced.add(original)
-	if disk.IsSymlink(n.source) || disk.HasOtherLinks(n.source) || t.FS.Link(n.source, original) != nil {
-		return t.writeVerified(ctx, original, s.Before, t.filePart(n.source, 0, s.Before.Size, nil).write)
+	hasOtherName := disk.IsSymlink(paths.source) || disk.HasOtherLinks(paths.source)
+	if !hasOtherName {
+		if err := t.FS.Link(paths.source, original); err == nil {
+			return t.recordHash(ctx, original, s.Before)
+		}
 	}
-	return t.digest(ctx, original, s.Before)
+	source := t.filePart(paths.source, 0, s.Before.Size, nil)
+	return t.writeVerified(ctx, original, s.Before, source.write)
 }
 
-// digest completes content with the hash of the file that it describes.
-func (t *transaction) digest(ctx context.Context, name string, content *backup.Content) error {
-	d, _, err := backup.DigestFile(ctx, t.FS, name, content.Size)
-	if err == nil {
-		content.SHA256, content.Lines = d.Sum(), d.Lines
-		t.advance(d.Size)
+// recordHash fills in content's hash and line count from the file at path.
+func (t *transaction) recordHash(ctx context.Context, path string, content *backup.Content) error {
+	digest, _, err := backup.DigestFile(ctx, t.FS, path, content.Size)
+	if err != nil {
+		return err
 	}
-	return err
+	content.SHA256 = digest.Sum()
+	content.Lines = digest.Lines
+	t.reportProgress(digest.Size)
+	return nil
 }
 
-func (t *transaction) stage(ctx context.Context, s *step, n names) error {
+// stage writes a step's new file under its hidden name.
+func (t *transaction) stage(ctx context.Context, s *step, paths filePaths) error {
 	if s.After.Link != "" {
-		return t.FS.Symlink(s.After.Link, n.staged)
+		return t.FS.Symlink(s.After.Link, paths.staged)
 	}
-	return t.writeVerified(ctx, n.staged, s.After, func(o *output) error {
-		if s.late != nil {
-			return t.withCurrent(s.Source, func(current sessions.File) error { return s.late(o, current) })
+	return t.writeVerified(ctx, paths.staged, s.After, func(w *lineWriter) error {
+		if s.rewriteShared == nil {
+			return w.writeParts(s.content)
 		}
-		for _, p := range s.content {
-			if err := p.write(o); err != nil {
-				return err
-			}
-		}
-		return nil
+		return t.withFile(s.Source, func(current sessions.File) error { return s.rewriteShared(w, current) })
 	})
 }
 
-// withCurrent opens a shared file, or an empty one if there is none.
-func (e *Engine) withCurrent(name string, work func(sessions.File) error) error {
-	if name == "" {
-		return work(sessions.InMemory(""))
-	}
-	f, err := e.FS.Open(e.path(name))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return work(f)
-}
-
 // writeVerified writes and syncs a file with the mode and mtime in content, reads it back,
-// and completes content with its hash.
-func (t *transaction) writeVerified(ctx context.Context, name string, content *backup.Content, write func(*output) error) error {
-	w, err := t.FS.Create(name, content.Mode)
+// and fills in content's hash, size and line count.
+func (t *transaction) writeVerified(ctx context.Context, path string, content *backup.Content, write func(*lineWriter) error) error {
+	file, err := t.FS.Create(path, content.Mode)
 	if err != nil {
 		return err
 	}
-	// A checksum is enough to compare the two, and leaves one SHA-256 pass to make.
-	written, reread := crc32.NewIEEE(), crc32.NewIEEE()
-	o := &output{Writer: writeBuffers.Get().(*bufio.Writer), ctx: ctx}
-	defer writeBuffers.Put(o.Writer)
-	o.Reset(io.MultiWriter(w, written, meter{t, ctx}))
-	if err = write(o); err == nil {
-		err = o.Flush()
+	// A CRC is enough to compare what was written with what is read back, so SHA-256 runs only once.
+	writtenCRC := crc32.NewIEEE()
+	w := &lineWriter{Writer: writeBuffers.Get().(*bufio.Writer), ctx: ctx}
+	defer writeBuffers.Put(w.Writer)
+	w.Reset(io.MultiWriter(file, writtenCRC, progressWriter{transaction: t, ctx: ctx}))
+	err = write(w)
+	if err == nil {
+		err = w.Flush()
 	}
 	if err == nil {
-		err = t.FS.SetModTime(name, content.ModTime)
+		err = t.FS.SetModTime(path, content.ModTime)
 	}
-	if err = disk.Finish(w, err); err != nil {
+	if err := disk.Finish(file, err); err != nil {
 		return err
 	}
-	f, err := t.FS.Open(name)
+
+	f, err := t.FS.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	read := backup.NewDigest()
-	if err := disk.Copy(ctx, io.MultiWriter(read, reread), f, 0, f.Size()); err != nil {
+	readCRC := crc32.NewIEEE()
+	if err := disk.Copy(ctx, io.MultiWriter(read, readCRC), f, 0, f.Size()); err != nil {
 		return err
 	}
-	if reread.Sum32() != written.Sum32() || read.Lines != o.lines {
-		return fmt.Errorf("%s did not read back as it was written (%d lines of %d); the disk may be failing", name, read.Lines, o.lines)
+	if readCRC.Sum32() != writtenCRC.Sum32() || read.Lines != w.lines {
+		return fmt.Errorf("%s did not read back as it was written (%d lines of %d); the disk may be failing", path, read.Lines, w.lines)
 	}
-	content.SHA256, content.Size, content.Lines = read.Sum(), read.Size, read.Lines
+	content.SHA256 = read.Sum()
+	content.Size = read.Size
+	content.Lines = read.Lines
 	return nil
 }
 
-// meter reports progress, and is where a long write notices that it was cancelled.
-type meter struct {
-	t   *transaction
-	ctx context.Context
+// progressWriter reports the bytes written to it as progress. It is also where a long write notices that it was cancelled.
+type progressWriter struct {
+	transaction *transaction
+	ctx         context.Context
 }
 
-func (m meter) Write(p []byte) (int, error) {
-	m.t.advance(int64(len(p)))
-	return len(p), m.ctx.Err()
+func (w progressWriter) Write(p []byte) (int, error) {
+	w.transaction.reportProgress(int64(len(p)))
+	return len(p), w.ctx.Err()
 }
 
-func (t *transaction) advance(bytes int64) {
-	if done, total := t.done.Add(bytes), t.total.Load(); t.Progress != nil {
+func (t *transaction) reportProgress(bytes int64) {
+	done := t.doneBytes.Add(bytes)
+	total := t.totalBytes.Load()
+	if t.Progress != nil {
 		t.Progress(min(done, total), total)
 	}
 }
+
+// writeBufferSize is the size of the buffer through which a new file is written.
+const writeBufferSize = 256 << 10

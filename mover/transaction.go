@@ -4,92 +4,73 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
+	"log/slog"
 	"slices"
-	"strconv"
-	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"ccs/backup"
 	"ccs/internal/disk"
-	"ccs/internal/text"
-	"ccs/sessions/claude"
 )
 
 // transaction is one run of a plan.
 type transaction struct {
 	*Engine
 	plan *Plan
-	// unsynced holds the directories whose entries changed.
-	unsynced    dirSet
-	done, total atomic.Int64
+	// unsynced holds the directories whose entries changed since the last sync.
+	unsynced dirSet
+	// doneBytes and totalBytes are what Progress reports.
+	doneBytes, totalBytes atomic.Int64
 }
 
-// names is where a file of a change is at each stage. The working names are hidden siblings,
-// so every rename stays in one directory, on one device.
-type names struct {
-	source, destination string
-	// staged is the new file before it is published, and retired the old one after.
-	staged, retired string
-	// withdrawn and intruder are what a rollback takes from the destination and the source.
-	withdrawn, intruder string
-}
-
-func (e *Engine) namesOf(m *backup.Manifest, index int) (n names) {
-	f := m.Files[index]
-	sibling := func(of, role string) string {
-		return filepath.Join(filepath.Dir(of), ".ccs-"+strconv.FormatUint(text.Hash(m.ID), 36)+"-"+strconv.Itoa(index)+"."+role)
-	}
-	locate := func(name string) string {
-		if f.InPlace() && (f.Before == nil || f.Before.Link == "") {
-			return disk.LinkTarget(e.path(name))
-		}
-		return e.path(name)
-	}
-	if f.Source != "" {
-		n.source = locate(f.Source)
-		n.retired, n.intruder = sibling(n.source, "old"), sibling(n.source, "intruder")
-	}
-	if f.Destination != "" {
-		n.destination = locate(f.Destination)
-		n.staged, n.withdrawn = sibling(n.destination, "new"), sibling(n.destination, "withdrawn")
-	}
-	return n
-}
-
-func (t *transaction) run(ctx context.Context) (err error) {
+// run makes the change, or rolls it back.
+func (t *transaction) run(ctx context.Context) error {
+	start := time.Now()
 	m := &t.plan.Manifest
 	subject := string(m.Action)
 	if len(m.Sessions) > 0 {
 		subject = m.Sessions[0].ID
 	}
-	if m.ID, err = t.Backups().NewID(m.CreatedAt, subject); err != nil {
-		return err
-	}
-	unlock := func() {}
-	defer func() { unlock() }()
-	if err = t.prepare(ctx); err == nil {
-		if unlock, err = t.lockShared(ctx, m); err == nil {
-			err = t.commit(ctx)
-		}
-	}
+	var err error
+	m.ID, err = t.Backups().NewID(m.CreatedAt, subject)
 	if err != nil {
-		// The rollback must finish even though ctx has ended.
-		if failure := t.rollBack(context.WithoutCancel(ctx), m, true); failure != nil {
-			return fmt.Errorf("%w\nnothing is lost, but the rollback is unfinished; the next ccs command will retry it: %w", err, failure)
-		}
 		return err
 	}
-	_ = t.cleanUp(m) // The change is made. What is left is hidden, and the next start removes it.
+	if err := t.prepare(ctx); err != nil {
+		return t.abort(ctx, err)
+	}
+	slog.Debug("change prepared", "change", m.ID, "action", m.Action, "files", len(m.Files), "elapsed", time.Since(start))
+
+	unlock, err := t.lockShared(ctx, m)
+	defer unlock()
+	if err != nil {
+		return t.abort(ctx, err)
+	}
+	if err := t.commit(ctx); err != nil {
+		return t.abort(ctx, err)
+	}
+	slog.Debug("change committed", "change", m.ID, "elapsed", time.Since(start))
+	if err := t.cleanUp(m); err != nil {
+		// The change is made. What is left is hidden, and the next start removes it.
+		slog.Debug("clean-up left for the next start", "change", m.ID, "error", err)
+	}
 	return nil
 }
 
-// prepare backs up and writes all but the shared files. It changes nothing that the client sees.
+// abort rolls the change back because of cause, and returns the error to report.
+func (t *transaction) abort(ctx context.Context, cause error) error {
+	slog.Debug("rolling back", "change", t.plan.ID, "state", t.plan.State)
+	// The rollback must finish even if ctx has ended.
+	if err := t.rollBack(context.WithoutCancel(ctx), &t.plan.Manifest); err != nil {
+		return fmt.Errorf("%w\nnothing is lost, but the rollback is unfinished; the next ccs command will retry it: %w", cause, err)
+	}
+	return cause
+}
+
+// prepare backs up and stages all but the shared files. It changes nothing that the client sees.
 func (t *transaction) prepare(ctx context.Context) error {
-	m, store := &t.plan.Manifest, t.Backups()
+	m := &t.plan.Manifest
+	store := t.Backups()
 	if err := disk.MkdirIgnored(t.FS, t.Home.Path(backup.Dir)); err != nil {
 		return err
 	}
@@ -107,29 +88,32 @@ func (t *transaction) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.stageAll(ctx, false)
+	return t.stageFiles(ctx, isUnshared)
 }
 
-// commit runs under the client's locks.
+func isShared(f *backup.File) bool { return f.Shared }
+
+func isUnshared(f *backup.File) bool { return !f.Shared }
+
+// commit stages the shared files, and then makes the change visible. The caller holds the client's locks.
+// The order of the phases is what keeps a complete copy on the disk: each is durable before the next begins.
 func (t *transaction) commit(ctx context.Context) error {
-	m := &t.plan.Manifest
-	if err := t.stageAll(ctx, true); err != nil {
+	if err := t.stageFiles(ctx, isShared); err != nil {
 		return err
 	}
-	save := func(state backup.State) func() error {
-		return func() error {
-			m.State = state
-			return t.Backups().Save(m)
-		}
-	}
 	phases := []func() error{
-		func() error { return t.checkStopped(rewritten(m)) },
-		save(backup.Staged), t.holdReplaced, t.publish, t.retire, t.append,
-		func() error { return errors.Join(t.checkRetired(), t.checkStopped(rewritten(m))) },
-		save(backup.Done),
+		t.checkSessionsStopped,
+		t.markStaged,
+		t.linkReplaced,
+		t.publish,
+		t.retire,
+		t.applyAppends,
+		t.checkUndisturbed,
+		t.markDone,
 	}
 	for _, phase := range phases {
-		if err := errors.Join(t.unsynced.sync(t.Engine), ctx.Err()); err != nil {
+		syncErr := t.unsynced.sync(t.Engine)
+		if err := errors.Join(syncErr, ctx.Err()); err != nil {
 			return err
 		}
 		if err := phase(); err != nil {
@@ -139,156 +123,154 @@ func (t *transaction) commit(ctx context.Context) error {
 	return nil
 }
 
+func (t *transaction) checkSessionsStopped() error {
+	return t.checkStopped(rewrittenSessions(&t.plan.Manifest))
+}
+
+func (t *transaction) markStaged() error {
+	t.plan.State = backup.Staged
+	return t.Backups().Save(&t.plan.Manifest)
+}
+
+func (t *transaction) markDone() error {
+	t.plan.State = backup.Done
+	return t.Backups().Save(&t.plan.Manifest)
+}
+
+// lockShared takes the client's lock on each shared file of a change. Call unlock even after an error.
 func (e *Engine) lockShared(ctx context.Context, m *backup.Manifest) (unlock func(), err error) {
-	var unlocks []func()
+	var releases []func()
 	unlock = func() {
-		for _, one := range unlocks {
-			one()
+		for _, release := range releases {
+			release()
 		}
 	}
 	for _, f := range m.Files {
-		if f.Shared {
-			one, err := disk.LockAsClient(ctx, e.path(f.Destination))
-			if err != nil {
-				return unlock, err
-			}
-			unlocks = append(unlocks, one)
+		if !f.Shared {
+			continue
 		}
+		release, err := disk.LockAsClient(ctx, e.path(f.Destination))
+		if err != nil {
+			return unlock, err
+		}
+		releases = append(releases, release)
 	}
 	return unlock, nil
 }
 
-// holdReplaced gives each file that is replaced in place a second name, which it keeps when the
+// linkReplaced gives each file that is replaced in place a second name, which it keeps when the
 // new version takes its first. That way the path never leads nowhere.
-func (t *transaction) holdReplaced() error {
-	return t.each(func(s *step, n names) error {
+func (t *transaction) linkReplaced() error {
+	return t.eachStep(func(s *step, paths filePaths) error {
 		if !s.InPlace() {
 			return nil
 		}
-		t.unsynced.add(n.source)
-		return t.setAside(n.source, n.retired)
+		t.unsynced.add(paths.source)
+		return t.setAside(paths.source, paths.retired)
 	})
 }
 
 // setAside gives a file a second name or, on a disk without hard links, moves it there.
-func (e *Engine) setAside(name, aside string) error {
-	if e.FS.Link(name, aside) == nil {
-		return nil
+func (e *Engine) setAside(path, aside string) error {
+	if err := e.FS.Link(path, aside); err != nil {
+		return e.FS.RenameNew(path, aside)
 	}
-	return e.FS.RenameNew(name, aside)
+	return nil
 }
 
+// publish gives each staged file its real name. It overwrites only a file that also has its retired name.
 func (t *transaction) publish() error {
-	return t.each(func(s *step, n names) error {
+	return t.eachStep(func(s *step, paths filePaths) error {
 		if s.Destination == "" {
 			return nil
 		}
-		t.unsynced.add(n.destination)
-		if s.InPlace() && disk.Exists(n.destination) && (s.Before.Link != "" || disk.Same(n.destination, n.retired)) {
-			return t.FS.Rename(n.staged, n.destination)
+		t.unsynced.add(paths.destination)
+		replaces := s.InPlace() && disk.Exists(paths.destination)
+		if replaces && (s.Before.Link != "" || disk.Same(paths.destination, paths.retired)) {
+			return t.FS.Rename(paths.staged, paths.destination)
 		}
-		return t.FS.RenameNew(n.staged, n.destination)
+		return t.FS.RenameNew(paths.staged, paths.destination)
 	})
 }
 
+// retire hides each source that is not replaced in place. It renames and does not remove, so that a rollback can reverse it.
 func (t *transaction) retire() error {
-	return t.each(func(s *step, n names) error {
+	return t.eachStep(func(s *step, paths filePaths) error {
 		if s.Source == "" || s.InPlace() {
 			return nil
 		}
-		t.unsynced.add(n.source)
-		return t.FS.RenameNew(n.source, n.retired)
+		t.unsynced.add(paths.source)
+		return t.FS.RenameNew(paths.source, paths.retired)
 	})
 }
 
 // ErrDisturbed reports that something wrote to a session while it was being changed.
 var ErrDisturbed = errors.New("was written to during the change, so its session is running")
 
-func (t *transaction) checkRetired() error {
-	return t.each(func(s *step, n names) error {
-		if s.Source == "" || s.Before.Link != "" {
-			return nil
+// cleanUp removes the retired files of a change that is done. Their originals are in the backup.
+func (e *Engine) cleanUp(m *backup.Manifest) error {
+	var changed dirSet
+	for i, f := range m.Files {
+		if f.Source == "" {
+			continue
 		}
-		now := disk.StampOf(n.retired)
-		if now.Size != s.seen.Size || now.ModTime != s.seen.ModTime || now.Inode != s.seen.Inode || !s.InPlace() && disk.Exists(n.source) {
-			return fmt.Errorf("%s %w", n.source, ErrDisturbed)
+		retired := e.pathsOf(m, i).retired
+		if err := disk.Discard(e.FS, retired); err != nil {
+			return err
 		}
-		return nil
-	})
+		changed.add(retired)
+	}
+	if err := e.removeEmptyDirs(m.EmptiedDirs, &changed); err != nil {
+		return err
+	}
+	if err := changed.sync(e); err != nil {
+		return err
+	}
+	return e.clearPending()
 }
 
-func (t *transaction) each(work func(*step, names) error) error {
-	for i, s := range t.plan.steps {
-		if err := work(s, t.namesOf(&t.plan.Manifest, i)); err != nil {
+// removeEmptyDirs removes those of the sorted dirs that are empty, children before their parents.
+func (e *Engine) removeEmptyDirs(dirs []string, changed *dirSet) error {
+	for _, dir := range slices.Backward(dirs) {
+		path := e.path(dir)
+		err := e.FS.Rmdir(path)
+		if err == nil {
+			changed.add(path)
+		} else if disk.IsEmptyDir(path) {
 			return err
 		}
 	}
 	return nil
 }
 
-// cleanUp removes the retired files of a change that is done. Their originals are in the backup.
-func (e *Engine) cleanUp(m *backup.Manifest) error {
-	var changed dirSet
-	for i, f := range m.Files {
-		if n := e.namesOf(m, i); f.Source != "" {
-			if err := disk.Discard(e.FS, n.retired); err != nil {
-				return err
-			}
-			changed.add(n.retired)
-		}
-	}
-	return e.conclude(&changed, m.EmptiedDirs, func() error { return nil })
+// checkUndisturbed fails if a client wrote to a source or opened a session during the change.
+func (t *transaction) checkUndisturbed() error {
+	writtenErr := t.eachStep(checkRetired)
+	runningErr := t.checkSessionsStopped()
+	return errors.Join(writtenErr, runningErr)
 }
 
-// conclude removes the folders that are empty, and then, durably, the mark of a pending change.
-func (e *Engine) conclude(changed *dirSet, dirs []string, last func() error) error {
-	for _, dir := range slices.Backward(dirs) {
-		path := e.path(dir)
-		if err := e.FS.Rmdir(path); err == nil {
-			changed.add(path)
-		} else if disk.IsEmptyDir(path) {
+// checkRetired fails if a retired file is not as it was planned, or if a client has made a new file at its path.
+func checkRetired(s *step, paths filePaths) error {
+	if s.Source == "" || s.Before.Link != "" {
+		return nil
+	}
+	current := disk.StampOf(paths.retired)
+	planned := s.plannedStamp
+	changed := current.Size != planned.Size || current.ModTime != planned.ModTime || current.Inode != planned.Inode
+	recreated := !s.InPlace() && disk.Exists(paths.source)
+	if changed || recreated {
+		return fmt.Errorf("%s %w", paths.source, ErrDisturbed)
+	}
+	return nil
+}
+
+// eachStep calls work for the steps in order, and stops at the first error.
+func (t *transaction) eachStep(work func(*step, filePaths) error) error {
+	for i, s := range t.plan.steps {
+		if err := work(s, t.pathsOf(&t.plan.Manifest, i)); err != nil {
 			return err
 		}
 	}
-	if err := changed.sync(e); err != nil {
-		return err
-	}
-	if err := last(); err != nil {
-		return err
-	}
-	if err := disk.Discard(e.FS, e.Home.Path(pendingFile)); err != nil {
-		return err
-	}
-	return e.FS.SyncDir(e.Home.Path(claude.OwnDir))
-}
-
-// dirSet collects directories to sync together.
-type dirSet struct {
-	mu   sync.Mutex
-	dirs map[string]bool
-}
-
-// add notes that the entry at name changed.
-func (d *dirSet) add(name string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.dirs == nil {
-		d.dirs = map[string]bool{}
-	}
-	d.dirs[filepath.Dir(name)] = true
-}
-
-func (d *dirSet) sync(e *Engine) error {
-	var group errgroup.Group
-	group.SetLimit(e.Workers)
-	for _, dir := range slices.Sorted(maps.Keys(d.dirs)) {
-		group.Go(func() error {
-			if err := e.FS.SyncDir(dir); !disk.IsMissing(err) {
-				return err
-			}
-			return nil
-		})
-	}
-	d.dirs = nil
-	return group.Wait()
+	return nil
 }

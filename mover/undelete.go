@@ -7,7 +7,7 @@ import (
 	"ccs/internal/anypath"
 )
 
-// Undelete plans bringing one session back from a change that deleted several, or from the backups after it expired.
+// Undelete plans bringing back one session: from the change that deleted it, or from all its backups if it expired.
 func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 	if deleted.Expired() {
 		return p.Revive(log, deleted)
@@ -15,18 +15,25 @@ func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 	if len(deleted.By.Sessions) == 1 {
 		return p.Undo(log, deleted.By)
 	}
-	own := *deleted.By.Manifest
-	own.Sessions, own.Trees, own.CreatedDirs = []backup.Session{deleted.Session}, nil, nil
-	own.Files = slices.DeleteFunc(slices.Clone(own.Files), func(f *backup.File) bool {
-		return !f.Shared && !slices.Contains(f.Owners(), deleted.ID)
-	})
-	own.EmptiedDirs = slices.DeleteFunc(slices.Clone(own.EmptiedDirs), func(dir string) bool {
-		return !slices.Contains(anypath.Parts(dir), deleted.ID)
-	})
-	if err := p.reverse(&backup.Change{Manifest: &own}); err != nil {
+	if err := p.reverse(changeOfOne(deleted)); err != nil {
 		return err
 	}
 	p.Action = backup.Restore
-	p.history.onlyID = deleted.ID
+	p.history.onlySession = deleted.ID
 	return nil
+}
+
+// changeOfOne narrows a change that deleted several sessions to the part that concerns one of them.
+func changeOfOne(deleted backup.Deleted) *backup.Change {
+	m := *deleted.By.Manifest
+	m.Sessions = []backup.Session{deleted.Session}
+	m.Trees = nil
+	m.CreatedDirs = nil
+	m.Files = slices.DeleteFunc(slices.Clone(m.Files), func(f *backup.File) bool {
+		return !f.Shared && !slices.Contains(f.Owners(), deleted.ID)
+	})
+	m.EmptiedDirs = slices.DeleteFunc(slices.Clone(m.EmptiedDirs), func(dir string) bool {
+		return !slices.Contains(anypath.Parts(dir), deleted.ID)
+	})
+	return &backup.Change{Manifest: &m}
 }

@@ -23,8 +23,9 @@ type savedFiles struct {
 	lostBytes int64
 }
 
-// savedChoice says which saved files are wanted.
-type savedChoice struct {
+// savedOptions says which saved files are wanted.
+type savedOptions struct {
+	// preference picks between the live and the saved version of a line.
 	preference claude.Preference
 	// deletedTasks also takes the tasks that the client has removed from a list that it still has.
 	deletedTasks bool
@@ -32,43 +33,54 @@ type savedChoice struct {
 	outdated map[string]bool
 }
 
-// loadManifest is nil for a session that has no manifest, or whose manifest belongs with its twin in another folder.
-// A live session does without one that is damaged.
+// loadManifest returns a session's archive manifest. That is nil if it has none, if the session is live and
+// the manifest is damaged, or if the manifest belongs to a session with the same id in another folder.
 func (e *Engine) loadManifest(s *sessions.Session) (*archive.Manifest, error) {
 	m, err := e.Archive().Load(s.ID)
-	switch {
-	case s.IsLive() && errors.Is(err, disk.ErrDamaged):
+	if s.IsLive() && errors.Is(err, disk.ErrDamaged) {
 		return nil, nil
-	case m == nil:
-		return nil, err
-	case !s.IsLive():
-		m.ForgetLiveFiles()
-	case m.Folder != s.Folder && disk.Exists(e.Home.Path(m.Place().Transcript())) && !disk.Same(e.Home.Path(m.Place().Transcript()), e.Home.Path(s.Transcript())):
-		return nil, nil
-	default:
-		m.Folder = s.Folder
 	}
+	if m == nil {
+		return nil, err
+	}
+	if !s.IsLive() {
+		m.ForgetLiveFiles()
+		return m, nil
+	}
+	savedFrom := e.Home.Path(m.Place().Transcript())
+	if m.Folder != s.Folder && disk.Exists(savedFrom) && !disk.Same(savedFrom, e.Home.Path(s.Transcript())) {
+		return nil, nil
+	}
+	m.Folder = s.Folder
 	return m, nil
 }
 
-func (e *Engine) savedFilesOf(s *sessions.Session, choice savedChoice) (savedFiles, error) {
+// savedFilesOf compares each of a session's saved files with the live one, and returns those of which the archive has more.
+func (e *Engine) savedFilesOf(s *sessions.Session, options savedOptions) (savedFiles, error) {
 	m, err := e.loadManifest(s)
 	if m == nil {
 		return savedFiles{}, err
 	}
 	saved := savedFiles{manifest: m}
 	for _, f := range m.Files {
-		whole, err := e.Archive().WithLive(m, f, choice.preference)
-		if err != nil && !errors.Is(err, fs.ErrPermission) {
+		whole, err := e.Archive().WithLive(m, f, options.preference)
+		if errors.Is(err, fs.ErrPermission) {
+			continue
+		}
+		if err != nil {
 			return saved, err
 		}
-		if choice.outdated[f.Name] {
+		if options.outdated[f.Name] {
 			live := whole.Live
 			whole = e.Archive().AsSaved(m, f)
 			whole.Live = live
 		}
-		isOldTitle := m.Renamed && whole.Path == m.Place().Sidecar()+"/"+claude.TitleFile
-		if err == nil && !whole.LiveHasAll && !isOldTitle && (choice.deletedTasks || !e.isDeletedTask(whole, choice)) {
+		isOldTitle := m.Renamed && whole.Path == titleFileOf(m.Place())
+		if whole.LiveHasAll || isOldTitle {
+			continue
+		}
+		wantsDeletedTask := options.deletedTasks || options.outdated[f.Name]
+		if wantsDeletedTask || !e.isDeletedTask(whole) {
 			saved.files = append(saved.files, whole)
 		}
 	}
@@ -76,12 +88,19 @@ func (e *Engine) savedFilesOf(s *sessions.Session, choice savedChoice) (savedFil
 	return saved, nil
 }
 
-func (e *Engine) isDeletedTask(file archive.Whole, choice savedChoice) bool {
-	return strings.HasPrefix(file.Path, "tasks/") && file.Live.Kind == disk.Missing && !choice.outdated[file.Saved.Name] &&
-		disk.IsDir(e.Home.Path(path.Dir(file.Path)))
+// isDeletedTask reports whether a file is a task that the client has removed from a list that it still has.
+func (e *Engine) isDeletedTask(file archive.Whole) bool {
+	isMissingTask := strings.HasPrefix(file.Path, "tasks/") && file.Live.Kind == disk.Missing
+	return isMissingTask && disk.IsDir(e.Home.Path(path.Dir(file.Path)))
 }
 
-// leaveOutGaps keeps a transcript's intact lines. Any other file with a gap is left out whole.
+// has reports whether the archive has more of the named file than is live.
+func (s savedFiles) has(name string) bool {
+	_, found := s.find(name)
+	return found
+}
+
+// leaveOutGaps drops what is in damaged packs. A file of records keeps its intact lines, and any other file is left out whole.
 func (s *savedFiles) leaveOutGaps(store archive.Store) {
 	if len(s.files) == 0 {
 		return
@@ -108,7 +127,7 @@ func (s savedFiles) find(name string) (file archive.Whole, found bool) {
 	return file, false
 }
 
-// lossNote is empty if nothing is left out.
+// lossNote tells the user how much a damaged archive leaves out. It is empty if nothing is.
 func (s savedFiles) lossNote() string {
 	if s.lostBytes == 0 {
 		return ""
@@ -117,15 +136,17 @@ func (s savedFiles) lossNote() string {
 		s.lostBytes, s.manifest.Title)
 }
 
-// partsOf gives a file's content. A transcript also gets the lines that tell the client of a later move or rename,
-// so one that is as it was saved comes back byte for byte.
+// partsOf gives a file's content. A transcript gets extra lines only if the session was moved or renamed since it was saved.
+// Any other comes back byte for byte.
 func (s savedFiles) partsOf(file archive.Whole, facts *sessions.Facts) []part {
 	m := s.manifest
-	parts := []part{writtenPart(file.Size(), file.Write)}
+	parts := []part{streamPart(file.Size(), file.Write)}
 	if file.Path != m.Place().Transcript() {
 		return parts
 	}
-	if file.MovedSinceLastLine() || facts.Dir() != m.Dir && facts.Dir() != "" && len(m.Moves) > 0 && file.Live.Kind == disk.Missing {
+	namesOtherDir := facts.Dir() != "" && facts.Dir() != m.Dir
+	movedWhileArchived := len(m.Moves) > 0 && file.Live.Kind == disk.Missing
+	if file.MovedSinceLastLine() || (namesOtherDir && movedWhileArchived) {
 		parts = append(parts, linesPart(claude.Relocated(m.ID, m.Dir, facts.Worktree != "")))
 	}
 	if m.Renamed {

@@ -28,27 +28,30 @@ func (e *Engine) Remaining(log backup.Log, erasure Erasure) []Remainder {
 	for _, name := range e.Home.InsightsReports() {
 		list = append(list, Remainder{Path: e.Home.Path(name), Reason: "is a report of /insights on many sessions, and may quote it"})
 	}
-	for _, h := range e.holds() {
-		if slices.Contains(h.files, claude.HistoryFile) {
-			reason := fmt.Sprintf("has a hidden copy of history.jsonl until the interrupted change %s is settled", h.name)
+	for _, reserved := range e.reservations() {
+		if slices.Contains(reserved.files, claude.HistoryFile) {
+			reason := fmt.Sprintf("has a hidden copy of history.jsonl until the interrupted change %s is settled", reserved.name)
 			list = append(list, Remainder{Path: e.Home.Dir, Reason: reason})
 		}
 	}
 	return list
 }
 
+// remainingInBackups finds the backups that a purge cannot read, and so cannot erase from.
 func (e *Engine) remainingInBackups(log backup.Log, erasure Erasure) (list []Remainder) {
-	store, gone := e.Backups(), erasure.gone()
+	store := e.Backups()
+	purged := erasure.sessionSet()
 	for _, damaged := range log.Damaged {
 		if !slices.Contains(erasure.Backups, damaged.ID) {
-			list = append(list, Remainder{Path: store.Folder(damaged.ID), Reason: "is a backup that cannot be read, and may hold the text"})
+			reason := "is a backup that cannot be read, and may hold the text"
+			list = append(list, Remainder{Path: store.Folder(damaged.ID), Reason: reason})
 		}
 	}
 	for _, change := range log.Changes {
-		if slices.Contains(erasure.Backups, change.ID) || holdsOnly(change.Manifest, gone) {
+		if slices.Contains(erasure.Backups, change.ID) || holdsOnly(change.Manifest, purged) {
 			continue
 		}
-		if store.EachEdit(change.ID, func(backup.HistoryEdit) error { return nil }) != nil {
+		if err := store.EachEdit(change.ID, func(backup.HistoryEdit) error { return nil }); err != nil {
 			reason := "is a backup whose lines of prompt history cannot be read, and may hold the prompts"
 			list = append(list, Remainder{Path: store.Folder(change.ID), Reason: reason})
 		}
@@ -56,17 +59,18 @@ func (e *Engine) remainingInBackups(log backup.Log, erasure Erasure) (list []Rem
 	return list
 }
 
-// remainingShared finds the plans and pastes that another session, live or deleted, has too.
+// remainingShared finds the plans and pastes that another session has too: first the live files, then those in backups.
 func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remainder) {
 	const reason = "stays, because another session has it too"
-	gone, theirs := erasure.gone(), map[string]bool{}
-	isGone := func(id string) bool { return gone[id] }
+	purged := erasure.sessionSet()
+	isPurged := func(id string) bool { return purged[id] }
+	usedByPurged := map[string]bool{}
 	for _, change := range log.Changes {
 		for _, f := range change.Files {
-			if !claude.MayBeShared(f.Source) || theirs[f.Source] || !slices.ContainsFunc(f.Owners(), isGone) {
+			if !claude.MayBeShared(f.Source) || usedByPurged[f.Source] || !slices.ContainsFunc(f.Owners(), isPurged) {
 				continue
 			}
-			theirs[f.Source] = true
+			usedByPurged[f.Source] = true
 			if disk.Exists(e.Home.Path(f.Source)) {
 				list = append(list, Remainder{Path: e.Home.Path(f.Source), Reason: reason})
 			}
@@ -74,7 +78,10 @@ func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remain
 	}
 	for _, change := range log.Changes {
 		for _, f := range change.Files {
-			if theirs[f.Source] && len(slices.DeleteFunc(f.Owners(), isGone)) > 0 && !slices.Contains(erasure.Backups, change.ID) {
+			if !usedByPurged[f.Source] || slices.Contains(erasure.Backups, change.ID) {
+				continue
+			}
+			if otherOwners := slices.DeleteFunc(f.Owners(), isPurged); len(otherOwners) > 0 {
 				list = append(list, Remainder{Path: e.Backups().Original(change.ID, f.Source), Reason: reason})
 			}
 		}
@@ -82,7 +89,7 @@ func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remain
 	return list
 }
 
-// remainingMentions finds the client's own state, and the copies of that, where they have a session's id.
+// remainingMentions finds .claude.json and the copies of it that mention one of the sessions' ids.
 func (e *Engine) remainingMentions(log backup.Log, erasure Erasure) (list []Remainder) {
 	paths := []string{e.Home.StateFile()}
 	copies, _ := os.ReadDir(e.Home.Path("backups"))
@@ -91,14 +98,14 @@ func (e *Engine) remainingMentions(log backup.Log, erasure Erasure) (list []Rema
 			paths = append(paths, e.Home.Path("backups", child.Name()))
 		}
 	}
-	gone := erasure.gone()
+	purged := erasure.sessionSet()
 	for _, change := range log.Changes {
-		if len(change.Projects) > 0 && !slices.Contains(erasure.Backups, change.ID) && !holdsOnly(change.Manifest, gone) {
+		if len(change.Projects) > 0 && !slices.Contains(erasure.Backups, change.ID) && !holdsOnly(change.Manifest, purged) {
 			paths = append(paths, e.Backups().Original(change.ID, backup.StateFile))
 		}
 	}
 	for _, path := range paths {
-		state, _ := disk.ReadSmall(path, largestState)
+		state, _ := disk.ReadSmall(path, maxStateSize)
 		if slices.ContainsFunc(erasure.Sessions, func(id string) bool { return bytes.Contains(state, []byte(id)) }) {
 			list = append(list, Remainder{Path: path, Reason: "holds Claude Code's own state, which still has the session's id"})
 		}

@@ -16,7 +16,7 @@ import (
 	"ccs/sessions"
 )
 
-// Item is a file on its way out of a data dir.
+// Item is a file of a data dir, ready to be written somewhere else, such as a bundle or another data dir.
 type Item struct {
 	// Name is relative to the data dir.
 	Name    string
@@ -26,13 +26,13 @@ type Item struct {
 	Write   func(io.Writer) error
 }
 
-// Contents lists all of a session's files: the live ones, and as a restore would write them those of which the
-// archive has more. The transcript is first. todos is from TodoFiles. note says what a damaged archive leaves out.
+// Contents lists all of a session's files, the transcript first. Where the archive has more of a file than is live,
+// the item is what a restore would write. todos comes from Home.TodoFiles. note says what a damaged archive leaves out.
 func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[string][]string) (items []Item, note string, err error) {
 	if !s.HasTranscript() {
 		return nil, "", fmt.Errorf("%q has no transcript (%s)", s.Title, s.Origin)
 	}
-	saved, err := e.savedFilesOf(s, savedChoice{})
+	saved, err := e.savedFilesOf(s, savedOptions{})
 	if err != nil {
 		return nil, "", err
 	}
@@ -47,10 +47,7 @@ func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[st
 		}
 		items = append(items, item)
 	}
-	onlyLive := slices.DeleteFunc(names, func(name string) bool {
-		_, isSaved := saved.find(name)
-		return isSaved
-	})
+	onlyLive := slices.DeleteFunc(names, saved.has)
 	items = append(e.Items(ctx, onlyLive...), items...)
 
 	transcript := slices.IndexFunc(items, func(item Item) bool { return item.Name == s.Transcript() })
@@ -61,48 +58,52 @@ func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[st
 	return items, saved.lossNote(), nil
 }
 
+// savedItem describes a file as a restore from the archive would write it.
 func savedItem(ctx context.Context, saved savedFiles, file archive.Whole, facts *sessions.Facts) (Item, error) {
 	parts := saved.partsOf(file, facts)
-	write := func(w io.Writer) error {
-		o := &output{Writer: bufio.NewWriter(w), ctx: ctx}
-		for _, p := range parts {
-			if err := p.write(o); err != nil {
-				return err
-			}
+	write := func(out io.Writer) error {
+		w := &lineWriter{Writer: bufio.NewWriter(out), ctx: ctx}
+		if err := w.writeParts(parts); err != nil {
+			return err
 		}
-		return o.Flush()
+		return w.Flush()
 	}
 	item := Item{Name: file.Path, Size: file.Size(), Mode: file.Saved.Mode, ModTime: file.Saved.ModTime, Write: write}
-	if m := saved.manifest; !file.Saved.HoldsRecords() || !m.Renamed && len(m.Moves) == 0 {
+	movedOrRenamed := saved.manifest.Renamed || len(saved.manifest.Moves) > 0
+	if !file.Saved.HoldsRecords() || !movedOrRenamed {
 		return item, nil
 	}
-	measure := backup.NewDigest()
-	err := write(measure)
-	item.Size = measure.Size
+	// A move or a rename changes the lines, so the size is only known by writing them.
+	digest := backup.NewDigest()
+	err := write(digest)
+	item.Size = digest.Size
 	return item, err
 }
 
-// Items describes those of the names that are files, at their present length.
+// Items describes the named files at their present length, and skips the names that are not regular files.
+// For a file that cannot be opened, the item's Write returns the error.
 func (e *Engine) Items(ctx context.Context, names ...string) (items []Item) {
 	for _, name := range names {
 		f, err := e.FS.Open(e.Home.Path(name))
 		if disk.IsMissing(err) || errors.Is(err, disk.ErrNotRegular) {
 			continue
 		}
-		item := Item{Name: name, Write: func(io.Writer) error { return err }}
-		if err == nil {
-			item = Item{name, f.Size(), f.Info.Mode().Perm(), f.Info.ModTime(), func(w io.Writer) error {
-				return e.withCurrent(name, func(now sessions.File) error { return disk.Copy(ctx, w, now, 0, f.Size()) })
-			}}
-			_ = f.Close()
+		if err != nil {
+			items = append(items, Item{Name: name, Write: func(io.Writer) error { return err }})
+			continue
 		}
-		items = append(items, item)
+		size := f.Size()
+		write := func(w io.Writer) error {
+			return e.withFile(name, func(current sessions.File) error { return disk.Copy(ctx, w, current, 0, size) })
+		}
+		items = append(items, Item{Name: name, Size: size, Mode: f.Info.Mode().Perm(), ModTime: f.Info.ModTime(), Write: write})
+		_ = f.Close()
 	}
 	return items
 }
 
 // Memory lists the files of a directory's memory.
 func (e *Engine) Memory(ctx context.Context, dir string) ([]Item, error) {
-	names, err := memoryFiles(e.Home, memoryOf(dir))
+	names, err := memoryFiles(e.Home, memoryFolder(dir))
 	return e.Items(ctx, names...), err
 }

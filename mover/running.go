@@ -1,0 +1,76 @@
+package mover
+
+import (
+	"fmt"
+	"strings"
+
+	"ccs/backup"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// Blocker is a session that a client has open.
+type Blocker struct {
+	ID, Title string
+	*sessions.Process
+}
+
+// RunningError reports the sessions that keep a change from being made.
+type RunningError struct {
+	Blockers []Blocker
+	// Others counts the sessions that could be changed without them.
+	Others int
+}
+
+func (e *RunningError) Error() string {
+	lines := make([]string, len(e.Blockers))
+	for i, b := range e.Blockers {
+		lines[i] = fmt.Sprintf("%q (%s) is running in process %d; quit it first", b.Title, b.ID, b.PID)
+		if b.Unsure != "" {
+			lines[i] = fmt.Sprintf("%q (%s) may be running: %s; if it is not, use --assume-stopped", b.Title, b.ID, b.Unsure)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Blocks returns the process that keeps a session from being moved, deleted or rewritten now, or nil if there is none.
+func (e *Engine) Blocks(registry claude.Registry, id string) *sessions.Process {
+	process := registry.Blocking(id)
+	if process != nil && process.Unsure != "" && e.AssumeStopped {
+		return nil
+	}
+	return process
+}
+
+// checkStopped returns a RunningError if a client has any of the sessions open.
+func (e *Engine) checkStopped(list []backup.Session) error {
+	var blockers []Blocker
+	registry := e.Home.ReadRegistry()
+	for _, s := range list {
+		if process := e.Blocks(registry, s.ID); process != nil {
+			blockers = append(blockers, Blocker{ID: s.ID, Title: s.Latest().Title, Process: process})
+		}
+	}
+	if blockers != nil {
+		return &RunningError{Blockers: blockers}
+	}
+	return nil
+}
+
+// rewrittenSessions lists the sessions whose transcripts a change retires or publishes.
+// Only these must be stopped: a change that only appends may be made to a running session.
+func rewrittenSessions(m *backup.Manifest) (list []backup.Session) {
+	touched := map[string]bool{}
+	for _, f := range m.Files {
+		touched[f.Source] = true
+		touched[f.Destination] = true
+	}
+	for _, s := range m.Sessions {
+		touchedBefore := s.Before != nil && touched[transcriptIn(s.Before.Folder, s.ID)]
+		touchedAfter := s.After != nil && touched[transcriptIn(s.After.Folder, s.ID)]
+		if touchedBefore || touchedAfter {
+			list = append(list, s)
+		}
+	}
+	return list
+}
