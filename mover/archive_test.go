@@ -1,8 +1,8 @@
 package mover_test
 
 import (
+	"context"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,21 +12,21 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"ccs/internal/archive"
-	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
-// restored deletes a session as the client's cleanup does, restores it, and returns the client's files.
-func (w *world) restored(id string) Tree {
+// sweepAndRestore deletes a session as the client's cleanup does, restores it, and returns the client's files.
+func (w *world) sweepAndRestore(id string) Tree {
 	w.T.Helper()
 	w.Sweep(id)
 	Equal(w.T, w.find(id)[0].Origin, sessions.Archived)
-	w.do(w.restore(id))
+	w.mustRun(w.restore(id))
 	return w.Tree().Without("/ccs").Timeless()
 }
 
+// packs lists the archive's packs, and adds up their sizes.
 func (w *world) packs() (names []string, size int) {
 	names, _ = filepath.Glob(w.Path(archive.PacksDir + "/*"))
 	for _, name := range names {
@@ -36,7 +36,7 @@ func (w *world) packs() (names []string, size int) {
 }
 
 func TestASavedSessionComesBackByteForByte(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("a"), "Mine")
 	name := s.Place().Transcript()
 	w.Append(name, string(w.Session(s.Dir).Bash("cat", strings.Repeat("several frames ", 300e3)).Bytes())+"junk \xff\n{\"torn")
@@ -57,17 +57,19 @@ func TestASavedSessionComesBackByteForByte(t *testing.T) {
 	Must(t, err)
 	Equal(t, string(plain) == w.Read(name), true)
 
-	want, live := w.Tree().Without("/ccs").Timeless(), w.find(s.ID)[0]
+	want := w.Tree().Without("/ccs").Timeless()
+	live := w.find(s.ID)[0]
 	w.Sweep(s.ID)
-	kept := w.find(s.ID)[0]
-	Equal(t, [3]any{kept.Title, kept.Tokens, kept.Bytes}, [3]any{live.Title, live.Tokens, live.Bytes})
-	Equal(t, w.restored(s.ID).Diff(want), "")
+	archived := w.find(s.ID)[0]
+	Equal(t, [3]any{archived.Title, archived.Tokens, archived.Bytes}, [3]any{live.Title, live.Tokens, live.Bytes})
+	Equal(t, w.sweepAndRestore(s.ID).Diff(want), "")
 }
 
 func TestASaveNeverLosesWhatAnEarlierOneHad(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("a"), "Mine")
-	name, whole := s.Place().Transcript(), string(s.Bytes())
+	name := s.Place().Transcript()
+	whole := string(s.Bytes())
 	w.save(s.ID)
 	Must(t, os.RemoveAll(w.Path(s.Place().Sidecar()+"/tool-results")))
 	newer := string(w.Session(s.Dir).Prompt("after it shrank").Bytes())
@@ -76,30 +78,30 @@ func TestASaveNeverLosesWhatAnEarlierOneHad(t *testing.T) {
 	w.Append(name, "{}\n")
 	w.save(s.ID)
 
-	w.do(w.restore(s.ID))
+	w.mustRun(w.restore(s.ID))
 	Equal(t, w.Read(name), whole+newer+"{}\n")
-	Contains(t, w.restored(s.ID).Text(), whole+newer, "a long log of Mine")
+	Contains(t, w.sweepAndRestore(s.ID).Text(), whole+newer, "a long log of Mine")
 }
 
 func TestARewrittenTranscriptWithEveryRecordReplacesTheSavedOne(t *testing.T) {
-	w := with(New(t))
-	s := w.small("a")
+	w := newWorld(t)
+	s := w.addSession("a")
 	w.save(s.ID)
 	rewritten := strings.ReplaceAll(string(s.Bytes()), `":`, `": `)
 	w.Write(s.Place().Transcript(), rewritten)
 	w.save(s.ID)
 	packs, _ := w.packs()
 	Equal(t, len(packs), 1)
-	Equal(t, w.restored(s.ID)["/"+s.Place().Transcript()].Content, rewritten)
+	Equal(t, w.sweepAndRestore(s.ID)["/"+s.Place().Transcript()].Content, rewritten)
 }
 
 func TestChangesCarryOverToTheArchive(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("a"), "Mine")
 	w.save(s.ID)
-	w.do(w.move(w.Dir("b"), s.ID))
+	w.mustRun(w.move(w.Dir("b"), s.ID))
 	moved := w.Tree().Without("/ccs").Timeless()
-	Equal(t, w.restored(s.ID).Diff(moved), "")
+	Equal(t, w.sweepAndRestore(s.ID).Diff(moved), "")
 
 	// The lines that a move rewrote are not saved again.
 	_, before := w.packs()
@@ -108,96 +110,111 @@ func TestChangesCarryOverToTheArchive(t *testing.T) {
 	Equal(t, after-before < 200, true)
 
 	w.Sweep(s.ID)
-	w.do(w.rename(s.ID, "Renamed"))
-	w.do(w.move(w.Dir("c"), s.ID))
+	w.mustRun(w.rename(s.ID, "Renamed"))
+	w.mustRun(w.move(w.Dir("c"), s.ID))
 	Equal(t, w.all()[0].Title+w.all()[0].Dir, "Renamed"+w.Dir("c"))
-	w.do(w.restore(s.ID))
+	w.mustRun(w.restore(s.ID))
 	Equal(t, w.all()[0].Title+w.all()[0].Dir+w.all()[0].Folder, "Renamed"+w.Dir("c")+claude.FolderName(w.Dir("c")))
 
-	w.do(w.move(w.Dir("d"), s.ID))
+	w.mustRun(w.move(w.Dir("d"), s.ID))
 	w.Append(placeIn(w.Dir("d"), s.ID).Transcript(), string(w.Session(w.Dir("d")).Prompt("saved since the move").Bytes()))
 	w.save(s.ID)
-	w.do(w.undo(""))
-	Contains(t, w.restored(s.ID)["/"+placeIn(w.Dir("c"), s.ID).Transcript()].Content, "saved since the move")
+	w.mustRun(w.undo(""))
+	Contains(t, w.sweepAndRestore(s.ID)["/"+placeIn(w.Dir("c"), s.ID).Transcript()].Content, "saved since the move")
 	Equal(t, w.all()[0].Dir, w.Dir("c"))
 
-	w.do(w.remove(s.ID))
+	w.mustRun(w.remove(s.ID))
 	Equal(t, len(w.all()), 0)
-	w.do(w.undo(""))
-	Contains(t, w.restored(s.ID).Text(), "saved since the move")
+	w.mustRun(w.undo(""))
+	Contains(t, w.sweepAndRestore(s.ID).Text(), "saved since the move")
 }
 
 func TestASaveSurvivesEveryFailureAndPowerCut(t *testing.T) {
-	w := with(New(t))
-	grown, rewritten := w.Full(w.Dir("a"), "Grown"), w.small("a")
-	ids := []string{w.save(grown.ID), w.save(rewritten.ID), w.small("b").ID}
+	w := newWorld(t)
+	grown := w.Full(w.Dir("a"), "Grown")
+	rewritten := w.addSession("a")
+	w.save(grown.ID)
+	w.save(rewritten.ID)
+	unsaved := w.addSession("b")
+	ids := []string{grown.ID, rewritten.ID, unsaved.ID}
 	w.Append(grown.Place().Transcript(), "{}\n")
 	w.Write(rewritten.Place().Transcript(), " "+string(rewritten.Bytes()))
-	// contents gives each session as the archive has it, and checks that no other file is there.
-	contents := func() (all []string) {
-		_, err := w.engine.Settle(t.Context())
-		Must(t, err)
-		files := 0
-		for _, id := range ids {
-			var text strings.Builder
-			m, err := w.engine.Archive().Load(id)
-			Must(t, err)
-			for i := 0; m != nil && i < len(m.Files); i++ {
-				Must(t, w.engine.Archive().Write(&text, m, m.Files[i]))
-			}
-			if all = append(all, text.String()); m != nil {
-				files += 1 + len(m.Packs)
-			}
-		}
-		present, _ := filepath.Glob(w.Path(archive.Dir + "/*/*"))
-		Equal(t, len(present), files)
-		return all
-	}
-	list, before := w.all(), contents()
-	tr := &trial{world: w, t: t, start: disktest.NewVolatile(w.Home.Dir).Cuts(nil)[0]}
-	seen := map[[32]byte]bool{}
-	images, volatile := tr.cutsDuring(func() { Must(t, w.trySave(list)) }, rand.New(rand.NewPCG(1, 1)), seen)
-	after := contents()
-	check := func() {
-		for i, text := range contents() {
+	list := w.all()
+	save := func() error { return w.trySave(list) }
+
+	before := w.settledArchive(ids)
+	tr := &trial{world: w, t: t, start: w.image()}
+	seen := seenImages{}
+	images, volatile := tr.cutsDuring(func() { Must(t, save()) }, fixedRandom(), seen)
+	after := w.settledArchive(ids)
+	checkOldOrNew := func() {
+		for i, text := range w.settledArchive(ids) {
 			Equal(t, text == before[i] || text == after[i], true)
 		}
 	}
+	checkNew := func() { Equal(t, strings.Join(w.settledArchive(ids), ""), strings.Join(after, "")) }
+
 	tr.reset(volatile.Cuts(nil)[0])
-	Equal(t, strings.Join(contents(), ""), strings.Join(after, ""))
-	tr.recoverEach(images, seen, check)
-	runs := 0
+	checkNew()
+	tr.recoverEach(images, seen, checkOldOrNew)
+	t.Logf("%d cuts, and %d during recovery", len(images), len(seen)-len(images))
+
 	for _, cause := range []error{syscall.ENOSPC, syscall.EACCES} {
-		for failing, reached := 1, true; reached; failing, runs = failing+1, runs+1 {
+		for n := 1; ; n++ {
 			tr.reset(tr.start)
-			ops := 0
-			w.disk.Before = func(string, string) error { ops++; return map[bool]error{true: cause}[ops == failing] }
-			err := w.trySave(list)
-			w.disk.Before, reached = nil, ops >= failing
-			if check(); err == nil {
-				Equal(t, strings.Join(contents(), ""), strings.Join(after, ""))
+			reached, err := w.failOperation(n, cause, save)
+			checkOldOrNew()
+			if err == nil {
+				checkNew()
+			}
+			if !reached {
+				break
 			}
 		}
 	}
-	t.Logf("%d runs; %d cuts, and %d during recovery", runs, len(images), len(seen)-len(images))
 }
 
 func TestRepairMakesTheLeastEdit(t *testing.T) {
 	const empty, text = `{"type":"text","text":""}`, `{"type":"text","text":"kept"}`
 	image := `{"type":"image","source":{"data":"` + strings.Repeat("A", 5<<20+1) + `"}}`
 	for blocks, want := range map[string]string{
-		empty: "", empty + "," + empty: "", empty + ", " + empty + "," + text: " " + text, text + "," + empty + "," + empty: text,
-		image + "," + empty: `{"type":"text","text":"[An image over the API's limit of 5 MB was here.]"}`,
+		empty:                             "",
+		empty + "," + empty:               "",
+		empty + ", " + empty + "," + text: " " + text,
+		text + "," + empty + "," + empty:  text,
+		image + "," + empty:               `{"type":"text","text":"[An image over the API's limit of 5 MB was here.]"}`,
 	} {
-		w := with(New(t))
+		w := newWorld(t)
 		s := w.Session(w.Dir("a")).Prompt("x").ResultBlocks(empty).Compact("that one is no longer sent").Prompt("y")
 		fork := s.LastUUID()
 		s.Reply("nor is this one").ResultBlocks(empty).RewindTo(fork).Prompt("z")
 		head := string(s.Bytes())
 		w.Add(s.ResultBlocks(blocks).Reply("done"))
-		w.do(w.repair(s.ID))
+		w.mustRun(w.repair(s.ID))
 		Equal(t, w.Read(s.Place().Transcript()), head+strings.Replace(string(s.Bytes()[len(head):]), blocks, want, 1))
-		w.do(w.undo(""))
+		w.mustRun(w.undo(""))
 		Equal(t, w.Read(s.Place().Transcript()) == string(s.Bytes()), true)
 	}
+}
+
+// settledArchive recovers, and returns the text that the archive has of each session. It checks that no other file is there.
+func (w *world) settledArchive(ids []string) (texts []string) {
+	_, err := w.engine.Settle(context.Background())
+	Must(w.T, err)
+	wantFiles := 0
+	for _, id := range ids {
+		manifest, err := w.engine.Archive().Load(id)
+		Must(w.T, err)
+		var text strings.Builder
+		if manifest != nil {
+			wantFiles += 1 + len(manifest.Packs)
+			for _, f := range manifest.Files {
+				Must(w.T, w.engine.Archive().Write(&text, manifest, f))
+			}
+		}
+		texts = append(texts, text.String())
+	}
+	present, _ := filepath.Glob(w.Path(archive.Dir + "/*/*"))
+	Equal(w.T, len(present), wantFiles)
+	return texts
 }

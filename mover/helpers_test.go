@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
+	"testing"
 
 	"ccs/backup"
 	"ccs/demo"
@@ -25,9 +28,10 @@ type world struct {
 	engine *mover.Engine
 }
 
-func with(w *World) *world {
+// withEngine uses one worker, so that the disk operations come in the same order each time.
+func withEngine(w *World) *world {
 	hooked := &disktest.Hooked{}
-	return &world{w, hooked, &mover.Engine{Home: w.Home, FS: hooked, Workers: 1}}
+	return &world{World: w, disk: hooked, engine: &mover.Engine{Home: w.Home, FS: hooked, Workers: 1}}
 }
 
 // all lists the sessions, and leaves no cache behind.
@@ -40,22 +44,18 @@ func (w *world) all() []*sessions.Session {
 	return snapshot.Sessions
 }
 
-func (w *world) find(ids ...string) (found []*sessions.Session) {
-	for _, s := range w.all() {
-		if strings.Contains(strings.Join(ids, " "), s.ID) {
-			found = append(found, s)
-		}
-	}
-	return found
+// find lists the sessions that have any of the ids.
+func (w *world) find(ids ...string) []*sessions.Session {
+	return slices.DeleteFunc(w.all(), func(s *sessions.Session) bool { return !slices.Contains(ids, s.ID) })
 }
 
-func (w *world) try(planner mover.Planner) (*mover.Plan, error) {
+func (w *world) tryRun(planner mover.Planner) (*mover.Plan, error) {
 	return w.engine.Run(context.Background(), planner)
 }
 
-func (w *world) do(planner mover.Planner) *mover.Plan {
+func (w *world) mustRun(planner mover.Planner) *mover.Plan {
 	w.T.Helper()
-	plan, err := w.try(planner)
+	plan, err := w.tryRun(planner)
 	Must(w.T, err)
 	return plan
 }
@@ -64,7 +64,7 @@ func (w *world) do(planner mover.Planner) *mover.Plan {
 func (w *world) refuses(planner mover.Planner, cause ...string) {
 	w.T.Helper()
 	before := w.Tree()
-	_, err := w.try(planner)
+	_, err := w.tryRun(planner)
 	Fails(w.T, err, cause...)
 	Equal(w.T, w.Tree().Diff(before), "")
 }
@@ -91,26 +91,61 @@ func (w *world) undo(name string) mover.Planner {
 	}
 }
 
-// onceAt runs something just before the first operation whose name ends with suffix.
-func (w *world) onceAt(op, suffix string, do func()) {
+// onceBefore calls action just before the first operation op on a path that ends with suffix.
+func (w *world) onceBefore(op, suffix string, action func()) {
 	w.disk.Before = func(thisOp, name string) error {
 		if thisOp == op && strings.HasSuffix(name, suffix) {
 			w.disk.Before = nil
-			do()
+			action()
 		}
 		return nil
 	}
 }
 
+// failOperation runs work with its nth disk operation failing, counted from 1. reached is false if work makes fewer.
+func (w *world) failOperation(n int, cause error, work func() error) (reached bool, err error) {
+	operations := 0
+	w.disk.Before = func(string, string) error {
+		operations++
+		if operations == n {
+			return cause
+		}
+		return nil
+	}
+	err = work()
+	w.disk.Before = nil
+	return operations >= n, err
+}
+
+// crashDuringMove leaves a move half made: every operation fails from the moment that the transcript is retired.
+func (w *world) crashDuringMove(s *demo.Transcript, to string) {
+	w.T.Helper()
+	crashed := false
+	w.disk.Before = func(string, string) error {
+		crashed = crashed || !w.Has(s.Place().Transcript())
+		if crashed {
+			return syscall.EIO
+		}
+		return nil
+	}
+	_, err := w.tryRun(w.move(to, s.ID))
+	Fails(w.T, err, "rollback is unfinished")
+	w.disk.Before = nil
+}
+
+// image is the data dir as it is now, for trial.reset.
+func (w *world) image() disktest.Image { return disktest.NewVolatile(w.Home.Dir).Cuts(nil)[0] }
+
 func placeIn(dir, id string) claude.Place {
 	return claude.Place{Folder: claude.FolderName(dir), ID: id}
 }
 
-func (w *world) small(dir string) *demo.Transcript {
+// addSession writes a session of one turn, in a directory of that name.
+func (w *world) addSession(dir string) *demo.Transcript {
 	return w.Add(w.Session(w.Dir(dir)).Prompt("Hello from " + dir).Reply("Hello"))
 }
 
-func memory(dir, name string) string { return placeIn(dir, "").InFolder("memory/" + name) }
+func memoryFile(dir, name string) string { return placeIn(dir, "").InFolder("memory/" + name) }
 
 func (w *world) moveProject(from, to string) mover.Planner {
 	all := w.all()
@@ -119,7 +154,8 @@ func (w *world) moveProject(from, to string) mover.Planner {
 
 // fork names the copy after the number of changes so far.
 func (w *world) fork(id, to string, turn int) mover.Planner {
-	s, name := w.find(id)[0], fmt.Sprintf("fork-%03d", len(w.log().Changes))
+	s := w.find(id)[0]
+	name := fmt.Sprintf("fork-%03d", len(w.log().Changes))
 	return func(p *mover.Plan) error { return p.Fork(s, mover.Fork{ID: name, To: to, Turn: turn}) }
 }
 
@@ -129,7 +165,8 @@ func (w *world) rename(id, title string) mover.Planner {
 }
 
 func (w *world) remove(ids ...string) mover.Planner {
-	list, all := w.find(ids...), w.all()
+	list := w.find(ids...)
+	all := w.all()
 	return func(p *mover.Plan) error { return p.Delete(list, all) }
 }
 
@@ -173,3 +210,5 @@ func (w *world) repair(id string) mover.Planner {
 	Must(w.T, err)
 	return func(p *mover.Plan) error { return p.Repair(s, damage) }
 }
+
+func newWorld(t *testing.T) *world { return withEngine(New(t)) }

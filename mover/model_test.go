@@ -17,8 +17,8 @@ import (
 	"ccs/sessions/claude"
 )
 
-// modelled is what a session should be. The model keeps a deleted one too.
-type modelled struct {
+// modelSession is what a session should be. The model keeps a deleted one too.
+type modelSession struct {
 	dir, title string
 	said       []string
 	// typed is its prompts in history.jsonl, which a fork does not inherit.
@@ -29,13 +29,15 @@ type modelled struct {
 // machine runs random actions against the files and against the model.
 type machine struct {
 	*world
-	model map[string]*modelled
-	// reverts takes the standing changes back in the model, latest last. One returns false where ccs must refuse.
+	model map[string]*modelSession
+	// reverts has a function for each change in effect, oldest first, that takes it back in the model.
+	// It returns false if ccs must refuse the undo.
 	reverts []func() bool
 	words   int
 }
 
-func (m *machine) pick(t *rapid.T) (string, *modelled) {
+// pick draws a session that is not deleted.
+func (m *machine) pick(t *rapid.T) (string, *modelSession) {
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(m.model)), func(id string) bool { return m.model[id].gone })
 	if len(ids) == 0 {
 		t.Skip()
@@ -49,32 +51,38 @@ func (m *machine) dir(t *rapid.T) string {
 	return m.Dir(rapid.SampledFrom([]string{"a", "b", "x-y", "x_y"}).Draw(t, "dir"))
 }
 
-func (m *machine) say(id string, s *modelled) {
+// say adds a turn with a new word to a session, as a client would.
+func (m *machine) say(id string, s *modelSession) {
 	m.words++
-	word, turn := fmt.Sprintf("word-%03d", m.words), m.Session(s.dir)
+	word := fmt.Sprintf("word-%03d", m.words)
+	turn := m.Session(s.dir)
 	turn.ID = id
 	m.Append(turn.Place().Transcript(), string(turn.Prompt(word).Reply("ok").Bytes()))
-	m.Append(claude.HistoryFile, fmt.Sprintf(`{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}`+"\n", word, m.words, rawjson.Quote(s.dir), id))
-	s.said, s.typed = append(s.said, word), append(s.typed, word)
+	const historyLine = `{"display":%q,"timestamp":%d,"project":%s,"sessionId":%q}` + "\n"
+	m.Append(claude.HistoryFile, fmt.Sprintf(historyLine, word, m.words, rawjson.Quote(s.dir), id))
+	s.said = append(s.said, word)
+	s.typed = append(s.typed, word)
 }
 
+// change makes a change, and remembers how to take it back in the model.
 func (m *machine) change(planner mover.Planner, revert func() bool) {
 	m.reverts = append(m.reverts, revert)
-	m.do(planner)
+	m.mustRun(planner)
 }
 
 func (m *machine) actions() map[string]func(*rapid.T) {
 	return map[string]func(*rapid.T){
 		"start": func(t *rapid.T) {
 			id := fmt.Sprintf("session-%03d", len(m.model))
-			m.model[id] = &modelled{dir: m.dir(t), title: id}
+			m.model[id] = &modelSession{dir: m.dir(t), title: id}
 			m.say(id, m.model[id])
 			m.Append(placeIn(m.model[id].dir, id).Transcript(), claude.Titled(id, id, id))
 		},
 		"say": func(t *rapid.T) { m.say(m.pick(t)) },
 		"move": func(t *rapid.T) {
 			id, s := m.pick(t)
-			from, to := s.dir, m.dir(t)
+			from := s.dir
+			to := m.dir(t)
 			if from == to {
 				t.Skip()
 			}
@@ -94,8 +102,8 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 		},
 		"fork": func(t *rapid.T) {
 			id, s := m.pick(t)
-			fork := &modelled{dir: m.dir(t), title: s.title + " (fork)", said: slices.Clone(s.said)}
-			forkID := m.do(m.fork(id, fork.dir, 0)).Sessions[0].ID
+			fork := &modelSession{dir: m.dir(t), title: s.title + " (fork)", said: slices.Clone(s.said)}
+			forkID := m.mustRun(m.fork(id, fork.dir, 0)).Sessions[0].ID
 			m.model[forkID] = fork
 			size := m.find(forkID)[0].Bytes
 			m.reverts = append(m.reverts, func() bool {
@@ -107,26 +115,31 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 			if len(m.reverts) == 0 {
 				t.Skip()
 			}
-			if last := len(m.reverts) - 1; m.reverts[last]() {
-				m.do(m.undo(""))
+			last := len(m.reverts) - 1
+			undoable := m.reverts[last]()
+			if undoable {
+				m.mustRun(m.undo(""))
 				m.reverts = m.reverts[:last]
 			} else {
 				m.refuses(m.undo(""), "has been written to since")
 			}
 		},
 		"undo and redo": func(t *rapid.T) {
-			undo, err := m.try(m.undo(""))
+			undo, err := m.tryRun(m.undo(""))
 			if err != nil {
 				t.Skip()
 			}
-			m.do(m.undo(undo.ID))
+			m.mustRun(m.undo(undo.ID))
 		},
 		"": m.check,
 	}
 }
 
+// check compares each session's place, title, words and prompt history with the model.
 func (m *machine) check(t *rapid.T) {
-	got, want, history := map[string]string{}, map[string]string{}, map[string][]string{}
+	got := map[string]string{}
+	want := map[string]string{}
+	history := map[string][]string{}
 	Must(t, m.Home.History(func(line claude.HistoryLine) {
 		id := strings.Clone(line.SessionID)
 		history[id] = append(history[id], line.Prompt()+" in "+line.Project)
@@ -161,7 +174,7 @@ func TestRandomActionsNeverLoseALine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		root, err := os.MkdirTemp(scratch, "")
 		Must(t, err)
-		m := &machine{world: with(In(t, root)), model: map[string]*modelled{}}
+		m := &machine{world: withEngine(In(t, root)), model: map[string]*modelSession{}}
 		t.Repeat(m.actions())
 	})
 }

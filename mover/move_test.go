@@ -21,14 +21,17 @@ import (
 )
 
 func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
-	w := with(New(t))
-	from, to := w.Dir("old"), w.Dir("new dïr")
-	s, bystander := w.Full(from, "Mine"), w.Full(from, "Not mine")
+	w := newWorld(t)
+	from := w.Dir("old")
+	to := w.Dir("new dïr")
+	s := w.Full(from, "Mine")
+	bystander := w.Full(from, "Not mine")
 	w.Append(s.Place().Transcript(), `{"type":"worktree-state","worktreeSession":{"worktreePath":"/w"}}`+"\njunk \xff\n"+`{"torn`)
 	before := w.Tree()
 
-	plan := w.do(w.move(to, s.ID))
-	moved, after := w.find(s.ID)[0], w.Tree()
+	plan := w.mustRun(w.move(to, s.ID))
+	moved := w.find(s.ID)[0]
+	after := w.Tree()
 	Equal(t, claude.PlaceOf(moved), placeIn(to, s.ID))
 	Equal(t, [3]string{moved.Dir, moved.Title, moved.Worktree}, [3]string{to, "Mine", ""})
 	Equal(t, len(moved.Files), 4)
@@ -49,36 +52,37 @@ func TestMoveCarriesEverythingAndUndoGivesItBack(t *testing.T) {
 		Equal(t, w.Read(w.engine.Backups().Original(plan.ID, f.Source)), before["/"+f.Source].Content)
 	}
 
-	undo := w.do(w.undo(""))
+	undo := w.mustRun(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
 	Equal(t, disk.HasOtherLinks(w.Path(s.Place().Transcript())), false)
 	w.refuses(w.undo(""), "nothing to undo")
 	w.refuses(w.undo(plan.ID), "already undone")
-	w.do(w.undo(undo.ID))
+	w.mustRun(w.undo(undo.ID))
 	Equal(t, w.Tree().Diff(after), "")
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
 }
 
 func TestOlderAgentFilesMoveWithTheirSession(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Session(`C:\Users\x\app`)
 	s.Entrypoint = ""
 	w.Add(s.Prompt("hi").Agent("Warmup", "ready", func(*demo.Transcript) {}))
-	w.do(w.move(w.Dir("app"), s.ID))
+	w.mustRun(w.move(w.Dir("app"), s.ID))
 	Equal(t, len(w.find(s.ID)[0].Files), 1)
 	Lacks(t, w.Tree().Text(), "Users")
 }
 
 func TestRewindMayWriteOnlyToTheRenamedFolder(t *testing.T) {
 	for content, follows := range map[string]bool{"package fixed\n": true, "package stranger\n": false, "": false} {
-		w := with(New(t))
-		from, to := filepath.Join(w.Root, "gone"), w.Dir("new")
+		w := newWorld(t)
+		from := filepath.Join(w.Root, "gone")
+		to := w.Dir("new")
 		if content != "" {
 			w.Write(filepath.Join(to, "main.go"), content)
 		}
 		s := w.Full(from, "Edits")
-		w.do(w.move(to, s.ID))
+		w.mustRun(w.move(to, s.ID))
 		text := w.Read(placeIn(to, s.ID).Transcript())
 		Equal(t, strings.Contains(text, `"realParentDir":`+rawjson.Quote(to)), follows)
 		Equal(t, strings.Contains(text, `{"main.go":`), follows)
@@ -86,8 +90,9 @@ func TestRewindMayWriteOnlyToTheRenamedFolder(t *testing.T) {
 }
 
 func TestMoveRefusals(t *testing.T) {
-	w := with(New(t))
-	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
+	w := newWorld(t)
+	s := w.Full(w.Dir("old"), "Mine")
+	to := w.Dir("new")
 	w.refuses(w.move(s.Dir, s.ID), "already in")
 
 	_, err := mover.Target(w.Path(claude.HistoryFile))
@@ -110,38 +115,44 @@ func TestMoveRefusals(t *testing.T) {
 
 func TestSourceAndTargetCanBeOneFile(t *testing.T) {
 	for _, viaSymlink := range []bool{false, true} {
-		w := with(New(t))
-		s, to := w.Full(w.Dir("my_app"), "Mine"), w.Dir("my-app")
+		w := newWorld(t)
+		s := w.Full(w.Dir("my_app"), "Mine")
+		to := w.Dir("my-app")
 		if viaSymlink {
 			to = w.Dir("other")
 			Symlink(t, s.Place().Folder, w.Path("projects/"+claude.FolderName(to)))
 		}
 		before := w.Tree()
-		w.do(w.move(to, s.ID))
+		w.mustRun(w.move(to, s.ID))
 		Equal(t, len(w.all()), 1)
 		Equal(t, w.all()[0].Dir, to)
 		Equal(t, len(w.Tree()), len(before))
-		w.do(w.undo(""))
+		w.mustRun(w.undo(""))
 		Equal(t, w.Tree().Diff(before), "")
 	}
 }
 
 func TestAClientThatStartsMidMoveKeepsItsLines(t *testing.T) {
 	const line = `{"type":"mode","mode":"from a client"}` + "\n"
-	for _, c := range []struct {
-		to, op, suffix string
+	cases := []struct {
+		to string
+		// The client writes just before op on a path with this suffix, or once the source is retired.
+		op, suffix    string
+		afterRetiring bool
 	}{
-		{"new", "create", ".new"},      // The source grows.
-		{"new", "rename", ".jsonl"},    // It grows as the copy is published.
-		{"new", "sync", "late"},        // Its path is back after it was retired.
-		{"my-app", "rename", ".jsonl"}, // It grows as it is replaced in place.
-	} {
-		w := with(New(t))
+		{to: "new", op: "create", suffix: ".new"},      // The source grows.
+		{to: "new", op: "rename", suffix: ".jsonl"},    // It grows as the copy is published.
+		{to: "new", afterRetiring: true},               // Its path is back after it was retired.
+		{to: "my-app", op: "rename", suffix: ".jsonl"}, // It grows as it is replaced in place.
+	}
+	for _, c := range cases {
+		w := newWorld(t)
 		s := w.Add(w.Session(w.Dir("my_app")).Prompt("hi"))
-		name, want := s.Place().Transcript(), w.Tree().Timeless()
+		name := s.Place().Transcript()
+		want := w.Tree().Timeless()
 		want["/"+name] = Node{Content: string(s.Bytes()) + line, Mode: want["/"+name].Mode}
-		w.onceAt(c.op, c.suffix, func() { w.Append(name, line) })
-		if c.suffix == "late" {
+		w.onceBefore(c.op, c.suffix, func() { w.Append(name, line) })
+		if c.afterRetiring {
 			w.disk.Before = func(string, string) error {
 				if !w.Has(name) {
 					w.disk.Before = nil
@@ -150,31 +161,23 @@ func TestAClientThatStartsMidMoveKeepsItsLines(t *testing.T) {
 				return nil
 			}
 		}
-		_, err := w.try(w.move(w.Dir(c.to), s.ID))
+		_, err := w.tryRun(w.move(w.Dir(c.to), s.ID))
 		Equal(t, errors.Is(err, mover.ErrDisturbed), true)
 		Equal(t, w.Tree().Timeless().Diff(want), "")
 	}
 }
 
 func TestRecoveryKeepsWhatAClientWroteAfterTheCrash(t *testing.T) {
-	w := with(New(t))
-	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
-	crashed := false
-	w.disk.Before = func(string, string) error {
-		if crashed = crashed || !w.Has(s.Place().Transcript()); crashed {
-			return syscall.EIO
-		}
-		return nil
-	}
-	_, err := w.try(w.move(to, s.ID))
-	Fails(t, err, "rollback is unfinished")
-	w.disk.Before = nil
+	w := newWorld(t)
+	s := w.Full(w.Dir("old"), "Mine")
+	to := w.Dir("new")
+	w.crashDuringMove(s, to)
 	w.Append(placeIn(to, s.ID).Transcript(), string(w.Session(to).Prompt("said at the target").Bytes())+claude.Relocated(s.ID, to, false))
 	w.Write(placeIn(to, s.ID).Sidecar()+"/tool-results/newer.txt", "newer output")
 	w.Append(claude.HistoryFile, `{"display":"newer history"}`+"\n")
 
 	entry := w.Register(s.ID, "")
-	_, err = w.engine.Settle(t.Context())
+	_, err := w.engine.Settle(t.Context())
 	Fails(t, err, "is running")
 	Must(t, os.Remove(w.Path(entry)))
 	_, err = w.engine.Settle(t.Context())
@@ -189,9 +192,10 @@ func TestRecoveryKeepsWhatAClientWroteAfterTheCrash(t *testing.T) {
 }
 
 func TestUndoKeepsNewerWork(t *testing.T) {
-	w := with(New(t))
-	s, to := w.Full(w.Dir("old"), "Mine"), w.Dir("new")
-	w.do(w.move(to, s.ID))
+	w := newWorld(t)
+	s := w.Full(w.Dir("old"), "Mine")
+	to := w.Dir("new")
+	w.mustRun(w.move(to, s.ID))
 	later := w.Session(to)
 	later.ID = s.ID
 	w.Append(later.Place().Transcript(), string(later.Prompt("said since").Bytes())+claude.Relocated(s.ID, to, false))
@@ -199,7 +203,7 @@ func TestUndoKeepsNewerWork(t *testing.T) {
 	w.Write(later.Place().Sidecar()+"/"+claude.TitleFile, "edited")
 	w.Append(claude.HistoryFile, `{"display":"since","project":`+rawjson.Quote(to)+`,"sessionId":"`+s.ID+`"}`+"\n")
 
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.all()[0].Dir, s.Dir)
 	Contains(t, w.Read(s.Place().Transcript()), string(s.Bytes()), "said since")
 	Equal(t, w.Read(s.Place().Sidecar()+"/tool-results/newer.txt"), "newer output")
@@ -209,12 +213,12 @@ func TestUndoKeepsNewerWork(t *testing.T) {
 }
 
 func TestUndoRefusals(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("a"), "Mine")
-	first := w.do(w.move(w.Dir("b"), s.ID))
-	second := w.do(w.move(w.Dir("c"), s.ID))
+	first := w.mustRun(w.move(w.Dir("b"), s.ID))
+	second := w.mustRun(w.move(w.Dir("c"), s.ID))
 	w.refuses(w.undo(first.ID), "a later move", second.ID)
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 
 	Must(t, os.Rename(w.Path("projects/"+claude.FolderName(w.Dir("b"))), w.Path("projects/-by-cd")))
 	w.refuses(w.undo(""), "has since been moved")
@@ -225,21 +229,22 @@ func TestUndoRefusals(t *testing.T) {
 }
 
 func TestMoveWithoutHardLinksAndThroughLinkedFiles(t *testing.T) {
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("a"), "Mine")
 	dotfile := filepath.Join(w.Dir("dotfiles"), "history")
 	Must(t, os.Rename(w.Path(claude.HistoryFile), dotfile))
 	Symlink(t, dotfile, w.Path(claude.HistoryFile))
-	before, history := w.Tree(), w.Read(dotfile)
+	before := w.Tree()
+	history := w.Read(dotfile)
 	w.disk.Before = func(op, _ string) error {
 		if op == "link" {
 			return syscall.EXDEV
 		}
 		return nil
 	}
-	w.do(w.move(w.Dir("b"), s.ID))
+	w.mustRun(w.move(w.Dir("b"), s.ID))
 	Contains(t, w.Read(dotfile), rawjson.Quote(w.Dir("b")))
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
 	Equal(t, w.Read(dotfile), history)
 }
@@ -249,11 +254,12 @@ func TestTheStepsByHandRestoreTheSession(t *testing.T) {
 		t.Skip("the steps are for a POSIX shell")
 	}
 	path := os.Getenv("PATH")
-	w := with(New(t))
+	w := newWorld(t)
 	s := w.Full(w.Dir("it's old"), "Mine")
-	steps := w.do(w.move(w.Dir("new"), s.ID)).RestoreByHand
+	steps := w.mustRun(w.move(w.Dir("new"), s.ID)).RestoreByHand
 	cmd := exec.Command("/bin/sh", "-ec", strings.Join(steps, "\n"))
-	cmd.Dir, cmd.Env = w.Home.Dir, []string{"PATH=" + path}
+	cmd.Dir = w.Home.Dir
+	cmd.Env = []string{"PATH=" + path}
 	Must(t, cmd.Run())
 	Equal(t, len(w.all()), 1)
 	Equal(t, w.Read(w.all()[0].Transcript()), string(s.Bytes()))
@@ -261,8 +267,8 @@ func TestTheStepsByHandRestoreTheSession(t *testing.T) {
 }
 
 func TestAFileThatDoesNotReadBackStopsTheMove(t *testing.T) {
-	w := with(New(t))
-	move := w.move(w.Dir("b"), w.small("a").ID)
+	w := newWorld(t)
+	move := w.move(w.Dir("b"), w.addSession("a").ID)
 	w.disk.Before = func(op, name string) error {
 		if op == "open" && strings.HasSuffix(name, ".new") {
 			w.Write(name, strings.Replace(w.Read(name), "Hello", "Jello", 1))

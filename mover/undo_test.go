@@ -26,12 +26,13 @@ func TestUndoOfAMoveGivesTheOriginalLinesAndTheNewer(t *testing.T) {
 			"zeroed":        func(moved string) string { return strings.Repeat("\x00", len(moved)) },
 		} {
 			t.Run(target+" "+name, func(t *testing.T) {
-				w := with(New(t))
-				s, to := w.Full(w.Dir("my_app"), "Mine"), w.Dir(target)
-				w.do(w.move(to, s.ID))
+				w := newWorld(t)
+				s := w.Full(w.Dir("my_app"), "Mine")
+				to := w.Dir(target)
+				w.mustRun(w.move(to, s.ID))
 				moved := placeIn(to, s.ID).Transcript()
 				w.Write(moved, left(w.Read(moved))+typedSince(s.ID, to))
-				w.do(w.undo(""))
+				w.mustRun(w.undo(""))
 				text := w.Read(s.Place().Transcript())
 				Equal(t, strings.HasPrefix(text, string(s.Bytes())), true)
 				Equal(t, strings.HasSuffix(text, typedSince(s.ID, s.Dir)), true)
@@ -43,60 +44,63 @@ func TestUndoOfAMoveGivesTheOriginalLinesAndTheNewer(t *testing.T) {
 }
 
 func TestUndoOfAMoveFillsAnEmptiedTranscript(t *testing.T) {
-	w := with(New(t))
-	s := w.small("a")
-	w.do(w.move(w.Dir("b"), s.ID))
+	w := newWorld(t)
+	s := w.addSession("a")
+	w.mustRun(w.move(w.Dir("b"), s.ID))
 	w.Write(placeIn(w.Dir("b"), s.ID).Transcript(), "")
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes()))
 }
 
 func TestADeletedSessionIsMergedWithItsRewrittenPath(t *testing.T) {
-	w := with(New(t))
-	s, other := w.Full(w.Dir("a"), "Mine"), w.small("a")
-	w.do(w.remove(s.ID, other.ID))
+	w := newWorld(t)
+	s := w.Full(w.Dir("a"), "Mine")
+	other := w.addSession("a")
+	w.mustRun(w.remove(s.ID, other.ID))
 	w.Append(s.Place().Transcript(), typedSince(s.ID, s.Dir))
 	w.Write("tasks/"+s.ID+"/1.json", "newer task")
 	for _, planner := range []mover.Planner{w.undelete(s.ID), w.undo("")} {
-		plan := w.do(planner)
+		plan := w.mustRun(planner)
 		Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes())+typedSince(s.ID, s.Dir))
 		Equal(t, w.Read("tasks/"+s.ID+"/1.json"), "newer task")
 		Contains(t, strings.Join(plan.Notes, "\n"), "1.json has been written since, and stays")
-		w.do(w.undo(plan.ID))
+		w.mustRun(w.undo(plan.ID))
 		Equal(t, w.Read(s.Place().Transcript()), typedSince(s.ID, s.Dir))
 	}
 }
 
 func TestARenameIsUndoneInTheArchive(t *testing.T) {
 	for _, savedFirst := range []bool{false, true} {
-		w := with(New(t))
+		w := newWorld(t)
 		s := w.Full(w.Dir("a"), "Before")
 		if savedFirst {
 			w.save(s.ID)
 		}
-		w.do(w.rename(s.ID, "After"))
+		w.mustRun(w.rename(s.ID, "After"))
 		if !savedFirst {
 			w.save(s.ID)
 		}
 		w.Sweep(s.ID)
-		w.do(w.undo(""))
+		w.mustRun(w.undo(""))
 		Equal(t, w.all()[0].Title, "Before")
-		w.do(w.restore(s.ID))
+		w.mustRun(w.restore(s.ID))
 		Equal(t, w.all()[0].Title, "Before")
 	}
 }
 
 func TestAnExpiredSessionComesBackFromAllItsBackups(t *testing.T) {
-	w := with(New(t))
-	s, second, last := w.Full(w.Dir("a"), "Mine"), w.Dir("b"), w.Dir("c")
-	w.do(w.move(second, s.ID))
+	w := newWorld(t)
+	s := w.Full(w.Dir("a"), "Mine")
+	second := w.Dir("b")
+	last := w.Dir("c")
+	w.mustRun(w.move(second, s.ID))
 	w.Sweep(s.ID)
 	w.Append(placeIn(second, s.ID).Transcript(), typedSince(s.ID, second))
-	w.do(w.move(last, s.ID))
-	w.do(w.rename(s.ID, "Latest"))
+	w.mustRun(w.move(last, s.ID))
+	w.mustRun(w.rename(s.ID, "Latest"))
 	w.Sweep(s.ID)
 
-	w.do(w.undelete(s.ID))
+	w.mustRun(w.undelete(s.ID))
 	back := w.find(s.ID)[0]
 	Equal(t, [3]string{back.Folder, back.Dir, back.Title}, [3]string{claude.FolderName(last), last, "Latest"})
 	before, _, found := strings.Cut(w.Read(back.Transcript()), typedSince(s.ID, last))
@@ -106,22 +110,14 @@ func TestAnExpiredSessionComesBackFromAllItsBackups(t *testing.T) {
 }
 
 func TestAChangeThatCannotBeSettledBlocksOnlyItsSessions(t *testing.T) {
-	w := with(New(t))
-	s, other, to := w.small("a"), w.small("a"), w.Dir("b")
-	crashed := false
-	w.disk.Before = func(string, string) error {
-		crashed = crashed || !w.Has(s.Place().Transcript())
-		if crashed {
-			return syscall.EIO
-		}
-		return nil
-	}
-	_, err := w.try(w.move(to, s.ID))
-	Fails(t, err, "rollback is unfinished")
-	w.disk.Before = nil
+	w := newWorld(t)
+	s := w.addSession("a")
+	other := w.addSession("a")
+	to := w.Dir("b")
+	w.crashDuringMove(s, to)
 	entry := w.Register(s.ID, "")
 
-	w.do(w.remove(other.ID))
+	w.mustRun(w.remove(other.ID))
 	Must(t, w.erase(mover.Erasure{Sessions: []string{other.ID}}))
 	Lacks(t, w.Tree().Text()+w.backupText(), other.ID)
 	w.refuses(w.rename(s.ID, "Not now"), "interrupted change")
@@ -129,7 +125,7 @@ func TestAChangeThatCannotBeSettledBlocksOnlyItsSessions(t *testing.T) {
 	Equal(t, w.engine.Unsettled()[s.ID], true)
 
 	Must(t, os.Remove(w.Path(entry)))
-	_, err = w.engine.Settle(t.Context())
+	_, err := w.engine.Settle(t.Context())
 	Must(t, err)
 	Equal(t, w.engine.Interrupted(t.Context()), "")
 	Equal(t, w.Read(s.Place().Transcript()), string(s.Bytes()))
@@ -147,7 +143,7 @@ func TestAPurgeThatFailsBlocksNothingElse(t *testing.T) {
 	}
 	Fails(t, w.erase(mover.Erasure{Sessions: []string{secret.ID}}), "unfinished")
 	w.save(other.ID)
-	w.do(w.rename(other.ID, "Still possible"))
+	w.mustRun(w.rename(other.ID, "Still possible"))
 	_, err := w.engine.Settle(t.Context())
 	Fails(t, err, "unfinished")
 	Contains(t, w.backupText(), "hunter2")

@@ -31,8 +31,8 @@ func (w *world) addPaste(s *demo.Transcript, hash, text string) (name string) {
 	return name
 }
 
-// tempOf gives the engine a temporary folder, and returns a session's own in it.
-func (w *world) tempOf(place claude.Place) string {
+// useTempDir gives the engine a temporary folder, and returns a session's own in it.
+func (w *world) useTempDir(place claude.Place) string {
 	w.engine.TempDir = filepath.Join(w.Dir("tmp"), filepath.Base(claude.TempDir()))
 	return filepath.Join(w.engine.TempDir, place.Folder, place.ID)
 }
@@ -54,8 +54,9 @@ func (w *world) undelete(id string) mover.Planner {
 }
 
 func TestDeleteReachesEveryPlaceAndUndoFillsThemAgain(t *testing.T) {
-	w := with(New(t))
-	s, other := w.small("a"), w.small("a")
+	w := newWorld(t)
+	s := w.addSession("a")
+	other := w.addSession("a")
 	w.addJob(s)
 	w.addPaste(s, "own", "quince")
 	for _, name := range []string{
@@ -66,92 +67,96 @@ func TestDeleteReachesEveryPlaceAndUndoFillsThemAgain(t *testing.T) {
 	}
 	w.Write("teams/crew/config.json", `{"name":"quince","leadSessionId":"`+s.ID+`"}`)
 	w.Write("teams/strangers/config.json", `{"leadSessionId":"`+other.ID+`"}`)
-	image := filepath.Join(w.tempOf(s.Place()), "images", "1.png")
+	image := filepath.Join(w.useTempDir(s.Place()), "images", "1.png")
 	w.Write(image, "quince")
 	before := w.Tree().Timeless()
 
-	w.do(w.remove(s.ID))
+	w.mustRun(w.remove(s.ID))
 	Lacks(t, w.Tree().Text(), "quince")
-	Equal(t, w.Has(w.tempOf(s.Place())), false)
+	Equal(t, w.Has(w.useTempDir(s.Place())), false)
 	Equal(t, w.Has("teams/strangers/config.json"), true)
 
 	w.engine.TempDir = "" // The undo may run with another environment.
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.Tree().Timeless().Diff(before), "")
 	Equal(t, w.Read(image), "quince")
 
-	w.tempOf(s.Place())
-	w.do(w.remove(s.ID))
+	w.useTempDir(s.Place())
+	w.mustRun(w.remove(s.ID))
 	Must(t, w.erase(mover.Erasure{Sessions: []string{s.ID}}))
 	Lacks(t, w.Tree().Text()+w.backupText(), "quince")
 }
 
 func TestATemporaryFolderThatIsASymlinkIsLeftAlone(t *testing.T) {
-	w := with(New(t))
-	s := w.small("a")
-	image := filepath.Join(w.tempOf(s.Place()), "1.png")
+	w := newWorld(t)
+	s := w.addSession("a")
+	image := filepath.Join(w.useTempDir(s.Place()), "1.png")
 	Symlink(t, w.Dir("elsewhere"), w.engine.TempDir)
 	w.Write(image, "not the client's")
-	w.do(w.remove(s.ID))
+	w.mustRun(w.remove(s.ID))
 	Equal(t, w.Has(image), true)
 }
 
 func TestASharedPasteStaysForTheOtherSession(t *testing.T) {
-	w := with(New(t))
-	first, second := w.small("a"), w.small("a")
+	w := newWorld(t)
+	first := w.addSession("a")
+	second := w.addSession("a")
 	paste := w.addPaste(first, "both", "quince")
 	w.addPaste(second, "both", "quince")
 	erasure := mover.Erasure{Sessions: []string{first.ID}}
 
-	w.do(w.remove(first.ID))
+	w.mustRun(w.remove(first.ID))
 	Equal(t, w.Read(paste), "quince")
 	Equal(t, w.engine.Remaining(w.log(), erasure)[0].Path, w.Path(paste))
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 
-	both := w.do(w.remove(first.ID, second.ID))
+	both := w.mustRun(w.remove(first.ID, second.ID))
 	Equal(t, w.Has(paste), false)
 	Equal(t, w.engine.Remaining(w.log(), erasure)[0].Path, w.engine.Backups().Original(both.ID, paste))
 	for _, id := range []string{first.ID, second.ID} {
-		w.do(w.undelete(id))
+		w.mustRun(w.undelete(id))
 		Equal(t, w.Read(paste), "quince")
-		w.do(w.undo(""))
+		w.mustRun(w.undo(""))
 	}
 	Must(t, w.erase(erasure))
-	w.do(w.undelete(second.ID))
+	w.mustRun(w.undelete(second.ID))
 	Equal(t, w.Read(paste), "quince")
 }
 
 func TestJobsTeamsAndTemporaryFilesFollowAMove(t *testing.T) {
-	w := with(New(t))
-	s, to := w.Full(w.Dir("a"), "Mine"), w.Dir("b")
-	job, moved := w.addJob(s), placeIn(to, s.ID)
+	w := newWorld(t)
+	s := w.Full(w.Dir("a"), "Mine")
+	to := w.Dir("b")
+	job := w.addJob(s)
+	moved := placeIn(to, s.ID)
 	w.Write("teams/crew/config.json", `{"leadSessionId":"`+s.ID+`","members":[{"cwd":`+rawjson.Quote(s.Dir)+`}]}`)
-	w.Write(filepath.Join(w.tempOf(s.Place()), "tasks", "shell.output"), "printed")
-	Symlink(t, w.Path(s.Place().Sidecar()+"/subagents/a.jsonl"), filepath.Join(w.tempOf(s.Place()), "tasks", "agent.output"))
+	w.Write(filepath.Join(w.useTempDir(s.Place()), "tasks", "shell.output"), "printed")
+	Symlink(t, w.Path(s.Place().Sidecar()+"/subagents/a.jsonl"), filepath.Join(w.useTempDir(s.Place()), "tasks", "agent.output"))
 	before := w.Tree()
 
-	w.do(w.move(to, s.ID))
+	w.mustRun(w.move(to, s.ID))
 	Contains(t, w.Read(job), `"cwd": `+rawjson.Quote(to), rawjson.Quote(w.Path(moved.Transcript())), `"linkScanOffset": 0`)
 	Contains(t, w.Read("teams/crew/config.json"), rawjson.Quote(to))
-	Equal(t, w.Read(filepath.Join(w.tempOf(moved), "tasks", "shell.output")), "printed")
-	link, err := os.Readlink(filepath.Join(w.tempOf(moved), "tasks", "agent.output"))
+	Equal(t, w.Read(filepath.Join(w.useTempDir(moved), "tasks", "shell.output")), "printed")
+	link, err := os.Readlink(filepath.Join(w.useTempDir(moved), "tasks", "agent.output"))
 	Must(t, err)
 	Equal(t, link, w.Path(moved.Sidecar()+"/subagents/a.jsonl"))
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Equal(t, w.Tree().Diff(before), "")
-	Equal(t, w.Read(filepath.Join(w.tempOf(s.Place()), "tasks", "shell.output")), "printed")
+	Equal(t, w.Read(filepath.Join(w.useTempDir(s.Place()), "tasks", "shell.output")), "printed")
 
 	// The job runs again, and the system clears its temporary files.
-	w.do(w.move(to, s.ID))
+	w.mustRun(w.move(to, s.ID))
 	w.Write(job, strings.Replace(w.Read(job), "quince", "newer", 1))
 	Must(t, os.RemoveAll(w.engine.TempDir))
-	w.do(w.undo(""))
+	w.mustRun(w.undo(""))
 	Contains(t, w.Read(job), "newer", `"cwd": `+rawjson.Quote(s.Dir), rawjson.Quote(w.Path(s.Place().Transcript())))
 }
 
 func TestUploadsAndTeamTasksAreSavedAndARestoreOutlivesTheCleanup(t *testing.T) {
-	w := with(New(t))
-	s, old := w.small("a"), time.Now().AddDate(0, 0, -90)
+	w := newWorld(t)
+	s := w.addSession("a")
+	old := time.Now().AddDate(0, 0, -90)
 	sweptAlone := map[string]bool{
 		s.Place().Sidecar() + "/precompact.json": true, s.Place().Sidecar() + "/mcp-tasks/m.meta.json": true,
 		"uploads/" + s.ID + "/u.txt": false, s.Place().TeamTasks() + "/1.json": false,
@@ -163,11 +168,11 @@ func TestUploadsAndTeamTasksAreSavedAndARestoreOutlivesTheCleanup(t *testing.T) 
 	w.save(s.ID)
 	w.Sweep(s.ID)
 	Must(t, os.RemoveAll(w.Path(s.Place().TeamTasks())))
-	w.do(w.restore(s.ID))
+	w.mustRun(w.restore(s.ID))
 	for name, fresh := range sweptAlone {
 		Equal(t, w.Read(name), "{}")
 		Equal(t, time.Since(w.Tree()["/"+name].ModTime) < time.Hour, fresh)
 	}
-	w.do(w.fork(s.ID, "", 0))
+	w.mustRun(w.fork(s.ID, "", 0))
 	Equal(t, w.Has(placeIn("", "fork-001").TeamTasks()+"/1.json"), true)
 }
