@@ -17,7 +17,7 @@ func (t *Transcript) Title(title string) *Transcript {
 
 // Rename does what /rename does.
 func (t *Transcript) Rename(title string) *Transcript {
-	t.File(t.Place().Sidecar()+"/"+claude.TitleFile, `{"customTitle":`+quote(title)+`,"by":"user","at":"`+t.stamp()+`"}`)
+	t.File(t.Place().Sidecar()+"/"+claude.TitleFile, `{"customTitle":`+quote(title)+`,"by":"user","at":"`+t.timestamp()+`"}`)
 	return t.Meta("custom-title", `"customTitle":`+quote(title)).Meta("agent-name", `"agentName":`+quote(title))
 }
 
@@ -29,58 +29,70 @@ func (t *Transcript) File(name, content string) *Transcript {
 
 // Bash runs a command.
 func (t *Transcript) Bash(command, output string) *Transcript {
-	id := t.Call("Bash", `{"command":`+quote(command)+"}")
-	return t.Result(id, output, `{"stdout":`+quote(output)+`,"stderr":"","interrupted":false,"isImage":false}`, false)
+	id := t.callBash(command)
+	return t.succeed(id, output, `{"stdout":`+quote(output)+`,"stderr":"","interrupted":false,"isImage":false}`)
+}
+
+func (t *Transcript) callBash(command string) (id string) {
+	return t.Call("Bash", `{"command":`+quote(command)+"}")
 }
 
 // BashFails runs a command that exits with an error.
 func (t *Transcript) BashFails(command, output string) *Transcript {
+	const failed = true
+	id := t.callBash(command)
 	output = "Exit code 1\n" + output
-	return t.Result(t.Call("Bash", `{"command":`+quote(command)+"}"), output, quote("Error: "+output), true)
+	return t.Result(id, output, quote("Error: "+output), failed)
 }
 
 // Persisted runs a command whose output the client saves to a file of its own.
 func (t *Transcript) Persisted(home claude.Home, command, output string) *Transcript {
 	name := fmt.Sprintf("%s/%s/b%08x.txt", t.Place().Sidecar(), claude.ToolResultsDir, t.random.Uint32())
-	text := fmt.Sprintf("<persisted-output>\nOutput too large (%dKB). Full output saved to: %s\n\nPreview:\n%s\n</persisted-output>",
-		len(output)>>10, home.Path(name), output[:min(len(output)/2, 2000)])
-	id := t.File(name, output).Call("Bash", `{"command":`+quote(command)+"}")
-	return t.Result(id, text, `{"stdout":"","persistedOutputPath":`+quote(home.Path(name))+"}", false)
+	t.File(name, output)
+
+	preview := output[:min(len(output)/2, 2000)]
+	notice := fmt.Sprintf("<persisted-output>\nOutput too large (%dKB). Full output saved to: %s\n\nPreview:\n%s\n</persisted-output>",
+		len(output)/1024, home.Path(name), preview)
+	id := t.callBash(command)
+	return t.succeed(id, notice, `{"stdout":"","persistedOutputPath":`+quote(home.Path(name))+"}")
 }
 
 // Read reads a file of the project.
 func (t *Transcript) Read(name, content string) *Transcript {
 	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Read", `{"file_path":`+file+"}")
-	return t.Result(id, content, `{"type":"text","file":{"filePath":`+file+`,"content":`+quote(content)+"}}", false)
+	return t.succeed(id, content, `{"type":"text","file":{"filePath":`+file+`,"content":`+quote(content)+"}}")
 }
 
-// Edit replaces text in a file of the project whose content was original.
-func (t *Transcript) Edit(name, original, old, with string) *Transcript {
+// Edit replaces oldText with newText in a file of the project, whose whole content was original.
+func (t *Transcript) Edit(name, original, oldText, newText string) *Transcript {
 	file := quote(anypath.Join(t.Dir, name))
-	id := t.Call("Edit", `{"file_path":`+file+`,"old_string":`+quote(old)+`,"new_string":`+quote(with)+"}")
-	return t.Result(id, "Updated "+name, `{"filePath":`+file+`,"oldString":`+quote(old)+`,"newString":`+quote(with)+
-		`,"originalFile":`+quote(original)+"}", false)
+	id := t.Call("Edit", fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, file, quote(oldText), quote(newText)))
+	detail := fmt.Sprintf(`{"filePath":%s,"oldString":%s,"newString":%s,"originalFile":%s}`,
+		file, quote(oldText), quote(newText), quote(original))
+	return t.succeed(id, "Updated "+name, detail)
 }
 
 // Create writes a new file of the project.
 func (t *Transcript) Create(name, content string) *Transcript {
 	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Write", `{"file_path":`+file+`,"content":`+quote(content)+"}")
-	return t.Result(id, "Created "+name, `{"type":"create","filePath":`+file+`,"content":`+quote(content)+"}", false)
+	return t.succeed(id, "Created "+name, `{"type":"create","filePath":`+file+`,"content":`+quote(content)+"}")
 }
 
 // Checkpoint records a file's content for /rewind.
 func (t *Transcript) Checkpoint(name, content string) *Transcript {
-	stored := fmt.Sprintf("%016x@v1", text.Hash(name))
-	backup := fmt.Sprintf(`{"backupFileName":%q,"version":1,"backupTime":%q,"realParentDir":%s}`,
-		stored, t.stamp(), quote(anypath.Join(t.Dir, strings.TrimPrefix(path.Dir(name), "."))))
-	t.File(claude.CheckpointsDir+"/"+t.ID+"/"+stored, content)
-	return t.Raw(fmt.Sprintf(`{"type":"file-history-snapshot","messageId":%q,"snapshot":{"messageId":%[1]q,"trackedFileBackups":{%s:%s}},"isSnapshotUpdate":false}`+"\n",
-		t.parent, quote(name), backup))
+	backupName := fmt.Sprintf("%016x@v1", text.Hash(name))
+	t.File(claude.CheckpointsDir+"/"+t.ID+"/"+backupName, content)
+
+	parentDir := anypath.Join(t.Dir, strings.TrimPrefix(path.Dir(name), "."))
+	backup := fmt.Sprintf(`{"backupFileName":%q,"version":1,"backupTime":%q,"realParentDir":%s}`, backupName, t.timestamp(), quote(parentDir))
+	snapshot := fmt.Sprintf(`{"messageId":%q,"trackedFileBackups":{%s:%s}}`, t.parentUUID, quote(name), backup)
+	const format = `{"type":"file-history-snapshot","messageId":%q,"snapshot":%s,"isSnapshotUpdate":false}` + "\n"
+	return t.Raw(fmt.Sprintf(format, t.parentUUID, snapshot))
 }
 
-// Todos replaces the task list. The first done of the tasks are completed.
+// Todos replaces the task list. done says how many of the tasks, from the first, are completed.
 func (t *Transcript) Todos(done int, tasks ...string) *Transcript {
 	items := make([]string, len(tasks))
 	for i, task := range tasks {
@@ -91,41 +103,56 @@ func (t *Transcript) Todos(done int, tasks ...string) *Transcript {
 		items[i] = fmt.Sprintf(`{"content":%s,"status":%q,"activeForm":%[1]s}`, quote(task), status)
 	}
 	list := "[" + strings.Join(items, ",") + "]"
-	return t.Result(t.Call("TodoWrite", `{"todos":`+list+"}"), "Todos updated", `{"newTodos":`+list+"}", false)
+	id := t.Call("TodoWrite", `{"todos":`+list+"}")
+	return t.succeed(id, "Todos updated", `{"newTodos":`+list+"}")
 }
 
-// Agent delegates to a subagent, whose own transcript work writes.
+// Agent hands a task to a subagent. work adds the subagent's steps, which come between the task and the report.
 func (t *Transcript) Agent(task, report string, work func(agent *Transcript)) *Transcript {
 	id := t.Call("Agent", `{"description":`+quote(text.OneLine(task, 40))+`,"prompt":`+quote(task)+"}")
 	agent := &Transcript{
-		ID: t.ID, Dir: t.Dir, Branch: t.Branch, Model: "claude-haiku-4-5-20251001", Version: t.Version, Entrypoint: t.Entrypoint,
-		Now: t.Now, agentID: fmt.Sprintf("a%016x", t.random.Uint64()), files: t.files, random: t.random,
+		ID:         t.ID,
+		Dir:        t.Dir,
+		Branch:     t.Branch,
+		Model:      "claude-haiku-4-5-20251001",
+		Version:    t.Version,
+		Entrypoint: t.Entrypoint,
+		Now:        t.Now,
+		agentID:    fmt.Sprintf("a%016x", t.random.Uint64()),
+		files:      t.files,
+		random:     t.random,
 	}
-	work(agent.Prompt(task))
-	t.agents, t.Now = append(t.agents, agent.Reply(report)), agent.Now
-	return t.Result(id, report, `{"status":"completed","agentId":"`+agent.agentID+`"}`, false)
+	agent.Prompt(task)
+	work(agent)
+	agent.Reply(report)
+	t.agents = append(t.agents, agent)
+	t.Now = agent.Now
+	return t.succeed(id, report, `{"status":"completed","agentId":"`+agent.agentID+`"}`)
 }
 
 // Compact does what /compact does.
 func (t *Transcript) Compact(summary string) *Transcript {
-	before := t.parent
-	t.parent = ""
+	before := t.parentUUID
+	t.parentUUID = ""
 	t.Record("system", `"logicalParentUuid":`+quote(before)+`,"subtype":"compact_boundary","content":"Conversation compacted"`)
 	return t.User(quote(summary), `,"isCompactSummary":true`)
 }
 
 // RewindTo makes the next record a child of an earlier message, as /rewind does.
 func (t *Transcript) RewindTo(uuid string) *Transcript {
-	t.parent = uuid
+	t.parentUUID = uuid
 	return t
 }
 
 // Screenshot appends a prompt with a pasted image, given as base64.
-func (t *Transcript) Screenshot(text, png string) *Transcript {
-	return t.User(`[{"type":"text","text":`+quote(text)+`},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"`+png+`"}}]`, "")
+func (t *Transcript) Screenshot(prompt, png string) *Transcript {
+	textBlock := `{"type":"text","text":` + quote(prompt) + "}"
+	imageBlock := `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + png + `"}}`
+	return t.User("["+textBlock+","+imageBlock+"]", "")
 }
 
 // ResultBlocks runs a command whose result is the given content blocks, as JSON.
 func (t *Transcript) ResultBlocks(blocks string) *Transcript {
-	return t.User(`[{"type":"tool_result","tool_use_id":"`+t.Call("Bash", `{"command":"run"}`)+`","content":[`+blocks+"]}]", `,"toolUseResult":{}`)
+	id := t.callBash("run")
+	return t.User(`[{"type":"tool_result","tool_use_id":"`+id+`","content":[`+blocks+"]}]", `,"toolUseResult":{}`)
 }

@@ -15,121 +15,163 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// generateBulk adds made-up sessions whose sizes are log-normal, as real ones are.
-func generateBulk(home claude.Home, o Options, count int) error {
-	random := rand.New(rand.NewPCG(o.Seed, 2))
-	names := newWriter(random)
-	projects := make([]string, max(3, int(math.Sqrt(float64(count)))))
-	for i := range projects {
-		projects[i] = filepath.Join(o.Workspace, names.term()+"-"+names.term())
-	}
-	weights, total := make([]float64, count), 0.0
-	for i := range weights {
-		weights[i] = math.Exp(1.2 * random.NormFloat64())
-		total += weights[i]
-	}
+// bulkPeriod is the time over which the made-up sessions are spread. It ends a day before Options.Now.
+const bulkPeriod = 180 * day
+
+// generateBulk adds the made-up sessions.
+func generateBulk(home claude.Home, options Options) error {
+	random := rand.New(rand.NewPCG(options.Seed, 2))
+	projects := inventProjects(random, options)
+	sizes := sessionSizes(random, options)
+
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	// Sessions are built side by side, and written in order so that history.jsonl is the same every time.
-	previous := &sync.WaitGroup{}
-	for i, weight := range weights {
-		age := time.Duration(float64(count-i) / float64(count) * float64(180*24*time.Hour))
-		t := New(random.Uint64(), projects[int(float64(len(projects))*math.Pow(random.Float64(), 2))], o.Now.Add(-age-24*time.Hour))
-		before, done := previous, &sync.WaitGroup{}
-		done.Add(1)
-		previous = done
+	// Sessions are built in parallel, but written in order, so that history.jsonl is the same every time.
+	// written[i] is closed once session i is on disk.
+	written := make([]chan struct{}, len(sizes))
+	for i, size := range sizes {
+		seed := random.Uint64()
+		// Squaring favours the first projects, since real work gathers in a few.
+		project := projects[int(float64(len(projects))*math.Pow(random.Float64(), 2))]
+		age := time.Duration(float64(len(sizes)-i) / float64(len(sizes)) * float64(bulkPeriod))
+		t := New(seed, project, options.Now.Add(-age-day))
+		written[i] = make(chan struct{})
 		group.Go(func() error {
-			defer done.Done()
-			fill(home, t, int(weight/total*float64(o.Bytes)), o.LongLine)
-			before.Wait()
+			defer close(written[i])
+			inventSession(home, t, size, options.LongLine)
+			if i > 0 {
+				<-written[i-1]
+			}
 			return t.Write(home)
 		})
 	}
 	return group.Wait()
 }
 
-// boilerplate stands in for the client's own prompts, which are the same in every session.
-var boilerplate = sync.OnceValue(func() string {
-	w, text := newWriter(rand.New(rand.NewPCG(3, 3))), ""
+// inventProjects returns the directories of the projects. Their number grows as the square root of the number of sessions.
+func inventProjects(random *rand.Rand, options Options) []string {
+	fake := newFaker(random)
+	projects := make([]string, max(3, int(math.Sqrt(float64(options.Sessions)))))
+	for i := range projects {
+		projects[i] = filepath.Join(options.Workspace, fake.term()+"-"+fake.term())
+	}
+	return projects
+}
+
+// sessionSizes divides options.Bytes among the sessions. The sizes are log-normal, as those of real sessions are.
+func sessionSizes(random *rand.Rand, options Options) []int {
+	weights := make([]float64, options.Sessions)
+	total := 0.0
+	for i := range weights {
+		weights[i] = math.Exp(1.2 * random.NormFloat64())
+		total += weights[i]
+	}
+	sizes := make([]int, len(weights))
+	for i, weight := range weights {
+		sizes[i] = int(weight / total * float64(options.Bytes))
+	}
+	return sizes
+}
+
+// systemPrompt is a JSON string that stands in for the client's own prompts, which are the same in every session.
+var systemPrompt = sync.OnceValue(func() string {
+	fake := newFaker(rand.New(rand.NewPCG(3, 3)))
+	text := ""
 	for len(text) < 12000 {
-		text += w.prose(400) + "\n"
+		text += fake.prose(400) + "\n"
 	}
 	return quote(text)
 })
 
-// fill writes turns until the session has about size bytes.
-func fill(home claude.Home, t *Transcript, size, longLine int) {
-	w := newWriter(t.random)
-	t.Branch = pick(t.random, []string{"main", "main", "fix/" + w.term(), "feature/" + w.term()})
-	t.Model = pick(t.random, []string{t.Model, "claude-opus-4-5-20251101"})
-	switch w.IntN(10) {
-	case 0, 1, 2:
-		t.Entrypoint, t.Version = "", "2.0.42"
-	case 3:
-		t.Entrypoint = "sdk-cli"
-	}
-	title := w.title()
-	t.Meta("queue-operation", `"operation":"dequeue"`).Prompt(title + ". " + w.prose(120))
-	if t.Entrypoint != "" && size > 60000 {
-		t.Record("attachment", `"attachment":{"type":"prompt_snapshot","systemPrompt":[`+boilerplate()+"]}")
-		t.Meta("api-request-shape", `"shape":{"system":[{"type":"text","text":`+boilerplate()+"}]}")
-	}
-	if t.Entrypoint == "" {
-		t.Agent("Warmup", w.prose(200), func(*Transcript) {})
+// inventSession adds turns to t until it has about size bytes. If longLine is not zero, one line has about that many bytes.
+func inventSession(home claude.Home, t *Transcript, size, longLine int) {
+	fake := newFaker(t.random)
+	chooseClient(t, fake)
+	title := fake.title()
+	t.Meta("queue-operation", `"operation":"dequeue"`)
+	t.Prompt(title + ". " + fake.prose(120))
+	if t.isFromOldClient() {
+		t.Agent("Warmup", fake.prose(200), func(*Transcript) {})
+	} else if size > 60000 {
+		t.Record("attachment", `"attachment":{"type":"prompt_snapshot","systemPrompt":[`+systemPrompt()+"]}")
+		t.Meta("api-request-shape", `"shape":{"system":[{"type":"text","text":`+systemPrompt()+"}]}")
 	}
 	if longLine > 0 {
-		t.Screenshot("Here is the capture.", strings.Repeat(t.noise(3<<10), longLine>>12))
+		chunk := t.randomBase64(3 << 10)
+		t.Screenshot("Here is the capture.", strings.Repeat(chunk, longLine/len(chunk)))
 	}
+
 	for t.Size() < size {
-		for steps := 2 + w.IntN(24); steps > 0 && t.Size() < size; steps-- {
-			step(t, w)
+		for steps := 2 + t.random.IntN(24); steps > 0 && t.Size() < size; steps-- {
+			addToolStep(t, fake)
 		}
-		switch roll := w.IntN(100); {
-		case roll < 36 && size-t.Size() > 15000 && len(t.agents) < 40:
-			t.Agent(w.prose(300), w.prose(600), func(agent *Transcript) {
-				for range 1 + w.IntN(6) {
-					step(agent, w)
-				}
-			})
-		case roll > 92 && size-t.Size() > 60000:
-			t.Screenshot(w.prose(60), t.noise(w.length(50000)))
-		case roll >= 50 && roll < 54 && len(t.files) < 40:
-			t.Persisted(home, "make "+w.term(), w.output(20000))
-		}
-		t.Reply(w.prose(500))
+		maybeAddLargeStep(home, t, fake, size-t.Size())
+		t.Reply(fake.prose(500))
 		if t.Entrypoint == "cli" {
 			t.Title(title)
 		}
 		if t.Size() < size {
-			t.Now = t.Now.Add(time.Duration(w.ExpFloat64() * float64(4*time.Minute)))
-			t.Prompt(w.prose(150))
+			pause := time.Duration(t.random.ExpFloat64() * float64(4*time.Minute))
+			t.Now = t.Now.Add(pause)
+			t.Prompt(fake.prose(150))
 		}
 	}
-	t.Reply(w.prose(200))
-	if t.Entrypoint == "" {
-		t.Raw(fmt.Sprintf(`{"type":"summary","summary":%s,"leafUuid":%q}`+"\n", quote(title), t.parent))
+
+	t.Reply(fake.prose(200))
+	if t.isFromOldClient() {
+		t.Raw(fmt.Sprintf(`{"type":"summary","summary":%s,"leafUuid":%q}`+"\n", quote(title), t.parentUUID))
 	}
 }
 
-// step is one API message and its tool result.
-func step(t *Transcript, w *writer) {
-	if w.IntN(3) == 0 {
-		t.Think(w.prose(250))
+// chooseClient picks the session's branch, model and client. Three in ten are from an old client, and one in ten from print mode.
+func chooseClient(t *Transcript, fake *faker) {
+	t.Branch = pick(t.random, "main", "main", "fix/"+fake.term(), "feature/"+fake.term())
+	t.Model = pick(t.random, t.Model, "claude-opus-4-5-20251101")
+	switch t.random.IntN(10) {
+	case 0, 1, 2:
+		t.Entrypoint = ""
+		t.Version = "2.0.42"
+	case 3:
+		t.Entrypoint = "sdk-cli"
 	}
-	if w.IntN(3) == 0 {
-		t.Reply(w.prose(100))
+}
+
+// maybeAddLargeStep sometimes adds a subagent, a pasted image, or a long output that goes in a file of its own.
+func maybeAddLargeStep(home claude.Home, t *Transcript, fake *faker, bytesLeft int) {
+	const maxAgents, maxFiles = 40, 40
+	switch percentile := t.random.IntN(100); {
+	case percentile < 36 && bytesLeft > 15000 && len(t.agents) < maxAgents:
+		t.Agent(fake.prose(300), fake.prose(600), func(agent *Transcript) {
+			for range 1 + t.random.IntN(6) {
+				addToolStep(agent, fake)
+			}
+		})
+	case percentile > 92 && bytesLeft > 60000:
+		t.Screenshot(fake.prose(60), t.randomBase64(fake.length(50000)))
+	case percentile >= 50 && percentile < 54 && len(t.files) < maxFiles:
+		t.Persisted(home, "make "+fake.term(), fake.output(20000))
 	}
-	switch roll := w.IntN(10); {
-	case roll < 3:
-		t.Read(w.file(), w.code(2600))
-	case roll < 6:
-		t.Edit(w.file(), w.code(6000), w.code(200), w.code(350))
+}
+
+// addToolStep adds one message of the model that ends in a tool call, and the call's result.
+func addToolStep(t *Transcript, fake *faker) {
+	if fake.oneIn(3) {
+		t.Think(fake.prose(250))
+	}
+	if fake.oneIn(3) {
+		t.Reply(fake.prose(100))
+	}
+	switch t.random.IntN(10) {
+	case 0, 1, 2:
+		t.Read(fake.filePath(), fake.code(2600))
+	case 3, 4, 5:
+		t.Edit(fake.filePath(), fake.code(6000), fake.code(200), fake.code(350))
 	default:
-		t.Bash("go test ./"+w.name()+" -run "+w.name(), w.output(900))
+		t.Bash("go test ./"+fake.identifier()+" -run "+fake.identifier(), fake.output(900))
 	}
-	if t.Entrypoint == "" {
-		t.Record("progress", `"data":{"type":"bash_progress","fullOutput":`+quote(w.output(600))+"}")
+	if t.isFromOldClient() {
+		t.Record("progress", `"data":{"type":"bash_progress","fullOutput":`+quote(fake.output(600))+"}")
 	} else {
-		t.Record("attachment", `"attachment":{"type":"diagnostics","content":`+quote(w.output(400))+"}")
+		t.Record("attachment", `"attachment":{"type":"diagnostics","content":`+quote(fake.output(400))+"}")
 	}
 }

@@ -3,12 +3,9 @@
 package demo
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"time"
 
-	"ccs/internal/disk"
 	"ccs/sessions/claude"
 )
 
@@ -21,33 +18,43 @@ type Options struct {
 	Workspace string
 	// Stories adds a dozen written sessions, and creates their projects in Workspace.
 	Stories bool
-	// Sessions made-up sessions are added, of about Bytes in all.
+	// Sessions is the number of made-up sessions to add.
 	Sessions int
-	Bytes    int64
+	// Bytes is roughly their total size.
+	Bytes int64
 	// LongLine gives each made-up session a line of this many bytes.
 	LongLine int
 }
 
 // Generate fills a data dir.
-func Generate(home claude.Home, o Options) error {
-	if o.Sessions > 0 {
-		if err := generateBulk(home, o, o.Sessions); err != nil {
+func Generate(home claude.Home, options Options) error {
+	if options.Sessions > 0 {
+		if err := generateBulk(home, options); err != nil {
 			return err
 		}
 	}
-	if !o.Stories {
-		return nil
+	if options.Stories {
+		return generateStories(home, options)
 	}
-	var err error
+	return nil
+}
+
+// generateStories adds the hand-written sessions, and the files of their projects.
+func generateStories(home claude.Home, options Options) error {
 	for i, story := range stories {
-		t := New(o.Seed+uint64(i)+1, filepath.Join(o.Workspace, story.project), o.Now.Add(-story.age))
+		dir := filepath.Join(options.Workspace, story.project)
+		t := New(options.Seed+uint64(i)+1, dir, options.Now.Add(-story.age))
 		t.Branch = story.branch
-		story.tell(t, home)
-		err = errors.Join(err, t.Write(home))
+		story.script(t, home)
+		if err := t.Write(home); err != nil {
+			return err
+		}
 	}
 	for name, content := range projectFiles {
-		name = filepath.Join(o.Workspace, filepath.FromSlash(name))
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), disk.DirMode), os.WriteFile(name, []byte(content), disk.FileMode))
+		path := filepath.Join(options.Workspace, filepath.FromSlash(name))
+		if err := createFile(path, []byte(content)); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
