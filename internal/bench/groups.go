@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"ccs/sessions/claude"
 )
 
+// group is a set of rows that -only can select.
 type group struct {
 	name string
 	run  func()
@@ -22,136 +22,191 @@ type group struct {
 
 func (b *bench) groups() []group {
 	return []group{
-		{"list", b.listing}, {"tui", b.terminalApp}, {"search", b.searching}, {"import", b.importing}, {"move", b.moving},
-		{"read", b.reading}, {"hooks", b.hooks}, {"web", b.web}, {"sync", b.syncing}, {"tour", b.tour},
+		{name: "list", run: b.listRows},
+		{name: "tui", run: b.tuiRows},
+		{name: "search", run: b.searchRows},
+		{name: "import", run: b.importRows},
+		{name: "move", run: b.moveRows},
+		{name: "read", run: b.readRows},
+		{name: "hooks", run: b.hookRows},
+		{name: "web", run: b.webRows},
+		{name: "sync", run: b.syncRows},
+		{name: "tour", run: b.tour},
 	}
 }
 
-// usage is ccusage, the fastest peer that parses everything.
-func (b *bench) usage(data string) baseline {
-	return baseline{"U", func() sample {
-		cmd := b.prepare(b.ccusage, "claude", "daily", "--offline", "--json")
+// settleTime is long enough for ccs to trust a changed folder's modification time. Until then it checks each file in the folder.
+const settleTime = 3 * time.Second
+
+// ccusageBaseline is the fastest peer that parses everything.
+func (b *bench) ccusageBaseline(data string) baseline {
+	return baseline{name: "U", measure: func() sample {
+		cmd := b.command(b.ccusage, "claude", "daily", "--offline", "--json")
 		cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+data)
-		return timed(cmd)
+		return timeCommand(cmd)
 	}}
 }
 
-func (b *bench) grep(data string) baseline {
-	return baseline{"G", b.command("rg", "-il", "absentword", filepath.Join(data, "projects"))}
+// grepBaseline reads every transcript, and parses nothing.
+func (b *bench) grepBaseline(data string) baseline {
+	return baseline{name: "G", measure: b.measureProgram("rg", "-il", "absentword", filepath.Join(data, "projects"))}
 }
 
-func without(data string, names ...string) func() {
-	return func() {
-		for _, name := range names {
-			check(os.RemoveAll(filepath.Join(data, name)))
-		}
+// ccsBaseline is another command of ccs.
+func (b *bench) ccsBaseline(data string, args ...string) baseline {
+	return baseline{name: args[0], measure: b.measureCCS(data, args...)}
+}
+
+// copyBaseline is the least that a safe move must do: copy, sync and hash.
+func (b *bench) copyBaseline(data string) baseline {
+	const script = `cp -r "$0/projects" "$0/copy" && sync && find "$0/copy" -type f -exec openssl dgst -sha256 {} +`
+	measure := b.measureProgram("sh", "-c", script, data).withSetup(func() {
+		remove(data, "copy")
+		b.flushDisk()
+	})
+	return baseline{name: "cp, sync, sha256", measure: measure}
+}
+
+// withoutCache deletes ccs's folder in the data dir before each run.
+func withoutCache(data string, measure measurement) measurement {
+	return measure.withSetup(func() { remove(data, "ccs") })
+}
+
+func (b *bench) listRows() {
+	data := b.corpus(b.sessions)
+	b.timeRow("`ccs --json`, no cache", withoutCache(data, b.measureCCS(data, "--json")), b.ccusageBaseline(data), 0.5)
+	b.timeRow("`ccs list`", b.measureCCS(data, "list"), b.grepBaseline(data), 0.2)
+	b.timeRow("`ccs show`", b.measureCCS(data, "show", "5"), b.ccsBaseline(data, "list"), 1.5)
+	b.timeRow("`ccs --json`", b.measureCCS(data, "--json"), b.grepBaseline(data), noTarget)
+}
+
+func (b *bench) tuiRows() {
+	data := b.corpus(b.sessions)
+	b.timeRow("TUI first rows, no cache", withoutCache(data, b.measureFirstRows(data)), b.grepBaseline(data), 2)
+	b.fillCache(data)
+	b.timeRow("TUI first rows", b.measureFirstRows(data), b.grepBaseline(data), 0.5)
+}
+
+func (b *bench) fillCache(data string) { b.runCCS(data, "--json") }
+
+// measureMove measures a move of the newest sessions, and undoes it after each run.
+func (b *bench) measureMove(data string, count int) measurement {
+	args := []string{"move", "--to", b.root}
+	for row := range count {
+		args = append(args, strconv.Itoa(row))
 	}
-}
-
-func (b *bench) listing() {
-	data := b.corpus(b.sessions)
-	b.row("`ccs --json`, no cache", b.run(data, "--json").after(without(data, "ccs")), b.usage(data), 0.5)
-	b.row("`ccs list`", b.run(data, "list"), b.grep(data), 0.2)
-	b.row("`ccs show`", b.run(data, "show", "5"), baseline{"list", b.run(data, "list")}, 1.5)
-	b.row("`ccs --json`", b.run(data, "--json"), b.grep(data), 0)
-}
-
-func (b *bench) terminalApp() {
-	data := b.corpus(b.sessions)
-	b.row("TUI first rows, no cache", b.firstRows(data).after(without(data, "ccs")), b.grep(data), 2)
-	b.run(data, "--json")()
-	b.row("TUI first rows", b.firstRows(data), b.grep(data), 0.5)
-}
-
-// copying is the least that a safe move must do: copy, sync and hash.
-func (b *bench) copying(data string) baseline {
-	script := `cp -r "$0/projects" "$0/copy" && sync && find "$0/copy" -type f -exec openssl dgst -sha256 {} +`
-	return baseline{"cp, sync, sha256", b.command("sh", "-c", script, data).after(func() {
-		without(data, "copy")()
-		b.command("sync")()
-	})}
-}
-
-// moveAndBack times a move of the newest sessions, and then takes it back.
-func (b *bench) moveAndBack(data string, count int) work {
 	return func() sample {
-		defer b.command("sync")()
-		defer without(data, "backups", "copy")()
-		defer b.run(data, "undo")()
-		b.run(data, "--json")()
-		args := []string{"move", "--to", b.root}
-		for row := range count {
-			args = append(args, strconv.Itoa(row))
-		}
-		return b.run(data, args...)()
+		b.fillCache(data)
+		move := b.runCCS(data, args...)
+		b.runCCS(data, "undo")
+		remove(data, "backups", "copy")
+		b.flushDisk()
+		return move
 	}
 }
 
-func (b *bench) moving() {
-	b.row("Move of a 1 GB session", b.moveAndBack(b.oneGigabyte(), 1), b.copying(b.oneGigabyte()), 2)
+func (b *bench) moveRows() {
+	huge := b.oneGigabyte()
+	b.timeRow("Move of a 1 GB session", b.measureMove(huge, 1), b.copyBaseline(huge), 2)
 	for _, count := range []int{100, 1000} {
-		b.row(fmt.Sprintf("Move of %d sessions", count), b.moveAndBack(b.corpus(count), count), b.copying(b.corpus(count)), 0)
+		data := b.corpus(count)
+		b.timeRow(fmt.Sprintf("Move of %d sessions", count), b.measureMove(data, count), b.copyBaseline(data), noTarget)
 	}
 }
 
-func (b *bench) reading() {
+func (b *bench) readRows() {
 	data := b.oneGigabyte()
-	b.run(data, "--json")()
-	b.row("Reader, first page of 1 GB", b.keyToText(data, "v", " · 0%"), b.grep(data), 0)
-	b.row("`ccs show`, 1 GB session", b.run(data, "show", "0"), baseline{"list", b.run(data, "list")}, 1.5)
-	b.row("`ccs export` of 1 GB", b.run(data, "export", "0"), b.usage(data), 0)
+	b.fillCache(data)
+	b.timeRow("Reader, first page of 1 GB", b.measureKey(data, "v", " · 0%"), b.grepBaseline(data), noTarget)
+	b.timeRow("`ccs show`, 1 GB session", b.measureCCS(data, "show", "0"), b.ccsBaseline(data, "list"), 1.5)
+	b.timeRow("`ccs export` of 1 GB", b.measureCCS(data, "export", "0"), b.ccusageBaseline(data), noTarget)
 }
 
-func (b *bench) searching() {
+func (b *bench) searchRows() {
 	data := b.corpus(b.sessions)
-	b.row("`ccs index`, no cache", b.run(data, "index").after(without(data, "ccs")), b.usage(data), 2.5)
-	b.share("Cache size", filepath.Join(data, "ccs", "cache"), "transcripts", filepath.Join(data, "projects"), 0.05)
-	for _, query := range [][2]string{
-		{"absent word", "absentword"}, {"rare word", "brinclor"}, {"common word", "error"}, {"phrase", `"return err"`},
-		{"five words", "flaky websocket retry timeout handler"}, {"question", "when did we fix that flaky websocket thing"},
+	b.timeRow("`ccs index`, no cache", withoutCache(data, b.measureCCS(data, "index")), b.ccusageBaseline(data), 2.5)
+	b.sizeRow("Cache size", filepath.Join(data, "ccs", "cache"), "transcripts", filepath.Join(data, "projects"), 0.05)
+	for _, query := range []struct{ kind, text string }{
+		{kind: "absent word", text: "absentword"},
+		{kind: "rare word", text: "brinclor"},
+		{kind: "common word", text: "error"},
+		{kind: "phrase", text: `"return err"`},
+		{kind: "five words", text: "flaky websocket retry timeout handler"},
+		{kind: "question", text: "when did we fix that flaky websocket thing"},
 	} {
-		b.row("`ccs search`, "+query[0], b.run(data, "search", query[1]), b.grep(data), 0.3)
+		b.timeRow("`ccs search`, "+query.kind, b.measureCCS(data, "search", query.text), b.grepBaseline(data), 0.3)
 	}
-	b.row("`ccs search --regex`", b.run(data, "search", "--regex", `absent\w+`), b.grep(data), 0)
-	b.row("`ccs stats`", b.run(data, "stats"), b.usage(data), 0.05)
+	b.timeRow("`ccs search --regex`", b.measureCCS(data, "search", "--regex", `absent\w+`), b.grepBaseline(data), noTarget)
+	b.timeRow("`ccs stats`", b.measureCCS(data, "stats"), b.ccusageBaseline(data), 0.05)
 }
 
-func (b *bench) importing() {
+func (b *bench) importRows() {
 	data := b.corpus(b.sessions)
-	packed := filepath.Join(data, "all.tar.zst")
-	defer without(data, "ccs/archive", "all.tar.zst")()
-	tar := baseline{"tar and zstd", b.command("sh", "-c", `tar -C "$0" -c projects | zstd -qf -T0 -o "$1"`, data, packed).after(func() { b.command("sync")() })}
-	b.row("`ccs import`, first", b.run(data, "import").after(func() {
-		without(data, "ccs/archive")()
-		b.run(data, "list")()
-		b.command("sync")()
-	}), tar, 1.4)
-	b.share("Archive size", filepath.Join(data, "ccs", "archive"), "tar and zstd", packed, 1.15)
-	time.Sleep(3 * time.Second) // Until the folder has settled, its files are checked one by one.
-	b.row("`ccs import`, second", b.run(data, "import"), baseline{"list", b.run(data, "list")}, 2)
-	b.row("`ccs list`, all saved", b.run(data, "list"), b.grep(data), 0.2)
+	tarball := filepath.Join(data, "all.tar.zst")
+	defer remove(data, "ccs/archive", "all.tar.zst")
+
+	const script = `tar -C "$0" -c projects | zstd -qf -T0 -o "$1"`
+	tar := baseline{name: "tar and zstd", measure: b.measureProgram("sh", "-c", script, data, tarball).withSetup(b.flushDisk)}
+	firstImport := b.measureCCS(data, "import").withSetup(func() {
+		remove(data, "ccs/archive")
+		b.runCCS(data, "list")
+		b.flushDisk()
+	})
+	b.timeRow("`ccs import`, first", firstImport, tar, 1.4)
+	b.sizeRow("Archive size", filepath.Join(data, "ccs", "archive"), "tar and zstd", tarball, 1.15)
+
+	time.Sleep(settleTime)
+	b.timeRow("`ccs import`, second", b.measureCCS(data, "import"), b.ccsBaseline(data, "list"), 2)
+	b.timeRow("`ccs list`, all saved", b.measureCCS(data, "list"), b.grepBaseline(data), 0.2)
 }
 
-// hooks times how long the client is held: until the hook has exited and closed its output.
-func (b *bench) hooks() {
-	small := filepath.Join(b.root, "tiny")
-	without(small, "")()
-	check(demo.New(1, "/code/app", time.Now()).Prompt("Hello").Write(claude.Home{Dir: small}))
-	for _, size := range [][2]string{{"1 KB", small}, {"1 GB", b.oneGigabyte()}} {
-		data := size[1]
-		b.run(data, "setup")()
-		transcript := must(filepath.Glob(filepath.Join(data, "projects", "*", "*.jsonl")))[0]
-		id := strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
-		for _, event := range []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"} {
-			payload := fmt.Sprintf(`{"hook_event_name":%q,"source":"startup","session_id":%q,"transcript_path":%q,"cwd":"/"}`, event, id, transcript)
-			b.row("Hook "+event+", "+size[0], func() sample {
-				cmd := b.prepare(b.ccs, "--claude-dir", data, "hook", "--plugin")
-				cmd.Stdin, cmd.Stdout = strings.NewReader(payload), io.Discard
-				defer time.Sleep(300 * time.Millisecond) // Its worker should not slow the baseline.
-				return timed(cmd)
-			}, baseline{"--version", b.command(b.ccs, "--version")}, 2)
-		}
-		time.Sleep(2 * time.Second)
-		without(data, "ccs/archive", "ccs/notes", "ccs/config.toml", "skills")()
+func (b *bench) hookRows() {
+	tiny := filepath.Join(b.root, "tiny")
+	remove(b.root, "tiny")
+	check(demo.New(1, "/code/app", time.Now()).Prompt("Hello").Write(claude.Home{Dir: tiny}))
+	huge := b.oneGigabyte()
+	b.hookRowsFor(tiny, "1 KB")
+	b.hookRowsFor(huge, "1 GB")
+}
+
+// hookRowsFor prints a row for each event, on a data dir that has one session of the named size.
+func (b *bench) hookRowsFor(data, size string) {
+	b.runCCS(data, "setup")
+	transcript := must(filepath.Glob(filepath.Join(data, "projects", "*", "*.jsonl")))[0]
+	version := baseline{name: "--version", measure: b.measureProgram(b.ccs, "--version")}
+	for _, event := range []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"} {
+		b.timeRow("Hook "+event+", "+size, b.measureHook(data, event, transcript), version, 2)
+	}
+	time.Sleep(2 * time.Second) // The last hook's worker may still be writing.
+	remove(data, "ccs/archive", "ccs/notes", "ccs/config.toml", "skills")
+}
+
+// measureHook measures how long the client has to wait, which is until the hook has exited and closed its output.
+func (b *bench) measureHook(data, event, transcript string) measurement {
+	id := strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
+	payload := fmt.Sprintf(`{"hook_event_name":%q,"source":"startup","session_id":%q,"transcript_path":%q,"cwd":"/"}`, event, id, transcript)
+	return func() sample {
+		cmd := b.ccsCommand(data, "hook", "--plugin")
+		cmd.Stdin = strings.NewReader(payload)
+		cmd.Stdout = io.Discard
+		hook := timeCommand(cmd)
+		time.Sleep(300 * time.Millisecond) // The hook's worker should not slow the baseline.
+		return hook
+	}
+}
+
+func (b *bench) syncRows() {
+	data := b.corpus(b.sessions)
+	folder := filepath.Join(b.root, "remote")
+	defer remove(data, "ccs/archive", "ccs/sync", "ccs/config.toml")
+	defer remove(b.root, "remote")
+	listing := baseline{name: "rclone lsf -R", measure: b.measureProgram("rclone", "lsf", "-R", folder)}
+	for _, remote := range []struct{ kind, address string }{
+		{kind: "a folder", address: folder},
+		{kind: "rclone", address: ":local:" + folder},
+	} {
+		b.runCCS(data, "sync", remote.address, "--yes")
+		time.Sleep(settleTime)
+		b.timeRow("`ccs sync` with nothing to do, "+remote.kind, b.measureCCS(data, "sync", remote.address), listing, 2)
 	}
 }

@@ -4,87 +4,104 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
-// site is `ccs ui`, and a browser that has been let in.
+// site is a running `ccs ui`, with a client that has logged in to it.
 type site struct {
-	client *http.Client
-	base   string
-	pid    int
-	// session and dir are the newest session's page and directory.
-	session, dir string
+	server  *exec.Cmd
+	client  *http.Client
+	baseURL string
 }
 
-func (b *bench) serve(data string) (s site, stop func()) {
-	newest := gjson.ParseBytes(must(b.prepare(b.ccs, "--claude-dir", data, "list", "--json").Output())).Get("0")
-	cmd := b.prepare(b.ccs, "--claude-dir", data, "ui", "--port", "0", "--no-open")
-	output := must(cmd.StdoutPipe())
-	check(cmd.Start())
-	address := strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n')))
-	base, token, _ := strings.Cut(address, "/?")
-	s = site{&http.Client{Jar: must(cookiejar.New(nil))}, base, cmd.Process.Pid, "/session/" + filepath.Base(filepath.Dir(newest.Get("path").Str)) + "/" + newest.Get("id").Str, newest.Get("dir").Str}
-	s.page("/?" + token)()
-	return s, func() { check(errors.Join(cmd.Process.Signal(os.Interrupt), cmd.Wait())) }
+func (b *bench) startSite(data string) site {
+	server := b.ccsCommand(data, "ui", "--port", "0", "--no-open")
+	output := must(server.StdoutPipe())
+	check(server.Start())
+	firstLine := must(bufio.NewReader(output).ReadString('\n'))
+	baseURL, tokenQuery, _ := strings.Cut(strings.TrimSpace(firstLine), "/?")
+
+	s := site{server: server, client: &http.Client{Jar: must(cookiejar.New(nil))}, baseURL: baseURL}
+	s.fetch("/?" + tokenQuery) // This sets the cookie that the other pages need.
+	return s
 }
 
-// page times a request until its last byte.
-func (s site) page(path string) work {
+func (s site) stop() {
+	check(s.server.Process.Signal(os.Interrupt))
+	check(s.server.Wait())
+}
+
+// fetch reads a page to its last byte.
+func (s site) fetch(path string) {
+	response, err := s.client.Get(s.baseURL + path)
+	check(err)
+	defer response.Body.Close()
+	must(io.Copy(io.Discard, response.Body))
+	if response.StatusCode != http.StatusOK {
+		panic(path + ": " + response.Status)
+	}
+}
+
+func (s site) measurePage(path string) measurement {
 	return func() sample {
 		started := time.Now()
-		response := must(s.client.Get(s.base + path)) //nolint:bodyclose // It is closed on the next line but one.
-		must(io.Copy(io.Discard, response.Body))
-		if check(response.Body.Close()); response.StatusCode != http.StatusOK {
-			panic(path + ": " + response.Status)
-		}
+		s.fetch(path)
 		wall := time.Since(started)
-		var peak int64
-		must(fmt.Sscan(regexp.MustCompile(`VmHWM:(.*)`).FindStringSubmatch(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid)))))[1], &peak))
-		return sample{wall, peak << 10}
+		return sample{wall: wall, memory: s.peakMemory()}
 	}
 }
 
-func (b *bench) web() {
+// peakMemory returns the most bytes that the server has held so far.
+func (s site) peakMemory() int64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.server.Process.Pid)))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	must(fmt.Sscan(rest, &kibibytes))
+	return kibibytes * 1024
+}
+
+// sessionPage returns the path of a session's page.
+func sessionPage(s listedSession) string {
+	folder := filepath.Base(filepath.Dir(s.Path))
+	return "/session/" + folder + "/" + s.ID
+}
+
+// webRows compares each page with the command that gives the same information.
+func (b *bench) webRows() {
+	b.corpusPageRows()
+	b.hugeSessionPageRows()
+}
+
+func (b *bench) corpusPageRows() {
 	data := b.corpus(b.sessions)
-	b.run(data, "index")()
-	s, stop := b.serve(data)
-	for _, page := range [][]string{
-		{"projects", "/", "--json"}, {"sessions", "/sessions", "list"}, {"a session", s.session, "show", "0"},
-		{"search", "/search?q=error", "search", "error"}, {"a project", "/project?dir=" + url.QueryEscape(s.dir), "stats", "--project", s.dir},
-	} {
-		b.row("Page: "+page[0], s.page(page[1]), baseline{page[2], b.run(data, page[2:]...)}, 2)
-	}
-	stop()
-
-	data = b.oneGigabyte()
-	b.run(data, "show", "0")()
-	s, stop = b.serve(data)
-	defer stop()
-	for _, page := range [][2]string{{"start", ""}, {"end", "?before=9999999999"}} {
-		b.row("Page: "+page[0]+" of 1 GB", s.page(s.session+page[1]), baseline{"show", b.run(data, "show", "0")}, 2)
-	}
+	b.runCCS(data, "index")
+	newest := b.newestSession(data)
+	s := b.startSite(data)
+	defer s.stop()
+	b.timeRow("Page: projects", s.measurePage("/"), b.ccsBaseline(data, "--json"), 2)
+	b.timeRow("Page: sessions", s.measurePage("/sessions"), b.ccsBaseline(data, "list"), 2)
+	b.timeRow("Page: a session", s.measurePage(sessionPage(newest)), b.ccsBaseline(data, "show", "0"), 2)
+	b.timeRow("Page: search", s.measurePage("/search?q=error"), b.ccsBaseline(data, "search", "error"), 2)
+	projectPage := "/project?dir=" + url.QueryEscape(newest.Dir)
+	b.timeRow("Page: a project", s.measurePage(projectPage), b.ccsBaseline(data, "stats", "--project", newest.Dir), 2)
 }
 
-func (b *bench) syncing() {
-	data, folder := b.corpus(b.sessions), filepath.Join(b.root, "remote")
-	defer without(data, "ccs/archive", "ccs/sync", "ccs/config.toml")()
-	defer without(folder, "")()
-	listing := baseline{"rclone lsf -R", b.command("rclone", "lsf", "-R", folder)}
-	for _, remote := range [][2]string{{"a folder", folder}, {"rclone", ":local:" + folder}} {
-		b.run(data, "sync", remote[1], "--yes")()
-		time.Sleep(3 * time.Second) // Until the folder has settled, its files are checked one by one.
-		b.row("`ccs sync` with nothing to do, "+remote[0], b.run(data, "sync", remote[1]), listing, 2)
-	}
+func (b *bench) hugeSessionPageRows() {
+	data := b.oneGigabyte()
+	b.runCCS(data, "show", "0")
+	page := sessionPage(b.newestSession(data))
+	s := b.startSite(data)
+	defer s.stop()
+	show := b.ccsBaseline(data, "show", "0")
+	b.timeRow("Page: start of 1 GB", s.measurePage(page), show, 2)
+	b.timeRow("Page: end of 1 GB", s.measurePage(page+"?before=9999999999"), show, 2)
 }
