@@ -13,33 +13,37 @@ import (
 	"ccs/sessions/claude"
 )
 
+// change is what a command that changes sessions prints with --json.
 type change struct {
 	Backup   string
-	Sessions []listed
+	Sessions []listedSession
 }
 
-func (u *user) change(args ...string) change {
+func (u *user) ccsChange(args ...string) change {
 	return decode[change](u.t, u.ccs(append(args, "--json")...))
 }
 
 func TestProjectMoveAndRelink(t *testing.T) {
 	u := newUser(t)
-	first, second, third := u.Dir("code/first"), filepath.Join(u.Root, "code/second"), filepath.Join(u.Root, "work/third")
+	first := u.Dir("code/first")
+	second := filepath.Join(u.Root, "code/second")
+	third := filepath.Join(u.Root, "work/third")
 	u.api.On("Write it", mockapi.Call("Write", "file_path", filepath.Join(first, "plan.txt"), "content", "a distinctive line\n"))
-	top, below := u.ask(first, "Write it, top"), u.ask(u.Dir("code/first/sub"), "Hello from below")
+	top := u.ask(first, "Write it, top")
+	below := u.ask(u.Dir("code/first/sub"), "Hello from below")
 	u.Write("projects/"+claude.FolderName(first)+"/memory/MEMORY.md", "- The mascot is an axolotl\n")
 
 	Must(t, os.Rename(first, second))
 	u.ccs("move", "--project", first, "--to", second)
 	Equal(t, u.ask(filepath.Join(second, "sub"), "Still there?", "-c"), below)
-	Contains(t, u.sent("Still there?"), "Hello from below")
+	Contains(t, u.awaitRequest("Still there?"), "Hello from below")
 	u.ask(second, "A fresh session")
-	Contains(t, u.sent("A fresh session"), "axolotl")
+	Contains(t, u.awaitRequest("A fresh session"), "axolotl")
 
 	u.Dir("work")
 	Must(t, os.Rename(second, third))
-	Equal(t, len(u.change("relink").Sessions), 3)
-	Contains(t, u.memoryOf(top), "Write it, top", third)
+	Equal(t, len(u.ccsChange("relink").Sessions), 3)
+	Contains(t, u.resumedHistory(top), "Write it, top", third)
 }
 
 func TestForksResumeWithoutTheirOriginal(t *testing.T) {
@@ -49,30 +53,31 @@ func TestForksResumeWithoutTheirOriginal(t *testing.T) {
 	u.api.On("turn three", mockapi.Say("reply three"))
 	id := u.ask(dir, "turn one")
 	u.ask(dir, "turn two", "--resume", id)
-	whole := u.change("fork", id, "--to", u.Dir("code/other")).Sessions[0]
+	whole := u.ccsChange("fork", id, "--to", u.Dir("code/other")).Sessions[0]
 	u.ask(dir, "turn three", "--resume", id)
 	u.ask(dir, "/compact", "--resume", id)
 	u.ask(dir, "turn four", "--resume", id)
-	cut, compacted := u.change("fork", id, "--at", "1").Sessions[0], u.change("fork", id).Sessions[0]
-	beforeCompaction := u.change("fork", id, "--at", "3").Sessions[0]
-	original := u.memoryOf(id)
+	cut := u.ccsChange("fork", id, "--at", "1").Sessions[0]
+	compacted := u.ccsChange("fork", id).Sessions[0]
+	beforeCompaction := u.ccsChange("fork", id, "--at", "3").Sessions[0]
+	original := u.resumedHistory(id)
 	u.ccs("delete", id)
 
-	memory := u.memoryOf(whole.ID)
-	Contains(t, memory, "turn one", "reply one", "turn two")
-	_, path, _ := strings.Cut(memory, "saved to: ")
+	history := u.resumedHistory(whole.ID)
+	Contains(t, history, "turn one", "reply one", "turn two")
+	_, path, _ := strings.Cut(history, "saved to: ")
 	path, _, _ = strings.Cut(path, "\n")
 	Contains(t, u.Read(path), "\n40000")
 
-	memory = u.memoryOf(cut.ID)
-	Contains(t, memory, "turn one", "reply one")
-	Lacks(t, memory, "turn two", "compacted story")
-	Contains(t, u.memoryOf(beforeCompaction.ID), "turn one", "turn two", "reply three")
+	history = u.resumedHistory(cut.ID)
+	Contains(t, history, "turn one", "reply one")
+	Lacks(t, history, "turn two", "compacted story")
+	Contains(t, u.resumedHistory(beforeCompaction.ID), "turn one", "turn two", "reply three")
 
-	memory = u.memoryOf(compacted.ID)
-	Contains(t, memory, "compacted story", "turn four")
-	Lacks(t, memory, "turn one")
-	Equal(t, strings.Contains(memory, "reply three"), strings.Contains(original, "reply three"))
+	history = u.resumedHistory(compacted.ID)
+	Contains(t, history, "compacted story", "turn four")
+	Lacks(t, history, "turn one")
+	Equal(t, strings.Contains(history, "reply three"), strings.Contains(original, "reply three"))
 }
 
 func TestRenameShowsInTheClientAndKeepsTheContinueOrder(t *testing.T) {
@@ -99,9 +104,10 @@ func TestTheManifestsCommandRestoresADeletedSession(t *testing.T) {
 	u := newUser(t)
 	dir := u.Dir("code/api")
 	id := u.ask(dir, "Remember the word heliotrope")
-	deleted := u.change("delete", id)
+	deleted := u.ccsChange("delete", id)
 	_, err := u.try(dir, "claude", "-p", "Anyone?", "--resume", id)
 	Fails(t, err, "No conversation found")
-	u.run(dir, "sh", "-c", decode[struct{ Restore string }](t, u.Read(filepath.Join(deleted.Backup, "manifest.json"))).Restore)
-	Contains(t, u.memoryOf(id), "heliotrope")
+	manifest := decode[struct{ Restore string }](t, u.Read(filepath.Join(deleted.Backup, "manifest.json")))
+	u.run(dir, "sh", "-c", manifest.Restore)
+	Contains(t, u.resumedHistory(id), "heliotrope")
 }

@@ -20,8 +20,8 @@ import (
 	"ccs/internal/mockapi"
 )
 
-// age makes all the client's files 90 days old.
-func (u *user) age() {
+// ageAllFiles makes all the client's files 90 days old.
+func (u *user) ageAllFiles() {
 	old := time.Now().AddDate(0, 0, -90)
 	for _, top := range []string{"projects", "file-history"} {
 		Must(u.t, filepath.WalkDir(u.Path(top), func(path string, _ fs.DirEntry, err error) error {
@@ -33,13 +33,14 @@ func (u *user) age() {
 	}
 }
 
-// cleanUp keeps the real client running until its own cleanup has taken a decoy.
-func (u *user) cleanUp() {
+// awaitCleanup keeps the real client running until its own cleanup has taken a decoy.
+func (u *user) awaitCleanup() {
 	const decoy = "projects/-decoy/00000000-0000-4000-8000-000000000000.jsonl"
 	u.Write(decoy, "{}\n")
 	Must(u.t, os.Chtimes(u.Path(decoy), time.Time{}, time.Now().AddDate(0, 0, -90)))
 	_ = os.Remove(u.Path(".last-cleanup"))
-	u.api.On("Wait for it", mockapi.Call("Bash", "command", "for i in $(seq 300); do [ -e "+u.Path(".last-cleanup")+" ] && break; sleep 0.1; done"))
+	waitForStamp := "for i in $(seq 300); do [ -e " + u.Path(".last-cleanup") + " ] && break; sleep 0.1; done"
+	u.api.On("Wait for it", mockapi.Call("Bash", "command", waitForStamp))
 	u.ask(u.Dir("elsewhere"), "Wait for it", "--no-session-persistence")
 	Equal(u.t, u.Has(decoy), false)
 }
@@ -47,22 +48,23 @@ func (u *user) cleanUp() {
 func TestASavedSessionOutlivesTheClientsCleanup(t *testing.T) {
 	u := newUser(t)
 	dir := u.Dir("code/api")
-	u.editingSession(dir)
+	u.runEditingSession(dir)
 	s := u.list()[0]
 	u.api.On("Print a lot", mockapi.Call("Bash", "command", "seq 1 40000"))
 	u.ask(dir, "Print a lot", "--resume", s.ID)
-	u.age()
+	u.ageAllFiles()
 	u.ccs("save", s.ID)
 	before := u.Tree().Timeless()
 
-	u.cleanUp()
+	u.awaitCleanup()
 	Equal(t, u.Has(s.Path) || u.Has("file-history/"+s.ID), false)
 	Equal(t, u.list()[0].Archived, true)
 	Contains(t, u.ccs("search", "39999"), s.ID)
 
 	u.ccs("restore", s.ID)
-	u.cleanUp()
-	after, files := u.Tree().Timeless(), 0
+	u.awaitCleanup()
+	after := u.Tree().Timeless()
+	files := 0
 	for name, node := range before {
 		if strings.Contains(name, s.ID) && node.Mode.IsRegular() && !strings.HasPrefix(name, "/ccs") {
 			files++
@@ -71,15 +73,16 @@ func TestASavedSessionOutlivesTheClientsCleanup(t *testing.T) {
 	}
 	Equal(t, files >= 3, true)
 
-	u.age()
-	u.cleanUp()
+	u.ageAllFiles()
+	u.awaitCleanup()
 	Equal(t, u.Has(s.Path), false)
-	Contains(t, u.memoryOf(s.ID), "Revise the notes", "Print a lot")
+	Contains(t, u.resumedHistory(s.ID), "Revise the notes", "Print a lot")
 }
 
-// noise is a PNG, as base64, of about 4/3 of side² bytes.
-func noise(side int) string {
-	picture, random := image.NewGray(image.Rect(0, 0, side, side)), rand.New(rand.NewPCG(1, uint64(side)))
+// randomPNG returns a square picture as base64. Its pixels do not compress, so the text has about 4/3 of side² bytes.
+func randomPNG(side int) string {
+	picture := image.NewGray(image.Rect(0, 0, side, side))
+	random := rand.New(rand.NewPCG(1, uint64(side)))
 	for i := range picture.Pix {
 		picture.Pix[i] = byte(random.Uint32())
 	}
@@ -90,7 +93,8 @@ func noise(side int) string {
 
 const emptyBlock = `{"type":"text","text":""}`
 
-func (u *user) damaged(damage func(*demo.Transcript)) *demo.Transcript {
+// addDamagedSession writes a session whose first and last messages are sound, with what damage adds between them.
+func (u *user) addDamagedSession(damage func(*demo.Transcript)) *demo.Transcript {
 	s := u.Session(u.Dir("code")).Prompt("the first prompt").Reply("answer")
 	damage(s)
 	return u.Add(s.Reply("the last reply"))
@@ -100,51 +104,57 @@ func TestRepairMendsWhatFailsToResume(t *testing.T) {
 	for name, damage := range map[string]func(*demo.Transcript){
 		"an empty tool result":            func(s *demo.Transcript) { s.ResultBlocks(emptyBlock) },
 		"an empty block in a tool result": func(s *demo.Transcript) { s.ResultBlocks(emptyBlock + `,{"type":"text","text":"output"}`) },
-		"a large pasted image":            func(s *demo.Transcript) { s.Screenshot("see", noise(1990)) },
+		"a large pasted image":            func(s *demo.Transcript) { s.Screenshot("see", randomPNG(1990)) },
 		"a large image in a tool result": func(s *demo.Transcript) {
-			s.ResultBlocks(`{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + noise(1990) + `"}}`)
+			s.ResultBlocks(`{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + randomPNG(1990) + `"}}`)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
-			s := u.damaged(damage)
+			s := u.addDamagedSession(damage)
 			_, err := u.try(s.Dir, "claude", "-p", "Go on", "--resume", s.ID)
 			Fails(t, err)
-			u.Add(s) // As it was before the failed turn.
+			u.Add(s) // This puts the file back as it was before the failed turn.
 			Contains(t, u.ccs("doctor"), "fails to resume")
 			u.ccs("doctor", "--repair")
-			Contains(t, u.memoryOf(s.ID), "the first prompt", "the last reply")
+			Contains(t, u.resumedHistory(s.ID), "the first prompt", "the last reply")
 		})
 	}
 }
 
 func TestDoctorLeavesAloneWhatTheClientCopesWith(t *testing.T) {
 	for name, damage := range map[string]func(*demo.Transcript){
-		"a result with no call":      func(s *demo.Transcript) { s.Result("toolu_x", "output", "{}", false) },
-		"a call with no result":      func(s *demo.Transcript) { s.Call("Bash", "{}"); s.Prompt("next") },
+		"a result with no call": func(s *demo.Transcript) { s.Result("toolu_x", "output", "{}", false) },
+		"a call with no result": func(s *demo.Transcript) {
+			s.Call("Bash", "{}")
+			s.Prompt("next")
+		},
 		"an empty reply":             func(s *demo.Transcript) { s.Prompt("x").Assistant(emptyBlock).Bash("a", "b") },
 		"an empty prompt":            func(s *demo.Transcript) { s.User("["+emptyBlock+"]", "") },
 		"damage before a compaction": func(s *demo.Transcript) { s.ResultBlocks(emptyBlock).Compact("summary").Prompt("x") },
 		"40 MB of images": func(s *demo.Transcript) {
 			for i := range 10 {
-				s.Screenshot("see", noise(1770+i)).Reply("ok")
+				s.Screenshot("see", randomPNG(1770+i)).Reply("ok")
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
-			s := u.damaged(damage)
+			s := u.addDamagedSession(damage)
 			Contains(t, u.ccs("doctor"), "Nothing is wrong")
-			Contains(t, u.memoryOf(s.ID), "the last reply")
+			Contains(t, u.resumedHistory(s.ID), "the last reply")
 		})
 	}
-	// After one turn has failed on a large image, the client leaves it out.
+}
+
+// After one turn has failed on a large image, the client leaves it out.
+func TestDoctorLeavesAloneAnImageThatTheClientHasDropped(t *testing.T) {
 	u := newUser(t)
-	s := u.damaged(func(s *demo.Transcript) { s.Screenshot("see", noise(1990)) })
+	s := u.addDamagedSession(func(s *demo.Transcript) { s.Screenshot("see", randomPNG(1990)) })
 	_, err := u.try(s.Dir, "claude", "-p", "Go on", "--resume", s.ID)
 	Fails(t, err, "exceeds API limit")
 	Contains(t, u.ccs("doctor"), "Nothing is wrong")
-	Contains(t, u.memoryOf(s.ID), "the last reply")
+	Contains(t, u.resumedHistory(s.ID), "the last reply")
 }
 
 func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
@@ -154,8 +164,8 @@ func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
 	// The client may write a last line of the turn after the files have been aged.
 	u.eventually("the cleanup of the open session", func() bool {
 		u.ccs("save", s.ID)
-		u.age()
-		u.cleanUp()
+		u.ageAllFiles()
+		u.awaitCleanup()
 		return !u.Has(s.Path)
 	})
 
@@ -163,7 +173,7 @@ func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
 	Lacks(t, u.Read(s.Path), `"content":"Remember the zebrafish"`)
 	Contains(t, u.ccs("search", "zebrafish", "holiday"), s.ID)
 	u.ccs("move", s.ID, "--to", u.Dir("code/moved"))
-	history := u.memoryOf(s.ID)
+	history := u.resumedHistory(s.ID)
 	Contains(t, history, "Remember the zebrafish", "And the quince", "Back from holiday")
 	Equal(t, strings.Count(history, "Back from holiday"), 1)
 }

@@ -18,20 +18,21 @@ import (
 // answerSlowly makes each run of the client last until it has started its cleanup, 5 seconds in.
 func (u *user) answerSlowly() {
 	u.api.Override(func(mockapi.Request) *mockapi.Answer {
-		answer := says(`{"text":"A slow summary."}`)
+		answer := textAnswer(`{"text":"A slow summary."}`)
 		answer.Delay = 9 * time.Second
 		return answer
 	})
 }
 
+// runCleanup runs the client in dir for long enough to do its cleanup.
 func (u *user) runCleanup(dir string) {
 	u.t.Helper()
 	u.answerSlowly()
 	u.run(dir, "claude", "-p", "--no-session-persistence", "wait")
 }
 
-// aged writes a session that was last used so many days ago, with a prompt from each entrypoint, and returns its path.
-func (u *user) aged(days int, entrypoints ...string) string {
+// addOldSession writes a session that was last used so many days ago, with a prompt from each entrypoint, and returns its path.
+func (u *user) addOldSession(days int, entrypoints ...string) string {
 	dir := u.Dir("app")
 	place := u.Session(dir).Place()
 	path := u.Path(place.Transcript())
@@ -45,9 +46,10 @@ func (u *user) aged(days int, entrypoints ...string) string {
 
 func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
 	for name, test := range map[string]struct {
-		user, project string
-		days          int
-		// The sessions that stay and that go, each by its entrypoints.
+		userSettings, projectSettings string
+		// days is the age of the sessions.
+		days int
+		// stay and gone each have an element for a session, which lists the entrypoints of its prompts.
 		stay, gone []string
 	}{
 		"desktop sessions": {
@@ -55,25 +57,36 @@ func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
 			stay: []string{"claude-desktop", "claude-desktop cli", "cli claude-desktop", "local-agent"},
 			gone: []string{"cli"},
 		},
-		"their own period": {days: 90, user: `{"desktopSessionCleanupPeriodDays":60}`, gone: []string{"claude-desktop", "cli"}},
-		"another project":  {days: 10, project: `{"cleanupPeriodDays":5}`, stay: []string{"claude-desktop"}, gone: []string{"cli"}},
+		"their own period": {
+			days:         90,
+			userSettings: `{"desktopSessionCleanupPeriodDays":60}`,
+			gone:         []string{"claude-desktop", "cli"},
+		},
+		"another project": {
+			days:            10,
+			projectSettings: `{"cleanupPeriodDays":5}`,
+			stay:            []string{"claude-desktop"},
+			gone:            []string{"cli"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
 			other := u.Dir("other")
-			if test.user != "" {
-				u.Write(claude.SettingsFile, test.user)
+			if test.userSettings != "" {
+				u.Write(claude.SettingsFile, test.userSettings)
 			}
-			if test.project != "" {
-				u.Write(filepath.Join(other, ".claude", "settings.json"), test.project)
+			if test.projectSettings != "" {
+				u.Write(filepath.Join(other, ".claude", "settings.json"), test.projectSettings)
 			}
 			stays := map[string]bool{}
 			for _, entrypoints := range test.stay {
-				stays[u.aged(test.days, strings.Fields(entrypoints)...)] = true
+				path := u.addOldSession(test.days, strings.Fields(entrypoints)...)
+				stays[path] = true
 			}
 			for _, entrypoints := range test.gone {
-				stays[u.aged(test.days, entrypoints)] = false
+				path := u.addOldSession(test.days, entrypoints)
+				stays[path] = false
 			}
 			u.terminal(other, "ccs").await(fmt.Sprint("deletes ", len(test.gone), " unsaved session"))
 			u.runCleanup(other)
@@ -87,7 +100,7 @@ func TestTheWarningAgreesWithTheCleanup(t *testing.T) {
 func TestASummaryLeavesTheCleanupAsItWas(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	old := u.aged(90, "cli")
+	old := u.addOldSession(90, "cli")
 	u.answerSlowly()
 	Contains(t, u.ccs("summarize", old), "claude-cli: 1")
 	Equal(t, u.Has(old), true)

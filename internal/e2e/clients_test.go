@@ -23,7 +23,7 @@ func TestSetupFallsBackOnAnOldClient(t *testing.T) {
 	Contains(t, output, "add the hooks", "2.1.150 is too old")
 	Lacks(t, output, "try /sessions")
 	id := u.ask(u.Dir("app"), "a turn to save")
-	u.eventually("a save", func() bool { return strings.Contains(u.archived(id), "a turn to save") })
+	u.eventually("a save", func() bool { return strings.Contains(u.archivedText(id), "a turn to save") })
 	Contains(t, u.ccs("doctor"), "Nothing is wrong", "auto-save is on", "no /sessions")
 }
 
@@ -35,12 +35,13 @@ func TestASummaryHasNoneOfTheUsersCustomisations(t *testing.T) {
 			if client == "old" {
 				u.useOldClient()
 			}
-			private, fired := filepath.Join(u.Root, "private.txt"), filepath.Join(u.Root, "fired")
+			private := filepath.Join(u.Root, "private.txt")
+			fired := filepath.Join(u.Root, "fired")
 			u.Write(private, "the private content")
 			u.Write("CLAUDE.md", "the private rules")
 			u.Write("settings.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch `+fired+`"}]}]}}`)
 			u.Add(u.Session(u.Dir("app")).Prompt("See @" + private).Reply("Seen."))
-			u.api.Override(model)
+			u.api.Override(helpfulModel)
 			Contains(t, u.ccs("summarize"), "claude-cli: 1")
 			for _, r := range u.api.Requests() {
 				Lacks(t, r.Body, "the private content", "the private rules")
@@ -70,7 +71,7 @@ func TestHooksWithNoShellSave(t *testing.T) {
 			}
 			u.Write(file, strings.ReplaceAll(u.Read(file), self, filepath.Join(binDir, "ccs")))
 			id := u.ask(u.Dir("app"), "a turn to save")
-			u.eventually("a save", func() bool { return strings.Contains(u.archived(id), "a turn to save") })
+			u.eventually("a save", func() bool { return strings.Contains(u.archivedText(id), "a turn to save") })
 		})
 	}
 }

@@ -18,13 +18,14 @@ func TestTheManualsShellExamples(t *testing.T) {
 	settings, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
 	Must(t, err)
 	goEnv := strings.Split(string(settings), "\n")
-	u.env = append(u.env, "GOCACHE="+goEnv[1], "GOMODCACHE="+goEnv[2], "GOPROXY=off", "GOFLAGS=-buildvcs=false")
+	goRoot, buildCache, moduleCache := goEnv[0], goEnv[1], goEnv[2]
+	u.env = append(u.env, "GOCACHE="+buildCache, "GOMODCACHE="+moduleCache, "GOPROXY=off", "GOFLAGS=-buildvcs=false")
 	var output string
 	for _, page := range Manual(t) {
 		for _, example := range page.Examples() {
 			for line := range strings.Lines(example.Text) {
 				if example.Language == "sh" && !strings.HasPrefix(line, "go test") { // .ci/run runs that one.
-					output += u.run(Repository(), "sh", "-c", `PATH="$PATH:$0/bin"; `+line, goEnv[0])
+					output += u.run(Repository(), "sh", "-c", `PATH="$PATH:$0/bin"; `+line, goRoot)
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,25 +21,20 @@ import (
 	"ccs/sessions/claude"
 )
 
-// traces lists the files of the home that have a text in their content or their path.
-func (u *user) traces(text string) (paths []string) {
+// filesMentioning lists the files of the home that have any of the texts in their content or their path.
+func (u *user) filesMentioning(texts ...string) (paths []string) {
 	_ = filepath.WalkDir(u.Root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return nil
 		}
 		content, _ := os.ReadFile(path)
-		if strings.Contains(path, text) || bytes.Contains(content, []byte(text)) {
+		mentions := func(text string) bool { return strings.Contains(path, text) || bytes.Contains(content, []byte(text)) }
+		if slices.ContainsFunc(texts, mentions) {
 			paths = append(paths, path)
 		}
 		return nil
 	})
 	return paths
-}
-
-func (t *terminal) pasteText(text, shown string) *terminal {
-	t.tmux("set-buffer", text)
-	t.tmux("paste-buffer", "-p", "-t", t.pane)
-	return t.await(shown)
 }
 
 func TestPurgeLeavesNothingOfAnInteractiveSessionUnnamed(t *testing.T) {
@@ -56,27 +52,28 @@ func TestPurgeLeavesNothingOfAnInteractiveSessionUnnamed(t *testing.T) {
 	client.enter("/insights")
 	u.eventually("the report", func() bool { return u.Has("usage-data/report.html") })
 	client.await("/insights").say("that is all").exit()
-	before := strings.Join(append(u.traces("QUINCE"), u.traces(id)...), "\n")
+	before := strings.Join(u.filesMentioning("QUINCE", id), "\n")
 	Contains(t, before, "paste-cache/", "tasks/session-11111111/", "usage-data/session-meta/", "/images/")
 
 	u.ccs("delete", id)
 	u.ccs("undo")
-	after := strings.Join(append(u.traces("QUINCE"), u.traces(id)...), "\n")
+	after := strings.Join(u.filesMentioning("QUINCE", id), "\n")
 	Contains(t, after, strings.Split(before, "\n")...)
 
 	u.ccs("delete", id)
 	purged := decode[struct{ Remaining []struct{ Path string } }](t, u.ccs("purge", id, "--yes", "--json"))
 	named := fmt.Sprint(purged.Remaining)
 	Contains(t, named, ".claude.json", "report.html")
-	Contains(t, named, append(u.traces("QUINCE"), u.traces(id)...)...)
+	Contains(t, named, u.filesMentioning("QUINCE", id)...)
 }
 
 func TestABackgroundJobFollowsAMoveAndGoesWithAPurge(t *testing.T) {
 	u := newUser(t)
 	t.Cleanup(func() { _, _ = u.try(u.Root, "claude", "daemon", "stop", "--any") })
-	from, to := u.Dir("a"), filepath.Join(u.Root, "b")
+	from := u.Dir("a")
+	to := filepath.Join(u.Root, "b")
 	u.run(from, "claude", "--bg", "about MARMALADE")
-	u.sent("about MARMALADE")
+	u.awaitRequest("about MARMALADE")
 	jobs, _ := filepath.Glob(u.Path("jobs/*/state.json"))
 	Equal(t, len(jobs), 1)
 	job := filepath.Base(filepath.Dir(jobs[0]))
@@ -102,6 +99,6 @@ func TestABackgroundJobFollowsAMoveAndGoesWithAPurge(t *testing.T) {
 
 	u.ccs("delete", id)
 	u.ccs("purge", id, "--yes")
-	Equal(t, strings.Join(u.traces("MARMALADE"), "\n"), "")
+	Equal(t, strings.Join(u.filesMentioning("MARMALADE"), "\n"), "")
 	Lacks(t, u.run(u.Root, "claude", "agents", "--json", "--all"), job)
 }

@@ -14,7 +14,8 @@ import (
 
 func TestMoveInTheAppThenResumeFromTheMenu(t *testing.T) {
 	u := newUser(t)
-	old, moved := u.Dir("code/api"), u.Dir("code/Mön projet 项目")
+	old := u.Dir("code/api")
+	moved := u.Dir("code/Mön projet 项目")
 	client := u.claude(old).say("Remember the word heliotrope")
 
 	_, err := u.try(u.Root, "ccs", "move", "0", "--to", moved)
@@ -22,29 +23,29 @@ func TestMoveInTheAppThenResumeFromTheMenu(t *testing.T) {
 	client.exit()
 
 	app := u.terminal(old, "ccs").await("Sessions in ~/code/api")
-	app.press("m").press("-l", "~/code/Mön").press("Tab").await("Mön projet 项目/", "Would move").press("Enter").await("Moved")
+	app.press("m").typeText("~/code/Mön").press("Tab").await("Mön projet 项目/", "Would move").press("Enter").await("Moved")
 	app.press("Enter").await("Copy the resume command").press("Enter").ready().say("Which word was it?")
-	Contains(t, u.sent("Which word was it?"), "heliotrope", moved)
+	Contains(t, u.awaitRequest("Which word was it?"), "heliotrope", moved)
 	app.exit()
 	Equal(t, len(u.list()), 1)
 	Equal(t, u.list()[0].Dir, moved)
 
 	u.claude(moved, "-c").say("And again?").exit()
-	Contains(t, u.sent("And again?"), "heliotrope", "Which word was it?")
+	Contains(t, u.awaitRequest("And again?"), "heliotrope", "Which word was it?")
 
 	picker := u.terminal(moved, "claude --resume").await(u.list()[0].Title)
-	time.Sleep(400 * time.Millisecond)
+	time.Sleep(keyPause)
 	picker.press("Enter").ready().say("From the picker").exit()
-	Contains(t, u.sent("From the picker"), "heliotrope")
+	Contains(t, u.awaitRequest("From the picker"), "heliotrope")
 
 	u.ccs("undo")
 	Equal(t, u.list()[0].Dir, old)
-	Contains(t, u.memoryOf("0"), "heliotrope", "From the picker")
+	Contains(t, u.resumedHistory("0"), "heliotrope", "From the picker")
 	Equal(t, len(u.list()), 1)
 }
 
-// editingSession changes one file and creates another, in dir.
-func (u *user) editingSession(dir string) {
+// runEditingSession changes one file and creates another, in dir.
+func (u *user) runEditingSession(dir string) {
 	edited := filepath.Join(dir, "notes.txt")
 	u.Write(edited, "the first draft\n")
 	u.claude(dir).say("Revise the notes",
@@ -58,18 +59,19 @@ func (u *user) editingSession(dir string) {
 // rewind restores the code to before the session's only prompt.
 func (u *user) rewind(ref string) {
 	client := u.terminal(u.Root, "ccs resume "+ref).ready().enter("/rewind").await("Restore the code")
-	time.Sleep(400 * time.Millisecond)
+	time.Sleep(keyPause)
 	client.press("Up").await("❯ Revise the notes")
-	time.Sleep(400 * time.Millisecond)
+	time.Sleep(keyPause)
 	client.press("Enter").await("Restore code and conversation")
-	time.Sleep(400 * time.Millisecond)
+	time.Sleep(keyPause)
 	client.press("Enter")
 }
 
 func TestRewindRestoresFilesAfterAFolderRename(t *testing.T) {
 	u := newUser(t)
-	old, renamed := u.Dir("code/old"), filepath.Join(u.Root, "code/renamed")
-	u.editingSession(old)
+	old := u.Dir("code/old")
+	renamed := filepath.Join(u.Root, "code/renamed")
+	u.runEditingSession(old)
 	Must(t, os.Rename(old, renamed))
 	u.ccs("move", "0", "--to", renamed)
 	u.rewind("0")
@@ -81,8 +83,9 @@ func TestRewindRestoresFilesAfterAFolderRename(t *testing.T) {
 func TestRewindLeavesAnUnrelatedFolderAlone(t *testing.T) {
 	for _, oldIsGone := range []bool{false, true} {
 		u := newUser(t)
-		old, other := u.Dir("code/old"), u.Dir("code/other")
-		u.editingSession(old)
+		old := u.Dir("code/old")
+		other := u.Dir("code/other")
+		u.runEditingSession(old)
 		u.Write(filepath.Join(other, "notes.txt"), "someone else's notes\n")
 		u.Write(filepath.Join(other, "extra.txt"), "someone else's extra\n")
 		if oldIsGone {
@@ -90,7 +93,7 @@ func TestRewindLeavesAnUnrelatedFolderAlone(t *testing.T) {
 		}
 		u.ccs("move", "0", "--to", other)
 		if oldIsGone {
-			u.Write(filepath.Join(old, "notes.txt"), "the revised text\n") // So that the rewind's end shows.
+			u.Write(filepath.Join(old, "notes.txt"), "the revised text\n") // The rewind changes this file, which shows that it has run.
 		}
 		u.rewind("0")
 		u.eventually("the rewind", func() bool { return u.Read(filepath.Join(old, "notes.txt")) == "the first draft\n" })

@@ -13,8 +13,9 @@ import (
 	"ccs/internal/shell"
 )
 
-// attached is a shell in tmux that a person is looking at, through the returned terminal of another server.
-func (u *user) attached(dir string) (inner func(args ...string) string, term *terminal) {
+// nestedTmux starts a second tmux server inside a terminal, so that it has an attached client, as a person's tmux has.
+// inner runs a tmux command on that second server.
+func (u *user) nestedTmux(dir string) (inner func(args ...string) string, term *terminal) {
 	inner = func(args ...string) string {
 		u.t.Helper()
 		return strings.TrimSpace(u.run(u.Root, append([]string{"tmux", "-L", "inner"}, args...)...))
@@ -24,13 +25,15 @@ func (u *user) attached(dir string) (inner func(args ...string) string, term *te
 	return inner, term
 }
 
+// clientPID waits for a client to run the session, and returns its process id.
 func (u *user) clientPID(id string) (pid int) {
 	u.t.Helper()
+	type runningAgent struct {
+		PID       int
+		SessionID string
+	}
 	u.eventually("a client", func() bool {
-		for _, agent := range decode[[]struct {
-			PID       int
-			SessionID string
-		}](u.t, u.run(u.Root, "claude", "agents", "--json")) {
+		for _, agent := range decode[[]runningAgent](u.t, u.run(u.Root, "claude", "agents", "--json")) {
 			if agent.SessionID == id {
 				pid = agent.PID
 			}
@@ -46,10 +49,10 @@ func TestReconnectThroughTmux(t *testing.T) {
 	u.ccs("setup")
 	dir := u.Dir("it's #(touch ran) $HOME;")
 	id := u.ask(dir, "the first words")
-	inner, term := u.attached(u.Root)
+	inner, term := u.nestedTmux(u.Root)
 	sessionsNow := func() int { return strings.Count(inner("list-sessions"), "\n") + 1 }
 
-	// Not running, from inside tmux: a new session, with the caller's environment.
+	// From inside tmux, a session that is not running opens in a new tmux session, with the caller's environment.
 	term.enter("MARK='a \"b\"; #{c}' ccs 0").await("the first words").ready()
 	pid := u.clientPID(id)
 	Equal(t, sessionsNow(), 2)
@@ -58,14 +61,15 @@ func TestReconnectThroughTmux(t *testing.T) {
 	Contains(t, u.Read("/proc/"+strconv.Itoa(pid)+"/environ"), "MARK=a \"b\"; #{c}\x00")
 	Equal(t, u.Has(u.Root+"/ran"), false)
 
-	// Running in a pane: the menu goes there, and so does a terminal outside tmux.
+	// Once it is running in a pane, the menu goes to that pane, and so does a terminal outside tmux.
 	inner("switch-client", "-t", "home")
 	term.await("inner>").enter("clear; ccs").await("running").press("o").ready()
 	Equal(t, sessionsNow(), 2)
 	u.eventually("the pane in the notes", func() bool { return u.Has("ccs/notes/" + id + ".json") })
 	u.terminal(u.Root, "ccs resume "+id).await("the first words").ready()
 	Equal(t, u.clientPID(id), pid)
-	inner("detach-client", "-t", strings.Fields(inner("list-clients", "-F", "#{client_tty}"))[1])
+	clients := strings.Fields(inner("list-clients", "-F", "#{client_tty}"))
+	inner("detach-client", "-t", clients[1])
 
 	// A killed client leaves its registry entry and its pane behind.
 	Must(t, syscall.Kill(pid, syscall.SIGKILL))
@@ -96,7 +100,10 @@ func TestPick(t *testing.T) {
 	u := newUser(t)
 	wanted := u.Full(u.Dir("app"), "Airship $(touch ran)")
 	u.Full(u.Dir("app"), "Submarine")
-	u.terminal(u.Root, "ccs pick --print").await("Submarine").press("-l", "airsh").await("Asked: Start on Airship").press("Enter").await("--resume "+wanted.ID, "ended with 0")
+	picker := u.terminal(u.Root, "ccs pick --print").await("Submarine")
+	picker.typeText("airsh").await("Asked: Start on Airship")
+	picker.press("Enter").await("--resume "+wanted.ID, "ended with 0")
+	// With no fzf on the PATH, ccs asks for a number.
 	u.terminal(u.Root, "PATH="+shell.Quote(binDir)+" ccs pick --print").await("Resume which?").enter("1").await("--resume " + wanted.ID)
 	Equal(t, u.Has(u.Root+"/ran"), false)
 }

@@ -13,11 +13,11 @@ import (
 )
 
 func (u *user) runningCount() int {
-	return len(slices.DeleteFunc(u.list(), func(s listed) bool { return !s.Running }))
+	return len(slices.DeleteFunc(u.list(), func(s listedSession) bool { return !s.Running }))
 }
 
-// paneOf waits for ccs to open a tmux session.
-func (u *user) paneOf(session string) *terminal {
+// awaitPane waits for ccs to open a tmux session.
+func (u *user) awaitPane(session string) *terminal {
 	u.t.Helper()
 	u.eventually("the tmux session "+session, func() bool { return strings.Contains(u.tmux("list-sessions"), session+":") })
 	return &terminal{user: u, pane: u.tmux("list-panes", "-t", session, "-F", "#{pane_id}")}
@@ -57,7 +57,7 @@ func TestABackgroundSessionIsAttachedTo(t *testing.T) {
 
 	Contains(t, u.ccs("resume", id, "--print"), "claude attach "+id[:8])
 	u.terminal(u.Root, "ccs resume "+id).await("It is setting.").enter("now label the jars")
-	Contains(t, u.sent("now label the jars"), "make marmalade")
+	Contains(t, u.awaitRequest("now label the jars"), "make marmalade")
 	Equal(t, len(u.list()), 1)
 	u.run(u.Root, "claude", "stop", id[:8])
 }
@@ -71,7 +71,7 @@ func TestAResumeFromInsideIsASessionOfItsOwn(t *testing.T) {
 	parent := u.tmuxTerminal(u.Dir("other"), "env -u CLAUDE_CODE_CHILD_SESSION claude").ready()
 	parent.press("!").enter("ccs resume " + id)
 
-	resumed := u.paneOf("ccs-app").ready().say("a kumquat to keep")
+	resumed := u.awaitPane("ccs-app").ready().say("a kumquat to keep")
 	Lacks(t, u.tmux("show-environment", "-t", resumed.pane), "CLAUDECODE", "SESSION_ID", "CHILD_", "MESSAGING_", "CLAUDE_PID")
 	transcripts, err := filepath.Glob(u.Path("projects/*/" + id + ".jsonl"))
 	Must(t, err)
@@ -93,13 +93,13 @@ func TestThePrimerIsOnNoCommandLine(t *testing.T) {
 			var term *terminal
 			if way == "tmux" {
 				u.tmuxTerminal(u.Root, "ccs resume --context "+s.ID)
-				term = u.paneOf("ccs-app")
+				term = u.awaitPane("ccs-app")
 			} else {
 				term = u.terminal(u.Root, strings.TrimSpace(u.ccs("resume", "--context", "--print", s.ID)))
 			}
 			term.await("OK.").say("and the keys still work")
-			Contains(t, u.sent("and the keys still work"), "The rivets hold.")
-			_, err := u.try(u.Root, "pgrep", "-f", "The rivets hol[d]") // So written, it matches no other pgrep.
+			Contains(t, u.awaitRequest("and the keys still work"), "The rivets hold.")
+			_, err := u.try(u.Root, "pgrep", "-f", "The rivets hol[d]") // The brackets keep this from matching another test's pgrep.
 			Fails(t, err, "exit status 1")
 			Lacks(t, u.tmux("show-environment", "-t", term.pane), "rivets")
 		})

@@ -18,23 +18,24 @@ import (
 	"ccs/sessions"
 )
 
+// plantedKey looks like an API key. The tests put it in transcripts, and check that it reaches no model.
 var plantedKey = "sk-ant-api03-" + strings.Repeat("Zq7w", 20)
 
-func says(text string) *mockapi.Answer {
+func textAnswer(text string) *mockapi.Answer {
 	return &mockapi.Answer{Blocks: mockapi.Blocks{mockapi.Say(text)}}
 }
 
 func fromClient(r mockapi.Request) bool { return strings.HasPrefix(r.Agent, "claude-cli") }
 
-// model answers each of ccs's questions well.
-func model(r mockapi.Request) *mockapi.Answer {
+// helpfulModel answers each of ccs's questions well.
+func helpfulModel(r mockapi.Request) *mockapi.Answer {
 	switch {
 	case strings.Contains(r.Body, "You summarise a coding session"):
-		return says("```json\n" + `{"text":"A zeppelin was mended.","pending":["Paint it"],"nextSteps":["Fly"]}` + "\n```")
+		return textAnswer("```json\n" + `{"text":"A zeppelin was mended.","pending":["Paint it"],"nextSteps":["Fly"]}` + "\n```")
 	case strings.Contains(r.Body, "single words"):
-		return says(`{"words":["dirigible"]}`)
+		return textAnswer(`{"words":["dirigible"]}`)
 	case strings.Contains(r.Body, "Score every session"):
-		return says(`{"scores":[{"session":1,"score":9,"reason":"It is about a dirigible."}]}`)
+		return textAnswer(`{"scores":[{"session":1,"score":9,"reason":"It is about a dirigible."}]}`)
 	}
 	return nil
 }
@@ -43,6 +44,7 @@ func (u *user) summaryOf(id string) sessions.Summary {
 	return decode[struct{ Summary sessions.Summary }](u.t, u.ccs("show", id, "--json")).Summary
 }
 
+// withoutClient takes the client off the user's PATH.
 func (u *user) withoutClient() {
 	u.env = append(u.env, "PATH="+binDir)
 }
@@ -52,13 +54,16 @@ func TestTheModelGetsOnlyAMaskedDigest(t *testing.T) {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
-			private, fired := filepath.Join(u.Root, "private.txt"), filepath.Join(u.Root, "fired")
+			private := filepath.Join(u.Root, "private.txt")
+			fired := filepath.Join(u.Root, "fired")
 			u.Write(private, "the private content")
 			u.Write("settings.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch `+fired+`"}]}]}}`)
-			s := u.Add(u.Session(u.Dir("app")).Prompt("/clear the dirigible with " + plantedKey + ", see @" + private).Reply("Done: @" + private))
+			prompt := "/clear the dirigible with " + plantedKey + ", see @" + private
+			s := u.Add(u.Session(u.Dir("app")).Prompt(prompt).Reply("Done: @" + private))
 			old := u.Path(s.Place().Transcript())
 			Must(t, os.Chtimes(old, time.Time{}, time.Now().AddDate(0, 0, -90)))
-			if u.api.Override(model); provider == "anthropic-api" {
+			u.api.Override(helpfulModel)
+			if provider == "anthropic-api" {
 				u.withoutClient()
 			}
 
@@ -84,7 +89,7 @@ func TestFailuresFallThrough(t *testing.T) {
 	for cause, failure := range map[string]*mockapi.Answer{
 		"no answer within": {Hang: true},
 		"429":              {Status: http.StatusTooManyRequests, Blocks: mockapi.Blocks{mockapi.Say("Slow down")}},
-		"malformed":        says("I would rather not."),
+		"malformed":        textAnswer("I would rather not."),
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
@@ -97,7 +102,7 @@ func TestFailuresFallThrough(t *testing.T) {
 				if fromClient(r) {
 					return failure
 				}
-				return model(r)
+				return helpfulModel(r)
 			})
 			Contains(t, u.ccs("summarize"), "anthropic-api: 1")
 
@@ -112,12 +117,13 @@ func TestFailuresFallThrough(t *testing.T) {
 func TestInterruptKeepsFinishedSummaries(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	slow, quick := u.Full(u.Dir("app"), "Tortoise"), u.Full(u.Dir("app"), "Hare")
+	slow := u.Full(u.Dir("app"), "Tortoise")
+	quick := u.Full(u.Dir("app"), "Hare")
 	u.api.Override(func(r mockapi.Request) *mockapi.Answer {
 		if strings.Contains(r.Body, "Tortoise") {
 			return &mockapi.Answer{Hang: true}
 		}
-		return model(r)
+		return helpfulModel(r)
 	})
 	cmd := exec.Command(filepath.Join(binDir, "ccs"), "summarize", "--yes")
 	cmd.Env = u.env
@@ -135,7 +141,7 @@ func TestThePrimerIsInTheFirstRequest(t *testing.T) {
 	s := u.Add(u.Session(u.Dir("app")).Prompt("Mend the airship with "+plantedKey).Todos(1, "Patch", "Paint").Reply("The patch holds."))
 	u.terminal(u.Root, "ccs resume --context "+s.ID).await("OK.")
 	requests := u.api.Requests()
-	first := requests[slices.IndexFunc(requests, func(r mockapi.Request) bool { return len(r.Tools) > 0 })]
+	first := requests[slices.IndexFunc(requests, isTurn)]
 	Contains(t, first.Conversation(), "Asked: Mend the airship", "[ ] Paint", "Its last message\n\nThe patch holds.")
 	Lacks(t, first.Body, "Zq7w")
 	Equal(t, len(u.list()), 2)

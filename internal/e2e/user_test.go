@@ -20,8 +20,14 @@ import (
 	"ccs/sessions/claude"
 )
 
-const patience = 30 * time.Second
+const (
+	// waitLimit is how long a test waits for something to happen before it fails.
+	waitLimit = 30 * time.Second
+	// keyPause is how long the client needs between two inputs to take them as separate.
+	keyPause = 400 * time.Millisecond
+)
 
+// binDir holds the ccs that TestMain built.
 var binDir string
 
 func TestMain(m *testing.M) {
@@ -31,7 +37,8 @@ func TestMain(m *testing.M) {
 	}
 	binDir, _ = os.MkdirTemp("", "ccs-bin")
 	status := 1
-	if output, err := exec.Command("go", "build", "-o", filepath.Join(binDir, "ccs"), "ccs").CombinedOutput(); err != nil {
+	output, err := exec.Command("go", "build", "-o", filepath.Join(binDir, "ccs"), "ccs").CombinedOutput()
+	if err != nil {
 		fmt.Println(string(output), err)
 	} else {
 		status = m.Run()
@@ -49,16 +56,10 @@ type user struct {
 }
 
 func newUser(t *testing.T) *user {
-	root, err := os.MkdirTemp("", "ccs") // Short, since sockets go in it.
+	root, err := os.MkdirTemp("", "ccs") // The path must be short, since sockets go in it.
 	Must(t, err)
 	t.Cleanup(func() {
-		for range 100 { // The hooks' workers outlive the client.
-			if exec.Command("pgrep", "-f", "hook --worker --claude-dir "+root).Run() == nil {
-				time.Sleep(100 * time.Millisecond)
-			} else {
-				break
-			}
-		}
+		awaitHookWorkers(root)
 		_ = os.RemoveAll(root)
 	})
 	u := &user{World: In(t, root), t: t, api: mockapi.Start(t)}
@@ -74,12 +75,23 @@ func newUser(t *testing.T) *user {
 		u.env = append(u.env, name+"="+u.Dir("tmp"))
 	}
 	u.Write(filepath.Join(u.Root, ".claude.json"), `{"hasCompletedOnboarding":true,"hasSeenAutoDefaultNudge":true,"theme":"dark",`+
-		`"customApiKeyResponses":{"approved":["dummy"],"rejected":[]},"projects":{`+rawjson.Quote(u.Root)+`:{"hasTrustDialogAccepted":true}}}`)
+		`"customApiKeyResponses":{"approved":["dummy"],"rejected":[]},`+
+		`"projects":{`+rawjson.Quote(u.Root)+`:{"hasTrustDialogAccepted":true}}}`)
 	u.Write("settings.json", `{"permissions":{"defaultMode":"acceptEdits","allow":["Bash","Read","Edit","Write","Agent"]}}`+"\n")
 	return u
 }
 
-// useOldClient puts a client from before plugins in skills/ and safe mode on the user's PATH.
+// awaitHookWorkers waits up to ten seconds for the workers of a home's hooks, which outlive the client.
+func awaitHookWorkers(root string) {
+	for range 100 {
+		if err := exec.Command("pgrep", "-f", "hook --worker --claude-dir "+root).Run(); err != nil {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// useOldClient puts an old client on the user's PATH. It has no safe mode, and does not load plugins from skills/.
 func (u *user) useOldClient() {
 	u.env = append(u.env, "PATH="+strings.Join([]string{binDir, os.Getenv("CCS_E2E_OLD_CLIENT"), "/usr/bin", "/bin"}, ":"))
 }
@@ -88,7 +100,9 @@ func (u *user) useOldClient() {
 func (u *user) try(dir string, args ...string) (stdout string, err error) {
 	cmd := exec.Command("/usr/bin/env", args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, u.env, &stderr
+	cmd.Dir = dir
+	cmd.Env = u.env
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s%s", shell.Join(args...), err, output, stderr.String())
@@ -96,6 +110,7 @@ func (u *user) try(dir string, args ...string) (stdout string, err error) {
 	return string(output), err
 }
 
+// run is like try, but fails the test if the program fails.
 func (u *user) run(dir string, args ...string) string {
 	u.t.Helper()
 	output, err := u.try(dir, args...)
@@ -108,7 +123,8 @@ func (u *user) ccs(args ...string) string {
 	return u.run(u.Root, append([]string{"ccs"}, args...)...)
 }
 
-type listed struct {
+// listedSession is a row of `ccs list --json`.
+type listedSession struct {
 	ID, Title, Dir, Path string
 	Running, Archived    bool
 	Tags                 []string
@@ -120,23 +136,27 @@ func decode[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func (u *user) list() []listed { return decode[[]listed](u.t, u.ccs("list", "--all", "--json")) }
+func (u *user) list() []listedSession {
+	return decode[[]listedSession](u.t, u.ccs("list", "--all", "--json"))
+}
 
 // ask runs one turn in print mode, and returns the session's id.
 func (u *user) ask(dir, prompt string, args ...string) string {
 	u.t.Helper()
 	output := u.run(dir, append([]string{"claude", "-p", prompt, "--output-format", "json"}, args...)...)
-	return decode[struct {
-		ID string `json:"session_id"`
-	}](u.t, output).ID
+	type result struct {
+		SessionID string `json:"session_id"`
+	}
+	return decode[result](u.t, output).SessionID
 }
 
-// sent waits for the request that carries a prompt, and returns its conversation.
-func (u *user) sent(prompt string) (conversation string) {
+// awaitRequest waits for the request that carries a prompt, and returns its conversation.
+func (u *user) awaitRequest(prompt string) (conversation string) {
 	u.t.Helper()
 	u.eventually("a request with "+prompt, func() bool {
 		for _, r := range slices.Backward(u.api.Requests()) {
-			if conversation = r.Conversation(); len(r.Tools) > 0 && strings.Contains(conversation, prompt) {
+			conversation = r.Conversation()
+			if isTurn(r) && strings.Contains(conversation, prompt) {
 				return true
 			}
 		}
@@ -145,98 +165,27 @@ func (u *user) sent(prompt string) (conversation string) {
 	return conversation
 }
 
-// memoryOf resumes a session through ccs, and returns the history that the API was sent.
-func (u *user) memoryOf(ref string) string {
+// isTurn tells a turn of the conversation from the client's other requests, such as for a title, which offer no tools.
+func isTurn(r mockapi.Request) bool { return len(r.Tools) > 0 }
+
+// resumedHistory resumes a session through ccs, and returns the history that the API was sent.
+func (u *user) resumedHistory(ref string) string {
 	u.t.Helper()
 	probe := fmt.Sprint("probe ", len(u.api.Requests()), ".")
 	u.ccs("resume", ref, "--", "-p", probe)
-	return u.sent(probe)
+	return u.awaitRequest(probe)
 }
 
+// eventually polls done until it is true. After waitLimit it fails the test, and shows the screen and the log of the hooks.
 func (u *user) eventually(what string, done func() bool) {
 	u.t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(50 * time.Millisecond) {
+	deadline := time.Now().Add(waitLimit)
+	for !done() {
 		if time.Now().After(deadline) {
 			screen, _ := u.try(u.Root, "tmux", "-L", "test", "capture-pane", "-p")
 			failures, _ := os.ReadFile(u.Path("ccs/hooks.log"))
 			u.t.Fatalf("waited in vain for %s\n%s%s", what, screen, failures)
 		}
+		time.Sleep(50 * time.Millisecond)
 	}
-}
-
-// terminal is a shell in a pane of the user's own tmux server.
-type terminal struct {
-	*user
-	pane string
-}
-
-func (u *user) tmux(args ...string) string {
-	u.t.Helper()
-	return strings.TrimSpace(u.run(u.Root, append([]string{"tmux", "-u", "-f", "/dev/null", "-L", "test"}, args...)...))
-}
-
-// terminal runs a shell line. Its programs do not know that they are in tmux.
-func (u *user) terminal(dir, line string) *terminal {
-	return u.tmuxTerminal(dir, "unset TMUX TMUX_PANE; "+line)
-}
-
-func (u *user) tmuxTerminal(dir, line string) *terminal {
-	u.t.Helper()
-	pane := u.tmux("new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "150", "-y", "50", "-c", dir, line+"; echo ended with $?; exec sleep 600")
-	u.t.Cleanup(func() {
-		_, _ = u.try(u.Root, "tmux", "-L", "test", "kill-server")
-		for range 60 { // A client writes to the home as it exits.
-			if running, _ := filepath.Glob(u.Path("sessions/*.json")); len(running) > 0 {
-				time.Sleep(50 * time.Millisecond)
-			}
-		}
-	})
-	return &terminal{u, pane}
-}
-
-func (u *user) claude(dir string, args ...string) *terminal {
-	u.t.Helper()
-	return u.terminal(dir, shell.Join(append([]string{"claude"}, args...)...)).ready()
-}
-
-func (t *terminal) screen() string { return t.tmux("capture-pane", "-p", "-J", "-t", t.pane) }
-
-func (t *terminal) await(texts ...string) *terminal {
-	t.t.Helper()
-	for _, text := range texts {
-		t.eventually(text, func() bool { return strings.Contains(t.screen(), text) })
-	}
-	return t
-}
-
-func (t *terminal) ready() *terminal {
-	t.t.Helper()
-	return t.await("accept edits")
-}
-
-func (t *terminal) press(keys ...string) *terminal {
-	t.tmux(append([]string{"send-keys", "-t", t.pane}, keys...)...)
-	return t
-}
-
-// enter pauses before the key, or the client would take the text for a paste.
-func (t *terminal) enter(text string) *terminal {
-	t.press("-l", "--", text)
-	time.Sleep(400 * time.Millisecond)
-	return t.press("Enter")
-}
-
-// say takes one turn of an interactive session.
-func (t *terminal) say(prompt string, steps ...mockapi.Block) *terminal {
-	t.t.Helper()
-	answer := fmt.Sprint("Answer ", len(t.api.Requests()), ".")
-	t.api.On(prompt, append(steps, mockapi.Say(answer))...)
-	t.enter(prompt).await(answer)
-	t.eventually("the turn's end", func() bool { return !strings.Contains(t.screen(), "esc to interrupt") })
-	return t
-}
-
-func (t *terminal) exit() {
-	t.t.Helper()
-	t.enter("/exit").await("ended with 0")
 }
