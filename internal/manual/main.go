@@ -2,11 +2,11 @@
 package main
 
 import (
-	"errors"
 	"log"
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
 	"ccs/internal/cli"
@@ -16,16 +16,36 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: manual DIR")
 	}
-	root, man, completions := cli.Commands(), filepath.Join(os.Args[1], "man"), filepath.Join(os.Args[1], "completions")
+	root := cli.Commands()
 	root.DisableAutoGenTag = true
-	if err := errors.Join(
-		os.MkdirAll(man, 0o755), os.MkdirAll(completions, 0o755),
-		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "ccs", Manual: "ccs manual"}, man),
-		root.GenBashCompletionFileV2(filepath.Join(completions, "ccs.bash"), true),
-		root.GenZshCompletionFile(filepath.Join(completions, "_ccs")),
-		root.GenFishCompletionFile(filepath.Join(completions, "ccs.fish"), true),
-		root.GenPowerShellCompletionFileWithDesc(filepath.Join(completions, "ccs.ps1")),
-	); err != nil {
+	if err := writeManPages(root, filepath.Join(os.Args[1], "man")); err != nil {
 		log.Fatal(err)
 	}
+	if err := writeCompletions(root, filepath.Join(os.Args[1], "completions")); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func writeManPages(root *cobra.Command, dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "ccs", Manual: "ccs manual"}, dir)
+}
+
+func writeCompletions(root *cobra.Command, dir string) error {
+	const withDescriptions = true
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	if err := root.GenBashCompletionFileV2(filepath.Join(dir, "ccs.bash"), withDescriptions); err != nil {
+		return err
+	}
+	if err := root.GenZshCompletionFile(filepath.Join(dir, "_ccs")); err != nil {
+		return err
+	}
+	if err := root.GenFishCompletionFile(filepath.Join(dir, "ccs.fish"), withDescriptions); err != nil {
+		return err
+	}
+	return root.GenPowerShellCompletionFileWithDesc(filepath.Join(dir, "ccs.ps1"))
 }

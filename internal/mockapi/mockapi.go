@@ -15,77 +15,6 @@ import (
 	"time"
 )
 
-// Request is a call to /v1/messages.
-type Request struct {
-	Model    string            `json:"model"`
-	Stream   bool              `json:"stream"`
-	Messages []Message         `json:"messages"`
-	Tools    []json.RawMessage `json:"tools"`
-	// Body is the whole request, and Agent its User-Agent.
-	Body, Agent string `json:"-"`
-}
-
-// Message is one turn of a request.
-type Message struct {
-	Role    string `json:"role"`
-	Content Blocks `json:"content"`
-}
-
-// Blocks is a message's content, which the wire can also give as a string.
-type Blocks []Block
-
-// Block is a piece of content.
-type Block struct {
-	Type      string          `json:"type"`
-	Text      string          `json:"text,omitempty"`
-	ID        string          `json:"id,omitempty"`
-	Name      string          `json:"name,omitempty"`
-	Input     json.RawMessage `json:"input,omitempty"`
-	ToolUseID string          `json:"tool_use_id,omitempty"`
-	Content   Blocks          `json:"content,omitempty"`
-	Source    *struct {
-		Data string `json:"data"`
-	} `json:"source,omitempty"`
-}
-
-// UnmarshalJSON takes both forms.
-func (b *Blocks) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) != nil {
-		return json.Unmarshal(data, (*[]Block)(b))
-	}
-	if text != "" {
-		*b = Blocks{Say(text)}
-	}
-	return nil
-}
-
-// Say is a block of text.
-func Say(text string) Block { return Block{Type: "text", Text: text} }
-
-// Call is a tool call whose input has the given keys and values.
-func Call(tool string, keysAndValues ...string) Block {
-	input := map[string]string{}
-	for pair := range slices.Chunk(keysAndValues, 2) {
-		input[pair[0]] = pair[1]
-	}
-	encoded, _ := json.Marshal(input)
-	return Block{Type: "tool_use", Name: tool, Input: encoded}
-}
-
-// Conversation is all the text of the request's messages, tool results included.
-func (r Request) Conversation() string {
-	var text strings.Builder
-	for _, m := range r.Messages {
-		for _, b := range m.Content {
-			for _, part := range append(Blocks{b}, b.Content...) {
-				text.WriteString(part.Text + "\n")
-			}
-		}
-	}
-	return text.String()
-}
-
 // Answer is a reply or, with a Status, an error.
 type Answer struct {
 	// Delay is how long the answer takes to start.
@@ -103,7 +32,7 @@ type Server struct {
 	scripts  map[string][]Block
 	override func(Request) *Answer
 	requests []Request
-	ids      atomic.Int64
+	lastID   atomic.Int64
 }
 
 // Start serves until the test ends.
@@ -117,14 +46,14 @@ func Start(t testing.TB) *Server {
 	return s
 }
 
-// On answers a prompt that holds phrase with the steps, one for each request of the turn.
+// On sets the script for prompts that contain phrase. The turn's first request gets the first step, its second the second, and so on.
 func (s *Server) On(phrase string, steps ...Block) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.scripts[phrase] = steps
 }
 
-// Override is asked first about every request. It returns nil to leave one to the scripts.
+// Override sets a function that sees every request before the scripts do. If it returns nil, the scripts answer.
 func (s *Server) Override(answer func(Request) *Answer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -141,7 +70,8 @@ func (s *Server) Requests() []Request {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	request := Request{Body: string(body), Agent: r.UserAgent()}
-	if r.URL.Path != "/v1/messages" || json.Unmarshal(body, &request) != nil {
+	err := json.Unmarshal(body, &request)
+	if err != nil || r.URL.Path != "/v1/messages" {
 		http.NotFound(w, r)
 		return
 	}
@@ -163,6 +93,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// answer records a request, and decides how to answer it.
 func (s *Server) answer(r Request) Answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -175,61 +106,65 @@ func (s *Server) answer(r Request) Answer {
 	return Answer{Blocks: Blocks{s.scripted(r)}}
 }
 
+// scripted answers the client's own requests for a title or a compaction, and otherwise follows the script for the latest prompt.
 func (s *Server) scripted(r Request) Block {
-	if len(r.Tools) == 0 && strings.Contains(r.Body, `"title"`) {
+	asksForTitle := len(r.Tools) == 0 && strings.Contains(r.Body, `"title"`)
+	if asksForTitle {
 		return Say(`{"title":"A mock title"}`)
 	}
-	step := 0
-	for _, m := range slices.Backward(r.Messages) {
-		if m.Role == "assistant" {
-			step++
-		}
-		for _, b := range slices.Backward(m.Content) {
-			if m.Role != "user" || b.Type != "text" || strings.HasPrefix(b.Text, "<system-reminder>") {
-				continue
-			}
-			if strings.Contains(b.Text, "<summary>") {
-				return Say("<summary>The compacted story so far.</summary>")
-			}
-			for phrase, steps := range s.scripts {
-				if strings.Contains(b.Text, phrase) && step < len(steps) {
-					return steps[step]
-				}
-			}
-			return Say("OK.")
+	prompt, repliesSince := r.latestPrompt()
+	if strings.Contains(prompt, "<summary>") {
+		return Say("<summary>The compacted story so far.</summary>")
+	}
+	for phrase, steps := range s.scripts {
+		if strings.Contains(prompt, phrase) && repliesSince < len(steps) {
+			return steps[repliesSince]
 		}
 	}
 	return Say("OK.")
 }
 
+// reply sends a message of one block, as a stream of events if the request asks for that.
 func (s *Server) reply(w http.ResponseWriter, r Request, b Block) {
-	id, stop := s.ids.Add(1), "end_turn"
-	opening, delta := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(b.Text)+"}"
+	id := s.lastID.Add(1)
+	stopReason := "end_turn"
 	if b.Type == "tool_use" {
-		b.ID, stop = fmt.Sprintf("toolu_%08d", id), "tool_use"
-		opening = fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, b.ID, b.Name)
-		delta = `{"type":"input_json_delta","partial_json":` + encode(string(b.Input)) + "}"
-	}
-	message := func(content, stop string) string {
-		return fmt.Sprintf(`{"id":"msg_%08d","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,`+
-			`"usage":{"input_tokens":100,"output_tokens":20}}`, id, r.Model, content, stop)
+		b.ID = fmt.Sprintf("toolu_%08d", id)
+		stopReason = "tool_use"
 	}
 	if !r.Stream {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, message(encode(b), encode(stop)))
+		fmt.Fprint(w, messageJSON(id, r.Model, encode(b), encode(stopReason)))
 		return
 	}
+	start, delta := streamedBlock(b)
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range [][2]string{
-		{"message_start", `,"message":` + message("", "null")},
-		{"content_block_start", `,"index":0,"content_block":` + opening},
-		{"content_block_delta", `,"index":0,"delta":` + delta},
-		{"content_block_stop", `,"index":0`},
-		{"message_delta", `,"delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":20}`},
-		{"message_stop", ""},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event[0], event[1])
+	sendEvent(w, "message_start", `,"message":`+messageJSON(id, r.Model, "", "null"))
+	sendEvent(w, "content_block_start", `,"index":0,"content_block":`+start)
+	sendEvent(w, "content_block_delta", `,"index":0,"delta":`+delta)
+	sendEvent(w, "content_block_stop", `,"index":0`)
+	sendEvent(w, "message_delta", `,"delta":{"stop_reason":"`+stopReason+`"},"usage":{"output_tokens":20}`)
+	sendEvent(w, "message_stop", "")
+}
+
+// messageJSON builds a message from its blocks and its stop reason, which are both JSON already.
+func messageJSON(id int64, model, blocks, stopReason string) string {
+	return fmt.Sprintf(`{"id":"msg_%08d","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,`+
+		`"usage":{"input_tokens":100,"output_tokens":20}}`, id, model, blocks, stopReason)
+}
+
+// streamedBlock splits a block into the empty block that starts its stream, and one delta with all its content.
+func streamedBlock(b Block) (start, delta string) {
+	if b.Type == "tool_use" {
+		start = fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, b.ID, b.Name)
+		return start, `{"type":"input_json_delta","partial_json":` + encode(string(b.Input)) + "}"
 	}
+	return `{"type":"text","text":""}`, `{"type":"text_delta","text":` + encode(b.Text) + "}"
+}
+
+// sendEvent writes a server-sent event. moreMembers is empty, or more of the event's JSON, starting with a comma.
+func sendEvent(w io.Writer, kind, moreMembers string) {
+	fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, moreMembers)
 }
 
 func encode[T Block | string](value T) string {

@@ -13,14 +13,16 @@ import (
 // Hooked is the real disk, with a call before each operation that can make it fail.
 // It never really syncs, which would only slow tests down.
 type Hooked struct {
+	// Before is called before each operation. If it returns an error, the operation fails with it and is not carried out.
 	Before func(op, name string) error
-	// after is told of each change that was made.
-	after func(op, name, other string)
-	// One operation runs at a time, so the hooks need no lock.
+	// after is called after each operation that succeeded. source is the existing name in a link or a rename.
+	after func(op, name, source string)
+	// mu lets one operation run at a time, so the hooks need no lock.
 	mu sync.Mutex
 }
 
-func (h *Hooked) do(op, name, other string, work func() error) error {
+// do runs an operation between the two hooks.
+func (h *Hooked) do(op, name, source string, operation func() error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.Before != nil {
@@ -28,27 +30,41 @@ func (h *Hooked) do(op, name, other string, work func() error) error {
 			return &fs.PathError{Op: op, Path: name, Err: err}
 		}
 	}
-	err := work()
+	err := operation()
 	if err == nil && h.after != nil {
-		h.after(op, name, other)
+		h.after(op, name, source)
 	}
 	return err
 }
 
+// host is the real disk. The methods below implement the same interface by way of it.
 var host disk.OS
 
-func (h *Hooked) Open(name string) (r *disk.Reader, err error) {
-	return r, h.do("open", name, "", func() error { r, err = host.Open(name); return err })
+func (h *Hooked) Open(name string) (*disk.Reader, error) {
+	var r *disk.Reader
+	err := h.do("open", name, "", func() (err error) {
+		r, err = host.Open(name)
+		return err
+	})
+	return r, err
 }
 
 func (h *Hooked) Create(name string, mode fs.FileMode) (disk.Writer, error) {
-	w := &writer{Hooked: h, name: name}
-	return w, h.do("create", name, "", func() (err error) { w.file, err = host.Create(name, mode); return err })
+	w := &writer{disk: h, name: name}
+	err := h.do("create", name, "", func() (err error) {
+		w.file, err = host.Create(name, mode)
+		return err
+	})
+	return w, err
 }
 
 func (h *Hooked) Append(name string) (disk.Writer, error) {
-	w := &writer{Hooked: h, name: name}
-	return w, h.do("append", name, "", func() (err error) { w.file, err = host.Append(name); return err })
+	w := &writer{disk: h, name: name}
+	err := h.do("append", name, "", func() (err error) {
+		w.file, err = host.Append(name)
+		return err
+	})
+	return w, err
 }
 
 func (h *Hooked) Replace(name string, data []byte) error {
@@ -95,7 +111,10 @@ func (h *Hooked) Rmdir(name string) error {
 }
 
 func (h *Hooked) SyncDir(name string) error {
-	return h.do("sync", name, "", func() error { _, err := os.Stat(name); return err })
+	return h.do("sync", name, "", func() error {
+		_, err := os.Stat(name)
+		return err
+	})
 }
 
 func (h *Hooked) SyncFiles(names []string) error {
@@ -107,29 +126,30 @@ func (h *Hooked) SyncFiles(names []string) error {
 	return nil
 }
 
+// writer is an open file whose operations go through the hooks too.
 type writer struct {
-	*Hooked
+	disk *Hooked
 	name string
 	file disk.Writer
 }
 
-// Write that is made to fail writes half, as on a disk that fills up.
+// Write writes half of p when the hook makes it fail, as happens on a disk that fills up.
 func (w *writer) Write(p []byte) (n int, err error) {
-	tried := false
-	err = w.do("write", w.name, "", func() error {
-		tried = true
+	allowed := false
+	err = w.disk.do("write", w.name, "", func() error {
+		allowed = true
 		n, err = w.file.Write(p)
 		return err
 	})
-	if !tried {
+	if !allowed {
 		n, _ = w.file.Write(p[:len(p)/2])
 	}
 	return n, err
 }
 
-func (w *writer) Sync() error { return w.do("sync", w.name, "", func() error { return nil }) }
+func (w *writer) Sync() error { return w.disk.do("sync", w.name, "", func() error { return nil }) }
 
 func (w *writer) Close() error {
 	defer w.file.Close()
-	return w.do("close", w.name, "", func() error { return nil })
+	return w.disk.do("close", w.name, "", func() error { return nil })
 }

@@ -1,80 +1,85 @@
 package disktest
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
 // Volatile is a Hooked disk that knows what a power cut would leave below its root.
-// Each file and each directory keeps its last synced state, or any one since, whatever the others keep.
+// After a cut, each file and each directory can be in its last synced state or in any later one, independently of the others.
 type Volatile struct {
 	Hooked
-	path string
-	root *inode
+	rootPath string
+	root     *inode
 }
 
-// inode has its states since the last sync, oldest first.
-type inode struct{ states []state }
+// inode is a file, directory or symlink. Hard links share one.
+type inode struct {
+	// states starts with the last synced state, and ends with the current one.
+	states []state
+}
 
+// state is what an inode held at one moment.
 type state struct {
-	mode    fs.FileMode
+	mode fs.FileMode
+	// modTime is set only for files.
 	modTime time.Time
+	// content is a file's bytes, or a symlink's target.
 	content string
+	// entries is set only for directories.
 	entries map[string]*inode
 }
 
-func (n *inode) now() state { return n.states[len(n.states)-1] }
+func (n *inode) current() state { return n.states[len(n.states)-1] }
 
-// NewVolatile takes what is below root now as synced.
+// NewVolatile returns a disk on which all that is below root now counts as synced.
 func NewVolatile(root string) *Volatile {
-	v := &Volatile{path: root, root: load(root, map[string]*inode{})}
+	v := &Volatile{rootPath: root, root: loadTree(root, map[string]*inode{})}
 	v.after = v.record
 	return v
 }
 
-func read(path string) state {
+// readState reads one path from the real disk. A directory's entries are left empty.
+func readState(path string) state {
 	info, err := os.Lstat(path)
 	if err != nil {
 		panic(err)
 	}
-	s := state{mode: info.Mode(), modTime: info.ModTime()}
 	if info.IsDir() {
-		s.modTime, s.entries = time.Time{}, map[string]*inode{}
-	} else if link, err := os.Readlink(path); err == nil {
-		s.modTime, s.content = time.Time{}, link
-	} else {
-		data, _ := os.ReadFile(path)
-		s.content = string(data)
+		return state{mode: info.Mode(), entries: map[string]*inode{}}
 	}
-	return s
+	if target, err := os.Readlink(path); err == nil {
+		return state{mode: info.Mode(), content: target}
+	}
+	data, _ := os.ReadFile(path)
+	return state{mode: info.Mode(), modTime: info.ModTime(), content: string(data)}
 }
 
-func load(path string, seen map[string]*inode) *inode {
-	n := &inode{[]state{read(path)}}
-	if n.now().mode.IsRegular() {
-		for other, known := range seen {
-			if known.now().content == n.now().content && sameFile(path, other) {
-				return known
+func newInode(path string) *inode { return &inode{states: []state{readState(path)}} }
+
+// loadTree reads path and all that is below it. files holds the files read so far, by path, so that hard links get the same inode.
+func loadTree(path string, files map[string]*inode) *inode {
+	node := newInode(path)
+	loaded := node.current()
+	switch {
+	case loaded.mode.IsRegular():
+		for otherPath, other := range files {
+			if other.current().content == loaded.content && sameFile(path, otherPath) {
+				return other
 			}
 		}
-		seen[path] = n
-	}
-	if n.now().mode.IsDir() {
+		files[path] = node
+	case loaded.mode.IsDir():
 		children, _ := os.ReadDir(path)
 		for _, child := range children {
-			n.now().entries[child.Name()] = load(filepath.Join(path, child.Name()), seen)
+			loaded.entries[child.Name()] = loadTree(filepath.Join(path, child.Name()), files)
 		}
 	}
-	return n
+	return node
 }
 
 func sameFile(a, b string) bool {
@@ -83,114 +88,76 @@ func sameFile(a, b string) bool {
 	return os.SameFile(infoA, infoB)
 }
 
+// find returns the inode that is at path now.
 func (v *Volatile) find(path string) *inode {
-	n := v.root
-	for name := range strings.SplitSeq(strings.TrimPrefix(path, v.path), string(filepath.Separator)) {
+	node := v.root
+	for name := range strings.SplitSeq(strings.TrimPrefix(path, v.rootPath), string(filepath.Separator)) {
 		if name != "" {
-			n = n.now().entries[name]
+			node = node.current().entries[name]
 		}
 	}
-	return n
+	return node
 }
 
-func (v *Volatile) record(op, name, other string) {
-	edit := func(dir string, change func(map[string]*inode)) {
-		n := v.find(dir)
-		next := n.now()
-		next.entries = maps.Clone(next.entries)
-		change(next.entries)
-		n.states = append(n.states, next)
-	}
-	put := func(n *inode) {
-		edit(filepath.Dir(name), func(entries map[string]*inode) {
-			if entries[filepath.Base(name)] = n; op == "rename" && filepath.Dir(other) == filepath.Dir(name) {
-				delete(entries, filepath.Base(other))
-			}
-		})
-	}
+// record adds the states that an operation has brought about.
+func (v *Volatile) record(op, path, source string) {
 	switch op {
 	case "create", "replace", "symlink", "mkdir":
-		put(&inode{[]state{read(name)}})
-	case "link", "rename":
-		if put(v.find(other)); op == "rename" && filepath.Dir(other) != filepath.Dir(name) {
-			edit(filepath.Dir(other), func(entries map[string]*inode) { delete(entries, filepath.Base(other)) })
-		}
+		v.addEntry(path, newInode(path))
+	case "link":
+		v.addEntry(path, v.find(source))
+	case "rename":
+		v.recordRename(source, path)
 	case "remove":
-		edit(filepath.Dir(name), func(entries map[string]*inode) { delete(entries, filepath.Base(name)) })
-	case "write", "truncate", "chtimes":
-		n, next := v.find(name), read(name)
-		if before := n.now().content; op == "write" {
-			torn := next
-			torn.content = next.content[:(len(before)+len(next.content))/2]
-			n.states = append(n.states, torn)
-		}
-		n.states = append(n.states, next)
+		v.removeEntry(path)
+	case "write":
+		v.recordWrite(path)
+	case "truncate", "chtimes":
+		node := v.find(path)
+		node.states = append(node.states, readState(path))
 	case "sync":
-		n := v.find(name)
-		n.states = []state{n.now()}
+		node := v.find(path)
+		node.states = []state{node.current()}
 	}
 }
 
-// Image is what was on the disk after a power cut.
-type Image struct {
-	files []imageFile
-	// Key is the same for equal images.
-	Key [sha256.Size]byte
-}
-
-type imageFile struct {
-	name string
-	state
-	// sameAs names an earlier hard link to the file.
-	sameAs string
-}
-
-// Cuts returns images of a cut now: with only what was synced, with everything, and with
-// a random mixture if random is set.
-func (v *Volatile) Cuts(random *rand.Rand) []Image {
-	images := []Image{v.cut(func(int) int { return 0 }), v.cut(func(n int) int { return n - 1 })}
-	if random != nil {
-		images = append(images, v.cut(random.IntN))
+// recordRename makes a rename one atomic step within a directory, and two independent steps between directories.
+func (v *Volatile) recordRename(from, to string) {
+	node := v.find(from)
+	if filepath.Dir(from) != filepath.Dir(to) {
+		v.addEntry(to, node)
+		v.removeEntry(from)
+		return
 	}
-	return images
+	entries := v.newDirState(filepath.Dir(to))
+	entries[filepath.Base(to)] = node
+	delete(entries, filepath.Base(from))
 }
 
-func (v *Volatile) cut(pick func(states int) int) (image Image) {
-	key, first := sha256.New(), map[*inode]string{}
-	var walk func(name string, n *inode)
-	walk = func(name string, n *inode) {
-		file := imageFile{name: name, sameAs: first[n]}
-		if file.sameAs == "" {
-			first[n], file.state = name, n.states[pick(len(n.states))]
-		}
-		image.files = append(image.files, file)
-		fmt.Fprintf(key, "%q %q %d %s", name, file.sameAs, len(file.content), file.content)
-		if !strings.HasPrefix(name, "backups") && !strings.HasPrefix(name, "ccs") {
-			fmt.Fprint(key, file.modTime.UnixNano())
-		}
-		for _, child := range slices.Sorted(maps.Keys(file.entries)) {
-			walk(filepath.Join(name, child), file.entries[child])
-		}
-	}
-	walk(".", v.root)
-	key.Sum(image.Key[:0])
-	return image
+// recordWrite adds two states, since a cut can also leave only a part of the new bytes.
+func (v *Volatile) recordWrite(path string) {
+	node := v.find(path)
+	whole := readState(path)
+	torn := whole
+	torn.content = whole.content[:(len(node.current().content)+len(whole.content))/2]
+	node.states = append(node.states, torn, whole)
 }
 
-// Restore replaces what is at root with the image.
-func (i Image) Restore(root string) error {
-	err := os.RemoveAll(root)
-	for _, f := range i.files {
-		switch path := filepath.Join(root, f.name); {
-		case f.sameAs != "":
-			err = errors.Join(err, os.Link(filepath.Join(root, f.sameAs), path))
-		case f.mode.IsDir():
-			err = errors.Join(err, os.Mkdir(path, 0o700))
-		case f.mode.IsRegular():
-			err = errors.Join(err, os.WriteFile(path, []byte(f.content), f.mode), os.Chtimes(path, f.modTime, f.modTime))
-		default:
-			err = errors.Join(err, os.Symlink(f.content, path))
-		}
-	}
-	return err
+func (v *Volatile) addEntry(path string, node *inode) {
+	entries := v.newDirState(filepath.Dir(path))
+	entries[filepath.Base(path)] = node
+}
+
+func (v *Volatile) removeEntry(path string) {
+	entries := v.newDirState(filepath.Dir(path))
+	delete(entries, filepath.Base(path))
+}
+
+// newDirState adds a copy of a directory's current state, and returns the copy's entries for the caller to change.
+func (v *Volatile) newDirState(dir string) map[string]*inode {
+	node := v.find(dir)
+	next := node.current()
+	next.entries = maps.Clone(next.entries)
+	node.states = append(node.states, next)
+	return next.entries
 }
