@@ -86,7 +86,8 @@ func (t *Transcript) Checkpoint(name, content string) *Transcript {
 	t.File(claude.CheckpointsDir+"/"+t.ID+"/"+backupName, content)
 
 	parentDir := anypath.Join(t.Dir, strings.TrimPrefix(path.Dir(name), "."))
-	backup := fmt.Sprintf(`{"backupFileName":%q,"version":1,"backupTime":%q,"realParentDir":%s}`, backupName, t.timestamp(), quote(parentDir))
+	backup := fmt.Sprintf(`{"backupFileName":%q,"version":1,"backupTime":%q,"realParentDir":%s}`,
+		backupName, t.timestamp(), quote(parentDir))
 	snapshot := fmt.Sprintf(`{"messageId":%q,"trackedFileBackups":{%s:%s}}`, t.parentUUID, quote(name), backup)
 	const format = `{"type":"file-history-snapshot","messageId":%q,"snapshot":%s,"isSnapshotUpdate":false}` + "\n"
 	return t.Raw(fmt.Sprintf(format, t.parentUUID, snapshot))

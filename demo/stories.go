@@ -18,10 +18,12 @@ const (
 	themeCSS    = ":root {\n  --surface: light-dark(#fff, #16161d);\n  --text: light-dark(#1f1f28, #dcd7ba);\n}\n"
 )
 
+const apiReadme = "# Orders API\n\nThe HTTP service behind the storefront.\n\n## Run\n\n```sh\ngo run ./cmd/serve\n```\n"
+
 // projectFiles are created in the workspace. The project that the stories call "invoicing" is in "billing",
 // as if its folder had been renamed, so that the demo has something to relink.
 var projectFiles = map[string]string{
-	"api/README.md":                  "# Orders API\n\nThe HTTP service behind the storefront.\n\n## Run\n\n```sh\ngo run ./cmd/serve\n```\n",
+	"api/README.md":                  apiReadme,
 	"api/orders/page.go":             paginatorGo,
 	"storefront/README.md":           "# Storefront\n\nThe shop that customers see.\n",
 	"storefront/src/theme.css":       themeCSS,

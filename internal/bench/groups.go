@@ -184,7 +184,8 @@ func (b *bench) hookRowsFor(data, size string) {
 // measureHook measures how long the client has to wait, which is until the hook has exited and closed its output.
 func (b *bench) measureHook(data, event, transcript string) measurement {
 	id := strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
-	payload := fmt.Sprintf(`{"hook_event_name":%q,"source":"startup","session_id":%q,"transcript_path":%q,"cwd":"/"}`, event, id, transcript)
+	payload := fmt.Sprintf(`{"hook_event_name":%q,"source":"startup","session_id":%q,"transcript_path":%q,"cwd":"/"}`,
+		event, id, transcript)
 	return func() sample {
 		cmd := b.ccsCommand(data, "hook", "--plugin")
 		cmd.Stdin = strings.NewReader(payload)
