@@ -1,23 +1,17 @@
 package tui
 
 import (
-	"cmp"
-	"context"
-	"errors"
-
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
 	"ccs/internal/launch"
 	"ccs/internal/render"
 	"ccs/internal/text"
-	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
-// act handles the keys that do something, as opposed to those that move about.
-func (b *browser) act(msg tea.Msg) effect {
+// handleActionKey takes the browser's keys that do something, as opposed to those that move about.
+func (b *browser) handleActionKey(msg tea.Msg) effect {
 	switch {
 	case pressed(msg, keys.quit):
 		return effect{quit: true}
@@ -26,7 +20,7 @@ func (b *browser) act(msg tea.Msg) effect {
 	case pressed(msg, keys.rescan):
 		return effect{rescan: true, notice: "Rescanned"}
 	case pressed(msg, keys.undo):
-		return effect{task: b.undoTask("")}
+		return b.undo(latestBackup)
 	case pressed(msg, keys.backups):
 		return effect{open: &backupsScreen{env: b.env}}
 	case pressed(msg, keys.stats):
@@ -36,17 +30,17 @@ func (b *browser) act(msg tea.Msg) effect {
 	case pressed(msg, keys.saveExpiring) && len(b.data.expiring) > 0:
 		return b.save(b.data.expiring)
 	case pressed(msg, keys.relink):
-		return b.relink()
+		return b.findMissingDirectories()
 	case pressed(msg, keys.move) && b.focus == projectsPane:
-		return b.moveProject()
-	case b.list.current().Session == nil:
+		return b.askToMoveCurrentProject()
+	case b.list.current().Session == nil: // The keys below need a session.
 		return effect{}
 	case pressed(msg, keys.accept):
-		return b.openMenu()
-	case pressed(msg, keys.resumeUnchecked): // Too risky for one key outside the menu.
+		return b.openSessionMenu()
+	case pressed(msg, keys.resumeUnchecked): // It is too risky for a single key, so it works only in the menu.
 		return effect{}
 	}
-	for _, c := range b.choices() {
+	for _, c := range b.sessionChoices() {
 		if pressed(msg, c.key) {
 			return c.do()
 		}
@@ -54,124 +48,89 @@ func (b *browser) act(msg tea.Msg) effect {
 	return effect{}
 }
 
-func (b *browser) openMenu() effect {
-	name := render.Line(b.list.current().Title)
+func (b *browser) openSessionMenu() effect {
+	heading := render.Line(b.list.current().Title)
 	if selection := b.list.selection(); len(selection) > 0 {
-		name = describe(selection)
+		heading = describeSessions(selection...)
 	}
-	return effect{open: &menu{name: name, choices: b.choices()}}
+	return effect{open: &menu{heading: heading, choices: b.sessionChoices()}}
 }
 
-// choices is what can be done to the selection or, without one, to the current session.
-func (b *browser) choices() []choice {
-	r, list := b.list.current(), b.list.selection()
+// sessionChoices lists what can be done to the selected sessions or, if there are none, to the current one.
+func (b *browser) sessionChoices() []choice {
+	current := b.list.current()
+	list := b.list.selection()
 	if len(list) == 0 {
-		list = []*sessions.Session{r.Session}
+		list = []*sessions.Session{current.Session}
 	}
-	opens := func(k key.Binding, label string, open func() layer) choice {
-		return choice{k, label, func() effect { return effect{open: open()} }}
-	}
-	move := opens(keys.move, "Move to another directory…", func() layer { return b.movePrompt(list) })
-	export := opens(keys.export, "Export…", func() layer { return b.exportMenu(list) })
-	remove := choice{keys.remove, "Delete…", func() effect { return b.remove(list) }}
-	save := choice{keys.save, "Save to the archive", func() effect { return b.save(list) }}
-	tag := opens(keys.tag, "Tag…", func() layer { return b.tagPrompt(list) })
-	summarize := choice{keys.summarize, "Summarise with a model", func() effect { return b.summarize(list) }}
+	move := choice{key: keys.move, label: "Move to another directory…", do: func() effect { return effect{open: b.movePrompt(list)} }}
+	export := choice{key: keys.export, label: "Export…", do: func() effect { return effect{open: b.exportMenu(list)} }}
+	remove := choice{key: keys.remove, label: "Delete…", do: func() effect { return b.askToDelete(list) }}
+	save := choice{key: keys.save, label: "Save to the archive", do: func() effect { return b.save(list) }}
+	tag := choice{key: keys.tag, label: "Tag…", do: func() effect { return effect{open: b.tagPrompt(list)} }}
+	pin := b.pinChoice(list)
+	summarize := choice{key: keys.summarize, label: "Summarise with a model", do: func() effect { return b.summarize(list) }}
 	if len(list) > 1 {
-		return []choice{move, export, remove, save, tag, b.pinChoice(list), summarize}
+		return []choice{move, export, remove, save, tag, pin, summarize}
 	}
+
 	s := list[0]
 	if s.Origin == sessions.Archived {
-		save = choice{keys.save, "Restore from the archive", func() effect { return b.restore(s) }}
+		save = choice{key: keys.save, label: "Restore from the archive", do: func() effect { return b.restore(s) }}
 	}
+	resumeUnchecked := func() effect { return b.resume(s, launch.SkipPermissions) }
+	copyCommand := func() effect { return copyText(b.app.ResumeCommand(s).String()) }
 	return []choice{
-		{keys.resume, "Resume", func() effect { return b.resume(s) }},
-		{keys.resumeUnchecked, "Resume with " + launch.SkipPermissions, func() effect { return b.resume(s, launch.SkipPermissions) }},
-		opens(keys.read, "Read", func() layer { return b.reader(s, r) }),
+		{key: keys.resume, label: "Resume", do: func() effect { return b.resume(s) }},
+		{key: keys.resumeUnchecked, label: "Resume with " + launch.SkipPermissions, do: resumeUnchecked},
+		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
 		move,
-		opens(keys.fork, "Fork…", func() layer { return b.forkPrompt(s, 0) }),
-		opens(keys.rename, "Rename…", func() layer { return b.renamePrompt(s) }),
+		{key: keys.fork, label: "Fork…", do: func() effect { return effect{open: b.forkPrompt(s, allTurns)} }},
+		{key: keys.rename, label: "Rename…", do: func() effect { return effect{open: b.renamePrompt(s)} }},
 		export,
-		{keys.copyCommand, "Copy the resume command", func() effect { return copyText(b.app.ResumeCommand(s).String()) }},
-		remove, save, tag, b.pinChoice(list), summarize,
-		{keys.resumeAfresh, "Start afresh from its summary", func() effect { return b.resumeAfresh(s) }},
+		{key: keys.copyCommand, label: "Copy the resume command", do: copyCommand},
+		remove,
+		save,
+		tag,
+		pin,
+		summarize,
+		{key: keys.resumeAfresh, label: "Start afresh from its summary", do: func() effect { return b.resumeAfresh(s) }},
 	}
 }
 
-// reader opens at the row's match, if the row is the session's.
-func (b *browser) reader(s *sessions.Session, at row) *reader {
+// readerFor makes a reader for a session. If the current row is that session's and has a full-text match, it opens there.
+func (b *browser) readerFor(s *sessions.Session, current row) *reader {
 	r := newReader(b.env, app.Conversation{Session: s}, func(turn int) layer { return b.forkPrompt(s, turn) })
+	snippet := current.snippet()
+	if current.Session != s || snippet == nil || b.search.results.Matcher == nil {
+		return r
+	}
 	switch {
-	case at.Session != s || at.match == nil || at.snippet == nil || b.results.Matcher == nil:
-	case at.snippet.Readable():
-		r.File, r.start, r.find = at.snippet.File, at.snippet.Offset, b.results.Matcher()
-	case at.snippet.InSavedOutput():
-		r.startOutput, r.find = at.snippet.File, b.results.Matcher()
+	case snippet.Readable():
+		r.conversation.File = snippet.File
+		r.startOffset = snippet.Offset
+		r.find = b.search.results.Matcher()
+	case snippet.InSavedOutput():
+		r.startOutput = snippet.File
+		r.find = b.search.results.Matcher()
 	}
 	return r
 }
 
-func (e env) undoTask(backup string) *task {
-	return changeTask("Undoing", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
-		change, err := e.app.Undo(ctx, backup, options)
-		return change, wording.UndoError(err)
-	})
+// describeSessions gives the quoted title of one session, or the count of several.
+func describeSessions(list ...*sessions.Session) string {
+	const maxTitleWidth = 50
+	if len(list) == 1 {
+		return "“" + render.Cut(render.Line(list[0].Title), maxTitleWidth) + "”"
+	}
+	return render.Count(len(list), "session")
 }
 
-// copyText goes through the terminal, which works over SSH, and through the local clipboards.
+// copyText copies in two ways: through the terminal, which works over SSH, and to this machine's clipboards.
 func copyText(content string) effect {
-	return effect{notice: "Copied: " + text.OneLine(content, 400), cmd: tea.Batch(tea.SetClipboard(content), func() tea.Msg {
+	copyLocally := func() tea.Msg {
 		launch.Copy(content)
 		return nil
-	})}
-}
-
-// resume leaves the app for the client. If the directory is gone, it offers to move the session first.
-func (b *browser) resume(s *sessions.Session, extra ...string) effect {
-	move := b.movePrompt([]*sessions.Session{s})
-	move.intro, move.verb = render.Path(s.Dir)+" no longer exists. Where is it now?", "move and resume"
-	move.submit = func(to string) effect {
-		return effect{task: &task{"Moving", func(ctx context.Context, options app.ChangeOptions) effect {
-			if _, err := b.app.Rehome(ctx, b.caller, s, to, options); err != nil {
-				return effect{err: err}
-			}
-			return b.launch(ctx, s.ID, app.ResumeOptions{Extra: extra, Twice: true})
-		}}}
 	}
-	return later(func() effect {
-		e := b.launch(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: extra})
-		if errors.Is(e.err, app.ErrAlreadyOpen) {
-			return confirm("Open it twice?", e.err.Error()+". A fork would be safer.", "Open it a second time", func() effect {
-				return later(func() effect { return b.launch(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: extra, Twice: true}) })
-			})
-		}
-		if errors.Is(e.err, launch.ErrDirGone) {
-			return effect{open: move}
-		}
-		return e
-	})
-}
-
-func (e env) launch(ctx context.Context, ref string, options app.ResumeOptions) effect {
-	s, err := e.app.Find(ctx, e.caller, ref)
-	if err != nil {
-		return effect{err: err}
-	}
-	command, err := e.app.Resume(ctx, s, options)
-	if err != nil {
-		return effect{err: err}
-	}
-	return effect{launch: &command}
-}
-
-func (e env) resumeAfresh(s *sessions.Session) effect {
-	return later(func() effect {
-		earlier, err := e.app.Recap(s)
-		command, settingsErr := e.app.FreshCommand(e.caller, s, earlier, nil)
-		_, programErr := command.Program()
-		if err = cmp.Or(err, settingsErr, programErr); err != nil {
-			return effect{err: err}
-		}
-		return effect{launch: &command}
-	})
+	return effect{notice: "Copied: " + text.OneLine(content, 400), cmd: tea.Batch(tea.SetClipboard(content), copyLocally)}
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 
 	"ccs/internal/render"
@@ -9,39 +8,70 @@ import (
 
 func (b *browser) view(f frame) []string {
 	lines := make([]string, f.height)
-	for i, r := range b.panes(f) {
+	for i, r := range b.paneRects(f) {
 		if r.width == 0 {
 			continue
 		}
-		border, body := b.paneView(pane(i), r.inside(f))
+		outer := f.sized(r)
+		border, body := b.paneView(pane(i), outer.insideBorder())
 		border.focused = pane(i) == b.focus
-		for row, line := range border.draw(body, r.width, r.height, f) {
-			lines[r.y+row] += line
+		for y, line := range border.draw(body, outer) {
+			lines[r.y+y] += line
 		}
 	}
-	if query := b.query.Value(); b.typing || query != "" {
-		status := " " + f.Muted.Render(render.Cut(b.status(), f.width*2/3)) + " "
-		line := f.Muted.Render(" / ") + render.Line(query) + f.Muted.Render("  esc clears")
-		if b.typing {
-			line = f.Heading.Render(" / ") + b.query.view(f.width-3-render.Width(status), f)
-		}
-		lines[f.height-1] = spread(line, status, f.width)
-	} else if warning := b.expiryWarning(f); warning != "" {
-		lines[f.height-1] = warning
+	switch {
+	case b.search.isShown():
+		lines[f.height-1] = b.searchLine(f)
+	case len(b.data.expiring) > 0:
+		lines[f.height-1] = b.expiryWarning(f)
 	}
 	return lines
 }
 
+// searchPrefix stands before a query, here and in the reader.
+const searchPrefix = " / "
+
+func (b *browser) searchLine(f frame) string {
+	status := " " + f.Muted.Render(render.Cut(b.search.status(), f.width*2/3)) + " "
+	if b.search.typing {
+		input := b.search.input.view(f.width-len(searchPrefix)-render.Width(status), f)
+		return spread(f.Heading.Render(searchPrefix)+input, status, f.width)
+	}
+	query := f.Muted.Render(searchPrefix) + render.Line(b.search.query()) + f.Muted.Render("  esc clears")
+	return spread(query, status, f.width)
+}
+
+// expiryWarning is the line that says how many sessions the client is about to delete.
+func (b *browser) expiryWarning(f frame) string {
+	const widthForLongWarning = 72
+	count := render.Count(len(b.data.expiring), "unsaved session")
+	warning := "Claude Code deletes " + count + " this week."
+	if f.width < widthForLongWarning {
+		warning = count + " at risk."
+	}
+	remedy := f.Strong.Render(keys.saveExpiring.Help().Key) + f.Muted.Render(" saves them")
+	return render.Cut(" "+f.Warning.Render("⚠ "+warning)+" "+remedy, f.width)
+}
+
+// paneView returns the border and the content of a pane. f is the space inside the border.
 func (b *browser) paneView(p pane, f frame) (box, []string) {
 	switch p {
 	case projectsPane:
-		return box{title: "Projects"}, b.projects.view(b.orMore, f)
-	case previewPane:
-		return box{title: "Preview", footer: b.preview.position(f.height)}, b.preview.view(f.height)
+		return box{title: "Projects"}, b.projects.view(b.search.countSuffix, f)
+	case sessionsPane:
+		return b.sessionsView(f)
+	default:
+		return box{title: "Preview", footer: b.preview.scroller.percentage(f.height)}, b.preview.scroller.visibleLines(f.height)
 	}
-	border, names := box{title: "Sessions", footer: b.listFooter()}, b.projects.names
+}
+
+func (b *browser) sessionsView(f frame) (box, []string) {
+	const restOfTitle = len("Sessions in  (gone)") + 4
+	border := box{title: "Sessions", footer: b.sessionsFooter()}
+	projectNames := b.projects.names
 	if project := b.projects.current(); project != nil {
-		border.title, names = "Sessions in "+render.CutLeft(render.Path(project.Dir), f.width-23), nil
+		projectNames = nil // The title names the project, so the rows need not.
+		border.title = "Sessions in " + render.CutLeft(render.Path(project.Dir), f.width-restOfTitle)
 		if !project.Exists {
 			border.title += " (gone)"
 		}
@@ -49,28 +79,36 @@ func (b *browser) paneView(p pane, f frame) (box, []string) {
 	if len(b.list.rows) == 0 {
 		return border, paragraph("\n"+b.whyNoRows(), f.Muted, f.width)
 	}
-	return border, b.list.view(f, names)
+	return border, b.list.view(f, projectNames)
 }
 
-func (b *browser) listFooter() string {
+func (b *browser) sessionsFooter() string {
 	var parts []string
-	add := func(when bool, text string) {
-		if when {
-			parts = append(parts, text)
-		}
+	if b.data.err != nil {
+		parts = append(parts, "scan failed")
 	}
-	add(b.data.err != nil, "scan failed")
-	add(len(b.data.Problems) > 0, render.Number(len(b.data.Problems))+" unreadable")
-	add(b.data.Unread > 0, "reading "+render.Number(b.data.Unread)+" more")
-	selected := len(b.list.selection())
-	add(selected > 0, render.Number(selected)+" selected")
-	add(b.hideNoise, "sdk and empty hidden")
-	add(len(b.list.rows) > 0, fmt.Sprintf("%s%s by %s", render.Number(len(b.list.rows)), b.orMore(b.projects.current()), b.sortedBy()))
+	if unreadable := len(b.data.Problems); unreadable > 0 {
+		parts = append(parts, render.Number(unreadable)+" unreadable")
+	}
+	if b.data.Unread > 0 {
+		parts = append(parts, "reading "+render.Number(b.data.Unread)+" more")
+	}
+	if selected := len(b.list.selection()); selected > 0 {
+		parts = append(parts, render.Number(selected)+" selected")
+	}
+	if b.hideNoise {
+		parts = append(parts, "sdk and empty hidden")
+	}
+	if len(b.list.rows) > 0 {
+		count := render.Number(len(b.list.rows)) + b.search.countSuffix(b.projects.current())
+		parts = append(parts, count+" by "+b.orderName())
+	}
 	return strings.Join(parts, " · ")
 }
 
-func (b *browser) sortedBy() string {
-	if b.list.order == byAge && b.query.Value() != "" {
+// orderName says what the list is sorted by. During a search, relevance takes the place of age.
+func (b *browser) orderName() string {
+	if b.list.order == byAge && b.search.query() != "" {
 		return "relevance"
 	}
 	return b.list.order.String()
@@ -84,9 +122,9 @@ func (b *browser) whyNoRows() string {
 		return b.data.whyEmpty
 	case len(b.data.Sessions) == 0:
 		return "Reading…"
-	case b.searching:
+	case b.search.awaitingHits:
 		return "Searching…"
-	case b.query.Value() != "":
+	case b.search.query() != "":
 		return "Nothing matches."
 	}
 	return "Every session here is hidden. Press . to show sdk and empty sessions."

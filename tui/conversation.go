@@ -10,106 +10,141 @@ import (
 	"ccs/sessions"
 )
 
-// entryLines draws an entry folded: tool traffic and thinking take one line.
-func entryLines(e sessions.Message, dir string, f frame) []string {
-	content := e.Text
-	if e.Clipped {
+const (
+	// maxOneLine is how much of a text is looked at to make one line of it.
+	maxOneLine = 300
+	// foldedDiffLines is how much of its diff a folded edit shows.
+	foldedDiffLines = 10
+)
+
+// oneLine joins the start of a text into a single line that is safe for the terminal.
+func oneLine(content string) string { return render.Line(text.OneLine(content, maxOneLine)) }
+
+// foldedMessages draws a run of messages in their short form.
+func foldedMessages(messages []sessions.Message, dir string, f frame) (lines []string) {
+	for i, m := range messages {
+		if i > 0 && needsBlankLine(messages[i-1], m) {
+			lines = append(lines, "")
+		}
+		lines = append(lines, foldedMessage(m, dir, f)...)
+	}
+	return lines
+}
+
+// foldedMessage draws prompts and replies in full, and any other message as one line. Paths are shown relative to dir.
+func foldedMessage(m sessions.Message, dir string, f frame) []string {
+	content := m.Text
+	if m.Clipped {
 		content += "…"
 	}
-	oneLine := func(styled string) []string { return []string{render.Cut(styled, f.width)} }
-	switch e.Kind {
+	var line string
+	switch m.Kind {
 	case sessions.Prompt:
 		return render.Indent(wrapped(content, f.Human, f.width-2), f.Human.Render("❯ "), "  ")
 	case sessions.Reply:
 		return render.Indent(f.Markdown(content, f.width-2), f.Accent.Render("● "), "  ")
-	case sessions.ToolCall:
-		return oneLine(f.Muted.Render("▸ ") + f.Code.Render(render.Line(e.Name)) + " " + f.Muted.Render(render.Argument(e.Call.Argument, dir)))
-	case sessions.Command:
-		return oneLine(f.Human.Render("❯ ") + f.Code.Render(render.Line(text.OneLine(content, 300))))
-	case sessions.Thinking:
-		return oneLine(f.Muted.Italic(true).Render("▸ Thinking: " + render.Line(text.OneLine(content, 300))))
-	case sessions.Image:
-		return oneLine(f.Muted.Render("▣ image (" + render.Line(e.Name) + ")"))
 	case sessions.Compaction:
-		return []string{rule("compacted", f)}
+		return []string{divider("compacted", f)}
+	case sessions.ToolCall:
+		line = f.Muted.Render("▸ ") + f.Code.Render(render.Line(m.Name)) + " " + f.Muted.Render(render.Argument(m.Call.Argument, dir))
+	case sessions.Command:
+		line = f.Human.Render("❯ ") + f.Code.Render(oneLine(content))
+	case sessions.Thinking:
+		line = f.Muted.Italic(true).Render("▸ Thinking: " + oneLine(content))
+	case sessions.Image:
+		line = f.Muted.Render("▣ image (" + render.Line(m.Name) + ")")
+	default:
+		line = f.Muted.Render("⎿ " + oneLine(content))
 	}
-	return oneLine(f.Muted.Render("⎿ " + render.Line(text.OneLine(content, 300))))
+	return []string{render.Cut(line, f.width)}
 }
 
-// rule is a horizontal line with a word in it.
-func rule(word string, f frame) string {
-	if word != "" {
-		word = " " + word + " "
+// needsBlankLine reports whether a blank line goes between two messages. Runs of tool calls and results have none.
+func needsBlankLine(before, after sessions.Message) bool {
+	standsAlone := func(kind sessions.Kind) bool {
+		return kind == sessions.Prompt || kind == sessions.Reply || kind == sessions.Compaction
 	}
-	return f.Border.Render("──") + f.Muted.Render(word) + f.Border.Render(strings.Repeat("─", max(f.width-2-render.Width(word), 0)))
+	return standsAlone(before.Kind) || standsAlone(after.Kind) || after.Kind == sessions.Command
 }
 
-// spaced reports whether an entry is set off from the one before it.
-func spaced(before, e sessions.Message) bool {
-	prose := func(k sessions.Kind) bool {
-		return k == sessions.Prompt || k == sessions.Reply || k == sessions.Compaction
-	}
-	return prose(e.Kind) || prose(before.Kind) || e.Kind == sessions.Command
-}
-
-// A folded edit shows this much of its diff.
-const foldedDiff = 10
-
-// itemLines draws an item for the reader.
+// itemLines draws an item for the reader: a message or, for a tool, the call together with its result.
 func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []string) {
-	if item.Rewound {
-		lines = []string{rule("rewound", f), ""}
+	if item.Kind == sessions.ToolResult || item.Kind == sessions.CommandOutput {
+		return render.Indent(outputLines(item.Message, unfolded, f), "  ", "  ")
 	}
-	lines = append(lines, entryLines(item.Message, dir, f)...)
-	detail := func(more []string) { lines = append(lines, render.Indent(more, "  ", "  ")...) }
+	if item.Rewound {
+		lines = []string{divider("rewound", f), ""}
+	}
+	lines = append(lines, foldedMessage(item.Message, dir, f)...)
+
+	var details []string
 	switch item.Kind {
 	case sessions.ToolCall:
-		detail(inputLines(item.Message, unfolded, f))
+		details = inputLines(item.Message, unfolded, f)
+		// The diff says all that matters about an edit that worked, so its result is hidden while it is folded.
 		if result := item.Answer; result != nil && (unfolded || result.Failed || item.Call.EditedFile() == "") {
-			detail(outputLines(*result, unfolded, f))
+			details = append(details, outputLines(*result, unfolded, f)...)
 		}
-	case sessions.ToolResult, sessions.CommandOutput:
-		lines = render.Indent(outputLines(item.Message, unfolded, f), "  ", "  ")
 	case sessions.Thinking, sessions.Compaction, sessions.Notice, sessions.Command:
 		if unfolded {
-			detail(wrapped(item.Text, f.Muted, f.width-2))
+			details = wrapped(item.Text, f.Muted, f.width-2)
 		}
 	}
-	return lines
+	return append(lines, render.Indent(details, "  ", "  ")...)
 }
 
+// inputLines draws what a tool was given: the diff of an edit or, when unfolded, the arguments of any other call.
 func inputLines(call sessions.Message, unfolded bool, f frame) (lines []string) {
 	diff := render.Diff(call.Call.Edits)
 	for i, line := range diff {
-		if i == foldedDiff && !unfolded {
+		if i == foldedDiffLines && !unfolded {
 			return append(lines, f.Muted.Render("… "+render.Count(len(diff)-i, "more line")))
 		}
-		style := map[string]lipgloss.Style{"+": f.Good, "-": f.Bad, " ": f.Muted}[line.Sign]
-		lines = append(lines, render.Indent(render.Verbatim(line.Text, f.width-4, style), style.Render(line.Sign+" "), "  ")...)
+		style := diffStyle(line.Sign, f)
+		content := render.Verbatim(line.Text, f.width-4, style)
+		lines = append(lines, render.Indent(content, style.Render(line.Sign+" "), "  ")...)
 	}
 	if unfolded && diff == nil {
-		call.Call.Input.Texts(func(key, text string) { lines = append(lines, render.Verbatim(key+": "+text, f.width-2, f.Code)...) })
+		call.Call.Input.Texts(func(name, value string) {
+			lines = append(lines, render.Verbatim(name+": "+value, f.width-2, f.Code)...)
+		})
 	}
 	return lines
 }
 
+func diffStyle(sign string, f frame) lipgloss.Style {
+	switch sign {
+	case "+":
+		return f.Good
+	case "-":
+		return f.Bad
+	}
+	return f.Muted
+}
+
+// outputLines draws a tool's result. Folded, that is its first line and a note of what else there is.
 func outputLines(result sessions.Message, unfolded bool, f frame) []string {
-	style, content := f.Muted, strings.TrimRight(result.Text, "\n")
+	style := f.Muted
 	if result.Failed {
 		style = f.Bad
 	}
+	content := strings.TrimRight(result.Text, "\n")
 	if result.Clipped {
 		content += "\n… (the rest is in `ccs export --full`)"
 	}
+	marker := f.Muted.Render("⎿ ")
+	width := f.width - 4 // The item's indent and the marker take two cells each.
 	if unfolded {
-		return render.Indent(render.Verbatim(content, f.width-4, style), f.Muted.Render("⎿ "), "  ")
+		return render.Indent(render.Verbatim(content, width, style), marker, "  ")
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
-	more := ""
+
+	note := ""
 	if result.Result.Subagent != "" {
-		more = " (enter opens the subagent)"
-	} else if n := strings.Count(content, "\n"); n > 0 {
-		more = " (+" + render.Count(n, "line") + ")"
+		note = " (enter opens the subagent)"
+	} else if moreLines := strings.Count(content, "\n"); moreLines > 0 {
+		note = " (+" + render.Count(moreLines, "line") + ")"
 	}
-	return []string{f.Muted.Render("⎿ ") + style.Render(render.Cut(render.Line(text.OneLine(first, 300)), f.width-4-len(more))) + f.Muted.Render(more)}
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
+	firstLine = render.Cut(oneLine(firstLine), width-len(note))
+	return []string{marker + style.Render(firstLine) + f.Muted.Render(note)}
 }

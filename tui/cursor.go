@@ -1,84 +1,105 @@
 package tui
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 )
 
-const farthest = 1 << 30
+// allTheWay is more rows than any list has.
+const allTheWay = 1 << 30
 
-// movement is how many rows a key or the wheel moves, in a view of page rows.
-func movement(msg tea.Msg, page int) (rows int, ok bool) {
-	switch msg := msg.(type) {
-	case tea.MouseWheelMsg:
-		return map[tea.MouseButton]int{tea.MouseWheelUp: -wheelLines, tea.MouseWheelDown: wheelLines}[msg.Button], true
-	case tea.KeyPressMsg:
-		page = max(page-1, 1)
-		for _, move := range []struct {
-			key.Binding
-			rows int
-		}{{keys.up, -1}, {keys.down, 1}, {keys.pageUp, -page}, {keys.pageDown, page}, {keys.first, -farthest}, {keys.last, farthest}} {
-			if key.Matches(msg, move.Binding) {
-				return move.rows, true
-			}
+// movement returns how many rows a key or the wheel moves down, in a view of pageSize rows. ok is false for any other message.
+func movement(msg tea.Msg, pageSize int) (rows int, ok bool) {
+	if wheel, isWheel := msg.(tea.MouseWheelMsg); isWheel {
+		switch wheel.Button {
+		case tea.MouseWheelUp:
+			return -wheelLines, true
+		case tea.MouseWheelDown:
+			return wheelLines, true
 		}
+		return 0, true
+	}
+	page := max(pageSize-1, 1) // One row of the old page stays in view.
+	switch {
+	case pressed(msg, keys.up):
+		return -1, true
+	case pressed(msg, keys.down):
+		return 1, true
+	case pressed(msg, keys.pageUp):
+		return -page, true
+	case pressed(msg, keys.pageDown):
+		return page, true
+	case pressed(msg, keys.first):
+		return -allTheWay, true
+	case pressed(msg, keys.last):
+		return allTheWay, true
 	}
 	return 0, false
 }
 
-func pressed(msg tea.Msg, bindings ...key.Binding) bool {
-	press, ok := msg.(tea.KeyPressMsg)
-	return ok && key.Matches(press, bindings...)
+// cursor is a position in a list. Its methods take the length of the list, and how many of its rows fit in the view.
+type cursor struct {
+	// index is the current row, and top is the first row in view.
+	index, top int
 }
 
-// cursor is a position in a list, and the first row that shows.
-type cursor struct{ at, top int }
-
-// place moves to a row, as far as the list allows, and scrolls to show it.
-func (c *cursor) place(at, count, page int) {
-	c.at = max(min(at, count-1), 0)
-	c.top = max(min(max(c.top, c.at-page+1), c.at, count-page), 0)
+// moveTo goes to a row, as far as the list allows, and scrolls to show it.
+func (c *cursor) moveTo(index, length, pageSize int) {
+	c.index = max(min(index, length-1), 0)
+	c.top = max(c.top, c.index-pageSize+1)
+	c.top = min(c.top, c.index, length-pageSize)
+	c.top = max(c.top, 0)
 }
 
-// follow applies a movement, and reports whether msg was one. The wheel moves a list row by row.
-func (c *cursor) follow(msg tea.Msg, count, page int) bool {
-	rows, ok := movement(msg, page)
+// clamp brings the cursor back inside the list and into view, after either has changed.
+func (c *cursor) clamp(length, pageSize int) { c.moveTo(c.index, length, pageSize) }
+
+// handleMovement moves the cursor if msg is a movement, and reports whether it was. The wheel moves one row at a time.
+func (c *cursor) handleMovement(msg tea.Msg, length, pageSize int) bool {
+	rows, ok := movement(msg, pageSize)
 	if _, isWheel := msg.(tea.MouseWheelMsg); isWheel {
 		rows /= wheelLines
 	}
-	c.place(c.at+rows, count, page)
+	c.moveTo(c.index+rows, length, pageSize)
 	return ok
 }
 
-// visible iterates over the rows that show.
-func (c cursor) visible(count, page int) func(func(int) bool) {
+// visibleRows iterates over the indexes of the rows in view.
+func (c cursor) visibleRows(length, pageSize int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := c.top; i < min(count, c.top+page) && yield(i); i++ {
+		for i := c.top; i < min(length, c.top+pageSize); i++ {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
 
-// scroller shows a part of some lines.
+// scroller shows a part of some lines, with no cursor.
 type scroller struct {
 	lines []string
-	top   int
+	// top is the first line in view.
+	top int
 }
 
-func (s *scroller) follow(msg tea.Msg, height int) bool {
+// handleMovement scrolls if msg is a movement, and reports whether it was.
+func (s *scroller) handleMovement(msg tea.Msg, height int) bool {
 	rows, ok := movement(msg, height)
 	s.top = max(min(s.top+rows, len(s.lines)-height), 0)
 	return ok
 }
 
-func (s *scroller) view(height int) []string {
+// visibleLines returns a copy of the lines in view.
+func (s *scroller) visibleLines(height int) []string {
 	top := max(min(s.top, len(s.lines)-height), 0)
-	return append([]string(nil), s.lines[top:min(len(s.lines), top+height)]...)
+	return slices.Clone(s.lines[top:min(len(s.lines), top+height)])
 }
 
-// position is empty when everything shows.
-func (s *scroller) position(height int) string {
+// percentage says how far down the view ends, such as "40%". It is empty when everything is in view.
+func (s *scroller) percentage(height int) string {
 	if len(s.lines) <= height {
 		return ""
 	}

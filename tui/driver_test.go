@@ -17,43 +17,54 @@ import (
 // driver runs the model as a program would, without a terminal.
 type driver struct {
 	*World
-	t    testing.TB
-	m    *model
-	msgs chan tea.Msg
+	t     testing.TB
+	model *model
+	// results holds the messages that commands have returned. They reach the model only in until.
+	results chan tea.Msg
 }
 
+// demoWorld returns a scratch home with the demo's twelve sessions.
 func demoWorld(t testing.TB) *World {
 	w := New(t)
 	Must(t, demo.Generate(w.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: w.Dir("code"), Stories: true}))
 	return w
 }
 
+// drive starts the app on a world, and waits until it has read all the sessions.
 func drive(t testing.TB, w *World) *driver {
 	a := app.New(w.Home)
-	d := &driver{w, t, newModel(t.Context(), a, app.ProcessCaller()), make(chan tea.Msg, 1024)}
+	d := &driver{World: w, t: t, model: newModel(t.Context(), a, app.ProcessCaller()), results: make(chan tea.Msg, 1024)}
 	t.Cleanup(func() {
-		d.m.stop()
+		d.model.stop()
 		a.Close()
 	})
-	d.start(d.m.Init())
-	return d.resize(150, 40).until("the scan's end", func() bool { return d.browser().data.here != "" && d.browser().data.Unread == 0 })
+	d.start(d.model.Init())
+	d.resize(150, 40)
+	return d.until("the scan's end", func() bool {
+		data := d.browser().data
+		return data.currentDir != "" && data.Unread == 0
+	})
 }
 
-func (d *driver) browser() *browser { return d.m.layers[0].(*browser) }
+func (d *driver) browser() *browser { return d.model.layers[0].(*browser) }
 
+// start runs a command in the background.
 func (d *driver) start(cmd tea.Cmd) {
 	if cmd != nil {
-		go func() { d.msgs <- cmd() }()
+		go func() { d.results <- cmd() }()
 	}
 }
 
+// send gives a message to the model, and starts the commands that come of it.
 func (d *driver) send(msg tea.Msg) *driver {
-	if batch, ok := msg.(tea.BatchMsg); ok {
-		for _, cmd := range batch {
+	switch msg := msg.(type) {
+	case nil:
+	case tea.BatchMsg:
+		for _, cmd := range msg {
 			d.start(cmd)
 		}
-	} else if msg != nil {
-		_, cmd := d.m.Update(msg)
+	default:
+		_, cmd := d.model.Update(msg)
 		d.start(cmd)
 	}
 	return d
@@ -84,14 +95,15 @@ func (d *driver) press(keys ...string) *driver {
 	return d
 }
 
-func (d *driver) screen() string { return ansi.Strip(d.m.draw()) }
+func (d *driver) screen() string { return ansi.Strip(d.model.draw()) }
 
 // until delivers the results of commands until a condition holds.
 func (d *driver) until(what string, done func() bool) *driver {
 	d.t.Helper()
-	for deadline := time.After(20 * time.Second); !done(); {
+	deadline := time.After(20 * time.Second)
+	for !done() {
 		select {
-		case msg := <-d.msgs:
+		case msg := <-d.results:
 			d.send(msg)
 		case <-deadline:
 			d.t.Fatalf("waited in vain for %s:\n%s", what, d.screen())
@@ -100,6 +112,7 @@ func (d *driver) until(what string, done func() bool) *driver {
 	return d
 }
 
+// sees waits for each text in turn to be on the screen.
 func (d *driver) sees(texts ...string) *driver {
 	d.t.Helper()
 	for _, text := range texts {
@@ -108,22 +121,40 @@ func (d *driver) sees(texts ...string) *driver {
 	return d
 }
 
-func (d *driver) loses(text string) *driver {
+// stopsSeeing waits until the text is not on the screen.
+func (d *driver) stopsSeeing(text string) {
 	d.t.Helper()
-	return d.until("the end of "+text, func() bool { return !strings.Contains(d.screen(), text) })
+	d.until("the end of "+text, func() bool { return !strings.Contains(d.screen(), text) })
 }
 
-func (d *driver) current() string { return d.browser().list.current().Title }
+func (d *driver) currentTitle() string { return d.browser().list.current().Title }
 
-// fits checks that every size gets exactly its rows, and that the panes' edges line up.
-func (d *driver) fits() *driver {
+// click clicks on the first place where the text is on the screen.
+func (d *driver) click(text string) *driver {
+	d.t.Helper()
+	for y, line := range strings.Split(d.screen(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			return d.send(tea.MouseClickMsg{X: len([]rune(before)), Y: y, Button: tea.MouseLeft})
+		}
+	}
+	d.t.Fatalf("%q is not on the screen", text)
+	return nil
+}
+
+// fitsEverySize checks that at each size the screen has exactly its rows, and that the panes' edges line up.
+// The sizes lie on both sides of each change of layout. The last is the one that drive starts with.
+func (d *driver) fitsEverySize() *driver {
 	d.t.Helper()
 	for _, size := range [][2]int{{40, 10}, {63, 19}, {64, 20}, {80, 24}, {109, 30}, {110, 12}, {200, 50}, {150, 40}} {
-		lines := strings.Split(d.resize(size[0], size[1]).screen(), "\n")
-		Equal(d.t, len(lines), size[1])
+		screenWidth, screenHeight := size[0], size[1]
+		d.resize(screenWidth, screenHeight)
+		lines := strings.Split(d.screen(), "\n")
+		Equal(d.t, len(lines), screenHeight)
 		for _, line := range lines {
 			width := render.Width(line)
-			if bordered := strings.ContainsAny(line, "│┃"); width > size[0] || bordered && width != size[0] || ansi.StringWidthWc(line) != width {
+			borderIsOff := strings.ContainsAny(line, "│┃") && width != screenWidth
+			terminalsDisagree := ansi.StringWidthWc(line) != width
+			if width > screenWidth || borderIsOff || terminalsDisagree {
 				d.t.Fatalf("at %v, a line is %d wide:\n%s", size, width, d.screen())
 			}
 		}

@@ -17,76 +17,105 @@ import (
 
 // match is how a session matched the query.
 type match struct {
-	score                  int
-	title, project, branch []render.Range
-	// excerpt shows a match in something that the row does not show.
+	score int
+	// These are the matched stretches of what the row shows.
+	inTitle, inProject, inBranch []render.Range
+	// excerpt shows a match in something that the row does not show, and inExcerpt is where in it the match is.
 	excerpt   string
 	inExcerpt []render.Range
-	// snippet is the match in the conversation, if there is one.
+	// snippet is the full-text match, if there is one.
 	snippet *search.Snippet
 }
 
-// Fewer characters than this are found in any id or path by chance.
-const shortestPart = 4
+// A word adds one of these scores, by where it was found. A word found whole outranks one whose letters are scattered.
+const (
+	scoreTitle      = 6
+	scoreProject    = 5
+	scoreBranch     = 4
+	scoreIDOrPath   = 3
+	scoreFuzzyTitle = 2
+	scoreFuzzyOther = 1
+)
 
-// filterSessions keeps the sessions in whose title, project, branch, id or path every word is found, best first.
+// A word must be this long to match an id or a path, since shorter ones are in any of them by chance.
+const minIDOrPathMatch = 4
+
+// filterSessions returns the sessions that have every word of the query in their title, project, branch, id or path, best first.
 func filterSessions(ctx context.Context, query string, list []*sessions.Session, projectNames map[string]string) (rows []row) {
+	const cancelCheckInterval = 1024
 	words := strings.Fields(strings.ToLower(query))
 	for i, s := range list {
-		if i%1024 == 0 && ctx.Err() != nil {
+		if i%cancelCheckInterval == 0 && ctx.Err() != nil {
 			return nil
 		}
-		var m match
-		if !slices.ContainsFunc(words, func(word string) bool { return !m.add(word, s, projectNames[s.Dir]) }) {
-			for _, ranges := range [][]render.Range{m.title, m.project, m.branch} {
-				slices.SortFunc(ranges, func(a, b render.Range) int { return a[0] - b[0] })
-			}
-			rows = append(rows, row{s, new(m)})
+		if m, ok := matchSession(words, s, projectNames[s.Dir]); ok {
+			rows = append(rows, row{Session: s, match: new(m)})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.match.score, a.match.score) })
 	return rows
 }
 
-// add looks for one word. Whole runs of letters outrank scattered ones, and the title the rest.
-func (m *match) add(word string, s *sessions.Session, project string) bool {
+// matchSession looks for all the words, which must be in lower case.
+func matchSession(words []string, s *sessions.Session, project string) (m match, ok bool) {
+	for _, word := range words {
+		if found := m.addWord(word, s, project); !found {
+			return match{}, false
+		}
+	}
+	for _, ranges := range [][]render.Range{m.inTitle, m.inProject, m.inBranch} {
+		slices.SortFunc(ranges, func(a, b render.Range) int { return a[0] - b[0] })
+	}
+	return m, true
+}
+
+// addWord looks for one word, and records the best place where it is found. It returns false if there is none.
+func (m *match) addWord(word string, s *sessions.Session, project string) bool {
 	if tag, ok := strings.CutPrefix(word, "#"); ok && s.HasTagStarting(tag) {
 		return true
 	}
 	fields := [...]struct {
-		text   string
-		ranges *[]render.Range
-	}{{render.Line(s.Title), &m.title}, {project, &m.project}, {render.Line(s.Facts.Branch), &m.branch}}
-	for i, field := range fields {
+		text              string
+		ranges            *[]render.Range
+		score, fuzzyScore int
+	}{
+		{text: render.Line(s.Title), ranges: &m.inTitle, score: scoreTitle, fuzzyScore: scoreFuzzyTitle},
+		{text: project, ranges: &m.inProject, score: scoreProject, fuzzyScore: scoreFuzzyOther},
+		{text: render.Line(s.Facts.Branch), ranges: &m.inBranch, score: scoreBranch, fuzzyScore: scoreFuzzyOther},
+	}
+	for _, field := range fields {
 		if at := indexFold(field.text, word); at >= 0 {
 			*field.ranges = append(*field.ranges, render.Range{at, at + len(word)})
-			m.score += 6 - i
+			m.score += field.score
 			return true
 		}
 	}
-	for _, text := range [...]string{s.ID, s.Dir} {
-		if len(word) >= shortestPart && indexFold(text, word) >= 0 {
-			m.excerpt, m.score = render.Line(text), m.score+3
+	for _, idOrPath := range [...]string{s.ID, s.Dir} {
+		if len(word) >= minIDOrPathMatch && indexFold(idOrPath, word) >= 0 {
+			m.excerpt = render.Line(idOrPath)
 			at := max(indexFold(m.excerpt, word), 0)
 			m.inExcerpt = []render.Range{{at, at + len(word)}}
+			m.score += scoreIDOrPath
 			return true
 		}
 	}
-	for i, field := range fields {
-		if ranges := scattered(word, field.text); ranges != nil {
+	for _, field := range fields {
+		if ranges := fuzzyMatch(word, field.text); ranges != nil {
 			*field.ranges = append(*field.ranges, ranges...)
-			m.score += 2 - min(i, 1)
+			m.score += field.fuzzyScore
 			return true
 		}
 	}
 	return false
 }
 
-func indexFold(text, lowerWord string) int { return strings.Index(lowerInPlace(text), lowerWord) }
+// indexFold is like strings.Index, but ignores the case of s.
+func indexFold(s, lowerWord string) int { return strings.Index(lowerKeepingOffsets(s), lowerWord) }
 
-// lowerInPlace keeps every offset, by sparing the few letters whose length changes with their case.
-func lowerInPlace(text string) string {
-	if lower := strings.ToLower(text); len(lower) == len(text) {
+// lowerKeepingOffsets is like strings.ToLower, but leaves alone the few letters whose length in bytes changes with their case.
+// So an offset in the result is also an offset in s.
+func lowerKeepingOffsets(s string) string {
+	if lower := strings.ToLower(s); len(lower) == len(s) {
 		return lower
 	}
 	return strings.Map(func(r rune) rune {
@@ -94,81 +123,98 @@ func lowerInPlace(text string) string {
 			return lower
 		}
 		return r
-	}, strings.ToValidUTF8(text, "?"))
+	}, strings.ToValidUTF8(s, "?"))
 }
 
-// scattered is a fuzzy match whose letters are close together, or start words. Any long title holds the others.
-func scattered(word, text string) (ranges []render.Range) {
-	rest := strings.ToLower(text)
-	for _, r := range word { // Far cheaper than the match, and rules most texts out.
-		at := strings.IndexRune(rest, r)
-		if at < 0 {
-			return nil
-		}
-		rest = rest[at+1:]
+// fuzzyMatch finds the letters of word in s, in order, and returns their stretches. Any long title holds most words in that way,
+// so it returns nil unless nearly all the letters are close to the one before, or start a word.
+func fuzzyMatch(word, s string) (ranges []render.Range) {
+	const maxGap, lettersPerStray = 3, 5
+	// This check is far cheaper than the match, and rules most texts out.
+	if !containsInOrder(strings.ToLower(s), word) {
+		return nil
 	}
-	found := fuzzy.FindNoSort(word, []string{text})
+	found := fuzzy.FindNoSort(word, []string{s})
 	if len(found) == 0 {
 		return nil
 	}
 	strays := 0
 	for _, at := range found[0].MatchedIndexes {
-		_, size := utf8.DecodeRuneInString(text[at:])
+		_, size := utf8.DecodeRuneInString(s[at:])
 		last := len(ranges) - 1
 		if last >= 0 && ranges[last][1] == at {
 			ranges[last][1] += size
 			continue
 		}
-		if startsWord := at == 0 || strings.ContainsAny(text[at-1:at], " -_/."); !startsWord && (last < 0 || at-ranges[last][1] > 3) {
+		startsWord := at == 0 || strings.ContainsAny(s[at-1:at], " -_/.")
+		isClose := last >= 0 && at-ranges[last][1] <= maxGap
+		if !startsWord && !isClose {
 			strays++
 		}
 		ranges = append(ranges, render.Range{at, at + size})
 	}
-	if strays > len(word)/5 {
+	if strays > len(word)/lettersPerStray {
 		return nil
 	}
 	return ranges
 }
 
-// withHits adds the full-text hits to the quick matches, which stay first.
-func withHits(quick []row, results search.Results) []row {
+// containsInOrder reports whether s has all the letters, in order, with anything between them.
+func containsInOrder(s, letters string) bool {
+	for _, letter := range letters {
+		at := strings.IndexRune(s, letter)
+		if at < 0 {
+			return false
+		}
+		s = s[at+1:]
+	}
+	return true
+}
+
+// mergeHits adds the full-text hits after the quick matches. A session that is in both keeps its place, and gains the hit's snippet.
+func mergeHits(quickMatches []row, results search.Results) []row {
 	if len(results.Hits) == 0 {
-		return quick
+		return quickMatches
 	}
-	hits, find := map[sessions.Key]*match{}, results.Matcher()
+	find := results.Matcher()
+	unplaced := map[sessions.Key]*match{}
 	for _, hit := range results.Hits {
-		m := &match{title: find(render.Line(hit.Title))}
-		if i := slices.IndexFunc(hit.Snippets, func(s search.Snippet) bool { return s.Field != search.InTitle }); i >= 0 {
-			m.snippet = &hit.Snippets[i]
-			m.excerpt = render.Line(m.snippet.Text)
-			m.inExcerpt = find(m.excerpt)
-			if len(m.inExcerpt) > 0 && m.inExcerpt[0][0] > 20 { // A row is narrow, and the match must show.
-				m.excerpt = render.CutLeft(m.excerpt[:m.inExcerpt[0][0]], 14) + m.excerpt[m.inExcerpt[0][0]:]
-				m.inExcerpt = find(m.excerpt)
-			}
-		}
-		hits[hit.Key()] = m
+		unplaced[hit.Key()] = matchOfHit(hit, find)
 	}
-	rows := slices.Clone(quick)
+	rows := slices.Clone(quickMatches)
 	for i, r := range rows {
-		if hit := hits[r.Key()]; hit != nil {
-			rows[i].match = new(*r.match)
-			rows[i].snippet = hit.snippet
-			delete(hits, r.Key())
+		if hit := unplaced[r.Key()]; hit != nil {
+			merged := *r.match
+			merged.snippet = hit.snippet
+			rows[i].match = &merged
+			delete(unplaced, r.Key())
 		}
 	}
 	for _, hit := range results.Hits {
-		if m := hits[hit.Key()]; m != nil {
-			rows = append(rows, row{hit.Session, m})
+		if m := unplaced[hit.Key()]; m != nil {
+			rows = append(rows, row{Session: hit.Session, match: m})
 		}
 	}
 	return rows
 }
 
-// readable returns the row's match in a conversation, or nil.
-func (r row) readable() *search.Snippet {
-	if r.match == nil || r.snippet == nil || !r.snippet.Readable() {
-		return nil
+// matchOfHit describes a full-text hit for the list. Its excerpt is the first snippet that is not the title.
+func matchOfHit(hit search.Hit, find finder) *match {
+	m := &match{inTitle: find(render.Line(hit.Title))}
+	i := slices.IndexFunc(hit.Snippets, func(s search.Snippet) bool { return s.Field != search.InTitle })
+	if i < 0 {
+		return m
 	}
-	return r.snippet
+	m.snippet = &hit.Snippets[i]
+	m.excerpt = render.Line(m.snippet.Text)
+	m.inExcerpt = find(m.excerpt)
+
+	// A row is narrow, so a long lead-in is shortened to keep the match in view.
+	const maxLeadIn, shortenedLeadIn = 20, 14
+	if len(m.inExcerpt) > 0 && m.inExcerpt[0][0] > maxLeadIn {
+		start := m.inExcerpt[0][0]
+		m.excerpt = render.CutLeft(m.excerpt[:start], shortenedLeadIn) + m.excerpt[start:]
+		m.inExcerpt = find(m.excerpt)
+	}
+	return m
 }

@@ -1,22 +1,31 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/render"
 )
 
-// bind takes the keys as shown, what they do, and the keys as the terminal reports them.
-func bind(shown, does string, reported ...string) key.Binding {
+// bind makes a binding. shown and description are for the help. reported lists the keys by the names that the terminal reports,
+// and can be left out if that is just shown.
+func bind(shown, description string, reported ...string) key.Binding {
 	if reported == nil {
 		reported = []string{shown}
 	}
-	return key.NewBinding(key.WithKeys(reported...), key.WithHelp(shown, does))
+	return key.NewBinding(key.WithKeys(reported...), key.WithHelp(shown, description))
 }
 
-// keys drives dispatch, the status line, the help and the README's table.
+// pressed reports whether msg is the press of a key of any of the bindings.
+func pressed(msg tea.Msg, bindings ...key.Binding) bool {
+	press, ok := msg.(tea.KeyPressMsg)
+	return ok && key.Matches(press, bindings...)
+}
+
+// keys is the one keymap. Dispatch, the status line, the help and the README's table all come from it.
 var keys = struct {
 	up, down, pageUp, pageDown, first, last                         key.Binding
 	nextPane, previousPane                                          key.Binding
@@ -29,6 +38,8 @@ var keys = struct {
 	unfold, unfoldAll, subagents                                    key.Binding
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
 	interrupt, suspend, complete                                    key.Binding
+	eraseBackup, eraseOldBackups, yank                              key.Binding
+	pageWhileTyping, nextSuggestion, previousSuggestion             key.Binding
 }{
 	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
 	down:            bind("↓/j", "down", "down", "j", "ctrl+n"),
@@ -78,6 +89,14 @@ var keys = struct {
 	interrupt:       bind("ctrl+c", "cancel"),
 	suspend:         bind("ctrl+z", "suspend"),
 	complete:        bind("tab", "complete"),
+	eraseBackup:     bind("x", "erase"),
+	eraseOldBackups: bind("X", "free room"),
+	yank:            bind("y", "copy"),
+
+	// These work while text is being typed, so they leave out the keys that type or edit.
+	pageWhileTyping:    bind("pgup/pgdn", "page", "pgup", "pgdown"),
+	nextSuggestion:     bind("↓", "next", "down", "ctrl+n"),
+	previousSuggestion: bind("↑", "previous", "up", "ctrl+p"),
 }
 
 type keyGroup struct {
@@ -85,37 +104,49 @@ type keyGroup struct {
 	bindings []key.Binding
 }
 
+// keyGroups lists the keys as the help and the README show them.
 func keyGroups() []keyGroup {
 	return []keyGroup{
-		{"Get around", []key.Binding{keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane}},
-		{"Find", []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
-		{"Act", []key.Binding{keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll, keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo}},
-		{"Look after", []key.Binding{keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups, keys.settings}},
-		{"In the reader", []key.Binding{
-			as(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt, keys.unfold, keys.unfoldAll,
-			keys.subagents, as(keys.copyCommand, "copy the message"), as(keys.fork, "fork from here"),
+		{name: "Get around", bindings: []key.Binding{
+			keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane,
 		}},
-		{"Everywhere", []key.Binding{keys.help, keys.back, keys.quit}},
+		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
+		{name: "Act", bindings: []key.Binding{
+			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll,
+			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo,
+		}},
+		{name: "Look after", bindings: []key.Binding{
+			keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups, keys.settings,
+		}},
+		{name: "In the reader", bindings: []key.Binding{
+			withHelp(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt,
+			keys.unfold, keys.unfoldAll, keys.subagents,
+			withHelp(keys.copyCommand, "copy the message"), withHelp(keys.fork, "fork from here"),
+		}},
+		{name: "Everywhere", bindings: []key.Binding{keys.help, keys.back, keys.quit}},
 	}
 }
 
-// as renames a binding for one layer's hints.
-func as(b key.Binding, does string) key.Binding {
-	b.SetHelp(b.Help().Key, does)
+// withHelp returns a copy of a binding with another description, for a layer in which the key does something else.
+func withHelp(b key.Binding, description string) key.Binding {
+	b.SetHelp(b.Help().Key, description)
 	return b
 }
 
-// hintLine drops hints from the middle until it fits, since the last ones say how to get help or out.
+// hintLine lists keys for the status line. It drops hints from the end until the line fits,
+// but keeps the last two, which say how to get help and how to leave.
 func hintLine(bindings []key.Binding, f frame) string {
+	const alwaysShown = 2
 	hints := make([]string, len(bindings))
 	for i, b := range bindings {
 		hints[i] = f.Strong.Render(b.Help().Key) + " " + f.Muted.Render(b.Help().Desc)
 	}
 	for {
 		line := " " + strings.Join(hints, "  ")
-		if render.Width(line) <= f.width || len(hints) <= 2 {
+		if render.Width(line) <= f.width || len(hints) <= alwaysShown {
 			return render.Cut(line, f.width)
 		}
-		hints = append(hints[:len(hints)-3], hints[len(hints)-2:]...)
+		drop := len(hints) - alwaysShown - 1
+		hints = slices.Delete(hints, drop, drop+1)
 	}
 }

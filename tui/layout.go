@@ -10,32 +10,40 @@ const (
 	paneCount
 )
 
-// The sizes at which panes are dropped.
+// These sizes decide how many panes there is room for.
 const (
-	widthForThree   = 110
-	widthForTwo     = 64
-	heightForStack  = 20
-	narrowestColumn = 18
+	widthForThreeColumns = 110
+	widthForTwoColumns   = 64
+	// heightForStacking is what it takes to put the preview under the sessions.
+	heightForStacking = 20
+
+	minProjectsWidth = 18
+	maxProjectsWidth = 32
 )
 
-// layout places the panes. One that has no room has no width, and the focused one always has room.
+// layout places the panes. A pane that there is no room for gets a width of zero. The focused one always has room.
 func layout(width, height int, focus pane) (panes [paneCount]rect) {
-	projects := min(max(width/5, narrowestColumn), 32)
-	rest := width - projects
+	left := min(max(width/5, minProjectsWidth), maxProjectsWidth)
+	rest := width - left
 	switch {
-	case width >= widthForThree:
-		list := rest * 52 / 100
-		panes = [paneCount]rect{{0, 0, projects, height}, {projects, 0, list, height}, {projects + list, 0, rest - list, height}}
-	case width >= widthForTwo && height >= heightForStack:
-		list := height * 55 / 100
+	case width >= widthForThreeColumns:
+		listWidth := rest * 52 / 100
+		panes[projectsPane] = rect{width: left, height: height}
+		panes[sessionsPane] = rect{x: left, width: listWidth, height: height}
+		panes[previewPane] = rect{x: left + listWidth, width: rest - listWidth, height: height}
+	case width >= widthForTwoColumns && height >= heightForStacking:
+		listHeight := height * 55 / 100
 		if focus == previewPane {
-			list = height / 4
+			listHeight = height / 4
 		}
-		panes = [paneCount]rect{{0, 0, projects, height}, {projects, 0, rest, list}, {projects, list, rest, height - list}}
-	case width >= widthForTwo && focus != previewPane:
-		panes = [paneCount]rect{{0, 0, projects, height}, {projects, 0, rest, height}}
+		panes[projectsPane] = rect{width: left, height: height}
+		panes[sessionsPane] = rect{x: left, width: rest, height: listHeight}
+		panes[previewPane] = rect{x: left, y: listHeight, width: rest, height: height - listHeight}
+	case width >= widthForTwoColumns && focus != previewPane:
+		panes[projectsPane] = rect{width: left, height: height}
+		panes[sessionsPane] = rect{x: left, width: rest, height: height}
 	default:
-		panes[focus] = rect{0, 0, width, height}
+		panes[focus] = rect{width: width, height: height}
 	}
 	return panes
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,40 +17,53 @@ import (
 
 // model is the root: it owns the layers, the status line and the one running task.
 type model struct {
-	env
+	ctx    context.Context
 	cancel context.CancelFunc
 	// screen is the whole terminal. Layers get all but its last line.
 	screen frame
-	layers []layer
-	feed   *feed
+	// layers is a stack, with the browser at the bottom.
+	layers  []layer
+	watcher *watcher
 
-	task     *runningTask
-	tasks    sync.WaitGroup
-	notice   string
-	noticeAt time.Time
-	chosen   *launch.Command
+	// task is nil when none is running.
+	task          *runningTask
+	taskGoroutine sync.WaitGroup
+	notice        string
+	noticeTime    time.Time
+	// chosen is the command to run once the app has quit.
+	chosen *launch.Command
 }
 
 func newModel(ctx context.Context, a *app.App, caller app.Caller) *model {
 	ctx, cancel := context.WithCancel(ctx)
 	e := env{ctx: ctx, app: a, caller: caller}
-	return &model{env: e, cancel: cancel, feed: startFeed(e), layers: []layer{newBrowser(e)}, screen: frame{Theme: render.BasicTheme()}}
+	return &model{
+		ctx:     ctx,
+		cancel:  cancel,
+		watcher: startWatcher(e),
+		layers:  []layer{newBrowser(e)},
+		screen:  frame{Theme: render.BasicTheme()},
+	}
 }
 
-// stop waits for a change under way to roll back.
+// stop cancels all background work, and waits for a change that is under way to roll back.
 func (m *model) stop() {
 	m.cancel()
-	m.tasks.Wait()
+	m.taskGoroutine.Wait()
 }
 
+// frame returns the screen without the status line.
 func (m *model) frame() frame {
 	f := m.screen
-	f.height, f.now = max(f.height-1, 0), time.Now()
+	f.height = max(f.height-1, 0)
+	f.now = time.Now()
 	return f
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.feed.next) }
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions) }
 
+// Update implements tea.Model. It only routes messages.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -61,24 +73,25 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.screen.Theme = render.NewTheme(msg.IsDark())
 		return m, m.broadcast(resizedMsg{})
 	case tea.KeyPressMsg:
-		return m, m.press(msg)
+		return m, m.handleKey(msg)
 	case tea.PasteMsg, tea.MouseWheelMsg:
-		return m, m.toTop(msg)
+		return m, m.sendToTop(msg)
 	case tea.MouseClickMsg:
-		return m, m.click(msg)
+		return m, m.handleClick(msg)
 	case effect:
 		return m, m.apply(nil, msg)
 	case sessionsLoadedMsg:
-		return m, tea.Batch(m.broadcast(msg), m.feed.next)
+		return m, tea.Batch(m.broadcast(msg), m.watcher.awaitSessions)
 	case taskTickMsg:
-		return m, m.task.tick()
+		return m, m.nextTaskTick()
 	case taskFinishedMsg:
-		return m, m.finishTask(msg)
+		return m, m.finishTask(msg.result)
 	}
 	return m, m.broadcast(msg)
 }
 
-func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
+// handleKey takes the keys that work everywhere, and gives the others to the top layer.
+func (m *model) handleKey(msg tea.KeyPressMsg) tea.Cmd {
 	m.notice = ""
 	switch {
 	case key.Matches(msg, keys.interrupt) && m.task != nil:
@@ -89,109 +102,127 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	case key.Matches(msg, keys.suspend):
 		return tea.Suspend
 	}
-	return m.toTop(msg)
+	return m.sendToTop(msg)
 }
 
-// click gives a dialog the position inside it. A click beside it closes it.
-func (m *model) click(msg tea.MouseClickMsg) tea.Cmd {
-	if d, ok := m.top().(dialog); ok {
-		lines, x, y := placeDialog(d, m.frame())
-		msg.X, msg.Y = msg.X-x, msg.Y-y
-		if msg.X < 0 || msg.Y < 0 || msg.Y >= len(lines) || msg.X >= render.Width(lines[0]) {
-			return m.apply(d, effect{close: true})
-		}
-		msg.X, msg.Y = msg.X-2, msg.Y-1
+// handleClick gives a click to the top layer. A dialog gets a position relative to its content, and a click outside it closes it.
+func (m *model) handleClick(msg tea.MouseClickMsg) tea.Cmd {
+	d, isDialog := m.top().(dialog)
+	if !isDialog {
+		return m.sendToTop(msg)
 	}
-	return m.toTop(msg)
+	_, area := drawDialog(d, m.frame())
+	if !area.contains(msg.X, msg.Y) {
+		return m.apply(d, effect{close: true})
+	}
+	msg.X -= area.x + dialogInset
+	msg.Y -= area.y + borderWidth
+	return m.sendToTop(msg)
 }
 
 func (m *model) top() layer { return m.layers[len(m.layers)-1] }
 
-func (m *model) toTop(msg tea.Msg) tea.Cmd { return m.send(m.top(), msg) }
+func (m *model) sendToTop(msg tea.Msg) tea.Cmd { return m.send(m.top(), msg) }
 
-func (m *model) send(l layer, msg tea.Msg) tea.Cmd {
+// send gives a message to a layer, and applies the effect that comes back.
+func (m *model) send(to layer, msg tea.Msg) tea.Cmd {
 	f := m.frame()
-	if _, floats := l.(dialog); floats {
+	if _, isDialog := to.(dialog); isDialog {
 		f = dialogFrame(f)
 	}
-	return m.apply(l, l.update(msg, f))
+	return m.apply(to, to.update(msg, f))
 }
 
+// broadcast sends a message to every layer.
 func (m *model) broadcast(msg tea.Msg) tea.Cmd {
 	var cmds []tea.Cmd
-	for _, l := range slices.Clone(m.layers) {
+	for _, l := range slices.Clone(m.layers) { // A layer's effect can change the stack.
 		cmds = append(cmds, m.send(l, msg))
 	}
 	return tea.Batch(cmds...)
 }
 
+// apply carries out an effect. from is the layer that asked for it, or nil if it came from a command.
 func (m *model) apply(from layer, e effect) tea.Cmd {
 	cmds := []tea.Cmd{e.cmd}
 	if e.close {
 		m.layers = slices.DeleteFunc(m.layers, func(l layer) bool { return l == from })
 	}
-	if e.build != nil {
-		e.open = e.build()
+	if e.buildLayer != nil {
+		e.open = e.buildLayer()
 	}
 	if e.err != nil {
-		e.open, e.notice = newMessage("That did not work", e.err.Error()), ""
+		e.open = newMessage("That did not work", e.err.Error())
+		e.notice = ""
 	}
 	if e.open != nil {
 		m.layers = append(m.layers, e.open)
 		cmds = append(cmds, m.send(e.open, openedMsg{}))
 	}
 	if e.notice != "" {
-		m.notice, m.noticeAt = e.notice, time.Now()
+		m.notice = e.notice
+		m.noticeTime = time.Now()
 	}
 	for _, msg := range e.replay {
-		cmds = append(cmds, m.toTop(msg))
+		cmds = append(cmds, m.sendToTop(msg))
 	}
 	if e.rescan {
-		m.feed.rescan()
+		m.watcher.rescan()
 	}
-	if m.task != nil && (e.task != nil || e.quit || e.launch != nil) {
-		m.task.waiting = append(m.task.waiting, effect{task: e.task, quit: e.quit, launch: e.launch})
+
+	// Another task, or leaving the app, has to wait for the running task.
+	leaves := e.quit || e.launch != nil
+	if m.task != nil && (e.task != nil || leaves) {
+		m.task.queued = append(m.task.queued, effect{task: e.task, quit: e.quit, launch: e.launch})
 		return tea.Batch(cmds...)
 	}
 	if e.task != nil {
 		cmds = append(cmds, m.startTask(e.task))
 	}
-	if m.chosen = cmp.Or(e.launch, m.chosen); e.quit || e.launch != nil {
+	if e.launch != nil {
+		m.chosen = e.launch
+	}
+	if leaves {
 		return tea.Quit
 	}
 	return tea.Batch(cmds...)
 }
 
+// View implements tea.Model.
 func (m *model) View() tea.View {
 	view := tea.NewView(m.draw())
-	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
+	view.AltScreen = true
+	view.MouseMode = tea.MouseModeCellMotion
 	return view
 }
 
+// draw returns the topmost screen, the top dialog over it if there is one, and the status line.
 func (m *model) draw() string {
 	f := m.frame()
-	if m.screen.width < leastWidth || m.screen.height < leastRows {
+	if m.screen.width < minWidth || m.screen.height < minHeight {
 		return render.Cut("Window too small", f.width)
 	}
 	var lines []string
 	for _, l := range slices.Backward(m.layers) {
-		if _, floats := l.(dialog); !floats {
+		if _, isDialog := l.(dialog); !isDialog {
 			lines = padLines(l.view(f), f.height)
 			break
 		}
 	}
-	if d, ok := m.top().(dialog); ok {
-		box, x, y := placeDialog(d, f)
-		overlay(lines, box, x, y, f)
+	if d, isDialog := m.top().(dialog); isDialog {
+		dialogLines, area := drawDialog(d, f)
+		overlay(lines, dialogLines, area, f)
 	}
-	return strings.Join(append(lines, m.statusLine(f)), "\n")
+	lines = append(lines, m.statusLine(f))
+	return strings.Join(lines, "\n")
 }
 
+// statusLine shows the running task, or else a recent notice, or else the top layer's keys.
 func (m *model) statusLine(f frame) string {
-	if m.task != nil && f.now.Sub(m.task.started) >= progressAfter {
+	if m.task != nil && f.now.Sub(m.task.started) >= progressDelay {
 		return render.Cut(" "+m.task.status(f), f.width)
 	}
-	if m.notice != "" && f.now.Sub(m.noticeAt) < noticeFor {
+	if m.notice != "" && f.now.Sub(m.noticeTime) < noticeDuration {
 		return render.Cut(" "+f.Good.Render(render.Line(m.notice)), f.width)
 	}
 	return hintLine(m.top().hints(), f)

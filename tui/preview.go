@@ -1,177 +1,214 @@
 package tui
 
 import (
+	"strings"
+
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/search"
 	"ccs/sessions"
 )
 
-// preview is the right pane.
+// preview is the right pane. It shows a session's facts at once, and its summary and some turns when they have been read.
 type preview struct {
 	env
-	// summary is read apart from the turns, since the first one of a huge session takes a moment.
-	summary     summaryLoadedMsg
-	summarizing bool
-	row
-	loaded previewLoadedMsg
-	// loading keeps a held key from queueing a read for every row that it passes.
-	loading bool
-	// find marks the search's matches.
-	find finder
-	scroller
+	row row
+	// The summary is read separately from the turns, since the first summary of a huge session takes a moment.
+	summary summaryLoadedMsg
+	turns   turnsLoadedMsg
+	// Only one read of each kind runs at a time, so a key that is held down does not queue one for every row that it passes.
+	loadingSummary, loadingTurns bool
+	// find locates the search's matches, to highlight them.
+	find     finder
+	scroller scroller
 }
 
-type previewLoadedMsg struct {
-	of  row
-	err error
-	app.Preview
+type turnsLoadedMsg struct {
+	row     row
+	preview app.Preview
+	err     error
 }
 
 type summaryLoadedMsg struct {
-	of *sessions.Session
-	sessions.Summary
+	session *sessions.Session
+	summary sessions.Summary
 }
 
-// shows reports whether two rows have the same preview.
-func (r row) shows(other row) bool {
-	if r.Session == nil || other.Session == nil {
-		return r.Session == other.Session
+// sameTurns reports whether the preview would show the same turns for both rows.
+func sameTurns(a, b row) bool {
+	if a.Session == nil || b.Session == nil {
+		return a.Session == b.Session
 	}
-	a, b := r.readable(), other.readable()
-	return r.Key() == other.Key() && r.Origin == other.Origin && r.Bytes == other.Bytes && (a == b || a != nil && b != nil && a.File == b.File && a.Offset == b.Offset)
+	sameContent := a.Key() == b.Key() && a.Origin == b.Origin && a.Bytes == b.Bytes
+	return sameContent && samePosition(a.conversationSnippet(), b.conversationSnippet())
 }
 
-// show draws the facts at once, and reads the turns in the background.
+// samePosition reports whether two snippets are in the same message, or are both nil.
+func samePosition(a, b *search.Snippet) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.File == b.File && a.Offset == b.Offset
+}
+
+// sameSummary reports whether a summary of a also holds for b.
+func sameSummary(a, b *sessions.Session) bool {
+	return a != nil && b != nil && a.ID == b.ID && a.Revision == b.Revision && a.SummaryKey == b.SummaryKey
+}
+
+// show draws what is known of a row, and returns the command that reads the rest.
 func (p *preview) show(r row, f frame) tea.Cmd {
-	if p.Session == nil || r.Session == nil || p.ID != r.ID {
-		p.top, p.loaded, p.summary = 0, previewLoadedMsg{}, summaryLoadedMsg{}
+	sameSession := p.row.Session != nil && r.Session != nil && p.row.ID == r.ID
+	if !sameSession {
+		p.scroller.top = 0
+		p.turns = turnsLoadedMsg{}
+		p.summary = summaryLoadedMsg{}
 	}
 	p.row = r
-	if p.write(f); r.Session == nil {
+	p.scroller.lines = p.draw(f)
+	if r.Session == nil {
 		return nil
 	}
 	return tea.Batch(p.loadSummary(r.Session), p.loadTurns(r))
 }
 
-func sameSummary(a, b *sessions.Session) bool {
-	return a != nil && b != nil && a.ID == b.ID && a.Revision == b.Revision && a.SummaryKey == b.SummaryKey
-}
-
 func (p *preview) loadSummary(s *sessions.Session) tea.Cmd {
-	if p.summarizing || sameSummary(p.summary.of, s) {
+	if p.loadingSummary || sameSummary(p.summary.session, s) {
 		return nil
 	}
-	p.summarizing = true
+	p.loadingSummary = true
 	return func() tea.Msg {
-		summary, _ := p.app.Summary(s) // The turns say why a transcript cannot be read.
-		return summaryLoadedMsg{s, summary}
+		summary, _ := p.app.Summary(s) // If the transcript cannot be read, loadTurns reports that.
+		return summaryLoadedMsg{session: s, summary: summary}
 	}
 }
 
+// receiveSummary uses a summary if the cursor is still on its session. Otherwise show asks for the right one.
 func (p *preview) receiveSummary(msg summaryLoadedMsg, f frame) tea.Cmd {
-	if p.summarizing = false; sameSummary(msg.of, p.Session) {
+	p.loadingSummary = false
+	if sameSummary(msg.session, p.row.Session) {
 		p.summary = msg
 	}
 	return p.show(p.row, f)
 }
 
+// loadTurns reads the turns from the row's match on, or from the start if it has none.
 func (p *preview) loadTurns(r row) tea.Cmd {
-	if p.loading || p.loaded.of.shows(r) {
+	if p.loadingTurns || sameTurns(p.turns.row, r) {
 		return nil
 	}
-	p.loading = true
+	p.loadingTurns = true
 	return func() tea.Msg {
-		from, offset := app.Conversation{Session: r.Session}, int64(0)
-		if match := r.readable(); match != nil {
-			from.File, offset = match.File, match.Offset
+		conversation := app.Conversation{Session: r.Session}
+		var offset int64
+		if snippet := r.conversationSnippet(); snippet != nil {
+			conversation.File = snippet.File
+			offset = snippet.Offset
 		}
-		glance, err := from.Preview(offset)
-		return previewLoadedMsg{r, err, glance}
+		turns, err := conversation.Preview(offset)
+		return turnsLoadedMsg{row: r, preview: turns, err: err}
 	}
 }
 
-func (p *preview) receive(msg previewLoadedMsg, f frame) tea.Cmd {
-	if p.loading = false; msg.of.shows(p.row) {
-		p.loaded = msg
+// receiveTurns uses the turns if the cursor is still on their row. Otherwise show asks for the right ones.
+func (p *preview) receiveTurns(msg turnsLoadedMsg, f frame) tea.Cmd {
+	p.loadingTurns = false
+	if sameTurns(msg.row, p.row) {
+		p.turns = msg
 	}
 	return p.show(p.row, f)
 }
 
-func (p *preview) write(f frame) {
-	if p.lines = nil; p.Session == nil || f.width == 0 {
-		return
+// draw returns all the pane's lines, including those that are scrolled out of view.
+func (p *preview) draw(f frame) []string {
+	const summaryItems = 5
+	s := p.row.Session
+	if s == nil || f.width == 0 {
+		return nil
 	}
-	f.width -= 2
-	lines := wrapped(p.Title, f.Strong, f.width)
-	if badges := f.BadgeLine(p.Session, f.width); badges != "" {
-		lines = append(lines, badges[1:])
+	f.width -= 2 // This leaves a margin on each side.
+
+	lines := wrapped(s.Title, f.Strong, f.width)
+	if badges := f.BadgeLine(s, f.width); badges != "" {
+		lines = append(lines, strings.TrimPrefix(badges, " "))
 	}
-	lines = append(lines, p.facts(f)...)
-	if p.match != nil && p.snippet != nil && !p.opensWithMatch() {
-		lines = append(append(lines, rule("match in "+p.snippet.Field.String(), f)), wrapped(p.snippet.Text, f.Plain, f.width)...)
+	lines = append(lines, sessionFacts(s, f)...)
+	if snippet := p.row.snippet(); snippet != nil && !p.turnsStartWith(snippet) {
+		lines = append(lines, divider("match in "+snippet.Field.String(), f))
+		lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
 	}
-	if p.summary.of != nil && p.readable() == nil && !p.Empty() {
-		lines = append(append(lines, rule("", f)), f.Summary(p.summary.Summary, f.width, 5)...)
-		if p.Origin == sessions.SummaryOnly {
-			p.loaded.Preview = app.Preview{}
-		}
+
+	turns := p.turns.preview
+	if p.summary.session != nil && p.row.conversationSnippet() == nil && !s.Empty() {
+		lines = append(lines, divider("", f))
+		lines = append(lines, f.Summary(p.summary.summary, f.width, summaryItems)...)
 		lines = append(lines, "")
+		if s.Origin == sessions.SummaryOnly { // Its turns would only repeat the summary.
+			turns = app.Preview{}
+		}
 	}
-	lines = append(append(lines, rule("conversation", f)), p.turns(p.loaded.First, f)...)
-	if p.loaded.Gap {
-		lines = append(lines, "", rule("later", f))
+	lines = append(lines, turnLines(turns, s.Dir, f)...)
+	if p.turns.err != nil {
+		lines = append(lines, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
 	}
-	if len(p.loaded.Last) > 0 {
-		lines = append(append(lines, ""), p.turns(p.loaded.Last, f)...)
-	}
-	if p.loaded.err != nil {
-		lines = append(lines, wrapped(p.loaded.err.Error(), f.Bad, f.width)...)
-	}
+
 	for i, line := range lines {
 		lines[i] = p.find.highlight(line, f)
 	}
-	p.lines = render.Indent(lines, " ", " ")
+	return render.Indent(lines, " ", " ")
 }
 
-// opensWithMatch reports whether the turns themselves show the match at once.
-func (p *preview) opensWithMatch() bool {
-	if p.find == nil || len(p.loaded.First) == 0 || p.loaded.First[0].Offset != p.snippet.Offset {
+// turnsStartWith reports whether the snippet's match is near the start of the first turn, so that the snippet would only repeat it.
+func (p *preview) turnsStartWith(snippet *search.Snippet) bool {
+	const nearStart = 200
+	first := p.turns.preview.First
+	if p.find == nil || len(first) == 0 || first[0].Offset != snippet.Offset {
 		return false
 	}
-	found := p.find(p.loaded.First[0].Text)
-	return len(found) > 0 && found[0][0] < 200
+	found := p.find(first[0].Text)
+	return len(found) > 0 && found[0][0] < nearStart
 }
 
-// facts is dense, so that the turns show in a short pane too.
-func (p *preview) facts(f frame) []string {
+// sessionFacts puts as many facts on a line as fit, so that the turns show in a short pane too.
+func sessionFacts(s *sessions.Session, f frame) []string {
+	const separator = " · "
 	facts := []string{
-		render.Line(p.Facts.Branch), render.Date(p.StartedAt()), render.Duration(p.Duration()),
-		render.Count(p.Facts.Entries, "entry"), render.Size(p.Bytes), render.Compact(p.Tokens.Total()) + " tokens",
+		render.Line(s.Facts.Branch),
+		render.Date(s.StartedAt()),
+		render.Duration(s.Duration()),
+		render.Count(s.Facts.Entries, "entry"),
+		render.Size(s.Bytes),
+		render.Compact(s.Tokens.Total()) + " tokens",
 	}
 	var lines []string
 	for _, fact := range facts {
-		if last := len(lines) - 1; last >= 0 && render.Width(lines[last]+fact)+3 <= f.width {
-			lines[last] += f.Border.Render(" · ") + f.Muted.Render(fact)
+		last := len(lines) - 1
+		if last >= 0 && render.Width(lines[last]+separator+fact) <= f.width {
+			lines[last] += f.Border.Render(separator) + f.Muted.Render(fact)
 		} else if fact != "" {
 			lines = append(lines, f.Muted.Render(fact))
 		}
 	}
-	lines = append(lines, render.Verbatim(render.Line(p.ID), f.width, f.Muted)...)
-	lines = append(lines, render.Verbatim(render.Path(p.Dir), f.width, f.Code)...)
-	if p.Problem != "" {
-		lines = append(lines, wrapped(p.Problem, f.Bad, f.width)...)
+	lines = append(lines, render.Verbatim(render.Line(s.ID), f.width, f.Muted)...)
+	lines = append(lines, render.Verbatim(render.Path(s.Dir), f.width, f.Code)...)
+	if s.Problem != "" {
+		lines = append(lines, wrapped(s.Problem, f.Bad, f.width)...)
 	}
 	return lines
 }
 
-func (p *preview) turns(entries []sessions.Message, f frame) (lines []string) {
-	for i, e := range entries {
-		if i > 0 && spaced(entries[i-1], e) {
-			lines = append(lines, "")
-		}
-		lines = append(lines, entryLines(e, p.Dir, f)...)
+// turnLines draws the first and the last turns of a conversation, and marks the gap between them.
+func turnLines(turns app.Preview, dir string, f frame) []string {
+	lines := []string{divider("conversation", f)}
+	lines = append(lines, foldedMessages(turns.First, dir, f)...)
+	if turns.Gap {
+		lines = append(lines, "", divider("later", f))
+	}
+	if len(turns.Last) > 0 {
+		lines = append(lines, "")
+		lines = append(lines, foldedMessages(turns.Last, dir, f)...)
 	}
 	return lines
 }

@@ -4,252 +4,252 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"charm.land/bubbles/v2/key"
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/render"
 	"ccs/mover"
 )
 
-const mostSuggestions = 6
+const (
+	maxSuggestions = 6
+	// nonePicked is the value of prompt.picked while no suggestion is highlighted.
+	nonePicked = -1
+)
 
-// field is one line of typed text.
-type field struct{ textinput.Model }
-
-func newField(value, placeholder string) field {
-	f := field{textinput.New()}
-	f.Prompt, f.Placeholder, f.CharLimit = "", placeholder, 4096
-	f.KeyMap.Paste.SetEnabled(false) // It would read the clipboard of the wrong machine over SSH.
-	f.SetStyles(textinput.Styles{})
-	f.set(value)
-	f.Focus()
-	return f
-}
-
-func (f *field) set(value string) {
-	f.SetValue(value)
-	f.CursorEnd()
-}
-
-// edit reports whether msg changed the text.
-func (f *field) edit(msg tea.Msg) bool {
-	before := f.Value()
-	switch msg.(type) {
-	case tea.KeyPressMsg, tea.PasteMsg:
-		f.Model, _ = f.Update(msg) // Its only command blinks the cursor.
-	}
-	return f.Value() != before
-}
-
-// view scrolls by cells, where textinput would scroll by characters and overflow with wide ones.
-func (f *field) view(width int, fr frame) string {
-	text := []rune(f.Value())
-	before, under, after := render.Line(string(text[:f.Position()])), " ", ""
-	if rest := text[f.Position():]; len(rest) > 0 {
-		under, after = render.Line(string(rest[:1])), render.Line(string(rest[1:]))
-	}
-	if len(text) == 0 {
-		after = fr.Muted.Render(f.Placeholder)
-	}
-	return render.Cut(render.CutLeft(before, width-3)+fr.Plain.Reverse(true).Render(under)+after, width)
-}
-
-// prompt is a dialog that asks for one line, with suggestions and a forecast of what it would do.
+// prompt is a dialog that asks for one line. While that is typed, it can show suggestions, and what the answer would do.
 type prompt struct {
 	env
-	name, intro, verb string
-	field
-	// suggest and forecast may use the disk. Either can be nil.
-	suggest       func(typed string) []suggestion
-	forecast      func(ctx context.Context, typed string) ([]string, error)
-	submit        func(typed string) effect
-	emptyIsAnswer bool
+	heading, intro string
+	// verb says what enter does, for the status line.
+	verb  string
+	input textField
+	// suggest and dryRun run in the background, so they may use the disk. Either can be nil.
+	suggest    func(typed string) []suggestion
+	dryRun     func(ctx context.Context, answer string) (outcome []string, err error)
+	submit     func(answer string) effect
+	allowEmpty bool
 
+	request     latestRequest
 	suggestions []suggestion
-	// picked is the highlighted suggestion, or -1.
+	// suggestionsReady is set once the suggestions are those for the current text.
+	suggestionsReady bool
+	// tabPending is set if tab was pressed before the suggestions were ready.
+	tabPending bool
+	// picked is the index of the highlighted suggestion.
 	picked     int
-	outlook    promptForecastMsg
-	generation int
-	cancel     context.CancelFunc
-	// completing is set while a tab waits for the suggestions.
-	completing, suggested bool
+	lastDryRun dryRunMsg
 }
 
 type suggestion struct{ value, note string }
 
-// promptReply says which text of which prompt a message answers.
-type promptReply struct {
-	to         *prompt
-	generation int
+// promptRequest says which request of which prompt a message answers.
+type promptRequest struct {
+	prompt *prompt
+	number int
 }
 
-type promptSuggestedMsg struct {
-	promptReply
+type suggestionsMsg struct {
+	request     promptRequest
 	suggestions []suggestion
 }
 
-type promptForecastMsg struct {
-	promptReply
-	lines []string
-	err   error
+type dryRunMsg struct {
+	request promptRequest
+	outcome []string
+	err     error
 }
 
-func (p *prompt) title() string { return p.name }
+func (p *prompt) currentRequest() promptRequest {
+	return promptRequest{prompt: p, number: p.request.number}
+}
+
+func (p *prompt) title() string { return p.heading }
 
 func (p *prompt) hints() []key.Binding {
-	hints := []key.Binding{as(keys.accept, p.verb), as(keys.back, "cancel")}
+	var hints []key.Binding
 	if p.suggest != nil {
-		hints = append([]key.Binding{keys.complete, bind("↑↓", "pick")}, hints...)
+		hints = []key.Binding{keys.complete, bind("↑↓", "pick")}
 	}
-	return hints
+	return append(hints, withHelp(keys.accept, p.verb), withHelp(keys.back, "cancel"))
 }
 
 func (p *prompt) update(msg tea.Msg, f frame) effect {
-	current := promptReply{p, p.generation}
 	switch msg := msg.(type) {
 	case openedMsg:
-		return p.changed()
-	case promptSuggestedMsg:
-		if msg.promptReply == current {
-			if p.suggestions, p.suggested = msg.suggestions, true; p.completing {
-				return p.complete()
-			}
+		return p.textChanged()
+	case suggestionsMsg:
+		if msg.request != p.currentRequest() {
+			return effect{}
 		}
-	case promptForecastMsg:
-		if msg.promptReply == current {
-			p.outlook = msg
+		p.suggestions = msg.suggestions
+		p.suggestionsReady = true
+		if p.tabPending {
+			return p.complete()
+		}
+	case dryRunMsg:
+		if msg.request == p.currentRequest() {
+			p.lastDryRun = msg
 		}
 	case tea.MouseClickMsg:
-		if row := msg.Y - len(p.head(f)); row >= 0 && row < len(p.suggestions) {
-			p.picked = row
+		if index := msg.Y - len(p.introAndInput(f)); index >= 0 && index < len(p.suggestions) {
+			p.picked = index
 			return p.complete()
 		}
 	case tea.KeyPressMsg, tea.PasteMsg:
-		return p.press(msg)
+		return p.handleKey(msg)
 	}
 	return effect{}
 }
 
-func (p *prompt) press(msg tea.Msg) effect {
+func (p *prompt) handleKey(msg tea.Msg) effect {
 	switch {
 	case pressed(msg, keys.back):
-		p.cancel()
+		p.request.abandon()
 		return effect{close: true}
-	case pressed(msg, keys.accept) && (p.answer() != "" || p.emptyIsAnswer):
-		if p.outlook.err != nil && p.outlook.generation == p.generation && !errors.As(p.outlook.err, new(*mover.RunningError)) {
-			return p.look() // It says why not. The cause may have passed, so it looks again.
-		}
-		p.cancel()
-		e := p.submit(p.answer())
-		e.close = true
-		return e
+	case pressed(msg, keys.accept) && (p.answer() != "" || p.allowEmpty):
+		return p.accept()
 	case pressed(msg, keys.complete):
 		return p.complete()
-	case pressed(msg, bind("down", "", "down", "ctrl+n")):
+	case pressed(msg, keys.nextSuggestion):
 		p.picked = min(p.picked+1, len(p.suggestions)-1)
-		return p.look()
-	case pressed(msg, bind("up", "", "up", "ctrl+p")):
-		p.picked = max(p.picked-1, -1)
-		return p.look()
-	case p.edit(msg):
-		return p.changed()
+		return p.refresh()
+	case pressed(msg, keys.previousSuggestion):
+		p.picked = max(p.picked-1, nonePicked)
+		return p.refresh()
+	}
+	if changed := p.input.edit(msg); changed {
+		return p.textChanged()
 	}
 	return effect{}
 }
 
+// accept submits the answer and closes the dialog. If the answer's dry run failed, it repeats that instead,
+// since the cause may have passed.
+func (p *prompt) accept() effect {
+	err := p.lastDryRun.err
+	failed := err != nil && p.lastDryRun.request == p.currentRequest()
+	// Running sessions are no reason to stop here, because the change itself offers to leave them out.
+	if failed && !errors.As(err, new(*mover.RunningError)) {
+		return p.refresh()
+	}
+	p.request.abandon()
+	e := p.submit(p.answer())
+	e.close = true
+	return e
+}
+
+// answer is the highlighted suggestion, or else the typed text.
 func (p *prompt) answer() string {
-	if p.picked >= 0 && p.picked < len(p.suggestions) {
+	if p.picked != nonePicked && p.picked < len(p.suggestions) {
 		return p.suggestions[p.picked].value
 	}
-	return p.Value()
+	return p.input.Value()
 }
 
-// complete takes the picked suggestion, else what all have in common, else the first.
+// complete fills the field in from the suggestions, as tab does in a shell. If they are not ready, it happens when they are.
 func (p *prompt) complete() effect {
-	if p.completing = !p.suggested && p.suggest != nil; p.completing || len(p.suggestions) == 0 {
+	p.tabPending = p.suggest != nil && !p.suggestionsReady
+	if p.tabPending || len(p.suggestions) == 0 {
 		return effect{}
 	}
-	value := p.suggestions[max(p.picked, 0)].value
-	if p.picked < 0 && strings.HasPrefix(value, p.Value()) {
-		common := []rune(value)
-		for _, s := range p.suggestions {
-			for strings.HasPrefix(s.value, p.Value()) && !strings.HasPrefix(s.value, string(common)) {
-				common = common[:len(common)-1]
-			}
-		}
-		if string(common) != p.Value() {
-			value = string(common)
-		}
+	if p.picked == nonePicked {
+		p.input.set(completion(p.input.Value(), p.suggestions))
+	} else {
+		p.input.set(p.suggestions[p.picked].value)
 	}
-	p.set(value)
-	return p.changed()
+	return p.textChanged()
 }
 
-func (p *prompt) changed() effect {
-	p.picked, p.suggested, p.completing = -1, false, false
-	return p.look()
+// completion extends typed as far as all the suggestions that start with it agree. If that adds nothing, it returns the first one.
+func completion(typed string, suggestions []suggestion) string {
+	first := suggestions[0].value
+	if !strings.HasPrefix(first, typed) {
+		return first
+	}
+	common := []rune(first)
+	for _, s := range suggestions {
+		if !strings.HasPrefix(s.value, typed) {
+			continue
+		}
+		for !strings.HasPrefix(s.value, string(common)) {
+			common = common[:len(common)-1]
+		}
+	}
+	if string(common) == typed {
+		return first
+	}
+	return string(common)
 }
 
-// look starts the work for the current answer, and drops that for the last.
-func (p *prompt) look() effect {
-	if p.cancel != nil {
-		p.cancel()
-	}
-	p.generation++
-	var ctx context.Context
-	ctx, p.cancel = context.WithCancel(p.ctx)
-	reply, typed, answer := promptReply{p, p.generation}, p.Value(), p.answer()
+func (p *prompt) textChanged() effect {
+	p.picked = nonePicked
+	p.suggestionsReady = false
+	p.tabPending = false
+	return p.refresh()
+}
+
+// refresh starts to fetch the suggestions and the dry run for the current answer, and cancels the work for the last one.
+func (p *prompt) refresh() effect {
+	ctx, _ := p.request.start(p.ctx)
+	request := p.currentRequest()
+	typed := p.input.Value()
+	answer := p.answer()
+
 	var cmds []tea.Cmd
-	if p.suggest != nil && !p.suggested {
+	if p.suggest != nil && !p.suggestionsReady {
 		cmds = append(cmds, func() tea.Msg {
 			found := p.suggest(typed)
-			return promptSuggestedMsg{reply, found[:min(len(found), mostSuggestions)]}
+			return suggestionsMsg{request: request, suggestions: found[:min(len(found), maxSuggestions)]}
 		})
 	}
 	if answer == "" {
-		p.outlook = promptForecastMsg{}
-	} else if p.forecast != nil {
-		cmds = append(cmds, tea.Tick(typingPause, func(time.Time) tea.Msg {
-			if ctx.Err() != nil {
-				return nil
-			}
-			lines, err := p.forecast(ctx, answer)
-			return promptForecastMsg{reply, lines, err}
+		p.lastDryRun = dryRunMsg{}
+	} else if p.dryRun != nil {
+		cmds = append(cmds, afterDelay(ctx, dryRunDelay, func() tea.Msg {
+			outcome, err := p.dryRun(ctx, answer)
+			return dryRunMsg{request: request, outcome: outcome, err: err}
 		}))
 	}
 	return effect{cmd: tea.Batch(cmds...)}
 }
 
-// head is the lines above the suggestions.
-func (p *prompt) head(f frame) (lines []string) {
-	if p.intro != "" && f.height > 8 {
+// introAndInput returns the lines above the suggestions. A short window goes without the intro.
+func (p *prompt) introAndInput(f frame) (lines []string) {
+	const heightForIntro = 9
+	if p.intro != "" && f.height >= heightForIntro {
 		lines = append(wrapped(p.intro, f.Muted, f.width), "")
 	}
-	return append(lines, f.Accent.Render("› ")+p.field.view(f.width-2, f))
+	return append(lines, f.Accent.Render("› ")+p.input.view(f.width-2, f))
+}
+
+// dryRunLines says what the answer would do, or why it would fail.
+func (p *prompt) dryRunLines(f frame) (lines []string) {
+	if p.lastDryRun.err != nil {
+		lines = wrapped(p.lastDryRun.err.Error(), f.Warning, f.width)
+	}
+	for _, sentence := range p.lastDryRun.outcome {
+		lines = append(lines, render.Indent(wrapped(sentence, f.Plain, f.width-2), f.Good.Render("• "), "  ")...)
+	}
+	return lines
 }
 
 func (p *prompt) view(f frame) []string {
-	var outlook []string
-	if p.outlook.err != nil {
-		outlook = wrapped(p.outlook.err.Error(), f.Warning, f.width)
+	lines := p.introAndInput(f)
+	dryRun := p.dryRunLines(f)
+
+	pageSize := max(f.height-len(lines)-len(dryRun)-1, 2)
+	var position cursor
+	position.moveTo(p.picked, len(p.suggestions), pageSize)
+	for i := range position.visibleRows(len(p.suggestions), pageSize) {
+		note := " " + f.Muted.Render(p.suggestions[i].note)
+		value := " " + render.CutLeft(render.Line(p.suggestions[i].value), f.width-2-render.Width(note))
+		lines = append(lines, listRow(spread(value, note, f.width-1), i == p.picked, f))
 	}
-	for _, line := range p.outlook.lines {
-		outlook = append(outlook, render.Indent(wrapped(line, f.Plain, f.width-2), f.Good.Render("• "), "  ")...)
-	}
-	lines := p.head(f)
-	room := max(f.height-len(lines)-len(outlook)-1, 2)
-	var list cursor
-	list.place(p.picked, len(p.suggestions), room)
-	for i := range list.visible(len(p.suggestions), room) {
-		s := p.suggestions[i]
-		note := " " + f.Muted.Render(s.note)
-		lines = append(lines, cursorRow(spread(" "+render.CutLeft(render.Line(s.value), f.width-2-render.Width(note)), note, f.width-1), i == p.picked, f))
-	}
-	if len(outlook) > 0 {
-		lines = append(append(lines, ""), outlook...)
+	if len(dryRun) > 0 {
+		lines = append(lines, "")
+		lines = append(lines, dryRun...)
 	}
 	return lines
 }

@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -18,343 +16,287 @@ import (
 // reader shows a conversation on the whole screen.
 type reader struct {
 	env
-	app.Conversation
-	// forkAt makes the dialog that forks after a turn.
-	forkAt func(turn int) layer
-	window
-	cursor
+	conversation app.Conversation
+	// newForkDialog makes the dialog that forks after a turn. It is nil in a subagent's conversation.
+	newForkDialog func(turn int) layer
+	window        window
+	// cursor is a position in window.lines.
+	cursor cursor
 
-	query  field
+	query textField
+	// typing is set while the keys go to query.
 	typing bool
-	find   finder
-	// start is the offset to open at, unless startOutput names a saved output to open at.
-	start       int64
+	// find is nil until there is something to look for.
+	find finder
+	// startOffset is where to open if find is set from the start.
+	startOffset int64
+	// startOutput names a saved tool output to open at. It is cleared once the message that refers to it has been found.
 	startOutput string
 
-	// generation tells the latest read from those that it overtook. waiting is set until it is done.
-	generation int
-	waiting    bool
-	cancel     context.CancelFunc
+	request latestRequest
+	// loading is set until the latest request has been answered.
+	loading bool
 }
 
-// landing says where the cursor goes when a page arrives.
-type landing int
-
-const (
-	stay landing = iota
-	onFirst
-	onLast
-	onItem
-	onFirstMatch
-	onLastMatch
-)
-
-type pageLoadedMsg struct {
-	to         *reader
-	generation int
-	pages      []app.Page
-	landing
-	offset int64
-	notice string
-	err    error
-}
-
-// citedMsg says where a saved output belongs.
-type citedMsg struct {
-	to     *reader
-	in     app.Conversation
-	offset int64
-}
-
-func newReader(e env, c app.Conversation, forkAt func(int) layer) *reader {
-	return &reader{env: e, Conversation: c, forkAt: forkAt, window: window{toggled: map[itemKey]bool{}}, query: newField("", "find"), cancel: func() {}}
+func newReader(e env, conversation app.Conversation, newForkDialog func(turn int) layer) *reader {
+	return &reader{
+		env:           e,
+		conversation:  conversation,
+		newForkDialog: newForkDialog,
+		window:        window{toggled: map[itemKey]bool{}},
+		query:         newTextField("", "find"),
+	}
 }
 
 func (r *reader) hints() []key.Binding {
 	if r.typing {
-		return []key.Binding{as(keys.accept, "find"), as(keys.back, "cancel")}
+		return []key.Binding{withHelp(keys.accept, "find"), withHelp(keys.back, "cancel")}
 	}
 	return []key.Binding{
-		as(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), as(keys.unfold, "unfold"), as(keys.copyCommand, "copy"),
-		as(keys.fork, "fork here"), keys.subagents, keys.help, as(keys.back, "back"),
+		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), withHelp(keys.unfold, "unfold"),
+		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents, keys.help, withHelp(keys.back, "back"),
 	}
 }
 
-func (r *reader) inside(f frame) frame {
+// textFrame returns the space that the conversation's text has.
+func (r *reader) textFrame(f frame) frame {
+	const gutterAndMargins = 3
 	if r.typing {
 		f.height--
 	}
-	f.width, f.height = f.width-5, f.height-2
+	f.width -= 2*borderWidth + gutterAndMargins
+	f.height -= 2 * borderWidth
 	return f
 }
 
-// load reads in the background, and drops the read before it.
-func (r *reader) load(read func(context.Context, *pageLoadedMsg) error) effect {
-	r.cancel()
-	var ctx context.Context
-	ctx, r.cancel = context.WithCancel(r.ctx)
-	r.generation, r.waiting = r.generation+1, true
-	msg := pageLoadedMsg{to: r, generation: r.generation}
-	return effect{cmd: func() tea.Msg {
-		msg.err = read(ctx, &msg)
-		return msg
-	}}
-}
+func (r *reader) isEmpty() bool { return len(r.window.items) == 0 }
 
-func (r *reader) readPage(msg *pageLoadedMsg, offset int64, backwards bool) error {
-	page, err := r.Page(offset, backwards, sessions.PageSize{Messages: pageEntries, Text: entryText})
-	for i, e := range page.Messages {
-		if e.Result.SavedFile != "" {
-			e.Text = r.Output(e)
-			page.Messages[i] = e.Keep(entryText)
-		}
-	}
-	msg.pages = append(msg.pages, page)
-	return err
-}
+// currentIndex returns the index of the item under the cursor.
+func (r *reader) currentIndex() int { return r.window.itemAtLine(r.cursor.index) }
 
-// readAround includes what comes before, since a tool result is shown with its call.
-func (r *reader) readAround(msg *pageLoadedMsg, offset int64, at landing) error {
-	msg.landing, msg.offset = at, offset
-	return errors.Join(r.readPage(msg, offset, false), r.readPage(msg, offset, true))
-}
-
-func (r *reader) loadPage(offset int64, backwards bool, at landing) effect {
-	return r.load(func(_ context.Context, msg *pageLoadedMsg) error {
-		msg.landing = at
-		return r.readPage(msg, offset, backwards)
-	})
-}
+// currentItem returns the item under the cursor. The reader must not be empty.
+func (r *reader) currentItem() sessions.Item { return r.window.items[r.currentIndex()] }
 
 func (r *reader) update(msg tea.Msg, f frame) effect {
 	var e effect
 	switch msg := msg.(type) {
-	case citedMsg:
-		if msg.to == r {
-			r.Conversation, r.start, r.startOutput = msg.in, msg.offset, ""
-			return r.update(openedMsg{}, f)
-		}
 	case openedMsg:
-		if from, saved := r.Conversation, r.startOutput; saved != "" {
-			return effect{cmd: func() tea.Msg {
-				in, offset := from.Citing(r.ctx, saved)
-				return citedMsg{r, in, offset}
-			}}
+		return r.open()
+	case outputLocatedMsg:
+		if msg.reader == r {
+			r.conversation = msg.conversation
+			r.startOffset = msg.offset
+			r.startOutput = ""
+			return r.open()
 		}
-		if r.find != nil {
-			return r.load(func(_ context.Context, msg *pageLoadedMsg) error { return r.readAround(msg, r.start, onFirstMatch) })
-		}
-		return r.loadPage(0, false, onFirst)
-	case pageLoadedMsg:
-		if msg.to != r || msg.generation != r.generation {
+	case pagesLoadedMsg:
+		if msg.reader != r || msg.request != r.request.number {
 			return effect{}
 		}
-		if e = r.arrive(msg, f); e.err != nil {
-			return e
+		r.loading = false
+		if msg.err != nil {
+			return effect{err: msg.err}
 		}
+		r.showPages(msg.result, f)
+		e.notice = msg.result.notice
 	case resizedMsg:
-		r.drawn = nil
-		r.redraw(f, func() {})
+		r.window.lineCache = nil
+		r.changeWindow(f, func() {})
 	case tea.MouseClickMsg:
-		line := r.top + msg.Y - 1
-		if again := line == r.at; again && len(r.items) > 0 {
-			e = r.unfold(f)
-		}
-		r.at = line
+		e = r.handleClick(msg, f)
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseWheelMsg:
-		e = r.press(msg, f)
+		e = r.handleKey(msg, f)
 	default:
 		return effect{}
 	}
-	r.place(r.at, len(r.lines), r.inside(f).height)
-	e.cmd = tea.Batch(e.cmd, r.readAhead(f).cmd)
+	r.cursor.clamp(len(r.window.lines), r.textFrame(f).height)
+	e.cmd = tea.Batch(e.cmd, r.readAhead(f))
 	return e
 }
 
-// readAhead extends the window before the cursor reaches its edge.
-func (r *reader) readAhead(f frame) effect {
-	margin := min(2*f.height, pageEntries)
-	switch {
-	case r.waiting:
-	case r.to < r.size && len(r.lines)-r.at < margin:
-		return r.loadPage(r.to, false, stay)
-	case r.from > 0 && r.at < margin:
-		return r.loadPage(r.from, true, stay)
-	}
-	return effect{}
-}
-
-// redraw lays the window out after a change, with the cursor on the same text and the same line of the screen.
-func (r *reader) redraw(f frame, change func()) {
-	at, row := r.spotAt(r.at), r.at-r.top
+// changeWindow calls change and lays the window out again. The cursor stays on the same text, and on the same line of the screen.
+func (r *reader) changeWindow(f frame, change func()) {
+	position := r.window.positionOfLine(r.cursor.index)
+	screenLine := r.cursor.index - r.cursor.top
 	change()
-	r.lay(r.Dir, r.inside(f))
-	r.at = r.lineAt(at)
-	r.top = r.at - row
+	r.window.layOut(r.conversation.Dir, r.textFrame(f))
+	r.cursor.index = r.window.lineOfPosition(position)
+	r.cursor.top = r.cursor.index - screenLine
 }
 
-func (r *reader) arrive(msg pageLoadedMsg, f frame) effect {
-	if r.waiting = false; msg.err != nil || msg.pages == nil {
-		return effect{err: msg.err, notice: msg.notice}
+// handleClick moves the cursor to the line under the mouse. If it is there already, the click folds or unfolds the item.
+func (r *reader) handleClick(msg tea.MouseClickMsg, f frame) effect {
+	var e effect
+	line := r.cursor.top + msg.Y - borderWidth
+	if line == r.cursor.index && !r.isEmpty() {
+		e = r.toggleCurrentItem(f)
 	}
-	r.redraw(f, func() {
-		if msg.landing != stay {
-			r.entries = nil
-		}
-		for _, page := range msg.pages {
-			r.add(page)
-		}
-	})
-	switch {
-	case len(r.items) == 0 || msg.landing == stay:
-	case msg.landing == onFirst:
-		r.cursor = cursor{}
-	case msg.landing == onLast:
-		r.at = len(r.lines)
-	case msg.landing == onItem:
-		r.at = r.starts[r.itemFor(msg.offset)]
-		r.top = r.at
-	default:
-		r.showMatch(r.itemFor(msg.offset), msg.landing == onLastMatch, f)
-	}
-	return effect{notice: msg.notice}
+	r.cursor.index = line
+	return e
 }
 
-func (r *reader) press(msg tea.Msg, f frame) effect {
+func (r *reader) handleKey(msg tea.Msg, f frame) effect {
 	if r.typing {
-		return r.typeQuery(msg)
+		return r.handleQueryKey(msg)
 	}
-	rows, moves := movement(msg, r.inside(f).height)
+	rows, isMovement := movement(msg, r.textFrame(f).height)
 	switch {
 	case pressed(msg, keys.back, keys.quit):
-		r.cancel()
+		r.request.abandon()
 		return effect{close: true}
 	case pressed(msg, keys.help):
 		return effect{open: newHelp()}
-	case r.startOutput != "": // Which file to read is not known yet.
+	case r.startOutput != "": // It is not known yet which file to read, so the other keys do nothing.
 	case pressed(msg, keys.first):
-		return r.loadPage(0, false, onFirst)
+		return effect{cmd: r.loadPage(0, forward, toStart)}
 	case pressed(msg, keys.last):
-		return r.loadPage(math.MaxInt64, true, onLast)
-	case moves:
-		if r.at += rows; !pressed(msg, keys.up, keys.down) {
-			r.top = max(r.top+rows, 0)
-		}
-	case pressed(msg, keys.toggle):
-		return r.press(tea.KeyPressMsg{Code: tea.KeyPgDown}, f)
+		return effect{cmd: r.loadPage(math.MaxInt64, backward, toEnd)}
+	case pressed(msg, keys.up, keys.down):
+		r.cursor.index += rows
+	case isMovement: // Paging and the wheel move the text along with the cursor.
+		r.cursor.index += rows
+		r.cursor.top = max(r.cursor.top+rows, 0)
+	case pressed(msg, keys.toggle): // Space pages down, as in a pager.
+		return r.handleKey(tea.KeyPressMsg{Code: tea.KeyPgDown}, f)
 	case pressed(msg, keys.filter):
 		r.typing = true
 		r.query.set("")
 	case pressed(msg, keys.subagents):
-		return r.chooseSubagent()
-	case len(r.items) > 0:
-		return r.act(msg, f)
+		return inBackground(r.openSubagentMenu)
+	case !r.isEmpty():
+		return r.handleItemKey(msg, f)
 	}
 	return effect{}
 }
 
-// act handles the keys that start from the current item.
-func (r *reader) act(msg tea.Msg, f frame) effect {
-	item := r.items[r.itemAt(r.at)]
+// handleItemKey takes the keys that need an item under the cursor.
+func (r *reader) handleItemKey(msg tea.Msg, f frame) effect {
+	item := r.currentItem()
 	switch {
-	case pressed(msg, keys.nextMatch, keys.previousMatch):
-		return r.nextMatch(pressed(msg, keys.previousMatch), f)
-	case pressed(msg, keys.nextPrompt, keys.previousPrompt):
-		return r.nextPrompt(item, pressed(msg, keys.previousPrompt))
+	case pressed(msg, keys.nextMatch):
+		return r.goToMatch(forward, f)
+	case pressed(msg, keys.previousMatch):
+		return r.goToMatch(backward, f)
+	case pressed(msg, keys.nextPrompt):
+		return effect{cmd: r.seekPrompt(item.End, forward)}
+	case pressed(msg, keys.previousPrompt):
+		return effect{cmd: r.seekPrompt(item.Offset, backward)}
 	case pressed(msg, keys.unfold):
-		return r.unfold(f)
+		return r.toggleCurrentItem(f)
 	case pressed(msg, keys.unfoldAll):
-		r.redraw(f, func() {
-			r.unfoldAll = !r.unfoldAll
-			clear(r.toggled)
-		})
-	case pressed(msg, keys.copyCommand, bind("y", "")):
-		return later(func() effect { return r.copy(item) })
-	case pressed(msg, keys.fork) && r.File == "":
-		return later(func() effect {
-			turn, err := r.TurnAt(item.Offset)
-			if err != nil {
-				return effect{err: err}
-			}
-			return effect{build: func() layer { return r.forkAt(max(turn, 1)) }}
-		})
+		r.changeWindow(f, r.window.toggleAll)
+	case pressed(msg, keys.copyCommand, keys.yank):
+		return inBackground(func() effect { return r.copyItem(item) })
+	case pressed(msg, keys.fork) && r.conversation.File == "":
+		return inBackground(func() effect { return r.forkAfter(item) })
 	}
 	return effect{}
 }
 
-func (r *reader) unfold(f frame) effect {
-	i := r.itemAt(r.at)
-	if result := r.items[i].Answer; result != nil && r.SubagentFile(*result) != "" {
-		return effect{open: newReader(r.env, app.Conversation{Session: r.Session, File: r.SubagentFile(*result)}, nil)}
+// toggleCurrentItem folds or unfolds the item under the cursor. If that started a subagent, it opens the subagent instead.
+func (r *reader) toggleCurrentItem(f frame) effect {
+	if result := r.currentItem().Answer; result != nil {
+		if file := r.conversation.SubagentFile(*result); file != "" {
+			return r.openSubagent(app.Conversation{Session: r.conversation.Session, File: file})
+		}
 	}
-	r.at = r.starts[i]
-	r.redraw(f, func() { r.toggled[r.keys[i]] = !r.toggled[r.keys[i]] })
+	i := r.currentIndex()
+	r.cursor.index = r.window.firstLines[i]
+	r.changeWindow(f, func() { r.window.toggle(i) })
 	return effect{}
 }
 
-func (r *reader) chooseSubagent() effect {
-	return later(func() effect {
-		m := &menu{name: "Subagents"}
-		for i, agent := range app.Subagents(r.Session) {
-			m.choices = append(m.choices, choice{digit(i), render.Line(agent.Task), func() effect { return effect{open: newReader(r.env, agent.Conversation, nil)} }})
-		}
-		if m.choices == nil {
-			return effect{notice: "This session has no subagents"}
-		}
-		return effect{open: m}
-	})
+func (r *reader) openSubagent(conversation app.Conversation) effect {
+	return effect{open: newReader(r.env, conversation, nil)}
 }
 
-// copy takes a message's text, or a tool call's argument and output.
-func (r *reader) copy(item sessions.Item) effect {
-	entry, content := item.Message, ""
-	if item.Kind == sessions.ToolCall {
-		if content = item.Call.Argument + "\n"; item.Answer != nil {
-			entry = *item.Answer
-		}
+// openSubagentMenu reads the disk, so it must run in the background.
+func (r *reader) openSubagentMenu() effect {
+	var choices []choice
+	for i, agent := range app.Subagents(r.conversation.Session) {
+		open := func() effect { return r.openSubagent(agent.Conversation) }
+		choices = append(choices, choice{key: numberKey(i), label: render.Line(agent.Task), do: open})
 	}
-	whole, err := r.Whole(entry)
+	if len(choices) == 0 {
+		return effect{notice: "This session has no subagents"}
+	}
+	return effect{open: &menu{heading: "Subagents", choices: choices}}
+}
+
+// forkAfter opens the dialog that forks after the item's turn. It reads the disk, so it must run in the background.
+func (r *reader) forkAfter(item sessions.Item) effect {
+	turn, err := r.conversation.TurnAt(item.Offset)
 	if err != nil {
 		return effect{err: err}
 	}
-	return copyText(text.Printable(content + whole.Text))
+	return effect{buildLayer: func() layer { return r.newForkDialog(max(turn, 1)) }}
+}
+
+// copyItem copies a message's whole text, or a tool call's argument and output. It reads the disk, so it must run in the background.
+func (r *reader) copyItem(item sessions.Item) effect {
+	message := item.Message
+	argument := ""
+	if item.Kind == sessions.ToolCall {
+		argument = item.Call.Argument + "\n"
+		if item.Answer != nil {
+			message = *item.Answer
+		}
+	}
+	whole, err := r.conversation.Whole(message)
+	if err != nil {
+		return effect{err: err}
+	}
+	return copyText(text.Printable(argument + whole.Text))
 }
 
 func (r *reader) view(f frame) []string {
-	var body []string
-	current := r.itemAt(r.at)
-	for i := range r.visible(len(r.lines), r.inside(f).height) {
-		gutter := " "
-		if i == r.at {
-			gutter = f.Accent.Render("▌")
-		} else if i >= r.starts[current] && i < r.starts[current+1] && r.lines[i] != "" {
-			gutter = f.Border.Render("▏")
-		}
-		body = append(body, gutter+" "+r.find.highlight(r.lines[i], f))
-	}
-	border := box{title: render.Line(r.Title), focused: true}
-	if r.File != "" {
+	border := box{title: render.Line(r.conversation.Title), focused: true}
+	if r.conversation.File != "" {
 		border.title = "Subagent of " + border.title
 	}
+	var body []string
 	switch {
-	case len(r.items) > 0:
-		item := r.items[current]
-		border.footer = fmt.Sprintf("%d%%", r.position(item))
-		if !item.Time.IsZero() {
-			border.footer = render.Date(item.Time) + " · " + border.footer
-		}
-	case !r.waiting:
+	case !r.isEmpty():
+		body = r.visibleText(f)
+		border.footer = r.footer()
+	case !r.loading:
 		body = paragraph("\nThere are no messages.", f.Muted, f.width)
 	}
 	if !r.typing {
-		return border.draw(body, f.width, f.height, f)
+		return border.draw(body, f)
 	}
-	return append(border.draw(body, f.width, f.height-1, f), f.Heading.Render(" / ")+r.query.view(f.width-3, f))
+	queryLine := f.Heading.Render(searchPrefix) + r.query.view(f.width-len(searchPrefix), f)
+	f.height--
+	return append(border.draw(body, f), queryLine)
 }
 
-func (r *reader) position(item sessions.Item) int64 {
-	if r.to >= r.size && r.itemAt(r.at) == len(r.items)-1 {
-		return 100
+// visibleText returns the lines in view, with a gutter that marks the cursor's line and the rest of its item.
+func (r *reader) visibleText(f frame) (lines []string) {
+	itemStart, itemEnd := r.window.lineRange(r.currentIndex())
+	for i := range r.cursor.visibleRows(len(r.window.lines), r.textFrame(f).height) {
+		line := r.window.lines[i]
+		gutter := " "
+		if i == r.cursor.index {
+			gutter = f.Accent.Render("▌")
+		} else if i >= itemStart && i < itemEnd && line != "" {
+			gutter = f.Border.Render("▏")
+		}
+		lines = append(lines, gutter+" "+r.find.highlight(line, f))
 	}
-	return item.Offset * 100 / max(r.size, 1)
+	return lines
+}
+
+// footer gives the time of the current item, and how far into the file it is.
+func (r *reader) footer() string {
+	w := &r.window
+	item := r.currentItem()
+	percent := item.Offset * 100 / max(w.fileSize, 1)
+	isLastInFile := w.to >= w.fileSize && r.currentIndex() == len(w.items)-1
+	if isLastInFile {
+		percent = 100
+	}
+	if item.Time.IsZero() {
+		return fmt.Sprintf("%d%%", percent)
+	}
+	return fmt.Sprintf("%s · %d%%", render.Date(item.Time), percent)
 }

@@ -2,141 +2,138 @@ package tui
 
 import (
 	"context"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"ccs/internal/render"
 	"ccs/sessions"
 )
 
-// findText looks for a text as typed, in any case.
-func findText(query string) finder {
-	query = strings.ToLower(query)
-	return func(text string) (found []render.Range) {
-		lower := lowerInPlace(text)
-		for from := 0; ; {
-			at := strings.Index(lower[from:], query)
-			if at < 0 {
-				return found
-			}
-			from += at + len(query)
-			found = append(found, render.Range{from - len(query), from})
-		}
-	}
-}
-
-func (r *reader) typeQuery(msg tea.Msg) effect {
+// handleQueryKey takes a key while the text to find is being typed. Matches in view are highlighted at once.
+func (r *reader) handleQueryKey(msg tea.Msg) effect {
 	switch {
 	case pressed(msg, keys.back):
-		r.typing, r.find = false, nil
+		r.typing = false
+		r.find = nil
 	case pressed(msg, keys.accept):
-		if r.typing = false; r.find != nil && len(r.items) > 0 {
-			r.at = r.starts[r.itemAt(r.at)]
-			return r.seekMatch(r.items[r.itemAt(r.at)].Offset, false)
+		r.typing = false
+		if r.find != nil && !r.isEmpty() {
+			r.cursor.index = r.window.firstLines[r.currentIndex()]
+			return effect{cmd: r.seekMatch(r.currentItem().Offset, forward)}
 		}
-	case r.query.edit(msg):
-		if r.find = nil; r.query.Value() != "" {
-			r.find = findText(r.query.Value())
+	default:
+		if changed := r.query.edit(msg); changed {
+			r.find = literalFinder(r.query.Value())
 		}
 	}
 	return effect{}
 }
 
-func (find finder) highlight(line string, f frame) string {
-	if find == nil {
-		return line
-	}
-	plain := ansi.Strip(line)
-	var ranges []lipgloss.Range
-	for _, found := range find(plain) {
-		ranges = append(ranges, lipgloss.NewRange(render.Width(plain[:found[0]]), render.Width(plain[:found[1]]), f.Match))
-	}
-	return lipgloss.StyleRanges(line, ranges...)
-}
-
-// matchingLine returns the first line with a match from one line up to another, in either direction, or -1.
-func (r *reader) matchingLine(from, until, step int) int {
-	for line := from; line*step < until*step; line += step {
-		if len(r.find(ansi.Strip(r.lines[line]))) > 0 {
+// matchingLine looks for a match in the lines from start up to, but not including, end.
+// It returns the first such line in the given direction, or -1.
+func (r *reader) matchingLine(start, end int, way direction) int {
+	for i := range end - start {
+		line := start + i
+		if way == backward {
+			line = end - 1 - i
+		}
+		if r.find.matches(ansi.Strip(r.window.lines[line])) {
 			return line
 		}
 	}
 	return -1
 }
 
-// showMatch unfolds an item and goes to its first or last match.
-func (r *reader) showMatch(i int, last bool, f frame) {
-	r.redraw(f, func() { r.toggled[r.keys[i]] = !r.unfoldAll })
-	line := r.matchingLine(r.starts[i], r.starts[i+1], 1)
-	if last {
-		line = r.matchingLine(r.starts[i+1]-1, r.starts[i]-1, -1)
-	}
-	r.at = max(line, r.starts[i])
-	r.top = max(r.at-f.height/3, 0)
+// jumpToLine puts the cursor on a line, a third of the way down the screen.
+func (r *reader) jumpToLine(line int, f frame) {
+	r.cursor = cursor{index: line, top: max(line-f.height/3, 0)}
 }
 
-func (r *reader) nextMatch(backwards bool, f frame) effect {
+// showMatchInItem unfolds an item, and goes to its first match in the given direction.
+func (r *reader) showMatchInItem(index int, way direction, f frame) {
+	r.changeWindow(f, func() { r.window.unfold(index) })
+	start, end := r.window.lineRange(index)
+	line := r.matchingLine(start, end, way)
+	if line < 0 {
+		line = start
+	}
+	r.jumpToLine(line, f)
+}
+
+// goToMatch goes to the next match in the current item or, if there is none, searches the file.
+func (r *reader) goToMatch(way direction, f frame) effect {
 	if r.find == nil {
 		return effect{notice: "/ starts a search"}
 	}
-	i := r.itemAt(r.at)
-	item := r.items[i]
-	line, offset := r.matchingLine(r.at+1, r.starts[i+1], 1), item.End
-	if backwards {
-		line, offset = r.matchingLine(r.at-1, r.starts[i]-1, -1), item.Offset
+	start, end := r.window.lineRange(r.currentIndex())
+	var seekFrom int64
+	if way == forward {
+		start = r.cursor.index + 1
+		seekFrom = r.currentItem().End
+	} else {
+		end = r.cursor.index
+		seekFrom = r.currentItem().Offset
 	}
+	line := r.matchingLine(start, end, way)
 	if line < 0 {
-		return r.seekMatch(offset, backwards)
+		return effect{cmd: r.seekMatch(seekFrom, way)}
 	}
-	r.at = line
-	r.top = max(r.at-f.height/3, 0)
+	r.jumpToLine(line, f)
 	return effect{}
 }
 
-// seekMatch searches the file, and goes round at its end.
-func (r *reader) seekMatch(offset int64, backwards bool) effect {
-	find, shown := r.find, int64(-1)
-	if item := r.items[r.itemAt(r.at)]; item.Answer != nil && offset > item.Offset {
-		shown = item.Answer.Offset
+// seekMatch returns the command that searches the file from an offset. At the file's end, it goes on from the other end.
+func (r *reader) seekMatch(offset int64, way direction) tea.Cmd {
+	find := r.find
+	matches := func(m sessions.Message) bool { return r.messageMatches(m, find) }
+
+	// A call's result is later in the file but is shown with the call, so a search that leaves the item has already seen it.
+	seenResult := int64(-1)
+	if item := r.currentItem(); item.Answer != nil && offset > item.Offset {
+		seenResult = item.Answer.Offset
 	}
-	matches := func(e sessions.Message) (found bool) {
-		if e.Kind == sessions.ToolCall {
-			e.Call.Input.Texts(func(_, text string) { found = found || len(find(text)) > 0 })
-		}
-		return found || e.Kind != sessions.Image && len(find(r.Output(e))) > 0
+	isNewMatch := func(m sessions.Message) bool { return m.Offset != seenResult && matches(m) }
+
+	target, otherEnd := toFirstMatch, int64(0)
+	if way == backward {
+		target, otherEnd = toLastMatch, r.window.fileSize
 	}
-	landing, restart := onFirstMatch, int64(0)
-	if backwards {
-		landing, restart = onLastMatch, r.size
-	}
-	return r.load(func(ctx context.Context, msg *pageLoadedMsg) error {
-		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Message) bool { return e.Offset != shown && matches(e) })
+	return r.load(func(ctx context.Context) (readResult, error) {
+		notice := ""
+		found, err := r.conversation.Seek(ctx, offset, way == backward, isNewMatch)
 		if err == nil && found < 0 {
-			msg.notice = "Went round the end"
-			found, err = r.Seek(ctx, restart, backwards, matches)
+			notice = "Went round the end"
+			found, err = r.conversation.Seek(ctx, otherEnd, way == backward, matches)
 		}
 		if err != nil || found < 0 {
-			msg.notice = "No match"
-			return err
+			return readResult{notice: "No match"}, err
 		}
-		return r.readAround(msg, found, landing)
+		result, err := r.readAround(found, target)
+		result.notice = notice
+		return result, err
 	})
 }
 
-func (r *reader) nextPrompt(from sessions.Item, backwards bool) effect {
-	offset := from.End
-	if backwards {
-		offset = from.Offset
+// messageMatches looks in a message's text, in a tool call's arguments, and in an output that was saved to a file.
+func (r *reader) messageMatches(m sessions.Message, find finder) bool {
+	if m.Kind == sessions.Image {
+		return false
 	}
-	return r.load(func(ctx context.Context, msg *pageLoadedMsg) error {
-		found, err := r.Seek(ctx, offset, backwards, func(e sessions.Message) bool { return e.Kind == sessions.Prompt })
+	inArguments := false
+	if m.Kind == sessions.ToolCall {
+		m.Call.Input.Texts(func(_, value string) { inArguments = inArguments || find.matches(value) })
+	}
+	return inArguments || find.matches(r.conversation.Output(m))
+}
+
+// seekPrompt returns the command that goes to the nearest prompt from an offset.
+func (r *reader) seekPrompt(offset int64, way direction) tea.Cmd {
+	isPrompt := func(m sessions.Message) bool { return m.Kind == sessions.Prompt }
+	return r.load(func(ctx context.Context) (readResult, error) {
+		found, err := r.conversation.Seek(ctx, offset, way == backward, isPrompt)
 		if err != nil || found < 0 {
-			msg.notice = "No more prompts that way"
-			return err
+			return readResult{notice: "No more prompts that way"}, err
 		}
-		return r.readAround(msg, found, onItem)
+		return r.readAround(found, toItem)
 	})
 }

@@ -5,105 +5,141 @@ import (
 	"slices"
 
 	"ccs/internal/app"
-	"ccs/internal/render"
 	"ccs/sessions"
 )
 
 // The reader holds a window of a few pages, whatever the length of the file.
 const (
-	pageEntries   = 120
-	windowEntries = 6 * pageEntries
-	entryText     = 64 << 10
-	widestText    = 130
+	messagesPerPage   = 120
+	messagesPerWindow = 6 * messagesPerPage
+	// maxMessageText is how many bytes of each message are loaded.
+	maxMessageText = 64 << 10
+	maxTextWidth   = 130
 )
 
-// itemKey names an item by its line, and its place among that line's items.
+// itemKey identifies an item whichever pages are loaded.
 type itemKey struct {
+	// offset is that of the item's record in the file.
 	offset int64
-	nth    int
+	// nth tells apart the items of one record.
+	nth int
 }
 
-// spot is a line of an item. It outlasts paging, folding and resizing.
-type spot struct {
-	itemKey
+// textPosition is a line within an item. Unlike an index into the window's lines, it survives paging, folding and resizing.
+type textPosition struct {
+	item itemKey
 	line int
 }
 
-// window is the part of a conversation that is loaded, and its lines.
+// window is the part of a conversation that is loaded, and the lines that it is drawn as.
 type window struct {
-	entries        []sessions.Message
-	from, to, size int64
+	messages []sessions.Message
+	// from and to are the offsets in the file between which the messages lie.
+	from, to, fileSize int64
 
+	// layOut sets these four from the messages. keys has an element for each item.
 	items []sessions.Item
 	keys  []itemKey
-	// starts is each item's first line, with the count of lines at its end.
-	starts []int
-	lines  []string
+	lines []string
+	// firstLines holds the index of each item's first line, and then the number of lines.
+	firstLines []int
 
-	// toggled items are folded the other way from the rest.
-	toggled   map[itemKey]bool
+	// unfoldAll is the state of every item, except that those in toggled are the other way.
 	unfoldAll bool
-	drawn     map[drawing][]string
+	toggled   map[itemKey]bool
+	// lineCache saves drawing an item again. It must be cleared when the frame changes.
+	lineCache map[itemState][]string
 }
 
-// drawing is what an item's lines depend on, other than the frame.
-type drawing struct {
-	itemKey
+// itemState is all that an item's lines depend on, other than the frame.
+type itemState struct {
+	key                         itemKey
 	unfolded, answered, rewound bool
 }
 
-// add joins a page to the end that it touches, and drops the far end. Any other page replaces the window.
-func (w *window) add(page app.Page) {
-	switch w.size = page.Size; {
-	case page.From == w.to && len(w.entries) > 0:
-		w.entries, w.to = append(w.entries, page.Messages...), page.To
-		if extra := len(w.entries) - windowEntries; extra > 0 {
-			w.from = w.entries[extra].Offset
-			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Message) bool { return e.Offset < w.from })
+// addPage joins a page to the end of the window that it touches, and drops messages from the other end if there are too many.
+// A page that touches neither end replaces the window.
+func (w *window) addPage(page app.Page) {
+	w.fileSize = page.Size
+	switch {
+	case len(w.messages) > 0 && page.From == w.to:
+		w.messages = append(w.messages, page.Messages...)
+		w.to = page.To
+		if excess := len(w.messages) - messagesPerWindow; excess > 0 {
+			w.from = w.messages[excess].Offset
+			w.messages = slices.DeleteFunc(w.messages, func(m sessions.Message) bool { return m.Offset < w.from })
 		}
-	case page.To == w.from && len(w.entries) > 0:
-		w.entries, w.from = slices.Concat(page.Messages, w.entries), page.From
-		if keep := len(page.Messages) + windowEntries - pageEntries; len(w.entries) > keep {
-			w.to = w.entries[keep].End
-			w.entries = slices.DeleteFunc(w.entries, func(e sessions.Message) bool { return e.Offset >= w.to })
+	case len(w.messages) > 0 && page.To == w.from:
+		w.messages = slices.Concat(page.Messages, w.messages)
+		w.from = page.From
+		// A page that was read backwards can be longer than the others, and must not push out what is on the screen.
+		if limit := len(page.Messages) + messagesPerWindow - messagesPerPage; len(w.messages) > limit {
+			w.to = w.messages[limit].End
+			w.messages = slices.DeleteFunc(w.messages, func(m sessions.Message) bool { return m.Offset >= w.to })
 		}
 	default:
-		w.entries, w.from, w.to = page.Messages, page.From, page.To
+		w.messages = page.Messages
+		w.from, w.to = page.From, page.To
 	}
 }
 
-func (w *window) unfolded(key itemKey) bool { return w.unfoldAll != w.toggled[key] }
+func (w *window) isUnfolded(key itemKey) bool { return w.unfoldAll != w.toggled[key] }
 
-// lay draws the items that have not been drawn in this form yet.
-func (w *window) lay(dir string, f frame) {
-	f.width = min(f.width, widestText)
-	w.items, w.keys, w.starts, w.lines = sessions.Fold(w.entries), nil, nil, nil
-	drawn := make(map[drawing][]string, len(w.items))
+// toggle folds or unfolds the item at an index.
+func (w *window) toggle(index int) { w.toggled[w.keys[index]] = !w.toggled[w.keys[index]] }
+
+// unfold unfolds the item at an index, whatever its state was.
+func (w *window) unfold(index int) { w.toggled[w.keys[index]] = !w.unfoldAll }
+
+// toggleAll folds or unfolds every item.
+func (w *window) toggleAll() {
+	w.unfoldAll = !w.unfoldAll
+	clear(w.toggled)
+}
+
+// layOut groups the messages into items, and the items into lines. It draws only those that are not in the cache.
+func (w *window) layOut(dir string, f frame) {
+	f.width = min(f.width, maxTextWidth)
+	w.items = sessions.Fold(w.messages)
+	w.keys, w.firstLines, w.lines = nil, nil, nil
+	oldCache := w.lineCache
+	w.lineCache = make(map[itemState][]string, len(w.items))
+
 	for i, item := range w.items {
 		key := itemKey{offset: item.Offset}
 		if i > 0 && w.keys[i-1].offset == item.Offset {
 			key.nth = w.keys[i-1].nth + 1
 		}
-		if i > 0 && spaced(w.items[i-1].Message, item.Message) {
+		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound}
+		lines := oldCache[state]
+		if lines == nil {
+			lines = itemLines(item, state.unfolded, dir, f)
+		}
+		w.lineCache[state] = lines
+
+		if i > 0 && needsBlankLine(w.items[i-1].Message, item.Message) {
 			w.lines = append(w.lines, "")
 		}
-		form := drawing{key, w.unfolded(key), item.Answer != nil, item.Rewound}
-		if drawn[form] = w.drawn[form]; drawn[form] == nil {
-			drawn[form] = itemLines(item, form.unfolded, dir, f)
-		}
-		w.keys, w.starts, w.lines = append(w.keys, key), append(w.starts, len(w.lines)), append(w.lines, drawn[form]...)
+		w.keys = append(w.keys, key)
+		w.firstLines = append(w.firstLines, len(w.lines))
+		w.lines = append(w.lines, lines...)
 	}
-	w.starts, w.drawn = append(w.starts, len(w.lines)), drawn
+	w.firstLines = append(w.firstLines, len(w.lines))
 }
 
-// itemAt is the index of the item that a line belongs to. The window must have items.
-func (w *window) itemAt(line int) int {
-	i, _ := slices.BinarySearch(w.starts, line+1)
-	return max(min(i-1, len(w.items)-1), 0)
+// lineRange returns the first line of the item at an index, and the first line after it.
+func (w *window) lineRange(index int) (start, end int) {
+	return w.firstLines[index], w.firstLines[index+1]
 }
 
-// itemFor is the item that shows the file's line at offset, or else the next one.
-func (w *window) itemFor(offset int64) int {
+// itemAtLine returns the index of the item that a line belongs to.
+func (w *window) itemAtLine(line int) int {
+	next, _ := slices.BinarySearch(w.firstLines, line+1)
+	return max(min(next-1, len(w.items)-1), 0)
+}
+
+// itemAtOffset returns the index of the item that shows the file's record at offset, or else that of the next item.
+func (w *window) itemAtOffset(offset int64) int {
 	i := slices.IndexFunc(w.items, func(item sessions.Item) bool {
 		return item.Offset == offset || item.Answer != nil && item.Answer.Offset == offset
 	})
@@ -113,24 +149,23 @@ func (w *window) itemFor(offset int64) int {
 	return min(i, len(w.items)-1)
 }
 
-func (w *window) spotAt(line int) spot {
+func (w *window) positionOfLine(line int) textPosition {
 	if len(w.items) == 0 {
-		return spot{}
+		return textPosition{}
 	}
-	i := w.itemAt(line)
-	return spot{w.keys[i], line - w.starts[i]}
+	i := w.itemAtLine(line)
+	return textPosition{item: w.keys[i], line: line - w.firstLines[i]}
 }
 
-func (w *window) lineAt(s spot) int {
+// lineOfPosition is the reverse of positionOfLine. If the item has shrunk or gone, it returns the nearest line.
+func (w *window) lineOfPosition(position textPosition) int {
 	if len(w.items) == 0 {
 		return 0
 	}
-	i := slices.Index(w.keys, s.itemKey)
+	i := slices.Index(w.keys, position.item)
 	if i < 0 {
-		i = w.itemFor(s.offset)
+		i = w.itemAtOffset(position.item.offset)
 	}
-	return min(w.starts[i]+s.line, w.starts[i+1]-1)
+	start, end := w.lineRange(i)
+	return min(start+position.line, end-1)
 }
-
-// finder locates what is being looked for in a text.
-type finder func(text string) []render.Range

@@ -3,125 +3,140 @@ package tui
 import (
 	"context"
 	"fmt"
-	"strconv"
-
-	"charm.land/bubbles/v2/key"
 
 	"ccs/internal/app"
 	"ccs/internal/relink"
 	"ccs/internal/render"
 )
 
-// orphansHereMsg lists the missing directories that the current one looks like.
+// orphansHereMsg lists the projects whose directory is gone, and which the current directory looks like.
 type orphansHereMsg []*relink.Orphan
 
-func (b *browser) moveProject() effect {
+func (b *browser) askToMoveCurrentProject() effect {
 	project := b.projects.current()
 	if project == nil || project.Dir == "" {
 		return effect{notice: "Pick a project to move, or select sessions with space"}
 	}
-	return effect{open: b.projectPrompt(project.Dir)}
+	return effect{open: b.moveProjectPrompt(project.Dir)}
 }
 
-func (b *browser) projectPrompt(from string) *prompt {
-	p := b.directoryPrompt("Move the project "+render.Path(from), "move", from, func(ctx context.Context, to string, options app.ChangeOptions) (*app.Change, error) {
+func (b *browser) moveProjectPrompt(from string) *prompt {
+	move := func(ctx context.Context, to string, options app.ChangeOptions) (*app.Change, error) {
 		return b.app.MoveProjects(ctx, b.caller, []app.ProjectMove{{From: from, To: to}}, options)
-	})
+	}
+	p := b.directoryPrompt("Move the project "+render.Path(from), "move", from, move)
 	p.intro = "Its sessions, those of its subdirectories, its memory and its prompt history go to:"
-	p.submit = func(to string) effect { return b.relocate(app.ProjectMove{From: from, To: to}) }
+	// The function above serves only the dry run, since the real move has a question to ask first.
+	p.submit = func(to string) effect { return b.moveProject(app.ProjectMove{From: from, To: to}) }
 	return p
 }
 
-// relocate moves a project, after offering to copy its settings if it has any.
-func (e env) relocate(move app.ProjectMove) effect {
-	start := func(settings bool) func() effect {
-		return func() effect {
-			move.Settings = settings
-			return effect{task: changeTask("Moving", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
-				return e.app.MoveProjects(ctx, e.caller, []app.ProjectMove{move}, options)
-			})}
-		}
-	}
-	return later(func() effect {
+// moveProject moves a project. If the client has settings for it, it first offers to copy them.
+func (e env) moveProject(move app.ProjectMove) effect {
+	withSettings := move
+	withSettings.Settings = true
+	return inBackground(func() effect {
 		if !e.app.HasSettings(e.caller, move) {
-			return start(false)()
+			return e.startProjectMove(move)
 		}
-		return effect{open: &menu{name: "Copy the project's settings?", text: "Claude Code keeps trust, allowed tools and MCP servers for each directory.", choices: []choice{
-			{bind("n", ""), "Move without them", start(false)},
-			{bind("y", ""), "Move, and copy them", start(true)},
-		}}}
+		return effect{open: &menu{
+			heading: "Copy the project's settings?",
+			intro:   "Claude Code keeps trust, allowed tools and MCP servers for each directory.",
+			choices: []choice{
+				{key: bind("n", ""), label: "Move without them", do: func() effect { return e.startProjectMove(move) }},
+				{key: bind("y", ""), label: "Move, and copy them", do: func() effect { return e.startProjectMove(withSettings) }},
+			},
+		}}
 	})
 }
 
-// relink looks for the current project if it is missing, and otherwise for all that are.
-func (b *browser) relink() effect {
-	only := ""
+func (e env) startProjectMove(move app.ProjectMove) effect {
+	return runChange("Moving", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+		return e.app.MoveProjects(ctx, e.caller, []app.ProjectMove{move}, options)
+	})
+}
+
+// findMissingDirectories looks for the current project's directory if that is missing, and otherwise for all that are.
+func (b *browser) findMissingDirectories() effect {
+	onlyDir := ""
 	if project := b.projects.current(); project != nil && !project.Exists {
-		only = project.Dir
+		onlyDir = project.Dir
 	}
-	return effect{task: &task{"Looking for missing directories", func(ctx context.Context, _ app.ChangeOptions) effect {
-		orphans, err := b.app.Orphans(ctx, b.caller, only)
-		if err != nil || len(orphans) == 0 {
-			return effect{err: err, notice: "Every session's directory exists"}
+	return runTask("Looking for missing directories", func(ctx context.Context, _ app.ChangeOptions) effect {
+		orphans, err := b.app.Orphans(ctx, b.caller, onlyDir)
+		if err != nil {
+			return effect{err: err}
+		}
+		if len(orphans) == 0 {
+			return effect{notice: "Every session's directory exists"}
 		}
 		return effect{open: b.orphansMenu(orphans)}
-	}}}
+	})
 }
 
-func digit(i int) key.Binding {
-	if i >= 9 {
-		return key.Binding{}
-	}
-	return bind(strconv.Itoa(i+1), "")
-}
-
+// orphansMenu asks which missing directory to relink. With only one, it goes straight to that one's candidates.
 func (b *browser) orphansMenu(orphans []*relink.Orphan) *menu {
+	const pathWidth = 32
 	if len(orphans) == 1 {
 		return b.candidatesMenu(orphans[0])
 	}
-	m := &menu{name: "Missing directories"}
-	for i, o := range orphans {
-		found := render.Count(len(o.Candidates), "candidate")
-		if best := o.Best(); best != nil {
+	m := &menu{heading: "Missing directories"}
+	for i, orphan := range orphans {
+		found := render.Count(len(orphan.Candidates), "candidate")
+		if best := orphan.Best(); best != nil {
 			found = render.Path(best.Dir)
-		} else if len(o.Candidates) == 0 {
+		} else if len(orphan.Candidates) == 0 {
 			found = "not found"
 		}
-		m.choices = append(m.choices, choice{digit(i), render.CutLeft(render.Path(o.Dir), 32) + " → " + render.CutLeft(found, 32), func() effect {
-			return effect{open: b.candidatesMenu(o)}
-		}})
+		m.choices = append(m.choices, choice{
+			key:   numberKey(i),
+			label: render.CutLeft(render.Path(orphan.Dir), pathWidth) + " → " + render.CutLeft(found, pathWidth),
+			do:    func() effect { return effect{open: b.candidatesMenu(orphan)} },
+		})
 	}
 	return m
 }
 
-// candidatesMenu puts a clear match first, so that enter takes it. Between equals, enter asks for the directory.
-func (b *browser) candidatesMenu(o *relink.Orphan) *menu {
-	m := &menu{name: "Where did it go?", text: fmt.Sprintf("%s no longer exists, and has %s.\n", render.Path(o.Dir), render.Count(len(o.Sessions), "session"))}
-	for i, c := range o.Candidates {
-		m.text += fmt.Sprintf("\n%d. %s %s.", i+1, render.Path(c.Dir), c.Evidence())
-		m.choices = append(m.choices, choice{digit(i), "Move to " + render.CutLeft(render.Path(c.Dir), 56), func() effect {
-			return b.relocate(app.ProjectMove{From: o.Dir, To: c.Dir})
-		}})
+// candidatesMenu asks where a missing directory went. The cursor starts on the best candidate if one clearly is the best,
+// and otherwise on the choice to type the directory.
+func (b *browser) candidatesMenu(orphan *relink.Orphan) *menu {
+	const pathWidth = 56
+	m := &menu{
+		heading: "Where did it go?",
+		intro:   fmt.Sprintf("%s no longer exists, and has %s.\n", render.Path(orphan.Dir), render.Count(len(orphan.Sessions), "session")),
 	}
-	if len(o.Candidates) == 0 {
-		m.text += "\nNo directory nearby has its files or branches."
+	for i, candidate := range orphan.Candidates {
+		m.intro += fmt.Sprintf("\n%d. %s %s.", i+1, render.Path(candidate.Dir), candidate.Evidence())
+		m.choices = append(m.choices, choice{
+			key:   numberKey(i),
+			label: "Move to " + render.CutLeft(render.Path(candidate.Dir), pathWidth),
+			do:    func() effect { return b.moveProject(app.ProjectMove{From: orphan.Dir, To: candidate.Dir}) },
+		})
 	}
-	m.choices = append(m.choices, choice{keys.move, "Type the directory…", func() effect { return effect{open: b.projectPrompt(o.Dir)} }})
-	if o.Best() == nil {
-		m.at = len(m.choices) - 1
+	if len(orphan.Candidates) == 0 {
+		m.intro += "\nNo directory nearby has its files or branches."
+	}
+	m.choices = append(m.choices, choice{
+		key:   keys.move,
+		label: "Type the directory…",
+		do:    func() effect { return effect{open: b.moveProjectPrompt(orphan.Dir)} },
+	})
+	if orphan.Best() == nil {
+		m.cursor.index = len(m.choices) - 1
 	}
 	return m
 }
 
-// offerRelink interrupts only where the folder has no sessions of its own, and nothing has been typed yet.
+// offerRelink says that the current directory seems to be a renamed project. It interrupts with a dialog only if the directory
+// has no sessions of its own, and no key has been pressed yet.
 func (b *browser) offerRelink(orphans orphansHereMsg) effect {
 	if len(orphans) == 0 {
 		return effect{}
 	}
-	if _, hasSessions := b.projects.names[b.data.here]; hasSessions || b.busy {
+	if _, hasSessions := b.projects.names[b.data.currentDir]; hasSessions || b.keyPressed {
 		return effect{notice: "L relinks · This folder looks like " + render.Path(orphans[0].Dir) + ", which is gone"}
 	}
 	m := b.orphansMenu(orphans)
-	m.name = "Was this folder renamed?"
+	m.heading = "Was this folder renamed?"
 	return effect{open: m}
 }

@@ -12,30 +12,40 @@ import (
 	"ccs/internal/wording"
 )
 
+// statsPeriods are the periods that tab goes through.
 var statsPeriods = []struct {
 	name string
+	// days is 0 for no limit.
 	days int
-}{{"all time", 0}, {"last 30 days", 30}, {"last 7 days", 7}}
+}{
+	{name: "all time"},
+	{name: "last 30 days", days: 30},
+	{name: "last 7 days", days: 7},
+}
 
-// statsScreen shows the figures of a project, or of all.
+// statsScreen shows the statistics of one project, or of all.
 type statsScreen struct {
 	env
+	// project is nil for all.
 	project *catalog.Project
-	period  int
-	stats   *stats.Report
-	scroller
+	// period is an index into statsPeriods.
+	period int
+	// report is nil until the first one has been loaded.
+	report   *stats.Report
+	scroller scroller
 }
 
 type statsLoadedMsg struct {
 	period int
-	stats  stats.Report
+	report stats.Report
 }
 
 func (s *statsScreen) hints() []key.Binding {
-	return []key.Binding{bind("↑↓", "scroll"), as(keys.complete, "period"), as(keys.back, "back")}
+	return []key.Binding{bind("↑↓", "scroll"), withHelp(keys.complete, "period"), withHelp(keys.back, "back")}
 }
 
-func (s *statsScreen) load() effect {
+// load returns the command that computes the report for the current period.
+func (s *statsScreen) load() tea.Cmd {
 	var filter catalog.Filter
 	period := s.period
 	if days := statsPeriods[period].days; days > 0 {
@@ -44,39 +54,43 @@ func (s *statsScreen) load() effect {
 	if s.project != nil {
 		filter.Project = s.project.Dir
 	}
-	return effect{cmd: func() tea.Msg {
-		stats, err := s.app.Stats(s.ctx, filter)
+	return func() tea.Msg {
+		report, err := s.app.Stats(s.ctx, filter)
 		if err != nil {
 			return effect{err: err}
 		}
-		return statsLoadedMsg{period, stats}
-	}}
+		return statsLoadedMsg{period: period, report: report}
+	}
 }
 
 func (s *statsScreen) update(msg tea.Msg, f frame) effect {
 	switch msg := msg.(type) {
 	case openedMsg:
-		return s.load()
+		return effect{cmd: s.load()}
 	case statsLoadedMsg:
 		if msg.period == s.period {
-			s.stats = &msg.stats
-			s.write(f)
+			s.report = &msg.report
+			s.layOut(f)
 		}
 	case resizedMsg:
-		s.write(f)
+		s.layOut(f)
 	}
-	if s.follow(msg, f.height-2); pressed(msg, keys.complete) {
+	s.scroller.handleMovement(msg, f.insideBorder().height)
+	if pressed(msg, keys.complete) {
 		s.period = (s.period + 1) % len(statsPeriods)
-		return s.load()
+		return effect{cmd: s.load()}
 	}
 	return effect{close: pressed(msg, keys.back, keys.quit, keys.stats)}
 }
 
-func (s *statsScreen) write(f frame) {
-	const rows = 14
-	if s.stats != nil {
-		s.lines = render.Indent(wording.StatsReport(*s.stats, f.Theme, f.width-4, rows, f.now), " ", " ")
+// layOut turns the report into lines for the frame's width.
+func (s *statsScreen) layOut(f frame) {
+	const rowsPerTable = 14
+	if s.report == nil {
+		return
 	}
+	width := f.width - 2*borderWidth - 2 // This leaves a margin on each side.
+	s.scroller.lines = render.Indent(wording.StatsReport(*s.report, f.Theme, width, rowsPerTable, f.now), " ", " ")
 }
 
 func (s *statsScreen) view(f frame) []string {
@@ -84,5 +98,6 @@ func (s *statsScreen) view(f frame) []string {
 	if s.project != nil {
 		title += ", of " + render.Path(s.project.Dir)
 	}
-	return box{title, s.position(f.height - 2), true}.draw(s.scroller.view(f.height-2), f.width, f.height, f)
+	height := f.insideBorder().height
+	return box{title: title, footer: s.scroller.percentage(height), focused: true}.draw(s.scroller.visibleLines(height), f)
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -16,96 +17,132 @@ import (
 
 // task is slow work that changes something. One runs at a time, and ctrl+c cancels it.
 type task struct {
+	// label says what the task is doing, such as "Moving".
 	label string
 	run   func(ctx context.Context, options app.ChangeOptions) effect
 }
 
-// changeTask makes an undoable change, and says how it went.
-func changeTask(label string, do func(context.Context, app.ChangeOptions) (*app.Change, error)) *task {
-	return &task{label, func(ctx context.Context, options app.ChangeOptions) effect {
-		change, err := do(ctx, options)
-		if running := (*mover.RunningError)(nil); errors.As(err, &running) && running.Others > 0 {
-			return confirm("Some sessions are running", err.Error(), "Leave them out, and go on with the "+render.Count(running.Others, "other"), func() effect {
-				return effect{task: changeTask(label, func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
-					options.SkipRunning = true
-					return do(ctx, options)
-				})}
+// runTask returns the effect that starts a task.
+func runTask(label string, run func(context.Context, app.ChangeOptions) effect) effect {
+	return effect{task: &task{label: label, run: run}}
+}
+
+// changeFunc makes a change that can be undone.
+type changeFunc func(context.Context, app.ChangeOptions) (*app.Change, error)
+
+// runChange returns the effect that makes a change as a task, and then reports how it went.
+func runChange(label string, makeChange changeFunc) effect {
+	return runTask(label, func(ctx context.Context, options app.ChangeOptions) effect {
+		change, err := makeChange(ctx, options)
+		var running *mover.RunningError
+		if errors.As(err, &running) && running.Others > 0 {
+			verb := "Leave them out, and go on with the " + render.Count(running.Others, "other")
+			return confirm("Some sessions are running", err.Error(), verb, func() effect {
+				return runChange(label, skippingRunning(makeChange))
 			})
 		}
 		if err != nil {
 			return effect{err: err}
 		}
-		e := effect{notice: wording.Headline(change), cmd: func() tea.Msg { return changedMsg{change} }}
+		notice := wording.Headline(change)
 		if change.Undoes == "" {
-			e.notice = "u undoes · " + e.notice
+			notice = "u undoes · " + notice
 		}
-		return e
-	}}
+		return effect{notice: notice, cmd: func() tea.Msg { return changedMsg{change: change} }}
+	})
+}
+
+// skippingRunning returns the same change, made to leave out the sessions that are running.
+func skippingRunning(makeChange changeFunc) changeFunc {
+	return func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
+		options.SkipRunning = true
+		return makeChange(ctx, options)
+	}
 }
 
 type (
+	// taskTickMsg has the status line redrawn.
 	taskTickMsg     struct{}
 	taskFinishedMsg struct{ result effect }
-	// changedMsg says that a change was made.
-	changedMsg struct{ *app.Change }
+	// changedMsg tells every layer that a change was made.
+	changedMsg struct{ change *app.Change }
 )
 
+// progress is how far some background work has got. The work sets it while the view reads it.
+type progress struct{ done, total atomic.Int64 }
+
+func (p *progress) set(done, total int64) {
+	p.done.Store(done)
+	p.total.Store(total)
+}
+
+func (p *progress) isKnown() bool { return p.total.Load() > 0 }
+
+func (p *progress) bar(width int) string {
+	return render.Progress(p.done.Load(), p.total.Load(), width)
+}
+
 type runningTask struct {
-	*task
-	ctx         context.Context
-	cancel      context.CancelFunc
-	started     time.Time
-	done, total atomic.Int64
-	// waiting was asked for while the task ran.
-	waiting []effect
+	label    string
+	ctx      context.Context
+	cancel   context.CancelFunc
+	started  time.Time
+	progress progress
+	// queued holds what was asked for while the task ran. It is dropped if the task fails.
+	queued []effect
 }
 
 func (m *model) startTask(t *task) tea.Cmd {
-	running := &runningTask{task: t, started: time.Now()}
-	running.ctx, running.cancel = context.WithCancel(m.ctx)
+	ctx, cancel := context.WithCancel(m.ctx)
+	running := &runningTask{label: t.label, ctx: ctx, cancel: cancel, started: time.Now()}
 	m.task = running
 	result := make(chan effect, 1)
-	m.tasks.Go(func() {
-		result <- t.run(running.ctx, app.ChangeOptions{Progress: func(done, total int64) {
-			running.done.Store(done)
-			running.total.Store(total)
-		}})
+	m.taskGoroutine.Go(func() {
+		result <- t.run(ctx, app.ChangeOptions{Progress: running.progress.set})
 	})
-	return tea.Batch(running.tick(), func() tea.Msg { return taskFinishedMsg{<-result} })
+	awaitResult := func() tea.Msg { return taskFinishedMsg{result: <-result} }
+	return tea.Batch(m.nextTaskTick(), awaitResult)
 }
 
-func (m *model) finishTask(msg taskFinishedMsg) tea.Cmd {
-	finished, result := m.task, msg.result
+// finishTask applies the result of the running task, and then what was queued behind it.
+func (m *model) finishTask(result effect) tea.Cmd {
+	finished := m.task
+	m.task = nil
 	finished.cancel()
-	m.task, result.rescan = nil, true
+	// The error's text can name a session by its title, so it stays out of the log.
+	slog.Debug("tui task ended", "task", finished.label, "took", time.Since(finished.started), "failed", result.err != nil)
+
+	result.rescan = true
 	if result.err != nil {
-		finished.waiting = nil
+		finished.queued = nil
 	}
 	if errors.Is(result.err, context.Canceled) {
-		result.notice, result.err = "Cancelled", nil
+		result.notice = "Cancelled"
+		result.err = nil
 	}
 	cmds := []tea.Cmd{m.apply(nil, result)}
-	for _, e := range finished.waiting {
+	for _, e := range finished.queued {
 		cmds = append(cmds, m.apply(nil, e))
 	}
 	return tea.Batch(cmds...)
 }
 
-// tick redraws the status line while the task runs.
-func (r *runningTask) tick() tea.Cmd {
-	if r == nil {
+// nextTaskTick schedules a redraw of the status line, for as long as a task runs.
+func (m *model) nextTaskTick() tea.Cmd {
+	if m.task == nil {
 		return nil
 	}
-	return tea.Tick(progressEvery, func(time.Time) tea.Msg { return taskTickMsg{} })
+	return tea.Tick(progressInterval, func(time.Time) tea.Msg { return taskTickMsg{} })
 }
 
+// status is the task's text for the status line.
 func (r *runningTask) status(f frame) string {
 	if r.ctx.Err() != nil {
 		return f.Warning.Render("Cancelling…")
 	}
 	status := f.Accent.Render(r.label + "…")
-	if total := r.total.Load(); total > 0 {
-		status += " " + f.Accent.Render(render.Progress(r.done.Load(), total, min(24, f.width/4)))
+	if r.progress.isKnown() {
+		status += " " + f.Accent.Render(r.progress.bar(min(24, f.width/4)))
 	}
 	return status + f.Muted.Render("  ctrl+c cancels")
 }

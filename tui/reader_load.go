@@ -1,0 +1,162 @@
+package tui
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ccs/internal/app"
+	"ccs/sessions"
+)
+
+// direction is a way through a conversation.
+type direction int
+
+const (
+	forward direction = iota
+	backward
+)
+
+// cursorTarget says where the cursor goes when pages arrive.
+type cursorTarget int
+
+const (
+	// stayPut adds the pages to the window. With every other target, they replace it.
+	stayPut cursorTarget = iota
+	toStart
+	toEnd
+	// The last three refer to the item at readResult.offset.
+	toItem
+	toFirstMatch
+	toLastMatch
+)
+
+// readResult is what a read in the background found.
+type readResult struct {
+	pages  []app.Page
+	target cursorTarget
+	offset int64
+	// notice goes to the status line, also when there are no pages.
+	notice string
+}
+
+type pagesLoadedMsg struct {
+	reader  *reader
+	request int
+	result  readResult
+	err     error
+}
+
+// outputLocatedMsg says which message refers to the saved output that a reader is to open at.
+type outputLocatedMsg struct {
+	reader       *reader
+	conversation app.Conversation
+	offset       int64
+}
+
+// open starts the first read: at a search's match if the reader was opened on one, and otherwise at the start.
+func (r *reader) open() effect {
+	switch {
+	case r.startOutput != "":
+		conversation, output := r.conversation, r.startOutput
+		return effect{cmd: func() tea.Msg {
+			citing, offset := conversation.Citing(r.ctx, output)
+			return outputLocatedMsg{reader: r, conversation: citing, offset: offset}
+		}}
+	case r.find != nil:
+		return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAround(r.startOffset, toFirstMatch) })}
+	default:
+		return effect{cmd: r.loadPage(0, forward, toStart)}
+	}
+}
+
+// load returns the command that runs read, and cancels the read before it.
+func (r *reader) load(read func(context.Context) (readResult, error)) tea.Cmd {
+	ctx, request := r.request.start(r.ctx)
+	r.loading = true
+	return func() tea.Msg {
+		result, err := read(ctx)
+		return pagesLoadedMsg{reader: r, request: request, result: result, err: err}
+	}
+}
+
+// loadPage returns the command that reads one page, from an offset in either direction.
+func (r *reader) loadPage(offset int64, way direction, target cursorTarget) tea.Cmd {
+	return r.load(func(context.Context) (readResult, error) {
+		page, err := r.readPage(offset, way)
+		return readResult{pages: []app.Page{page}, target: target}, err
+	})
+}
+
+// readPage reads one page, and fills in the tool outputs that the client saved to files of their own.
+func (r *reader) readPage(offset int64, way direction) (app.Page, error) {
+	page, err := r.conversation.Page(offset, way == backward, sessions.PageSize{Messages: messagesPerPage, Text: maxMessageText})
+	for i, m := range page.Messages {
+		if m.Result.SavedFile != "" {
+			m.Text = r.conversation.Output(m)
+			page.Messages[i] = m.Keep(maxMessageText)
+		}
+	}
+	return page, err
+}
+
+// readAround reads the pages on both sides of an offset. The one before is needed because a tool's result is shown with its call.
+func (r *reader) readAround(offset int64, target cursorTarget) (readResult, error) {
+	after, err := r.readPage(offset, forward)
+	if err != nil {
+		return readResult{}, err
+	}
+	before, err := r.readPage(offset, backward)
+	if err != nil {
+		return readResult{}, err
+	}
+	return readResult{pages: []app.Page{after, before}, target: target, offset: offset}, nil
+}
+
+// readAhead extends the window before the cursor reaches its edge.
+func (r *reader) readAhead(f frame) tea.Cmd {
+	if r.loading {
+		return nil
+	}
+	w := &r.window
+	margin := min(2*f.height, messagesPerPage)
+	switch {
+	case w.to < w.fileSize && len(w.lines)-r.cursor.index < margin:
+		return r.loadPage(w.to, forward, stayPut)
+	case w.from > 0 && r.cursor.index < margin:
+		return r.loadPage(w.from, backward, stayPut)
+	}
+	return nil
+}
+
+// showPages puts the pages of a read in the window, and moves the cursor to the read's target.
+func (r *reader) showPages(result readResult, f frame) {
+	if len(result.pages) == 0 {
+		return
+	}
+	w := &r.window
+	r.changeWindow(f, func() {
+		if result.target != stayPut {
+			w.messages = nil
+		}
+		for _, page := range result.pages {
+			w.addPage(page)
+		}
+	})
+	if r.isEmpty() {
+		return
+	}
+	switch result.target {
+	case toStart:
+		r.cursor = cursor{}
+	case toEnd:
+		r.cursor.index = len(w.lines)
+	case toItem:
+		line := w.firstLines[w.itemAtOffset(result.offset)]
+		r.cursor = cursor{index: line, top: line}
+	case toFirstMatch:
+		r.showMatchInItem(w.itemAtOffset(result.offset), forward, f)
+	case toLastMatch:
+		r.showMatchInItem(w.itemAtOffset(result.offset), backward, f)
+	}
+}

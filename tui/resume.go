@@ -1,0 +1,79 @@
+package tui
+
+import (
+	"context"
+	"errors"
+
+	"ccs/internal/app"
+	"ccs/internal/launch"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// resume leaves the app for the client. It asks first if the session is already open, or if its directory is gone.
+func (b *browser) resume(s *sessions.Session, clientArgs ...string) effect {
+	// The prompt reads the browser's state, so it cannot be made in the background.
+	whereIsItNow := b.moveAndResumePrompt(s, clientArgs)
+	resumeAgain := func() effect {
+		return b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs, Twice: true})
+	}
+	return inBackground(func() effect {
+		e := b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs})
+		switch {
+		case errors.Is(e.err, app.ErrAlreadyOpen):
+			question := e.err.Error() + ". A fork would be safer."
+			return confirm("Open it twice?", question, "Open it a second time", func() effect { return inBackground(resumeAgain) })
+		case errors.Is(e.err, launch.ErrDirGone):
+			return effect{open: whereIsItNow}
+		}
+		return e
+	})
+}
+
+// moveAndResumePrompt asks where a session's directory has gone, moves the session there, and resumes it.
+func (b *browser) moveAndResumePrompt(s *sessions.Session, clientArgs []string) *prompt {
+	p := b.movePrompt([]*sessions.Session{s})
+	p.intro = render.Path(s.Dir) + " no longer exists. Where is it now?"
+	p.verb = "move and resume"
+	p.submit = func(to string) effect {
+		return runTask("Moving", func(ctx context.Context, options app.ChangeOptions) effect {
+			if _, err := b.app.Rehome(ctx, b.caller, s, to, options); err != nil {
+				return effect{err: err}
+			}
+			return b.launchSession(ctx, s.ID, app.ResumeOptions{Extra: clientArgs, Twice: true})
+		})
+	}
+	return p
+}
+
+// launchSession returns the effect that quits and resumes a session. It reads the disk, so it must run in the background.
+func (e env) launchSession(ctx context.Context, ref string, options app.ResumeOptions) effect {
+	s, err := e.app.Find(ctx, e.caller, ref)
+	if err != nil {
+		return effect{err: err}
+	}
+	command, err := e.app.Resume(ctx, s, options)
+	if err != nil {
+		return effect{err: err}
+	}
+	return effect{launch: &command}
+}
+
+// resumeAfresh leaves the app for a new session that starts from a recap of s.
+func (e env) resumeAfresh(s *sessions.Session) effect {
+	return inBackground(func() effect {
+		recap, err := e.app.Recap(s)
+		if err != nil {
+			return effect{err: err}
+		}
+		command, err := e.app.FreshCommand(e.caller, s, recap, nil)
+		if err != nil {
+			return effect{err: err}
+		}
+		// A missing client is better reported now than after the app has closed.
+		if _, err := command.Program(); err != nil {
+			return effect{err: err}
+		}
+		return effect{launch: &command}
+	})
+}
