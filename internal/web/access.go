@@ -1,17 +1,19 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
+	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"ccs/internal/disk"
@@ -19,13 +21,14 @@ import (
 )
 
 const (
-	// accessFile lets another ccs of the same user find this run.
-	accessFile    = claude.OwnDir + "/ui.json"
-	accessVersion = 1
-	ticketLife    = time.Minute
+	// accessFile lets another ccs of the same user find this server.
+	accessFile        = claude.OwnDir + "/ui.json"
+	accessFileVersion = 1
+	maxAccessFileSize = 4096
+	ticketLifetime    = time.Minute
 )
 
-// Access is what it takes to reach a run.
+// Access is what it takes to reach a running server.
 type Access struct {
 	Version int    `json:"version"`
 	Port    int    `json:"port"`
@@ -33,104 +36,102 @@ type Access struct {
 	PID     int    `json:"pid"`
 }
 
-func newAccess(port int) Access { return Access{accessVersion, port, rand.Text(), os.Getpid()} }
+func newAccess(port int) Access {
+	return Access{Version: accessFileVersion, Port: port, Token: rand.Text(), PID: os.Getpid()}
+}
 
 func (a Access) host() string { return "127.0.0.1:" + strconv.Itoa(a.Port) }
 
-// URL opens the pages for as long as the run lasts.
+// URL opens the pages for as long as the server runs.
 func (a Access) URL() string { return "http://" + a.host() + "/?token=" + a.Token }
 
-// OneTimeURL is for a browser's command line, which other users can read.
+// OneTimeURL opens the pages once, within a minute. It is for a browser's command line, which other users can read.
+// In place of the token it holds a ticket: the time of issue, and a signature of that time.
 func (a Access) OneTimeURL() string {
 	issued := strconv.FormatInt(time.Now().UnixNano(), 10)
-	return "http://" + a.host() + "/?token=" + issued + "." + a.sign("ticket "+issued)
+	return "http://" + a.host() + "/?token=" + issued + "." + a.ticketSignature(issued)
 }
 
-func (a Access) sign(text string) string {
+func (a Access) ticketSignature(issued string) string { return a.sign("ticket " + issued) }
+
+// proof answers a challenge in a way that only this server, on this data dir, can. It does not reveal the token.
+func (a Access) proof(challenge, dataDir string) string {
+	return a.sign("proof " + challenge + dataDir)
+}
+
+func (a Access) sign(message string) string {
 	mac := hmac.New(sha256.New, []byte(a.Token))
-	mac.Write([]byte(text))
-	return fmt.Sprintf("%x", mac.Sum(nil))
+	mac.Write([]byte(message))
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func same(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
+// equalSecrets compares in constant time.
+func equalSecrets(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
 
-// tickets is the one-time tokens that were used.
-type tickets struct{ used sync.Map }
-
-func (t *tickets) redeem(a Access, ticket string) bool {
-	issued, signature, _ := strings.Cut(ticket, ".")
-	at, _ := strconv.ParseInt(issued, 10, 64)
-	if !same(signature, a.sign("ticket "+issued)) || time.Since(time.Unix(0, at)) > ticketLife {
-		return false
-	}
-	_, again := t.used.LoadOrStore(issued, true)
-	return !again
-}
-
-// announce does nothing in a data dir that cannot be written.
-func (a Access) announce(home claude.Home) (withdraw func()) {
-	data, _ := disk.EncodeJSON(a)
-	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) || disk.MkdirIgnored(disk.OS{}, home.Path(claude.OwnDir)) != nil ||
-		disk.WriteFile(disk.OS{}, home.Path(accessFile), data) != nil {
+// writeAccessFile tells other runs of ccs where this server is. The returned function removes the file again.
+// The server works without the file, so a data dir that cannot be written is no error.
+func (a Access) writeAccessFile(home claude.Home) (remove func()) {
+	path := home.Path(accessFile)
+	content, err := a.save(home)
+	if err != nil {
+		slog.Debug("web server is not announced in the data dir", "error", err)
 		return func() {}
 	}
 	return func() {
-		if now, _ := disk.ReadSmall(home.Path(accessFile), 4096); string(now) == string(data) {
-			_ = os.Remove(home.Path(accessFile))
+		// A later server may have replaced the file with its own.
+		if current, _ := disk.ReadSmall(path, maxAccessFileSize); bytes.Equal(current, content) {
+			_ = os.Remove(path)
 		}
 	}
 }
 
-// Running finds a run on this data dir. It has that prove itself, since the port may now be another program's.
-func Running(ctx context.Context, home claude.Home) (a Access, ok bool) {
-	if disk.ReadJSON(home.Path(accessFile), accessVersion, &a) != nil {
-		return a, false
+// save writes the access file, and returns what it wrote.
+func (a Access) save(home claude.Home) ([]byte, error) {
+	if !disk.IsDir(home.Dir) || disk.OwnedByOther(home.Dir) {
+		return nil, errors.New("the data dir is missing, or is another user's")
+	}
+	content, err := disk.EncodeJSON(a)
+	if err != nil {
+		return nil, err
+	}
+	path := home.Path(accessFile)
+	if err := disk.MkdirIgnored(disk.OS{}, filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return content, disk.WriteFile(disk.OS{}, path, content)
+}
+
+// Running finds a server on this data dir. The server has to prove itself, since its port may be another program's by now.
+func Running(ctx context.Context, home claude.Home) (access Access, ok bool) {
+	if err := disk.ReadJSON(home.Path(accessFile), accessFileVersion, &access); err != nil {
+		return access, false
 	}
 	challenge := rand.Text()
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+a.host()+"/proof?of="+challenge, nil)
-	client := http.Client{Timeout: time.Second, Transport: &http.Transport{DisableKeepAlives: true}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
+	answer, err := access.askForProof(ctx, challenge)
 	if err != nil {
-		return a, false
+		slog.Debug("the announced web server does not answer", "port", access.Port, "pid", access.PID)
+		return access, false
 	}
-	defer response.Body.Close()
-	proof, _ := io.ReadAll(io.LimitReader(response.Body, 256))
-	return a, same(string(proof), a.sign("proof "+challenge+home.Dir))
+	return access, equalSecrets(answer, access.proof(challenge, home.Dir))
 }
 
-// guard lets through only this user's browser, on a page that it reached by this machine's own name.
-func (s *Server) guard(next http.Handler) http.Handler {
-	cookieName := "ccs-" + strconv.Itoa(s.Port)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{
-			"Content-Security-Policy": contentPolicy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
-			"Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin", "Cache-Control": "no-store",
-		} {
-			w.Header().Set(name, value)
-		}
-		query := r.URL.Query()
-		cookie, err := r.Cookie(cookieName)
-		admitted := err == nil && same(cookie.Value, s.Token)
-		switch token := query.Get("token"); {
-		case r.Host != s.host() && r.Host != "localhost:"+strconv.Itoa(s.Port):
-			http.Error(w, "ccs only answers as "+s.host(), http.StatusForbidden)
-		case r.Method != http.MethodGet && r.Method != http.MethodHead:
-			http.Error(w, "ccs ui only reads.", http.StatusMethodNotAllowed)
-		case r.URL.Path == "/proof":
-			fmt.Fprint(w, s.sign("proof "+query.Get("of")+s.app.Home.Dir))
-		case token != "" && (admitted || same(token, s.Token) || s.tickets.redeem(s.Access, token)):
-			http.SetCookie(w, &http.Cookie{Name: cookieName, Value: s.Token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-			// The token leaves the address bar, and so the bookmarks.
-			query.Del("token")
-			http.Redirect(w, r, strings.TrimSuffix("http://"+r.Host+r.URL.EscapedPath()+"?"+query.Encode(), "?"), http.StatusSeeOther)
-		case !admitted:
-			http.Error(w, "Open the address that `ccs ui` printed. Each run has its own.", http.StatusUnauthorized)
-		default:
-			select {
-			case s.used <- struct{}{}:
-			default:
-			}
-			next.ServeHTTP(w, r)
-		}
-	})
+// askForProof sends a challenge to whatever listens on the port, and returns the start of its answer.
+func (a Access) askForProof(ctx context.Context, challenge string) (string, error) {
+	const maxAnswerSize = 256
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+a.host()+"/proof?of="+challenge, nil)
+	if err != nil {
+		return "", err
+	}
+	client := http.Client{
+		Timeout:       time.Second,
+		Transport:     &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerSize))
+	return string(answer), err
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -10,101 +9,152 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/text"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
-// A page waits this long for summaries. Its script fetches the rest.
-const briefPatience = 12 * time.Millisecond
+const (
+	// briefWait is how long a list waits for its summaries. The page's script fetches those that come later.
+	briefWait         = 12 * time.Millisecond
+	briefPollInterval = 500 * time.Microsecond
+	maxBriefLength    = 240
+	// There are two workers so that one huge transcript does not hold up the others.
+	briefWorkers = 2
+)
 
-// brief is what lists keep of a summary.
+// brief is the little that a list shows of a session's summary.
 type brief struct {
-	revision uint64
-	text     string
-	done     int
+	// ready is false in the zero value, which stands for a brief that has not been made yet.
+	ready     bool
+	version   summaryVersion
+	text      string
+	tasksDone int
 }
 
-// briefs summarises sessions in the background, since a first summary reads a whole transcript.
-type briefs struct {
-	mu      sync.Mutex
-	known   map[claude.Place]brief
-	wanted  []*sessions.Session
-	wake    chan struct{}
-	working map[claude.Place]bool
-	stopped sync.WaitGroup
+// summaryVersion changes whenever a session's summary may have changed.
+type summaryVersion struct{ revision, summaryKey uint64 }
+
+func versionOf(s *sessions.Session) summaryVersion {
+	return summaryVersion{revision: s.Revision, summaryKey: s.SummaryKey}
 }
 
-func revisionOf(s *sessions.Session) uint64 { return s.Revision + s.SummaryKey + 1 }
-
-func startBriefs(ctx context.Context, a *app.App) *briefs {
-	const workers = 2 // So that one huge transcript does not hold up the others.
-	b := &briefs{known: map[claude.Place]brief{}, working: map[claude.Place]bool{}, wake: make(chan struct{}, workers)}
-	for range workers {
-		b.stopped.Go(func() {
-			for ctx.Err() == nil {
-				if s := b.next(); s != nil {
-					summary, _ := a.Summary(s) // Its text says that it cannot be read.
-					b.store(s, summary)
-					continue
-				}
-				select {
-				case <-b.wake:
-				case <-ctx.Done():
-				}
-			}
-		})
+func newBrief(s *sessions.Session, summary sessions.Summary) brief {
+	// The title already says what the session is about, so its last reply adds most.
+	content := summary.Text
+	if outline := summary.Outline; outline.LastReply != "" {
+		content = outline.LastReply + "\n" + outline.Ending
 	}
-	return b
+	content = text.OneLine(strings.ReplaceAll(content, "`", ""), maxBriefLength)
+	// The clone keeps the cache from holding on to the whole summary.
+	return brief{ready: true, version: versionOf(s), text: strings.Clone(content), tasksDone: len(summary.Completed)}
 }
 
-func (b *briefs) next() *sessions.Session {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for len(b.wanted) > 0 {
-		s := b.wanted[0]
-		if b.wanted = b.wanted[1:]; !b.working[claude.PlaceOf(s)] && b.known[claude.PlaceOf(s)].revision != revisionOf(s) {
-			b.working[claude.PlaceOf(s)] = true
+// briefCache makes briefs in the background, since a session's first summary means reading its whole transcript.
+type briefCache struct {
+	app     *app.App
+	wake    chan struct{}
+	workers sync.WaitGroup
+
+	mu         sync.Mutex
+	briefs     map[sessions.Key]brief
+	queue      []*sessions.Session
+	inProgress map[sessions.Key]bool
+}
+
+// startBriefCache starts the workers, which run until ctx ends.
+func startBriefCache(ctx context.Context, a *app.App) *briefCache {
+	c := &briefCache{
+		app:        a,
+		wake:       make(chan struct{}, briefWorkers),
+		briefs:     map[sessions.Key]brief{},
+		inProgress: map[sessions.Key]bool{},
+	}
+	for range briefWorkers {
+		c.workers.Go(func() { c.work(ctx) })
+	}
+	return c
+}
+
+// work makes briefs for the queued sessions, and sleeps while there are none.
+func (c *briefCache) work(ctx context.Context) {
+	for ctx.Err() == nil {
+		s := c.takeFromQueue()
+		if s == nil {
+			select {
+			case <-c.wake:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		summary, _ := c.app.Summary(s) // After an error, the summary's text says that the session cannot be read.
+		c.store(s, newBrief(s, summary))
+	}
+}
+
+// takeFromQueue returns the next session that still needs a brief and that no worker has, or nil.
+func (c *briefCache) takeFromQueue() *sessions.Session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.queue) > 0 {
+		s := c.queue[0]
+		c.queue = c.queue[1:]
+		if !c.inProgress[s.Key()] && !c.current(s).ready {
+			c.inProgress[s.Key()] = true
 			return s
 		}
 	}
 	return nil
 }
 
-func (b *briefs) store(s *sessions.Session, summary sessions.Summary) {
-	// The title says what it is about, so the rules' last reply says most.
-	content := summary.Text
-	if outline := summary.Outline; outline.LastReply != "" {
-		content = outline.LastReply + "\n" + outline.Ending
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.known[claude.PlaceOf(s)] = brief{revisionOf(s), strings.Clone(text.OneLine(strings.ReplaceAll(content, "`", ""), 240)), len(summary.Completed)}
-	delete(b.working, claude.PlaceOf(s))
+func (c *briefCache) store(s *sessions.Session, b brief) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.briefs[s.Key()] = b
+	delete(c.inProgress, s.Key())
 }
 
-// get returns the briefs that are ready in time, in step with the list. The others are zero. The latest page's come first.
-func (b *briefs) get(list []*sessions.Session, patience time.Duration) []brief {
-	found := make([]brief, len(list))
-	for deadline, first := time.Now().Add(patience), true; ; first = false {
-		var missing []*sessions.Session
-		b.mu.Lock()
-		for i, s := range list {
-			if known := b.known[claude.PlaceOf(s)]; known.revision == revisionOf(s) {
-				found[i] = known
-			} else {
-				missing = append(missing, s)
-			}
-		}
-		if first && missing != nil {
-			b.wanted = slices.Clone(missing)
-		}
-		b.mu.Unlock()
-		if missing == nil || time.Now().After(deadline) {
-			return found
-		}
+// current returns a session's brief, or the zero value if it has none that is up to date. The caller must hold mu.
+func (c *briefCache) current(s *sessions.Session) brief {
+	if b := c.briefs[s.Key()]; b.version == versionOf(s) {
+		return b
+	}
+	return brief{}
+}
+
+// get returns a brief for each session of the list. It waits up to timeout for missing ones, and those still missing are not ready.
+func (c *briefCache) get(list []*sessions.Session, timeout time.Duration) []brief {
+	deadline := time.Now().Add(timeout)
+	briefs := make([]brief, len(list))
+	missing := c.fill(briefs, list)
+	if len(missing) > 0 {
+		c.replaceQueue(missing)
+	}
+	for len(missing) > 0 && time.Now().Before(deadline) {
 		select {
-		case b.wake <- struct{}{}:
+		case c.wake <- struct{}{}:
 		default:
 		}
-		time.Sleep(500 * time.Microsecond)
+		time.Sleep(briefPollInterval)
+		missing = c.fill(briefs, list)
 	}
+	return briefs
+}
+
+// fill copies the briefs that are ready to the same index as their session has in list, and returns the other sessions.
+func (c *briefCache) fill(briefs []brief, list []*sessions.Session) (missing []*sessions.Session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, s := range list {
+		if b := c.current(s); b.ready {
+			briefs[i] = b
+		} else {
+			missing = append(missing, s)
+		}
+	}
+	return missing
+}
+
+// replaceQueue drops what earlier pages asked for, since the user is now looking at a newer one.
+func (c *briefCache) replaceQueue(list []*sessions.Session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queue = list
 }

@@ -23,24 +23,31 @@ import (
 	. "ccs/internal/fixture"
 )
 
-// The tests' own PATH has nothing on it.
+// chromium is looked up before the tests start, since they set a PATH with nothing on it.
 var chromium, _ = exec.LookPath("chromium")
 
+// browser is a headless Chromium that has logged in to a site.
 type browser struct {
 	*site
 	ctx context.Context
 }
 
-// browse fails the test if a page ever reaches for the other server that the hostile text names.
+// browse starts a site and a browser. It fails the test if a page ever fetches from the other server,
+// which the hostile text names.
 func browse(t *testing.T) *browser {
 	if chromium == "" {
 		t.Skip("chromium is not installed")
 	}
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Error("a page fetched", r.URL) }))
 	t.Cleanup(elsewhere.Close)
-	b := &browser{site: serve(t, elsewhere.URL+"/leak")}
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.Env("PATH=/usr/bin:/bin"), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+	b := &browser{site: startSite(t, elsewhere.URL+"/leak")}
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(chromium),
+		chromedp.NoSandbox,
+		chromedp.Env("PATH=/usr/bin:/bin"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	b.ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
@@ -60,17 +67,27 @@ func (b *browser) open(path string) *browser {
 
 func (b *browser) press(keys string) *browser { return b.do(chromedp.KeyEvent(keys)) }
 
+// until waits for the page to be loaded, and for a JavaScript expression to be true.
 func (b *browser) until(condition string) *browser {
 	b.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+`)`)); met {
+	deadline := time.Now().Add(20 * time.Second)
+	for {
+		met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+`)`))
+		if met {
 			return b
 		}
 		if time.Now().After(deadline) {
 			text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.href + document.body.innerText"))
 			b.t.Fatalf("waited in vain for %s\n%.3000s", condition, text)
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+// run evaluates a JavaScript expression for its effect. It tries again for as long as that throws.
+func (b *browser) run(expression string) *browser {
+	b.t.Helper()
+	return b.until("((" + expression + "), true)")
 }
 
 func (b *browser) sees(texts ...string) *browser {
@@ -81,47 +98,80 @@ func (b *browser) sees(texts ...string) *browser {
 	return b
 }
 
+// follow clicks the first link that has the label in its text.
 func (b *browser) follow(label string) *browser {
 	b.t.Helper()
-	return b.until(fmt.Sprintf(`[...document.links].find(a => a.textContent.includes(%q)).click() ?? true`, label))
+	return b.run(fmt.Sprintf(`[...document.links].find(a => a.textContent.includes(%q)).click()`, label))
 }
 
-func (b *browser) exported(id string) string {
+// exportPage exports a session as a web page, and returns the file's URL.
+func (b *browser) exportPage(id string) string {
 	request := app.ExportRequest{Options: export.Options{Full: true}, Output: filepath.Join(b.t.TempDir(), "page.html")}
 	_, err := b.app.Export(b.t.Context(), app.Caller{}, []string{id}, request, app.ChangeOptions{})
 	Must(b.t, err)
 	return "file://" + request.Output
 }
 
-// With CCS_SCREENSHOTS set to a folder, this also leaves a picture of each.
+// look is a way in which a page can be seen.
+type look struct {
+	name, colorScheme string
+	width             int64
+}
+
+var looks = []look{
+	{name: "light", colorScheme: "light", width: 1280},
+	{name: "dark", colorScheme: "dark", width: 1280},
+	{name: "phone", colorScheme: "light", width: 360},
+}
+
+func (b *browser) useLook(l look) {
+	b.t.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: l.colorScheme}}
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	Must(b.t, err)
+	b.do(chromedp.EmulateViewport(l.width, 900))
+}
+
+// saveScreenshot writes a picture of the whole page, with its diffs unfolded.
+func (b *browser) saveScreenshot(path string) {
+	b.t.Helper()
+	b.run(`document.querySelectorAll(".toolCall details:has(.diff)").forEach(d => d.open = true)`)
+	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	Must(b.t, err)
+	b.Write(path, string(picture))
+}
+
+// With CCS_SCREENSHOTS set to a folder, this test also leaves a picture of each view there.
 func TestEveryViewInEveryLook(t *testing.T) {
+	const backgroundIsDark = `(parseInt(getComputedStyle(document.body).backgroundColor.slice("rgb(".length)) < 128)`
 	b := browse(t)
 	story, err := b.app.Find(t.Context(), app.Caller{}, "0")
 	Must(t, err)
-	base, api := "http://"+b.host(), url.QueryEscape(b.Dir("code/api"))
-	for _, view := range [][]string{
-		{"projects", base + "/", "storefront", "6 sessions"},
-		{"project", base + "/project?dir=" + api, "Tasks done", "Tokens by day", "Serves orders.", story.Title},
-		{"sessions", base + "/sessions", "Add dark mode", "tokens"},
-		{"project-sessions", base + "/sessions?dir=" + api, "Sessions in api"},
-		{"session", base + "/session/" + story.Folder + "/" + story.ID, "Copy the resume command", "FILES MODIFIED"},
-		{"search", base + "/search?q=test", "Fix the flaky websocket"},
-		{"missing", base + "/nowhere", "no such page"},
-		{"export", b.exported(story.ID), story.Title, "FILES MODIFIED"},
-		{"hostile", base + pageOf(b.hostile), "<script>window.ran=1</script>"},
+	base := "http://" + b.host()
+	api := url.QueryEscape(b.Dir("code/api"))
+	projectURL := base + "/project?dir=" + api
+	storyURL := base + "/session/" + story.Folder + "/" + story.ID
+	for _, view := range []struct {
+		name, address string
+		texts         []string
+	}{
+		{name: "projects", address: base + "/", texts: []string{"storefront", "6 sessions"}},
+		{name: "project", address: projectURL, texts: []string{"Tasks done", "Tokens by day", "Serves orders.", story.Title}},
+		{name: "sessions", address: base + "/sessions", texts: []string{"Add dark mode", "tokens"}},
+		{name: "project-sessions", address: base + "/sessions?dir=" + api, texts: []string{"Sessions in api"}},
+		{name: "session", address: storyURL, texts: []string{"Copy the resume command", "FILES MODIFIED"}},
+		{name: "search", address: base + "/search?q=test", texts: []string{"Fix the flaky websocket"}},
+		{name: "missing", address: base + "/nowhere", texts: []string{"no such page"}},
+		{name: "export", address: b.exportPage(story.ID), texts: []string{story.Title, "FILES MODIFIED"}},
+		{name: "hostile", address: base + sessionPath(b.hostile), texts: []string{"<script>window.ran=1</script>"}},
 	} {
-		for look, width := range map[string]int64{"light": 1280, "dark": 1280, "phone": 360} {
-			scheme := map[bool]string{true: "dark", false: "light"}[look == "dark"]
-			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-			Must(t, err)
-			b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate(view[1])).sees(view[2:]...)
+		for _, look := range looks {
+			b.useLook(look)
+			b.do(chromedp.Navigate(view.address)).sees(view.texts...)
 			b.until(`!document.querySelector("[data-pending]") && document.documentElement.scrollWidth <= innerWidth`)
-			b.until(fmt.Sprintf(`(parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128) == %t`, look == "dark"))
+			b.until(fmt.Sprintf("%s == %t", backgroundIsDark, look.colorScheme == "dark"))
 			if dir := os.Getenv("CCS_SCREENSHOTS"); dir != "" {
-				b.until(`document.querySelectorAll(".toolCall details:has(.diff)").forEach(d => d.open = true) ?? true`)
-				picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-				Must(t, err)
-				b.Write(filepath.Join(dir, view[0]+"-"+look+".png"), string(picture))
+				b.saveScreenshot(filepath.Join(dir, view.name+"-"+look.name+".png"))
 			}
 		}
 	}
@@ -134,30 +184,56 @@ func TestHostileTextStaysText(t *testing.T) {
 	Must(t, err)
 	base := "http://" + b.host()
 	for _, address := range []string{
-		base + "/", base + "/sessions", base + "/project?dir=" + url.QueryEscape(b.hostile.Dir), base + pageOf(b.hostile),
-		base + "/search?q=onerror", base + "/search?q=" + url.QueryEscape(attack("x")), b.exported(b.hostile.ID),
+		base + "/",
+		base + "/sessions",
+		base + "/project?dir=" + url.QueryEscape(b.hostile.Dir),
+		base + sessionPath(b.hostile),
+		base + "/search?q=onerror",
+		base + "/search?q=" + url.QueryEscape(hostileText("x")),
+		b.exportPage(b.hostile.ID),
 	} {
-		b.do(chromedp.Navigate(address)).until(`document.querySelectorAll("details").forEach(d => d.open = true) ?? !document.querySelector("[data-pending]")`)
-		b.sees("<").until(`!window.ran && !document.querySelector("main script, main iframe, main style, [onerror]")`)
+		b.do(chromedp.Navigate(address))
+		b.until(`!document.querySelector("[data-pending]")`)
+		b.run(`document.querySelectorAll("details").forEach(d => d.open = true)`)
+		b.sees("<")
+		b.until(`!window.ran && !document.querySelector("main script, main iframe, main style, [onerror]")`)
 		b.until(`[...document.links].every(a => a.origin == location.origin || a.protocol.startsWith("http"))`)
 	}
-	for _, address := range []string{base + pageOf(b.hostile), b.exported(b.hostile.ID)} {
-		b.do(chromedp.Navigate(address)).until(`document.images.length == 1 && (document.images[0].scrollIntoView() ?? document.images[0].naturalWidth == 40)`)
+
+	// The one real image still shows.
+	for _, address := range []string{base + sessionPath(b.hostile), b.exportPage(b.hostile.ID)} {
+		b.do(chromedp.Navigate(address))
+		b.run(`document.images[0].scrollIntoView()`)
+		b.until(`document.images.length == 1 && document.images[0].naturalWidth == 40`)
 	}
-	b.open("/").press("/onerror").until(`document.querySelector("#live mark") && !window.ran && !document.querySelector("#live img")`)
+
+	b.open("/").press("/onerror")
+	b.until(`document.querySelector("#live mark") && !window.ran && !document.querySelector("#live img")`)
 }
 
 func TestByKeyboard(t *testing.T) {
 	b := browse(t)
-	b.until(`location.search == ""`).press("j" + kb.Enter).sees("Recent work").press("jj" + kb.Enter).sees("Copy the resume command")
-	b.until(`navigator.clipboard.writeText = async text => window.copied = text`).press("c").sees("Copied").until(`copied.includes("claude --resume")`)
+	b.until(`location.search == ""`)
+	b.press("j" + kb.Enter).sees("Recent work")
+	b.press("jj" + kb.Enter).sees("Copy the resume command")
+	b.run(`navigator.clipboard.writeText = async text => window.copied = text`)
+	b.press("c").sees("Copied").until(`copied.includes("claude --resume")`)
 
-	b.press("/needle150x").until(`document.querySelector("#live mark").textContent == "needle150x" && !live.ariaBusy`).press(strings.Repeat(kb.ArrowDown, 2))
-	b.until(`window.refreshed ??= search().then(() => window.done = true)`).until(`window.done && document.activeElement.closest("#live")`).press(kb.Enter)
-	b.until(`document.querySelector(":target").innerText.includes("needle150x")`).until(`document.querySelector("#live mark")`)
-	b.press("n").sees("Question 199.").press("p").sees("Question 150.").follow("First").sees("Question 0.", "Cost").follow("Last").sees("Question 199.")
+	b.press("/needle150x").until(`document.querySelector("#live mark").textContent == "needle150x" && !liveResults.ariaBusy`)
+	b.press(strings.Repeat(kb.ArrowDown, 2))
+	// The focus stays in the results when newer ones replace them.
+	b.run(`window.refreshed ??= search().then(() => window.done = true)`)
+	b.until(`window.done && document.activeElement.closest("#live")`)
+	b.press(kb.Enter).until(`document.querySelector(":target").innerText.includes("needle150x")`)
+	b.until(`document.querySelector("#live mark")`)
 
-	b.open(pageOf(b.hostile)).follow("Show all of it").sees("the whole log")
-	b.open("/search?q=abnormal").follow("close 1006").until(`location.search.startsWith("?whole=")`).sees("close 1006 (abnormal closure)\n")
-	b.open(pageOf(b.hostile)).follow("Read the subagent").sees("in the subagent")
+	b.press("n").sees("Question 199.")
+	b.press("p").sees("Question 150.")
+	b.follow("First").sees("Question 0.", "Cost")
+	b.follow("Last").sees("Question 199.")
+
+	b.open(sessionPath(b.hostile)).follow("Show all of it").sees("the whole log")
+	b.open("/search?q=abnormal").follow("close 1006")
+	b.until(`location.search.startsWith("?whole=")`).sees("close 1006 (abnormal closure)\n")
+	b.open(sessionPath(b.hostile)).follow("Read the subagent").sees("in the subagent")
 }

@@ -14,69 +14,114 @@ import (
 	"ccs/sessions"
 )
 
-const liveHits, pageHits, mostHits = 12, 20, 640
+const (
+	// liveHits is how many hits the sidebar shows while a query is typed.
+	liveHits = 12
+	// The search page starts with defaultHits. Its link to more results doubles that each time, up to maxHits.
+	defaultHits = 20
+	maxHits     = 640
+)
 
-type hit struct {
+type searchPage struct {
+	pageFrame
+	Note string
+	// More links to the same search with a higher limit. It is empty if that would show no more.
+	More string
+	Hits []searchHit
+}
+
+type searchHit struct {
 	*sessions.Session
 	Project  string
 	Snippets []snippet
 }
 
+// snippet is a passage that matched, with a link to its place in the conversation.
 type snippet struct {
 	Field, URL string
-	Parts      []part
+	Parts      []snippetPart
 }
 
-type part struct {
+// snippetPart is a stretch of a snippet that is either all match, or has none.
+type snippetPart struct {
 	Text  string
 	Match bool
 }
 
-func snippetOf(s *sessions.Session, found search.Snippet) snippet {
-	shown, done := snippet{Field: found.Field.String(), URL: pages.SessionURL(s)}, 0
-	if found.Readable() {
-		shown.URL = link(app.Conversation{Session: s, File: found.File}, "", "at", found.Offset) + "#" + anchor(found.Offset)
-	} else if found.InSavedOutput() {
-		shown.URL += "?output=" + url.QueryEscape(found.File)
-	}
-	for _, match := range found.Matches {
-		if match[0] >= done && match[1] <= len(found.Text) {
-			shown.Parts, done = append(shown.Parts, part{found.Text[done:match[0]], false}, part{found.Text[match[0]:match[1]], true}), match[1]
-		}
-	}
-	shown.Parts = append(shown.Parts, part{Text: found.Text[done:]})
-	return shown
-}
-
-func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
-	q, template := search.Query{Text: strings.TrimSpace(r.FormValue("q")), Limit: int(min(max(number(r, "limit"), pageHits), mostHits))}, "search"
-	if strings.HasSuffix(r.URL.Path, "/live") {
-		q.Limit, template = liveHits, "hits"
-	}
-	page := struct {
-		frame
-		Note, More string
-		Hits       []hit
-	}{frame: frame{Title: "Search", Query: text.Printable(q.Text)}}
-	if q.Text == "" {
-		return show(w, http.StatusOK, template, page)
-	}
-	results, err := s.app.Search(r.Context(), q)
+// serveSearch serves the whole page of results.
+func (s *Server) serveSearch(w http.ResponseWriter, r *http.Request) error {
+	limit := min(max(numberParam(r, "limit"), defaultHits), maxHits)
+	page, err := s.runSearch(r, int(limit))
 	if err != nil {
 		return err
 	}
-	if page.Note = results.Note; results.More && q.Limit < mostHits {
-		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(q.Text), 2*max(q.Limit, pageHits))
+	return writePage(w, http.StatusOK, "search", page)
+}
+
+// serveLiveSearch serves only the list of results, for the sidebar.
+func (s *Server) serveLiveSearch(w http.ResponseWriter, r *http.Request) error {
+	page, err := s.runSearch(r, liveHits)
+	if err != nil {
+		return err
 	}
-	names := catalog.ProjectNames(results.Snapshot.Sessions)
-	for _, found := range results.Hits {
-		shown := hit{Session: found.Session, Project: names[found.Dir]}
-		for _, match := range found.Snippets {
-			if match.Field != search.InTitle || len(found.Snippets) == 1 {
-				shown.Snippets = append(shown.Snippets, snippetOf(found.Session, match))
-			}
+	return writePage(w, http.StatusOK, "hits", page)
+}
+
+// runSearch searches for the parameter q.
+func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
+	query := strings.TrimSpace(r.FormValue("q"))
+	page := searchPage{pageFrame: pageFrame{Title: "Search", Query: text.Printable(query)}}
+	if query == "" {
+		return page, nil
+	}
+	results, err := s.app.Search(r.Context(), search.Query{Text: query, Limit: limit})
+	if err != nil {
+		return page, err
+	}
+	page.Note = results.Note
+	if results.More && limit < maxHits {
+		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(query), 2*max(limit, defaultHits))
+	}
+	projectNames := catalog.ProjectNames(results.Snapshot.Sessions)
+	for _, hit := range results.Hits {
+		page.Hits = append(page.Hits, searchHit{Session: hit.Session, Project: projectNames[hit.Dir], Snippets: snippetsOf(hit)})
+	}
+	return page, nil
+}
+
+// snippetsOf leaves out a match in the title, which is shown anyway, unless it is the only one.
+func snippetsOf(hit search.Hit) (snippets []snippet) {
+	for _, found := range hit.Snippets {
+		if found.Field == search.InTitle && len(hit.Snippets) > 1 {
+			continue
 		}
-		page.Hits = append(page.Hits, shown)
+		snippets = append(snippets, snippet{Field: found.Field.String(), URL: snippetURL(hit.Session, found), Parts: splitAtMatches(found)})
 	}
-	return show(w, http.StatusOK, template, page)
+	return snippets
+}
+
+// snippetURL links to the message or the saved output that a snippet is from, or else to the session's start.
+func snippetURL(s *sessions.Session, found search.Snippet) string {
+	switch {
+	case found.Readable():
+		conversation := app.Conversation{Session: s, File: found.File}
+		return conversationURL(conversation, atParam, found.Offset) + "#" + anchor(found.Offset)
+	case found.InSavedOutput():
+		return pages.SessionURL(s) + "?output=" + url.QueryEscape(found.File)
+	}
+	return pages.SessionURL(s)
+}
+
+// splitAtMatches cuts a snippet's text into parts. It skips a match that overlaps the one before, or runs past the end.
+func splitAtMatches(found search.Snippet) (parts []snippetPart) {
+	done := 0
+	for _, match := range found.Matches {
+		start, end := match[0], match[1]
+		if start < done || end > len(found.Text) {
+			continue
+		}
+		parts = append(parts, snippetPart{Text: found.Text[done:start]}, snippetPart{Text: found.Text[start:end], Match: true})
+		done = end
+	}
+	return append(parts, snippetPart{Text: found.Text[done:]})
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/base64"
 	"fmt"
-	"html/template"
 	"io"
 	"math"
 	"net/http"
@@ -16,162 +15,201 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/pages"
 	"ccs/internal/render"
-	"ccs/internal/text"
 	"ccs/sessions"
 )
 
 const (
-	entriesOnPage, entriesBefore = 120, 8
-	textOnPage, wholeText        = 8 << 10, 16 << 20
+	messagesPerPage = 120
+	// leadInMessages is how many messages are shown before the one that a link points at.
+	leadInMessages = 8
+	// A message's text is cut at maxTextOnPage bytes, or at maxWholeText on a page of its own.
+	maxTextOnPage = 8 << 10
+	maxWholeText  = 16 << 20
+	// endOfFile is an offset past the end of any transcript.
+	endOfFile = math.MaxInt64 >> 2
+	// overviewWait is how long a session's page waits for its summary.
+	overviewWait = 8 * briefWait
 )
 
+// A page of a conversation is named by one of these parameters, whose value is an offset in the file.
+// So a page costs the same wherever in the file it is.
+const (
+	// fromParam names the messages from the offset on.
+	fromParam = "from"
+	// beforeParam names the messages that end at the offset.
+	beforeParam = "before"
+	// atParam names the message at the offset, with a few before it and more after it.
+	atParam = "at"
+	// wholeParam names only the message at the offset, uncut.
+	wholeParam = "whole"
+)
+
+// anchor is the HTML id of the message at an offset.
 func anchor(offset int64) string { return "m" + strconv.FormatInt(offset, 10) }
 
-// link is the address of a place in a conversation. A page is named by an offset, so it costs the same anywhere in a file.
-func link(c app.Conversation, suffix, parameter string, offset int64) string {
-	query := url.Values{parameter: {strconv.FormatInt(offset, 10)}}
+// conversationURL links to a page of a conversation.
+func conversationURL(c app.Conversation, param string, offset int64) string {
+	return pages.SessionURL(c.Session) + "?" + positionQuery(c, param, offset)
+}
+
+// imageURL links to the nth image of the record at an offset.
+func imageURL(c app.Conversation, offset int64, n int) string {
+	return pages.SessionURL(c.Session) + "/image?" + positionQuery(c, atParam, offset) + "&n=" + strconv.Itoa(n)
+}
+
+func positionQuery(c app.Conversation, param string, offset int64) string {
+	query := url.Values{param: {strconv.FormatInt(offset, 10)}}
 	if c.File != "" {
 		query.Set("agent", c.File)
 	}
-	return pages.SessionURL(c.Session) + suffix + "?" + query.Encode()
+	return query.Encode()
 }
 
-func (s *Server) conversation(r *http.Request) (c app.Conversation, err error) {
-	c.File = r.FormValue("agent")
-	if c.Session, err = s.app.FindByKey(r.Context(), sessions.Key{Folder: r.PathValue("folder"), ID: r.PathValue("id")}); err != nil {
-		return c, err
+// findConversation returns the session that the request's path names, or its subagent if the parameter agent is set.
+func (s *Server) findConversation(r *http.Request) (app.Conversation, error) {
+	const notFound = notFoundError("There is no such session. It may have been deleted.")
+	session, err := s.app.FindByKey(r.Context(), sessions.Key{Folder: r.PathValue("folder"), ID: r.PathValue("id")})
+	if err != nil {
+		return app.Conversation{}, err
 	}
-	if c.Session == nil || c.File != "" && !slices.Contains(c.Subagents(), c.File) {
-		return c, notFound("There is no such session. It may have been deleted.")
+	if session == nil {
+		return app.Conversation{}, notFound
+	}
+	c := app.Conversation{Session: session, File: r.FormValue("agent")}
+	// Only the session's own files are accepted, so the parameter cannot name any other.
+	if c.File != "" && !slices.Contains(c.Subagents(), c.File) {
+		return app.Conversation{}, notFound
 	}
 	return c, nil
 }
 
-// read takes from, before, at (with a little that led up to it) or whole (one line, unclipped).
-func read(r *http.Request, c app.Conversation) (app.Page, error) {
-	size := sessions.PageSize{Messages: entriesOnPage, Text: textOnPage, Keep: func(e sessions.Message) bool { return !e.FromSubagent || c.File != "" }}
+// readRequestedPage reads the page of a conversation that the request's parameters name.
+func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
+	const forwards, backwards = false, true
+	isSubagent := c.File != ""
+	belongsHere := func(m sessions.Message) bool { return isSubagent || !m.FromSubagent }
+	size := sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage, Keep: belongsHere}
+
 	switch query := r.URL.Query(); {
-	case query.Has("before"):
-		return c.Page(number(r, "before"), true, size)
-	case query.Has("whole"):
-		return c.Page(number(r, "whole"), false, sessions.PageSize{Messages: 1, Text: wholeText})
-	case query.Has("at"):
-		lead, err := c.Page(number(r, "at"), true, sessions.PageSize{Messages: entriesBefore, Keep: size.Keep})
+	case query.Has(beforeParam):
+		return c.Page(numberParam(r, beforeParam), backwards, size)
+	case query.Has(wholeParam):
+		return c.Page(numberParam(r, wholeParam), forwards, sessions.PageSize{Messages: 1, Text: maxWholeText})
+	case query.Has(atParam):
+		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages, Keep: belongsHere})
 		if err != nil {
-			return lead, err
+			return app.Page{}, err
 		}
-		if len(lead.Messages) > entriesBefore {
-			lead.From = lead.Messages[len(lead.Messages)-entriesBefore].Offset
-		}
-		if lead.To-lead.From > wholeText {
-			lead.From = lead.To
-		}
-		return c.Page(lead.From, false, size)
+		return c.Page(leadInStart(leadIn), forwards, size)
 	}
-	return c.Page(number(r, "from"), false, size)
+	return c.Page(numberParam(r, fromParam), forwards, size)
 }
 
-func (s *Server) session(w http.ResponseWriter, r *http.Request) error {
-	c, err := s.conversation(r)
+// leadInStart returns the offset of the last few messages of a page. If they are huge, it returns the page's end,
+// so that they cannot push the message that follows them off its own page.
+func leadInStart(page app.Page) int64 {
+	start := page.From
+	if excess := len(page.Messages) - leadInMessages; excess > 0 {
+		start = page.Messages[excess].Offset
+	}
+	if page.To-start > maxWholeText {
+		return page.To
+	}
+	return start
+}
+
+type sessionPage struct {
+	pageFrame
+	Session *sessions.Session
+	// Subagent says that the messages are those of one of the session's subagents.
+	Subagent bool
+	// Overview and Subagents are set only on the first page of the session's own conversation.
+	Overview *pages.Overview
+	// Subagents holds each subagent's task, and a link to it.
+	Subagents []render.Field
+	Messages  []pages.Message
+	Pager     pager
+}
+
+// serveSession serves a page of a conversation. The parameter output names a saved tool output to redirect to.
+func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
+	c, err := s.findConversation(r)
 	if err != nil {
 		return err
 	}
-	if saved := r.FormValue("output"); saved != "" {
-		citing, offset := c.Citing(r.Context(), saved)
-		http.Redirect(w, r, link(citing, "", "whole", offset), http.StatusSeeOther)
+	if output := r.FormValue("output"); output != "" {
+		citing, offset := c.Citing(r.Context(), output)
+		http.Redirect(w, r, conversationURL(citing, wholeParam, offset), http.StatusSeeOther)
 		return nil
 	}
-	page, err := read(r, c)
+	page, err := readRequestedPage(r, c)
 	if err != nil {
 		return err
 	}
-	view := struct {
-		frame
-		Session   *sessions.Session
-		Overview  *pages.Overview
-		Subagent  bool
-		Subagents []render.Field
-		Messages  []pages.Message
-		Pager     pager
-	}{frame: frame{Title: c.Title, Section: "sessions"}, Session: c.Session, Subagent: c.File != ""}
-	if c.Origin != sessions.SummaryOnly {
-		view.Messages = messages(r, c, page.Messages)
+	view := sessionPage{
+		pageFrame: pageFrame{Title: c.Title, Section: "sessions"},
+		Session:   c.Session,
+		Subagent:  c.File != "",
+		Pager:     conversationPager(c, page),
 	}
-	if view.Pager.Position = fmt.Sprintf("%d%%", 100*page.To/max(page.Size, 1)); page.From > 0 {
-		view.Pager.First, view.Pager.Previous = link(c, "", "from", 0), link(c, "", "before", page.From)
-	} else if c.File == "" {
+	if c.Origin != sessions.SummaryOnly {
+		view.Messages = newMessageBuilder(r, c).buildAll(page.Messages)
+	}
+	if page.From == 0 && !view.Subagent {
 		view.Overview = s.overview(c.Session)
 		for _, agent := range app.Subagents(c.Session) {
-			view.Subagents = append(view.Subagents, render.Field{Name: render.Line(agent.Task), Value: link(agent.Conversation, "", "from", 0)})
+			link := conversationURL(agent.Conversation, fromParam, 0)
+			view.Subagents = append(view.Subagents, render.Field{Name: render.Line(agent.Task), Value: link})
 		}
+	}
+	return writePage(w, http.StatusOK, "session", view)
+}
+
+func conversationPager(c app.Conversation, page app.Page) pager {
+	links := pager{Position: fmt.Sprintf("%d%%", 100*page.To/max(page.Size, 1))}
+	if page.From > 0 {
+		links.First = conversationURL(c, fromParam, 0)
+		links.Previous = conversationURL(c, beforeParam, page.From)
 	}
 	if page.To < page.Size {
-		view.Pager.Next, view.Pager.Last = link(c, "", "from", page.To), link(c, "", "before", math.MaxInt64>>2)
+		links.Next = conversationURL(c, fromParam, page.To)
+		links.Last = conversationURL(c, beforeParam, endOfFile)
 	}
-	return show(w, http.StatusOK, "session", view)
+	return links
 }
 
+// overview gathers the facts at the top of a session's page. It has no summary if that takes too long to make.
 func (s *Server) overview(session *sessions.Session) *pages.Overview {
-	o := &pages.Overview{Session: session, Fields: render.Facts(session, time.Now()), Resume: s.app.ResumeCommand(session).String()}
+	overview := &pages.Overview{
+		Session: session,
+		Fields:  render.Facts(session, time.Now()),
+		Resume:  s.app.ResumeCommand(session).String(),
+	}
 	if cost, err := s.app.Cost(session); err == nil {
-		o.Fields = append(o.Fields, render.Field{Name: "Cost", Value: cost.String()})
+		overview.Fields = append(overview.Fields, render.Field{Name: "Cost", Value: cost.String()})
 	}
-	// Once it has a brief, the summary is in the cache.
-	if s.briefs.get([]*sessions.Session{session}, 8*briefPatience)[0].revision != 0 {
-		summary, _ := s.app.Summary(session) // Its text says that it cannot be read.
-		o.Summary = &summary
+	// Making the brief puts the summary in the cache, so it is then quick to get.
+	briefs := s.briefs.get([]*sessions.Session{session}, overviewWait)
+	if briefs[0].ready {
+		summary, _ := s.app.Summary(session) // After an error, the summary's text says that the session cannot be read.
+		overview.Summary = &summary
 	}
-	return o
+	return overview
 }
 
-func messages(r *http.Request, c app.Conversation, entries []sessions.Message) (list []pages.Message) {
-	printable := func(_, content string) string { return text.Printable(content) }
-	anchored, images, whole := map[int64]bool{}, map[int64]int{}, r.URL.Query().Has("whole")
-	describe := func(e sessions.Message) pages.Message {
-		if e.Result.SavedFile != "" && !whole {
-			e.Text, e.Clipped = e.Said(), true
-		} else {
-			e.Text = c.Output(e)
-		}
-		e.Text = text.Printable(e.Text)
-		m := pages.Describe(e, render.Argument(e.Call.Argument, c.Dir), true, printable)
-		if m.Open = whole || r.URL.Query().Has("at") && e.Offset == number(r, "at"); !anchored[e.Offset] {
-			m.Anchor, anchored[e.Offset] = anchor(e.Offset), true
-		}
-		if e.Kind == sessions.Image {
-			if pages.IsPicture(e.Name) {
-				m.Image = template.URL(link(c, "/image", "at", e.Offset) + "&n=" + strconv.Itoa(images[e.Offset]))
-			}
-			images[e.Offset]++
-		} else if e.Clipped && !whole {
-			m.Whole = link(c, "", "whole", e.Offset)
-		}
-		return m
-	}
-	for _, item := range sessions.Fold(entries) {
-		m := describe(item.Message)
-		if m.Rewound = item.Rewound; item.Answer != nil {
-			m.Result = new(describe(*item.Answer))
-			m.Open = m.Open || m.Result.Open
-			if file := c.SubagentFile(*item.Answer); file != "" {
-				m.Subagent = link(app.Conversation{Session: c.Session, File: file}, "", "from", 0)
-			}
-		}
-		list = append(list, m)
-	}
-	return list
-}
-
-func (s *Server) image(w http.ResponseWriter, r *http.Request) error {
-	c, err := s.conversation(r)
+// serveImage serves an image from a conversation. imageURL makes its address.
+func (s *Server) serveImage(w http.ResponseWriter, r *http.Request) error {
+	c, err := s.findConversation(r)
 	if err != nil {
 		return err
 	}
-	image, err := c.Image(number(r, "at"), int(number(r, "n")))
-	if err != nil || !pages.IsPicture(image.Name) {
-		return notFound("There is no such image.")
+	image, err := c.Image(numberParam(r, atParam), int(numberParam(r, "n")))
+	mediaType := image.Name
+	if err != nil || !pages.IsPicture(mediaType) {
+		return notFoundError("There is no such image.")
 	}
-	w.Header().Set("Content-Type", image.Name)
-	_, _ = io.Copy(w, base64.NewDecoder(base64.StdEncoding, strings.NewReader(image.Text))) // The browser shows what there is of it.
+	w.Header().Set("Content-Type", mediaType)
+	// If the data is damaged, the browser shows as much of it as was sent.
+	_, _ = io.Copy(w, base64.NewDecoder(base64.StdEncoding, strings.NewReader(image.Text)))
 	return nil
 }

@@ -2,115 +2,200 @@
 // Every page works without this script. It adds live search, keys, copying, and summaries that come late.
 "use strict";
 
-const query = /** @type {HTMLInputElement} */ (document.getElementById("query"));
-const live = /** @type {HTMLElement} */ (document.getElementById("live"));
-/** @type {AbortController | undefined} */
-let searching;
+const searchBox = /** @type {HTMLInputElement} */ (document.getElementById("query"));
+const liveResults = /** @type {HTMLElement} */ (document.getElementById("live"));
+const pendingRetryMilliseconds = 400;
 
 /**
+ * Cancels the search that is under way.
+ * @type {AbortController | undefined}
+ */
+let currentSearch;
+
+/**
+ * Fetches a page of this site, and parses it without running anything in it.
  * @param {string} address
  * @param {AbortSignal} [signal]
  * @returns {Promise<Document>}
  */
-async function load(address, signal) {
+async function fetchPage(address, signal) {
   const response = await fetch(address, { signal });
   if (!response.ok) throw new Error(`ccs answered ${response.status}`);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
-}
-
-/** @returns {HTMLElement[]} */
-const results = () => /** @type {HTMLElement[]} */ ([...live.querySelectorAll("[data-item]")]);
-
-/** @returns {Promise<void>} */
-async function search() {
-  searching?.abort();
-  const { signal } = (searching = new AbortController());
-  sessionStorage.setItem("query", query.value);
-  if (!query.value.trim()) return live.replaceChildren();
-  live.setAttribute("aria-busy", "true");
-  if (!live.hasChildNodes()) live.textContent = "Searching…";
-  try {
-    const page = await load(`/search/live?q=${encodeURIComponent(query.value)}`, signal);
-    const focused = results().findIndex((item) => item === document.activeElement);
-    live.replaceChildren(...page.body.childNodes);
-    // Someone who types fast is in the results before the last ones come.
-    if (focused >= 0) (results()[focused] ?? query).focus();
-  } catch (error) {
-    if (signal.aborted) return;
-    live.textContent = `The search failed. Is ccs ui still running? (${error})`;
-  }
-  live.removeAttribute("aria-busy");
-}
-
-/** @returns {Promise<void>} */
-async function fillIn() {
-  while (document.querySelector("[data-pending]")) {
-    const page = await load(location.href);
-    for (const old of document.querySelectorAll("[data-pending]")) {
-      const fresh = page.getElementById(old.id);
-      if (fresh) old.replaceWith(fresh);
-      else old.removeAttribute("data-pending");
-    }
-    await new Promise((resume) => setTimeout(resume, 400));
-  }
-}
-
-/**
- * Moves the focus through the search's results while it is in the sidebar, else through the page's items.
- * @param {number} by
- * @returns {void}
- */
-function step(by) {
-  const inSidebar = document.activeElement?.closest("aside") && live.hasChildNodes();
-  const selector = inSidebar ? "#live [data-item]" : "main [data-item], main .prompt, main .reply, main summary";
-  const items = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
-  const at = items.findIndex((item) => item === document.activeElement);
-  const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= 0) : items[at + by];
-  if (next && next.tabIndex < 0) next.tabIndex = -1;
-  (next ?? (inSidebar && by < 0 ? query : undefined))?.focus();
+  const html = await response.text();
+  return new DOMParser().parseFromString(html, "text/html");
 }
 
 /**
  * @param {string} selector
- * @returns {() => void}
+ * @returns {HTMLElement[]}
  */
-const clicks = (selector) => () => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.click();
+function findAll(selector) {
+  return /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+}
 
-/** @type {Record<string, () => void>} */
-const keys = { "/": () => query.select(), j: () => step(1), k: () => step(-1), n: clicks("[rel=next]"), p: clicks("[rel=prev]"), c: clicks("[data-copy]") };
+/** @returns {HTMLElement[]} */
+function resultLinks() {
+  return findAll("#live [data-item]");
+}
+
+/**
+ * Shows the results for the text in the search box, in the sidebar.
+ * @returns {Promise<void>}
+ */
+async function search() {
+  currentSearch?.abort();
+  currentSearch = new AbortController();
+  const signal = currentSearch.signal;
+  sessionStorage.setItem("query", searchBox.value);
+  if (!searchBox.value.trim()) {
+    liveResults.replaceChildren();
+    return;
+  }
+
+  liveResults.setAttribute("aria-busy", "true");
+  if (!liveResults.hasChildNodes()) liveResults.textContent = "Searching…";
+  try {
+    const page = await fetchPage(`/search/live?q=${encodeURIComponent(searchBox.value)}`, signal);
+    showResults(page);
+  } catch (error) {
+    if (signal.aborted) return;
+    liveResults.textContent = `The search failed. Is ccs ui still running? (${error})`;
+  }
+  liveResults.removeAttribute("aria-busy");
+}
+
+/**
+ * Replaces the sidebar's results. Someone who types fast may have moved into the old ones already, so the focus keeps its position.
+ * @param {Document} page
+ * @returns {void}
+ */
+function showResults(page) {
+  const focusedIndex = resultLinks().findIndex((link) => link === document.activeElement);
+  liveResults.replaceChildren(...page.body.childNodes);
+  if (focusedIndex < 0) return;
+  const successor = resultLinks()[focusedIndex] ?? searchBox;
+  successor.focus();
+}
+
+/** @returns {void} */
+function focusSearch() {
+  searchBox.focus();
+  searchBox.select();
+}
+
+/** @returns {void} */
+function clearSearch() {
+  searchBox.value = "";
+  searchBox.blur();
+  search();
+}
+
+/**
+ * Fetches this page again until the server has all its summaries, and puts each in place as it arrives.
+ * @returns {Promise<void>}
+ */
+async function fillInPending() {
+  while (document.querySelector("[data-pending]")) {
+    const page = await fetchPage(location.href);
+    for (const placeholder of findAll("[data-pending]")) {
+      const replacement = page.getElementById(placeholder.id);
+      if (replacement) placeholder.replaceWith(replacement);
+      else placeholder.removeAttribute("data-pending");
+    }
+    await new Promise((resolve) => setTimeout(resolve, pendingRetryMilliseconds));
+  }
+}
+
+/** @returns {boolean} */
+function focusIsInSidebar() {
+  return Boolean(document.activeElement?.closest("aside"));
+}
+
+/**
+ * Moves the focus to the next or previous search result while it is in the sidebar, and otherwise through the page's items.
+ * @param {1 | -1} direction
+ * @returns {void}
+ */
+function moveFocus(direction) {
+  const inResults = focusIsInSidebar() && liveResults.hasChildNodes();
+  const items = inResults ? resultLinks() : findAll("main [data-item], main .prompt, main .reply, main summary");
+  const focusedIndex = items.findIndex((item) => item === document.activeElement);
+  // With nothing focused yet, it starts at the first item that has not scrolled off the top.
+  const next = focusedIndex < 0 ? items.find((item) => item.getBoundingClientRect().top >= 0) : items[focusedIndex + direction];
+  if (next) {
+    // A message can take the focus only once it has the tabindex attribute. Assigning the default value adds that.
+    if (next.tabIndex < 0) next.tabIndex = -1;
+    next.focus();
+  } else if (inResults && direction < 0) {
+    searchBox.focus();
+  }
+}
+
+/**
+ * Clicks the first element that matches, if there is one.
+ * @param {string} selector
+ * @returns {void}
+ */
+function click(selector) {
+  findAll(selector)[0]?.click();
+}
+
+/**
+ * These keys work anywhere but in the search box.
+ * @type {Record<string, () => void>}
+ */
+const pageKeys = {
+  "/": focusSearch,
+  j: () => moveFocus(1),
+  k: () => moveFocus(-1),
+  n: () => click("[rel=next]"),
+  p: () => click("[rel=prev]"),
+  c: () => click("[data-copy]"),
+};
+
+/**
+ * These keys work in the sidebar, the search box included.
+ * @type {Record<string, () => void>}
+ */
+const sidebarKeys = {
+  ArrowDown: () => moveFocus(1),
+  ArrowUp: () => moveFocus(-1),
+  Escape: clearSearch,
+};
+
+/**
+ * @param {string} key
+ * @returns {(() => void) | undefined}
+ */
+function actionFor(key) {
+  if (focusIsInSidebar() && sidebarKeys[key]) return sidebarKeys[key];
+  if (document.activeElement === searchBox) return undefined;
+  return pageKeys[key];
+}
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const inSidebar = document.activeElement?.closest("aside");
-  let action = document.activeElement === query ? undefined : keys[event.key];
-  if (inSidebar && event.key === "ArrowDown") action = keys.j;
-  if (inSidebar && event.key === "ArrowUp") action = keys.k;
-  if (inSidebar && event.key === "Escape") {
-    action = () => {
-      query.value = "";
-      query.blur();
-      search();
-    };
-  }
+  const action = actionFor(event.key);
   if (!action) return;
   event.preventDefault();
-  if (event.key === "/") query.focus();
   action();
 });
 
 document.addEventListener("click", async (event) => {
   const button = event.target;
   if (!(button instanceof HTMLButtonElement) || !button.dataset.copy) return;
-  button.textContent = await navigator.clipboard.writeText(button.dataset.copy).then(
-    () => "Copied",
-    () => "The browser refused; select it by hand",
-  );
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "The browser refused; select it by hand";
+  }
 });
 
-query.addEventListener("input", search);
+searchBox.addEventListener("input", search);
 // On a wide screen the results stay beside the session that one of them opened.
 if (location.pathname.startsWith("/session/") && matchMedia("(min-width: 48rem)").matches) {
-  query.value = sessionStorage.getItem("query") ?? "";
+  searchBox.value = sessionStorage.getItem("query") ?? "";
   search();
 }
-fillIn();
+fillInPending();

@@ -1,0 +1,36 @@
+package web
+
+import (
+	"time"
+
+	"ccs/internal/render"
+)
+
+// bar is a day in a chart.
+type bar struct {
+	Label string
+	// Height is a percentage of the chart's height.
+	Height int64
+	Idle   bool
+}
+
+// dailyChart returns a bar for each of the given number of days, which end on lastDay. values is keyed by date, such as "2026-01-31".
+func dailyChart(values map[string]int64, lastDay time.Time, days int, unit string) []bar {
+	const minHeight = 4 // An idle day still shows.
+	dates := make([]string, days)
+	highest := int64(1)
+	for i := range dates {
+		dates[i] = lastDay.AddDate(0, 0, i+1-days).Format(time.DateOnly)
+		highest = max(highest, values[dates[i]])
+	}
+	bars := make([]bar, days)
+	for i, date := range dates {
+		value := values[date]
+		bars[i] = bar{
+			Label:  date + ": " + render.Compact(value) + " " + unit,
+			Height: minHeight + (100-minHeight)*value/highest,
+			Idle:   value == 0,
+		}
+	}
+	return bars
+}

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"html/template"
+	"net/http"
+
+	"ccs/internal/app"
+	"ccs/internal/pages"
+	"ccs/internal/render"
+	"ccs/internal/text"
+	"ccs/sessions"
+)
+
+// messageBuilder turns the messages of one page into what the template shows.
+type messageBuilder struct {
+	conversation app.Conversation
+	// whole is set on a page that shows one message uncut.
+	whole bool
+	// linkedOffset is that of the message which the request points at, or -1. That message starts unfolded.
+	linkedOffset int64
+	// One record can hold several messages, which share its offset. Only the first gets the anchor, and the images are numbered.
+	hasAnchor  map[int64]bool
+	imageCount map[int64]int
+}
+
+func newMessageBuilder(r *http.Request, c app.Conversation) *messageBuilder {
+	b := &messageBuilder{
+		conversation: c,
+		whole:        r.URL.Query().Has(wholeParam),
+		linkedOffset: -1,
+		hasAnchor:    map[int64]bool{},
+		imageCount:   map[int64]int{},
+	}
+	if r.URL.Query().Has(atParam) {
+		b.linkedOffset = numberParam(r, atParam)
+	}
+	return b
+}
+
+// buildAll builds a page's messages, with each tool result inside its call.
+func (b *messageBuilder) buildAll(messages []sessions.Message) (list []pages.Message) {
+	for _, item := range sessions.Fold(messages) {
+		shown := b.build(item.Message)
+		shown.Rewound = item.Rewound
+		if item.Answer != nil {
+			result := b.build(*item.Answer)
+			shown.Result = &result
+			shown.Open = shown.Open || result.Open
+			if file := b.conversation.SubagentFile(*item.Answer); file != "" {
+				shown.Subagent = conversationURL(app.Conversation{Session: b.conversation.Session, File: file}, fromParam, 0)
+			}
+		}
+		list = append(list, shown)
+	}
+	return list
+}
+
+// build builds one message, with its anchor, and a link to its image or to the rest of its text.
+func (b *messageBuilder) build(m sessions.Message) pages.Message {
+	const withDetails = true
+	c := b.conversation
+	// An output that was saved to a file of its own is read only for the page that shows it whole.
+	if m.Result.SavedFile != "" && !b.whole {
+		m.Text = m.Said()
+		m.Clipped = true
+	} else {
+		m.Text = c.Output(m)
+	}
+	m.Text = text.Printable(m.Text)
+
+	printable := func(_, content string) string { return text.Printable(content) }
+	shown := pages.Describe(m, render.Argument(m.Call.Argument, c.Dir), withDetails, printable)
+	shown.Open = b.whole || m.Offset == b.linkedOffset
+	if !b.hasAnchor[m.Offset] {
+		b.hasAnchor[m.Offset] = true
+		shown.Anchor = anchor(m.Offset)
+	}
+	if m.Kind == sessions.Image {
+		if pages.IsPicture(m.Name) {
+			shown.Image = template.URL(imageURL(c, m.Offset, b.imageCount[m.Offset]))
+		}
+		b.imageCount[m.Offset]++
+	} else if m.Clipped && !b.whole {
+		shown.Whole = conversationURL(c, wholeParam, m.Offset)
+	}
+	return shown
+}
