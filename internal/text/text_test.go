@@ -25,7 +25,7 @@ func TestPrintableLeavesNothingForATerminalToObey(t *testing.T) {
 
 func TestOneLineCountsCharactersAndMarksEveryCut(t *testing.T) {
 	for raw, want := range map[string]string{
-		" a\n\t b ":           "a b",
+		"a\n\t b \n c":        "a b c",
 		"12345":               "12345",
 		"123456":              "1234…",
 		"项目项目项":               "项目项目项",
