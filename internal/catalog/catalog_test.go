@@ -14,7 +14,6 @@ import (
 
 	"ccs/demo"
 	"ccs/internal/catalog"
-	"ccs/internal/dates"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -37,6 +36,7 @@ func describe(list []*sessions.Session) (text string) {
 	return text
 }
 
+// uncached describes the sessions as a catalog with no cache lists them.
 func uncached(t *testing.T, w *World) string {
 	Must(t, os.RemoveAll(w.Path(catalog.CacheDir)))
 	return describe(refresh(t, w))
@@ -83,7 +83,8 @@ func TestTheCacheFollowsEveryKindOfChange(t *testing.T) {
 
 func TestAnEditOfTheSameSizeBeforeNewLinesIsNoticed(t *testing.T) {
 	w := New(t)
-	s := w.Add(w.Session("/code").Prompt("q").Bash("a", strings.Repeat("x", 9000)).Title("First").Bash("b", strings.Repeat("x", 90000)))
+	s := w.Session("/code").Prompt("q").Bash("a", strings.Repeat("x", 9000)).Title("First")
+	w.Add(s.Bash("b", strings.Repeat("x", 90000)))
 	refresh(t, w)
 	w.Write(s.Place().Transcript(), strings.Replace(string(s.Bytes()), "First", "Other", 1)+"{}\n")
 	got := refresh(t, w)[0]
@@ -135,7 +136,8 @@ func generated(t *testing.T, count int) *World {
 
 func TestABrokenCacheCostsOnlyTime(t *testing.T) {
 	w := generated(t, 40)
-	want, file := describe(refresh(t, w)), w.Path(catalog.CacheDir+"/catalog.db")
+	want := describe(refresh(t, w))
+	file := w.Path(catalog.CacheDir + "/catalog.db")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {
 		content := []byte(w.Read(file))
@@ -209,22 +211,30 @@ func TestProjectFilterIsAPathOrElseASubstring(t *testing.T) {
 	}
 }
 
-func TestDatesAsPeopleTypeThem(t *testing.T) {
-	now := time.Date(2027, 3, 10, 15, 0, 0, 0, time.FixedZone("here", -5*3600))
-	for typed, want := range map[string]string{
-		"2027-01-31": "01-31 00:00 to 02-01 00:00", "2027/1/31": "01-31 00:00 to 02-01 00:00", "Jan 31, 2027": "01-31 00:00 to 02-01 00:00",
-		"31/01/2027": "01-31 00:00 to 02-01 00:00", " YESTERDAY ": "03-09 00:00 to 03-10 00:00", "monday": "03-08 00:00 to 03-09 00:00",
-		"last week": "03-03 15:00 to 03-03 15:00", "30d": "02-08 15:00 to 02-08 15:00", "2 hours ago": "03-10 13:00 to 03-10 13:00",
-		"2027-02": "02-01 00:00 to 03-01 00:00", "2027-03-01T12:00:00Z": "03-01 07:00 to 03-01 07:00", "3 dec": "12-03 00:00 to 12-04 00:00",
-	} {
-		span, err := dates.Parse(typed, now)
+func TestALongRunningCatalogGoesBackToTheCacheAfterALock(t *testing.T) {
+	w := New(t)
+	w.Add(w.Session("/code").Prompt("first"))
+	c := catalog.New(w.Home)
+	defer c.Close()
+	countListed := func() int {
+		snapshot, err := c.Refresh(t.Context(), catalog.Options{})
 		Must(t, err)
-		Equal(t, span.From.In(now.Location()).Format("01-02 15:04 to ")+span.Until.In(now.Location()).Format("01-02 15:04"), want)
+		return len(snapshot.Sessions)
 	}
-	_, err := dates.Parse("01/02/2027", now)
-	Fails(t, err, "2027-02-01 or 2027-01-02")
-	_, err = dates.Parse("6m", now)
-	Fails(t, err, "6min or 6mo")
-	_, err = dates.Parse("2027-02-30", now)
-	Fails(t, err, "not a date")
+	Equal(t, countListed(), 1)
+
+	other, err := sqlite3.Open(w.Path(catalog.CacheDir + "/catalog.db"))
+	Must(t, err)
+	defer other.Close()
+	Must(t, other.Exec(`BEGIN IMMEDIATE`))
+	w.Add(w.Session("/code").Prompt("while it is locked"))
+	Equal(t, countListed(), 2)
+	Must(t, other.Exec(`ROLLBACK`))
+	Equal(t, countListed(), 2)
+
+	stored, _, err := other.Prepare(`SELECT count(*) FROM entries`)
+	Must(t, err)
+	defer stored.Close()
+	Equal(t, stored.Step(), true)
+	Equal(t, stored.ColumnInt(0), 2)
 }

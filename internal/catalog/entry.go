@@ -1,168 +1,167 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
-	"strings"
+	"time"
 
-	"ccs/internal/disk"
-	"ccs/internal/text"
+	"ccs/internal/cache"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
-// entry is what the cache holds on one session. It is replaced, never changed.
-// An entry without a transcript holds stray subagent files, which count only in statistics.
+// entry is what the cache holds on one session. Once shared it is replaced, never changed.
+// An entry without a transcript is a stray: subagent files whose session is gone. Strays count only in statistics.
 type entry struct {
-	place claude.Place
-	fileSet
-	// revision changes with any of the files.
+	key entryKey
+	// version is the one that the origin gave when the files were read.
+	version uint64
+	files   fileSet
+	// revision is that of files.
 	revision uint64
-	// live is set when the archive adds to the live files. It has those alone, and fileSet has the whole.
-	live *fileSet
-	// comparedWith is the version of the manifest that the live files were last compared with.
-	comparedWith uint64
+	// onDisk is set when the archive adds to a live session. It has the live files alone, and files has the whole.
+	onDisk *fileSet
 
 	facts sessions.Facts
 	spend []sessions.Spend
-	// fileTitle is from custom-title.json, and hintedDir from outside a transcript that names none.
-	fileTitle, hintedDir, problem string
+	// fileTitle is from a side file.
+	fileTitle string
+	// hintedDir is from outside the transcript, if that names no directory.
+	hintedDir string
+	// problem says why the transcript could not be read to its end.
+	problem string
 
-	// ownCaptions sums the captions in this transcript.
+	// ownCaptions is a hash of the captions in this transcript, whichever sessions they are for.
 	ownCaptions uint64
-	titling
+	caption     captionState
 }
 
-// fileSet is a session's files in its project folder.
-type fileSet struct {
-	transcript mark
-	// names and marks are the other files, and dirs the sidecar folders that hold them.
-	names []string
-	marks []mark
-	dirs  []sidecarDir
+// captionState is a session's title from older clients' captions, which can be in any transcript.
+type captionState struct {
+	title string
+	// allCaptions is a hash of the captions that were considered.
+	allCaptions uint64
+	// checkedUpTo is the last row of the messages table that they were compared with.
+	checkedUpTo    int64
+	hasNewMessages bool
 }
 
-type sidecarDir struct {
-	name  string
-	stamp disk.Stamp
-}
-
-// mark is how far a file was read.
-type mark struct {
-	sessions.Mark
-	// epoch stays the same for as long as the file only grows. It is 0 for a file whose lines are not read.
-	epoch uint64
-}
-
-// stamped is the mark of a file that has not been read.
-func stamped(stamp disk.Stamp) mark { return mark{Mark: sessions.Mark{Stamp: stamp}} }
-
-// continues reports whether the file still starts with what an earlier mark covers.
-func (m mark) continues(earlier mark) bool {
-	return m.Stamp == earlier.Stamp || m.epoch != 0 && m.epoch == earlier.epoch && m.Read >= earlier.Read
-}
-
-func key(p claude.Place) string { return p.Folder + "/" + p.ID }
-
-func (e *entry) describe(c *codec) {
-	c.strings(&e.place.Folder, &e.place.ID, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption)
-	e.fileSet.describe(c)
-	incomplete := e.live != nil
-	c.flags(&incomplete)
-	if incomplete && c.decoding {
-		e.live = new(fileSet)
-	}
-	if incomplete {
-		e.live.describe(c)
-	}
-	wide(c, &e.comparedWith)
-	wide(c, &e.revision)
-	wide(c, &e.ownCaptions)
-	wide(c, &e.allCaptions)
-	count(c, &e.checkedUpTo)
-	list(c, &e.spend, func(s *sessions.Spend) { describeSpend(c, s, true) })
-
-	f := &e.facts
-	c.strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf,
-		&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
-	c.stringList(&f.Plans)
-	c.counts(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Entries, &f.Prompts, &f.Replies, &f.Damaged)
-	c.flags(&f.Titled, &f.Interactive, &f.SDK, &e.unchecked)
-	wide(c, &f.Root)
-	count(c, &f.Checksum)
-}
-
-func (s *fileSet) describe(c *codec) {
-	describeMark(c, &s.transcript)
-	c.stringList(&s.names)
-	list(c, &s.marks, func(m *mark) { describeMark(c, m) })
-	list(c, &s.dirs, func(d *sidecarDir) {
-		c.strings(&d.name)
-		describeStamp(c, &d.stamp)
+func (e *entry) code(c *cache.Codec) {
+	c.Strings(&e.key.folder, &e.key.id, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption.title)
+	cache.Varint(c, &e.key.origin)
+	cache.Fixed(c, &e.version)
+	cache.Fixed(c, &e.revision)
+	e.files.code(c)
+	cache.Pointer(c, &e.onDisk, func(files *fileSet) { files.code(c) })
+	cache.Varint(c, &e.ownCaptions)
+	cache.Varint(c, &e.caption.allCaptions)
+	cache.Varint(c, &e.caption.checkedUpTo)
+	c.Flags(&e.caption.hasNewMessages)
+	cache.List(c, &e.spend, func(s *sessions.Spend) {
+		c.Strings(&s.Model)
+		codeTokens(c, s)
 	})
+	codeFacts(c, &e.facts)
 }
 
-// liveFiles is the files as they are on disk.
+func codeFacts(c *cache.Codec, f *sessions.Facts) {
+	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf)
+	c.Strings(&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
+	c.StringList(&f.Plans)
+	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Entries, &f.Prompts, &f.Replies, &f.Damaged)
+	c.Flags(&f.Titled, &f.Interactive, &f.SDK)
+	cache.Fixed(c, &f.Root)
+	cache.Varint(c, &f.Checksum)
+}
+
+// codeTokens codes all of a Spend but its model.
+func codeTokens(c *cache.Codec, s *sessions.Spend) {
+	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
+}
+
+// liveFiles returns the files without what the archive adds to them.
 func (e *entry) liveFiles() *fileSet {
-	if e.live != nil {
-		return e.live
+	if e.onDisk != nil {
+		return e.onDisk
 	}
-	return &e.fileSet
+	return &e.files
 }
 
-// liveRevision changes with the files on disk.
+// liveRevision is the revision of liveFiles.
 func (e *entry) liveRevision() uint64 {
-	if e.live != nil {
-		return e.live.hash()
+	if e.onDisk != nil {
+		return e.onDisk.revision()
 	}
 	return e.revision
 }
 
-// describeSpend can leave the model out, which then stays as it was.
-func describeSpend(c *codec, s *sessions.Spend, withModel bool) {
-	if c.flags(&withModel); withModel {
-		c.strings(&s.Model)
-	}
-	c.counts(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
-}
+func (e *entry) isStray() bool { return !e.liveFiles().transcript.Version.exists() }
 
-// add adds to the session's tokens or, with a sign of -1, takes from them.
-func (e *entry) add(spend sessions.Spend, sign int64) {
-	i := slices.IndexFunc(e.spend, func(s sessions.Spend) bool { return s.Model == spend.Model })
+// dir is where the session ran, or empty if its own files do not say.
+func (e *entry) dir() string { return cmp.Or(e.facts.Dir(), e.hintedDir) }
+
+// spendOn returns the session's tokens for a model, which it adds to the list if need be.
+func (e *entry) spendOn(model string) *sessions.Spend {
+	i := slices.IndexFunc(e.spend, func(s sessions.Spend) bool { return s.Model == model })
 	if i < 0 {
-		i, e.spend = len(e.spend), append(e.spend, sessions.Spend{Model: spend.Model})
+		i = len(e.spend)
+		e.spend = append(e.spend, sessions.Spend{Model: model})
 	}
-	e.spend[i].Add(spend, sign)
+	return &e.spend[i]
 }
 
-// listed is false for stray subagent files.
-func (e *entry) listed() bool { return e.liveFiles().transcript.Stamp.Kind == disk.Regular }
-
-func describeMark(c *codec, m *mark) {
-	describeStamp(c, &m.Stamp)
-	count(c, &m.Read)
-	count(c, &m.Checksum)
-	wide(c, &m.epoch)
-}
-
-func describeStamp(c *codec, s *disk.Stamp) {
-	count(c, &s.Size)
-	count(c, &s.Kind)
-	wide(c, &s.ModTime)
-	wide(c, &s.Changed)
-	wide(c, &s.Inode)
-}
-
-func (s *fileSet) hash() uint64 {
-	c := &codec{}
-	describeStamp(c, &s.transcript.Stamp)
-	for i := range s.names {
-		c.strings(&s.names[i])
-		describeStamp(c, &s.marks[i].Stamp)
+// marks returns how far each of the session's files was read, by name. The transcript's name is empty.
+func (e *entry) marks() map[string]Mark {
+	marks := map[string]Mark{"": e.files.transcript}
+	for i, name := range e.files.names {
+		marks[name] = e.files.marks[i]
 	}
-	return text.Hash(string(c.data) + string(c.written))
+	return marks
 }
 
-// isAgentTranscript picks the other files that have messages of their own.
-func isAgentTranscript(name string) bool {
-	return strings.HasSuffix(name, claude.TranscriptExt) && claude.HoldsRecords(name)
+// session returns the session as far as the entry alone describes it.
+func (e *entry) session() sessions.Session {
+	transcript := e.files.transcript.Version.Stamp
+	s := sessions.Session{
+		ID:           e.key.id,
+		Folder:       e.key.folder,
+		Origin:       originTraits[e.key.origin].kind,
+		Format:       e.key.agent().format,
+		Facts:        &e.facts,
+		Files:        e.files.names,
+		Spend:        e.spend,
+		Problem:      e.problem,
+		Revision:     e.revision,
+		LiveRevision: e.liveRevision(),
+		Incomplete:   e.onDisk != nil,
+		ModTime:      e.liveFiles().transcript.Version.Stamp.Modified(),
+		Title:        e.facts.Title(e.fileTitle, e.caption.title),
+		Dir:          e.dir(),
+		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, transcript.ModTime/int64(time.Millisecond))),
+		Bytes:        transcript.Size,
+		DiskBytes:    transcript.Size,
+		Worktree:     e.facts.Worktree,
+	}
+	for _, spend := range e.spend {
+		s.Tokens = s.Tokens.Plus(spend.Tokens)
+	}
+	for i := range e.files.marks {
+		s.DiskBytes += e.files.marks[i].Version.Stamp.Size
+	}
+	if s.Title == "" {
+		s.Title = placeholderTitle(&s)
+	}
+	return s
 }
+
+func placeholderTitle(s *sessions.Session) string {
+	switch {
+	case s.Problem != "":
+		return "(unreadable)"
+	case s.Empty():
+		return "(no messages)"
+	}
+	return "(untitled)"
+}
+
+// entryMap is the cached sessions.
+type entryMap map[entryKey]*entry

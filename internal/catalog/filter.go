@@ -30,44 +30,62 @@ func (f Filter) Apply(list []*sessions.Session) []*sessions.Session {
 	if f == (Filter{}) {
 		return list
 	}
-	inProject := f.projectTest(list)
-	var kept []*sessions.Session
+	inProject := f.projectMatcher(list)
+	var passing []*sessions.Session
 	for _, s := range list {
 		if inProject(s.Dir) && f.passes(s) {
-			kept = append(kept, s)
+			passing = append(passing, s)
 		}
 	}
-	return kept
+	return passing
 }
 
-// passes takes a session that was active at any time between Since and Until.
+// passes applies all of the filter but Project.
 func (f Filter) passes(s *sessions.Session) bool {
-	return (f.Dir == nil || s.Dir == *f.Dir) && !s.LastActiveAt.Before(f.Since) &&
-		(f.Until.IsZero() || s.StartedAt().Before(f.Until)) &&
-		(f.Branch == "" || strings.EqualFold(s.Facts.Branch, f.Branch)) &&
-		(f.Tag == "" || s.HasTag(f.Tag)) &&
-		(!f.Pinned || s.Pinned) &&
-		(!f.Running || s.Running != nil)
+	switch {
+	case f.Dir != nil && s.Dir != *f.Dir:
+		return false
+	case f.Branch != "" && !strings.EqualFold(s.Facts.Branch, f.Branch):
+		return false
+	case f.Tag != "" && !s.HasTag(f.Tag):
+		return false
+	case f.Pinned && !s.Pinned:
+		return false
+	case f.Running && s.Running == nil:
+		return false
+	}
+	return f.overlapsInTime(s)
 }
 
-func (f Filter) projectTest(list []*sessions.Session) func(dir string) bool {
+// overlapsInTime reports whether the session was active at any time between Since and Until.
+func (f Filter) overlapsInTime(s *sessions.Session) bool {
+	startedInTime := f.Until.IsZero() || s.StartedAt().Before(f.Until)
+	return startedInTime && !s.LastActiveAt.Before(f.Since)
+}
+
+// projectMatcher returns the test for Project. A bare name is a path if a session is below that path, and else a part of one.
+func (f Filter) projectMatcher(list []*sessions.Session) func(dir string) bool {
 	if f.Project == "" {
 		return func(string) bool { return true }
 	}
 	path := RecordedPath(anypath.From(f.WorkingDir, f.Project))
 	resolved := disk.Resolve(path)
-	below := func(dir string) bool {
+	isBelow := func(dir string) bool {
 		_, inPath := anypath.Within(path, dir)
 		_, inResolved := anypath.Within(resolved, dir)
 		return inPath || inResolved
 	}
-	spelledAsPath := anypath.IsAbs(f.Project) || strings.HasPrefix(f.Project, "~") || !filepath.IsLocal(f.Project) ||
-		f.Project == "." || strings.HasPrefix(filepath.ToSlash(f.Project), "./")
-	if spelledAsPath || slices.ContainsFunc(list, func(s *sessions.Session) bool { return below(s.Dir) }) {
-		return below
+	if isSpelledAsPath(f.Project) || slices.ContainsFunc(list, func(s *sessions.Session) bool { return isBelow(s.Dir) }) {
+		return isBelow
 	}
 	part := strings.ToLower(strings.TrimRight(f.Project, `/\`))
 	return func(dir string) bool { return strings.Contains(strings.ToLower(dir), part) }
+}
+
+func isSpelledAsPath(typed string) bool {
+	startsAtRoot := anypath.IsAbs(typed) || strings.HasPrefix(typed, "~")
+	startsHere := typed == "." || strings.HasPrefix(filepath.ToSlash(typed), "./")
+	return startsAtRoot || startsHere || !filepath.IsLocal(typed)
 }
 
 // RecordedPath turns a typed path into the form that records have. One from another system stays as it is.

@@ -1,111 +1,34 @@
 package catalog
 
 import (
-	"strings"
-
-	"ccs/internal/disk"
-	"ccs/internal/text"
-	"ccs/sessions"
+	"ccs/internal/cache"
 	"ccs/sessions/claude"
 )
 
-// historyIndex says where each session's lines are in history.jsonl.
-type historyIndex struct {
-	loaded   bool
-	mark     mark
-	sessions map[string]prompts
-}
-
-// prompts is one session's lines.
-type prompts struct {
-	// from and to bound them, with other sessions' lines in between.
-	from, to, bytes int64
-	hash            uint64
-	// asked is false if they are all slash commands.
-	asked bool
-}
-
-func (h *historyIndex) describe(c *codec) {
-	describeMark(c, &h.mark)
-	each := func(id *string, p *prompts) {
-		c.strings(id)
-		c.counts(&p.from, &p.to, &p.bytes)
-		wide(c, &p.hash)
-		c.flags(&p.asked)
-	}
-	n := len(h.sessions)
-	if count(c, &n); !c.decoding {
-		for id, p := range h.sessions {
-			each(&id, &p)
-		}
-		return
-	}
-	h.sessions = make(map[string]prompts, min(max(n, 0), len(c.data)))
-	var id string
-	var p prompts
-	for ; n > 0 && !c.failed; n-- {
-		each(&id, &p)
-		h.sessions[id] = p
-	}
-}
-
-func (c *Catalog) refreshHistory() error {
-	h := &c.history
-	if !h.loaded {
-		if err := c.loadShelf(claude.HistoryFile, h.describe); err != nil {
-			return err
-		}
-	}
-	stamp := disk.StampOf(c.home.Path(claude.HistoryFile))
-	if h.loaded = true; stamp == h.mark.Stamp {
-		return nil
-	}
-	f, err := c.home.Open(claude.HistoryFile)
-	if err != nil {
-		*h = historyIndex{loaded: true}
-		return nil
-	}
-	defer f.Close()
-	if !h.mark.StillStarts(f) {
-		*h = historyIndex{loaded: true, sessions: map[string]prompts{}}
-	}
-	_ = sessions.Lines(f, h.mark.Read, f.Size(), func(line sessions.Line) error { // The lines before a bad one still count.
-		parsed := claude.ParseHistoryLine(line.Text)
-		if !line.Terminated() && parsed.SessionID == "" {
-			return sessions.ErrStop
-		}
-		h.mark.Read = line.End()
-		h.mark.Checksum.Add(line.Text)
-		if !claude.IsID(parsed.SessionID) {
-			return nil
-		}
-		p, known := h.sessions[parsed.SessionID]
-		if !known {
-			p.from = line.Offset
-		}
-		p.to, p.bytes, p.hash, p.asked = line.End(), p.bytes+int64(len(line.Text)), p.hash*31+text.Hash(line.Text), p.asked || parsed.IsPrompt()
-		h.sessions[strings.Clone(parsed.SessionID)] = p
-		return nil
+func codeHistory(index *claude.HistoryIndex, c *cache.Codec) {
+	codeStamp(c, &index.Mark.Stamp)
+	cache.Varint(c, &index.Mark.Read)
+	cache.Varint(c, &index.Mark.Checksum)
+	cache.Map(c, &index.Sessions, func(lines *claude.HistoryRange) {
+		c.Varints(&lines.From, &lines.To, &lines.Bytes)
+		cache.Fixed(c, &lines.Hash)
+		c.Flags(&lines.HasPrompt)
 	})
-	h.mark.Stamp = stamp
-	return c.storeShelf(claude.HistoryFile, h.describe)
 }
 
-// transcript makes up one from the session's lines.
-func (p prompts) transcript(home claude.Home, id string) (string, error) {
-	f, err := home.Open(claude.HistoryFile)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	var text strings.Builder
-	err = sessions.Lines(f, p.from, p.to, func(line sessions.Line) error {
-		if strings.Contains(line.Text, id) {
-			if parsed := claude.ParseHistoryLine(line.Text); parsed.SessionID == id {
-				text.WriteString(parsed.StandIn())
-			}
+// refreshHistory returns the index of the client's prompt history as it is now, and caches that.
+// old is the last result, or nil at the first call.
+func refreshHistory(db database, home claude.Home, old *claude.HistoryIndex) (*claude.HistoryIndex, error) {
+	const rowName = "history"
+	if old == nil {
+		old = new(claude.HistoryIndex)
+		if err := db.loadMetadata(rowName, func(c *cache.Codec) { codeHistory(old, c) }); err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return text.String(), err
+	}
+	now := home.UpdateHistoryIndex(*old)
+	if now.Mark == old.Mark {
+		return old, nil
+	}
+	return &now, db.putMetadata(rowName, func(c *cache.Codec) { codeHistory(&now, c) })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"ccs/internal/disk"
 	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -13,114 +12,146 @@ import (
 
 // scan is the result of reading what changed in a session.
 type scan struct {
-	*entry
-	claude.Details
+	entry *entry
+	// details is what the new lines add to the usage, messages and captions tables.
+	details claude.Details
 	// base is the entry that this one continues, or nil if every file was read from its start.
 	base   *entry
-	source sessions.Source
+	opened sessionFiles
 }
 
 var errRewritten = errors.New("a file was rewritten")
 
-// read takes in only the appended lines where it can.
-func (j job) read(source sessions.Source) scan {
-	if j.old != nil && j.old.problem == "" {
-		if s, err := j.readFrom(source, j.old); err == nil {
+// mustRetry is the version of an entry that the next refresh has to read again.
+const mustRetry = 0
+
+// scanSession reads a session's files. If it has an old entry and its files only grew, it reads just the new lines.
+func scanSession(key entryKey, opened sessionFiles, old *entry) scan {
+	if old != nil && old.problem == "" {
+		continued := *old
+		continued.facts.Plans = slices.Clone(old.facts.Plans)
+		continued.spend = slices.Clone(old.spend)
+		s := scan{entry: &continued, base: old, opened: opened}
+		if err := s.read(); err == nil {
 			return s
 		}
 	}
-	s, _ := j.readFrom(source, nil)
+	s := scan{entry: &entry{key: key}, opened: opened}
+	_ = s.read() // Without a base, a failure becomes the entry's problem.
 	return s
 }
 
-func (j job) readFrom(source sessions.Source, base *entry) (scan, error) {
-	s := scan{entry: &entry{place: j.place}, base: base, source: source}
-	before := map[string]mark{}
-	if base != nil {
-		*s.entry = *base
-		s.facts.Plans, s.spend = slices.Clone(base.facts.Plans), slices.Clone(base.spend)
-		for i, name := range base.names {
-			if isAgentTranscript(name) {
-				before[name] = base.marks[i]
-			}
-		}
-	}
-	oldTranscript := s.transcript
-	s.fileSet, s.live, s.comparedWith, s.fileTitle = j.files, j.live, j.comparedWith, ""
-	s.marks = slices.Clone(s.marks)
-	s.revision = s.hash()
+// read brings the entry from its old files to the opened ones. An error means that the base cannot be continued.
+func (s *scan) read() error {
+	e := s.entry
+	old := e.files
+	e.version = s.opened.version
+	e.files = s.opened.files
+	e.files.marks = slices.Clone(e.files.marks)
+	e.onDisk = s.opened.onDisk
+	e.revision = e.files.revision()
+	agent := e.key.agent()
+	session := &sessions.Session{ID: e.key.id, Folder: s.opened.folder, Format: agent.format, Files: e.files.names, Source: s.opened.source}
 
 	var err error
-	s.Details, err = advance(source, j.place.Transcript(), oldTranscript, &s.transcript, &s.facts)
-	if err != nil && base != nil {
-		return s, err
-	}
-	s.noteProblem(err)
-	for i, name := range s.names {
-		if name == j.place.ID+"/"+claude.TitleFile {
-			s.fileTitle = claude.ReadTitleFile(source, j.place.InFolder(name))
+	s.details, err = readNewLines(agent, session, "", old.transcript, &e.files.transcript, &e.facts)
+	if err != nil {
+		if s.base != nil {
+			return err
 		}
-		if !isAgentTranscript(name) {
+		s.noteProblem(err)
+	}
+	e.fileTitle = agent.titleInSideFiles(session)
+	if err := s.readSideTranscripts(session, old); err != nil {
+		return err
+	}
+	if len(s.details.Messages) > 0 {
+		e.caption.hasNewMessages = true
+	}
+	for _, caption := range s.details.Captions {
+		e.ownCaptions += caption.Leaf + text.Hash(caption.Title)
+	}
+	return nil
+}
+
+// readSideTranscripts adds the usage of the session's subagents. It returns errRewritten if one has lost lines, or is gone.
+func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error {
+	e := s.entry
+	oldMarks := map[string]Mark{}
+	for i, name := range old.names {
+		if session.Format.Role(name).HasMessages() {
+			oldMarks[name] = old.marks[i]
+		}
+	}
+	for i, name := range e.files.names {
+		if !session.Format.Role(name).HasMessages() {
 			continue
 		}
-		facts := sessions.Facts{Read: before[name].Read, Checksum: before[name].Checksum}
-		details, err := advance(source, j.place.InFolder(name), before[name], &s.marks[i], &facts)
+		oldMark := oldMarks[name]
+		delete(oldMarks, name)
+		facts := sessions.Facts{Read: oldMark.Read, Checksum: oldMark.checksum}
+		details, err := readNewLines(e.key.agent(), session, name, oldMark, &e.files.marks[i], &facts)
 		if errors.Is(err, errRewritten) {
-			return s, err
+			return err
 		}
-		delete(before, name)
-		for _, u := range details.Usage {
-			u.Active = 0 // A subagent works within its parent's time.
-			s.Usage = append(s.Usage, u)
+		for _, usage := range details.Usage {
+			usage.Active = 0 // A subagent works within its parent's time.
+			s.details.Usage = append(s.details.Usage, usage)
 		}
-		if s.facts.Dir() == "" && s.hintedDir == "" {
-			s.hintedDir = facts.Dir()
+		if e.dir() == "" {
+			e.hintedDir = facts.Dir()
 		}
 	}
-	if len(before) > 0 {
-		return s, errRewritten
+	if len(oldMarks) > 0 {
+		return errRewritten
 	}
-	s.unchecked = s.unchecked || len(s.Messages) > 0
-	for _, caption := range s.Captions {
-		s.ownCaptions += caption.Leaf + text.Hash(caption.Title)
-	}
-	return s, nil
+	return nil
 }
 
 func (s *scan) noteProblem(err error) {
-	if err == nil {
+	e := s.entry
+	e.problem = err.Error()
+	var tooLong *sessions.LineTooLongError
+	if errors.As(err, &tooLong) {
 		return
 	}
-	s.problem = err.Error()
-	if tooLong := new(sessions.LineTooLongError); !errors.As(err, &tooLong) {
-		// The failure may pass, so the next run tries again, and what it reads then is indexed.
-		s.transcript.Stamp.Changed, s.transcript.epoch = -1, 0
-		s.revision = s.hash()
-	}
+	// Any other failure may pass. The next refresh tries again, and the new revision then has the session indexed.
+	e.version = mustRetry
+	e.files.transcript.Version.ReadFailed = true
+	e.files.transcript.epoch = 0
+	e.revision = e.files.revision()
 }
 
-// advance reads a file on from its old mark, and fills in its new one.
-func advance(source sessions.Source, name string, old mark, now *mark, facts *sessions.Facts) (claude.Details, error) {
-	if old.Stamp == now.Stamp {
+// readNewLines reads one of a session's files on from its old mark. It updates the facts, and completes the new mark.
+func readNewLines(agent *agent, s *sessions.Session, name string, old Mark, now *Mark, facts *sessions.Facts) (claude.Details, error) {
+	if old.Version == now.Version {
 		*now = old
 		return claude.Details{}, nil
 	}
-	if now.Stamp.Kind == disk.Missing {
+	if !now.Version.exists() {
 		return claude.Details{}, errRewritten
 	}
-	f, err := source.Open(name)
+	f, err := s.Source.Open(s.PathOf(name))
 	if err != nil {
 		return claude.Details{}, err
 	}
 	defer f.Close()
-	if old.Stamp.Kind != disk.Missing && (old.Stamp.Inode != now.Stamp.Inode || !old.StillStarts(f)) {
+	if old.Version.exists() && !onlyGrew(f, old, now.Version) {
 		return claude.Details{}, errRewritten
 	}
-	details, err := claude.ReadOn(facts, f)
-	now.Read, now.Checksum = facts.Read, facts.Checksum
-	now.epoch = cmp.Or(old.epoch, hashOfStamp(now.Stamp))
+	details, err := agent.readFacts(facts, f)
+	now.Read = facts.Read
+	now.checksum = facts.Checksum
+	now.epoch = cmp.Or(old.epoch, hashOfStamp(now.Version.Stamp)+now.Version.ContentKey)
+	// A file from the archive marks a damaged stretch and reads on, so it is asked afterwards.
 	if saved, ok := f.(interface{ Damage() error }); ok && err == nil {
 		err = saved.Damage()
 	}
 	return details, err
+}
+
+// onlyGrew reports whether f is the file that was read up to a mark, and still starts with those bytes.
+func onlyGrew(f sessions.File, old Mark, now FileVersion) bool {
+	sameFile := old.Version.Stamp.Inode == now.Stamp.Inode && old.Version.ContentKey == now.ContentKey
+	return sameFile && sessions.Mark{Stamp: old.Version.Stamp, Read: old.Read, Checksum: old.checksum}.StillStarts(f)
 }

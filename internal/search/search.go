@@ -1,50 +1,201 @@
 // Package search finds sessions by anything that was said or done in them.
+//
+// A search for words has four steps, each in files of its own. The index says which chunks of which sessions have the
+// words (index_*.go, lookup.go). The ranking scores the sessions from that (ranking.go). The best ones are read, to confirm
+// their phrases (verify.go) and to cut their snippets (snippet.go). A regular expression reads every session (pattern*.go).
 package search
 
 import (
 	"context"
+	"errors"
+	"log/slog"
+	"regexp"
+	"strings"
+	"sync"
 
 	"ccs/internal/catalog"
+	"ccs/sessions/claude"
 )
 
-type (
-	Query   = catalog.Query
-	Hit     = catalog.Hit
-	Results = catalog.Results
-	Snippet = catalog.Snippet
-	Field   = catalog.Field
-)
+// Query is a search.
+type Query struct {
+	Text  string
+	Regex bool
+	// Loose ranks by the telling words even where some session has them all.
+	Loose  bool
+	Filter catalog.Filter
+	Limit  int
+	// Except is the id of a session to leave out.
+	Except string
+	// Progress, if set, follows the indexing that the search has to do first.
+	Progress func(done, total int64)
+}
 
-const InTitle = catalog.InTitle
+// Index is the full-text index of a catalog's sessions. It is safe for use by several goroutines, and beside other processes.
+// It has a lock and a file of its own, so building it never holds up a listing.
+type Index struct {
+	catalog *catalog.Catalog
+	home    claude.Home
 
-var ErrBadPattern = catalog.ErrBadPattern
-
-// Index is the full-text index of a catalog's sessions.
-type Index struct{ catalog *catalog.Catalog }
+	mu sync.Mutex
+	db *indexDB
+}
 
 // New does not touch the disk.
-func New(c *catalog.Catalog) *Index { return &Index{catalog: c} }
+func New(c *catalog.Catalog) *Index {
+	return &Index{catalog: c, home: c.Location().Home, db: newIndexDB(c.Location())}
+}
 
 // Search finds the sessions that match, best first, in the files as they are now.
 func (x *Index) Search(ctx context.Context, q Query) (Results, catalog.Snapshot, error) {
-	return x.catalog.Search(ctx, q)
+	var prefetching sync.WaitGroup
+	if !q.Regex {
+		prefetching.Go(func() { x.prefetch(q) })
+	}
+	snapshot, err := x.catalog.Refresh(ctx, catalog.Options{})
+	prefetching.Wait()
+	if err != nil {
+		return Results{}, snapshot, err
+	}
+	results, err := x.SearchIn(ctx, snapshot, q)
+	return results, snapshot, err
+}
+
+// prefetch looks a query's terms up ahead of the search.
+func (x *Index) prefetch(q Query) {
+	if !x.db.store.HasFile() {
+		return
+	}
+	parsed := parseQuery(q.Text)
+	var expressions []string
+	for _, t := range parsed.wanted {
+		if q.Loose || parsed.isQuestion() {
+			t = t.stemmed()
+		}
+		expressions = append(expressions, t.expression())
+	}
+	for _, t := range parsed.unwanted {
+		expressions = append(expressions, t.expression())
+	}
+	_ = x.use(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
 }
 
 // SearchIn is Search for a caller that follows the files itself.
-func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query) (Results, error) {
-	return x.catalog.SearchIn(ctx, snapshot, q)
+func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query) (results Results, err error) {
+	parsed := parseQuery(q.Text)
+	if q.Regex || parsed.isEmpty() {
+		return x.searchForPattern(ctx, snapshot, q)
+	}
+	allowed := allowedSessions(snapshot, q)
+	err = x.use(func() error {
+		indexed, _, err := indexUpdate{home: x.home, db: x.db, snapshot: snapshot, progress: q.Progress}.run(ctx)
+		if err != nil {
+			return err
+		}
+		search := wordSearch{
+			home:    x.home,
+			lookup:  newLookup(x.db, snapshot, indexed),
+			query:   parsed,
+			limit:   q.Limit,
+			loose:   q.Loose || parsed.isQuestion(),
+			allowed: allowed,
+		}
+		results, err = search.run(ctx)
+		return err
+	})
+	return results, err
+}
+
+// searchForPattern serves a regular expression, or a text with no words in it, such as "=>".
+func (x *Index) searchForPattern(ctx context.Context, snapshot catalog.Snapshot, q Query) (Results, error) {
+	source := q.Text
+	if !q.Regex {
+		source = regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(source), ""))
+	}
+	compiled, err := compilePattern(source)
+	if err != nil {
+		return Results{}, err
+	}
+	search := patternSearch{home: x.home, snapshot: snapshot, pattern: compiled, limit: q.Limit, progress: q.Progress}
+	if source != "" { // An empty query finds nothing.
+		search.allowed = allowedSessions(snapshot, q)
+	}
+	return search.run(ctx)
+}
+
+// allowedSessions says, in step with the snapshot, which sessions the query's Filter and Except let through.
+func allowedSessions(snapshot catalog.Snapshot, q Query) []bool {
+	allowed := make([]bool, len(snapshot.Sessions))
+	passing := q.Filter.Apply(snapshot.Sessions) // These are in the snapshot's order.
+	for i, s := range snapshot.Sessions {
+		if len(passing) > 0 && passing[0] == s {
+			allowed[i] = s.ID != q.Except
+			passing = passing[1:]
+		}
+	}
+	return allowed
 }
 
 // Update brings the index up to date with a snapshot, and returns how many sessions it read.
-func (x *Index) Update(ctx context.Context, snapshot catalog.Snapshot, progress func(done, total int64)) (int, error) {
-	return x.catalog.Index(ctx, snapshot, progress)
+// progress, if set, gets the bytes done and the bytes to do.
+func (x *Index) Update(ctx context.Context, snapshot catalog.Snapshot, progress func(done, total int64)) (read int, err error) {
+	err = x.use(func() (err error) {
+		_, read, err = indexUpdate{home: x.home, db: x.db, snapshot: snapshot, progress: progress}.run(ctx)
+		return err
+	})
+	return read, err
 }
 
-// ForgetGone removes every trace of the sessions that are gone, from the index and from its catalog.
-func (x *Index) ForgetGone(ctx context.Context) error { return x.catalog.ForgetGone(ctx) }
+// ForgetGone removes every trace of the sessions that are gone, from the index and from its catalog, and keeps the rest.
+// Where that fails, as on a full disk, it erases both.
+func (x *Index) ForgetGone(ctx context.Context) error {
+	if err := x.compactBoth(ctx); err != nil {
+		slog.Debug("erasing the cache, because it could not be compacted", "error", err)
+		return x.Erase()
+	}
+	return nil
+}
+
+func (x *Index) compactBoth(ctx context.Context) error {
+	snapshot, err := x.catalog.Refresh(ctx, catalog.Options{})
+	if err != nil {
+		return err
+	}
+	if err := x.catalog.Compact(); err != nil {
+		return err
+	}
+	if !x.db.store.HasFile() {
+		return nil
+	}
+	return x.use(func() error {
+		if err := x.db.eraseAllBut(snapshot); err != nil {
+			return err
+		}
+		return x.db.store.Compact()
+	})
+}
 
 // Erase removes the files of the index and of its catalog.
-func (x *Index) Erase() error { return x.catalog.Erase() }
+func (x *Index) Erase() error {
+	catalogErr := x.catalog.Erase()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	indexErr := x.db.store.Erase()
+	return errors.Join(catalogErr, indexErr)
+}
 
 // Close releases the index and its catalog.
-func (x *Index) Close() { x.catalog.Close() }
+func (x *Index) Close() {
+	x.catalog.Close()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.db.store.Close()
+}
+
+// use runs work on the index, under its lock. work must be repeatable, and must not assume that the index is up to date.
+func (x *Index) use(work func() error) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.db.store.RetryFile()
+	return x.db.store.Use(work)
+}

@@ -3,17 +3,36 @@ package stats
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"ccs/internal/catalog"
 	"ccs/internal/config"
-)
-
-type (
-	Report = catalog.Stats
-	Totals = catalog.Totals
+	"ccs/sessions"
 )
 
 // Compute sums up the sessions that pass the filter. Its dates apply to each message.
-func Compute(ctx context.Context, c *catalog.Catalog, filter catalog.Filter, prices config.Prices) (Report, error) {
-	return c.Stats(ctx, filter, prices)
+func Compute(ctx context.Context, c *catalog.Catalog, filter catalog.Filter, prices config.Prices) (report Report, err error) {
+	err = c.WithUsage(ctx, func(table catalog.UsageTable) error {
+		listed := slices.DeleteFunc(slices.Clone(filter.Apply(table.Sessions)), func(s *sessions.Session) bool { return !s.HasTranscript() })
+		withStrays := slices.Concat(listed, filterStrays(table.Strays, filter))
+		expectedRecords, err := table.EstimateRecords()
+		if err != nil {
+			return err
+		}
+		t := newTally(filter.Since, filter.Until)
+		if err := t.addEachMessageOnce(table.Of(withStrays), expectedRecords); err != nil {
+			return err
+		}
+		report = buildReport(t.cells, withStrays, len(listed), prices)
+		return nil
+	})
+	return report, err
+}
+
+// filterStrays applies all of a filter but its dates, since a stray has no transcript to say when it was active.
+func filterStrays(strays []*sessions.Session, filter catalog.Filter) []*sessions.Session {
+	filter.Since = time.Time{}
+	filter.Until = time.Time{}
+	return filter.Apply(strays)
 }

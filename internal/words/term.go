@@ -14,8 +14,8 @@ type Term struct {
 }
 
 // NewTerm splits a text as Split would. A term without words matches nothing.
-func NewTerm(text string, prefix bool) Term {
-	t := Term{Prefix: prefix}
+func NewTerm(text string) Term {
+	var t Term
 	new(Splitter).Split(text, func(w *Word) {
 		if !w.Inner {
 			t.Words = append(t.Words, bytes.Clone(w.Folded))
@@ -27,10 +27,14 @@ func NewTerm(text string, prefix bool) Term {
 // IsPrefix reports whether a word of the term matches longer ones too.
 // In unspaced text, a character alone stands for any pair that it starts.
 func (t Term) IsPrefix(i int) bool {
+	if t.Prefix && i == len(t.Words)-1 {
+		return true
+	}
 	r, size := utf8.DecodeRune(t.Words[i])
-	return t.Prefix && i == len(t.Words)-1 || size == len(t.Words[i]) && unspaced(r)
+	return size == len(t.Words[i]) && isUnspaced(r)
 }
 
+// matches reports whether a word of a text can be word i of the term.
 func (t Term) matches(i int, word []byte) bool {
 	return bytes.HasPrefix(word, t.Words[i]) && (len(word) == len(t.Words[i]) || t.IsPrefix(i))
 }
@@ -44,11 +48,12 @@ type Finder struct {
 	splitter Splitter
 	// starts says whether any term starts with a byte, which rules most words out.
 	starts [256]bool
-	// open is the matches that wait for their next word, and next those that this word has advanced.
-	open, next []partial
+	// waiting has the phrases that the last word continued, and continued those that the current one has.
+	waiting, continued []partialMatch
 }
 
-type partial struct{ term, matched, start int }
+// partialMatch is a term whose first words have been found, from start on.
+type partialMatch struct{ term, wordsMatched, start int }
 
 // NewFinder prepares a search.
 func NewFinder(terms []Term) *Finder {
@@ -63,30 +68,37 @@ func NewFinder(terms []Term) *Finder {
 
 // Find returns the matches in a text, in order.
 func (f *Finder) Find(text string) (found []Match) {
-	f.open, f.next = f.open[:0], f.next[:0]
-	advance := func(p partial, w *Word) {
+	f.waiting = f.waiting[:0]
+	f.continued = f.continued[:0]
+	advance := func(p partialMatch, w *Word) {
 		t := f.terms[p.term]
-		switch {
-		case !t.matches(p.matched, w.Folded):
-		case p.matched+1 < len(t.Words):
-			f.next = append(f.next, partial{p.term, p.matched + 1, p.start})
-		default:
-			found = append(found, Match{p.term, p.start, matchEnd(text, w, t.Words[p.matched])})
+		if !t.matches(p.wordsMatched, w.Folded) {
+			return
 		}
+		if p.wordsMatched+1 < len(t.Words) {
+			p.wordsMatched++
+			f.continued = append(f.continued, p)
+			return
+		}
+		found = append(found, Match{Term: p.term, Start: p.start, End: matchEnd(text, w, t.Words[p.wordsMatched])})
 	}
 	f.splitter.Split(text, func(w *Word) {
 		if len(w.Folded) == 0 {
 			return
 		}
-		if !w.Inner && len(f.open)+len(f.next) > 0 {
-			f.open, f.next = f.next, f.open[:0]
-			for _, p := range f.open {
+		// An inner word can start a phrase, but only a whole word continues one.
+		if !w.Inner && len(f.waiting)+len(f.continued) > 0 {
+			f.waiting, f.continued = f.continued, f.waiting[:0]
+			for _, p := range f.waiting {
 				advance(p, w)
 			}
 		}
-		for i := 0; f.starts[w.Folded[0]] && i < len(f.terms); i++ {
+		if !f.starts[w.Folded[0]] {
+			return
+		}
+		for i := range f.terms {
 			if len(f.terms[i].Words) > 0 {
-				advance(partial{i, 0, w.Start}, w)
+				advance(partialMatch{term: i, start: w.Start}, w)
 			}
 		}
 	})
@@ -96,7 +108,7 @@ func (f *Finder) Find(text string) (found []Match) {
 
 // matchEnd takes in the whole word, except where a character only stood for a pair.
 func matchEnd(text string, w *Word, wanted []byte) int {
-	if r, _ := utf8.DecodeRuneInString(text[w.Start:]); unspaced(r) {
+	if r, _ := utf8.DecodeRuneInString(text[w.Start:]); isUnspaced(r) {
 		return w.Start + len(wanted)
 	}
 	return w.End

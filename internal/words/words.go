@@ -45,38 +45,49 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
+// lowerCaseBit turns an ASCII capital into its small letter, and leaves small letters and digits as they are.
+const lowerCaseBit = 0x20
+
 // Splitter reuses its memory from one text to the next.
 type Splitter struct {
-	word   Word
+	word Word
+	// folded and humps describe the word that is being read.
 	folded []byte
-	// humps holds where inner words start, in the text and in folded.
-	humps [][2]int
+	humps  []hump
 }
+
+// hump is where an inner word starts.
+type hump struct{ inText, inFolded int }
 
 // Split visits the words of a text. Chinese, Japanese and Thai, which have no spaces, give each
 // character with the next. Base64 gives nothing.
 func (s *Splitter) Split(text string, visit func(*Word)) {
-	notBase64 := 0
+	const longestUnsuspectedWord = 8
+	// The text before this offset is known not to be base64.
+	measuredUpTo := 0
 	for i := 0; i < len(text); {
 		if classes[text[i]] == 0 {
 			i++
 			continue
 		}
-		start, seen := i, uint8(0)
+		start := i
+		var seen uint8 // The classes of the word's bytes.
 		s.folded = s.folded[:0]
 		for ; i < len(text) && classes[text[i]] != 0; i++ {
 			seen |= classes[text[i]]
-			s.folded = append(s.folded, text[i]|' ')
+			s.folded = append(s.folded, text[i]|lowerCaseBit)
 		}
 		if seen&beyondASCII != 0 {
 			s.splitUnicode(text, start, i, visit)
 			continue
 		}
-		if s.humps = s.humps[:0]; seen&(seen-1) != 0 {
-			if start >= notBase64 && seen&upper != 0 && i-start > 8 {
-				var encoded bool
-				if notBase64, encoded = base64End(text, start); encoded {
-					i = notBase64
+		s.humps = s.humps[:0]
+		if hasSeveralClasses := seen&(seen-1) != 0; hasSeveralClasses {
+			if start >= measuredUpTo && seen&upper != 0 && i-start > longestUnsuspectedWord {
+				end, isBase64 := measureBase64(text, start)
+				measuredUpTo = end
+				if isBase64 {
+					i = end
 					continue
 				}
 			}
@@ -84,7 +95,8 @@ func (s *Splitter) Split(text string, visit func(*Word)) {
 		}
 		if i-start == 1 {
 			suffix := languageSuffix(text[i:])
-			s.folded, i = append(s.folded, suffix...), i+len(suffix)
+			s.folded = append(s.folded, suffix...)
+			i += len(suffix)
 		}
 		s.emit(start, i, visit)
 	}
@@ -95,17 +107,20 @@ func languageSuffix(rest string) string {
 	switch {
 	case strings.HasPrefix(rest, "++"):
 		return "++"
-	case strings.HasPrefix(rest, "#") && (len(rest) == 1 || classes[rest[1]]&^beyondASCII == 0):
+	case strings.HasPrefix(rest, "#") && (len(rest) == 1 || !isASCIILetterOrDigit(rest[1])):
 		return "#"
 	}
 	return ""
 }
 
+func isASCIILetterOrDigit(b byte) bool { return classes[b]&^beyondASCII != 0 }
+
+// emit visits the word that was read from text[start:end], and then its inner words.
 func (s *Splitter) emit(start, end int, visit func(*Word)) {
-	s.word = Word{clip(s.folded), start, end, false}
+	s.word = Word{Folded: clip(s.folded), Start: start, End: end}
 	visit(&s.word)
-	for _, hump := range s.humps {
-		s.word = Word{clip(s.folded[hump[1]:]), hump[0], end, true}
+	for _, h := range s.humps {
+		s.word = Word{Folded: clip(s.folded[h.inFolded:]), Start: h.inText, End: end, Inner: true}
 		visit(&s.word)
 	}
 }
@@ -117,40 +132,61 @@ func isHump(before, at, after uint8) bool {
 	return at == upper && (before == lower || after == lower)
 }
 
+// findHumps notes the humps of an ASCII word that is at offset in its text. seen has the classes of its bytes.
 func (s *Splitter) findHumps(word string, offset int, seen uint8) {
-	for i := 1; seen&upper != 0 && i < len(word); i++ {
-		var after uint8
-		if i+1 < len(word) {
-			after = classes[word[i+1]]
-		}
-		if isHump(classes[word[i-1]], classes[word[i]], after) {
-			s.humps = append(s.humps, [2]int{offset + i, i})
+	if seen&upper != 0 {
+		for i := 1; i < len(word); i++ {
+			var after uint8
+			if i+1 < len(word) {
+				after = classes[word[i+1]]
+			}
+			if isHump(classes[word[i-1]], classes[word[i]], after) {
+				s.humps = append(s.humps, hump{inText: offset + i, inFolded: i})
+			}
 		}
 	}
-	// The number of a code such as TS2345, but not the tail of a hash.
-	if at := len(word) - 3; seen&digit != 0 && at > 0 && classes[word[at]] == digit {
-		if at = strings.IndexAny(word, "0123456789"); at > 0 && strings.Trim(word[at:], "0123456789") == "" {
-			s.humps = append(s.humps, [2]int{offset + at, at})
+	if seen&digit != 0 {
+		if i := codeNumberStart(word); i > 0 {
+			s.humps = append(s.humps, hump{inText: offset + i, inFolded: i})
 		}
 	}
 }
 
-// base64End measures the run of base64's characters at start, and says whether it is long and
+// codeNumberStart finds the number of a code such as TS2345. It is 0 for other words, such as a hash that ends in digits.
+func codeNumberStart(word string) int {
+	const digits, shortestNumber = "0123456789", 3
+	if len(word) <= shortestNumber || classes[word[len(word)-shortestNumber]] != digit {
+		return 0
+	}
+	start := strings.IndexAny(word, digits)
+	if strings.Trim(word[start:], digits) != "" {
+		return 0
+	}
+	return start
+}
+
+// measureBase64 finds the end of the run of base64's characters at start, and says whether the run is long and
 // as mixed as encoded bytes are. Paths and names have far fewer capitals, or no digits.
-func base64End(text string, start int) (end int, encoded bool) {
+func measureBase64(text string, start int) (end int, isBase64 bool) {
+	const shortestBase64 = 56
 	var counts [beyondASCII + 1]int
-	for end = start; end < len(text) && (classes[text[end]]&^beyondASCII != 0 || text[end] == '+' || text[end] == '/'); end++ {
+	end = start
+	for end < len(text) && (isASCIILetterOrDigit(text[end]) || text[end] == '+' || text[end] == '/') {
 		counts[classes[text[end]]]++
+		end++
 	}
 	length := end - start
-	return end, length >= 56 && counts[upper]*4 > length && counts[lower]*5 > length && counts[digit] > 0
+	isMixed := counts[upper]*4 > length && counts[lower]*5 > length && counts[digit] > 0
+	return end, length >= shortestBase64 && isMixed
 }
 
-// unspaced is true for scripts that are written without spaces between words.
-func unspaced(r rune) bool {
-	return r >= 0xe00 && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
+// isUnspaced is true for scripts that are written without spaces between words.
+func isUnspaced(r rune) bool {
+	const firstThai = 0xe00 // The other scripts come later still.
+	return r >= firstThai && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
 }
 
+// classOf gives any character the class of a byte. A letter of a script without case counts as lower.
 func classOf(r rune) uint8 {
 	switch {
 	case r < utf8.RuneSelf:
@@ -167,53 +203,63 @@ func classOf(r rune) uint8 {
 
 // splitUnicode splits text[from:to], which has no ASCII punctuation.
 func (s *Splitter) splitUnicode(text string, from, to int, visit func(*Word)) {
-	start, before := -1, uint8(0)
-	flush := func(end int) {
-		if start >= 0 && len(s.folded) > 0 {
+	const noWord = -1
+	start := noWord
+	var before uint8 // The class of the character before.
+	endWord := func(end int) {
+		if start != noWord && len(s.folded) > 0 {
 			s.emit(start, end, visit)
 		}
-		start, before = -1, 0
+		start = noWord
 	}
 	for i := from; i < to; {
 		r, size := utf8.DecodeRuneInString(text[i:to])
 		next, nextSize := utf8.DecodeRuneInString(text[i+size : to])
 		switch class := classOf(r); {
 		case class == 0:
-			flush(i)
-		case unspaced(r):
-			flush(i)
-			if !unspaced(next) {
+			endWord(i)
+		case isUnspaced(r):
+			endWord(i)
+			if !isUnspaced(next) {
 				nextSize = 0
 			}
-			s.folded, s.humps = append(s.folded[:0], text[i:i+size+nextSize]...), s.humps[:0]
+			s.folded = append(s.folded[:0], text[i:i+size+nextSize]...)
+			s.humps = s.humps[:0]
 			s.emit(i, i+size+nextSize, visit)
 		default:
-			if start < 0 {
-				start, s.folded, s.humps = i, s.folded[:0], s.humps[:0]
+			if start == noWord {
+				start = i
+				s.folded = s.folded[:0]
+				s.humps = s.humps[:0]
 			} else if isHump(before, class, classOf(next)) {
-				s.humps = append(s.humps, [2]int{i, len(s.folded)})
+				s.humps = append(s.humps, hump{inText: i, inFolded: len(s.folded)})
 			}
-			s.folded, before = fold(s.folded, r), class
+			s.folded = appendFolded(s.folded, r)
+			before = class
 		}
 		i += size
 	}
-	flush(to)
+	endWord(to)
 }
 
 // Unicode gives these letters no decomposition.
 var plainSpellings = map[rune]string{'ß': "ss", 'ø': "o", 'ł': "l", 'đ': "d", 'ı': "i", 'æ': "ae", 'œ': "oe", 'ς': "σ"}
 
-func fold(folded []byte, r rune) []byte {
+// appendFolded appends a character in lower case and without accents.
+func appendFolded(folded []byte, r rune) []byte {
 	if r < utf8.RuneSelf {
-		return append(folded, byte(r)|' ')
+		return append(folded, byte(r)|lowerCaseBit)
 	}
 	for _, part := range norm.NFKD.String(string(r)) {
 		part = unicode.ToLower(part)
 		if plain, ok := plainSpellings[part]; ok {
 			folded = append(folded, plain...)
-		} else if isAccent := part >= 0x300 && part <= 0x36f; !isAccent && classOf(part) != 0 {
+		} else if !isAccent(part) && classOf(part) != 0 {
 			folded = utf8.AppendRune(folded, part)
 		}
 	}
 	return folded
 }
+
+// isAccent is true for Unicode's block of combining diacritical marks.
+func isAccent(r rune) bool { return r >= 0x300 && r <= 0x36f }

@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// agent is what the catalog needs in order to read one agent's transcripts.
+type agent struct {
+	format sessions.Format
+	// readFacts adds the lines after facts.Read to the facts.
+	readFacts func(facts *sessions.Facts, file sessions.File) (claude.Details, error)
+	// titleInSideFiles returns a title that the agent stores outside the transcript, or nothing.
+	titleInSideFiles func(*sessions.Session) string
+}
+
+var claudeCode = agent{format: claude.Format, readFacts: claude.ReadOn, titleInSideFiles: claude.TitleInSideFiles}
+
+// originID names an origin in the cache. An id that two origins have is listed by the earlier one.
+type originID uint8
+
+const (
+	liveID originID = iota
+	archivedID
+	summaryOnlyID
+	promptsOnlyID
+	originCount
+)
+
+// originTraits has what all sessions of an origin share.
+var originTraits = [originCount]struct {
+	name  string
+	kind  sessions.Origin
+	agent *agent
+}{
+	liveID:        {name: "live", kind: sessions.Live, agent: &claudeCode},
+	archivedID:    {name: "archived", kind: sessions.Archived, agent: &claudeCode},
+	summaryOnlyID: {name: "summary", kind: sessions.SummaryOnly, agent: &claudeCode},
+	promptsOnlyID: {name: "prompts", kind: sessions.PromptsOnly, agent: &claudeCode},
+}
+
+// entryKey tells a cached session from every other.
+type entryKey struct {
+	// folder is set only for a live session, since one id can be in two project folders.
+	folder, id string
+	origin     originID
+}
+
+// String is the key as the cache's tables have it.
+func (k entryKey) String() string { return originTraits[k.origin].name + "/" + k.folder + "/" + k.id }
+
+func (k entryKey) agent() *agent { return originTraits[k.origin].agent }
+
+// keyOf returns the key of a session that a catalog listed.
+func keyOf(s *sessions.Session) entryKey {
+	key := entryKey{id: s.ID}
+	if s.IsLive() {
+		key.folder = s.Folder
+	}
+	for id, traits := range originTraits {
+		if traits.kind == s.Origin && traits.agent.format == s.Format {
+			key.origin = originID(id)
+		}
+	}
+	return key
+}

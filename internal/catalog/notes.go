@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"ccs/internal/cache"
+	"ccs/internal/notes"
+	"ccs/internal/text"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+var notesKind = metadataKind[notesInfo]{dir: notes.Dir, read: readNotes, codeInfo: (*notesInfo).code}
+
+type notesFile = metadataFile[notesInfo]
+
+// notesInfo is what a listing needs of a session's notes.
+type notesInfo struct {
+	tags                             []string
+	repo, worktree, branch, tmuxPane string
+	pinned                           bool
+	// hasRemains is set if the notes describe a session that retention has dropped.
+	hasRemains bool
+	// summarized and summaryKey are as in a Session.
+	summarized int64
+	summaryKey uint64
+}
+
+func (n *notesInfo) code(c *cache.Codec) {
+	c.StringList(&n.tags)
+	c.Strings(&n.repo, &n.worktree, &n.branch, &n.tmuxPane)
+	c.Flags(&n.pinned, &n.hasRemains)
+	cache.Varint(c, &n.summarized)
+	cache.Fixed(c, &n.summaryKey)
+}
+
+func readNotes(home claude.Home, id string) (notesInfo, error) {
+	n, err := notes.Load(home, id)
+	info := notesInfo{
+		tags:       n.Tags,
+		repo:       n.Repo,
+		worktree:   n.Worktree,
+		branch:     n.Branch,
+		tmuxPane:   n.TmuxPane,
+		pinned:     n.Pinned,
+		hasRemains: n.Remains != nil,
+		summarized: n.Summarized,
+	}
+	if n.Summary != nil {
+		info.summaryKey = text.Hash(n.Summary.Plain())
+	}
+	return info, err
+}
+
+// applyTo adds what the notes know to a session. The user's tags go before those that it already has.
+func (n *notesInfo) applyTo(s *sessions.Session) {
+	s.Pinned = n.pinned
+	s.Repo = n.repo
+	s.Worktree = cmp.Or(s.Worktree, n.worktree)
+	s.TmuxPane = n.tmuxPane
+	s.Summarized = n.summarized
+	s.SummaryKey = n.summaryKey
+	if n.branch != "" && (s.Facts.Branch == "" || s.Facts.Branch == "HEAD") {
+		facts := *s.Facts // The cached facts are shared.
+		facts.Branch = n.branch
+		s.Facts = &facts
+	}
+	if len(n.tags) > 0 {
+		tags := slices.Clone(n.tags)
+		for _, tag := range s.Tags {
+			if !slices.Contains(n.tags, tag) {
+				tags = append(tags, tag)
+			}
+		}
+		s.Tags = tags
+	}
+}

@@ -1,0 +1,39 @@
+package catalog
+
+import (
+	"testing"
+
+	"ccs/internal/cache"
+	"ccs/internal/cache/cachetest"
+	"ccs/internal/disk"
+	"ccs/internal/text"
+	"ccs/sessions"
+)
+
+// If this fails after a field was added, list the field in its type's code function, and raise the schema's Version.
+func TestEveryFieldOfEveryRowIsStored(t *testing.T) {
+	for _, err := range []error{
+		cachetest.RoundTrip((*entry).code), // It holds sessions.Facts.
+		cachetest.RoundTrip((*derivation).code),
+		cachetest.RoundTrip((*messageHashes).code),
+		cachetest.RoundTrip(manifestKind.code),
+		cachetest.RoundTrip(notesKind.code),
+		cachetest.RoundTrip(codeHistory),
+		cachetest.RoundTrip(func(u *sessions.Usage, c *cache.Codec) { codeUsage(c, u, new(true)) }),
+	} {
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestTheRevisionInManifestsKeepsItsMeaning(t *testing.T) {
+	files := fileSet{transcript: Mark{Version: FileVersion{Stamp: disk.Stamp{Size: 1, ModTime: 2, Changed: 3, Inode: 4, Kind: disk.Regular}}}}
+	files.add("id/a", FileVersion{Stamp: disk.Stamp{Size: 5, ModTime: 6, Changed: 7, Inode: 8, Kind: disk.Regular}})
+	const padding = "\x00\x00\x00\x00\x00\x00\x00"
+	const transcript = "\x01\x01" + "\x02" + padding + "\x03" + padding + "\x04" + padding
+	const sideFile = "\x04" + "\x05\x01" + "\x06" + padding + "\x07" + padding + "\x08" + padding
+	if got, want := files.revision(), text.Hash(transcript+sideFile+"id/a"); got != want {
+		t.Errorf("the revision is %d, want %d", got, want)
+	}
+}

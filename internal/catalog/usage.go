@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ccs/internal/cache"
+	"ccs/sessions"
+)
+
+// UsageTable has what every API message of every session used. It is only valid during the call of WithUsage's work.
+type UsageTable struct {
+	// Sessions is as in a Snapshot.
+	Sessions []*sessions.Session
+	// Strays stands in for the sessions of which only subagent files are left. What those used was spent all the same.
+	Strays []*sessions.Session
+
+	db database
+}
+
+// WithUsage refreshes the catalog and runs work, which must be repeatable and must not call the catalog.
+func (c *Catalog) WithUsage(ctx context.Context, work func(UsageTable) error) error {
+	return c.useRefreshed(ctx, Options{}, func(snapshot Snapshot) error {
+		return work(UsageTable{Sessions: snapshot.Sessions, Strays: strays(c.loaded.entries), db: c.db})
+	})
+}
+
+func strays(entries entryMap) (list []*sessions.Session) {
+	for _, e := range entries {
+		if e.isStray() {
+			list = append(list, new(e.session()))
+		}
+	}
+	slices.SortFunc(list, func(a, b *sessions.Session) int { return strings.Compare(keyOf(a).String(), keyOf(b).String()) })
+	return list
+}
+
+// EstimateRecords returns a little more than the number of records in the table.
+func (t UsageTable) EstimateRecords() (int, error) {
+	const leastRecordBytes = 26
+	bytes, err := t.db.QueryInt(`SELECT total(length(data)) FROM usage`)
+	return int(bytes / leastRecordBytes), err
+}
+
+// Of selects the records of some of the table's sessions.
+func (t UsageTable) Of(list []*sessions.Session) UsageRecords {
+	positions := make(map[string]int32, len(list))
+	for i, s := range list {
+		positions[keyOf(s).String()] = int32(i)
+	}
+	return UsageRecords{db: t.db, positions: positions}
+}
+
+// UsageRecords is the usage of a list of sessions. One message can have several records.
+type UsageRecords struct {
+	db        database
+	positions map[string]int32
+}
+
+// Each visits every record, with its session's position in the list. The record is only valid during the visit.
+func (r UsageRecords) Each(visit func(session int32, usage *sessions.Usage)) error {
+	return r.db.Query(`SELECT session, data FROM usage`, func(row cache.Row) error {
+		position, selected := r.positions[string(row.Bytes(0))]
+		if !selected {
+			return nil
+		}
+		return decodeUsage(row.Bytes(1), func(usage *sessions.Usage) { visit(position, usage) })
+	})
+}

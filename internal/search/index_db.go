@@ -1,0 +1,251 @@
+package search
+
+import (
+	"github.com/ncruces/go-sqlite3/ext/fts5"
+
+	"ccs/internal/cache"
+	"ccs/internal/catalog"
+	"ccs/internal/text"
+)
+
+// The index holds each chunk's distinct words by tier, with no text and no positions: phrases and
+// snippets come from the transcript. A chunk that no session lists is dead. Its rows stay until a purge,
+// or until most of the index is dead and it is built anew.
+var schema = cache.Schema{
+	File:    "search.db",
+	Version: 3,
+	Extend:  fts5.Register,
+	Tables: `
+CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
+INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
+CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
+CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
+CREATE TABLE files(session TEXT UNIQUE, marks BLOB, edited BLOB)`,
+}
+
+// indexedSession is what every search needs to know of a session in the index.
+type indexedSession struct {
+	// revision is the session's textRevision when it was indexed.
+	revision uint64
+	chunkIDs []int64
+}
+
+func (s *indexedSession) code(c *cache.Codec) {
+	cache.Fixed(c, &s.revision)
+	cache.List(c, &s.chunkIDs, func(id *int64) { cache.Varint(c, id) })
+}
+
+// indexedFiles is how far each file of a session was indexed.
+type indexedFiles struct {
+	revision uint64
+	marks    map[string]catalog.Mark
+}
+
+func (f *indexedFiles) code(c *cache.Codec) {
+	cache.Fixed(c, &f.revision)
+	cache.Map(c, &f.marks, func(m *catalog.Mark) { m.Code(c) })
+}
+
+// editedPaths is the files that a session edited.
+type editedPaths []string
+
+func (p *editedPaths) code(c *cache.Codec) { c.StringList((*[]string)(p)) }
+
+// indexDB reads and writes the index's tables. Sessions are named by their Snapshot.CacheKey.
+type indexDB struct {
+	store *cache.Store
+	// prefetched was read for the next search, while the catalog was checking the files.
+	prefetched prefetched
+}
+
+type prefetched struct {
+	sessions map[string]*indexedSession
+	// rows is by FTS5 expression.
+	rows map[string][]rowID
+}
+
+func newIndexDB(location cache.Location) *indexDB {
+	db := new(indexDB)
+	db.store = cache.New(location, schema, db.dropPrefetched)
+	return db
+}
+
+// prefetch does the lookups that a search will need if the index turns out to be up to date.
+func (db *indexDB) prefetch(expressions []string) error {
+	db.dropPrefetched()
+	sessions, err := db.loadSessions()
+	if err != nil {
+		return err
+	}
+	rows := map[string][]rowID{}
+	for _, expression := range expressions {
+		rows[expression], err = db.matchingRows(expression)
+		if err != nil {
+			return err
+		}
+	}
+	db.prefetched = prefetched{sessions: sessions, rows: rows}
+	return nil
+}
+
+func (db *indexDB) dropPrefetched() { db.prefetched = prefetched{} }
+
+// loadSessions returns the indexed sessions. The prefetched ones serve one call, and the prefetched rows last until the next.
+func (db *indexDB) loadSessions() (map[string]*indexedSession, error) {
+	if sessions := db.prefetched.sessions; sessions != nil {
+		db.prefetched.sessions = nil
+		return sessions, nil
+	}
+	db.dropPrefetched()
+	sessions := map[string]*indexedSession{}
+	err := db.store.Query(`SELECT session, data FROM sessions`, func(row cache.Row) error {
+		s := new(indexedSession)
+		sessions[row.Text(0)] = s
+		return row.Decode(1, s.code)
+	})
+	return sessions, err
+}
+
+// matchingRows returns the rows, live or dead, that match an FTS5 expression, in order.
+func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
+	if rows, ok := db.prefetched.rows[expression]; ok {
+		return rows, nil
+	}
+	err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, func(row cache.Row) error {
+		rows = append(rows, rowID(row.Int(0)))
+		return nil
+	}, expression)
+	return rows, err
+}
+
+// eachWord visits the indexed words from first to last, with the number of rows that have each. A word is only valid during its visit.
+func (db *indexDB) eachWord(first, last string, visit func(word string, rows int64)) error {
+	return db.store.Query(`SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ?`, func(row cache.Row) error {
+		visit(text.View(row.Bytes(0)), row.Int(1))
+		return nil
+	}, first, last)
+}
+
+func (db *indexDB) loadChunk(id int64) (ch chunk, err error) {
+	err = db.store.Query(`SELECT spans FROM chunks WHERE id = ?`, func(row cache.Row) error { return row.Decode(0, ch.code) }, id)
+	if err == nil && ch == nil {
+		return nil, cache.ErrDamaged
+	}
+	return ch, err
+}
+
+func (db *indexDB) loadFiles(session string) (files indexedFiles, edited editedPaths, err error) {
+	err = db.store.Query(`SELECT marks, edited FROM files WHERE session = ?`, func(row cache.Row) error {
+		if err := row.Decode(0, files.code); err != nil {
+			return err
+		}
+		return row.Decode(1, edited.code)
+	}, session)
+	return files, edited, err
+}
+
+// eachEdited visits the edited files of the sessions that positions has, with each one's position.
+func (db *indexDB) eachEdited(positions map[string]int, visit func(position int, edited editedPaths)) error {
+	return db.store.Query(`SELECT session, edited FROM files`, func(row cache.Row) error {
+		position, wanted := positions[string(row.Bytes(0))]
+		if !wanted {
+			return nil
+		}
+		var edited editedPaths
+		if err := row.Decode(1, edited.code); err != nil {
+			return err
+		}
+		visit(position, edited)
+		return nil
+	})
+}
+
+// indexedBytes is the size of all the text that the index covers, live or dead.
+func (db *indexDB) indexedBytes() (int64, error) {
+	return db.store.QueryInt(`SELECT total(bytes) FROM chunks`)
+}
+
+func (db *indexDB) putChunk(ch chunk) (id int64, err error) {
+	return db.store.Insert(`INSERT INTO chunks(bytes, spans) VALUES(?, ?)`, ch.bytes(), cache.Encode(ch.code))
+}
+
+// putWords stores a row's words, which are separated by spaces.
+func (db *indexDB) putWords(row rowID, words []byte) error {
+	return db.store.Exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, int64(row), text.View(words))
+}
+
+// putSession replaces a session's rows whole, so two processes that index it at once leave only some dead chunks.
+func (db *indexDB) putSession(session string, s *indexedSession, files indexedFiles, edited editedPaths) error {
+	if err := db.store.Exec(`INSERT OR REPLACE INTO sessions VALUES(?, ?)`, session, cache.Encode(s.code)); err != nil {
+		return err
+	}
+	return db.store.Exec(`INSERT OR REPLACE INTO files VALUES(?, ?, ?)`, session, cache.Encode(files.code), cache.Encode(edited.code))
+}
+
+// deleteSessions leaves the sessions' chunks dead.
+func (db *indexDB) deleteSessions(gone map[string]*indexedSession) error {
+	return db.store.Write(func() error {
+		for session := range gone {
+			if err := db.store.Exec(`DELETE FROM sessions WHERE session = ?`, session); err != nil {
+				return err
+			}
+			if err := db.store.Exec(`DELETE FROM files WHERE session = ?`, session); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// eraseAllBut takes out the sessions that a snapshot lacks, and the words of every dead chunk.
+func (db *indexDB) eraseAllBut(snapshot catalog.Snapshot) error {
+	db.dropPrefetched()
+	gone, err := db.loadSessions()
+	if err != nil {
+		return err
+	}
+	isLive := map[int64]bool{}
+	for i := range snapshot.Sessions {
+		key := snapshot.CacheKey(i)
+		if s := gone[key]; s != nil {
+			for _, id := range s.chunkIDs {
+				isLive[id] = true
+			}
+		}
+		delete(gone, key)
+	}
+	var dead []int64
+	err = db.store.Query(`SELECT id FROM chunks`, func(row cache.Row) error {
+		if id := row.Int(0); !isLive[id] {
+			dead = append(dead, id)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := db.deleteSessions(gone); err != nil {
+		return err
+	}
+	return db.eraseChunks(dead)
+}
+
+func (db *indexDB) eraseChunks(ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return db.store.Write(func() error {
+		for _, id := range ids {
+			first, last := rowOf(id, 0), rowOf(id, tierCount-1)
+			if err := db.store.Exec(`DELETE FROM words WHERE rowid >= ? AND rowid <= ?`, int64(first), int64(last)); err != nil {
+				return err
+			}
+			if err := db.store.Exec(`DELETE FROM chunks WHERE id = ?`, id); err != nil {
+				return err
+			}
+		}
+		// A deleted row's words stay in the index until its segments are merged.
+		return db.store.Exec(`INSERT INTO words(words) VALUES('optimize')`)
+	})
+}

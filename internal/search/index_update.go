@@ -1,0 +1,281 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"ccs/internal/cache"
+	"ccs/internal/catalog"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+const (
+	// A transaction ends at this many bytes of words, or after this long, so that other processes can write in between.
+	batchBytes     = 3 << 20
+	batchDuration  = 400 * time.Millisecond
+	chunksInFlight = 64
+	// An index with less dead text than this is never worth building anew.
+	leastDeadBytes = 32 << 20
+)
+
+// textRevision changes with any of a session's text that the index holds.
+func textRevision(s *sessions.Session) uint64 { return s.Revision + s.SummaryKey }
+
+// indexUpdate brings the index up to date with a snapshot.
+type indexUpdate struct {
+	home     claude.Home
+	db       *indexDB
+	snapshot catalog.Snapshot
+	// progress, if set, gets the bytes done and the bytes to do.
+	progress func(done, total int64)
+}
+
+// run returns what the index then holds, in step with the snapshot's sessions, and how many of them it read.
+func (u indexUpdate) run(ctx context.Context) (indexed []*indexedSession, read int, err error) {
+	unlisted, err := u.db.loadSessions()
+	if err != nil {
+		return nil, 0, err
+	}
+	var stale []int
+	indexed = make([]*indexedSession, len(u.snapshot.Sessions))
+	for i, s := range u.snapshot.Sessions {
+		key := u.snapshot.CacheKey(i)
+		indexed[i] = unlisted[key]
+		delete(unlisted, key)
+		if indexed[i] == nil || indexed[i].revision != textRevision(s) {
+			stale = append(stale, i)
+		}
+	}
+	if len(stale) == 0 && len(unlisted) == 0 {
+		return indexed, 0, nil
+	}
+	u.db.dropPrefetched()
+	if err := u.refuseIfMostlyDead(); err != nil {
+		return nil, 0, err
+	}
+	if err := u.db.deleteSessions(unlisted); err != nil {
+		return nil, 0, err
+	}
+	started := time.Now()
+	plans := make([]*sessionPlan, len(stale))
+	for i, position := range stale {
+		plans[i], err = u.plan(position, indexed[position])
+		if err != nil {
+			return nil, 0, err
+		}
+		indexed[position] = plans[i].result
+	}
+	err = u.build(ctx, plans)
+	slog.Debug("indexed changed sessions", "sessions", len(stale), "took", time.Since(started))
+	return indexed, len(stale), err
+}
+
+// refuseIfMostlyDead has the store start a new index if most of this one is dead.
+func (u indexUpdate) refuseIfMostlyDead() error {
+	total, err := u.db.indexedBytes()
+	if err != nil {
+		return err
+	}
+	var live int64
+	for _, s := range u.snapshot.Sessions {
+		live += s.DiskBytes
+	}
+	if total-live > max(live, leastDeadBytes) && !u.db.store.InMemory() {
+		return fmt.Errorf("%w: most of the index is of text that is gone", cache.ErrOutdated)
+	}
+	return nil
+}
+
+// sessionPlan is one session on its way into the index.
+type sessionPlan struct {
+	// position is the session's in the snapshot.
+	position  int
+	newChunks []chunk
+	// result and edited start as what the index has and can keep. They grow as the new chunks are stored.
+	result *indexedSession
+	edited editedPaths
+}
+
+// plan lists what is not yet in the index: the new lines, or everything if a file was rewritten. old may be nil.
+func (u indexUpdate) plan(position int, old *indexedSession) (*sessionPlan, error) {
+	plan := &sessionPlan{position: position, result: new(indexedSession)}
+	files := searchedFiles(u.snapshot, position)
+	var alreadyIndexed map[string]catalog.Mark
+	if old != nil {
+		stored, edited, err := u.db.loadFiles(u.snapshot.CacheKey(position))
+		if err != nil {
+			return nil, err
+		}
+		if stored.revision == old.revision && allContinue(files, stored.marks) {
+			alreadyIndexed = stored.marks
+			plan.result.chunkIDs = slices.Clone(old.chunkIDs)
+			plan.edited = edited
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		newLines := span{name: name, from: alreadyIndexed[name].Read, to: files[name].Read}
+		plan.newChunks = appendSpan(plan.newChunks, u.snapshot.Sessions[position], newLines)
+	}
+	return plan, nil
+}
+
+// allContinue reports whether every earlier file is still there, and has at most grown.
+func allContinue(now, earlier map[string]catalog.Mark) bool {
+	for name, mark := range earlier {
+		if !now[name].Continues(mark) {
+			return false
+		}
+	}
+	return true
+}
+
+// chunkTask is the work on one chunk. A session with no new chunk has one task with none, to store its revision.
+type chunkTask struct {
+	plan          *sessionPlan
+	chunk         chunk
+	lastOfSession bool
+	// content is ready when done is closed.
+	content chunkContent
+	done    chan struct{}
+}
+
+// build reads the planned chunks on all cores, and writes them in order. If it is cancelled, it still stores what was read.
+func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
+	var doneBytes, totalBytes int64
+	for _, plan := range plans {
+		for _, ch := range plan.newChunks {
+			totalBytes += ch.bytes()
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var batch []*chunkTask
+	var wordBytes int
+	batchStart := time.Now()
+	for task := range u.startTasks(ctx, plans) {
+		<-task.done
+		batch = append(batch, task)
+		doneBytes += task.chunk.bytes()
+		for _, words := range task.content.words {
+			wordBytes += len(words)
+		}
+		if wordBytes > batchBytes || time.Since(batchStart) > batchDuration {
+			if err := u.storeBatch(batch); err != nil {
+				return err
+			}
+			batch, wordBytes, batchStart = nil, 0, time.Now()
+		}
+		if u.progress != nil {
+			u.progress(doneBytes, totalBytes)
+		}
+	}
+	if err := u.storeBatch(batch); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// startTasks gives the plans' tasks in order. Each may still be under way when it is received.
+func (u indexUpdate) startTasks(ctx context.Context, plans []*sessionPlan) <-chan *chunkTask {
+	inOrder := make(chan *chunkTask, chunksInFlight)
+	toRead := make(chan *chunkTask, chunksInFlight+1)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for task := range toRead {
+				task.content = readChunk(u.home, u.snapshot.Sessions[task.plan.position], task.chunk)
+				close(task.done)
+			}
+		}()
+	}
+	go func() {
+		defer close(inOrder)
+		defer close(toRead)
+		for _, plan := range plans {
+			for _, task := range plan.tasks() {
+				select {
+				case inOrder <- task:
+					toRead <- task
+				case <-ctx.Done():
+					return
+				}
+			}
+		}
+	}()
+	return inOrder
+}
+
+func (p *sessionPlan) tasks() []*chunkTask {
+	chunks := p.newChunks
+	if len(chunks) == 0 {
+		chunks = []chunk{nil}
+	}
+	tasks := make([]*chunkTask, len(chunks))
+	for i, ch := range chunks {
+		tasks[i] = &chunkTask{plan: p, chunk: ch, lastOfSession: i == len(chunks)-1, done: make(chan struct{})}
+	}
+	return tasks
+}
+
+func (u indexUpdate) storeBatch(batch []*chunkTask) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	return u.db.store.Write(func() (err error) {
+		// All other rows go before the words, since any other statement makes FTS5 write out the words that it holds.
+		chunkIDs := make([]int64, len(batch))
+		for i, task := range batch {
+			chunkIDs[i], err = u.storeChunk(task)
+			if err != nil {
+				return err
+			}
+		}
+		for i, task := range batch {
+			if err := u.storeWords(chunkIDs[i], task); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// storeChunk stores a task's chunk and, with its last one, the session.
+func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
+	plan := task.plan
+	if task.chunk != nil {
+		chunkID, err = u.db.putChunk(task.chunk)
+		if err != nil {
+			return 0, err
+		}
+		plan.result.chunkIDs = append(plan.result.chunkIDs, chunkID)
+		plan.edited = append(plan.edited, task.content.edited...)
+	}
+	if !task.lastOfSession {
+		return chunkID, nil
+	}
+	plan.result.revision = textRevision(u.snapshot.Sessions[plan.position])
+	files := indexedFiles{revision: plan.result.revision, marks: searchedFiles(u.snapshot, plan.position)}
+	slices.Sort(plan.edited)
+	edited := slices.Compact(plan.edited)
+	plan.edited = nil
+	return chunkID, u.db.putSession(u.snapshot.CacheKey(plan.position), plan.result, files, edited)
+}
+
+func (u indexUpdate) storeWords(chunkID int64, task *chunkTask) error {
+	for tier, words := range task.content.words {
+		if len(words) == 0 {
+			continue
+		}
+		if err := u.db.putWords(rowOf(chunkID, tier), words); err != nil {
+			return err
+		}
+	}
+	// The task can outlive its batch while its session's others are under way.
+	task.content = chunkContent{}
+	return nil
+}

@@ -1,0 +1,138 @@
+package stats
+
+import (
+	"strings"
+	"time"
+
+	"ccs/internal/catalog"
+	"ccs/internal/hashset"
+	"ccs/sessions"
+)
+
+const secondsPerDay = 24 * 60 * 60
+
+// localDay is a date in the local time zone, as the number of days since 1 January 1970.
+type localDay int32
+
+func (d localDay) String() string {
+	return time.Unix(int64(d)*secondsPerDay, 0).UTC().Format(time.DateOnly)
+}
+
+// cellKey is the finest grain of the statistics: one model, in one session, on one day.
+type cellKey struct {
+	// session is a position in the list of sessions.
+	session int32
+	day     localDay
+	model   string
+}
+
+type cell struct {
+	spend        sessions.Spend
+	activeMillis int64
+}
+
+// tally sums usage into cells.
+type tally struct {
+	// Messages outside these times are left out. A zero until sets no limit.
+	since, until time.Time
+	cells        map[cellKey]*cell
+
+	// Consecutive messages are nearly always of one day and one cell, so the latest of each is remembered.
+	day              localDay
+	dayStart, dayEnd int64
+	lastKey          cellKey
+	lastCell         *cell
+}
+
+func newTally(since, until time.Time) *tally {
+	return &tally{since: since, until: until, cells: map[cellKey]*cell{}}
+}
+
+// addEachMessageOnce adds up the records. A message can have several, as forks share it and its counts grow while it streams.
+func (t *tally) addEachMessageOnce(records catalog.UsageRecords, expectedRecords int) error {
+	// The first pass counts each message's first record, which for most is the only one.
+	seen := hashset.WithCapacity(expectedRecords)
+	repeated := map[uint64]*mergedUsage{}
+	err := records.Each(func(session int32, u *sessions.Usage) {
+		if seen.Add(u.Message) {
+			t.add(session, u, 1)
+		} else {
+			repeated[u.Message] = nil
+		}
+	})
+	if err != nil || len(repeated) == 0 {
+		return err
+	}
+	// The second pass takes the first record of a repeated message out again, and merges all of its records.
+	err = records.Each(func(session int32, u *sessions.Usage) {
+		merged, isRepeated := repeated[u.Message]
+		if merged != nil {
+			merged.merge(session, u)
+		} else if isRepeated {
+			t.add(session, u, -1)
+			repeated[u.Message] = &mergedUsage{usage: *u, session: session}
+		}
+	})
+	for _, merged := range repeated {
+		if merged != nil {
+			t.add(merged.session, &merged.usage, 1)
+		}
+	}
+	return err
+}
+
+// mergedUsage is all the records of one message, and the session that it counts for.
+type mergedUsage struct {
+	usage   sessions.Usage
+	session int32
+}
+
+// merge keeps the largest counts and the earliest time. A message that forks share goes to the one that was last active longest ago.
+func (m *mergedUsage) merge(session int32, u *sessions.Usage) {
+	if u.Tokens.Total() > m.usage.Tokens.Total() {
+		m.usage.Spend = u.Spend
+	}
+	switch {
+	case session == m.session:
+		m.usage.Active += u.Active
+	case session > m.session: // The list has the newest first.
+		m.session = session
+		m.usage.Active = u.Active
+	}
+	m.usage.At = min(m.usage.At, u.At)
+}
+
+// add adds a record to its cell or, with a sign of -1, takes it out.
+func (t *tally) add(session int32, u *sessions.Usage, sign int64) {
+	at := time.UnixMilli(u.At)
+	tooLate := !t.until.IsZero() && !at.Before(t.until)
+	if at.Before(t.since) || tooLate {
+		return
+	}
+	if u.At < t.dayStart || u.At >= t.dayEnd {
+		t.moveToDay(at)
+	}
+	key := cellKey{session: session, day: t.day, model: u.Model}
+	if t.lastCell == nil || key != t.lastKey {
+		t.moveToCell(key)
+	}
+	t.lastCell.spend.Add(u.Spend, sign)
+	t.lastCell.activeMillis += sign * u.Active
+}
+
+func (t *tally) moveToDay(at time.Time) {
+	year, month, day := at.Date()
+	start := time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+	t.dayStart = start.UnixMilli()
+	t.dayEnd = start.AddDate(0, 0, 1).UnixMilli()
+	t.day = localDay(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay)
+}
+
+func (t *tally) moveToCell(key cellKey) {
+	if t.cells[key] == nil {
+		key.model = strings.Clone(key.model) // It shares its row's memory.
+		t.cells[key] = &cell{spend: sessions.Spend{Model: key.model}}
+	}
+	t.lastKey = key
+	t.lastCell = t.cells[key]
+}
