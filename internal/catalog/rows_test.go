@@ -28,12 +28,14 @@ func TestEveryFieldOfEveryRowIsStored(t *testing.T) {
 }
 
 func TestTheRevisionInManifestsKeepsItsMeaning(t *testing.T) {
-	files := fileSet{transcript: Mark{Version: FileVersion{Stamp: disk.Stamp{Size: 1, ModTime: 2, Changed: 3, Inode: 4, Kind: disk.Regular}}}}
+	var files fileSet
+	files.transcript.Version.Stamp = disk.Stamp{Size: 1, ModTime: 2, Changed: 3, Inode: 4, Kind: disk.Regular}
 	files.add("id/a", FileVersion{Stamp: disk.Stamp{Size: 5, ModTime: 6, Changed: 7, Inode: 8, Kind: disk.Regular}})
 	const padding = "\x00\x00\x00\x00\x00\x00\x00"
 	const transcript = "\x01\x01" + "\x02" + padding + "\x03" + padding + "\x04" + padding
 	const sideFile = "\x04" + "\x05\x01" + "\x06" + padding + "\x07" + padding + "\x08" + padding
-	if got, want := files.revision(), text.Hash(transcript+sideFile+"id/a"); got != want {
+	want := text.Hash(transcript + sideFile + "id/a")
+	if got := files.revision(); got != want {
 		t.Errorf("the revision is %d, want %d", got, want)
 	}
 }

@@ -237,7 +237,8 @@ func (db *indexDB) eraseChunks(ids []int64) error {
 	}
 	return db.store.Write(func() error {
 		for _, id := range ids {
-			first, last := rowOf(id, 0), rowOf(id, tierCount-1)
+			first := rowOf(id, 0)
+			last := rowOf(id, tierCount-1)
 			if err := db.store.Exec(`DELETE FROM words WHERE rowid >= ? AND rowid <= ?`, int64(first), int64(last)); err != nil {
 				return err
 			}

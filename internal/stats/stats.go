@@ -14,7 +14,8 @@ import (
 // Compute sums up the sessions that pass the filter. Its dates apply to each message.
 func Compute(ctx context.Context, c *catalog.Catalog, filter catalog.Filter, prices config.Prices) (report Report, err error) {
 	err = c.WithUsage(ctx, func(table catalog.UsageTable) error {
-		listed := slices.DeleteFunc(slices.Clone(filter.Apply(table.Sessions)), func(s *sessions.Session) bool { return !s.HasTranscript() })
+		listed := slices.Clone(filter.Apply(table.Sessions))
+		listed = slices.DeleteFunc(listed, func(s *sessions.Session) bool { return !s.HasTranscript() })
 		withStrays := slices.Concat(listed, filterStrays(table.Strays, filter))
 		expectedRecords, err := table.EstimateRecords()
 		if err != nil {
