@@ -43,7 +43,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         wording:
           list-mode: lax
           files: ["**/internal/wording/*.go", "!$test"]
@@ -55,7 +55,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         app:
           list-mode: lax
           files: ["**/internal/app/*.go", "!$test"]
@@ -67,7 +67,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         doctor:
           list-mode: lax
           files: ["**/internal/doctor/*.go", "!$test"]
@@ -78,7 +78,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         features:
           list-mode: lax
           files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "!$test"]
@@ -88,7 +88,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         questions:
           list-mode: lax
           files: ["**/internal/search/*.go", "**/internal/stats/*.go", "**/internal/summary/*.go", "**/internal/pages/*.go", "!$test"]
@@ -97,7 +97,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
           list-mode: lax
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
@@ -106,37 +106,37 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         stores:
           list-mode: lax
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
           files: ["**/sessions/claude/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         model:
           list-mode: lax
           files: ["**/sessions/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$,
             ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$,
-            ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         json:
           list-mode: lax
           files: ["**/internal/rawjson/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$,
-            ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/plugin$]
+            ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         helpers:
           list-mode: lax
-          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/plugin/*.go", "!$test"]
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
   exclusions:
     rules:

@@ -9,6 +9,7 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
+	"ccs/internal/heap"
 	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -169,6 +170,7 @@ func (r *refresh) listAll() []listedSession {
 // It drops the entries that are no longer listed.
 func (r *refresh) compareVersions() (jobs []readJob, unchanged []*entry, err error) {
 	listed := r.listAll()
+	heap.MakeRoomFor(len(listed))
 	unchanged = make([]*entry, 0, len(r.loaded.entries))
 	stillListed := 0
 	for _, session := range listed {

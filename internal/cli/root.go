@@ -16,6 +16,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/disk"
+	"ccs/internal/heap"
 	"ccs/mover"
 	"ccs/sessions/claude"
 )
@@ -48,7 +49,7 @@ type cli struct {
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	tuneCollector()
+	heap.Configure()
 	c := &cli{streams: standardStreams()}
 	root := c.root()
 	root.SetOut(os.Stdout)
