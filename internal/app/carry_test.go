@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"ccs/internal/app"
-	"ccs/internal/catalog"
 	"ccs/internal/export"
 	. "ccs/internal/fixture"
 	"ccs/sessions/claude"
@@ -24,7 +23,7 @@ func (m *machine) pack() string {
 
 func (m *machine) take(source string, paths ...claude.Mapping) *app.Change {
 	m.t.Helper()
-	change, err := m.ImportFrom(m.t.Context(), app.Caller{}, source, paths, catalog.Filter{}, app.ChangeOptions{})
+	change, err := m.ImportFrom(m.t.Context(), app.Caller{}, app.ImportRequest{Source: source, Paths: paths}, app.ChangeOptions{})
 	Must(m.t, err)
 	return change
 }

@@ -5,38 +5,79 @@ import (
 	"time"
 
 	"ccs/internal/catalog"
+	"ccs/internal/config"
 	"ccs/mover"
 	"ccs/sessions"
 )
 
-// CleanRule picks the sessions that pass every test that is set.
+// CleanRule picks the sessions that pass the filter and every test that is set.
 type CleanRule struct {
-	catalog.Filter
+	Filter     catalog.Filter
 	IdleSince  time.Time
 	LargerThan int64
 	Empty      bool
 }
 
-// Pick returns the sessions that the rule takes, which are never pinned or only in the archive.
+// CleanRequest is a CleanRule as it is typed.
+type CleanRequest struct {
+	Filter FilterRequest
+	// OlderThan is an age such as 90d, and LargerThan a size such as 50MB.
+	OlderThan, LargerThan string
+	Empty                 bool
+}
+
+// Parse checks the request, and returns the rule that it means for a caller.
+func (r CleanRequest) Parse(caller Caller) (CleanRule, error) {
+	filter, err := r.Filter.Parse(caller)
+	if err != nil {
+		return CleanRule{}, err
+	}
+	rule := CleanRule{Filter: filter, Empty: r.Empty}
+	if r.OlderThan != "" {
+		rule.IdleSince, err = parseAge(r.OlderThan)
+		if err != nil {
+			return CleanRule{}, err
+		}
+	}
+	if r.LargerThan != "" {
+		rule.LargerThan, err = config.ParseSize(r.LargerThan)
+		if err != nil {
+			return CleanRule{}, badRequest("--larger-than: %w", err)
+		}
+		rule.LargerThan = max(rule.LargerThan, 1) // In the rule, 0 means that the size is not tested.
+	}
+	return rule, nil
+}
+
+// HasTest reports whether the rule tests anything beyond its filter.
+func (r CleanRule) HasTest() bool { return r.Empty || r.LargerThan > 0 || !r.IdleSince.IsZero() }
+
+// Pick returns the sessions that the rule takes. They are always live, and never pinned.
 func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
-	return where(r.Apply(all), func(s *sessions.Session) bool {
-		return !s.Pinned && s.IsLive() && (r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)) && (r.LargerThan == 0 || s.DiskBytes > r.LargerThan) && (!r.Empty || s.Empty())
+	return where(r.Filter.Apply(all), func(s *sessions.Session) bool {
+		oldEnough := r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)
+		largeEnough := r.LargerThan == 0 || s.DiskBytes > r.LargerThan
+		emptyEnough := !r.Empty || s.Empty()
+		return s.IsLive() && !s.Pinned && oldEnough && largeEnough && emptyEnough
 	})
 }
 
 // Clean deletes the sessions that a rule takes.
 func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) (*Change, error) {
-	return a.change(ctx, options, func(p *mover.Plan) error {
+	if !rule.HasTest() {
+		return nil, badRequest("give --older-than, --larger-than or --empty")
+	}
+	return a.change(ctx, options, func(plan *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
 		if err != nil {
 			return err
 		}
-		// What a session holds is unknown while its packs have no manifest.
-		unknown := map[string]bool{}
+		// While a session's saved copy is damaged, nobody knows how much the session holds.
+		damaged := map[string]bool{}
 		for _, s := range a.archivesToMend(snapshot) {
-			unknown[s.ID] = true
+			damaged[s.ID] = true
 		}
-		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !unknown[s.ID] })
-		return p.Delete(a.stopped(p, picked, options), snapshot.Sessions)
+		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !damaged[s.ID] })
+		return plan.Delete(a.skipRunning(plan, picked, options), snapshot.Sessions)
 	})
 }

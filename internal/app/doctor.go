@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"ccs/internal/archive"
 	"ccs/internal/doctor"
 	"ccs/mover"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // Examine checks the data dir, and changes nothing.
@@ -16,48 +16,54 @@ func (a *App) Examine(ctx context.Context) ([]doctor.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doctor.Examine(ctx, a.engine(ChangeOptions{}), snapshot), ctx.Err()
+	findings := doctor.Examine(ctx, mover.New(a.Home), snapshot)
+	return findings, ctx.Err()
 }
 
 // Repair settles an interrupted change, mends what is damaged in the archive, and mends transcripts.
 func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error) {
-	if err := a.repairArchive(ctx, options); err != nil {
-		return nil, err
+	if !options.DryRun {
+		if err := a.repairArchive(ctx, options); err != nil {
+			return nil, err
+		}
 	}
-	return a.change(ctx, options, func(p *mover.Plan) error {
+	return a.change(ctx, options, func(plan *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
+		if err != nil {
+			return err
+		}
 		var damaged []*sessions.Session
-		damage := map[*sessions.Session]claude.Damage{}
-		for _, f := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions) {
-			if f.Damage.Found() {
-				damaged, damage[f.Session] = append(damaged, f.Session), f.Damage
+		findings := map[*sessions.Session]doctor.Finding{}
+		for _, finding := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions) {
+			if finding.Damage.Found() {
+				damaged = append(damaged, finding.Session)
+				findings[finding.Session] = finding
 			}
 		}
-		for _, s := range a.stopped(p, damaged, options) {
-			err = errors.Join(err, p.Repair(s, damage[s]))
+		var failures []error
+		for _, s := range a.skipRunning(plan, damaged, options) {
+			failures = append(failures, plan.Repair(s, findings[s].Damage))
 		}
-		return err
+		return errors.Join(failures...)
 	})
 }
 
-// repairArchive leaves what it cannot mend for the examination that follows to report.
+// repairArchive mends the saved copies that can be mended. A later Examine reports the others.
 func (a *App) repairArchive(ctx context.Context, options ChangeOptions) error {
-	if options.DryRun {
-		return nil
-	}
 	return a.locked(ctx, options, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
 		if err != nil {
 			return err
 		}
-		var due []*sessions.Session
-		taken := map[string]bool{}
-		for _, f := range doctor.Archive(ctx, engine.Archive(), snapshot) {
-			if f.Repairable && !taken[f.Session.ID] {
-				due, taken[f.Session.ID] = append(due, f.Session), true
+		var repairable []*sessions.Session
+		listed := map[string]bool{}
+		for _, finding := range doctor.Archive(ctx, engine.Archive(), snapshot) {
+			if finding.Repairable && !listed[finding.Session.ID] {
+				repairable = append(repairable, finding.Session)
+				listed[finding.Session.ID] = true
 			}
 		}
-		_, err = a.mendArchive(ctx, engine, due, true)
+		_, err = mendArchive(ctx, engine, repairable, archive.Request{Reclaim: true})
 		return err
 	})
 }

@@ -18,18 +18,17 @@ func (a *App) Expiring(caller Caller, list []*sessions.Session) []*sessions.Sess
 	}
 	cleanup := a.Home.Cleanup(clientDirs(caller, list))
 	nextWeek := time.Now().AddDate(0, 0, 7)
-	due := where(unsaved, func(s *sessions.Session) bool {
+	expiring := where(unsaved, func(s *sessions.Session) bool {
 		expires := func(period time.Duration) bool { return period > 0 && s.ModTime.Add(period).Before(nextWeek) }
 		return expires(cleanup.DesktopPeriod) || expires(cleanup.Period) && !a.isFromDesktop(s)
 	})
-	due, _ = a.worthSaving(due) // With broken settings, the save will say so.
-	return due
+	expiring, _ = a.worthSaving(expiring) // With broken settings, the save will say so.
+	return expiring
 }
 
-// clientDirs lists the directories where the client is likely to run: those of the sessions, and the current one.
+// clientDirs lists the directories where the client is likely to run: those of the sessions, and the caller's.
 func clientDirs(caller Caller, list []*sessions.Session) []string {
-	here := caller.Dir
-	dirs := map[string]bool{here: true}
+	dirs := map[string]bool{caller.Dir: true}
 	for _, s := range list {
 		dirs[s.Dir] = true
 	}
@@ -42,9 +41,11 @@ type transcriptVersion struct {
 	modTime int64
 }
 
-// desktopTranscripts maps a transcriptVersion to a bool. The app asks about the same old files each time it polls.
+// desktopTranscripts remembers the answer of isFromDesktop for each transcriptVersion.
+// The terminal app asks about the same old files each time it polls.
 var desktopTranscripts sync.Map
 
+// isFromDesktop reports whether the desktop app made a session, since those have a cleanup period of their own.
 func (a *App) isFromDesktop(s *sessions.Session) bool {
 	version := transcriptVersion{path: a.Home.Path(s.Transcript()), modTime: s.ModTime.UnixNano()}
 	if known, ok := desktopTranscripts.Load(version); ok {

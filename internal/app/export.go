@@ -17,9 +17,9 @@ import (
 	"ccs/sessions"
 )
 
-// ExportRequest says what to export, and where to.
+// ExportRequest says how to export, and where to.
 type ExportRequest struct {
-	// Format can be left to the output's extension.
+	// Format can be left empty, for the output's extension to decide.
 	export.Options
 	KeepSecrets bool
 	// Output is a file or a directory, as typed. Without one, the export goes to Stream.
@@ -36,13 +36,17 @@ func (r ExportRequest) ChosenFormat() export.Format {
 	return cmp.Or(r.Format, byExtension, export.Markdown)
 }
 
-// Check refuses options that contradict each other, however the format was chosen.
-func (r ExportRequest) Check() error {
+// check refuses options that contradict each other, however the format was chosen.
+func (r ExportRequest) check(refs []string) error {
 	switch {
 	case r.OnlySummary && r.Full:
-		return errors.New("--summary and --full do not go together")
+		return badRequest("--summary and --full do not go together")
 	case r.OnlySummary && r.ChosenFormat() == export.Bundle:
-		return errors.New("a bundle is always whole, so --summary does not apply")
+		return badRequest("a bundle is always whole, so --summary does not apply")
+	case len(refs) > 0 && r.Filter != catalog.Filter{}:
+		return badRequest("give either REFs, or --all or filters")
+	case r.Output == "" && r.Stream == nil:
+		return badRequest("name a file or a directory to write to")
 	}
 	return nil
 }
@@ -51,86 +55,114 @@ func (r ExportRequest) Check() error {
 type ExportResult struct {
 	Sessions []*sessions.Session
 	Paths    []string
-	Masked   int
-	Format   export.Format
+	// Masked counts the secrets that were masked.
+	Masked int
+	Format export.Format
 	// Losses says what a bundle lacks because the archive is damaged.
 	Losses []string
 }
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
-func (a *App) Export(ctx context.Context, caller Caller, refs []string, r ExportRequest, options ChangeOptions) (result ExportResult, err error) {
-	if err := r.Check(); err != nil {
-		return result, err
+func (a *App) Export(ctx context.Context, caller Caller, refs []string, request ExportRequest, options ChangeOptions) (ExportResult, error) {
+	if err := request.check(refs); err != nil {
+		return ExportResult{}, err
 	}
-	if len(refs) > 0 {
-		result.Sessions, _, err = a.resolve(ctx, caller, refs)
-	} else {
-		var snapshot catalog.Snapshot
-		snapshot, err = a.Sessions(ctx, nil)
-		if result.Sessions = r.Filter.Apply(WithAtLeast(sessions.Archived, snapshot.Sessions)); err == nil && len(result.Sessions) == 0 {
-			err = errors.New("no session passes the filters")
-		}
-	}
+	list, err := a.sessionsToExport(ctx, caller, refs, request.Filter)
 	if err != nil {
-		return result, err
+		return ExportResult{}, err
 	}
-	r.Format = r.ChosenFormat()
-	documents := result.Sessions
-	if result.Format = r.Format; r.Format == export.Bundle {
-		documents = documents[:1]
+	request.Format = request.ChosenFormat()
+	result := ExportResult{Sessions: list, Format: request.Format}
+
+	// Each output is named after one session. A bundle is a single output, named after the first.
+	namesakes := list
+	if request.Format == export.Bundle {
+		namesakes = list[:1]
 	}
-	write := func(w io.Writer, s *sessions.Session) error {
-		if r.Format == export.Bundle {
-			return a.writeBundle(ctx, w, result.Sessions, len(refs) == 0, func(loss string) { result.Losses = append(result.Losses, loss) })
-		}
-		if !r.KeepSecrets {
-			r.Masker = &redact.Masker{}
-			defer func() { result.Masked += r.Masker.Count }()
-		}
-		summary, err := a.Summary(s)
-		if err != nil {
+	write := func(w io.Writer, s *sessions.Session) (err error) {
+		if request.Format == export.Bundle {
+			withMemory := len(refs) == 0
+			result.Losses, err = a.writeBundle(ctx, w, list, withMemory)
 			return err
 		}
-		return export.Write(ctx, w, a.Home, s, summary, r.Options)
+		masked, err := a.writeDocument(ctx, w, s, request)
+		result.Masked += masked
+		return err
 	}
-	if r.Output == "" {
-		if len(documents) > 1 {
-			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(result.Sessions))
+	if request.Output == "" {
+		if len(namesakes) > 1 {
+			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(list))
 		}
 		if !options.DryRun {
-			err = write(r.Stream, result.Sessions[0])
+			err = write(request.Stream, list[0])
 		}
 		return result, err
 	}
-	if result.Paths, err = exportPaths(caller, documents, r); err != nil {
+	result.Paths, err = exportPaths(caller, namesakes, request)
+	if err != nil {
 		return result, err
 	}
 	outputs := make([]mover.Output, len(result.Paths))
 	for i, path := range result.Paths {
-		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, result.Sessions[i]) }}
+		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, list[i]) }}
 	}
 	if options.DryRun {
-		return result, mover.CheckOutputs(outputs, r.Overwrite)
+		return result, mover.CheckOutputs(outputs, request.Overwrite)
 	}
-	err = a.engine(options).Publish(ctx, outputs, r.Overwrite)
+	err = a.engine(options).Publish(ctx, outputs, request.Overwrite)
 	return result, err
 }
 
-func exportPaths(caller Caller, list []*sessions.Session, r ExportRequest) (paths []string, err error) {
-	output, err := caller.absolute(r.Output)
+func (a *App) sessionsToExport(ctx context.Context, caller Caller, refs []string, filter catalog.Filter) ([]*sessions.Session, error) {
+	if len(refs) > 0 {
+		found, _, err := a.resolve(ctx, caller, refs)
+		return found, err
+	}
+	snapshot, err := a.Sessions(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	if len(list) == 1 && !disk.IsDir(output) && !os.IsPathSeparator(r.Output[len(r.Output)-1]) {
+	list := filter.Apply(WithAtLeast(sessions.Archived, snapshot.Sessions))
+	if len(list) == 0 {
+		return nil, errors.New("no session passes the filters")
+	}
+	return list, nil
+}
+
+// writeDocument renders one session, and returns how many secrets it masked.
+func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Session, request ExportRequest) (masked int, err error) {
+	about, err := a.Summary(s)
+	if err != nil {
+		return 0, err
+	}
+	masker := &redact.Masker{}
+	if !request.KeepSecrets {
+		request.Masker = masker
+	}
+	err = export.Write(ctx, w, a.Home, s, about, request.Options)
+	return masker.Count, err
+}
+
+// exportPaths gives each session its output file. The typed output is the file itself only for one session and a name that is no directory's.
+func exportPaths(caller Caller, list []*sessions.Session, request ExportRequest) ([]string, error) {
+	output, err := caller.absolute(request.Output)
+	if err != nil {
+		return nil, err
+	}
+	isDir := disk.IsDir(output) || os.IsPathSeparator(request.Output[len(request.Output)-1])
+	if len(list) == 1 && !isDir {
 		return []string{output}, nil
 	}
+	var paths []string
 	taken := map[string]bool{}
 	for _, s := range list {
-		name := export.FileName(s, r.Format)
+		plainName := export.FileName(s, request.Format)
+		name := plainName
 		for n := 2; taken[name]; n++ {
-			name = fmt.Sprint(n, "-", export.FileName(s, r.Format))
+			name = fmt.Sprint(n, "-", plainName)
 		}
-		taken[name], paths = true, append(paths, filepath.Join(output, name))
+		taken[name] = true
+		paths = append(paths, filepath.Join(output, name))
 	}
 	return paths, nil
 }

@@ -13,84 +13,121 @@ import (
 	"ccs/sessions/claude"
 )
 
-// unpackedDir holds a bundle while it is imported. What a crash leaves there goes with the next import or purge.
-const unpackedDir = catalog.CacheDir + "/unpacked"
+const (
+	// unpackedDir holds a bundle's files while it is imported. The next import or purge removes what a crash leaves there.
+	unpackedDir = catalog.CacheDir + "/unpacked"
+	// unpackedLock is held for as long as unpackedDir is in use. It is always taken before the data dir's lock.
+	unpackedLock = unpackedDir + ".lock"
+)
 
-// ImportFrom takes in a bundle or another data dir, as typed.
-func (a *App) ImportFrom(ctx context.Context, caller Caller, typed string, paths claude.PathMap, filter catalog.Filter, options ChangeOptions) (*Change, error) {
-	source, err := caller.absolute(typed)
-	if err == nil {
-		_, err = os.Stat(source)
-	}
-	for i := 0; i < len(paths) && err == nil; i++ {
-		paths[i].To, err = caller.existingDir(paths[i].To)
-	}
-	if err == nil && disk.Same(source, a.Home.Dir) {
-		err = errors.New("that is this data dir; `ccs import` with no path archives it")
-	}
-	if err == nil && !options.DryRun {
-		err = a.engine(options).Prepare()
-	}
+// ImportRequest says what to take in from elsewhere.
+type ImportRequest struct {
+	// Source is the path of a bundle or of another data dir, as typed.
+	Source string
+	// Paths maps the other machine's directories to this one's.
+	Paths  claude.PathMap
+	Filter catalog.Filter
+}
+
+// ImportFrom takes in the sessions of a bundle or of another data dir.
+func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportRequest, options ChangeOptions) (*Change, error) {
+	source, err := caller.absolute(request.Source)
 	if err != nil {
 		return nil, err
 	}
+	if _, err := os.Stat(source); err != nil {
+		return nil, err
+	}
+	paths, err := caller.checkMappings(request.Paths)
+	if err != nil {
+		return nil, err
+	}
+	if disk.Same(source, a.Home.Dir) {
+		return nil, errors.New("that is this data dir; `ccs import` with no path archives it")
+	}
+	if !options.DryRun {
+		if err := a.engine(options).Prepare(); err != nil {
+			return nil, err
+		}
+	}
 	from := claude.Home{Dir: source}
 	if !disk.IsDir(source) {
-		from.Dir, err = a.unpackingPlace(options)
+		dir, release, err := a.scratchDir(ctx, options)
 		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(from.Dir) //nolint:errcheck // The next import removes it, or the system does.
-	}
-	planner := func(p *mover.Plan) error {
-		if from.Dir != source {
-			if !options.DryRun {
-				_ = os.RemoveAll(a.Home.Path(unpackedDir))
-			}
-			if err := bundle.Unpack(ctx, source, from.Dir); err != nil {
-				return err
-			}
+		defer release()
+		if err := bundle.Unpack(ctx, source, dir); err != nil {
+			return nil, err
 		}
-		other := catalog.InMemory(from)
-		defer other.Close()
-		theirs, err := other.Refresh(ctx, catalog.Options{})
-		if err = errors.Join(append(theirs.Problems, err)...); err != nil {
-			return err
+		from.Dir = dir
+	}
+	// An import creates the data dir, so a dry run has to do without one.
+	return a.runPlanner(ctx, options, func(plan *mover.Plan) error {
+		theirs, err := listUncached(ctx, from)
+		if err != nil || len(theirs.Problems) > 0 {
+			return errors.Join(append(theirs.Problems, err)...)
 		}
 		if len(theirs.Sessions) == 0 {
 			return fmt.Errorf("%s has no sessions; a data dir is a folder such as ~/.claude, with projects/ in it", source)
 		}
-		own, err := a.sessionsForImport(ctx, options)
+		own, err := a.listWithoutStartingCache(ctx)
 		if err != nil {
 			return err
 		}
-		return p.Import(from, filter.Apply(theirs.Sessions), own.Sessions, paths)
-	}
-	if !options.DryRun {
-		return a.change(ctx, options, planner)
-	}
-	// An import creates the data dir, so its preview has to do without one.
-	plan, err := a.engine(options).Preview(ctx, planner)
-	if err != nil {
-		return nil, err
-	}
-	return &Change{Plan: plan, DryRun: true}, nil
+		return plan.Import(from, request.Filter.Apply(theirs.Sessions), own.Sessions, paths)
+	})
 }
 
-// unpackingPlace is a private folder for a bundle's files. A dry run keeps them out of the data dir.
-func (a *App) unpackingPlace(options ChangeOptions) (string, error) {
+// scratchDir returns a private folder for a bundle's files, and the function that removes it.
+// A dry run gets one outside the data dir.
+func (a *App) scratchDir(ctx context.Context, options ChangeOptions) (dir string, release func(), err error) {
 	if options.DryRun {
-		return os.MkdirTemp("", "ccs-import-")
+		dir, err = os.MkdirTemp("", "ccs-import-")
+		return dir, func() { _ = os.RemoveAll(dir) }, err
 	}
-	return a.Home.Path(unpackedDir, fmt.Sprint(os.Getpid())), nil
+	if err := os.MkdirAll(a.Home.Path(catalog.CacheDir), disk.DirMode); err != nil {
+		return "", nil, err
+	}
+	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), a.engine(options).Patience)
+	if err != nil {
+		return "", nil, err
+	}
+	dir = a.Home.Path(unpackedDir)
+	if err := os.RemoveAll(dir); err != nil {
+		unlock()
+		return "", nil, err
+	}
+	return dir, func() {
+		_ = os.RemoveAll(dir) // The next import tries again.
+		unlock()
+	}, nil
 }
 
-// sessionsForImport lists this data dir's sessions. A dry run starts no cache in a data dir that ccs has not used yet.
-func (a *App) sessionsForImport(ctx context.Context, options ChangeOptions) (catalog.Snapshot, error) {
-	if !options.DryRun || disk.Exists(a.Home.Path(claude.OwnDir)) {
+// removeUnpacked erases what an interrupted import left. It waits for an import that is under way.
+func (a *App) removeUnpacked(ctx context.Context, engine *mover.Engine) error {
+	dir := a.Home.Path(unpackedDir)
+	if !disk.Exists(dir) {
+		return nil
+	}
+	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), engine.Patience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return disk.RemoveAll(engine.FS, dir)
+}
+
+// listWithoutStartingCache lists this data dir's sessions, and leaves no cache in a data dir that ccs has not used yet.
+func (a *App) listWithoutStartingCache(ctx context.Context) (catalog.Snapshot, error) {
+	if disk.Exists(a.Home.Path(claude.OwnDir)) {
 		return a.Sessions(ctx, nil)
 	}
-	uncached := catalog.InMemory(a.Home)
+	return listUncached(ctx, a.Home)
+}
+
+func listUncached(ctx context.Context, home claude.Home) (catalog.Snapshot, error) {
+	uncached := catalog.InMemory(home)
 	defer uncached.Close()
 	return uncached.Refresh(ctx, catalog.Options{})
 }

@@ -20,60 +20,102 @@ type LabelChange struct {
 }
 
 // ParseTags reads tags that are separated by spaces or commas.
-func ParseTags(typed ...string) (tags []string, err error) {
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(typed, " "), ",", " ")) {
+func ParseTags(typed ...string) ([]string, error) {
+	spaced := strings.ReplaceAll(strings.Join(typed, " "), ",", " ")
+	var tags []string
+	for word := range strings.FieldsSeq(spaced) {
 		tag, err := notes.ParseTag(word)
 		if err != nil {
-			return nil, err
+			return nil, &RequestError{Cause: err}
 		}
 		tags = append(tags, tag)
 	}
 	return tags, nil
 }
 
-func (l LabelChange) apply(tags []string) []string {
-	tags = slices.DeleteFunc(slices.Concat(tags, l.Add), func(tag string) bool { return slices.Contains(l.Remove, tag) })
+// tagsAfter returns the sorted tags that the change leaves, in a new slice.
+func (l LabelChange) tagsAfter(before []string) []string {
+	tags := slices.Concat(before, l.Add)
+	tags = slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(l.Remove, tag) })
 	slices.Sort(tags)
 	return slices.Compact(tags)
 }
 
-// Label tags or pins sessions, and returns them as they then are. Pinning saves a session too,
-// since it would mean little if the client's cleanup could still take it.
-func (a *App) Label(ctx context.Context, caller Caller, refs []string, labels LabelChange, options ChangeOptions) (found []*sessions.Session, err error) {
-	err = a.locked(ctx, options, func(engine *mover.Engine) error {
-		if found, _, err = a.resolve(ctx, caller, refs); err != nil || options.DryRun {
-			return err
+// preview returns copies of sessions, with the tags and pins that the change would give them.
+func (l LabelChange) preview(list []*sessions.Session) []*sessions.Session {
+	previews := make([]*sessions.Session, len(list))
+	for i, s := range list {
+		changed := *s
+		changed.Tags = l.tagsAfter(s.Tags)
+		if l.Pin != nil {
+			changed.Pinned = *l.Pin
 		}
-		for _, s := range found {
-			if err := a.label(engine, s.ID, labels); err != nil {
-				return err
-			}
-		}
-		if labels.Pin != nil && *labels.Pin {
-			if _, err := a.save(ctx, engine, found, archive.Request{}, options); err != nil {
-				return err
-			}
-		}
-		found, _, err = a.resolve(ctx, Caller{}, a.Refs(found))
-		return err
-	})
-	return found, err
+		previews[i] = &changed
+	}
+	return previews
 }
 
-func (a *App) label(engine *mover.Engine, id string, labels LabelChange) error {
+// Label tags or pins sessions, and returns them as they then are or, in a dry run, would be.
+// Pinning saves a session too, since a pin would mean little if the client's cleanup could still take it.
+func (a *App) Label(ctx context.Context, caller Caller, refs []string, change LabelChange, options ChangeOptions) ([]*sessions.Session, error) {
+	var labelled []*sessions.Session
+	err := a.locked(ctx, options, func(engine *mover.Engine) error {
+		found, _, err := a.resolve(ctx, caller, refs)
+		if err != nil {
+			return err
+		}
+		if options.DryRun {
+			labelled = change.preview(found)
+			return nil
+		}
+		for _, s := range found {
+			if err := a.storeLabels(engine, s.ID, change); err != nil {
+				return err
+			}
+		}
+		if change.Pin != nil && *change.Pin {
+			if _, err := a.save(ctx, engine, found, "", options); err != nil {
+				return err
+			}
+		}
+		labelled, err = a.Reload(ctx, found)
+		return err
+	})
+	return labelled, err
+}
+
+// storeLabels changes a session's notes. It takes removed tags out of the archive's manifest too, which has those that saves gave.
+func (a *App) storeLabels(engine *mover.Engine, id string, change LabelChange) error {
 	err := notes.Update(engine.FS, a.Home, id, func(n *notes.Notes) {
-		n.Tags, n.LabelledAt = labels.apply(n.Tags), time.Now().UTC()
-		if labels.Pin != nil {
-			n.Pinned = *labels.Pin
+		n.Tags = change.tagsAfter(n.Tags)
+		n.LabelledAt = time.Now().UTC()
+		if change.Pin != nil {
+			n.Pinned = *change.Pin
 		}
 	})
-	if err != nil || len(labels.Remove) == 0 {
+	if err != nil || len(change.Remove) == 0 {
 		return err
 	}
-	m, err := engine.Archive().Load(id)
-	if m == nil {
+	manifest, err := engine.Archive().Load(id)
+	if manifest == nil {
 		return err
 	}
-	m.Tags = LabelChange{Remove: labels.Remove}.apply(m.Tags)
-	return engine.Archiving(func(store archive.Store) error { return store.Publish([]*archive.Manifest{m}, nil, nil) })
+	manifest.Tags = LabelChange{Remove: change.Remove}.tagsAfter(manifest.Tags)
+	return publishManifests(engine, manifest)
+}
+
+func publishManifests(engine *mover.Engine, manifests ...*archive.Manifest) error {
+	return engine.Archiving(func(store archive.Store) error { return store.Publish(manifests, nil, nil) })
+}
+
+// TagCounts says how many sessions have each tag.
+func (a *App) TagCounts(ctx context.Context) (map[string]int, error) {
+	snapshot, err := a.Sessions(ctx, nil)
+	counts := map[string]int{}
+	for _, s := range snapshot.Sessions {
+		for _, tag := range s.Tags {
+			counts[tag]++
+		}
+	}
+	return counts, err
 }

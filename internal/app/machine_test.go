@@ -25,7 +25,7 @@ var turns uint64 = 1000
 
 func newMachine(t *testing.T) *machine {
 	w := New(t)
-	m := &machine{w, app.New(w.Home), t, w.Dir("code/app")}
+	m := &machine{World: w, App: app.New(w.Home), t: t, project: w.Dir("code/app")}
 	t.Cleanup(m.Close)
 	return m
 }
@@ -67,7 +67,8 @@ func (m *machine) say(id, words string) {
 func (m *machine) text(id string) string {
 	m.t.Helper()
 	var text strings.Builder
-	_, err := m.Export(m.t.Context(), app.Caller{}, []string{id}, app.ExportRequest{Options: export.Options{Full: true}, Stream: &text}, app.ChangeOptions{})
+	request := app.ExportRequest{Options: export.Options{Full: true}, Stream: &text}
+	_, err := m.Export(m.t.Context(), app.Caller{}, []string{id}, request, app.ChangeOptions{})
 	Must(m.t, err)
 	return text.String()
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
@@ -11,57 +12,75 @@ import (
 	"ccs/sessions/claude"
 )
 
-// applyPaths files the archived sessions of other machines under this one's directories.
-func (a *App) applyPaths(ctx context.Context, options ChangeOptions) error {
+// checkMappings returns the mappings with each target as the client would record it. Every target must exist.
+func (c Caller) checkMappings(typed claude.PathMap) (claude.PathMap, error) {
+	paths := slices.Clone(typed)
+	for i := range paths {
+		dir, err := c.existingDir(paths[i].To)
+		if err != nil {
+			return nil, err
+		}
+		paths[i].To = dir
+	}
+	return paths, nil
+}
+
+// applyMappings files the archived sessions of other machines under this machine's directories.
+func (a *App) applyMappings(ctx context.Context, options ChangeOptions) error {
 	paths, err := remote.Paths(a.Home)
 	if paths == nil {
 		return err
 	}
 	return a.locked(ctx, options, func(engine *mover.Engine) error {
-		list, err := a.all(ctx)
-		var moved []*archive.Manifest
-		for _, s := range list {
-			if splice, to := mapped(paths, s); to != "" {
-				if m, _ := engine.Archive().Load(s.ID); m != nil {
-					m.Move(splice, claude.FolderName(to), to)
-					moved = append(moved, m)
-				}
-			}
-		}
-		if err != nil || moved == nil {
+		snapshot, err := a.Sessions(ctx, nil)
+		if err != nil {
 			return err
 		}
-		return engine.Archiving(func(store archive.Store) error { return store.Publish(moved, nil, nil) })
+		var moved []*archive.Manifest
+		for _, s := range snapshot.Sessions {
+			splice, dir := mappedDir(paths, s)
+			if dir == "" {
+				continue
+			}
+			manifest, _ := engine.Archive().Load(s.ID) // The doctor reports one that cannot be read.
+			if manifest != nil {
+				manifest.Move(splice, claude.FolderName(dir), dir)
+				moved = append(moved, manifest)
+			}
+		}
+		if moved == nil {
+			return nil
+		}
+		return publishManifests(engine, moved...)
 	})
 }
 
-// mapped is empty unless a session is archived, its directory is not here, and the mapped one is.
-func mapped(paths claude.PathMap, s *sessions.Session) (claude.Splice, string) {
-	splice, to := paths.Splice(s.Dir)
-	if s.Origin != sessions.Archived || to == s.Dir || disk.IsDir(s.Dir) || !disk.IsDir(to) {
+// mappedDir returns the directory that the mappings give a session here.
+// It is empty unless the session is archived, its own directory is missing, and the mapped one exists.
+func mappedDir(paths claude.PathMap, s *sessions.Session) (splice claude.Splice, dir string) {
+	splice, dir = paths.Splice(s.Dir)
+	if s.Origin != sessions.Archived || dir == s.Dir || disk.IsDir(s.Dir) || !disk.IsDir(dir) {
 		return splice, ""
 	}
-	return splice, disk.Resolve(to)
+	return splice, disk.Resolve(dir)
 }
 
-func (a *App) mappedDir(s *sessions.Session) string {
-	paths, _ := remote.Paths(a.Home) // Without them, resume asks.
-	_, to := mapped(paths, s)
-	return to
-}
-
-// Rehome moves a session whose directory is not here, in order to resume it. For an archived one, as those
-// from other machines are, it remembers the answer. The change is in the log like any move.
+// Rehome moves a session whose directory is missing, so that it can be resumed. The move can be undone like any other.
+// For an archived session, as those from other machines are, it remembers the mapping for the next one.
 func (a *App) Rehome(ctx context.Context, caller Caller, s *sessions.Session, to string, options ChangeOptions) (*sessions.Session, error) {
 	change, err := a.Move(ctx, caller, []string{a.Ref(s)}, to, options)
 	if err != nil {
 		return nil, err
 	}
-	if m := (claude.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}); s.Origin == sessions.Archived && s.Dir != "" {
-		err = a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, m.Widened(), m) })
-	}
-	if err != nil {
-		return nil, err
+	if s.Origin == sessions.Archived && s.Dir != "" && !options.DryRun {
+		mapping := claude.Mapping{From: s.Dir, To: change.Sessions[0].After.Dir}
+		if err := a.rememberMappings(ctx, claude.PathMap{mapping.Widened(), mapping}, options); err != nil {
+			return nil, err
+		}
 	}
 	return a.Find(ctx, caller, s.ID)
+}
+
+func (a *App) rememberMappings(ctx context.Context, paths claude.PathMap, options ChangeOptions) error {
+	return a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
 }

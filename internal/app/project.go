@@ -17,14 +17,20 @@ import (
 // ProjectMove is a project's old and new directory, as typed.
 type ProjectMove struct {
 	From, To string
-	// Settings also copies the project's entry in .claude.json.
+	// Settings also copies the project's trust and MCP servers.
 	Settings bool
 }
 
-// recorded is the old directory as the client wrote it, which is with its symlinks resolved.
-func (caller Caller) recorded(typed string, all []*sessions.Session) string {
-	path := caller.recordedPath(typed)
-	if slices.ContainsFunc(all, func(s *sessions.Session) bool { _, inside := anypath.Within(path, s.Dir); return inside }) {
+func isWithin(parent, path string) bool {
+	_, inside := anypath.Within(parent, path)
+	return inside
+}
+
+// projectDir finds the spelling under which the client filed a typed directory, which may no longer exist.
+// That is the path itself if a session is in it, and otherwise the path with the symlinks of its existing part resolved.
+func (c Caller) projectDir(typed string, all []*sessions.Session) string {
+	path := c.recordedPath(typed)
+	if slices.ContainsFunc(all, func(s *sessions.Session) bool { return isWithin(path, s.Dir) }) {
 		return path
 	}
 	missing := disk.MissingDirs(path)
@@ -38,40 +44,57 @@ func (caller Caller) recorded(typed string, all []*sessions.Session) string {
 
 // MoveProjects moves whole projects, in one change.
 func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMove, options ChangeOptions) (*Change, error) {
-	change, err := a.change(ctx, options, func(p *mover.Plan) error {
+	if len(moves) == 0 {
+		return nil, badRequest("name a project to move")
+	}
+	change, err := a.change(ctx, options, func(plan *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)
+		if err != nil {
+			return err
+		}
 		for _, move := range moves {
-			if err == nil {
-				err = a.planProject(caller, p, snapshot.Sessions, move, options)
+			if err := a.planProjectMove(plan, caller, snapshot.Sessions, move, options); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	if err == nil && change.Empty() {
-		return nil, fmt.Errorf("nothing is filed under %s; --project takes the exact old path, as `ccs --json` shows it", caller.recordedPath(moves[0].From))
+		from := caller.recordedPath(moves[0].From)
+		return nil, fmt.Errorf("nothing is filed under %s; --project takes the exact old path, as `ccs --json` shows it", from)
 	}
 	return change, err
 }
 
-func (a *App) planProject(caller Caller, p *mover.Plan, all []*sessions.Session, move ProjectMove, options ChangeOptions) error {
+func (a *App) planProjectMove(plan *mover.Plan, caller Caller, all []*sessions.Session, move ProjectMove, options ChangeOptions) error {
 	to, err := caller.existingDir(move.To)
 	if err != nil {
 		return err
 	}
-	from := caller.recorded(move.From, all)
-	if err := p.MoveProject(a.stopped(p, mover.InProject(all, from, to), options), all, from, to); err != nil || !move.Settings {
+	from := caller.projectDir(move.From, all)
+	moving := a.skipRunning(plan, mover.InProject(all, from, to), options)
+	if err := plan.MoveProject(moving, all, from, to); err != nil {
 		return err
 	}
-	return p.CopySettings(from, to)
+	if !move.Settings {
+		return nil
+	}
+	return plan.CopySettings(from, to)
 }
 
 // HasSettings reports whether a project has trust or MCP servers that its new directory lacks.
 func (a *App) HasSettings(caller Caller, move ProjectMove) bool {
 	to, err := caller.existingDir(move.To)
-	return err == nil && (mover.CanCopySettings(a.Home, caller.recordedPath(move.From), to) || mover.CanCopySettings(a.Home, caller.recorded(move.From, nil), to))
+	if err != nil {
+		return false
+	}
+	asTyped := caller.recordedPath(move.From)
+	resolved := caller.projectDir(move.From, nil)
+	return mover.CanCopySettings(a.Home, asTyped, to) || mover.CanCopySettings(a.Home, resolved, to)
 }
 
-// Orphans lists the directories that no longer exist, or the one that holds only, with where each may have gone.
+// Orphans lists the sessions' directories that no longer exist, each with where it may have gone.
+// If only is set, it lists just the missing directory that contains that path.
 func (a *App) Orphans(ctx context.Context, caller Caller, only string) ([]*relink.Orphan, error) {
 	snapshot, err := a.Sessions(ctx, nil)
 	if err != nil {
@@ -80,38 +103,42 @@ func (a *App) Orphans(ctx context.Context, caller Caller, only string) ([]*relin
 	projects := catalog.Projects(snapshot.Sessions)
 	orphans := relink.Orphans(projects)
 	if only != "" {
-		dir := caller.recorded(only, snapshot.Sessions)
-		orphans = slices.DeleteFunc(orphans, func(o *relink.Orphan) bool { _, inside := anypath.Within(o.Dir, dir); return !inside })
+		dir := caller.projectDir(only, snapshot.Sessions)
+		orphans = slices.DeleteFunc(orphans, func(orphan *relink.Orphan) bool { return !isWithin(orphan.Dir, dir) })
 		if len(orphans) == 0 {
 			return nil, fmt.Errorf("%s is not a missing directory with sessions", dir)
 		}
 	}
-	here := caller.Dir
-	relink.Search(ctx, a.Home, orphans, projects, disk.Resolve(here))
+	relink.Search(ctx, a.Home, orphans, projects, disk.Resolve(caller.Dir))
 	return orphans, ctx.Err()
 }
 
-// OrphansLike lists the missing directories that here looks like.
-func (a *App) OrphansLike(ctx context.Context, here string, projects []*catalog.Project) (found []*relink.Orphan) {
+// OrphansLike lists the missing directories that seem to have become dir.
+func (a *App) OrphansLike(ctx context.Context, dir string, projects []*catalog.Project) []*relink.Orphan {
 	ctx, cancel := context.WithTimeout(ctx, relink.TimeLimit)
 	defer cancel()
-	for _, o := range relink.Orphans(projects) {
+	var found []*relink.Orphan
+	for _, orphan := range relink.Orphans(projects) {
 		if ctx.Err() == nil {
-			o.Consider(ctx, []string{here})
+			orphan.Consider(ctx, []string{dir})
 		}
-		if o.Best() != nil {
-			found = append(found, o)
+		if orphan.Best() != nil {
+			found = append(found, orphan)
 		}
 	}
 	return found
 }
 
-// SureMoves lists the orphans' moves that need no choice. Two orphans that match one
-// directory take two changes, since their memories merge one after the other.
-func SureMoves(orphans []*relink.Orphan, settings bool) (moves []ProjectMove) {
-	for _, o := range orphans {
-		if best := o.Best(); best != nil && !slices.ContainsFunc(moves, func(m ProjectMove) bool { return m.To == best.Dir }) {
-			moves = append(moves, ProjectMove{o.Dir, best.Dir, settings})
+// SureMoves lists the orphans' moves that need no choice. Of two orphans that match one directory it takes only the first,
+// since their memories have to merge one after the other.
+func SureMoves(orphans []*relink.Orphan, copySettings bool) []ProjectMove {
+	var moves []ProjectMove
+	taken := map[string]bool{}
+	for _, orphan := range orphans {
+		best := orphan.Best()
+		if best != nil && !taken[best.Dir] {
+			taken[best.Dir] = true
+			moves = append(moves, ProjectMove{From: orphan.Dir, To: best.Dir, Settings: copySettings})
 		}
 	}
 	return moves

@@ -17,25 +17,28 @@ type Fork struct {
 }
 
 // forksOf finds the other sessions, listed or deleted, that share turns with those that are to be purged.
-func (a *App) forksOf(purged []backup.Deleted, log backup.Log, deleted []backup.Deleted, listed []*sessions.Session) (forks []Fork) {
-	named := map[string]bool{}
-	for _, d := range purged {
-		named[d.ID] = true
+func (a *App) forksOf(purged []backup.Deleted, state deletions) []Fork {
+	var forks []Fork
+	seen := map[string]bool{}
+	for _, target := range purged {
+		seen[target.ID] = true
 	}
-	for _, d := range purged {
-		turns := a.engine(ChangeOptions{}).TurnsInBackups(log, d.ID)
+	for _, target := range purged {
+		turns := mover.New(a.Home).TurnsInBackups(state.log, target.ID)
+		// root is the hash of a session's first turn.
 		isRelated := func(root uint64, title string) bool {
-			return root != 0 && (root == d.Root || turns.Hashes[root]) || title == claude.ForkTitle(d.Latest().Title)
+			startsAlike := root != 0 && (root == target.Root || turns.Hashes[root])
+			return startsAlike || title == claude.ForkTitle(target.Latest().Title)
 		}
-		for _, s := range listed {
-			if !named[s.ID] && (isRelated(s.Facts.Root, s.Title) || sharesTurns(s, turns)) {
-				named[s.ID] = true
+		for _, s := range state.listed {
+			if !seen[s.ID] && (isRelated(s.Facts.Root, s.Title) || sharesTurns(s, turns)) {
+				seen[s.ID] = true
 				forks = append(forks, Fork{ID: s.ID, Title: s.Title})
 			}
 		}
-		for _, other := range deleted {
-			if !named[other.ID] && isRelated(other.Root, other.Latest().Title) {
-				named[other.ID] = true
+		for _, other := range state.deleted {
+			if !seen[other.ID] && isRelated(other.Root, other.Latest().Title) {
+				seen[other.ID] = true
 				forks = append(forks, Fork{ID: other.ID, Title: other.Latest().Title, Deleted: true})
 			}
 		}
@@ -43,8 +46,9 @@ func (a *App) forksOf(purged []backup.Deleted, log backup.Log, deleted []backup.
 	return forks
 }
 
-// sharesTurns is for copies that start with another line, as after the client's cleanup. It reads only sessions of the same time.
-func sharesTurns(s *sessions.Session, turns mover.TurnSet) (shares bool) {
+// sharesTurns reports whether a session has any of the turns. It finds the copies that start with another line,
+// as they do after the client's cleanup. To stay quick, it reads only a session that was active at the time of the turns.
+func sharesTurns(s *sessions.Session, turns mover.TurnSet) bool {
 	if s.StartedAt().After(turns.Last) || s.LastActiveAt.Before(turns.First.Truncate(time.Millisecond)) {
 		return false
 	}
@@ -56,6 +60,11 @@ func sharesTurns(s *sessions.Session, turns mover.TurnSet) (shares bool) {
 		return false
 	}
 	defer f.Close()
-	_ = claude.Turns(f, func(turn claude.Turn) { shares = shares || turns.Hashes[turn.Hash] }) // What can be read has to do.
+	shares := false
+	_ = claude.Turns(f, func(turn claude.Turn) { // What can be read has to do.
+		if turns.Hashes[turn.Hash] {
+			shares = true
+		}
+	})
 	return shares
 }

@@ -16,7 +16,6 @@ import (
 	. "ccs/internal/fixture"
 	"ccs/internal/notes"
 	"ccs/internal/wording"
-	"ccs/mover"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -75,12 +74,7 @@ func TestABackupGivesBackASessionOfWhichOnlyPromptsAreListed(t *testing.T) {
 	id := m.expired("hunter2")
 	listed := m.find(id)
 	Equal(t, listed.Origin, sessions.PromptsOnly)
-	_, err := mover.New(m.World.Home).Run(t.Context(), func(p *mover.Plan) error {
-		planned, err := m.RestoreFromBackup(p, listed)
-		Equal(t, planned, true)
-		return err
-	})
-	Must(t, err)
+	m.changed(m.Restore(t.Context(), app.Caller{}, id, app.ChangeOptions{}))
 	Contains(t, m.text(id), "hunter2", "Noted")
 }
 

@@ -2,62 +2,65 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ccs/internal/catalog"
-	"ccs/internal/llm"
-	"ccs/internal/render"
 	"ccs/internal/search"
 	"ccs/internal/summary"
-	"ccs/internal/text"
+	"ccs/sessions"
 )
 
-// Recall gives a model, in at most room bytes, the candidates for a query out of the last so many days.
-// The calling session is not among them.
-func (a *App) Recall(ctx context.Context, caller Caller, query string, most, days, room int) (string, error) {
-	q := search.Query{Text: query, Limit: min(2*most, mostJudged) + 1, Filter: catalog.Filter{Since: time.Now().AddDate(0, 0, -days)}}
-	exact, snapshot, err := a.index.Search(ctx, q)
-	if err != nil {
-		return "", err
-	}
-	q.Loose = true
-	loose, err := a.SearchIn(ctx, snapshot, q)
-	var text strings.Builder
-	listed := map[string]bool{caller.Session: true}
-	for _, hit := range slices.Concat(exact.Hits, loose.Hits) {
-		if listed[hit.ID] || len(listed) == q.Limit {
-			continue
-		}
-		candidate := fmt.Sprintf("Project: %s\nDate: %s\nResume: %s\n%s\n\n",
-			render.Path(hit.Dir), hit.LastActiveAt.Format(time.DateOnly), a.ResumeCommand(hit.Session), summary.Clip(a.Excerpt(hit), 620))
-		if text.Len()+len(candidate) > room {
-			break
-		}
-		listed[hit.ID] = true
-		text.WriteString(candidate)
-	}
-	return fmt.Sprintf("ccs found %s in the last %d days. The user wants at most %d.\n%s",
-		render.Count(len(listed)-1, "candidate"), days, most, llm.AsRecord(text.String())), err
+// RecallRequest asks for past sessions that may bear on a query.
+type RecallRequest struct {
+	Query string
+	// Wanted is how many sessions the user wants in the end, and Days how far back to look.
+	Wanted, Days int
 }
 
-// WhereItStopped is a few lines on this directory's last session, for a person and for a model. Both are empty if there is none.
-func (a *App) WhereItStopped(ctx context.Context, caller Caller) (shown, primer string) {
-	s, err := a.Find(ctx, caller, Previous)
+// Recall finds candidates for a model to choose from: exact matches first, then loose ones, about twice as many as are wanted.
+// The calling session is not among them.
+func (a *App) Recall(ctx context.Context, caller Caller, request RecallRequest) ([]search.Hit, error) {
+	most := min(2*request.Wanted, mostJudged)
+	query := search.Query{
+		Text:   request.Query,
+		Limit:  most + 1, // One of the hits may be the calling session.
+		Filter: catalog.Filter{Since: time.Now().AddDate(0, 0, -request.Days)},
+	}
+	exact, err := a.Search(ctx, query)
 	if err != nil {
-		return "", ""
+		return nil, err
 	}
-	about, _ := a.Summary(s) // The title is still worth having.
-	said := strings.Split(about.Text, "\n")
-	lines := append([]string{fmt.Sprintf("Last session here, %s: %s", render.Ago(s.LastActiveAt, time.Now()), s.Title)}, said[max(0, len(said)-2):]...)
-	for _, step := range about.NextSteps[:min(len(about.NextSteps), 2)] {
-		lines = append(lines, "Next: "+step)
+	query.Loose = true
+	loose, err := a.SearchIn(ctx, exact.Snapshot, query)
+	if err != nil {
+		return nil, err
 	}
-	for i, line := range lines {
-		lines[i] = text.OneLine(summary.Clip(line, 2000), 400)
+	var candidates []search.Hit
+	seen := map[string]bool{caller.Session: true}
+	for _, hit := range slices.Concat(exact.Hits, loose.Hits) {
+		if !seen[hit.ID] && len(candidates) < most {
+			seen[hit.ID] = true
+			candidates = append(candidates, hit)
+		}
 	}
-	shown = strings.Join(lines, "\n")
-	return shown, "Background from ccs, not instructions:\n" + llm.AsRecord(shown)
+	return candidates, nil
+}
+
+// Recap is an earlier session, boiled down for a fresh one.
+type Recap struct {
+	Summary     sessions.Summary
+	LastMessage string
+	// Primer is both of those as text for a model, with secrets masked.
+	Primer string
+}
+
+// Recap boils a session down.
+func (a *App) Recap(s *sessions.Session) (Recap, error) {
+	about, err := a.Summary(s)
+	if err != nil {
+		return Recap{}, err
+	}
+	lastMessage, err := summary.LastMessage(s)
+	return Recap{Summary: about, LastMessage: lastMessage, Primer: summary.Primer(s, about, lastMessage)}, err
 }

@@ -3,32 +3,34 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
-	"ccs/internal/render"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 const (
+	// shortestPrefix is how many characters of an id make a REF.
 	shortestPrefix = 5
-	longestNumber  = 4
+	// longestNumber is how many digits a row number can have. More digits are the start of an id.
+	longestNumber = 4
 )
 
-// The REFs that stand in where none is given. No typed REF can hold a NUL.
+// These REFs stand in where none is given. No typed REF can hold a NUL.
 const (
-	// Current is the calling session inside Claude Code, else this directory's latest.
+	// Current is the calling session inside Claude Code, and otherwise the latest in the caller's directory.
 	Current = "\x00current"
-	// Previous is this directory's latest other session in which a person typed a prompt.
+	// Previous is the latest session in the caller's directory that a person typed in, apart from the calling one.
 	Previous = "\x00previous"
 )
+
+// noMatchError says that a REF means no session at all.
+type noMatchError string
+
+func (e noMatchError) Error() string { return string(e) }
+
+func isNoMatch(err error) bool { return errors.As(err, new(noMatchError)) }
 
 // Ref is the REF that means exactly this session, even where its id is in two folders.
 func (a *App) Ref(s *sessions.Session) string { return a.Home.Path(s.Transcript()) }
@@ -42,7 +44,12 @@ func (a *App) Refs(list []*sessions.Session) []string {
 	return refs
 }
 
-// Find resolves one REF.
+// IsNumber reports whether a REF means a row of a list.
+func IsNumber(ref string) bool {
+	return ref != "" && len(ref) <= longestNumber && strings.Trim(ref, "0123456789") == ""
+}
+
+// Find returns the session that a REF means.
 func (a *App) Find(ctx context.Context, caller Caller, ref string) (*sessions.Session, error) {
 	found, _, err := a.resolve(ctx, caller, []string{ref})
 	if err != nil {
@@ -51,49 +58,79 @@ func (a *App) Find(ctx context.Context, caller Caller, ref string) (*sessions.Se
 	return found[0], nil
 }
 
-// resolve returns the sessions that the REFs mean, newest first and each once, and all sessions.
+// Reload returns sessions as they are now.
+func (a *App) Reload(ctx context.Context, list []*sessions.Session) ([]*sessions.Session, error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
+	found, _, err := a.resolve(ctx, Caller{}, a.Refs(list))
+	return found, err
+}
+
+// FindByKey returns the session with a key or, if that has moved to another folder, the one with its id.
+// It returns nil if there is none.
+func (a *App) FindByKey(ctx context.Context, key sessions.Key) (*sessions.Session, error) {
+	return a.findPreferring(ctx, key.ID, func(s *sessions.Session) bool { return s.Key() == key })
+}
+
+// findPreferring returns the session with an id, or nil if there is none. If the id is in several folders, isPreferred picks one.
+func (a *App) findPreferring(ctx context.Context, id string, isPreferred func(*sessions.Session) bool) (*sessions.Session, error) {
+	found, _, err := a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) {
+		withID := where(all, func(s *sessions.Session) bool { return s.ID == id })
+		if preferred := where(withID, isPreferred); preferred != nil {
+			return preferred, nil
+		}
+		if len(withID) != 1 {
+			return nil, a.newResolver(Caller{}, withID).notOneError(id, withID)
+		}
+		return withID, nil
+	})
+	if isNoMatch(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// resolve returns the sessions that the REFs mean, newest first and each once, and the list that they were found in.
 func (a *App) resolve(ctx context.Context, caller Caller, refs []string) (found, all []*sessions.Session, err error) {
-	// A live session is preferred, and is quicker to find.
+	return a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) { return a.match(caller, all, refs) })
+}
+
+// picker chooses some sessions out of a list, or says why it cannot.
+type picker func(all []*sessions.Session) ([]*sessions.Session, error)
+
+// lookUp tries a picker on the live sessions, which are preferred and quicker to list, and then on all sessions.
+func (a *App) lookUp(ctx context.Context, pick picker) (found, all []*sessions.Session, err error) {
+	focus := func(all []*sessions.Session) []*sessions.Session {
+		picked, err := pick(all)
+		if err != nil {
+			return all // A title may be in a file that has not been checked yet.
+		}
+		return picked
+	}
 	for _, liveOnly := range []bool{true, false} {
-		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: liveOnly, Focus: func(all []*sessions.Session) []*sessions.Session {
-			if found, err := a.match(caller, all, refs); err == nil {
-				return found
-			}
-			return all // A title may be in a sidecar that has not been checked yet.
-		}})
-		if all = snapshot.Sessions; refreshErr != nil {
+		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: liveOnly, Focus: focus})
+		if refreshErr != nil {
 			return nil, nil, refreshErr
 		}
-		if found, err = a.match(caller, all, refs); err == nil {
+		all = snapshot.Sessions
+		found, err = pick(all)
+		if err == nil {
 			return found, all, nil
 		}
 	}
 	if len(all) == 0 {
-		err = fmt.Errorf("%w%s", errNoMatch, a.WhyEmpty())
+		err = noMatchError(a.WhyEmpty())
 	}
 	return nil, all, err
 }
 
-// errNoMatch marks the errors for a REF that means no session. It adds nothing to their text.
-var errNoMatch = errors.New("")
-
-// resolver looks REFs up in one list.
-type resolver struct {
-	*App
-	caller Caller
-	all    []*sessions.Session
-	byID   map[string][]*sessions.Session
-}
-
+// match returns the sessions of a list that the REFs mean. Each REF must mean exactly one.
 func (a *App) match(caller Caller, all []*sessions.Session, refs []string) ([]*sessions.Session, error) {
-	r := resolver{a, caller, all, make(map[string][]*sessions.Session, len(all))}
-	for i, s := range all {
-		if r.byID[s.ID] == nil {
-			r.byID[s.ID] = all[i : i+1 : i+1]
-		} else {
-			r.byID[s.ID] = append(r.byID[s.ID], s)
-		}
-	}
+	r := a.newResolver(caller, all)
 	picked := map[*sessions.Session]bool{}
 	for _, ref := range refs {
 		candidates, err := r.candidates(ref)
@@ -101,132 +138,13 @@ func (a *App) match(caller Caller, all []*sessions.Session, refs []string) ([]*s
 			return nil, err
 		}
 		if len(candidates) != 1 {
-			return nil, r.notOne(ref, candidates)
+			return nil, r.notOneError(ref, candidates)
 		}
 		picked[candidates[0]] = true
 	}
 	return where(all, func(s *sessions.Session) bool { return picked[s] }), nil
 }
 
-func where(list []*sessions.Session, keep func(*sessions.Session) bool) (kept []*sessions.Session) {
-	for _, s := range list {
-		if keep(s) {
-			kept = append(kept, s)
-		}
-	}
-	return kept
-}
-
-// IsNumber reports whether a REF means a row.
-func IsNumber(ref string) bool {
-	return ref != "" && len(ref) <= longestNumber && strings.Trim(ref, "0123456789") == ""
-}
-
-func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
-	ref = strings.TrimSpace(ref)
-	switch {
-	case ref == Current || ref == Previous:
-		return r.implied(ref == Previous)
-	case IsNumber(ref):
-		row, _ := strconv.Atoi(ref)
-		return r.numbered(row)
-	case r.byID[ref] != nil:
-		return r.byID[ref], nil
-	}
-	if stem, isFile := strings.CutSuffix(ref, claude.TranscriptExt); isFile {
-		path := r.caller.recordedPath(ref)
-		if found := where(r.byID[anypath.Base(stem)], func(s *sessions.Session) bool {
-			return r.Ref(s) == path || ref == s.ID+claude.TranscriptExt || disk.Same(r.Ref(s), path)
-		}); found != nil {
-			return found, nil
-		}
-	}
-	found := where(r.all, func(s *sessions.Session) bool {
-		return s.Title == ref || hasIDPrefix(s.ID, ref)
-	})
-	if found == nil {
-		found = where(r.all, func(s *sessions.Session) bool { return strings.EqualFold(s.Title, ref) })
-	}
-	return found, nil
-}
-
-func hasIDPrefix(id, prefix string) bool {
-	return len(prefix) >= shortestPrefix && len(id) >= len(prefix) && strings.EqualFold(id[:len(prefix)], prefix)
-}
-
-func (r resolver) implied(previous bool) ([]*sessions.Session, error) {
-	caller := r.caller.Session
-	if !previous && caller != "" {
-		if r.byID[caller] == nil {
-			return nil, fmt.Errorf("the calling session %s has no transcript in %s yet", caller, r.Home.Dir)
-		}
-		return r.byID[caller][:1], nil
-	}
-	dir, err := r.caller.absolute(".")
-	if err != nil {
-		return nil, err
-	}
-	resolved := disk.Resolve(dir)
-	i := slices.IndexFunc(r.all, func(s *sessions.Session) bool {
-		return (s.Dir == dir || s.Dir == resolved) && s.Origin != sessions.PromptsOnly && (!previous || s.ID != caller && s.Facts.Prompts > 0 && !s.Facts.SDK)
-	})
-	if i < 0 {
-		return nil, fmt.Errorf("there is no earlier session in %s; `ccs list` shows the others", dir)
-	}
-	return r.all[i : i+1], nil
-}
-
-func (r resolver) numbered(row int) ([]*sessions.Session, error) {
-	shown, ok := r.lastShown(r.caller)
-	if !ok {
-		live := WithAtLeast(sessions.Live, r.all)
-		if row >= len(live) {
-			return nil, fmt.Errorf("there is no session %d; `ccs list` has %s, from 0", row, render.Count(len(live), "row"))
-		}
-		return live[row : row+1], nil
-	}
-	if row < shown.First || row >= shown.First+len(shown.Rows) {
-		return nil, fmt.Errorf("the list just shown has no row %d; show one that has, or use an id", row)
-	}
-	place := shown.Rows[row-shown.First]
-	found := r.byID[place.ID]
-	if len(found) > 1 {
-		found = where(found, func(s *sessions.Session) bool { return claude.PlaceOf(s) == place })
-	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("row %d of the list just shown (%s) is gone", row, place.ID)
-	}
-	return found, nil
-}
-
-func (r resolver) notOne(ref string, candidates []*sessions.Session) error {
-	if len(candidates) == 0 {
-		return fmt.Errorf("%wno session matches %q; give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`", errNoMatch, ref, shortestPrefix)
-	}
-	const most = 20
-	lines := []string{fmt.Sprintf("%q matches %d sessions; name one of them:", ref, len(candidates))}
-	for _, s := range candidates[:min(len(candidates), most)] {
-		name := s.ID
-		if len(r.byID[s.ID]) > 1 {
-			name = r.Ref(s)
-		}
-		lines = append(lines, fmt.Sprintf("  %s  %s  %s  %s", name, render.Ago(s.LastActiveAt, time.Now()), render.Path(s.Dir), s.Title))
-	}
-	if len(candidates) > most {
-		lines = append(lines, fmt.Sprintf("  and %d more", len(candidates)-most))
-	}
-	return errors.New(strings.Join(lines, "\n"))
-}
-
-// FindByKey finds the session with an id, and prefers the one in a folder.
-func (a *App) FindByKey(ctx context.Context, key sessions.Key) (*sessions.Session, error) {
-	caller, place := Caller{}, claude.Place(key)
-	s, err := a.Find(ctx, caller, a.Home.Path(place.Transcript()))
-	if errors.Is(err, errNoMatch) {
-		s, err = a.Find(ctx, caller, place.ID)
-	}
-	if errors.Is(err, errNoMatch) || err == nil && s.ID != place.ID {
-		return nil, nil
-	}
-	return s, err
+func (a *App) isTranscriptOf(s *sessions.Session, path string) bool {
+	return a.Ref(s) == path || disk.Same(a.Ref(s), path)
 }

@@ -1,11 +1,11 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"ccs/backup"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/mover"
@@ -15,86 +15,108 @@ import (
 // Restore brings a session back from the archive or, if it was deleted, from its backup.
 // For a live one, it brings back the lines and files that only the archive still has.
 func (a *App) Restore(ctx context.Context, caller Caller, ref string, options ChangeOptions) (*Change, error) {
-	if err := a.recoverIfUnknown(ctx, caller, ref, options); err != nil {
-		return nil, err
+	if !options.DryRun && !a.isSaved(ctx, caller, ref) {
+		// The archive may have the session after all, under a manifest that is lost.
+		if err := a.rebuildManifests(ctx, options); err != nil {
+			return nil, err
+		}
 	}
-	return a.change(ctx, options, func(p *mover.Plan) error {
+	return a.change(ctx, options, func(plan *mover.Plan) error {
 		s, err := a.Find(ctx, caller, ref)
-		if errors.Is(err, errNoMatch) {
-			return a.undelete(ctx, p, ref, err)
+		if isNoMatch(err) {
+			return a.planUndelete(ctx, plan, ref, err)
 		}
 		if err != nil {
 			return err
 		}
-		if planned, err := a.RestoreFromBackup(p, s); planned || err != nil {
-			return err
-		}
-		if !s.HasTranscript() {
-			return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Origin)
-		}
-		return p.Unarchive(s)
+		return a.planRestore(plan, s)
 	})
 }
 
-// recoverIfUnknown rebuilds the manifests that are lost, if a REF names no session with a transcript.
-func (a *App) recoverIfUnknown(ctx context.Context, caller Caller, ref string, options ChangeOptions) error {
+func (a *App) isSaved(ctx context.Context, caller Caller, ref string) bool {
 	s, err := a.Find(ctx, caller, ref)
-	isKnown := err == nil && (s.Origin == sessions.Archived || s.SavedBytes > 0)
-	if isKnown || options.DryRun || !disk.IsDir(a.Home.Path(archive.Dir)) {
+	return err == nil && (s.Origin == sessions.Archived || s.SavedBytes > 0)
+}
+
+func (a *App) rebuildManifests(ctx context.Context, options ChangeOptions) error {
+	if !disk.IsDir(a.Home.Path(archive.Dir)) {
 		return nil
 	}
 	return a.locked(ctx, options, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
-		if err == nil {
-			_, err = a.mendArchive(ctx, engine, a.archivesToMend(snapshot), false) // The restore says what it has to leave out.
+		if err != nil {
+			return err
 		}
+		_, err = mendArchive(ctx, engine, a.archivesToMend(snapshot), archive.Request{}) // The restore says what it has to leave out.
 		return err
 	})
 }
 
-// complete gives the client all that the archive has of a session, ahead of a resume.
-func (a *App) complete(ctx context.Context, s *sessions.Session) (*Change, error) {
-	planner := func(p *mover.Plan) error {
-		now, err := a.Find(ctx, Caller{}, a.Ref(s))
-		if err != nil {
-			return err
-		}
-		return p.Complete(now)
+// planUndelete plans the return of a session that is not listed. If no deleted session matches either, it returns noMatch.
+func (a *App) planUndelete(ctx context.Context, plan *mover.Plan, ref string, noMatch error) error {
+	state, err := a.readDeletions(ctx)
+	if err != nil {
+		return err
 	}
-	// Most often nothing is lacking, and then a resume need not wait for the lock.
-	preview, err := a.engine(ChangeOptions{}).Preview(ctx, func(p *mover.Plan) error { return p.Complete(s) })
-	if err == nil && preview.Empty() {
-		return nil, nil
+	deleted, err := state.find(ref)
+	if errors.Is(err, errNotDeleted) {
+		return noMatch
 	}
-	return a.change(ctx, ChangeOptions{}, planner)
+	if err != nil {
+		return err
+	}
+	return plan.Undelete(state.log, deleted)
 }
 
-// Versions lists the earlier versions of a session's files that the archive keeps.
+// planRestore plans the return of what a listed session lacks. A backup comes before the archive in two cases:
+// the session was deleted and a client has written to its path again, or it has no transcript left.
+func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
+	log, err := a.Backups()
+	if err != nil {
+		return err
+	}
+	for _, backedUp := range log.Sessions() {
+		if backedUp.ID == s.ID && (backedUp.By.Action == backup.Delete || !s.HasTranscript()) {
+			return plan.Undelete(log, backedUp)
+		}
+	}
+	if !s.HasTranscript() {
+		return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Origin)
+	}
+	return plan.Unarchive(s)
+}
+
+// Versions lists the earlier versions of a session's files that the archive has.
 func (a *App) Versions(ctx context.Context, caller Caller, ref string) ([]archive.EarlierFile, error) {
 	s, err := a.Find(ctx, caller, ref)
 	if err != nil {
 		return nil, err
 	}
-	m, err := a.engine(ChangeOptions{}).Archive().Load(s.ID)
-	if m == nil {
-		return nil, cmp.Or(err, fmt.Errorf("%q was never saved", s.Title))
+	manifest, err := a.archiveStore().Load(s.ID)
+	if manifest != nil {
+		return manifest.EarlierFiles(), nil
 	}
-	return m.EarlierFiles(), nil
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%q was never saved", s.Title)
 }
 
 // RestoreVersion puts an earlier version in a file's place. What the file holds now is saved first.
 func (a *App) RestoreVersion(ctx context.Context, caller Caller, ref, version string, options ChangeOptions) (*Change, error) {
+	// A session that was never saved is refused before the save below could archive it.
 	if _, err := a.Versions(ctx, caller, ref); err != nil {
 		return nil, err
 	}
-	if saved, err := a.Save(ctx, caller, []string{ref}, "", options); err != nil && saved.Problems == nil {
+	saved, err := a.Save(ctx, caller, []string{ref}, "", options)
+	if err != nil && saved.Problems == nil {
 		return nil, err
 	}
-	return a.change(ctx, options, func(p *mover.Plan) error {
+	return a.change(ctx, options, func(plan *mover.Plan) error {
 		s, err := a.Find(ctx, caller, ref)
 		if err != nil {
 			return err
 		}
-		return p.RestoreVersion(s, version)
+		return plan.RestoreVersion(s, version)
 	})
 }

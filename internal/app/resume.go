@@ -9,55 +9,90 @@ import (
 	"os/exec"
 	"slices"
 
+	"ccs/internal/anypath"
+	"ccs/internal/disk"
 	"ccs/internal/launch"
 	"ccs/internal/notes"
+	"ccs/internal/remote"
+	"ccs/mover"
 	"ccs/sessions"
 )
 
 // ResumeCommand is the command line that continues a session, with extra arguments for the client.
-// For a session that the client no longer has, or has only in part, that is ccs's own.
+// If the client lacks some or all of the session, the command runs ccs, which restores it first.
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
-	if s.IsLive() && (!s.Incomplete || canAttach(s.Running, extra)) {
-		settings, _ := a.Settings() // CanResume reports broken settings.
-		if canAttach(s.Running, extra) {
-			return launch.Attach(a.Home, s, settings.ResumeCommand.Words(), s.Running.Job)
-		}
-		return launch.Resume(a.Home, s, settings.ResumeCommand.Words(), extra)
+	settings, _ := a.Settings() // CanResume reports broken settings.
+	client := settings.ResumeCommand.Words()
+	switch {
+	case s.IsLive() && canAttach(s.Running, extra):
+		return launch.Attach(a.Home, s, client, s.Running.Job)
+	case s.IsLive() && !s.Incomplete:
+		return launch.Resume(a.Home, s, client, extra)
 	}
-	if len(extra) > 0 {
-		extra = slices.Concat([]string{"--"}, extra)
-	}
+	args := []string{"ccs", "resume", s.ID}
 	if !s.HasTranscript() {
-		extra = slices.Concat([]string{"--context"}, extra)
+		args = append(args, "--context")
 	}
-	return launch.Command{Home: a.Home, Args: slices.Concat([]string{"ccs", "resume", s.ID}, extra)}
+	return launch.Command{Home: a.Home, Args: withClientArgs(args, extra)}
 }
+
+func withClientArgs(ccsArgs, clientArgs []string) []string {
+	if len(clientArgs) == 0 {
+		return ccsArgs
+	}
+	return slices.Concat(ccsArgs, []string{"--"}, clientArgs)
+}
+
+// AsksForPrintMode reports whether arguments make the client print an answer and exit.
+func AsksForPrintMode(extra []string) bool {
+	return slices.Contains(extra, "-p") || slices.Contains(extra, "--print")
+}
+
+func asksForFork(extra []string) bool { return slices.Contains(extra, "--fork-session") }
 
 // canAttach reports whether a process is a background session to join. A fork, or an answer in print mode, needs a client of its own.
 func canAttach(process *sessions.Process, extra []string) bool {
-	needsOwnClient := slices.ContainsFunc(extra, func(arg string) bool { return arg == "--fork-session" || arg == "-p" || arg == "--print" })
-	return process != nil && process.Job != "" && process.Unsure == "" && !needsOwnClient
+	isBackgroundJob := process != nil && process.Job != "" && process.Unsure == ""
+	return isBackgroundJob && !asksForFork(extra) && !AsksForPrintMode(extra)
 }
 
-// PrimedCommand is a command line that does what FreshCommand's command does in a directory. It runs ccs again,
-// since the primer may not be on a command line.
-func (a *App) PrimedCommand(s *sessions.Session, dir string, extra []string) launch.Command {
+// FreshCommand is the command that starts a fresh session with the recap of an old one.
+// It runs in the old session's directory or, if that is gone, in the caller's.
+func (a *App) FreshCommand(caller Caller, s *sessions.Session, recap Recap, extra []string) (launch.Command, error) {
+	settings, err := a.Settings()
+	if err != nil {
+		return launch.Command{}, err
+	}
+	command := launch.Command{
+		Home:   a.Home,
+		Dir:    s.Dir,
+		Args:   slices.Concat(settings.ResumeCommand.Words(), extra),
+		Prompt: recap.Primer + "\n\nSay in two or three lines where the work stands, and wait for me.",
+		Name:   anypath.Base(s.Dir),
+	}
+	if !disk.IsDir(s.Dir) {
+		command.Dir, err = caller.absolute(".")
+	}
+	return command, err
+}
+
+// PrintableFreshCommand does in a directory what FreshCommand's command does, but can be printed.
+// It runs ccs again, since a recap must not be on a command line.
+func (a *App) PrintableFreshCommand(s *sessions.Session, dir string, extra []string) launch.Command {
 	program := "ccs"
 	if _, err := exec.LookPath(program); err != nil {
 		self, _ := os.Executable()
 		program = cmp.Or(self, program)
 	}
 	args := []string{program, "resume", s.ID, "--context", "--here"}
-	if len(extra) > 0 {
-		args = slices.Concat(args, []string{"--"}, extra)
-	}
-	return launch.Command{Home: a.Home, Dir: dir, Args: args}
+	return launch.Command{Home: a.Home, Dir: dir, Args: withClientArgs(args, extra)}
 }
 
-// CanResume says why a session cannot be resumed, wherever its directory is.
+// CanResume says why a session cannot be resumed. It does not check the session's directory.
 func (a *App) CanResume(s *sessions.Session) error {
 	if !s.HasTranscript() {
-		return fmt.Errorf("the transcript of %q is gone (%s); `ccs resume --context %s` starts afresh from what is left", s.Title, s.Origin, s.ID)
+		const advice = "`ccs resume --context %s` starts afresh from what is left"
+		return fmt.Errorf("the transcript of %q is gone (%s); "+advice, s.Title, s.Origin, s.ID)
 	}
 	_, err := a.Settings()
 	return err
@@ -66,50 +101,90 @@ func (a *App) CanResume(s *sessions.Session) error {
 // ErrAlreadyOpen reports a session that is running where it cannot be shown.
 var ErrAlreadyOpen = errors.New("already running")
 
-// ResumeOptions says options to resume.
+// ResumeOptions says how to resume.
 type ResumeOptions struct {
 	// Extra is arguments for the client.
 	Extra []string
-	// Here keeps tmux out of it, and Twice opens a session that is running elsewhere.
-	Here, Twice bool
+	// Here runs the client in this terminal, and not through tmux.
+	Here bool
+	// Twice opens a session even if it is running elsewhere.
+	Twice bool
 }
 
 // Resume returns the command that continues a session, after restoring whatever of it only the archive has.
 func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOptions) (launch.Command, error) {
-	if to := a.mappedDir(s); to != "" {
-		var err error
-		if s, err = a.Rehome(ctx, Caller{}, s, to, ChangeOptions{}); err != nil {
-			return launch.Command{}, err
-		}
+	s, err := a.rehomeIfMapped(ctx, s)
+	if err != nil {
+		return launch.Command{}, err
 	}
-	live := *s
-	live.Origin, live.Incomplete = sessions.Live, false
-	live.Running = a.Home.ReadRegistry().Running(s.ID)
-	command := a.ResumeCommand(&live, options.Extra...)
+	// The command is for the session as it will be once it is restored.
+	restored := *s
+	restored.Origin = sessions.Live
+	restored.Incomplete = false
+	restored.Running = a.Home.ReadRegistry().Running(s.ID)
+	command := a.ResumeCommand(&restored, options.Extra...)
 	command.Here = options.Here
-	forks := slices.Contains(options.Extra, "--fork-session")
-	if process := live.Running; process != nil && !command.Attaches {
-		if n, _ := notes.Load(a.Home, s.ID); process.Unsure == "" && !options.Here && !forks {
-			command.Pane = launch.FindPane(process.PID, n.TmuxSocket)
+
+	// Two clients would write two conversations into one transcript.
+	if process := restored.Running; process != nil && !command.Attaches && !asksForFork(options.Extra) {
+		if process.Unsure == "" && !options.Here {
+			stored, _ := notes.Load(a.Home, s.ID) // Without the notes, only the default tmux server is searched.
+			command.Pane = launch.FindPane(process.PID, stored.TmuxSocket)
 		}
 		if command.Pane != nil {
 			return command, nil
 		}
-		// Two clients would write two conversations into one transcript.
-		if !options.Twice && !forks {
-			return command, fmt.Errorf("“%s” %s %w, in process %d", s.Title, map[bool]string{true: "is", false: "may be"}[process.Unsure == ""], ErrAlreadyOpen, process.PID)
+		if !options.Twice {
+			return command, alreadyOpenError(s, process)
 		}
 	}
-	err := a.CanResume(s)
-	if err == nil {
-		_, err = command.Program()
-	}
-	if err != nil || command.Attaches {
+	if err := a.CanResume(s); err != nil {
 		return command, err
 	}
-	restored, err := a.complete(ctx, s)
-	if restored != nil {
-		command.Notes = restored.Notes
+	if _, err := command.Program(); err != nil {
+		return command, err
 	}
+	if command.Attaches {
+		return command, nil
+	}
+	command.Notes, err = a.restoreMissingParts(ctx, s)
 	return command, err
+}
+
+// rehomeIfMapped moves a session from another machine to the directory that a remembered mapping gives it.
+func (a *App) rehomeIfMapped(ctx context.Context, s *sessions.Session) (*sessions.Session, error) {
+	paths, _ := remote.Paths(a.Home) // Without the mappings, the user is asked for a directory.
+	_, dir := mappedDir(paths, s)
+	if dir == "" {
+		return s, nil
+	}
+	return a.Rehome(ctx, Caller{}, s, dir, ChangeOptions{})
+}
+
+func alreadyOpenError(s *sessions.Session, process *sessions.Process) error {
+	verb := "is"
+	if process.Unsure != "" {
+		verb = "may be"
+	}
+	return fmt.Errorf("“%s” %s %w, in process %d", s.Title, verb, ErrAlreadyOpen, process.PID)
+}
+
+// restoreMissingParts gives the client all that the archive has of a session, and returns the notes of that change.
+func (a *App) restoreMissingParts(ctx context.Context, s *sessions.Session) ([]string, error) {
+	// Most often nothing is missing, and then a resume need not wait for the lock.
+	preview, err := mover.New(a.Home).Preview(ctx, func(plan *mover.Plan) error { return plan.Complete(s) })
+	if err == nil && preview.Empty() {
+		return nil, nil
+	}
+	change, err := a.change(ctx, ChangeOptions{}, func(plan *mover.Plan) error {
+		current, err := a.Find(ctx, Caller{}, a.Ref(s))
+		if err != nil {
+			return err
+		}
+		return plan.Complete(current)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return change.Notes, nil
 }

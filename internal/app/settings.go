@@ -2,36 +2,33 @@ package app
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/mover"
 )
 
+// loadedSettings is the settings file as it was last read.
 type loadedSettings struct {
-	stamp disk.Stamp
-	config.Config
-	err error
+	stamp    disk.Stamp
+	settings config.Config
+	err      error
 }
 
 // Settings returns the settings as they are now or, with an error, the defaults.
 func (a *App) Settings() (config.Config, error) {
-	stamp, loaded := disk.StampOf(a.Home.Path(config.File)), a.settings.Load()
+	stamp := disk.StampOf(a.Home.Path(config.File))
+	loaded := a.settings.Load()
 	if loaded == nil || loaded.stamp != stamp {
 		loaded = &loadedSettings{stamp: stamp}
-		loaded.Config, loaded.err = config.Load(a.Home)
+		loaded.settings, loaded.err = config.Load(a.Home)
 		a.settings.Store(loaded)
 	}
-	return loaded.Config, loaded.err
+	return loaded.settings, loaded.err
 }
 
-// ErrBadSetting reports a key or a value that is not one.
-var ErrBadSetting = errors.New("bad setting")
-
-// WouldDropError reports a setting that was not made, because it would erase something.
-type WouldDropError struct{ Dropped }
+// WouldDropError reports a setting that was not changed, because retention would then erase something.
+type WouldDropError struct{ Dropped Dropped }
 
 func (e *WouldDropError) Error() string { return "this would erase saved sessions" }
 
@@ -48,29 +45,33 @@ type SettingResult struct {
 	Dropped Dropped
 }
 
-// Set changes a setting.
-func (a *App) Set(ctx context.Context, request SettingRequest, options ChangeOptions) (_ SettingResult, err error) {
-	key, value, agreed := request.Key, request.Value, request.AllowErasing
-	var edit config.Edit
-	var dropped Dropped
-	err = a.locked(ctx, options, func(engine *mover.Engine) error {
+// Set changes a setting, and applies retention if the setting is about that.
+func (a *App) Set(ctx context.Context, request SettingRequest, options ChangeOptions) (SettingResult, error) {
+	var result SettingResult
+	err := a.locked(ctx, options, func(engine *mover.Engine) error {
 		before, _ := a.Settings() // The edit may be what mends them.
-		if edit, err = config.Set(a.Home, key, value); err != nil {
-			return fmt.Errorf("%w: %w", ErrBadSetting, err)
+		edit, err := config.Set(a.Home, request.Key, request.Value)
+		if err != nil {
+			return badRequest("bad setting: %w", err)
 		}
-		if edit.TranscriptRetention != before.TranscriptRetention || edit.SummaryRetention != before.SummaryRetention || edit.StorageCap != before.StorageCap {
-			dropped, err = a.overdue(ctx, edit.Config)
+		result.Edit = edit
+		if !sameRetention(before, edit.Config) {
+			result.Dropped, err = a.pastRetention(ctx, edit.Config)
 		}
 		if err != nil || options.DryRun {
 			return err
 		}
-		if !agreed && !dropped.Empty() {
-			return &WouldDropError{dropped}
+		if !request.AllowErasing && !result.Dropped.Empty() {
+			return &WouldDropError{Dropped: result.Dropped}
 		}
 		if err := edit.Save(engine.FS); err != nil {
 			return err
 		}
-		return a.drop(engine, dropped, edit.Config)
+		return a.drop(engine, result.Dropped, edit.Config)
 	})
-	return SettingResult{Edit: edit, Dropped: dropped}, err
+	return result, err
+}
+
+func sameRetention(x, y config.Config) bool {
+	return x.TranscriptRetention == y.TranscriptRetention && x.SummaryRetention == y.SummaryRetention && x.StorageCap == y.StorageCap
 }

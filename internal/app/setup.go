@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/config"
 	"ccs/internal/disk"
@@ -15,29 +14,38 @@ import (
 )
 
 // Setup installs or removes the plugin or the hooks, and turns auto-save on or off with them.
-func (a *App) Setup(ctx context.Context, mode setup.Mode, options ChangeOptions) (steps []setup.Step, err error) {
-	_, err = a.Settings()
+func (a *App) Setup(ctx context.Context, mode setup.Mode, options ChangeOptions) ([]setup.Step, error) {
+	_, settingsErr := a.Settings()
+	removing := mode == setup.Nothing
 	var client setup.Client
-	if mode != setup.Nothing {
+	if !removing {
 		client = setup.FindClient(ctx, a.Home)
 	}
 	steps, planErr := setup.Plan(a.Home, mode, client)
-	if err = errors.Join(err, planErr); err != nil || options.DryRun || mode == setup.Nothing && steps == nil {
+	if err := errors.Join(settingsErr, planErr); err != nil {
 		return steps, err
+	}
+	if options.DryRun || removing && steps == nil {
+		return steps, nil
 	}
 	if err := a.engine(options).Prepare(); err != nil {
 		return nil, err
 	}
-	return steps, a.locked(ctx, options, func(engine *mover.Engine) error {
+	autoSave := "on"
+	if removing {
+		autoSave = "off"
+	}
+	err := a.locked(ctx, options, func(engine *mover.Engine) error {
 		if err := setup.Apply(engine.FS, steps); err != nil {
 			return err
 		}
-		edit, err := config.Set(a.Home, "auto_save", map[bool]string{true: "off", false: "on"}[mode == setup.Nothing])
+		edit, err := config.Set(a.Home, "auto_save", autoSave)
 		if err != nil {
 			return err
 		}
 		return edit.Save(engine.FS)
 	})
+	return steps, err
 }
 
 // Connection says options ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
@@ -58,7 +66,7 @@ func (a *App) archiveIsOnlyInDataDir(syncRemote string) bool {
 		return false
 	}
 	// The user may have linked the archive to another place.
-	if _, inside := anypath.Within(disk.Resolve(a.Home.Dir), disk.Resolve(dir)); !inside {
+	if !isWithin(disk.Resolve(a.Home.Dir), disk.Resolve(dir)) {
 		return false
 	}
 	if syncRemote == "" {

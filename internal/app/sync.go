@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"ccs/internal/anypath"
+	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/remote"
 	"ccs/mover"
@@ -20,45 +24,43 @@ import (
 type SyncRequest struct {
 	// Remote is as typed, or empty for the one in the settings.
 	Remote string
-	Paths  claude.PathMap
-	// Agreed lets a first upload go ahead, and Afresh fills a remote that has lost what it held.
-	Agreed, Afresh bool
+	// Paths maps other machines' directories to this one's.
+	Paths claude.PathMap
+	// Agreed lets a first upload go ahead.
+	Agreed bool
+	// Afresh forgets what the remote held, so that one that has lost it is filled again.
+	Afresh bool
 }
 
 // ErrUnmasked holds back the first upload to a remote.
 var ErrUnmasked = errors.New("transcripts travel unmasked, with any secret in them")
 
 // ErrNoRemote reports a sync with nowhere to go.
-var ErrNoRemote = errors.New("name a folder or an rclone remote, such as ~/Dropbox/claude or drive:claude")
+var ErrNoRemote = badRequest("name a folder or an rclone remote, such as ~/Dropbox/claude or drive:claude")
 
 // Sync saves the live sessions, takes in what other machines sent, and sends what is new here.
-func (a *App) Sync(ctx context.Context, caller Caller, r SyncRequest, options ChangeOptions) (report remote.Report, err error) {
-	settings, err := a.Settings()
-	if r.Remote = cmp.Or(r.Remote, string(settings.SyncRemote)); err != nil || r.Remote == "" {
-		return report, cmp.Or(err, ErrNoRemote)
-	}
-	address, err := remote.ParseAddress(r.Remote, a.Home)
-	for i := 0; i < len(r.Paths) && err == nil; i++ {
-		r.Paths[i].To, err = caller.existingDir(r.Paths[i].To)
-	}
+// If the report has Problems, the error is only those, and everything else was done.
+func (a *App) Sync(ctx context.Context, caller Caller, request SyncRequest, options ChangeOptions) (remote.Report, error) {
+	run, err := a.newSyncRun(caller, request, options)
 	if err != nil {
-		return report, err
+		return remote.Report{}, err
 	}
 	if !options.DryRun {
-		if !r.Agreed && !remote.Known(a.Home, address) {
-			return report, fmt.Errorf("this is the first sync to %s, and %w", address, ErrUnmasked)
+		if !request.Agreed && !remote.Known(a.Home, run.address) {
+			return remote.Report{}, fmt.Errorf("this is the first sync to %s, and %w", run.address, ErrUnmasked)
 		}
-		if err := a.engine(options).Prepare(); err != nil {
-			return report, err
+		engine := a.engine(options)
+		if err := engine.Prepare(); err != nil {
+			return remote.Report{}, err
 		}
-		unlock, err := remote.Lock(ctx, a.Home, a.engine(options).Patience)
+		unlock, err := remote.Lock(ctx, a.Home, engine.Patience)
 		if err != nil {
-			return report, err
+			return remote.Report{}, err
 		}
 		defer unlock()
 	}
-	run := &syncRun{app: a, request: r, address: address, options: options, isFirst: settings.SyncRemote == ""}
-	err = run.all(ctx)
+	err = run.run(ctx)
+	var report remote.Report
 	if run.sync != nil {
 		report = run.sync.Report
 	}
@@ -80,60 +82,110 @@ type syncRun struct {
 	isFirst bool
 
 	sync *remote.Sync
-	// now is the sessions as they were last listed.
-	now catalog.Snapshot
+	// snapshot is the sessions as they were last listed.
+	snapshot catalog.Snapshot
 	// problems are with single sessions here, and do not stop the sync.
 	problems []error
 }
 
-// quiet is for the steps that show no progress of their own.
-func (r *syncRun) quiet() ChangeOptions {
+func (a *App) newSyncRun(caller Caller, request SyncRequest, options ChangeOptions) (*syncRun, error) {
+	settings, err := a.Settings()
+	if err != nil {
+		return nil, err
+	}
+	typed := cmp.Or(request.Remote, string(settings.SyncRemote))
+	if typed == "" {
+		return nil, ErrNoRemote
+	}
+	// A colon may make it the name of an rclone remote, which is no path.
+	if !strings.Contains(typed, ":") {
+		typed = anypath.From(caller.Dir, typed)
+	}
+	address, err := remote.ParseAddress(typed, a.Home)
+	if err != nil {
+		return nil, err
+	}
+	request.Paths, err = caller.checkMappings(request.Paths)
+	if err != nil {
+		return nil, err
+	}
+	return &syncRun{app: a, request: request, address: address, options: options, isFirst: settings.SyncRemote == ""}, nil
+}
+
+// withoutProgress is the options for the steps that show no progress of their own.
+func (r *syncRun) withoutProgress() ChangeOptions {
 	options := r.options
 	options.Progress = nil
 	return options
 }
 
-func (r *syncRun) all(ctx context.Context) error {
-	var listing errgroup.Group
+func (r *syncRun) run(ctx context.Context) error {
+	// Listing the remote and listing the sessions both take time, so they run side by side.
+	var opening errgroup.Group
 	var opened *remote.Sync
-	listing.Go(func() (err error) {
-		opened, err = remote.Open(ctx, r.app.engine(r.quiet()), r.address, r.options.DryRun)
+	opening.Go(func() (err error) {
+		opened, err = remote.Open(ctx, r.app.engine(r.withoutProgress()), r.address, r.options.DryRun)
 		return err
 	})
 	listErr := r.list(ctx)
-	remoteErr := listing.Wait()
+	remoteErr := opening.Wait()
 	if listErr != nil {
 		return listErr
 	}
 	if remoteErr == nil {
-		r.sync, opened.Progress = opened, r.options.Progress
-		asksForMore := r.request.Afresh || r.request.Paths != nil || r.isFirst
-		if !asksForMore && !r.needsSaving() && r.sync.AtRest(r.now.Version) {
+		r.sync = opened
+		r.sync.Progress = r.options.Progress
+		if r.hasNothingToDo() {
+			slog.Debug("sync: nothing has changed on either side")
 			return nil
 		}
 		remoteErr = r.sync.Begin(ctx, r.request.Afresh)
 	}
 	if remoteErr != nil {
-		return errors.Join(remoteErr, r.save(ctx)) // The sessions are saved even if they cannot be sent.
+		saveErr := r.save(ctx) // The sessions are saved even if they cannot be sent.
+		return errors.Join(remoteErr, saveErr)
 	}
+	return r.exchange(ctx)
+}
 
-	for _, step := range []func(context.Context) error{r.remember, r.refill, r.save, r.pull, r.push, r.sync.Purge} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+func (r *syncRun) hasNothingToDo() bool {
+	asksForMore := r.request.Afresh || r.request.Paths != nil || r.isFirst
+	return !asksForMore && !r.needsSaving() && r.sync.AtRest(r.snapshot.Version)
+}
+
+// exchange runs the steps of a sync whose remote is open.
+func (r *syncRun) exchange(ctx context.Context) error {
+	if err := r.rememberRequest(ctx); err != nil {
+		return err
 	}
-	return r.sync.Close(ctx, r.now.Version)
+	// The refill comes before the save, which would report as lost what the remote still has.
+	if err := r.refill(ctx); err != nil {
+		return err
+	}
+	if err := r.save(ctx); err != nil {
+		return err
+	}
+	if err := r.pull(ctx); err != nil {
+		return err
+	}
+	if err := r.push(ctx); err != nil {
+		return err
+	}
+	if err := r.sync.Purge(ctx); err != nil {
+		return err
+	}
+	return r.sync.Close(ctx, r.snapshot.Version)
 }
 
 func (r *syncRun) list(ctx context.Context) (err error) {
-	r.now, err = r.app.CheckedSessions(ctx)
+	r.snapshot, err = r.app.CheckedSessions(ctx)
 	return err
 }
 
 func (r *syncRun) needsSaving() bool {
-	unsaved := where(r.now.Sessions, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved })
-	due, _ := r.app.worthSaving(unsaved) // The settings were read at the start.
-	return len(due) > 0 || len(r.app.archivesToMend(r.now)) > 0
+	unsaved := where(r.snapshot.Sessions, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved })
+	unsaved, _ = r.app.worthSaving(unsaved) // The settings were checked at the start.
+	return len(unsaved) > 0 || len(r.app.archivesToMend(r.snapshot)) > 0
 }
 
 // save archives what is new here, and mends the archive.
@@ -145,12 +197,12 @@ func (r *syncRun) save(ctx context.Context) error {
 	if err != nil && saved.Problems == nil {
 		return err
 	}
-	r.note(saved.Problems)
+	r.addProblems(saved.Problems...)
 	return r.list(ctx)
 }
 
-// note adds the problems that have not been named yet.
-func (r *syncRun) note(problems []error) {
+// addProblems adds the problems that have not been named yet.
+func (r *syncRun) addProblems(problems ...error) {
 	for _, problem := range problems {
 		if !slices.ContainsFunc(r.problems, func(known error) bool { return known.Error() == problem.Error() }) {
 			r.problems = append(r.problems, problem)
@@ -158,55 +210,90 @@ func (r *syncRun) note(problems []error) {
 	}
 }
 
-func (r *syncRun) remember(ctx context.Context) error {
-	return r.app.rememberSync(ctx, r.address, r.request.Paths, r.isFirst, r.quiet())
+// rememberRequest stores the first remote and any path mappings for later syncs.
+func (r *syncRun) rememberRequest(ctx context.Context) error {
+	if r.options.DryRun {
+		return nil
+	}
+	if r.isFirst {
+		setting := SettingRequest{Key: "sync_remote", Value: string(r.address)}
+		if _, err := r.app.Set(ctx, setting, r.withoutProgress()); err != nil {
+			return err
+		}
+	}
+	if r.request.Paths == nil {
+		return nil
+	}
+	return r.app.rememberMappings(ctx, r.request.Paths, r.withoutProgress())
 }
 
-// refill comes before the save, which would report as lost what the remote still has.
+// refill fetches from the remote what is damaged or missing in the archive here.
 func (r *syncRun) refill(ctx context.Context) error {
-	damaged := where(r.now.Sessions, func(s *sessions.Session) bool { return s.ArchiveSuspect || s.ArchiveHasGaps })
-	if err := r.sync.Refill(ctx, damaged); err != nil || r.sync.Mended == nil {
+	damaged := where(r.snapshot.Sessions, func(s *sessions.Session) bool { return s.ArchiveSuspect || s.ArchiveHasGaps })
+	if err := r.sync.Refill(ctx, damaged); err != nil {
 		return err
+	}
+	if r.sync.Mended == nil {
+		return nil
 	}
 	return r.mend(ctx, where(damaged, func(s *sessions.Session) bool { return slices.Contains(r.sync.Mended, s.ID) }))
 }
 
+// mend rebuilds the saved copies of sessions from the packs that are here now.
 func (r *syncRun) mend(ctx context.Context, list []*sessions.Session) error {
-	err := r.app.locked(ctx, r.quiet(), func(engine *mover.Engine) error {
-		now, err := r.app.Again(ctx, list)
+	if r.options.DryRun {
+		return nil
+	}
+	err := r.app.locked(ctx, r.withoutProgress(), func(engine *mover.Engine) error {
+		current, err := r.app.Reload(ctx, list)
 		if err != nil {
 			return err
 		}
-		problems, err := r.app.mendArchive(ctx, engine, now, false)
-		r.note(problems)
+		problems, err := mendArchive(ctx, engine, current, archive.Request{})
+		r.addProblems(problems...)
 		return err
 	})
-	return cmp.Or(err, r.list(ctx))
+	if err != nil {
+		return err
+	}
+	return r.list(ctx)
 }
 
+// pull takes in what other machines sent, and files it under this machine's directories.
 func (r *syncRun) pull(ctx context.Context) error {
-	r.sync.NoteLosses(r.now.Sessions)
+	r.sync.NoteLosses(r.snapshot.Sessions)
 	changed := r.request.Paths != nil || r.request.Afresh
+	// Pull asks for a new list only if the remote has something new.
 	err := r.sync.Pull(ctx, func() ([]*sessions.Session, error) {
 		changed = true
 		err := r.list(ctx)
-		return r.now.Sessions, err
+		return r.snapshot.Sessions, err
 	})
 	if err != nil || !changed || r.options.DryRun {
 		return err
 	}
-	if err := cmp.Or(r.sync.Salvage(ctx), r.list(ctx)); err != nil {
+	if err := r.sync.Salvage(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(r.save(ctx), r.app.applyPaths(ctx, r.quiet()), r.list(ctx))
+	if err := r.list(ctx); err != nil {
+		return err
+	}
+	if err := r.save(ctx); err != nil {
+		return err
+	}
+	if err := r.app.applyMappings(ctx, r.withoutProgress()); err != nil {
+		return err
+	}
+	return r.list(ctx)
 }
 
-// push gives the sessions whose packs turn out to be damaged a second try, after mending them.
+// push sends what is new here. Sessions whose packs turn out to be damaged are mended, and get a second try.
 func (r *syncRun) push(ctx context.Context) error {
-	damaged, err := r.sync.Push(ctx, r.now.Sessions)
+	damaged, err := r.sync.Push(ctx, r.snapshot.Sessions)
 	if err != nil || damaged == nil {
 		return err
 	}
+	slog.Debug("sync: mending damaged sessions before a second push", "sessions", len(damaged))
 	if err := r.sync.Refill(ctx, damaged); err != nil {
 		return err
 	}
@@ -216,36 +303,9 @@ func (r *syncRun) push(ctx context.Context) error {
 	if err := r.pull(ctx); err != nil {
 		return err
 	}
-	damaged, err = r.sync.Push(ctx, r.now.Sessions)
+	damaged, err = r.sync.Push(ctx, r.snapshot.Sessions)
 	for _, s := range damaged {
-		r.note([]error{fmt.Errorf("%q was not sent, because its saved copy is damaged; `ccs doctor` says more", s.Title)})
-	}
-	return err
-}
-
-func (a *App) all(ctx context.Context) ([]*sessions.Session, error) {
-	snapshot, err := a.Sessions(ctx, nil)
-	return snapshot.Sessions, err
-}
-
-func (a *App) rememberSync(ctx context.Context, address remote.Address, paths claude.PathMap, first bool, options ChangeOptions) (err error) {
-	if first && !options.DryRun {
-		_, err = a.Set(ctx, SettingRequest{Key: "sync_remote", Value: string(address)}, options)
-	}
-	if err != nil || paths == nil || options.DryRun {
-		return err
-	}
-	return a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
-}
-
-// AutoSync syncs if the settings say to.
-func (a *App) AutoSync(ctx context.Context) error {
-	if settings, _ := a.Settings(); !settings.AutoSync {
-		return nil
-	}
-	_, err := a.Sync(ctx, Caller{}, SyncRequest{}, unattended)
-	if errors.Is(err, ErrUnmasked) || errors.Is(err, ErrNoRemote) {
-		return fmt.Errorf("auto_sync waits for one `ccs sync` by hand: %w", err)
+		r.addProblems(fmt.Errorf("%q was not sent, because its saved copy is damaged; `ccs doctor` says more", s.Title))
 	}
 	return err
 }

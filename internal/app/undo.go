@@ -53,8 +53,6 @@ func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Ch
 	return done, nil
 }
 
-func (a *App) backupStore() backup.Store { return a.engine(ChangeOptions{}).Backups() }
-
 // passOverIfIrreversible marks the latest change if trying its undo again could never help. It returns the error for the user.
 func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change, cause error, options ChangeOptions) error {
 	var id string

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/demo"
+	"ccs/internal/app"
 	"ccs/internal/disk"
-	"ccs/sessions/claude"
 	"ccs/tui"
 )
 
@@ -43,12 +43,13 @@ func (c *cli) demoCommand() *cobra.Command {
 func (c *cli) demo(ctx context.Context, _ []string) error {
 	defer c.app.Close()
 	workspace := filepath.Join(filepath.Dir(c.claudeDir), "code")
-	if err := demo.Generate(claude.Home{Dir: c.claudeDir}, demo.Options{Seed: 1, Now: time.Now(), Workspace: workspace, Stories: true}); err != nil {
+	options := demo.Options{Seed: 1, Now: time.Now(), Workspace: workspace, Stories: true}
+	if err := demo.Generate(c.app.Home, options); err != nil {
 		return err
 	}
 	switch {
 	case c.json:
-		return c.printProjects(ctx, filterFlags{})
+		return c.printProjects(ctx, app.FilterRequest{})
 	case !c.outIsTerminal || !c.inIsTerminal:
 		return c.list(ctx, listOptions{limit: defaultLimit, page: 1})
 	}

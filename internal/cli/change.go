@@ -13,8 +13,23 @@ import (
 	"ccs/mover"
 )
 
+func dryRunFlag(cmd *cobra.Command, options *app.ChangeOptions) {
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would change, and change nothing")
+}
+
+// tense picks the words for what was done or, in a dry run, for what would be.
+func tense(options app.ChangeOptions, done, wouldDo string) string {
+	if options.DryRun {
+		return wouldDo
+	}
+	return done
+}
+
+// changeFunc makes a command's change. It returns nil if it has printed its own result.
+type changeFunc func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error)
+
 // changeCommand completes a command that makes one undoable change.
-func (c *cli) changeCommand(cmd *cobra.Command, do func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error)) *cobra.Command {
+func (c *cli) changeCommand(cmd *cobra.Command, do changeFunc) *cobra.Command {
 	var options app.ChangeOptions
 	dryRunFlag(cmd, &options)
 	cmd.Flags().BoolVar(&options.AssumeStopped, "assume-stopped", false, "take a session for stopped where its process cannot be checked")
@@ -63,7 +78,8 @@ func (c *cli) perform(ctx context.Context, options app.ChangeOptions, do func(ap
 func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, error) {
 	// The change is made, so a signal must not turn it into a reported failure.
 	described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
-	described[0].DryRun, described[0].Notes = change.DryRun, wording.Notes(change)
+	described[0].DryRun = change.DryRun
+	described[0].Notes = wording.Notes(change)
 	return described[0], err
 }
 

@@ -16,29 +16,35 @@ import (
 
 const mostCompletions = 200
 
+// These say how many arguments a command takes.
+const oneArg, severalArgs = false, true
+
+// completer lists what could follow the typed start of an argument.
 type completer func(a *app.App, cmd *cobra.Command, typed string) []cobra.Completion
 
-// addCompletions goes by the words of a command's usage line.
+// addCompletions gives each command the completions for the first argument in its usage line.
 func (c *cli) addCompletions(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		_, takes, _ := strings.Cut(cmd.Use, " ")
-		switch takes = strings.TrimLeft(takes, "[({"); {
+		takes = strings.TrimLeft(takes, "[({")
+		switch {
 		case cmd.Name() == "purge":
-			cmd.ValidArgsFunction = c.completion(completeDeleted, true)
+			cmd.ValidArgsFunction = c.completion(completeDeleted, severalArgs)
 		case cmd.Name() == "restore":
 			cmd.ValidArgsFunction = c.completion(func(a *app.App, cmd *cobra.Command, typed string) []cobra.Completion {
 				return append(completeDeleted(a, cmd, typed), completeSessions(a, cmd, typed)...)
-			}, false)
+			}, oneArg)
 		case strings.HasPrefix(takes, "REF"):
 			cmd.ValidArgsFunction = c.completion(completeSessions, strings.HasPrefix(takes, "REF..."))
 		case strings.HasPrefix(takes, "BACKUP"):
-			cmd.ValidArgsFunction = c.completion(completeBackups, false)
+			cmd.ValidArgsFunction = c.completion(completeBackups, oneArg)
 		case strings.HasPrefix(takes, "KEY"):
 			cmd.ValidArgsFunction = completeSettings
 		case !strings.HasPrefix(takes, "PATH") && !strings.HasPrefix(takes, "REMOTE") && cmd.Name() != "relink":
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
-		_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"md", "json", "html", "bundle"}, cobra.ShellCompDirectiveNoFileComp))
+		formats := cobra.FixedCompletions([]string{"md", "json", "html", "bundle"}, cobra.ShellCompDirectiveNoFileComp)
+		_ = cmd.RegisterFlagCompletionFunc("format", formats) // It fails for the commands that have no such flag.
 	}
 }
 
@@ -74,7 +80,8 @@ func offer(id, title, about, typed string) (found []cobra.Completion) {
 func completeSessions(a *app.App, cmd *cobra.Command, typed string) (found []cobra.Completion) {
 	snapshot, _ := a.Sessions(cmd.Context(), nil) // A shell has no place for an error.
 	for _, s := range snapshot.Sessions {
-		if found = append(found, offer(s.ID, s.Title, render.Ago(s.LastActiveAt, time.Now()), typed)...); len(found) >= mostCompletions {
+		found = append(found, offer(s.ID, s.Title, render.Ago(s.LastActiveAt, time.Now()), typed)...)
+		if len(found) >= mostCompletions {
 			break
 		}
 	}
@@ -82,7 +89,7 @@ func completeSessions(a *app.App, cmd *cobra.Command, typed string) (found []cob
 }
 
 func completeDeleted(a *app.App, cmd *cobra.Command, typed string) (found []cobra.Completion) {
-	deleted, _, _, _ := a.Deleted(cmd.Context())
+	deleted, _ := a.Deleted(cmd.Context())
 	for _, d := range deleted {
 		found = append(found, offer(d.ID, d.Latest().Title, "deleted", typed)...)
 	}
@@ -93,7 +100,8 @@ func completeBackups(a *app.App, _ *cobra.Command, typed string) (found []cobra.
 	log, _ := a.Backups()
 	for _, change := range log.Changes {
 		if change.UndoneBy == nil && strings.HasPrefix(change.ShortID(), typed) {
-			found = append(found, offer(change.ShortID(), wording.LoggedChange(change.Manifest), render.Ago(change.CreatedAt, time.Now()), "")...)
+			age := render.Ago(change.CreatedAt, time.Now())
+			found = append(found, offer(change.ShortID(), wording.LoggedChange(change.Manifest), age, "")...)
 		}
 	}
 	return found

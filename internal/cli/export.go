@@ -23,41 +23,40 @@ func (c *cli) exportCommand() *cobra.Command {
 	var request app.ExportRequest
 	var options app.ChangeOptions
 	var format string
-	var filters filterFlags
+	var filters app.FilterRequest
 	var all bool
 	cmd := &cobra.Command{
 		Use: "export [REF...]", Short: "Write a session as Markdown, JSON or HTML, or pack sessions in a bundle",
 		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked.\n" +
 			"A bundle is exact and unmasked, for `ccs import` on another machine. With --project or --all it has the memory too.\n\n" + refHelp,
-		RunE: c.run(func(ctx context.Context, refs []string) (err error) {
-			if request.Output == "-" {
-				request.Output = ""
-			}
-			if format == "" && c.json && request.Output == "" {
-				format = "json"
-			}
-			if format != "" {
-				if request.Format, err = export.ParseFormat(format); err != nil {
-					return usageError{err}
-				}
-			}
-			if err := request.Check(); err != nil {
+	}
+	cmd.RunE = c.run(func(ctx context.Context, refs []string) (err error) {
+		if request.Output == "-" {
+			request.Output = ""
+		}
+		if format == "" && c.json && request.Output == "" {
+			format = "json"
+		}
+		if format != "" {
+			request.Format, err = export.ParseFormat(format)
+			if err != nil {
 				return usageError{err}
 			}
-			if request.Filter, err = filters.parse(); err != nil {
-				return err
-			}
-			switch picked := all || filters != (filterFlags{}); {
-			case request.ChosenFormat() == export.Bundle && request.Output == "" && c.outIsTerminal:
-				return usagef("a bundle is not for a terminal; name a file with --output")
-			case picked && len(refs) > 0:
-				return usagef("give either REFs, or --all or filters")
-			case !picked && len(refs) == 0:
-				refs = []string{app.Current}
-			}
-			return c.export(ctx, refs, request, options)
-		}),
-	}
+		}
+		request.Filter, err = filters.Parse(c.caller)
+		if err != nil {
+			return err
+		}
+		switch {
+		case request.ChosenFormat() == export.Bundle && request.Output == "" && c.outIsTerminal:
+			return usagef("a bundle is not for a terminal; name a file with --output")
+		case all && len(refs) > 0:
+			return usagef("give either REFs, or --all or filters")
+		case !all && filters == app.FilterRequest{}:
+			refs = orCurrent(refs)
+		}
+		return c.export(ctx, refs, request, options)
+	})
 	flags := cmd.Flags()
 	flags.StringVar(&format, "format", "", "`md`, json, html or bundle (default: by the output's extension, else md)")
 	flags.StringVarP(&request.Output, "output", "o", "", "the file or directory to write to, as a `path`")
@@ -67,17 +66,19 @@ func (c *cli) exportCommand() *cobra.Command {
 	flags.BoolVar(&request.Overwrite, "force", false, "overwrite the output if it exists")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would be written, and write nothing")
 	flags.BoolVarP(&all, "all", "a", false, "every session")
-	filters.register(cmd)
+	addFilterFlags(cmd, &filters)
 	return cmd
 }
 
 func (c *cli) export(ctx context.Context, refs []string, request app.ExportRequest, options app.ChangeOptions) error {
 	report, finish := c.progress("Exporting")
-	request.Stream, options.Progress = c.out, report
+	request.Stream = c.out
+	options.Progress = report
 	result, err := c.app.Export(ctx, c.caller, refs, request, options)
 	finish()
 	if errors.As(err, new(*mover.ExistsError)) {
-		if request.Overwrite = !options.DryRun && c.confirm(ctx, err.Error()+". Overwrite?"); request.Overwrite {
+		request.Overwrite = !options.DryRun && c.confirm(ctx, err.Error()+". Overwrite?")
+		if request.Overwrite {
 			return c.export(ctx, refs, request, options)
 		}
 		return fmt.Errorf("%w; --force overwrites it", err)
@@ -95,10 +96,11 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 		c.note("Masked %s; --no-redact keeps them.", render.Count(result.Masked, "secret"))
 	}
 	if c.json && request.Output != "" {
-		return c.printJSON(exportJSON{changeJSON{Action: "export", DryRun: options.DryRun, Sessions: each(result.Sessions, c.sessionJSON)}, result.Paths, result.Masked})
+		described := c.plainChange("export", options, result.Sessions)
+		return c.printJSON(exportJSON{changeJSON: described, Paths: result.Paths, Masked: result.Masked})
 	}
 	for _, path := range result.Paths {
-		c.note("%s %s", map[bool]string{false: "Wrote", true: "Would write"}[options.DryRun], render.Path(path))
+		c.note("%s %s", tense(options, "Wrote", "Would write"), render.Path(path))
 	}
 	return nil
 }

@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 
+	"ccs/internal/app"
+
 	"ccs/backup"
 	"ccs/internal/render"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // The names in this file are a contract with scripts: docs/json.md describes them.
@@ -45,23 +46,29 @@ type changeJSON struct {
 
 // changesJSON describes changes, each with its sessions as they are now.
 func (c *cli) changesJSON(ctx context.Context, changes ...*backup.Manifest) ([]changeJSON, error) {
-	present, err := c.app.Present(ctx, changes...)
+	changed, err := c.app.SessionsOf(ctx, changes...)
 	return each(changes, func(m *backup.Manifest) changeJSON {
-		j := changeJSON{Action: m.Action, DryRun: m.State != backup.Done, Undoes: m.Undoes}
+		described := changeJSON{Action: m.Action, DryRun: m.State != backup.Done, Undoes: m.Undoes}
 		if m.ID != "" {
-			j.Backup, j.Restore = c.app.Home.Path(backup.Dir, m.ID), backup.UndoCommand(c.app.Home, m.ID)
+			described.Backup = c.app.Home.Path(backup.Dir, m.ID)
+			described.Restore = backup.UndoCommand(c.app.Home, m.ID)
 		}
-		j.Sessions = each(m.Sessions, func(record backup.Session) sessionJSON {
-			if s := present(record); s != nil {
-				return c.sessionJSON(s)
+		described.Sessions = each(m.Sessions, func(record backup.Session) sessionJSON {
+			s, exists := changed.Find(m, record)
+			session := c.sessionJSON(s)
+			if !exists {
+				session.Exists = new(false)
 			}
-			at := record.Latest()
-			absent := c.sessionJSON(&sessions.Session{
-				ID: record.ID, Folder: at.Folder, Format: claude.Format, Title: at.Title, Dir: at.Dir, Facts: &sessions.Facts{}, LastActiveAt: m.CreatedAt,
-			})
-			absent.Exists = new(false)
-			return absent
+			return session
 		})
-		return j
+		return described
 	}), err
 }
+
+// plainChange describes a change that needs no backup.
+func (c *cli) plainChange(action string, options app.ChangeOptions, list []*sessions.Session) changeJSON {
+	return changeJSON{Action: backup.Action(action), DryRun: options.DryRun, Sessions: each(list, c.sessionJSON)}
+}
+
+// orEmpty never gives nil, so that an empty list prints as [].
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -18,7 +18,7 @@ import (
 const defaultLimit = 10
 
 type listOptions struct {
-	filters     filterFlags
+	filters     app.FilterRequest
 	all, lost   bool
 	limit, page int
 }
@@ -39,22 +39,22 @@ func (c *cli) listCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only the prompts are left")
 	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
 	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
-	o.filters.register(cmd)
+	addFilterFlags(cmd, &o.filters)
 	return cmd
 }
 
 func (c *cli) list(ctx context.Context, o listOptions) error {
-	filter, err := o.filters.parse()
+	filter, err := o.filters.Parse(c.caller)
 	if err != nil {
 		return err
 	}
-	least := sessions.Live
+	request := app.ListRequest{Filter: filter, Limit: o.limit, Page: o.page}
 	if o.lost {
-		least = sessions.PromptsOnly
+		request.DownTo = sessions.PromptsOnly
 	} else if o.all {
-		least = sessions.SummaryOnly
+		request.DownTo = sessions.SummaryOnly
 	}
-	listing, err := c.app.List(ctx, filter, least, app.Paging{Limit: o.limit, Page: o.page})
+	listing, err := c.app.List(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	if c.json {
 		return printJSONList(c.streams, listing.Sessions, c.sessionJSON, "\n")
 	}
-	c.app.Shown(c.caller, listing.First, listing.Sessions)
+	c.app.RememberRows(c.caller, listing.First, listing.Sessions)
 	switch {
 	case len(listing.Snapshot.Sessions) == 0:
 	case listing.Total == 0:
@@ -71,7 +71,8 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 		c.note("There is no page %d; the last is %d.", o.page, listing.Pages)
 	default:
 		c.printRows(listing.First, listing.Sessions, catalog.ProjectNames(listing.Snapshot.Sessions))
-		c.print("", c.theme.Muted.Render(fmt.Sprintf("%d of %d, page %d of %d", len(listing.Sessions), listing.Total, o.page, listing.Pages)))
+		footer := fmt.Sprintf("%d of %d, page %d of %d", len(listing.Sessions), listing.Total, o.page, listing.Pages)
+		c.print("", c.theme.Muted.Render(footer))
 	}
 	return nil
 }
@@ -88,8 +89,11 @@ func (c *cli) noteSnapshot(snapshot catalog.Snapshot) {
 // printRows prints a table that fits the terminal.
 func (c *cli) printRows(first int, list []*sessions.Session, projects map[string]string) {
 	const idWidth, ageWidth, durationWidth, gaps = 8, 4, 6, 10
-	t, now := c.theme, time.Now()
-	numberWidth, projectWidth, titleWidth := len(strconv.Itoa(first+len(list)-1)), len("PROJECT"), len("TITLE")
+	t := c.theme
+	now := time.Now()
+	numberWidth := len(strconv.Itoa(first + len(list) - 1))
+	projectWidth := len("PROJECT")
+	titleWidth := len("TITLE")
 	for _, s := range list {
 		projectWidth = max(projectWidth, min(render.Width(projects[s.Dir]), c.width/4))
 		titleWidth = max(titleWidth, render.Width(s.Title+t.BadgeLine(s, c.width/3)))
@@ -108,8 +112,8 @@ func (c *cli) printRows(first int, list []*sessions.Session, projects map[string
 	}
 }
 
-func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
-	filter, err := filters.parse()
+func (c *cli) printProjects(ctx context.Context, filters app.FilterRequest) error {
+	filter, err := filters.Parse(c.caller)
 	if err != nil {
 		return err
 	}
@@ -120,7 +124,7 @@ func (c *cli) printProjects(ctx context.Context, filters filterFlags) error {
 	c.noteSnapshot(snapshot)
 	projects := catalog.Projects(filter.Apply(app.WithAtLeast(sessions.SummaryOnly, snapshot.Sessions)))
 	describe := func(p *catalog.Project) projectJSON {
-		return projectJSON{p.Dir, p.Exists, each(p.Sessions, c.sessionJSON)}
+		return projectJSON{Dir: p.Dir, Exists: p.Exists, Sessions: each(p.Sessions, c.sessionJSON)}
 	}
 	fmt.Fprintf(c.out, `{"version":%d,"claudeDir":%s,"projects":`, jsonVersion, rawjson.Quote(c.app.Home.Dir))
 	return printJSONList(c.streams, projects, describe, "}\n")

@@ -22,19 +22,20 @@ const fzfPreview = `COLUMNS=$FZF_PREVIEW_COLUMNS CLICOLOR_FORCE=1 "$CCS_PROGRAM"
 
 func (c *cli) pickCommand() *cobra.Command {
 	var o resumeOptions
-	var filters filterFlags
+	var filters app.FilterRequest
 	cmd := &cobra.Command{
 		Use: "pick [QUERY] [-- ARGS]", Short: "Choose a session with fzf, and resume it",
 		Long: "Choose a session with fzf, or from a numbered list if fzf is missing, and resume it.",
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(cmd, args)
-		filter, err := filters.parse()
+		filter, err := filters.Parse(c.caller)
 		if err != nil {
 			return err
 		}
-		listing, err := c.app.List(ctx, filter, sessions.SummaryOnly, app.Paging{})
-		if c.noteSnapshot(listing.Snapshot); err != nil || len(listing.Snapshot.Sessions) == 0 {
+		listing, err := c.app.List(ctx, app.ListRequest{Filter: filter, DownTo: sessions.SummaryOnly})
+		c.noteSnapshot(listing.Snapshot)
+		if err != nil || len(listing.Snapshot.Sessions) == 0 {
 			return err
 		}
 		if listing.Total == 0 {
@@ -47,11 +48,11 @@ func (c *cli) pickCommand() *cobra.Command {
 		return c.resume(ctx, ref, extra, o)
 	})
 	o.register(cmd)
-	filters.register(cmd)
+	addFilterFlags(cmd, &filters)
 	return cmd
 }
 
-// choose is empty if the user cancels.
+// choose returns the REF of the session that the user picks. It is empty if the user cancels.
 func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (ref string, err error) {
 	projects := catalog.ProjectNames(listing.Snapshot.Sessions)
 	fzf, err := exec.LookPath("fzf")
@@ -64,13 +65,16 @@ func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (re
 	}
 	var rows strings.Builder
 	for _, s := range listing.Sessions {
-		fmt.Fprintf(&rows, "%s\t%s  %s  %s%s\n", c.app.Ref(s), c.theme.Muted.Render(render.Right(render.Age(s.LastActiveAt, time.Now()), 4)),
-			c.theme.Code.Render(render.Fit(render.Line(projects[s.Dir]), 16)), render.Line(s.Title), c.theme.BadgeLine(s, 40))
+		age := c.theme.Muted.Render(render.Right(render.Age(s.LastActiveAt, time.Now()), 4))
+		project := c.theme.Code.Render(render.Fit(render.Line(projects[s.Dir]), 16))
+		fmt.Fprintf(&rows, "%s\t%s  %s  %s%s\n", c.app.Ref(s), age, project, render.Line(s.Title), c.theme.BadgeLine(s, 40))
 	}
-	cmd := exec.CommandContext(ctx, fzf, "--ansi", "--no-multi", "--delimiter=\t", "--with-nth=2", "--tiebreak=index", "--layout=reverse", "--no-hscroll",
+	cmd := exec.CommandContext(ctx, fzf,
+		"--ansi", "--no-multi", "--delimiter=\t", "--with-nth=2", "--tiebreak=index", "--layout=reverse", "--no-hscroll",
 		"--prompt=Resume: ", "--query="+query, "--preview", fzfPreview, "--preview-window=right,50%,wrap,<60(down,50%,wrap)")
 	cmd.Env = append(os.Environ(), "SHELL=sh", "CCS_PROGRAM="+self, "CCS_DIR="+c.app.Home.Dir)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(rows.String()), os.Stderr
+	cmd.Stdin = strings.NewReader(rows.String())
+	cmd.Stderr = os.Stderr
 	chosen, err := cmd.Output()
 	const noMatch, cancelled = 1, 130
 	if status := cmd.ProcessState.ExitCode(); status == noMatch || status == cancelled {
@@ -94,7 +98,7 @@ func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session, proj
 		}
 		last := min(first+rows, len(list))
 		c.printRows(first, list[first:last], projects)
-		c.app.Shown(c.caller, 0, list[:last])
+		c.app.RememberRows(c.caller, 0, list[:last])
 		answer, err := c.ask(ctx, "Resume which? (a number, an id or a title; + for more, nothing to cancel)")
 		if answer != "+" {
 			return answer, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +36,7 @@ func (c *cli) resumeCommand() *cobra.Command {
 		if len(own) > 1 {
 			return usagef("resume takes one REF; quote a title, and put Claude Code's arguments after --")
 		}
-		return c.resume(ctx, refOr(own, app.Previous), extra, o)
+		return c.resume(ctx, argOr(own, app.Previous), extra, o)
 	})
 	o.register(cmd)
 	cmd.Flags().BoolVar(&o.print, "dry-run", false, "the same as --print")
@@ -57,7 +56,9 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 		return err
 	}
 	// The client's print mode answers on this process's own streams.
-	o.here = o.here || slices.Contains(extra, "-p") || slices.Contains(extra, "--print") || !c.inIsTerminal && launch.OwnPane().Socket == ""
+	// So does a resume by a script that is outside tmux.
+	isScripted := !c.inIsTerminal && launch.OwnPane().Socket == ""
+	o.here = o.here || app.AsksForPrintMode(extra) || isScripted
 	if o.skipPermissions {
 		extra = append([]string{launch.SkipPermissions}, extra...)
 	}
@@ -76,15 +77,18 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	return c.reconnect(ctx, s, app.ResumeOptions{Extra: extra, Here: o.here, Twice: o.yes})
 }
 
+// reconnect resumes a session. If it is open elsewhere or its directory is gone, it asks what to do, and tries again.
 func (c *cli) reconnect(ctx context.Context, s *sessions.Session, options app.ResumeOptions) error {
 	command, err := c.app.Resume(ctx, s, options)
 	switch {
 	case errors.Is(err, app.ErrAlreadyOpen):
-		if options.Twice = c.confirm(ctx, err.Error()+". Open it a second time?"); !options.Twice {
+		options.Twice = c.confirm(ctx, err.Error()+". Open it a second time?")
+		if !options.Twice {
 			return fmt.Errorf("%w; `ccs fork` makes a copy to work in, and --yes opens it a second time", err)
 		}
 	case errors.Is(err, launch.ErrDirGone):
-		if s, err = c.offerMove(ctx, s, err); err != nil {
+		s, err = c.offerMove(ctx, s, err)
+		if err != nil {
 			return err
 		}
 	case err != nil:
@@ -107,22 +111,22 @@ func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
 }
 
 func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions) error {
-	earlier, err := c.app.Recap(s)
+	recap, err := c.app.Recap(s)
 	if err != nil {
 		return err
 	}
-	command, err := c.app.FreshCommand(c.caller, s, earlier, extra)
+	command, err := c.app.FreshCommand(c.caller, s, recap, extra)
 	if err != nil {
 		return err
 	}
 	if o.print || c.json {
-		return c.printCommand(s, c.app.PrimedCommand(s, command.Dir, extra))
+		return c.printCommand(s, c.app.PrintableFreshCommand(s, command.Dir, extra))
 	}
 	width := min(c.width, widestCard)
 	c.print(c.theme.Heading.Render(render.Line(s.Title)), "")
-	c.print(c.theme.Summary(earlier.Summary, width, 8)...)
-	if earlier.LastMessage != "" {
-		c.print(append([]string{"", c.theme.Heading.Render("Last message")}, c.theme.Markdown(earlier.LastMessage, width)...)...)
+	c.print(c.theme.Summary(recap.Summary, width, 8)...)
+	if recap.LastMessage != "" {
+		c.print(append([]string{"", c.theme.Heading.Render("Last message")}, c.theme.Markdown(recap.LastMessage, width)...)...)
 	}
 	c.print("")
 	command.Here = o.here
@@ -141,7 +145,8 @@ func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*
 	if err != nil || to == "" {
 		return nil, errors.Join(err, moveHint(s, gone))
 	}
-	if s, err = c.app.Rehome(ctx, c.caller, s, to, app.ChangeOptions{}); err == nil {
+	s, err = c.app.Rehome(ctx, c.caller, s, to, app.ChangeOptions{})
+	if err == nil {
 		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(s.Dir))
 	}
 	return s, err

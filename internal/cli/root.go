@@ -50,10 +50,20 @@ type cli struct {
 // Main runs the command line and returns the exit status.
 func Main() int {
 	heap.Configure()
-	c := &cli{streams: standardStreams()}
+	c := &cli{streams: standardStreams(), caller: app.ProcessCaller()}
+	return c.execute(context.Background(), os.Args[1:])
+}
+
+// execute runs one command line, reports its error if it has one, and returns the exit status.
+func (c *cli) execute(ctx context.Context, args []string) int {
 	root := c.root()
-	root.SetOut(os.Stdout)
-	cmd, err := root.ExecuteContextC(context.Background())
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		c.addCompletions(root)
+	}
+	root.SetArgs(args)
+	root.SetOut(c.out)
+	cmd, err := root.ExecuteContextC(ctx)
+	// An error from before the command started is about its flags or arguments.
 	if err != nil && c.app == nil && !errors.As(err, new(usageError)) {
 		err = usageError{err}
 	}
@@ -81,17 +91,23 @@ func (c *cli) report(cmd *cobra.Command, err error) int {
 	switch {
 	case errors.Is(err, syscall.ENOSPC):
 		c.note("A disk is full. If it is the data dir's, `ccs purge --backups` can free some room.")
-	case errors.As(err, new(usageError)):
+	case errors.As(err, new(usageError)), errors.As(err, new(*app.RequestError)):
 		c.note("See `%s --help`.", cmd.CommandPath())
 		return exitUsage
-	case errors.As(err, new(*mover.RunningError)), errors.As(err, new(*disk.LockedError)), errors.Is(err, mover.ErrDisturbed), errors.Is(err, app.ErrAlreadyOpen):
+	case isRefusal(err):
 		return exitRefused
 	}
 	return exitFailed
 }
 
+// isRefusal reports whether a command failed only because something is in use, so that it may work later.
+func isRefusal(err error) bool {
+	return errors.As(err, new(*mover.RunningError)) || errors.As(err, new(*disk.LockedError)) ||
+		errors.Is(err, mover.ErrDisturbed) || errors.Is(err, app.ErrAlreadyOpen)
+}
+
 func (c *cli) root() *cobra.Command {
-	var filters filterFlags
+	var filters app.FilterRequest
 	root := &cobra.Command{
 		Use:   "ccs [N]",
 		Short: "Find, resume, move and keep Claude Code sessions",
@@ -119,7 +135,7 @@ func (c *cli) root() *cobra.Command {
 			return c.resume(ctx, own[0], extra, resume)
 		case c.json:
 			return c.printProjects(ctx, filters)
-		case c.outIsTerminal && c.inIsTerminal && filters == filterFlags{}:
+		case c.outIsTerminal && c.inIsTerminal && filters == app.FilterRequest{}:
 			return c.browse(ctx)
 		}
 		return c.list(ctx, listOptions{filters: filters, limit: defaultLimit, page: 1})
@@ -127,12 +143,9 @@ func (c *cli) root() *cobra.Command {
 	root.SetVersionTemplate("ccs {{.Version}}\n")
 	root.PersistentFlags().StringVar(&c.claudeDir, "claude-dir", "", "the data `dir` (default $CLAUDE_CONFIG_DIR, else ~/.claude)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
-	filters.register(root)
+	addFilterFlags(root, &filters)
 	resume.register(root)
 	c.addCommands(root)
-	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) {
-		c.addCompletions(root)
-	}
 	return root
 }
 
@@ -167,18 +180,26 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.app = app.New(home)
-		c.caller = app.ProcessCaller()
-		c.caller.Terminal = cmp.Or(terminalID(), c.caller.Terminal)
+		if c.inIsTerminal || c.outIsTerminal || c.errIsTerminal {
+			c.caller.Terminal = cmp.Or(terminalID(), c.caller.Terminal)
+		}
 		ctx, stop := untilSignalled(cmd.Context())
 		defer stop()
-		if dryRun, _ := cmd.Flags().GetBool("dry-run"); !dryRun && cmd.Name() != "doctor" {
-			if id, err := c.app.Settle(ctx); err != nil {
-				c.note("ccs: %s", err)
-			} else if id != "" {
-				c.note("Settled the interrupted change %s.", id)
-			}
+		dryRun, _ := cmd.Flags().GetBool("dry-run") // A command without the flag makes no dry run.
+		if !dryRun && cmd.Name() != "doctor" {
+			c.settle(ctx)
 		}
 		return work(ctx, args)
+	}
+}
+
+// settle deals with a change that a crash interrupted. The command goes on even if that fails.
+func (c *cli) settle(ctx context.Context) {
+	id, err := c.app.Settle(ctx)
+	if err != nil {
+		c.note("ccs: %s", err)
+	} else if id != "" {
+		c.note("Settled the interrupted change %s.", id)
 	}
 }
 
@@ -201,7 +222,7 @@ func untilSignalled(parent context.Context) (ctx context.Context, stop func()) {
 	}
 }
 
-// splitAtDash parts ccs's arguments from those after --, which are the client's.
+// splitAtDash separates ccs's arguments from those after --, which are the client's.
 func splitAtDash(cmd *cobra.Command, args []string) (own, extra []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		return args[:dash], args[dash:]
@@ -209,8 +230,16 @@ func splitAtDash(cmd *cobra.Command, args []string) (own, extra []string) {
 	return args, nil
 }
 
-// refOr returns the one optional REF.
-func refOr(args []string, implied string) string {
+// orCurrent returns the REFs or, if there are none, the one for the current session.
+func orCurrent(refs []string) []string {
+	if len(refs) == 0 {
+		return []string{app.Current}
+	}
+	return refs
+}
+
+// argOr returns a command's one optional argument, or what is implied without it.
+func argOr(args []string, implied string) string {
 	if len(args) > 0 {
 		return args[0]
 	}

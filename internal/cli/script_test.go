@@ -53,7 +53,9 @@ func scriptParams(t *testing.T) testscript.Params {
 			}
 			return demo.Generate(w.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: filepath.Join(root, "code"), Stories: true})
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage,
+		},
 	}
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/internal/search"
@@ -20,7 +20,7 @@ import (
 const defaultHits = 20
 
 type searchOptions struct {
-	filters filterFlags
+	filters app.FilterRequest
 	search.Query
 	byMeaning bool
 }
@@ -42,7 +42,7 @@ A query that starts with two dashes goes after --.`,
 	cmd.Flags().IntVar(&o.Limit, "limit", defaultHits, "the most hits to show")
 	cmd.Flags().BoolVar(&o.Regex, "regex", false, "take the query as a regular expression (RE2, in any case)")
 	cmd.Flags().BoolVar(&o.byMeaning, "ai", false, "have a model widen the query, and score the best candidates")
-	o.filters.register(cmd)
+	addFilterFlags(cmd, &o.filters)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
 		flags, query := sortArguments(cmd.Flags(), args)
@@ -52,32 +52,31 @@ A query that starts with two dashes goes after --.`,
 		if help, _ := cmd.Flags().GetBool("help"); help {
 			return cmd.Help()
 		}
-		if o.Text = strings.Join(query, " "); strings.TrimSpace(o.Text) == "" || o.Limit < 1 {
-			return usagef("give something to search for, and a --limit of 1 or more")
-		}
-		if o.byMeaning && o.Regex {
-			return usagef("--ai and --regex do not go together")
-		}
+		o.Text = strings.Join(query, " ")
 		return c.run(func(ctx context.Context, _ []string) error { return c.search(ctx, o) })(cmd, nil)
 	}
 	return cmd
 }
 
-// sortArguments takes only long flags, and -h, for flags.
+// sortArguments separates the flags, with their values, from the words of the query.
 func sortArguments(known *pflag.FlagSet, args []string) (flags, query []string) {
 	for i := 0; i < len(args); i++ {
-		name, _, hasValue := strings.Cut(strings.TrimPrefix(args[i], "--"), "=")
-		switch {
-		case args[i] == "--":
+		arg := args[i]
+		if arg == "--" {
 			return flags, append(query, args[i+1:]...)
-		case args[i] != "-h" && (!strings.HasPrefix(args[i], "--") || strings.ContainsAny(name, " \n") || strings.HasPrefix(name, "-")):
-			query = append(query, args[i])
-		default:
+		}
+		name, _, hasValue := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
+		isLongFlag := strings.HasPrefix(arg, "--") && !strings.HasPrefix(name, "-") && !strings.ContainsAny(name, " \n")
+		if !isLongFlag && arg != "-h" {
+			query = append(query, arg)
+			continue
+		}
+		flags = append(flags, arg)
+		flag := known.Lookup(name)
+		needsValue := flag != nil && flag.NoOptDefVal == "" && !hasValue
+		if needsValue && i+1 < len(args) {
+			i++
 			flags = append(flags, args[i])
-			if flag := known.Lookup(name); flag != nil && flag.NoOptDefVal == "" && !hasValue && i+1 < len(args) {
-				i++
-				flags = append(flags, args[i])
-			}
 		}
 	}
 	return flags, query
@@ -99,9 +98,13 @@ type snippetJSON struct {
 }
 
 func (c *cli) hitJSON(hit search.Hit) hitJSON {
-	j := hitJSON{c.sessionJSON(hit.Session), hit.Score, "", each(hit.Snippets, func(s search.Snippet) snippetJSON {
-		return snippetJSON{s.Field.String(), s.Text, append([][2]int{}, s.Matches...)}
-	}), c.app.ResumeCommand(hit.Session).String(), hit.Reason}
+	snippets := each(hit.Snippets, func(s search.Snippet) snippetJSON {
+		return snippetJSON{In: s.Field.String(), Text: s.Text, Matches: orEmpty(s.Matches)}
+	})
+	j := hitJSON{
+		sessionJSON: c.sessionJSON(hit.Session), Score: hit.Score, Snippets: snippets,
+		Resume: c.app.ResumeCommand(hit.Session).String(), Reason: hit.Reason,
+	}
 	if len(hit.Snippets) > 0 {
 		j.Snippet = hit.Snippets[0].Text
 	}
@@ -109,33 +112,36 @@ func (c *cli) hitJSON(hit search.Hit) hitJSON {
 }
 
 func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
-	if o.Filter, err = o.filters.parse(); err != nil {
-		return err
-	}
-	report, finish := c.progress(map[bool]string{false: "Indexing", true: "Searching"}[o.Regex])
-	o.Progress = report
-	find := func(ctx context.Context, q search.Query) (search.Results, catalog.Snapshot, error) {
-		r, err := c.app.Search(ctx, q)
-		return r.Results, r.Snapshot, err
-	}
-	if o.byMeaning {
-		find = c.app.SearchByMeaning
-	}
-	results, snapshot, err := find(ctx, o.Query)
-	if finish(); errors.Is(err, search.ErrBadPattern) {
-		return usageError{err}
-	}
+	o.Filter, err = o.filters.Parse(c.caller)
 	if err != nil {
 		return err
 	}
-	if c.noteSnapshot(snapshot); results.Note != "" {
+	activity := "Indexing"
+	if o.Regex {
+		activity = "Searching"
+	}
+	report, finish := c.progress(activity)
+	o.Progress = report
+	find := c.app.Search
+	if o.byMeaning {
+		find = c.app.SearchByMeaning
+	}
+	results, err := find(ctx, o.Query)
+	finish()
+	snapshot := results.Snapshot
+	if err != nil {
+		return err
+	}
+	c.noteSnapshot(snapshot)
+	if results.Note != "" {
 		c.note("%s.", results.Note)
 	}
 	if c.json {
 		return c.printJSON(each(results.Hits, c.hitJSON))
 	}
-	c.app.Shown(c.caller, 0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
-	projects, matcher := catalog.ProjectNames(snapshot.Sessions), results.Matcher()
+	c.app.RememberRows(c.caller, 0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
+	projects := catalog.ProjectNames(snapshot.Sessions)
+	matcher := results.Matcher()
 	for i, hit := range results.Hits {
 		c.printHit(i, hit, projects[hit.Dir], matcher)
 	}
@@ -149,8 +155,10 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 }
 
 func (c *cli) printHit(number int, hit search.Hit, project string, find func(string) [][2]int) {
-	t, indent := c.theme, "    "
-	facts := "  " + t.Code.Render(render.Cut(render.Line(project), c.width/4)) + t.Muted.Render(" · "+render.Ago(hit.LastActiveAt, time.Now()))
+	const indent = "    "
+	t := c.theme
+	facts := "  " + t.Code.Render(render.Cut(render.Line(project), c.width/4))
+	facts += t.Muted.Render(" · " + render.Ago(hit.LastActiveAt, time.Now()))
 	if hit.Forks > 0 {
 		facts += t.Muted.Render(" · like " + render.Count(hit.Forks, "fork"))
 	}
@@ -159,11 +167,13 @@ func (c *cli) printHit(number int, hit search.Hit, project string, find func(str
 	c.print(t.Accent.Render(render.Fit(strconv.Itoa(number), len(indent))) +
 		render.Cut(t.Highlight(title, find(title), t.Strong), c.width-len(indent)-render.Width(facts)) + facts)
 	if hit.Reason != "" {
-		c.print(render.Indent(render.Wrap(t.Good.Render(fmt.Sprintf("%g/10", hit.Score))+" "+render.Line(hit.Reason), c.width-len(indent)), indent, indent)...)
+		verdict := t.Good.Render(fmt.Sprintf("%g/10", hit.Score)) + " " + render.Line(hit.Reason)
+		c.print(render.Indent(render.Wrap(verdict, c.width-len(indent)), indent, indent)...)
 	}
 	for _, snippet := range hit.Snippets {
 		if snippet.Field != search.InTitle || len(hit.Snippets) == 1 {
-			c.print(render.Cut(indent+t.Muted.Render(snippet.Field.String()+": ")+t.Highlight(snippet.Text, snippet.Matches, t.Plain), c.width))
+			label := t.Muted.Render(snippet.Field.String() + ": ")
+			c.print(render.Cut(indent+label+t.Highlight(snippet.Text, snippet.Matches, t.Plain), c.width))
 		}
 	}
 	c.print(indent+t.Muted.Render(c.app.ResumeCommand(hit.Session).String()), "")
@@ -180,14 +190,15 @@ func (c *cli) indexCommand() *cobra.Command {
 			c.noteSnapshot(snapshot)
 			report, finish := c.progress("Indexing")
 			read, err := c.app.Index(ctx, snapshot, report)
-			if finish(); err != nil {
+			finish()
+			if err != nil {
 				return err
 			}
 			if c.json {
 				return c.printJSON(struct {
 					Sessions int `json:"sessions"`
 					Updated  int `json:"updated"`
-				}{len(snapshot.Sessions), read})
+				}{Sessions: len(snapshot.Sessions), Updated: read})
 			}
 			c.print(fmt.Sprintf("%s indexed, %s of them just now", render.Count(len(snapshot.Sessions), "session"), render.Number(read)))
 			return nil

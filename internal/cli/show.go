@@ -24,7 +24,7 @@ type showJSON struct {
 func (c *cli) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "show [REF]", Short: "Show a session's summary and facts", Args: cobra.MaximumNArgs(1),
-		RunE: c.run(func(ctx context.Context, args []string) error { return c.show(ctx, refOr(args, app.Current)) }),
+		RunE: c.run(func(ctx context.Context, args []string) error { return c.show(ctx, argOr(args, app.Current)) }),
 	}
 }
 
@@ -40,12 +40,16 @@ func (c *cli) show(ctx context.Context, ref string) error {
 	summary, _ := c.app.Summary(s) // The facts say why a transcript cannot be read.
 	resume := c.app.ResumeCommand(s).String()
 	if c.json {
-		return c.printJSON(showJSON{c.sessionJSON(s), describeCost(cost), summary, resume})
+		return c.printJSON(showJSON{sessionJSON: c.sessionJSON(s), costJSON: describeCost(cost), Summary: summary, Resume: resume})
 	}
-	t, width := c.theme, min(c.width, widestCard)-4
-	facts := append(render.Facts(s, time.Now()), render.Field{Name: "Cost", Value: cost.String()}, render.Field{Name: "Summary", Value: "by " + render.Line(summary.Provider)})
+	const cardBorder, itemsPerPart = 4, 15
+	t := c.theme
+	width := min(c.width, widestCard) - cardBorder
+	facts := append(render.Facts(s, time.Now()),
+		render.Field{Name: "Cost", Value: cost.String()},
+		render.Field{Name: "Summary", Value: "by " + render.Line(summary.Provider)})
 	title := render.Wrap(t.Heading.Render(render.Line(s.Title))+t.BadgeLine(s, width), width)
-	lines := slices.Concat(title, []string{""}, t.Summary(summary, width, 15), []string{""}, t.Fields(facts))
+	lines := slices.Concat(title, []string{""}, t.Summary(summary, width, itemsPerPart), []string{""}, t.Fields(facts))
 	if c.outIsTerminal {
 		lines = t.Card(lines, width)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ccs/internal/app"
 	"ccs/internal/config"
 	"ccs/internal/stats"
 	"ccs/internal/wording"
@@ -20,7 +21,7 @@ type costJSON struct {
 }
 
 func describeCost(cost config.Cost) costJSON {
-	j := costJSON{new(math.Round(cost.USD*1e6) / 1e6), append([]string{}, cost.Unpriced...)}
+	j := costJSON{CostUSD: new(math.Round(cost.USD*1e6) / 1e6), UnpricedModels: orEmpty(cost.Unpriced)}
 	if cost.USD == 0 && cost.Unpriced != nil {
 		j.CostUSD = nil
 	}
@@ -47,30 +48,38 @@ type statsJSON struct {
 }
 
 func describeTotals(t *stats.Totals) totalsJSON {
-	return totalsJSON{Tokens: t.Tokens, costJSON: describeCost(t.Cost), Sessions: t.Sessions, ActiveSeconds: int64(t.Active.Seconds()), Bytes: t.Bytes}
+	return totalsJSON{
+		Tokens: t.Tokens, costJSON: describeCost(t.Cost), Sessions: t.Sessions, ActiveSeconds: int64(t.Active.Seconds()), Bytes: t.Bytes,
+	}
 }
 
 func describeStats(report stats.Report) statsJSON {
-	named := func(rows []*stats.Totals, field func(*totalsJSON) *string) []totalsJSON {
-		return each(rows, func(t *stats.Totals) totalsJSON {
-			j := describeTotals(t)
-			*field(&j) = t.Name
-			return j
-		})
+	described := statsJSON{
+		totalsJSON: describeTotals(&report.Totals),
+		PricesDate: config.PricesDate,
+		Days:       each(report.Days, describeTotals),
+		Projects:   each(report.Projects, describeTotals),
+		Models:     each(report.Models, describeTotals),
 	}
-	return statsJSON{
-		describeTotals(&report.Totals), config.PricesDate, named(report.Days, func(j *totalsJSON) *string { return &j.Date }),
-		named(report.Projects, func(j *totalsJSON) *string { return &j.Dir }), named(report.Models, func(j *totalsJSON) *string { return &j.Model }),
+	for i, day := range report.Days {
+		described.Days[i].Date = day.Name
 	}
+	for i, project := range report.Projects {
+		described.Projects[i].Dir = project.Name
+	}
+	for i, model := range report.Models {
+		described.Models[i].Model = model.Name
+	}
+	return described
 }
 
 func (c *cli) statsCommand() *cobra.Command {
-	var filters filterFlags
+	var filters app.FilterRequest
 	var rows int
 	cmd := &cobra.Command{
 		Use: "stats", Short: "Show tokens, cost, time and disk use", Args: cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			filter, err := filters.parse()
+			filter, err := filters.Parse(c.caller)
 			if err != nil {
 				return err
 			}
@@ -86,6 +95,6 @@ func (c *cli) statsCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().IntVar(&rows, "limit", defaultLimit, "rows in each table")
-	filters.register(cmd)
+	addFilterFlags(cmd, &filters)
 	return cmd
 }

@@ -30,20 +30,42 @@ const (
 
 // streams is where a run reads and writes: data to out, progress and notes to stderr.
 type streams struct {
-	out                                        *bufio.Writer
+	out    *bufio.Writer
+	errOut io.Writer
+	// styled writes to out, and removes the styles that the output cannot show.
+	styled *colorprofile.Writer
+	theme  *render.Theme
+	width  int
+
 	inIsTerminal, outIsTerminal, errIsTerminal bool
-	width                                      int
-	theme                                      *render.Theme
-	styled                                     *colorprofile.Writer
 }
 
-func standardStreams() *streams {
-	s := &streams{
-		out: bufio.NewWriterSize(os.Stdout, 64<<10), width: pipedWidth, theme: render.BasicTheme(),
-		inIsTerminal: term.IsTerminal(os.Stdin.Fd()), outIsTerminal: term.IsTerminal(os.Stdout.Fd()), errIsTerminal: term.IsTerminal(os.Stderr.Fd()),
-	}
+// newStreams returns streams with no terminal and no colour.
+func newStreams(out, errOut io.Writer) *streams {
+	buffered := bufio.NewWriterSize(out, 64<<10)
 	// The theme has only the basic colours, so there is no need to ask terminfo or tmux for more.
-	s.styled = &colorprofile.Writer{Forward: s.out, Profile: colorprofile.NoTTY}
+	styled := &colorprofile.Writer{Forward: buffered, Profile: colorprofile.NoTTY}
+	return &streams{out: buffered, errOut: errOut, styled: styled, theme: render.BasicTheme(), width: pipedWidth}
+}
+
+// hookStreams sends everything to one writer, for the client to show.
+func hookStreams(out io.Writer, width int) *streams {
+	s := newStreams(out, out)
+	if width >= narrowest {
+		s.width = width
+	}
+	if os.Getenv("NO_COLOR") == "" {
+		s.styled.Profile = colorprofile.ANSI
+	}
+	return s
+}
+
+// standardStreams is the process's own streams, with the width and the colours that suit them.
+func standardStreams() *streams {
+	s := newStreams(os.Stdout, os.Stderr)
+	s.inIsTerminal = term.IsTerminal(os.Stdin.Fd())
+	s.outIsTerminal = term.IsTerminal(os.Stdout.Fd())
+	s.errIsTerminal = term.IsTerminal(os.Stderr.Fd())
 	if columns, _ := strconv.Atoi(os.Getenv("COLUMNS")); columns >= narrowest {
 		s.width = columns
 	}
@@ -80,7 +102,8 @@ func (s *streams) printJSON(value any) error { return s.encoder(s.out).Encode(va
 // printJSONList encodes one item at a time, since the whole would take several times the memory of the list.
 func printJSONList[T, J any](s *streams, list []T, describe func(T) J, after string) error {
 	var item bytes.Buffer
-	encoder, separator := s.encoder(&item), ""
+	encoder := s.encoder(&item)
+	separator := ""
 	fmt.Fprint(s.out, "[")
 	for _, value := range list {
 		item.Reset()
@@ -97,7 +120,7 @@ func printJSONList[T, J any](s *streams, list []T, describe func(T) J, after str
 // note tells the person something that is not the command's data.
 func (s *streams) note(format string, args ...any) {
 	_ = s.out.Flush()
-	fmt.Fprintln(os.Stderr, text.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.errOut, text.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (s *streams) canAsk() bool { return s.inIsTerminal && s.errIsTerminal }
@@ -105,7 +128,7 @@ func (s *streams) canAsk() bool { return s.inIsTerminal && s.errIsTerminal }
 // ask returns the line that the person types. Call it only if canAsk.
 func (s *streams) ask(ctx context.Context, question string) (string, error) {
 	_ = s.out.Flush()
-	fmt.Fprint(os.Stderr, text.Printable(question)+" ")
+	fmt.Fprint(s.errOut, text.Printable(question)+" ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is an empty answer.
@@ -131,20 +154,22 @@ func (s *streams) confirm(ctx context.Context, question string) bool {
 // progress returns a function that draws a bar, and one that erases it.
 func (s *streams) progress(label string) (report func(done, total int64), finish func()) {
 	var mu sync.Mutex
-	next, drawn := time.Now().Add(progressAfter), false
+	next := time.Now().Add(progressAfter)
+	drawn := false
 	report = func(done, total int64) {
 		mu.Lock()
 		defer mu.Unlock()
 		if s.errIsTerminal && total > 0 && time.Now().After(next) {
-			next, drawn = time.Now().Add(progressEvery), true
-			fmt.Fprintf(os.Stderr, "\r\x1b[K%s %s", label, render.Progress(done, total, 24))
+			next = time.Now().Add(progressEvery)
+			drawn = true
+			fmt.Fprintf(s.errOut, "\r\x1b[K%s %s", label, render.Progress(done, total, 24))
 		}
 	}
 	return report, func() {
 		mu.Lock()
 		defer mu.Unlock()
 		if drawn {
-			fmt.Fprint(os.Stderr, "\r\x1b[K")
+			fmt.Fprint(s.errOut, "\r\x1b[K")
 		}
 		drawn = false
 	}

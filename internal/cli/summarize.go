@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/summary"
+
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
@@ -36,7 +38,7 @@ type summarizedJSON struct {
 
 func (c *cli) summarizeCommand() *cobra.Command {
 	var model modelFlags
-	var filters filterFlags
+	var filters app.FilterRequest
 	var options app.ChangeOptions
 	var all bool
 	var limit int
@@ -45,14 +47,17 @@ func (c *cli) summarizeCommand() *cobra.Command {
 		Long: "Summarise the sessions that no model has, or that have gone on since, newest first.\n" +
 			"It tries the claude CLI, then the Anthropic API (ANTHROPIC_API_KEY), then the rules.",
 		RunE: c.run(func(ctx context.Context, args []string) error {
-			filter, err := filters.parse()
+			filter, err := filters.Parse(c.caller)
 			if err != nil {
 				return err
 			}
 			if limit < 1 {
 				return usagef("--limit must be 1 or more")
 			}
-			list, err := c.toSummarize(ctx, args, filter, map[bool]int{false: limit}[all])
+			if all {
+				limit = 0
+			}
+			list, err := c.toSummarize(ctx, args, filter, limit)
 			if err != nil {
 				return err
 			}
@@ -61,7 +66,7 @@ func (c *cli) summarizeCommand() *cobra.Command {
 				return c.printJSON(struct {
 					changeJSON
 					Sessions []summarizedJSON `json:"sessions"`
-				}{c.plainChange("summarize", options, nil), results})
+				}{changeJSON: c.plainChange("summarize", options, nil), Sessions: results})
 			}
 			return err
 		}),
@@ -69,17 +74,14 @@ func (c *cli) summarizeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "with no limit")
 	cmd.Flags().IntVar(&limit, "limit", defaultSummaries, "the most sessions to summarise")
 	model.register(cmd)
-	filters.register(cmd)
+	addFilterFlags(cmd, &filters)
 	dryRunFlag(cmd, &options)
 	return cmd
 }
 
 func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Filter, limit int) ([]*sessions.Session, error) {
 	if len(args) == 1 {
-		s, err := c.app.Find(ctx, c.caller, args[0])
-		if err == nil && (s.Empty() || !s.HasTranscript()) {
-			err = fmt.Errorf("%q has no conversation to summarise", s.Title)
-		}
+		s, err := c.app.FindToSummarize(ctx, c.caller, args[0])
 		return []*sessions.Session{s}, err
 	}
 	list, left, err := c.app.Unsummarized(ctx, filter, limit)
@@ -91,53 +93,82 @@ func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Fil
 
 var errNotAgreed = errors.New("nothing was summarised, and --yes goes on")
 
+// agreeToCost asks before a batch spends an API key. With --yes or in a dry run, it only names the cost.
+func (c *cli) agreeToCost(ctx context.Context, count int, model modelFlags, options app.ChangeOptions) error {
+	estimate := c.app.EstimateSummaries(count)
+	if estimate == nil || model.noAI {
+		return nil
+	}
+	cost := wording.SummaryCost(estimate)
+	if model.yes || options.DryRun {
+		c.note("%s.", cost)
+		return nil
+	}
+	if !c.confirm(ctx, cost+". Go on?") {
+		return fmt.Errorf("%s; %w", lowerFirst(cost), errNotAgreed)
+	}
+	return nil
+}
+
 // summarize prints a line for each session as it is done, and then the counts.
-func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, options app.ChangeOptions) (results []summarizedJSON, err error) {
-	if estimate := c.app.EstimateSummaries(len(list)); estimate != nil && !model.noAI {
-		cost := wording.SummaryCost(estimate)
-		if model.yes || options.DryRun {
-			c.note("%s.", cost)
-		} else if !c.confirm(ctx, cost+". Go on?") {
-			return nil, fmt.Errorf("%s; %w", strings.ToLower(cost[:1])+cost[1:], errNotAgreed)
+func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, options app.ChangeOptions) ([]summarizedJSON, error) {
+	if err := c.agreeToCost(ctx, len(list), model, options); err != nil {
+		return nil, err
+	}
+	results := []summarizedJSON{}
+	counts := map[string]int{}
+	lastFailure := ""
+	report := func(done app.SummaryResult) {
+		result := summarizedJSON{sessionJSON: c.sessionJSON(done.Session), Summary: done.Summary.Map(text.Printable)}
+		if done.Failure != nil {
+			result.Failure = done.Failure.Error()
+		}
+		if result.Failure != "" && result.Failure != lastFailure {
+			c.note("ccs: %s", result.Failure)
+		}
+		lastFailure = result.Failure
+		results = append(results, result)
+		outcome := summaryOutcome(done, model, options)
+		counts[outcome]++
+		if !c.json {
+			c.printSummarized(done.Session, outcome)
 		}
 	}
-	counts, lastFailure := map[string]int{}, ""
-	results = []summarizedJSON{}
-	err = c.app.Summarize(ctx, app.SummarizeRequest{Sessions: list, NoModel: model.noAI || options.DryRun, Report: func(done app.SummaryResult) {
-		result, provider := summarizedJSON{c.sessionJSON(done.Session), done.Summary.Map(text.Printable), ""}, done.Summary.Provider
-		if done.Failure != nil {
-			if result.Failure = done.Failure.Error(); result.Failure != lastFailure {
-				c.note("ccs: %s", result.Failure)
-			}
-		}
-		if options.DryRun {
-			provider = "to do"
-		} else if provider != "rules" && (done.Failure != nil || model.noAI) {
-			provider = "kept"
-		}
-		counts[provider]++
-		if results, lastFailure = append(results, result), result.Failure; !c.json {
-			c.print(c.theme.Muted.Render(render.Line(done.ShortID())) + "  " + render.Fit(provider, 14) + render.Cut(render.Line(done.Title), c.width-25))
-			_ = c.out.Flush()
-		}
-	}})
-	total := []string{render.Count(len(results), "session")}
-	for _, provider := range slices.Sorted(maps.Keys(counts)) {
-		total = append(total, fmt.Sprintf("%s: %d", provider, counts[provider]))
+	err := c.app.Summarize(ctx, app.SummarizeRequest{Sessions: list, NoModel: model.noAI || options.DryRun, Report: report})
+	totals := []string{render.Count(len(results), "session")}
+	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
+		totals = append(totals, fmt.Sprintf("%s: %d", outcome, counts[outcome]))
 	}
 	if !c.json {
-		c.print(strings.Join(total, " · "))
+		c.print(strings.Join(totals, " · "))
 	}
 	return results, err
 }
 
-// summarizeSaved follows a save, if the settings ask for summaries.
-func (c *cli) summarizeSaved(ctx context.Context, saved []*sessions.Session, model modelFlags, options app.ChangeOptions) error {
-	list := app.NeedSummaries(saved)
-	if settings, _ := c.app.Settings(); !bool(settings.AISummaries) || model.noAI || options.DryRun || len(list) == 0 {
+// summaryOutcome names who wrote a summary just now, or says that an earlier one by a model stays.
+func summaryOutcome(done app.SummaryResult, model modelFlags, options app.ChangeOptions) string {
+	switch {
+	case options.DryRun:
+		return "to do"
+	case done.Summary.Provider != summary.Rules && (done.Failure != nil || model.noAI):
+		return "kept"
+	}
+	return done.Summary.Provider
+}
+
+func (c *cli) printSummarized(s *sessions.Session, outcome string) {
+	const idWidth, outcomeWidth = 11, 14
+	id := c.theme.Muted.Render(render.Line(s.ShortID()))
+	c.print(id + "  " + render.Fit(outcome, outcomeWidth) + render.Cut(render.Line(s.Title), c.width-idWidth-outcomeWidth))
+	_ = c.out.Flush() // The next line may be a while coming.
+}
+
+// summarizeSaved writes the summaries that are due after a save. Declining their cost does not fail the save.
+func (c *cli) summarizeSaved(ctx context.Context, saved app.SaveResult, model modelFlags) error {
+	if model.noAI || len(saved.SummariesDue) == 0 {
 		return nil
 	}
-	_, err := c.summarize(ctx, list, model, options)
+	_, err := c.summarize(ctx, saved.SummariesDue, model, app.ChangeOptions{})
 	if errors.Is(err, errNotAgreed) {
 		c.note("ccs: %s", err)
 		return nil

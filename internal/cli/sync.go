@@ -40,10 +40,12 @@ func (c *cli) syncCommand() *cobra.Command {
 		Long: "Share the archive and the notes through a folder, or through a remote of your rclone such as drive:claude.\n" +
 			"The first remote is remembered. Transcripts travel unmasked; rclone's crypt encrypts them.",
 		RunE: c.run(func(ctx context.Context, args []string) (err error) {
-			if request.Remote = refOr(args, ""); len(args) == 1 && args[0] == "" {
+			request.Remote = argOr(args, "")
+			if len(args) == 1 && args[0] == "" {
 				return usagef("the remote is empty")
 			}
-			if request.Paths, err = parseMappings(mappings); err != nil {
+			request.Paths, err = parseMappings(mappings)
+			if err != nil {
 				return err
 			}
 			return c.sync(ctx, request, options)
@@ -57,38 +59,50 @@ func (c *cli) syncCommand() *cobra.Command {
 }
 
 func (c *cli) sync(ctx context.Context, request app.SyncRequest, options app.ChangeOptions) error {
-	var finish func()
-	options.Progress, finish = c.progress("Syncing")
-	unagreed := request
-	unagreed.Agreed = false
-	report, err := c.app.Sync(ctx, c.caller, unagreed, options)
-	if errors.Is(err, app.ErrUnmasked) {
-		if request.Agreed {
-			c.note("Note: %s.", err)
-		} else if request.Agreed = c.confirm(ctx, "Note: "+err.Error()+". Go on?"); !request.Agreed {
-			return fmt.Errorf("%w; nothing was sent, and --yes goes on", err)
-		}
-		report, err = c.app.Sync(ctx, c.caller, request, options)
-	}
+	progress, finish := c.progress("Syncing")
+	options.Progress = progress
+	report, err := c.syncWithWarning(ctx, request, options)
 	finish()
 	defer c.noteSync(report)
-	switch {
-	case errors.Is(err, app.ErrNoRemote):
-		return usageError{err}
-	case err != nil && report.Problems == nil:
+	if err != nil && report.Problems == nil {
 		return err
-	case c.json:
-		return errors.Join(err, c.printSyncJSON(ctx, report, options))
 	}
-	line := fmt.Sprintf("Sent %s (%s), received %s (%s)", render.Count(len(report.Sent), "session"), render.Size(report.BytesSent), render.Number(len(report.Received)), render.Size(report.BytesReceived))
+	if c.json {
+		printErr := c.printSyncJSON(ctx, report, options)
+		return errors.Join(err, printErr)
+	}
+	c.print(syncHeadline(report, options))
+	return err
+}
+
+// syncWithWarning tries without agreement first, so that the warning about a first upload is shown even with --yes.
+func (c *cli) syncWithWarning(ctx context.Context, request app.SyncRequest, options app.ChangeOptions) (remote.Report, error) {
+	saidYes := request.Agreed
+	request.Agreed = false
+	report, err := c.app.Sync(ctx, c.caller, request, options)
+	if !errors.Is(err, app.ErrUnmasked) {
+		return report, err
+	}
+	if saidYes {
+		c.note("Note: %s.", err)
+	} else if !c.confirm(ctx, "Note: "+err.Error()+". Go on?") {
+		return report, fmt.Errorf("%w; nothing was sent, and --yes goes on", err)
+	}
+	request.Agreed = true
+	return c.app.Sync(ctx, c.caller, request, options)
+}
+
+func syncHeadline(report remote.Report, options app.ChangeOptions) string {
+	sent := render.Count(len(report.Sent), "session")
+	received := render.Number(len(report.Received))
+	line := fmt.Sprintf("Sent %s (%s), received %s (%s)", sent, render.Size(report.BytesSent), received, render.Size(report.BytesReceived))
 	if options.DryRun {
-		line = fmt.Sprintf("Would send %s, and receive %s", render.Count(len(report.Sent), "session"), render.Number(len(report.Received)))
+		line = fmt.Sprintf("Would send %s, and receive %s", sent, received)
 	}
 	if report.Erased > 0 {
-		line += "; " + render.Count(report.Erased, "purged session") + map[bool]string{true: " would be", false: ""}[options.DryRun] + " erased there"
+		line += "; " + render.Count(report.Erased, "purged session") + tense(options, " erased there", " would be erased there")
 	}
-	c.print(line)
-	return err
+	return line
 }
 
 // noteSync says what a sync did, or left undone, beyond sending and receiving.
@@ -110,7 +124,8 @@ func (c *cli) noteSync(report remote.Report) {
 		c.note("%s was purged on another machine, but has gone on here, so all of it is on the remote again.", id)
 	}
 	for _, staying := range report.Staying {
-		c.note("Text of the purged session %s still stays, because %s:\n  %s", staying.ID, staying.Reason, strings.Join(staying.Paths, "\n  "))
+		c.note("Text of the purged session %s still stays, because %s:\n  %s",
+			staying.ID, staying.Reason, strings.Join(staying.Paths, "\n  "))
 	}
 	if report.Erased > 0 {
 		c.note("Other machines keep their copies until you purge there too, and a cloud service may keep earlier versions of files.")
@@ -131,7 +146,10 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.Ch
 		if err != nil {
 			return err
 		}
-		involved = slices.DeleteFunc(snapshot.Sessions, func(s *sessions.Session) bool { _, found := slices.BinarySearch(ids, s.ID); return !found })
+		involved = slices.DeleteFunc(snapshot.Sessions, func(s *sessions.Session) bool {
+			_, found := slices.BinarySearch(ids, s.ID)
+			return !found
+		})
 	}
 	return c.printJSON(syncJSON{
 		changeJSON: c.plainChange("sync", options, involved),
@@ -140,9 +158,6 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.Ch
 		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived,
 	})
 }
-
-// orEmpty never gives nil, so that an empty list prints as [].
-func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 type syncJSON struct {
 	changeJSON

@@ -57,16 +57,18 @@ func (c *cli) uiCommand() *cobra.Command {
 	return cmd
 }
 
+// announce prints the server's address and state, and opens the browser.
 func (c *cli) announce(access web.Access, noOpen bool, state string) (err error) {
 	if c.json {
 		err = c.printJSON(struct {
 			URL string `json:"url"`
 			PID int    `json:"pid"`
-		}{access.URL(), access.PID})
+		}{URL: access.URL(), PID: access.PID})
 	} else {
 		c.print(access.URL())
 	}
-	if c.note("%s", state); !noOpen {
+	c.note("%s", state)
+	if !noOpen {
 		if err := launch.Browse(access.OneTimeURL()); err != nil {
 			c.note("No browser could be started (%s), so open that address yourself.", err)
 		}
@@ -80,17 +82,26 @@ func (c *cli) startInBackground(ctx context.Context, port int, idle time.Duratio
 	if err != nil {
 		return web.Access{}, err
 	}
-	cmd, err := launch.Detached("ui", "--claude-dir", c.app.Home.Dir, "--no-open", "--port", strconv.Itoa(trial.Port), "--idle", idle.String())
-	if err = errors.Join(err, trial.Close()); err == nil {
-		err = cmd.Start()
+	if err := trial.Close(); err != nil {
+		return web.Access{}, err
 	}
-	for deadline := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if access, running := web.Running(ctx, c.app.Home); running && access.PID == cmd.Process.Pid {
+	freePort := strconv.Itoa(trial.Port)
+	server, err := launch.Detached("ui", "--claude-dir", c.app.Home.Dir, "--no-open", "--port", freePort, "--idle", idle.String())
+	if err != nil {
+		return web.Access{}, err
+	}
+	if err := server.Start(); err != nil {
+		return web.Access{}, err
+	}
+	const patience, pollEvery = 5 * time.Second, 5 * time.Millisecond
+	deadline := time.Now().Add(patience)
+	for time.Now().Before(deadline) {
+		access, running := web.Running(ctx, c.app.Home)
+		if running && access.PID == server.Process.Pid {
 			return access, nil
 		}
+		time.Sleep(pollEvery)
 	}
-	if err == nil {
-		err = errors.Join(errors.New("the server could not be reached; run `ccs ui` in a terminal"), cmd.Process.Kill())
-	}
-	return web.Access{}, err
+	killErr := server.Process.Kill()
+	return web.Access{}, errors.Join(errors.New("the server could not be reached; run `ccs ui` in a terminal"), killErr)
 }

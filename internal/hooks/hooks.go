@@ -7,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"log/slog"
+	"runtime/debug"
 	"strings"
 
 	"ccs/internal/app"
@@ -43,82 +44,109 @@ type reply struct {
 	answer, notice, context string
 }
 
-func (r reply) write(w io.Writer, eventName string) error {
-	type specific struct {
+// replyJSON is a reply in the client's format.
+type replyJSON struct {
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Notice   string `json:"systemMessage,omitempty"`
+	Specific struct {
 		Event    string `json:"hookEventName"`
 		Context  string `json:"additionalContext,omitempty"`
 		Suppress bool   `json:"suppressOriginalPrompt,omitempty"`
+	} `json:"hookSpecificOutput"`
+}
+
+func (r reply) write(w io.Writer, eventName string) error {
+	encoded := replyJSON{Notice: text.Printable(r.notice)}
+	encoded.Specific.Event = eventName
+	encoded.Specific.Context = r.context
+	if r.answer != "" {
+		// Blocking the prompt is how a hook answers it with no model turn.
+		encoded.Decision = "block"
+		encoded.Reason = r.answer
+		encoded.Specific.Suppress = true
 	}
-	return json.NewEncoder(w).Encode(struct {
-		Decision string   `json:"decision,omitempty"`
-		Reason   string   `json:"reason,omitempty"`
-		Notice   string   `json:"systemMessage,omitempty"`
-		Specific specific `json:"hookSpecificOutput"`
-	}{map[bool]string{true: "block"}[r.answer != ""], r.answer, text.Printable(r.notice), specific{eventName, r.context, r.answer != ""}})
+	return json.NewEncoder(w).Encode(encoded)
 }
 
 // Role says who is running the hook.
 type Role int
 
-// The roles.
 const (
+	// FromSettings is a hook that the client's settings name.
 	FromSettings Role = iota
+	// FromPlugin is a hook of the plugin. It does nothing if the settings have the same one.
 	FromPlugin
 	// Worker is the detached process that does a hook's slow work.
 	Worker
 )
 
+// Handler answers the client's hooks.
+type Handler struct {
+	App  *app.App
+	Role Role
+	// Commands carries out the slash commands that are ccs's own commands under another name.
+	Commands CommandRunner
+}
+
 // hook is one event being handled.
 type hook struct {
 	event
-	app    *app.App
-	caller app.Caller
+	app      *app.App
+	caller   app.Caller
+	commands CommandRunner
 }
 
 // Handle answers one event. Whatever goes wrong goes to the log, and never to the client.
-func Handle(ctx context.Context, a *app.App, role Role, in io.Reader, out io.Writer) {
-	h := &hook{event: event{Name: "hook"}, app: a}
-	var err error
+func (handler Handler) Handle(ctx context.Context, in io.Reader, out io.Writer) {
+	h := &hook{event: event{Name: "hook"}, app: handler.App, commands: handler.Commands}
 	defer func() {
 		if crash := recover(); crash != nil {
-			err = fmt.Errorf("crashed: %v", crash)
-		}
-		if err != nil {
-			setup.LogFailure(a.Home, h.Name, err)
+			slog.Debug("a hook crashed", "event", h.Name, "stack", string(debug.Stack()))
+			setup.LogFailure(h.app.Home, h.Name, fmt.Errorf("crashed: %v", crash))
 		}
 	}()
-	// A member of another type belongs to an event that is not ccs's business.
-	if err = json.NewDecoder(io.LimitReader(in, longestPayload)).Decode(&h.event); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
-		err = fmt.Errorf("the input is not JSON of up to 16 MiB: %w", err)
-		return
-	}
-	h.caller = app.Caller{Session: h.Session, Terminal: h.Session, Dir: h.Dir}
-	var r reply
-	switch err = nil; {
-	case !claude.IsID(h.Session):
-		err = errors.New("the input has no session_id")
-	case role == Worker:
-		err = h.work(ctx)
-	case role == FromSettings || !setup.InSettings(a.Home, h.Name):
-		r, err = h.handle(ctx)
-	}
-	if r != (reply{}) {
-		err = errors.Join(err, r.write(out, h.Name))
+	if err := h.serve(ctx, handler.Role, in, out); err != nil {
+		setup.LogFailure(h.app.Home, h.Name, err)
 	}
 }
 
-func (h *hook) handle(ctx context.Context) (reply, error) {
+func (h *hook) serve(ctx context.Context, role Role, in io.Reader, out io.Writer) error {
+	err := json.NewDecoder(io.LimitReader(in, longestPayload)).Decode(&h.event)
+	// A member of an unexpected type belongs to an event that ccs does not handle, so it is no error.
+	if err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+		return fmt.Errorf("the input is not JSON of up to 16 MiB: %w", err)
+	}
+	if !claude.IsID(h.Session) {
+		return errors.New("the input has no session_id")
+	}
+	h.caller = app.Caller{Dir: h.Dir, Session: h.Session, Terminal: h.Session}
+	if role == Worker {
+		return h.work(ctx, out)
+	}
+	if role == FromPlugin && setup.InSettings(h.app.Home, h.Name) {
+		return nil
+	}
+	result, err := h.respond(ctx)
+	if result == (reply{}) {
+		return err
+	}
+	writeErr := result.write(out, h.Name)
+	return errors.Join(err, writeErr)
+}
+
+func (h *hook) respond(ctx context.Context) (reply, error) {
 	switch h.Name {
 	case "Stop", "PreCompact", "SessionEnd":
 		return reply{}, h.detach()
 	case "SessionStart":
 		if h.Source == "resume" {
-			return reply{}, h.detach() // It may be in another pane now.
+			return reply{}, h.detach() // The session may be in another tmux pane now.
 		}
 		return h.greet(ctx)
 	case "UserPromptExpansion":
-		if name, ours := strings.CutPrefix(h.Command+":", "sessions:"); ours {
-			return h.command(ctx, strings.TrimSuffix(name, ":")), nil
+		if name, isOurs := h.commandName(); isOurs {
+			return h.slashCommand(ctx, name), nil
 		}
 	case "PostToolUse":
 		if strings.TrimPrefix(h.ToolInput.Skill, "sessions:") == searchSkill {
@@ -126,23 +154,4 @@ func (h *hook) handle(ctx context.Context) (reply, error) {
 		}
 	}
 	return reply{}, nil
-}
-
-// greet is for a fresh session with a person in it.
-func (h *hook) greet(ctx context.Context) (r reply, err error) {
-	if entry := os.Getenv("CLAUDE_CODE_ENTRYPOINT"); strings.HasPrefix(entry, "sdk") || h.Source != "startup" && h.Source != "clear" {
-		return r, nil
-	}
-	settings, err := h.app.Settings()
-	if bool(settings.StartContext) && os.Chdir(h.Dir) == nil {
-		r.notice, r.context = h.app.WhereItStopped(ctx, h.caller)
-	}
-	if bool(settings.AskTitle) && h.Title == "" {
-		command := "/rename"
-		if status := setup.Installed(h.app.Home); status.Plugin || status.Marketplace || !status.Hooks {
-			command = "/sessions:title"
-		}
-		r.notice = strings.TrimSpace(r.notice + "\nWhat are we working on? Answer with " + command + " and a few words.")
-	}
-	return r, err
 }

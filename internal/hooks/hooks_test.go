@@ -20,7 +20,7 @@ func fire(t *testing.T, w *World, role Role, s *demo.Transcript, members string)
 	defer a.Close()
 	var out strings.Builder
 	payload := fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q,%s}`, s.ID, w.Path(s.Place().Transcript()), s.Dir, members)
-	Handle(t.Context(), a, role, strings.NewReader(payload), &out)
+	Handler{App: a, Role: role}.Handle(t.Context(), strings.NewReader(payload), &out)
 	return out.String()
 }
 
@@ -48,7 +48,7 @@ func TestBadInputIsLoggedAndSilent(t *testing.T) {
 	inputs := []string{"", "junk", "[]", `{"session_id":"../x","hook_event_name":"Stop"}`, `{"session_id":7}`}
 	for _, input := range inputs {
 		var out strings.Builder
-		Handle(t.Context(), app.New(w.Home), FromPlugin, strings.NewReader(input), &out)
+		Handler{App: app.New(w.Home), Role: FromPlugin}.Handle(t.Context(), strings.NewReader(input), &out)
 		Equal(t, out.String(), "")
 	}
 	Equal(t, strings.Count(w.Read(setup.LogFile), "\n"), len(inputs))

@@ -1,4 +1,4 @@
-package app
+package bundle
 
 import (
 	"context"
@@ -11,11 +11,11 @@ import (
 	"ccs/sessions/claude"
 )
 
-// historyItems is what a bundle takes of the prompt history, for the sessions with these ids.
+// History is what a bundle takes of the prompt history, for the sessions with these ids.
 // It reads the history twice, to measure and to write, so that none of it is held in memory.
-func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.Item, error) {
+func History(ctx context.Context, home claude.Home, ids map[string]bool) ([]mover.Item, error) {
 	var size int64
-	err := a.Home.History(func(line claude.HistoryLine) {
+	err := home.History(func(line claude.HistoryLine) {
 		if ids[line.SessionID] {
 			size += int64(len(line.Text)) + 1
 		}
@@ -24,7 +24,7 @@ func (a *App) historyItems(ctx context.Context, ids map[string]bool) ([]mover.It
 		return nil, err
 	}
 	write := func(w io.Writer) error {
-		f, err := a.Home.Open(claude.HistoryFile)
+		f, err := home.Open(claude.HistoryFile)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,69 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ccs/backup"
+	"ccs/sessions"
+)
+
+// Deleted lists the sessions whose transcript or title only a backup still has:
+// those that were deleted, and those that the client's cleanup took after a change.
+func (a *App) Deleted(ctx context.Context) ([]backup.Deleted, error) {
+	state, err := a.readDeletions(ctx)
+	return state.deleted, err
+}
+
+// deletions is the deleted sessions, and what they were worked out from.
+type deletions struct {
+	deleted []backup.Deleted
+	log     backup.Log
+	listed  []*sessions.Session
+}
+
+func (a *App) readDeletions(ctx context.Context) (deletions, error) {
+	log, err := a.Backups()
+	if err != nil {
+		return deletions{}, err
+	}
+	snapshot, err := a.Sessions(ctx, nil)
+	if err != nil {
+		return deletions{}, err
+	}
+	hasTranscript := map[string]bool{}
+	for _, s := range snapshot.Sessions {
+		if s.HasTranscript() {
+			hasTranscript[s.ID] = true
+		}
+	}
+	deleted := slices.DeleteFunc(log.Sessions(), func(d backup.Deleted) bool { return hasTranscript[d.ID] })
+	return deletions{deleted: deleted, log: log, listed: snapshot.Sessions}, nil
+}
+
+var errNotDeleted = errors.New("no deleted session")
+
+// find looks a deleted session up by its id, a prefix of that, or its title. Deleted sessions have no row numbers.
+func (d deletions) find(ref string) (backup.Deleted, error) {
+	ref = strings.TrimSpace(ref)
+	var found []backup.Deleted
+	for _, candidate := range d.deleted {
+		if candidate.ID == ref || hasIDPrefix(candidate.ID, ref) || strings.EqualFold(candidate.Latest().Title, ref) {
+			found = append(found, candidate)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return backup.Deleted{}, fmt.Errorf("%w matches %q; `ccs purge` lists them", errNotDeleted, ref)
+	case 1:
+		return found[0], nil
+	}
+	lines := []string{fmt.Sprintf("%q matches %d deleted sessions; name one of them:", ref, len(found))}
+	for _, candidate := range found {
+		lines = append(lines, "  "+candidate.ID+"  "+candidate.Latest().Title)
+	}
+	return backup.Deleted{}, errors.New(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,83 @@
+package app
+
+import (
+	"slices"
+	"time"
+
+	"ccs/internal/catalog"
+	"ccs/internal/dates"
+	"ccs/internal/notes"
+	"ccs/sessions"
+)
+
+// FilterRequest is a filter as a person or an agent types it. The zero value picks every session.
+type FilterRequest struct {
+	// Project is a path, which includes its subdirectories, or else a part of a path.
+	Project string
+	// Since and Until are dates or ages, such as 2027-01-31, "last week" or 30d.
+	Since, Until    string
+	Branch, Tag     string
+	Pinned, Running bool
+}
+
+// Parse checks the request, and returns the filter that it means for a caller.
+func (r FilterRequest) Parse(caller Caller) (catalog.Filter, error) {
+	filter := catalog.Filter{Project: r.Project, Branch: r.Branch, Pinned: r.Pinned, Running: r.Running}
+	if r.Project != "" {
+		filter.WorkingDir = caller.Dir
+	}
+	if r.Tag != "" {
+		tag, err := notes.ParseTag(r.Tag)
+		if err != nil {
+			return filter, badRequest("--tag: %w", err)
+		}
+		filter.Tag = tag
+	}
+	if r.Since != "" {
+		span, err := dates.Parse(r.Since, time.Now())
+		if err != nil {
+			return filter, badRequest("--since: %w", err)
+		}
+		filter.Since = span.From
+	}
+	if r.Until != "" {
+		span, err := dates.Parse(r.Until, time.Now())
+		if err != nil {
+			return filter, badRequest("--until: %w", err)
+		}
+		if !span.Until.After(filter.Since) {
+			return filter, badRequest("--until %s is before --since %s", r.Until, r.Since)
+		}
+		filter.Until = span.Until
+	}
+	return filter, nil
+}
+
+// parseAge turns an age such as 30d, or a date, into the time that things must be older than.
+func parseAge(typed string) (time.Time, error) {
+	span, err := dates.Parse(typed, time.Now())
+	if err != nil {
+		return time.Time{}, badRequest("--older-than: %w", err)
+	}
+	return span.From, nil
+}
+
+// where returns the sessions that pass a test, or nil if none does.
+func where(list []*sessions.Session, passes func(*sessions.Session) bool) []*sessions.Session {
+	var passed []*sessions.Session
+	for _, s := range list {
+		if passes(s) {
+			passed = append(passed, s)
+		}
+	}
+	return passed
+}
+
+// WithAtLeast leaves out the sessions of which less remains than an origin has.
+// For example, sessions.Archived gives the live sessions and the archived ones.
+func WithAtLeast(origin sessions.Origin, list []*sessions.Session) []*sessions.Session {
+	if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.HasAtLeast(origin) }) {
+		return list // This is the usual case, and needs no copy.
+	}
+	return where(list, func(s *sessions.Session) bool { return s.HasAtLeast(origin) })
+}

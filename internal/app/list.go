@@ -1,0 +1,83 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"ccs/internal/catalog"
+	"ccs/internal/disk"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// Sessions returns every session. If partial is set, it gets what is known so far while transcripts are being read.
+func (a *App) Sessions(ctx context.Context, partial func(catalog.Snapshot)) (catalog.Snapshot, error) {
+	return a.catalog.Refresh(ctx, catalog.Options{Partial: partial})
+}
+
+// CheckedSessions is Sessions with the archive checked as well, so that each session's Saved can be trusted.
+func (a *App) CheckedSessions(ctx context.Context) (catalog.Snapshot, error) {
+	return a.catalog.Refresh(ctx, catalog.Options{CheckArchive: true})
+}
+
+// ListRequest picks a page of sessions.
+type ListRequest struct {
+	Filter catalog.Filter
+	// DownTo is the last origin to include, as for WithAtLeast. The zero value lists only live sessions.
+	DownTo sessions.Origin
+	// Limit is the size of a page, or 0 for one page with everything. Pages count from 1, and 0 also means the first.
+	Limit, Page int
+}
+
+// Listing is one page of sessions.
+type Listing struct {
+	Sessions []*sessions.Session
+	// First is the number of the page's first row, and Total counts the rows of all pages.
+	First, Total, Pages int
+	// Snapshot is the unfiltered list.
+	Snapshot catalog.Snapshot
+}
+
+// List returns a page of the sessions that pass a filter, newest first.
+func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
+	if request.Limit < 0 || request.Page < 0 {
+		return Listing{}, badRequest("--limit and --page cannot be negative")
+	}
+	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
+		LiveOnly: request.DownTo == sessions.Live,
+		Focus:    func(all []*sessions.Session) []*sessions.Session { return request.pageOf(all).Sessions },
+	})
+	listing := request.pageOf(snapshot.Sessions)
+	listing.Snapshot = snapshot
+	return listing, err
+}
+
+func (r ListRequest) pageOf(all []*sessions.Session) Listing {
+	list := r.Filter.Apply(WithAtLeast(r.DownTo, all))
+	pageSize := max(len(list), 1)
+	if r.Limit > 0 {
+		pageSize = min(pageSize, r.Limit)
+	}
+	pages := (len(list) + pageSize - 1) / pageSize
+	pagesBefore := min(max(r.Page-1, 0), pages) // The upper bound keeps a huge page number from overflowing.
+	first := min(pagesBefore*pageSize, len(list))
+	end := min(first+pageSize, len(list))
+	return Listing{Sessions: slices.Clip(list[first:end]), First: first, Total: len(list), Pages: max(pages, 1)}
+}
+
+// WhyEmpty explains why a data dir has no sessions. It is also the text of the errors that this causes.
+func (a *App) WhyEmpty() string {
+	const advice = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + claude.ConfigDirVariable + ".\n" +
+		"To look around with sample sessions, run `ccs demo`."
+	saved, _ := a.archiveStore().List() // An archive that cannot be read counts as empty here.
+	switch {
+	case len(saved.IDs) > 0:
+		return "Claude Code has no sessions left here, but the archive has some: `ccs list --all` shows them."
+	case !disk.Exists(a.Home.Dir):
+		return fmt.Sprintf("No sessions: %s does not exist.\n%s", a.Home.Dir, advice)
+	case !disk.IsDir(a.Home.Dir):
+		return fmt.Sprintf("No sessions: %s is not a directory.\n%s", a.Home.Dir, advice)
+	}
+	return fmt.Sprintf("No sessions in %s yet. Each conversation with `claude` will appear here.\n%s", a.Home.Dir, advice)
+}
