@@ -33,10 +33,15 @@ func memory(dir, name string) string {
 }
 
 func TestImportIsExactRepeatableAndUndone(t *testing.T) {
-	for name, source := range map[string]func(*machine) string{"bundle": (*machine).pack, "dir": func(m *machine) string { return m.World.Home.Dir }} {
+	sources := map[string]func(*machine) string{
+		"bundle": (*machine).pack, "dir": func(m *machine) string { return m.World.Home.Dir },
+	}
+	for name, source := range sources {
 		t.Run(name, func(t *testing.T) {
-			a, b := newMachine(t), newMachine(t)
-			live, archived := a.Full(a.project, "Live"), a.Full(a.project, "Archived")
+			a := newMachine(t)
+			b := newMachine(t)
+			live := a.Full(a.project, "Live")
+			archived := a.Full(a.project, "Archived")
 			a.tag(archived.ID, app.LabelChange{Add: []string{"kept"}, Pin: new(true)})
 			a.Sweep(archived.ID)
 			a.Write(memory(a.project, "MEMORY.md"), "theirs\n")
@@ -46,12 +51,17 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 			from, mapping := source(a), claude.Mapping{From: a.project, To: b.project}
 			a.Close()
 			Must(t, os.RemoveAll(a.Path("ccs/cache")))
-			theirs, before := a.Tree(), b.Tree()
+			theirs := a.Tree()
+			before := b.Tree()
 
 			Equal(t, len(b.take(from, mapping).Sessions), 2)
 			Equal(t, a.Tree().Diff(theirs)+fmt.Sprint(a.Has("ccs/cache")), "false")
 			got := b.find(live.ID)
-			want := strings.NewReplacer(InJSON(a.Path(live.Place().Sidecar())), InJSON(b.Path(claude.PlaceOf(got).Sidecar())), `"cwd":"`+InJSON(a.project), `"cwd":"`+InJSON(b.project)).Replace(a.Read(live.Place().Transcript()))
+			repoint := strings.NewReplacer(
+				InJSON(a.Path(live.Place().Sidecar())), InJSON(b.Path(claude.PlaceOf(got).Sidecar())),
+				`"cwd":"`+InJSON(a.project), `"cwd":"`+InJSON(b.project),
+			)
+			want := repoint.Replace(a.Read(live.Place().Transcript()))
 			for i, line := range strings.Split(want, "\n") {
 				if !strings.Contains(line, "file-history") && line != "" {
 					Equal(t, strings.Split(b.Read(got.Transcript()), "\n")[i], line)
@@ -72,7 +82,8 @@ func TestImportIsExactRepeatableAndUndone(t *testing.T) {
 }
 
 func TestCarryingBackAndForth(t *testing.T) {
-	a, b := newMachine(t), newMachine(t)
+	a := newMachine(t)
+	b := newMachine(t)
 	id := a.Full(a.project, "Work").ID
 	b.take(a.pack(), claude.Mapping{From: a.project, To: b.project})
 	b.say(id, "on the laptop")
@@ -95,7 +106,8 @@ func TestCarryingBackAndForth(t *testing.T) {
 }
 
 func TestImportFromWindows(t *testing.T) {
-	a, b := newMachine(t), newMachine(t)
+	a := newMachine(t)
+	b := newMachine(t)
 	id := a.Add(a.Session(`C:\Users\dev\code\app`).Prompt("Hello").Reply("Hi")).ID
 	mapping, err := claude.ParseMapping(`c:/users/dev/code/=` + b.Dir("code"))
 	Must(t, err)

@@ -63,7 +63,9 @@ type ExportResult struct {
 }
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
-func (a *App) Export(ctx context.Context, caller Caller, refs []string, request ExportRequest, options ChangeOptions) (ExportResult, error) {
+func (a *App) Export(
+	ctx context.Context, caller Caller, refs []string, request ExportRequest, options ChangeOptions,
+) (ExportResult, error) {
 	if err := request.check(refs); err != nil {
 		return ExportResult{}, err
 	}
@@ -143,7 +145,7 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 	return masker.Count, err
 }
 
-// exportPaths gives each session its output file. The typed output is the file itself only for one session and a name that is no directory's.
+// exportPaths gives each session its output file. A single session goes to the typed path itself, unless that is a directory.
 func exportPaths(caller Caller, list []*sessions.Session, request ExportRequest) ([]string, error) {
 	output, err := caller.absolute(request.Output)
 	if err != nil {

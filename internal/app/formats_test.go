@@ -27,7 +27,8 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 	Must(t, err)
 	Equal(t, fmt.Sprintln(settings.AIModel, settings.AutoSave, settings.Prices["mystery"], settings.Unknown), "sonnet on 1,2 []\n")
 	Equal(t, m.tags("Add dark mode 🌙")+fmt.Sprint(m.find("Add dark mode 🌙").Pinned), "[ui]true")
-	archived, dropped := m.find("Fix the flaky websocket reconnect test"), m.find("Renew staging certificates automatically")
+	archived := m.find("Fix the flaky websocket reconnect test")
+	dropped := m.find("Renew staging certificates automatically")
 	Equal(t, [2]sessions.Origin{archived.Origin, dropped.Origin}, [2]sessions.Origin{sessions.Archived, sessions.SummaryOnly})
 	Contains(t, m.text(archived.ID)+m.text(dropped.ID), "passed 500 runs", "The issuer now uses the live zone")
 	paths, err := remote.Paths(m.World.Home)
@@ -39,7 +40,8 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 		Must(t, err)
 	}
 	Equal(t, len(m.sessions()), 12)
-	Contains(t, m.text("Fix the off-by-one in pagination")+m.text("Upgrade to Postgres 17")+m.Read("history.jsonl"), "no longer panics", "The last order on every page")
+	Contains(t, m.text("Fix the off-by-one in pagination")+m.text("Upgrade to Postgres 17")+m.Read("history.jsonl"),
+		"no longer panics", "The last order on every page")
 	Equal(t, anypath.Base(m.find("Add dark mode 🌙").Dir), "storefront")
 	_, err = m.Setup(t.Context(), setup.Nothing, app.ChangeOptions{})
 	Must(t, err)

@@ -57,7 +57,9 @@ func (l LabelChange) preview(list []*sessions.Session) []*sessions.Session {
 
 // Label tags or pins sessions, and returns them as they then are or, in a dry run, would be.
 // Pinning saves a session too, since a pin would mean little if the client's cleanup could still take it.
-func (a *App) Label(ctx context.Context, caller Caller, refs []string, change LabelChange, options ChangeOptions) ([]*sessions.Session, error) {
+func (a *App) Label(
+	ctx context.Context, caller Caller, refs []string, change LabelChange, options ChangeOptions,
+) ([]*sessions.Session, error) {
 	var labelled []*sessions.Session
 	err := a.locked(ctx, options, func(engine *mover.Engine) error {
 		found, _, err := a.resolve(ctx, caller, refs)

@@ -92,7 +92,8 @@ func TestErasingBackupsLeavesWhatNobodyDeleted(t *testing.T) {
 func TestPurgeGoesOnPastADamagedBackupAndNamesWhatStays(t *testing.T) {
 	m := newMachine(t)
 	id := m.Add(m.Session(m.project).Prompt("hunter2")).ID
-	damaged := m.Path(backup.Dir + "/" + m.changed(m.Move(t.Context(), app.Caller{}, []string{id}, m.Dir("elsewhere"), app.ChangeOptions{})).ID)
+	move := m.changed(m.Move(t.Context(), app.Caller{}, []string{id}, m.Dir("elsewhere"), app.ChangeOptions{}))
+	damaged := m.Path(backup.Dir + "/" + move.ID)
 	m.changed(m.Delete(t.Context(), app.Caller{}, []string{id}, app.ChangeOptions{}))
 	m.Write(filepath.Join(damaged, "manifest.json"), "{")
 	m.Write(m.World.Home.StateFile(), `{"projects":{"/x":{"lastSessionId":"`+id+`"}}}`)
@@ -132,7 +133,10 @@ func TestPurgeErasesFromBackupsOfFormat1AndLeavesThemUndoable(t *testing.T) {
 func TestABareUndoPassesOverOnlyWhatCanNeverBeTakenBack(t *testing.T) {
 	m := newMachine(t)
 	add := func(prompt string) string { return m.Add(m.Session(m.project).Prompt(prompt)).ID }
-	first, second, third, fourth := add("First"), add("Second"), add("Third"), add("Fourth")
+	first := add("First")
+	second := add("Second")
+	third := add("Third")
+	fourth := add("Fourth")
 	m.changed(m.Delete(t.Context(), app.Caller{}, []string{first}, app.ChangeOptions{}))
 	damaged := m.changed(m.Delete(t.Context(), app.Caller{}, []string{second}, app.ChangeOptions{}))
 	m.changed(m.Rename(t.Context(), app.Caller{}, third, "Renamed", app.ChangeOptions{}))

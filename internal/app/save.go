@@ -123,7 +123,9 @@ func writeToArchive(ctx context.Context, engine *mover.Engine, list []*sessions.
 }
 
 // save archives sessions, and then applies retention. The caller holds the lock.
-func (a *App) save(ctx context.Context, engine *mover.Engine, list []*sessions.Session, tag string, options ChangeOptions) (SaveResult, error) {
+func (a *App) save(
+	ctx context.Context, engine *mover.Engine, list []*sessions.Session, tag string, options ChangeOptions,
+) (SaveResult, error) {
 	settings, err := a.Settings()
 	if err != nil {
 		return SaveResult{}, err

@@ -29,7 +29,9 @@ func (s syncing) packsHere(id string) []string {
 
 func TestWhatIsBadOnTheRemoteIsSentAgain(t *testing.T) {
 	onEach(t, func(t *testing.T, a, b syncing) {
-		cut, altered, badHead := a.start("Cut"), a.start("Altered"), a.start("Bad head")
+		cut := a.start("Cut")
+		altered := a.start("Altered")
+		badHead := a.start("Bad head")
 		a.sync()
 		Must(t, os.Truncate(a.remoteFiles(cut)[1], 10))
 		for _, name := range []string{a.remoteFiles(altered)[1], a.remoteFiles(badHead)[0]} {
@@ -66,7 +68,8 @@ func TestAConflictCopyStandsInAndIsLeftAlone(t *testing.T) {
 
 func TestASyncRefillsTheArchive(t *testing.T) {
 	a, _ := twoOnAFolder(t)
-	lostPack, lostAll := a.start("One pack"), a.start("Everything")
+	lostPack := a.start("One pack")
+	lostAll := a.start("Everything")
 	a.sync()
 	a.machine.Sweep(lostPack)
 	a.machine.Sweep(lostAll)
@@ -135,7 +138,8 @@ func TestAPlanGoesByAncestryAndNotByItsTime(t *testing.T) {
 
 func TestAPurgeGoesByTurnsAndNotByClocks(t *testing.T) {
 	a, b := twoOnAFolder(t)
-	tagged, continued := a.start("Tagged"), a.start("Continued")
+	tagged := a.start("Tagged")
+	continued := a.start("Continued")
 	settle(t, a, b)
 	b.say(continued, "before the purge")
 	settle(t, b, a)

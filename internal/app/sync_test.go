@@ -51,7 +51,10 @@ func onRclone(t *testing.T) place {
 	server.Env = []string{"HOME=" + p.Root}
 	log, err := server.StderrPipe()
 	Must(t, errors.Join(err, server.Start()))
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+	t.Cleanup(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if url := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(lines.Text()); url != "" {
 			t.Setenv("RCLONE_CONFIG_TEST_TYPE", "webdav")
@@ -121,7 +124,8 @@ func (s syncing) purge(id string) {
 func TestOnlyNewBytesTravel(t *testing.T) {
 	onEach(t, func(t *testing.T, a, b syncing) {
 		id := a.start("Work")
-		noise, random := make([]byte, 200<<10), rand.NewChaCha8([32]byte{})
+		noise := make([]byte, 200<<10)
+		random := rand.NewChaCha8([32]byte{})
 		_, _ = random.Read(noise)
 		a.say(id, fmt.Sprintf("%x", noise))
 		_, err := a.Sync(t.Context(), app.Caller{}, app.SyncRequest{Remote: a.address}, app.ChangeOptions{})
@@ -210,7 +214,10 @@ func TestARunningSessionWaits(t *testing.T) {
 
 func TestOnlyAPurgeErases(t *testing.T) {
 	onEach(t, func(t *testing.T, a, b syncing) {
-		deleted, purged, continued, expired := a.start("Deleted"), a.start("Purged"), a.start("Continued"), a.start("Expired")
+		deleted := a.start("Deleted")
+		purged := a.start("Purged")
+		continued := a.start("Continued")
+		expired := a.start("Expired")
 		settle(t, a, b)
 		_, err := a.Delete(t.Context(), app.Caller{}, []string{deleted}, app.ChangeOptions{})
 		Must(t, err)
@@ -229,7 +236,8 @@ func TestOnlyAPurgeErases(t *testing.T) {
 		t.Setenv("PATH", filepath.Dir(rclone))
 		c.sync()
 		Equal(t, len(c.sessions()), 3)
-		Contains(t, c.text(continued)+c.text(deleted)+c.text(expired), "after the purge", "after the delete", "a long log of Continued", "a long log of Expired")
+		Contains(t, c.text(continued)+c.text(deleted)+c.text(expired),
+			"after the purge", "after the delete", "a long log of Continued", "a long log of Expired")
 	})
 }
 
@@ -281,7 +289,8 @@ func TestInterruptedAtAnyMoment(t *testing.T) {
 
 func TestNoOrderOfEventsLosesALine(t *testing.T) {
 	for seed := range uint64(12) {
-		p, random := onFolder(t), rand.New(rand.NewPCG(seed, 0))
+		p := onFolder(t)
+		random := rand.New(rand.NewPCG(seed, 0))
 		machines := []syncing{{newMachine(t), p}, {newMachine(t), p}, {newMachine(t), p}}
 		machines[0].start("Work")
 		var said []string
@@ -296,7 +305,8 @@ func TestNoOrderOfEventsLosesALine(t *testing.T) {
 				said = append(said, fmt.Sprint("step ", step, " of seed ", seed, "."))
 				m.say(list[random.IntN(len(list))].ID, said[len(said)-1])
 			default: // The machine forgets what it has synced.
-				_, err := m.Sync(t.Context(), app.Caller{}, app.SyncRequest{Remote: p.address, Agreed: true, Afresh: true}, app.ChangeOptions{})
+				request := app.SyncRequest{Remote: p.address, Agreed: true, Afresh: true}
+				_, err := m.Sync(t.Context(), app.Caller{}, request, app.ChangeOptions{})
 				Must(t, err)
 			}
 		}

@@ -58,7 +58,9 @@ func (c *cli) change(ctx context.Context, options app.ChangeOptions, do func(app
 }
 
 // perform shows a change's progress, and offers to leave out the running sessions that stop it.
-func (c *cli) perform(ctx context.Context, options app.ChangeOptions, do func(app.ChangeOptions) (*app.Change, error)) (*app.Change, error) {
+func (c *cli) perform(
+	ctx context.Context, options app.ChangeOptions, do func(app.ChangeOptions) (*app.Change, error),
+) (*app.Change, error) {
 	report, finish := c.progress("Writing")
 	options.Progress = report
 	change, err := do(options)

@@ -28,7 +28,8 @@ func (c *cli) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export [REF...]", Short: "Write a session as Markdown, JSON or HTML, or pack sessions in a bundle",
 		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked.\n" +
-			"A bundle is exact and unmasked, for `ccs import` on another machine. With --project or --all it has the memory too.\n\n" + refHelp,
+			"A bundle is exact and unmasked, for `ccs import` on another machine. " +
+			"With --project or --all it has the memory too.\n\n" + refHelp,
 	}
 	cmd.RunE = c.run(func(ctx context.Context, refs []string) (err error) {
 		if request.Output == "-" {

@@ -21,18 +21,26 @@ import (
 )
 
 var everyKindOfCommand = [][]string{
-	{"list"}, {"--json"}, {"search", "answer"}, {"search", "--regex", "ans.er"}, {"stats"}, {"show", "Kept"}, {"export", "Kept", "--full"}, {"doctor"},
-	{"import"}, {"rename", "Kept", "Kept"}, {"move", "Kept", "--to", "."}, {"undo"}, {"sync", "remote", "--yes"}, {"export", "Kept", "--format", "bundle"},
+	{"list"}, {"--json"}, {"search", "answer"}, {"search", "--regex", "ans.er"}, {"stats"},
+	{"show", "Kept"}, {"export", "Kept", "--full"}, {"doctor"},
+	{"import"}, {"rename", "Kept", "Kept"}, {"move", "Kept", "--to", "."}, {"undo"},
+	{"sync", "remote", "--yes"}, {"export", "Kept", "--format", "bundle"},
 }
 
 func TestPipesAndLoopsInTheDataDir(t *testing.T) {
 	p := newProcesses(t)
 	s := p.Full(p.Dir("app"), "Kept")
 	Must(t, os.MkdirAll(p.Path("ccs/cache"), 0o700))
-	for _, name := range []string{s.Place().InFolder("x.jsonl"), s.Place().Sidecar() + "/subagents/agent-x.jsonl", "ccs/cache/catalog.db", "settings.json"} {
+	pipes := []string{
+		s.Place().InFolder("x.jsonl"), s.Place().Sidecar() + "/subagents/agent-x.jsonl", "ccs/cache/catalog.db", "settings.json",
+	}
+	for _, name := range pipes {
 		Must(t, syscall.Mkfifo(p.Path(name), 0o600))
 	}
-	for name, target := range map[string]string{s.Place().InFolder("loop.jsonl"): "loop.jsonl", "projects/loop": "loop", s.Place().Sidecar() + "/up": ".."} {
+	loops := map[string]string{
+		s.Place().InFolder("loop.jsonl"): "loop.jsonl", "projects/loop": "loop", s.Place().Sidecar() + "/up": "..",
+	}
+	for name, target := range loops {
 		Symlink(t, target, p.Path(name))
 	}
 	for _, args := range everyKindOfCommand {
@@ -46,7 +54,8 @@ func TestPipesAndLoopsInTheDataDir(t *testing.T) {
 func TestFilesThatVanishDuringAScan(t *testing.T) {
 	p := newProcesses(t)
 	p.Full(p.Dir("app"), "Kept")
-	stop, stopped := make(chan struct{}), make(chan struct{})
+	stop := make(chan struct{})
+	stopped := make(chan struct{})
 	dir := p.Dir("busy")
 	go func() {
 		defer close(stopped)
@@ -91,7 +100,10 @@ func TestATerminalThatNeverAnswersIsRestored(t *testing.T) {
 		Must(t, errors.Join(err, pty.Setsize(screen, &pty.Winsize{Cols: 80, Rows: 24})))
 		before, _ := term.GetState(screen.Fd())
 		cmd := p.command()
-		cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = terminal, terminal, terminal, append(cmd.Env, "TERM=xterm-256color")
+		cmd.Stdin = terminal
+		cmd.Stdout = terminal
+		cmd.Stderr = terminal
+		cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 		Must(t, errors.Join(cmd.Start(), terminal.Close()))
 		stuck := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 		var drawn bytes.Buffer

@@ -24,7 +24,8 @@ func TestTheManualsExamples(t *testing.T) {
 			t.Skip("the examples need", program, "on a POSIX system")
 		}
 	}
-	params, path := scriptParams(t), os.Getenv("PATH")
+	params := scriptParams(t)
+	path := os.Getenv("PATH")
 	params.Dir = t.TempDir()
 	isolate := params.Setup
 	params.Setup = func(env *testscript.Env) error {
@@ -53,7 +54,8 @@ func scriptFor(t *testing.T, example Example) (script string) {
 			command, output, _ := strings.Cut(step, "\n")
 			var patterns []string
 			for line := range strings.Lines(output) {
-				patterns = append(patterns, "^ *"+strings.ReplaceAll(strings.Join(strings.Fields(regexp.QuoteMeta(line)), " +"), "…", ".*")+"$")
+				anySpacing := strings.Join(strings.Fields(regexp.QuoteMeta(line)), " +")
+				patterns = append(patterns, "^ *"+strings.ReplaceAll(anySpacing, "…", ".*")+"$")
 			}
 			script += "exec sh -c " + quote("exec 2>&1; "+command) + "\nstdout " + quote(strings.Join(patterns, `(?s:.*)`)) + "\n"
 		}
@@ -70,7 +72,8 @@ func TestTheManualIsComplete(t *testing.T) {
 		pages[filepath.Base(page.Path)] = page.Text
 		for _, link := range regexp.MustCompile(`\]\(([^)#]+)#?([^)]*)\)`).FindAllStringSubmatch(page.Text, -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page.Path), link[1]))
-			if heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"; err != nil || link[2] != "" && !strings.Contains(strings.ToLower(string(target)), heading) {
+			heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"
+			if err != nil || link[2] != "" && !strings.Contains(strings.ToLower(string(target)), heading) {
 				t.Errorf("%s has the dead link %s", page.Path, link[0])
 			}
 		}

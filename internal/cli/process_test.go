@@ -38,7 +38,8 @@ func newProcesses(t *testing.T) processes {
 
 func (p processes) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(p.program, append([]string{"--claude-dir", p.Home.Dir}, args...)...)
-	cmd.Dir, cmd.Env = p.Root, []string{"HOME=" + p.Root, "PATH=" + p.Dir("bin"), "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + p.Dir("cover")}
+	cmd.Dir = p.Root
+	cmd.Env = []string{"HOME=" + p.Root, "PATH=" + p.Dir("bin"), "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + p.Dir("cover")}
 	return cmd
 }
 
@@ -55,7 +56,8 @@ func shape(tree Tree) string { return fmt.Sprint(len(tree), " files, ", len(tree
 
 func TestKilledAtAnyMomentTheTreeIsOldOrNew(t *testing.T) {
 	for _, args := range [][]string{
-		{"move", "0", "1", "--to", "b"}, {"move", "--project", "a", "--to", "b"}, {"fork", "0"}, {"rename", "0", "New"}, {"delete", "0", "1"}, {"undo"},
+		{"move", "0", "1", "--to", "b"}, {"move", "--project", "a", "--to", "b"}, {"fork", "0"},
+		{"rename", "0", "New"}, {"delete", "0", "1"}, {"undo"},
 	} {
 		p := newProcesses(t)
 		p.Dir("b")
@@ -67,7 +69,8 @@ func TestKilledAtAnyMomentTheTreeIsOldOrNew(t *testing.T) {
 		start, before := disktest.NewVolatile(p.Home.Dir).Cuts(nil)[0], p.Tree()
 		started := time.Now()
 		p.run(args...)
-		took, after := time.Since(started), p.Tree()
+		took := time.Since(started)
+		after := p.Tree()
 		random, interrupted := rand.New(rand.NewPCG(1, 1)), 0
 		const runs = 30
 		for i := range runs {
@@ -98,7 +101,8 @@ func TestTwoProcessesAndAClientLoseNoHistory(t *testing.T) {
 	var writers sync.WaitGroup
 	start, written := make(chan struct{}), 0
 	for _, name := range []string{"one", "two"} {
-		s, there := p.Full(p.Dir(name), name), p.Dir(name+"-there")
+		s := p.Full(p.Dir(name), name)
+		there := p.Dir(name + "-there")
 		defer func() { Equal(t, strings.Count(p.Read(claude.HistoryFile), rawjson.Quote(s.Dir)), 2) }()
 		writers.Go(func() {
 			<-start

@@ -111,7 +111,9 @@ func (c *cli) agreeToCost(ctx context.Context, count int, model modelFlags, opti
 }
 
 // summarize prints a line for each session as it is done, and then the counts.
-func (c *cli) summarize(ctx context.Context, list []*sessions.Session, model modelFlags, options app.ChangeOptions) ([]summarizedJSON, error) {
+func (c *cli) summarize(
+	ctx context.Context, list []*sessions.Session, model modelFlags, options app.ChangeOptions,
+) ([]summarizedJSON, error) {
 	if err := c.agreeToCost(ctx, len(list), model, options); err != nil {
 		return nil, err
 	}

@@ -100,10 +100,12 @@ func TestTheSkillIsSmallMaskedAndLeavesOutTheCaller(t *testing.T) {
 	w := New(t)
 	var caller *demo.Transcript
 	for range 40 {
-		caller = w.Add(w.Session(w.Dir("app")).Prompt("Fix error 404 with sk-ant-api03-" + strings.Repeat("Zq7w", 20)).Reply(strings.Repeat("An error. ", 500)))
+		prompt := "Fix error 404 with sk-ant-api03-" + strings.Repeat("Zq7w", 20)
+		caller = w.Add(w.Session(w.Dir("app")).Prompt(prompt).Reply(strings.Repeat("An error. ", 500)))
 	}
 	skill := func(args string) string {
-		return fire(t, w, FromPlugin, caller, fmt.Sprintf(`"hook_event_name":"PostToolUse","tool_input":{"skill":"sessions:session-search","args":%q}`, args))
+		members := fmt.Sprintf(`"hook_event_name":"PostToolUse","tool_input":{"skill":"sessions:session-search","args":%q}`, args)
+		return fire(t, w, FromPlugin, caller, members)
 	}
 	out := skill("error 404")
 	Contains(t, out, "last 90 days", "at most 10.", "--resume ")
