@@ -51,8 +51,8 @@ func (c archiveCheck) isSuspect(pack packInfo, savedAt int64) bool {
 	}
 	now := c.packs.Stamp(pack.name)
 	if pack.lost {
-		// It is worth another look only if it has been put back since.
-		return now.Changed > savedAt || now.ModTime > savedAt
+		// It is worth another look only if it has been put back since. File times are coarse, so an equal one may be later.
+		return now.Changed >= savedAt || now.ModTime >= savedAt
 	}
 	return now.Size != pack.size || now.ModTime > savedAt
 }
