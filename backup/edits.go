@@ -157,11 +157,11 @@ func (t *textEdits) read(offset int64) (edit HistoryEdit, next int64, err error)
 // After a failure the backup has the old edits or the new.
 func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error) error) error {
 	staged := filepath.Join(s.Folder(id), ".history-edits.new")
-	if err := disk.Discard(s.FS, staged); err != nil {
+	if err := disk.RemoveIfExists(s.FS, staged); err != nil {
 		return err
 	}
 	if err := s.stageEdits(staged, produce); err != nil {
-		discardErr := disk.Discard(s.FS, staged)
+		discardErr := disk.RemoveIfExists(s.FS, staged)
 		return errors.Join(err, discardErr)
 	}
 	if err := s.FS.Rename(staged, s.EditsFile(id)); err != nil {

@@ -70,8 +70,8 @@ func (s Store) Log() (Log, error) {
 	return log, listErr
 }
 
-// Stands reports whether the change is still in effect, and is not itself an undo.
-func (c *Change) Stands() bool { return c.Action != Undo && c.UndoneBy == nil }
+// InEffect reports whether the change is still in effect, and is not itself an undo.
+func (c *Change) InEffect() bool { return c.Action != Undo && c.UndoneBy == nil }
 
 // ErrNothingToUndo reports that no change is still in effect.
 var ErrNothingToUndo = errors.New("there is nothing to undo")
@@ -79,7 +79,7 @@ var ErrNothingToUndo = errors.New("there is nothing to undo")
 // latest returns the newest change that is in effect and was not passed over.
 // If a damaged backup is newer than that, it is returned as the error, so that an undo never skips a change in silence.
 func (l Log) latest() (*Change, error) {
-	i := slices.IndexFunc(l.Changes, func(c *Change) bool { return c.Stands() && !c.PassedOver })
+	i := slices.IndexFunc(l.Changes, func(c *Change) bool { return c.InEffect() && !c.PassedOver })
 	for _, damaged := range l.Damaged {
 		isNewer := i < 0 || damaged.ID > l.Changes[i].ID
 		if isNewer && !damaged.PassedOver {
@@ -120,22 +120,22 @@ func (l Log) Find(name string) (*Change, error) {
 	return nil, fmt.Errorf("there is no backup %q; `ccs backups` lists them", name)
 }
 
-// Deleted is a session that only a backup still has. By is its latest change.
-type Deleted struct {
+// BackedUpSession is a session that only a backup still has. By is its latest change.
+type BackedUpSession struct {
 	Session
 	By *Change
 }
 
 // Expired reports whether something other than ccs took the session away, such as the client's cleanup.
-func (d Deleted) Expired() bool { return d.After != nil }
+func (d BackedUpSession) Expired() bool { return d.After != nil }
 
 // Sessions lists every session that a backup has, newest first. Those that the data dir lacks are deleted or expired.
-func (l Log) Sessions() (list []Deleted) {
+func (l Log) Sessions() (list []BackedUpSession) {
 	seen := map[string]bool{}
 	for _, c := range l.Changes {
 		for _, s := range c.Sessions {
 			if !seen[s.ID] {
-				list = append(list, Deleted{Session: s, By: c})
+				list = append(list, BackedUpSession{Session: s, By: c})
 			}
 			seen[s.ID] = true
 		}
@@ -143,8 +143,10 @@ func (l Log) Sessions() (list []Deleted) {
 	return list
 }
 
-// Deleted lists the sessions whose latest change took them away, newest first.
-func (l Log) Deleted() []Deleted { return slices.DeleteFunc(l.Sessions(), Deleted.Expired) }
+// BackedUpSession lists the sessions whose latest change took them away, newest first.
+func (l Log) Deleted() []BackedUpSession {
+	return slices.DeleteFunc(l.Sessions(), BackedUpSession.Expired)
+}
 
 // Bytes is the size of the originals that a change keeps.
 func (m *Manifest) Bytes() (total int64) {

@@ -133,9 +133,9 @@ func (s Store) PassOver(id string) error {
 	return disk.WriteFile(s.FS, filepath.Join(s.Folder(id), passedOverName), nil)
 }
 
-// Unmark takes away the mark of PassOver, if there is one.
-func (s Store) Unmark(id string) error {
-	return disk.Discard(s.FS, filepath.Join(s.Folder(id), passedOverName))
+// ClearPassedOver takes away the mark of PassOver, if there is one.
+func (s Store) ClearPassedOver(id string) error {
+	return disk.RemoveIfExists(s.FS, filepath.Join(s.Folder(id), passedOverName))
 }
 
 func (s Store) passedOver(id string) bool {
@@ -148,7 +148,7 @@ func (s Store) Remove(id string) error {
 	if !disk.Exists(folder) {
 		return nil
 	}
-	discardErr := disk.Discard(s.FS, filepath.Join(folder, manifestName))
+	discardErr := disk.RemoveIfExists(s.FS, filepath.Join(folder, manifestName))
 	syncErr := s.FS.SyncDir(folder)
 	if err := errors.Join(discardErr, syncErr); err != nil {
 		return err

@@ -106,7 +106,7 @@ func (e *Engine) rollBackAppend(appended backup.Append) error {
 	tailIsOurs := strings.HasPrefix(appended.Lines, tail)
 	needsRevert := strings.Contains(tail, firstLine) && !strings.HasSuffix(tail, appended.Revert)
 	switch {
-	case tailIsOurs && e.Blocks(e.Home.ReadRegistry(), appended.Session) == nil:
+	case tailIsOurs && e.BlockingProcess(e.Home.ReadRegistry(), appended.Session) == nil:
 		truncateErr := e.FS.Truncate(path, appended.Size)
 		syncErr := e.syncFile(path)
 		if err := errors.Join(truncateErr, syncErr); err != nil {

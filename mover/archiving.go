@@ -28,7 +28,7 @@ func (e *Engine) Archiving(work func(archive.Store) error) (err error) {
 		sweepErr := e.sweepArchive()
 		return errors.Join(err, sweepErr)
 	}
-	_ = disk.Discard(e.FS, e.Home.Path(pendingFile)) // If the marker stays, it only costs a sweep.
+	_ = disk.RemoveIfExists(e.FS, e.Home.Path(pendingFile)) // If the marker stays, it only costs a sweep.
 	return nil
 }
 

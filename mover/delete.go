@@ -50,7 +50,7 @@ func (p *Plan) Delete(list, all []*sessions.Session) error {
 
 // DeleteRemains plans deleting what the data dir still has of sessions that only a backup has: prompts, checkpoints,
 // jobs and the like. It comes before a purge. all is every session. The plan is empty if nothing remains.
-func (p *Plan) DeleteRemains(log backup.Log, purged []backup.Deleted, all []*sessions.Session) error {
+func (p *Plan) DeleteRemains(log backup.Log, purged []backup.BackedUpSession, all []*sessions.Session) error {
 	p.beforePurge = true
 	var list []*sessions.Session
 	ids := map[string]bool{}
@@ -91,7 +91,7 @@ func (p *Plan) DeleteRemains(log backup.Log, purged []backup.Deleted, all []*ses
 }
 
 // checkPurgeable refuses a session that is live, archived or running, or whose backup gives it an impossible name.
-func (p *Plan) checkPurgeable(deleted backup.Deleted, registry claude.Registry) error {
+func (p *Plan) checkPurgeable(deleted backup.BackedUpSession, registry claude.Registry) error {
 	id := deleted.ID
 	location := deleted.Latest()
 	validFolder := location.Folder == "" || claude.IsName(location.Folder)

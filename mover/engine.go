@@ -27,8 +27,8 @@ const (
 	// or archiveMarker and a journal. If it is there when the lock is free, that work was interrupted.
 	pendingFile = claude.OwnDir + "/pending"
 
-	defaultWorkers  = 8
-	defaultPatience = 3 * time.Second
+	defaultWorkers     = 8
+	defaultLockTimeout = 3 * time.Second
 )
 
 // Engine runs plans on one data dir.
@@ -39,8 +39,8 @@ type Engine struct {
 	TempDir string
 	// Workers is how many files are written at once. Several syncs share one trip to the disk.
 	Workers int
-	// Patience is how long to wait for another ccs process.
-	Patience time.Duration
+	// LockTimeout is how long to wait for another ccs process.
+	LockTimeout time.Duration
 	// AssumeStopped overrides registry entries that cannot be checked, and no others.
 	AssumeStopped bool
 	// Progress, if set, is called from several goroutines with the bytes handled so far.
@@ -49,7 +49,7 @@ type Engine struct {
 
 // New returns an engine for the real disk.
 func New(home claude.Home) *Engine {
-	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: defaultWorkers, Patience: defaultPatience}
+	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: defaultWorkers, LockTimeout: defaultLockTimeout}
 }
 
 // path turns a name, as a manifest has it, into an absolute path.
@@ -138,7 +138,7 @@ func (e *Engine) lockAndSettle(ctx context.Context, work func() error) (unsettle
 	if err := e.Prepare(); err != nil {
 		return nil, err
 	}
-	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), e.Patience)
+	unlock, err := disk.Lock(ctx, e.Home.Path(lockFile), e.LockTimeout)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"ccs/backup"
 	"ccs/demo"
 	"ccs/internal/archive"
+	"ccs/internal/cache"
 	"ccs/internal/catalog"
 	"ccs/internal/disk/disktest"
 	. "ccs/internal/fixture"
@@ -40,7 +41,7 @@ func (w *world) all() []*sessions.Session {
 	snapshot, err := c.Refresh(context.Background(), catalog.Options{})
 	c.Close()
 	Must(w.T, err)
-	Must(w.T, os.RemoveAll(w.Path(catalog.CacheDir)))
+	Must(w.T, os.RemoveAll(w.Path(cache.Dir)))
 	return snapshot.Sessions
 }
 

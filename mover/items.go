@@ -36,7 +36,7 @@ func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[st
 	if err != nil {
 		return nil, "", err
 	}
-	names, err := e.Home.Belongings(s, todos)
+	names, err := e.Home.SessionFiles(s, todos)
 	if err != nil {
 		return nil, "", err
 	}

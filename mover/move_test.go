@@ -95,9 +95,9 @@ func TestMoveRefusals(t *testing.T) {
 	to := w.Dir("new")
 	w.refuses(w.move(s.Dir, s.ID), "already in")
 
-	_, err := mover.Target(w.Path(claude.HistoryFile))
+	_, err := mover.ResolveTarget(w.Path(claude.HistoryFile))
 	Fails(t, err, "is not a directory")
-	_, err = mover.Target("~/nowhere")
+	_, err = mover.ResolveTarget("~/nowhere")
 	Fails(t, err, "does not exist")
 
 	entry := w.Register(s.ID, "")

@@ -38,9 +38,9 @@ func CheckOutputs(outputs []Output, overwrite bool) error {
 	return nil
 }
 
-// Publish writes every file under a hidden name beside its target, and only then gives them their names.
+// WriteOutputs writes every file under a hidden name beside its target, and only then gives them their names.
 // After a failure to write, there is no new file, and nothing was overwritten.
-func (e *Engine) Publish(ctx context.Context, outputs []Output, overwrite bool) (err error) {
+func (e *Engine) WriteOutputs(ctx context.Context, outputs []Output, overwrite bool) (err error) {
 	if len(outputs) == 1 && disk.StampOf(outputs[0].Path).Kind == disk.Special {
 		return writeToDevice(outputs[0])
 	}
@@ -54,7 +54,7 @@ func (e *Engine) Publish(ctx context.Context, outputs []Output, overwrite bool) 
 			return
 		}
 		for _, path := range created {
-			discardErr := disk.Discard(e.FS, path)
+			discardErr := disk.RemoveIfExists(e.FS, path)
 			err = errors.Join(err, discardErr)
 		}
 	}()

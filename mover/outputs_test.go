@@ -20,7 +20,7 @@ func TestAnExportIsWholeOrAbsent(t *testing.T) {
 				return err
 			}})
 		}
-		return w.engine.Publish(t.Context(), outputs, overwrite)
+		return w.engine.WriteOutputs(t.Context(), outputs, overwrite)
 	}
 	const overwrite, refuseExisting = true, false
 	before := w.Tree()

@@ -129,7 +129,7 @@ func (e *Engine) eraseNotes(purged map[string]bool) error {
 	children, _ := os.ReadDir(e.Home.Path(notes.Dir))
 	for _, child := range children {
 		if strings.HasPrefix(child.Name(), ".") && strings.Contains(child.Name(), ".json") {
-			if err := disk.Discard(e.FS, e.Home.Path(notes.Dir, child.Name())); err != nil {
+			if err := disk.RemoveIfExists(e.FS, e.Home.Path(notes.Dir, child.Name())); err != nil {
 				return err
 			}
 		}

@@ -45,7 +45,7 @@ func (e *Engine) eraseFrom(ctx context.Context, m *backup.Manifest, purged map[s
 			manifestChanged = manifestChanged || f.Before.SHA256 != oldHash || f.EditsOnly
 			changed.add(original)
 		case purged[f.Session] && f.Source != "":
-			if err := disk.Discard(e.FS, original); err != nil {
+			if err := disk.RemoveIfExists(e.FS, original); err != nil {
 				return err
 			}
 			changed.add(original)
@@ -110,15 +110,15 @@ func (e *Engine) eraseEdits(id string, purged map[string]bool) error {
 // Where there is no room for that, the copy goes as a whole: an undo needs only the edits.
 func (e *Engine) eraseFromHistoryCopy(ctx context.Context, path string, file *backup.File, purged map[string]bool) error {
 	staged := filepath.Join(filepath.Dir(path), ".history.new")
-	if err := disk.Discard(e.FS, staged); err != nil {
+	if err := disk.RemoveIfExists(e.FS, staged); err != nil {
 		return err
 	}
 	differs, err := e.stageHistoryCopy(ctx, path, staged, file.Before, purged)
 	if disk.IsMissing(err) || errors.Is(err, syscall.ENOSPC) {
 		slog.Debug("dropping a backup's copy of the prompt history", "error", err)
 		file.EditsOnly = true
-		stagedErr := disk.Discard(e.FS, staged)
-		copyErr := disk.Discard(e.FS, path)
+		stagedErr := disk.RemoveIfExists(e.FS, staged)
+		copyErr := disk.RemoveIfExists(e.FS, path)
 		return errors.Join(stagedErr, copyErr)
 	}
 	if err != nil || !differs {

@@ -44,7 +44,7 @@ type TurnSet struct {
 	First, Last time.Time
 }
 
-func (s *TurnSet) add(turn claude.Turn) {
+func (s *TurnSet) add(turn claude.MessageStamp) {
 	s.Hashes[turn.Hash] = true
 	if !turn.At.IsZero() && (s.First.IsZero() || turn.At.Before(s.First)) {
 		s.First = turn.At
@@ -82,5 +82,5 @@ func (s *TurnSet) addTranscript(path string) {
 		return
 	}
 	defer transcript.Close()
-	_ = claude.Turns(transcript, s.add)
+	_ = claude.MessageStamps(transcript, s.add)
 }

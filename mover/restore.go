@@ -25,9 +25,9 @@ func (p *Plan) Unarchive(s *sessions.Session) error {
 	return p.restoreFiles(s, saved)
 }
 
-// Complete is Unarchive for a session that is about to be resumed. A line that was made shorter stays so,
+// RestoreMissing is Unarchive for a session that is about to be resumed. A line that was made shorter stays so,
 // since that is how people get a session to fit in the model's context. The plan is empty if nothing is lacking.
-func (p *Plan) Complete(s *sessions.Session) error {
+func (p *Plan) RestoreMissing(s *sessions.Session) error {
 	saved, err := p.engine.savedFilesOf(s, savedOptions{preference: claude.PreferNewer})
 	p.Action = backup.Restore
 	if err != nil || len(saved.files) == 0 {

@@ -14,7 +14,7 @@ var ErrNoTranscript = errors.New("no backup has its transcript")
 
 // Revive plans bringing back a session that the client's cleanup took, from the originals in the backups of earlier changes.
 // It returns to where the latest change left it. What was said after that change is in no backup.
-func (p *Plan) Revive(log backup.Log, expired backup.Deleted) error {
+func (p *Plan) Revive(log backup.Log, expired backup.BackedUpSession) error {
 	location := expired.Latest()
 	place := claude.Place{Folder: location.Folder, ID: expired.ID}
 	p.Action = backup.Restore

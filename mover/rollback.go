@@ -33,7 +33,7 @@ func (e *Engine) rollBack(ctx context.Context, m *backup.Manifest) error {
 			continue
 		}
 		staged := e.pathsOf(m, i).staged
-		if err := disk.Discard(e.FS, staged); err != nil {
+		if err := disk.RemoveIfExists(e.FS, staged); err != nil {
 			return err
 		}
 		changed.add(staged)
@@ -74,7 +74,7 @@ func (e *Engine) rollBackShared(ctx context.Context, m *backup.Manifest) error {
 	for i, f := range m.Files {
 		// The staged copy of a new file must stay: it is the only sign that the file was never published.
 		if f.Shared && f.InPlace() {
-			if err := disk.Discard(e.FS, e.pathsOf(m, i).staged); err != nil {
+			if err := disk.RemoveIfExists(e.FS, e.pathsOf(m, i).staged); err != nil {
 				return err
 			}
 		}

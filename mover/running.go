@@ -33,8 +33,8 @@ func (e *RunningError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Blocks returns the process that keeps a session from being moved, deleted or rewritten now, or nil if there is none.
-func (e *Engine) Blocks(registry claude.Registry, id string) *sessions.Process {
+// BlockingProcess returns the process that keeps a session from being moved, deleted or rewritten now, or nil if there is none.
+func (e *Engine) BlockingProcess(registry claude.Registry, id string) *sessions.Process {
 	process := registry.Blocking(id)
 	if process != nil && process.Unsure != "" && e.AssumeStopped {
 		return nil
@@ -47,7 +47,7 @@ func (e *Engine) checkStopped(list []backup.Session) error {
 	var blockers []Blocker
 	registry := e.Home.ReadRegistry()
 	for _, s := range list {
-		if process := e.Blocks(registry, s.ID); process != nil {
+		if process := e.BlockingProcess(registry, s.ID); process != nil {
 			blockers = append(blockers, Blocker{ID: s.ID, Title: s.Latest().Title, Process: process})
 		}
 	}

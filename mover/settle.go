@@ -56,7 +56,7 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 		return "", nil
 	}
 	impatient := *e
-	impatient.Patience = 0
+	impatient.LockTimeout = 0
 	unsettled, err := impatient.lockAndSettle(ctx, func() error { return nil })
 	var locked *disk.LockedError
 	if errors.As(err, &locked) {
@@ -151,7 +151,7 @@ func (e *Engine) settleStaged(ctx context.Context, m *backup.Manifest) error {
 
 // clearPending durably removes the marker of the work under way. It is the last step of all such work.
 func (e *Engine) clearPending() error {
-	if err := disk.Discard(e.FS, e.Home.Path(pendingFile)); err != nil {
+	if err := disk.RemoveIfExists(e.FS, e.Home.Path(pendingFile)); err != nil {
 		return err
 	}
 	return e.FS.SyncDir(e.Home.Path(claude.OwnDir))

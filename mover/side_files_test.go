@@ -37,7 +37,7 @@ func (w *world) useTempDir(place claude.Place) string {
 	return filepath.Join(w.engine.TempDir, place.Folder, place.ID)
 }
 
-func (w *world) deleted(id string) (backup.Log, backup.Deleted) {
+func (w *world) deleted(id string) (backup.Log, backup.BackedUpSession) {
 	log := w.log()
 	for _, d := range log.Sessions() {
 		if d.ID == id {
@@ -45,7 +45,7 @@ func (w *world) deleted(id string) (backup.Log, backup.Deleted) {
 		}
 	}
 	w.T.Fatalf("no backup has %s", id)
-	return log, backup.Deleted{}
+	return log, backup.BackedUpSession{}
 }
 
 func (w *world) undelete(id string) mover.Planner {

@@ -12,8 +12,8 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Target turns a typed path into a directory as the client would record it, with symlinks resolved.
-func Target(typed string) (string, error) {
+// ResolveTarget turns a typed path into a directory as the client would record it, with symlinks resolved.
+func ResolveTarget(typed string) (string, error) {
 	dir, err := anypath.Expand(typed)
 	if err != nil {
 		return "", err

@@ -215,7 +215,7 @@ func (e *Engine) cleanUp(m *backup.Manifest) error {
 			continue
 		}
 		retired := e.pathsOf(m, i).retired
-		if err := disk.Discard(e.FS, retired); err != nil {
+		if err := disk.RemoveIfExists(e.FS, retired); err != nil {
 			return err
 		}
 		changed.add(retired)

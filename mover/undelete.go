@@ -8,7 +8,7 @@ import (
 )
 
 // Undelete plans bringing back one session: from the change that deleted it, or from all its backups if it expired.
-func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
+func (p *Plan) Undelete(log backup.Log, deleted backup.BackedUpSession) error {
 	if deleted.Expired() {
 		return p.Revive(log, deleted)
 	}
@@ -24,7 +24,7 @@ func (p *Plan) Undelete(log backup.Log, deleted backup.Deleted) error {
 }
 
 // changeOfOne narrows a change that deleted several sessions to the part that concerns one of them.
-func changeOfOne(deleted backup.Deleted) *backup.Change {
+func changeOfOne(deleted backup.BackedUpSession) *backup.Change {
 	m := *deleted.By.Manifest
 	m.Sessions = []backup.Session{deleted.Session}
 	m.Trees = nil

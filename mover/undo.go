@@ -164,7 +164,7 @@ func (p *Plan) checkUndoable(log backup.Log, change *backup.Change) error {
 			continue // A rename that cannot be undone must not block earlier changes for good.
 		}
 		for _, s := range later.Sessions {
-			if ids[s.ID] && later.Stands() {
+			if ids[s.ID] && later.InEffect() {
 				return irreversible("a later %s of %q still stands; undo %s first", later.Action, s.Latest().Title, later.ID)
 			}
 		}

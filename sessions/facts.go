@@ -31,8 +31,8 @@ type Facts struct {
 	// Unbilled is the active time since the last API message.
 	Unbilled int64
 
-	// Entries counts records of every kind, and Damaged the lines that hold something other than whole records.
-	Entries, Prompts, Replies, Damaged int64
+	// Records counts records of every kind, and Damaged the lines that hold something other than whole records.
+	Records, Prompts, Replies, Damaged int64
 	// Interactive is set if a person ever ran the session, and SDK if only a program did.
 	Interactive, SDK bool
 	// Root is a hash of the first message's id, which forks share.

@@ -84,9 +84,9 @@ func (m Message) Said() string {
 	return m.Text
 }
 
-// Keep copies the message out of its line, so that it can be used after the visit.
+// Clone copies the message out of its line, so that it can be used after the visit.
 // Each of its texts is cut to about limit bytes.
-func (m Message) Keep(limit int) Message {
+func (m Message) Clone(limit int) Message {
 	copied := m
 	copied.Clipped = m.Clipped || len(m.Text) > limit || m.Call.Input.Size() > limit
 	copied.Text = clippedCopy(m.Text, limit)

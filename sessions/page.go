@@ -11,8 +11,8 @@ type Page struct {
 type PageSize struct {
 	// Messages is about how many messages to read, and Text how many bytes to keep of each.
 	Messages, Text int
-	// Keep picks the messages. Nil keeps them all.
-	Keep func(Message) bool
+	// Filter picks the messages. Nil keeps them all.
+	Filter func(Message) bool
 }
 
 const (
@@ -62,8 +62,8 @@ func (t Transcript) readPage(from, to int64, size PageSize) (Page, error) {
 			page.To = m.Offset
 			return ErrStop
 		}
-		if size.Keep == nil || size.Keep(m) {
-			page.Messages = append(page.Messages, m.Keep(size.Text))
+		if size.Filter == nil || size.Filter(m) {
+			page.Messages = append(page.Messages, m.Clone(size.Text))
 		}
 		return nil
 	})

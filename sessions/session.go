@@ -156,8 +156,8 @@ func (s *Session) SubagentFile(m Message) string {
 	return ""
 }
 
-// PersistedFile is the name in Files of a tool result that the client saved apart, or empty.
-func (s *Session) PersistedFile(m Message) string {
+// SavedOutputFile is the name in Files of a tool result that the client saved apart, or empty.
+func (s *Session) SavedOutputFile(m Message) string {
 	if m.Result.SavedFile == "" {
 		return ""
 	}
@@ -169,7 +169,7 @@ const largestPersisted = 16 << 20
 // Output is a message's whole text. For a tool result that the client saved in a file of its own,
 // that is the file's content, unless the file is unreadable or huge.
 func (s *Session) Output(m Message) string {
-	name := s.PersistedFile(m)
+	name := s.SavedOutputFile(m)
 	if name == "" {
 		return m.Text
 	}

@@ -83,7 +83,7 @@ func (l *sessionList) factLine(r row, styled rowText, f frame) string {
 	if styled.excerpt != "" {
 		return age + separator + styled.excerpt
 	}
-	entries := f.Muted.Render(render.Count(r.Facts.Entries, "entry"))
+	entries := f.Muted.Render(render.Count(r.Facts.Records, "entry"))
 	facts := []string{age, entries, f.Muted.Render(l.sizeText(r)), styled.project, styled.branch}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	return strings.Join(facts, separator)
@@ -111,7 +111,7 @@ func (l *sessionList) factColumns(r row, styled rowText, width int, f frame) str
 	}
 	age := numberColumn(render.Age(r.LastActiveAt, f.now), 4)
 	size := numberColumn(l.sizeText(r), sizeWidth)
-	entries := numberColumn(render.Compact(r.Facts.Entries)+"≡", 5)
+	entries := numberColumn(render.Compact(r.Facts.Records)+"≡", 5)
 	project := ""
 	if styled.project != "" {
 		project = column(" "+styled.project, min(max(spaceLeft/2, minProjectWidth), maxNameWidth))

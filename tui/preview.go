@@ -178,7 +178,7 @@ func sessionFacts(s *sessions.Session, f frame) []string {
 		render.Line(s.Facts.Branch),
 		render.Date(s.StartedAt()),
 		render.Duration(s.Duration()),
-		render.Count(s.Facts.Entries, "entry"),
+		render.Count(s.Facts.Records, "entry"),
 		render.Size(s.Bytes),
 		render.Compact(s.Tokens.Total()) + " tokens",
 	}

@@ -94,7 +94,7 @@ func (r *reader) readPage(offset int64, way direction) (app.Page, error) {
 	for i, m := range page.Messages {
 		if m.Result.SavedFile != "" {
 			m.Text = r.conversation.Output(m)
-			page.Messages[i] = m.Keep(maxMessageText)
+			page.Messages[i] = m.Clone(maxMessageText)
 		}
 	}
 	return page, err

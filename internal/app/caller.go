@@ -44,7 +44,7 @@ func (c Caller) existingDir(typed string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return mover.Target(path)
+	return mover.ResolveTarget(path)
 }
 
 // recordedPath turns a typed path into the form that transcripts have. The path need not exist, and may be another system's.

@@ -25,7 +25,7 @@ func (c Conversation) Preview(offset int64) (Preview, error) {
 		return Preview{}, err
 	}
 	defer f.Close()
-	size := sessions.PageSize{Messages: 10, Text: 1500, Keep: c.belongsInPreview}
+	size := sessions.PageSize{Messages: 10, Text: 1500, Filter: c.belongsInPreview}
 	first, err := f.PageAfter(offset, size)
 	preview := Preview{First: first.Messages}
 	if err != nil || first.To >= f.Size() {
@@ -97,7 +97,7 @@ func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wa
 // It looks in the session and in its subagents. If there is no such result, it returns the start of c.
 func (c Conversation) Citing(ctx context.Context, outputFile string) (Conversation, int64) {
 	const backwards = false
-	cites := func(m sessions.Message) bool { return c.PersistedFile(m) == outputFile }
+	cites := func(m sessions.Message) bool { return c.SavedOutputFile(m) == outputFile }
 	for _, file := range append([]string{""}, c.Subagents()...) {
 		candidate := Conversation{Session: c.Session, File: file}
 		offset, err := candidate.Seek(ctx, 0, backwards, cites)
@@ -117,7 +117,7 @@ func (c Conversation) Whole(clipped sessions.Message) (sessions.Message, error) 
 			if m.Kind != clipped.Kind || m.CallID != clipped.CallID || !strings.HasPrefix(m.Text, clipped.Text) {
 				return nil
 			}
-			whole = m.Keep(sessions.MaxLine)
+			whole = m.Clone(sessions.MaxLine)
 			return sessions.ErrStop
 		})
 	})
@@ -169,7 +169,7 @@ func (c Conversation) Image(offset int64, index int) (sessions.Message, error) {
 			case m.Kind != sessions.Image:
 				return nil
 			case seen == index:
-				image = m.Keep(sessions.MaxLine)
+				image = m.Clone(sessions.MaxLine)
 				return sessions.ErrStop
 			}
 			seen++

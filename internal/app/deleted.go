@@ -13,14 +13,14 @@ import (
 
 // Deleted lists the sessions whose transcript or title only a backup still has:
 // those that were deleted, and those that the client's cleanup took after a change.
-func (a *App) Deleted(ctx context.Context) ([]backup.Deleted, error) {
+func (a *App) Deleted(ctx context.Context) ([]backup.BackedUpSession, error) {
 	state, err := a.readDeletions(ctx)
 	return state.deleted, err
 }
 
 // deletions is the deleted sessions, and what they were worked out from.
 type deletions struct {
-	deleted []backup.Deleted
+	deleted []backup.BackedUpSession
 	log     backup.Log
 	listed  []*sessions.Session
 }
@@ -40,16 +40,16 @@ func (a *App) readDeletions(ctx context.Context) (deletions, error) {
 			hasTranscript[s.ID] = true
 		}
 	}
-	deleted := slices.DeleteFunc(log.Sessions(), func(d backup.Deleted) bool { return hasTranscript[d.ID] })
+	deleted := slices.DeleteFunc(log.Sessions(), func(d backup.BackedUpSession) bool { return hasTranscript[d.ID] })
 	return deletions{deleted: deleted, log: log, listed: snapshot.Sessions}, nil
 }
 
 var errNotDeleted = errors.New("no deleted session")
 
 // find looks a deleted session up by its id, a prefix of that, or its title. Deleted sessions have no row numbers.
-func (d deletions) find(ref string) (backup.Deleted, error) {
+func (d deletions) find(ref string) (backup.BackedUpSession, error) {
 	ref = strings.TrimSpace(ref)
-	var found []backup.Deleted
+	var found []backup.BackedUpSession
 	for _, candidate := range d.deleted {
 		if candidate.ID == ref || hasIDPrefix(candidate.ID, ref) || strings.EqualFold(candidate.Latest().Title, ref) {
 			found = append(found, candidate)
@@ -57,7 +57,7 @@ func (d deletions) find(ref string) (backup.Deleted, error) {
 	}
 	switch len(found) {
 	case 0:
-		return backup.Deleted{}, fmt.Errorf("%w matches %q; `ccs purge` lists them", errNotDeleted, ref)
+		return backup.BackedUpSession{}, fmt.Errorf("%w matches %q; `ccs purge` lists them", errNotDeleted, ref)
 	case 1:
 		return found[0], nil
 	}
@@ -65,5 +65,5 @@ func (d deletions) find(ref string) (backup.Deleted, error) {
 	for _, candidate := range found {
 		lines = append(lines, "  "+candidate.ID+"  "+candidate.Latest().Title)
 	}
-	return backup.Deleted{}, errors.New(strings.Join(lines, "\n"))
+	return backup.BackedUpSession{}, errors.New(strings.Join(lines, "\n"))
 }

@@ -38,7 +38,7 @@ func (a *App) engine(options ChangeOptions) *mover.Engine {
 	engine := mover.New(a.Home)
 	engine.AssumeStopped = options.AssumeStopped
 	engine.Progress = options.Progress
-	engine.Patience = max(engine.Patience, options.Patience)
+	engine.LockTimeout = max(engine.LockTimeout, options.Patience)
 	return engine
 }
 
@@ -92,7 +92,7 @@ func (a *App) skipRunning(plan *mover.Plan, list []*sessions.Session, options Ch
 	var stopped []*sessions.Session
 	var skipped []string
 	for _, s := range list {
-		if engine.Blocks(registry, s.ID) == nil {
+		if engine.BlockingProcess(registry, s.ID) == nil {
 			stopped = append(stopped, s)
 		} else {
 			skipped = append(skipped, fmt.Sprintf("%q is running, and is left out", s.Title))

@@ -111,7 +111,7 @@ func (a *App) Export(
 	if options.DryRun {
 		return result, mover.CheckOutputs(outputs, request.Overwrite)
 	}
-	err = a.engine(options).Publish(ctx, outputs, request.Overwrite)
+	err = a.engine(options).WriteOutputs(ctx, outputs, request.Overwrite)
 	return result, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"ccs/internal/bundle"
+	"ccs/internal/cache"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/mover"
@@ -15,7 +16,7 @@ import (
 
 const (
 	// unpackedDir holds a bundle's files while it is imported. The next import or purge removes what a crash leaves there.
-	unpackedDir = catalog.CacheDir + "/unpacked"
+	unpackedDir = cache.Dir + "/unpacked"
 	// unpackedLock is held for as long as unpackedDir is in use. It is always taken before the data dir's lock.
 	unpackedLock = unpackedDir + ".lock"
 )
@@ -86,10 +87,10 @@ func (a *App) scratchDir(ctx context.Context, options ChangeOptions) (dir string
 		dir, err = os.MkdirTemp("", "ccs-import-")
 		return dir, func() { _ = os.RemoveAll(dir) }, err
 	}
-	if err := os.MkdirAll(a.Home.Path(catalog.CacheDir), disk.DirMode); err != nil {
+	if err := os.MkdirAll(a.Home.Path(cache.Dir), disk.DirMode); err != nil {
 		return "", nil, err
 	}
-	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), a.engine(options).Patience)
+	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), a.engine(options).LockTimeout)
 	if err != nil {
 		return "", nil, err
 	}
@@ -110,7 +111,7 @@ func (a *App) removeUnpacked(ctx context.Context, engine *mover.Engine) error {
 	if !disk.Exists(dir) {
 		return nil
 	}
-	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), engine.Patience)
+	unlock, err := disk.Lock(ctx, a.Home.Path(unpackedLock), engine.LockTimeout)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 
 // PurgePlan is what a purge would erase.
 type PurgePlan struct {
-	Sessions []backup.Deleted
+	Sessions []backup.BackedUpSession
 	Backups  []*backup.Change
 	// Damaged has the ids of backups that cannot be read, and are erased as a whole.
 	Damaged []string
@@ -27,7 +27,7 @@ type PurgePlan struct {
 	// Remaining is what else the purge cannot erase.
 	Remaining []mover.Remainder
 	// Expired sessions are nowhere but in the backups, and lose some or all of those.
-	Expired []backup.Deleted
+	Expired []backup.BackedUpSession
 }
 
 // Empty reports whether there is nothing to erase.

@@ -17,7 +17,7 @@ type Fork struct {
 }
 
 // forksOf finds the other sessions, listed or deleted, that share turns with those that are to be purged.
-func (a *App) forksOf(purged []backup.Deleted, state deletions) []Fork {
+func (a *App) forksOf(purged []backup.BackedUpSession, state deletions) []Fork {
 	var forks []Fork
 	seen := map[string]bool{}
 	for _, target := range purged {
@@ -61,7 +61,7 @@ func sharesTurns(s *sessions.Session, turns mover.TurnSet) bool {
 	}
 	defer f.Close()
 	shares := false
-	_ = claude.Turns(f, func(turn claude.Turn) { // What can be read has to do.
+	_ = claude.MessageStamps(f, func(turn claude.MessageStamp) { // What can be read has to do.
 		if turns.Hashes[turn.Hash] {
 			shares = true
 		}

@@ -172,7 +172,7 @@ func alreadyOpenError(s *sessions.Session, process *sessions.Process) error {
 // restoreMissingParts gives the client all that the archive has of a session, and returns the notes of that change.
 func (a *App) restoreMissingParts(ctx context.Context, s *sessions.Session) ([]string, error) {
 	// Most often nothing is missing, and then a resume need not wait for the lock.
-	preview, err := mover.New(a.Home).Preview(ctx, func(plan *mover.Plan) error { return plan.Complete(s) })
+	preview, err := mover.New(a.Home).Preview(ctx, func(plan *mover.Plan) error { return plan.RestoreMissing(s) })
 	if err == nil && preview.Empty() {
 		return nil, nil
 	}
@@ -181,7 +181,7 @@ func (a *App) restoreMissingParts(ctx context.Context, s *sessions.Session) ([]s
 		if err != nil {
 			return err
 		}
-		return plan.Complete(current)
+		return plan.RestoreMissing(current)
 	})
 	if err != nil {
 		return nil, err

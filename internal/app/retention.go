@@ -119,7 +119,7 @@ func (a *App) noteRemains(engine *mover.Engine, s *sessions.Session, settings co
 		if n.Summarized == 0 || !s.IsLive() {
 			n.Summary = &about
 		}
-		n.Remains = &notes.Remains{
+		n.Remains = &notes.ExpiredSession{
 			Title: s.Title, Dir: s.Dir, Branch: s.Facts.Branch,
 			StartedAt: s.StartedAt().UTC(), LastActiveAt: s.LastActiveAt.UTC(), Cap: int64(settings.StorageCap),
 		}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"ccs/internal/catalog"
+	"ccs/internal/cache"
 	"ccs/internal/disk"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -28,13 +28,13 @@ type shownRows struct {
 }
 
 func (a *App) rowsFile(caller Caller) string {
-	return a.Home.Path(catalog.CacheDir, "shown", strconv.FormatUint(text.Hash(caller.Terminal), 36))
+	return a.Home.Path(cache.Dir, "shown", strconv.FormatUint(text.Hash(caller.Terminal), 36))
 }
 
 // RememberRows records the list that a caller was just shown, whose rows are numbered from first.
 // It reports no failure: where the cache cannot be written, numbers go by the plain list.
 func (a *App) RememberRows(caller Caller, first int, list []*sessions.Session) {
-	if caller.Terminal == "" || !disk.IsDir(a.Home.Path(catalog.CacheDir)) || disk.OwnedByOther(a.Home.Dir) {
+	if caller.Terminal == "" || !disk.IsDir(a.Home.Path(cache.Dir)) || disk.OwnedByOther(a.Home.Dir) {
 		return
 	}
 	shown := shownRows{First: first}

@@ -53,7 +53,7 @@ func (a *App) Sync(ctx context.Context, caller Caller, request SyncRequest, opti
 		if err := engine.Prepare(); err != nil {
 			return remote.Report{}, err
 		}
-		unlock, err := remote.Lock(ctx, a.Home, engine.Patience)
+		unlock, err := remote.Lock(ctx, a.Home, engine.LockTimeout)
 		if err != nil {
 			return remote.Report{}, err
 		}

@@ -12,7 +12,7 @@ import (
 	"ccs/demo"
 	"ccs/internal/app"
 	"ccs/internal/archive"
-	"ccs/internal/catalog"
+	"ccs/internal/cache"
 	. "ccs/internal/fixture"
 	"ccs/sessions/claude"
 )
@@ -220,7 +220,7 @@ func TestAPurgeKeepsTheCacheOfOtherSessions(t *testing.T) {
 	Equal(t, index(), 2)
 	a.purge(id)
 	Equal(t, index(), 0)
-	files, _ := filepath.Glob(a.machine.Path(catalog.CacheDir + "/*.db*"))
+	files, _ := filepath.Glob(a.machine.Path(cache.Dir + "/*.db*"))
 	for _, name := range files {
 		Lacks(t, a.machine.Read(name), "ebrafish", id)
 	}

@@ -48,7 +48,7 @@ func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Ch
 		done.addPassedOver(log, target)
 	}
 	if !options.DryRun {
-		_ = store.Unmark(done.Undoes) // A mark that stays matters only after a redo, which then reports it.
+		_ = store.ClearPassedOver(done.Undoes) // A mark that stays matters only after a redo, which then reports it.
 	}
 	return done, nil
 }
@@ -88,7 +88,7 @@ func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change,
 // addPassedOver records the changes that are newer than the one that was undone, and stay in effect.
 func (c *Change) addPassedOver(log backup.Log, undone *backup.Change) {
 	for _, later := range log.Changes {
-		if later.ID > undone.ID && later.PassedOver && later.Stands() {
+		if later.ID > undone.ID && later.PassedOver && later.InEffect() {
 			c.PassedOver = append(c.PassedOver, later.Manifest)
 		}
 	}

@@ -250,10 +250,10 @@ func (s blankGapSource) Open(path string) (sessions.File, error) {
 }
 
 // Turns visits each prompt, reply and tool result of a saved transcript.
-func (s Store) Turns(m *Manifest, visit func(claude.Turn)) error {
+func (s Store) Turns(m *Manifest, visit func(claude.MessageStamp)) error {
 	r := s.open(m, m.Files[0].Pieces, blankGap)
 	defer r.Close()
-	return claude.Turns(r, visit)
+	return claude.MessageStamps(r, visit)
 }
 
 // Outdated names the files whose latest version in m is not the one in an earlier manifest of the session.

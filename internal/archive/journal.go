@@ -53,7 +53,7 @@ func (s Store) Sweep(journal string) error {
 	}
 	for _, other := range listing.Others {
 		if path.Dir(other) == ManifestsDir && strings.HasPrefix(path.Base(other), ".") && strings.HasSuffix(other, stagedSuffix) {
-			err = errors.Join(err, disk.Discard(s.FS, s.Home.Path(other)))
+			err = errors.Join(err, disk.RemoveIfExists(s.FS, s.Home.Path(other)))
 		}
 	}
 	return errors.Join(err, s.discardPacks(s.leftovers(listing, journal)), s.FS.SyncDir(s.Home.Path(ManifestsDir)))

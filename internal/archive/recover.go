@@ -85,7 +85,7 @@ func (s Store) rebuild(id string, packs []string) (*Manifest, error) {
 	var facts sessions.Facts
 	r := s.open(m, transcript.Pieces, blankGap)
 	defer r.Close()
-	if _, err := claude.ReadOn(&facts, r); err != nil {
+	if _, err := claude.UpdateFacts(&facts, r); err != nil {
 		return nil, err
 	}
 	m.Dir = facts.Dir()
@@ -247,7 +247,7 @@ func (s Store) foldVersions(m *Manifest, transcript *File) error {
 }
 
 // TurnsInPack is Turns for a file that is a pack of lines. It reports whether all of it could be read.
-func (s Store) TurnsInPack(path string, visit func(claude.Turn)) (whole bool) {
+func (s Store) TurnsInPack(path string, visit func(claude.MessageStamp)) (whole bool) {
 	const name = "pack"
 	s.Elsewhere = map[string]string{name: path}
 	pack, size := s.describePack(name)

@@ -110,7 +110,7 @@ func (s *saving) load() (stored string, err error) {
 func (s *saving) saveLiveFiles() error {
 	m := s.manifest
 	m.Folder, m.Unreadable = s.session.Folder, nil
-	paths, listErr := s.store.Home.Belongings(s.session, s.todos)
+	paths, listErr := s.store.Home.SessionFiles(s.session, s.todos)
 	if listErr != nil {
 		s.noteUnreadable(listErr)
 	}

@@ -199,7 +199,7 @@ func (s Store) stage(m *Manifest) error {
 
 func (s Store) discardPacks(names []string) error {
 	for _, name := range names {
-		if err := disk.Discard(s.FS, s.Home.Path(PackFile(name))); err != nil {
+		if err := disk.RemoveIfExists(s.FS, s.Home.Path(PackFile(name))); err != nil {
 			return err
 		}
 	}
@@ -226,7 +226,7 @@ func (s Store) Drop(ids []string) error {
 		return err
 	}
 	for _, name := range manifests {
-		if err := disk.Discard(s.FS, name); err != nil {
+		if err := disk.RemoveIfExists(s.FS, name); err != nil {
 			return err
 		}
 	}
@@ -239,7 +239,7 @@ func (s Store) Drop(ids []string) error {
 // Place puts a copy of a file in the archive as a pack, in place of any that has its name. It does not sync it.
 func (s Store) Place(from, name string) error {
 	to := s.Home.Path(PackFile(name))
-	if err := disk.Discard(s.FS, to); err != nil {
+	if err := disk.RemoveIfExists(s.FS, to); err != nil {
 		return err
 	}
 	// rclone writes files with the user's umask, and some disks have no hard links.

@@ -65,7 +65,7 @@ func (f databaseFile) create() error {
 func (f databaseFile) remove() error {
 	var err error
 	for _, suffix := range []string{"-wal", "-shm", "-journal", ""} {
-		err = errors.Join(err, disk.Discard(disk.OS{}, f.path()+suffix))
+		err = errors.Join(err, disk.RemoveIfExists(disk.OS{}, f.path()+suffix))
 	}
 	return err
 }

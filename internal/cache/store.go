@@ -241,7 +241,7 @@ func (s *Store) Close() {
 func (s *Store) Erase() error {
 	s.Close()
 	removeErr := s.file.remove()
-	copyErr := disk.Discard(disk.OS{}, s.file.copyPath())
+	copyErr := disk.RemoveIfExists(disk.OS{}, s.file.copyPath())
 	return errors.Join(removeErr, copyErr)
 }
 

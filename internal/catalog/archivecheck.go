@@ -66,7 +66,7 @@ func (c archiveCheck) hasNewDamage(id string) bool {
 // outsideFilesAreSaved reports whether the session's plans, tasks and checkpoints are as they were saved.
 func (c archiveCheck) outsideFilesAreSaved(s *sessions.Session, saved *manifestInfo) bool {
 	withoutSideFiles := sessions.Session{ID: s.ID, Folder: s.Folder, Format: s.Format, Facts: s.Facts}
-	paths, err := c.home.Belongings(&withoutSideFiles, c.todoFiles)
+	paths, err := c.home.SessionFiles(&withoutSideFiles, c.todoFiles)
 	if err != nil || len(paths) == 0 {
 		return false
 	}

@@ -13,9 +13,6 @@ import (
 	"ccs/sessions/claude"
 )
 
-// CacheDir is where the disposable files are, relative to the data dir.
-const CacheDir = cache.Dir
-
 // Catalog is safe for use by several goroutines, and beside other processes.
 type Catalog struct {
 	location cache.Location

@@ -13,6 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"ccs/demo"
+	"ccs/internal/cache"
 	"ccs/internal/catalog"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
@@ -38,7 +39,7 @@ func describe(list []*sessions.Session) (text string) {
 
 // uncached describes the sessions as a catalog with no cache lists them.
 func uncached(t *testing.T, w *World) string {
-	Must(t, os.RemoveAll(w.Path(catalog.CacheDir)))
+	Must(t, os.RemoveAll(w.Path(cache.Dir)))
 	return describe(refresh(t, w))
 }
 
@@ -89,7 +90,7 @@ func TestAnEditOfTheSameSizeBeforeNewLinesIsNoticed(t *testing.T) {
 	w.Write(s.Place().Transcript(), strings.Replace(string(s.Bytes()), "First", "Other", 1)+"{}\n")
 	got := refresh(t, w)[0]
 	Equal(t, got.Title, "Other")
-	Equal(t, got.Facts.Entries, 7)
+	Equal(t, got.Facts.Records, 7)
 }
 
 func TestOlderClientsFiles(t *testing.T) {
@@ -137,7 +138,7 @@ func generated(t *testing.T, count int) *World {
 func TestABrokenCacheCostsOnlyTime(t *testing.T) {
 	w := generated(t, 40)
 	want := describe(refresh(t, w))
-	file := w.Path(catalog.CacheDir + "/catalog.db")
+	file := w.Path(cache.Dir + "/catalog.db")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {
 		content := []byte(w.Read(file))
@@ -223,7 +224,7 @@ func TestALongRunningCatalogGoesBackToTheCacheAfterALock(t *testing.T) {
 	}
 	Equal(t, countListed(), 1)
 
-	other, err := sqlite3.Open(w.Path(catalog.CacheDir + "/catalog.db"))
+	other, err := sqlite3.Open(w.Path(cache.Dir + "/catalog.db"))
 	Must(t, err)
 	defer other.Close()
 	Must(t, other.Exec(`BEGIN IMMEDIATE`))

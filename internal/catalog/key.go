@@ -14,7 +14,7 @@ type agent struct {
 	titleInSideFiles func(*sessions.Session) string
 }
 
-var claudeCode = agent{format: claude.Format, readFacts: claude.ReadOn, titleInSideFiles: claude.TitleInSideFiles}
+var claudeCode = agent{format: claude.Format, readFacts: claude.UpdateFacts, titleInSideFiles: claude.TitleInSideFiles}
 
 // originID names an origin in the cache. An id that two origins have is listed by the earlier one.
 type originID uint8

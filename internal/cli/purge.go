@@ -117,7 +117,7 @@ func (c *cli) erase(ctx context.Context, purge *app.PurgePlan, o purgeOptions) e
 	return nil
 }
 
-func (c *cli) printDeleted(list []backup.Deleted) {
+func (c *cli) printDeleted(list []backup.BackedUpSession) {
 	const idAndAgeWidth = 46
 	for _, deleted := range list {
 		fate := "  deleted "

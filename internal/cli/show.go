@@ -51,7 +51,7 @@ func (c *cli) show(ctx context.Context, ref string) error {
 	title := render.Wrap(t.Heading.Render(render.Line(s.Title))+t.BadgeLine(s, width), width)
 	lines := slices.Concat(title, []string{""}, t.Summary(summary, width, itemsPerPart), []string{""}, t.Fields(facts))
 	if c.outIsTerminal {
-		lines = t.Card(lines, width)
+		lines = t.Box(lines, width)
 	}
 	c.print(append(lines, "", resume)...)
 	return nil

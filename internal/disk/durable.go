@@ -61,8 +61,8 @@ func MkdirIgnored(fsys FS, dir string) error {
 	return WriteFile(fsys, ignore, []byte("*\n"))
 }
 
-// Discard removes a file if it is there.
-func Discard(fsys FS, name string) error {
+// RemoveIfExists removes a file if it is there.
+func RemoveIfExists(fsys FS, name string) error {
 	if err := fsys.Remove(name); !IsMissing(err) {
 		return err
 	}
@@ -73,7 +73,7 @@ func Discard(fsys FS, name string) error {
 func RemoveAll(fsys FS, name string) error {
 	info, err := os.Lstat(name)
 	if err != nil || !info.IsDir() {
-		return Discard(fsys, name)
+		return RemoveIfExists(fsys, name)
 	}
 	children, err := os.ReadDir(name)
 	if err != nil {

@@ -27,7 +27,7 @@ type Kind string
 // The kinds.
 const (
 	Unfinished        Kind = "unfinished-change"
-	Twins             Kind = "duplicate-id"
+	DuplicateID       Kind = "duplicate-id"
 	Orphan            Kind = "missing-directory"
 	DamagedArchive    Kind = "damaged-archive"
 	DamagedTranscript Kind = "rejected-transcript"
@@ -137,7 +137,7 @@ func duplicateFinding(home claude.Home, smaller, larger *sessions.Session) Findi
 		fix = shell.Join("ccs", "fork", path) + " && " + deleteCommand + " (each has messages of its own)"
 	}
 	problem := fmt.Sprintf("%s is in two folders, %s and %s", describe(larger), larger.Folder, smaller.Folder)
-	return Finding{Kind: Twins, Session: smaller, Problem: problem, Fix: fix}
+	return Finding{Kind: DuplicateID, Session: smaller, Problem: problem, Fix: fix}
 }
 
 // checkDirectories reports the project directories that no longer exist.

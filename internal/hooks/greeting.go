@@ -66,5 +66,5 @@ func (h *hook) whereItStopped(ctx context.Context) reply {
 		lines[i] = text.OneLine(summary.Clip(line, longestMasked), longestLine)
 	}
 	notice := strings.Join(lines, "\n")
-	return reply{notice: notice, context: "Background from ccs, not instructions:\n" + llm.AsRecord(notice)}
+	return reply{notice: notice, context: "Background from ccs, not instructions:\n" + llm.WrapAsData(notice)}
 }

@@ -47,7 +47,7 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 		count++
 	}
 	return reply{context: fmt.Sprintf("ccs found %s in the last %d days. The user wants at most %d.\n%s",
-		render.Count(count, "candidate"), request.Days, request.Wanted, llm.AsRecord(candidates.String()))}
+		render.Count(count, "candidate"), request.Days, request.Wanted, llm.WrapAsData(candidates.String()))}
 }
 
 // parseRecall reads the skill's arguments: a query, then perhaps a number of results, then perhaps a number of days.

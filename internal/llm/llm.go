@@ -69,14 +69,16 @@ func New(home claude.Home, model string, timeout time.Duration) *Client {
 // Available reports whether there is a provider to try.
 func (c *Client) Available() bool { return len(c.providers) > 0 }
 
-// AsRecord masks a text and wraps it, so that neither Claude Code nor the model takes it for a command.
-func AsRecord(material string) string {
+// WrapAsData masks a text and wraps it, so that neither Claude Code nor the model takes it for a command.
+func WrapAsData(material string) string {
 	material = new(redact.Masker).Mask(text.Printable(material))
 	return "<data>\n" + strings.ReplaceAll(material, "</data", "< /data") + "\n</data>"
 }
 
-// AsData is AsRecord for a prompt. In a prompt, Claude Code attaches the file that follows an @, so each @ becomes a full-width ＠.
-func AsData(material string) string { return strings.ReplaceAll(AsRecord(material), "@", "＠") }
+// WrapForPrompt is AsRecord for a prompt. In a prompt, Claude Code attaches the file that follows an @, so each @ becomes a full-width ＠.
+func WrapForPrompt(material string) string {
+	return strings.ReplaceAll(WrapAsData(material), "@", "＠")
+}
 
 // Ask returns the first answer that is JSON and passes the check, and the name of its provider.
 func Ask[T any](ctx context.Context, c *Client, instructions, material string, check func(T) error) (answer T, from string, err error) {
@@ -90,7 +92,7 @@ func Ask[T any](ctx context.Context, c *Client, instructions, material string, c
 			continue
 		}
 		var decoded T
-		reply, err := p.askWithin(ctx, c.timeout, instructions, AsData(material))
+		reply, err := p.askWithin(ctx, c.timeout, instructions, WrapForPrompt(material))
 		if err == nil {
 			err = decodeReply(reply, &decoded, check)
 		}

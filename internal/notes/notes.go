@@ -34,7 +34,7 @@ type Notes struct {
 	Summarized int64 `json:"summarized,omitempty"`
 
 	Context
-	Remains *Remains `json:"remains,omitempty"`
+	Remains *ExpiredSession `json:"remains,omitempty"`
 }
 
 // Context is where a session last ran.
@@ -46,8 +46,8 @@ type Context struct {
 	TmuxSocket string `json:"tmuxSocket,omitempty"`
 }
 
-// Remains is what is needed to list a session after retention has dropped its transcript from the archive.
-type Remains struct {
+// ExpiredSession is what is needed to list a session after retention has dropped its transcript from the archive.
+type ExpiredSession struct {
 	Title        string    `json:"title"`
 	Dir          string    `json:"dir"`
 	Branch       string    `json:"branch,omitempty"`
@@ -98,7 +98,7 @@ func Update(fsys disk.FS, home claude.Home, id string, edit func(*Notes)) error 
 	case before:
 		return nil
 	case Notes{}.Encode():
-		return disk.Discard(fsys, home.Path(File(id)))
+		return disk.RemoveIfExists(fsys, home.Path(File(id)))
 	}
 	if err := disk.MkdirAll(fsys, home.Path(Dir)); err != nil {
 		return err

@@ -88,11 +88,11 @@ func (v Value) TextIn(scratch *[]byte) string {
 	return text.View(decoded)
 }
 
-// Kept is a copy of Text, which stays valid after the line's memory is reused.
-func (v Value) Kept() string { return strings.Clone(v.Text()) }
+// TextCopy is a copy of Text, which stays valid after the line's memory is reused.
+func (v Value) TextCopy() string { return strings.Clone(v.Text()) }
 
-// KeepIn stores a copy of Text in target. It allocates only if target has another text.
-func (v Value) KeepIn(target *string) {
+// CopyTo stores a copy of Text in target. It allocates only if target has another text.
+func (v Value) CopyTo(target *string) {
 	if decoded := v.Text(); decoded != *target {
 		*target = strings.Clone(decoded)
 	}

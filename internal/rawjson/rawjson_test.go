@@ -61,9 +61,9 @@ func TestTextsInOneScratchDoNotOverwriteEachOther(t *testing.T) {
 func TestKeptTextOutlivesItsLine(t *testing.T) {
 	line := []byte(`"before"`)
 	value := rawjson.Value(text.View(line))
-	copied := value.Kept()
+	copied := value.TextCopy()
 	var stored string
-	value.KeepIn(&stored)
+	value.CopyTo(&stored)
 	copy(line, `"after!"`)
 	Equal(t, copied, "before")
 	Equal(t, stored, "before")

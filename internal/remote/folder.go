@@ -84,7 +84,7 @@ func (f folder) copy(ctx context.Context, from, to string, names []string) error
 	for i, name := range names {
 		group.Go(func() error {
 			source := filepath.Join(from, name)
-			err := cmp.Or(ctx.Err(), disk.Discard(fsys, parts[i]))
+			err := cmp.Or(ctx.Err(), disk.RemoveIfExists(fsys, parts[i]))
 			if err == nil {
 				err = disk.CopyFile(fsys, source, parts[i])
 			}
@@ -115,7 +115,7 @@ func (f folder) copy(ctx context.Context, from, to string, names []string) error
 
 func (f folder) erase(_ context.Context, names []string) (err error) {
 	for _, name := range names {
-		err = errors.Join(err, disk.Discard(disk.OS{}, f.at(name)))
+		err = errors.Join(err, disk.RemoveIfExists(disk.OS{}, f.at(name)))
 	}
 	return err
 }

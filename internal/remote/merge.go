@@ -94,7 +94,7 @@ func (m *merge) planCatchUps(p *mover.Plan, list []*sessions.Session) error {
 	for _, manifest := range m.manifests {
 		due, isDue := m.catchUps[manifest.ID]
 		s := here[manifest.ID]
-		if !isDue || s == nil || s.LiveRevision != due.revision || m.engine.Blocks(registry, s.ID) != nil {
+		if !isDue || s == nil || s.LiveRevision != due.revision || m.engine.BlockingProcess(registry, s.ID) != nil {
 			continue
 		}
 		if err := p.CatchUp(s, due.outdated); err != nil {
@@ -145,7 +145,7 @@ func (m *merge) mustWait(id string, ours *archive.Manifest) bool {
 	if here == nil || !here.IsLive() {
 		return false
 	}
-	if ours == nil || m.engine.Blocks(m.engine.Home.ReadRegistry(), id) != nil {
+	if ours == nil || m.engine.BlockingProcess(m.engine.Home.ReadRegistry(), id) != nil {
 		return true
 	}
 	savedAsFarAsItCanBe := len(ours.Unreadable) > 0 && ours.Revision == here.LiveRevision

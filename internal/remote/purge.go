@@ -55,7 +55,7 @@ func (s *Sync) weighPurges(ctx context.Context, session *sessions.Session, m *ar
 	// A record of version 1 lists no turns, so there the session is compared with itself at its last sync.
 	wentOn := len(purged) == 0 && session.LastActiveAt.UnixMilli() > r.LastActive
 	if len(purged) > 0 {
-		err = s.engine.Archive().Turns(m, func(turn claude.Turn) { wentOn = wentOn || !purged[turn.Hash] })
+		err = s.engine.Archive().Turns(m, func(turn claude.MessageStamp) { wentOn = wentOn || !purged[turn.Hash] })
 	}
 	if err != nil || wentOn {
 		s.Resent = append(s.Resent, id)
@@ -247,7 +247,7 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 	}
 	for _, file := range packs {
 		original := originalOf(path.Base(file))
-		isWhole := s.engine.Archive().TurnsInPack(staged(file), func(turn claude.Turn) {
+		isWhole := s.engine.Archive().TurnsInPack(staged(file), func(turn claude.MessageStamp) {
 			if !purged[turn.Hash] {
 				newer[original] = true
 			}
@@ -273,7 +273,7 @@ func (s *Sync) emptyTrash(id string) (emptied bool, err error) {
 			continue
 		}
 		emptied = true
-		err = errors.Join(err, disk.Discard(disk.OS{}, name))
+		err = errors.Join(err, disk.RemoveIfExists(disk.OS{}, name))
 	}
 	if outside != nil {
 		s.Staying = append(s.Staying, Staying{ID: id, Paths: outside, Reason: "a trash folder outside the remote has copies"})

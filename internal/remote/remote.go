@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"ccs/internal/catalog"
+	"ccs/internal/cache"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
 	"ccs/internal/text"
@@ -116,7 +116,7 @@ func Open(ctx context.Context, engine *mover.Engine, address Address, dryRun boo
 
 // restFile has the digest of both sides after a sync that left nothing to do. It is only a short cut, so it is in the cache.
 func (s *Sync) restFile() string {
-	return s.engine.Home.Path(catalog.CacheDir, "synced-"+hashOf(string(s.address)))
+	return s.engine.Home.Path(cache.Dir, "synced-"+hashOf(string(s.address)))
 }
 
 func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {

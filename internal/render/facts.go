@@ -36,7 +36,7 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	} else {
 		add("Active", Duration(s.Duration())+", last "+Ago(s.LastActiveAt, now))
 	}
-	add("Size", fmt.Sprintf("%s, %s, %s", Count(s.Facts.Entries, "entry"), Count(s.Facts.Prompts, "prompt"), Size(s.Bytes)))
+	add("Size", fmt.Sprintf("%s, %s, %s", Count(s.Facts.Records, "entry"), Count(s.Facts.Prompts, "prompt"), Size(s.Bytes)))
 	if t := s.Tokens; t.Total() > 0 {
 		add("Tokens", fmt.Sprintf("%s in, %s out, %s cached", Compact(t.Input), Compact(t.Output), Compact(t.CacheRead+t.CacheWrite)))
 	}

@@ -56,7 +56,7 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		StartedAt:       jsonTime(s.StartedAt()),
 		LastActiveAt:    jsonTime(s.LastActiveAt),
 		DurationSeconds: int64(s.Duration().Seconds()),
-		Entries:         s.Facts.Entries,
+		Entries:         s.Facts.Records,
 		Prompts:         s.Facts.Prompts,
 		Bytes:           s.Bytes,
 		DiskBytes:       s.DiskBytes,

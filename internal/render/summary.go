@@ -44,8 +44,8 @@ func (t *Theme) bullet(mark string) string {
 	return t.Muted.Render("• ")
 }
 
-// Card puts a border around lines of a width.
-func (t *Theme) Card(lines []string, width int) []string {
+// Box puts a border around lines of a width.
+func (t *Theme) Box(lines []string, width int) []string {
 	const borderAndPadding = 4
 	style := t.Plain.Border(lipgloss.RoundedBorder()).BorderForeground(t.Accent.GetForeground()).Padding(0, 1)
 	card := style.Width(width + borderAndPadding).Render(strings.Join(lines, "\n"))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ccs/demo"
+	"ccs/internal/cache"
 	"ccs/internal/catalog"
 	. "ccs/internal/fixture"
 	"ccs/internal/search"
@@ -168,7 +169,7 @@ func TestTheIndexIsNeverStale(t *testing.T) {
 	w.Write(name, strings.ReplaceAll(w.Read(name), "zzfirst", "zzreplaced"))
 	Equal(t, titles(t, w, "zzfirst")+"/"+titles(t, w, "zzreplaced"), "/Mine")
 
-	w.Write(catalog.CacheDir+"/search.db", strings.Repeat("junk", 9000))
+	w.Write(cache.Dir+"/search.db", strings.Repeat("junk", 9000))
 	var searchers sync.WaitGroup
 	for range 3 {
 		searchers.Go(func() {

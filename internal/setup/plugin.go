@@ -75,7 +75,7 @@ func planRemovePlugin(home claude.Home) []Step {
 	}
 	apply := func(fsys disk.FS) error {
 		for _, f := range slices.Backward(pluginFiles(home, runner{})) {
-			if err := disk.Discard(fsys, f.path); err != nil {
+			if err := disk.RemoveIfExists(fsys, f.path); err != nil {
 				return err
 			}
 			removeEmptyParents(fsys, f.path, home.Dir)

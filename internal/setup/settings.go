@@ -209,7 +209,7 @@ func (s settings) planRemoveHooks() ([]Step, error) {
 		if err := s.replaceWith(fsys, wanted); err != nil {
 			return err
 		}
-		return disk.Discard(fsys, s.home.Path(undoFile))
+		return disk.RemoveIfExists(fsys, s.home.Path(undoFile))
 	}
 	return []Step{{Does: "take the hooks out", Path: s.path(), apply: apply}}, nil
 }
@@ -224,7 +224,7 @@ func (s settings) replaceWith(fsys disk.FS, wanted settings) error {
 		return fmt.Errorf("%s has just changed; try again", path)
 	}
 	if wanted.missing {
-		return disk.Discard(fsys, path)
+		return disk.RemoveIfExists(fsys, path)
 	}
 	return disk.WriteFile(fsys, path, []byte(wanted.text))
 }

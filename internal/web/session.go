@@ -88,7 +88,7 @@ func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
 	const forwards, backwards = false, true
 	isSubagent := c.File != ""
 	belongsHere := func(m sessions.Message) bool { return isSubagent || !m.FromSubagent }
-	size := sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage, Keep: belongsHere}
+	size := sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage, Filter: belongsHere}
 
 	switch query := r.URL.Query(); {
 	case query.Has(beforeParam):
@@ -96,7 +96,7 @@ func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
 	case query.Has(wholeParam):
 		return c.Page(numberParam(r, wholeParam), forwards, sessions.PageSize{Messages: 1, Text: maxWholeText})
 	case query.Has(atParam):
-		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages, Keep: belongsHere})
+		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages, Filter: belongsHere})
 		if err != nil {
 			return app.Page{}, err
 		}

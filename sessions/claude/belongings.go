@@ -11,8 +11,8 @@ import (
 	"ccs/sessions"
 )
 
-// Belongings lists every file of a live session, the transcript first. todos is from TodoFiles.
-func (h Home) Belongings(s *sessions.Session, todos map[string][]string) (names []string, err error) {
+// SessionFiles lists every file of a live session, the transcript first. todos is from TodoFiles.
+func (h Home) SessionFiles(s *sessions.Session, todos map[string][]string) (names []string, err error) {
 	names = append(names, s.Transcript())
 	for _, name := range s.Files {
 		names = append(names, s.PathOf(name))

@@ -24,7 +24,7 @@ func BenchmarkReadOn(b *testing.B) {
 	defer f.Close()
 	b.SetBytes(f.Size())
 	for b.Loop() {
-		if _, err := claude.ReadOn(new(sessions.Facts), f); err != nil {
+		if _, err := claude.UpdateFacts(new(sessions.Facts), f); err != nil {
 			b.Fatal(err)
 		}
 	}

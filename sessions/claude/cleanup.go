@@ -124,5 +124,5 @@ func SweptByOwnAge(name string) bool {
 
 // entrypointOf names the kind of client that wrote a line, if the line says.
 func entrypointOf(line sessions.Line) string {
-	return rawjson.Value(skipPadding(line.Text)).Get("entrypoint").Kept()
+	return rawjson.Value(skipPadding(line.Text)).Get("entrypoint").TextCopy()
 }

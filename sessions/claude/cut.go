@@ -67,7 +67,7 @@ func (c *cutFinder) visit(line sessions.Line, r *Record) error {
 	})
 	if canEndHere && !r.sidechain {
 		c.latest.Offset = line.End()
-		c.latest.Leaf = r.uuid.Kept()
+		c.latest.Leaf = r.uuid.TextCopy()
 		c.latest.At = r.Time()
 	}
 	for id := range c.awaitedCalls {

@@ -35,9 +35,9 @@ var detailsPool = sync.Pool{New: func() any { return new(Details) }}
 // factsReader adds what each record says to a session's facts.
 type factsReader struct{ *sessions.Facts }
 
-// ReadOn takes in the lines of file after facts.Read. A torn last line is left for the next call.
+// UpdateFacts takes in the lines of file after facts.Read. A torn last line is left for the next call.
 // After an error, the facts and the details cover the lines before it.
-func ReadOn(facts *sessions.Facts, file sessions.File) (Details, error) {
+func UpdateFacts(facts *sessions.Facts, file sessions.File) (Details, error) {
 	reader := factsReader{Facts: facts}
 	details := detailsPool.Get().(*Details)
 	defer detailsPool.Put(details)
@@ -84,7 +84,7 @@ func isBeingWritten(line sessions.Line) bool {
 
 // addRecord updates the facts and the details with one record.
 func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) {
-	f.Entries++
+	f.Records++
 	f.addContext(r)
 	switch r.kind {
 	case "user":
@@ -111,7 +111,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 		f.CustomTitle = text.OneLine(r.raw.Get("customTitle").Text(), sessions.MaxCustomTitle)
 		f.Titled = true
 	case "agent-name":
-		r.raw.Get("agentName").KeepIn(&f.AgentName)
+		r.raw.Get("agentName").CopyTo(&f.AgentName)
 	case "ai-title":
 		f.AITitle = cmp.Or(text.OneLine(r.raw.Get("aiTitle").Text(), maxTitle), f.AITitle)
 	case "last-prompt":
@@ -121,11 +121,11 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 		}
 	case "relocated":
 		if dir := r.raw.Get("relocatedCwd"); dir.Text() != "" {
-			dir.KeepIn(&f.RelocatedDir)
+			dir.CopyTo(&f.RelocatedDir)
 		}
 	case "worktree-state":
-		r.raw.Get("worktreeSession.worktreePath").KeepIn(&f.Worktree)
-		r.raw.Get("worktreeSession.originalCwd").KeepIn(&f.WorktreeOf)
+		r.raw.Get("worktreeSession.worktreePath").CopyTo(&f.Worktree)
+		r.raw.Get("worktreeSession.originalCwd").CopyTo(&f.WorktreeOf)
 	}
 }
 
@@ -135,12 +135,12 @@ func (f factsReader) addContext(r *Record) {
 		return
 	}
 	if f.FirstDir == "" {
-		f.FirstDir = r.cwd.Kept()
+		f.FirstDir = r.cwd.TextCopy()
 	}
 	if r.branch == `"HEAD"` { // Outside git, or detached.
 		f.Branch = ""
 	} else if r.branch.Text() != "" {
-		r.branch.KeepIn(&f.Branch)
+		r.branch.CopyTo(&f.Branch)
 	}
 	if slug := r.slug.Text(); slug != "" && !slices.Contains(f.Plans, slug) && IsName(slug) {
 		f.Plans = append(f.Plans, strings.Clone(slug))

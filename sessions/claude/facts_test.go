@@ -18,7 +18,7 @@ func start() *demo.Transcript {
 
 // factsOf reads a whole transcript.
 func factsOf(t testing.TB, content string) (facts sessions.Facts, details claude.Details) {
-	details, err := claude.ReadOn(&facts, sessions.InMemory(content))
+	details, err := claude.UpdateFacts(&facts, sessions.InMemory(content))
 	Must(t, err)
 	return facts, details
 }
@@ -84,13 +84,13 @@ func TestReadingOnInPiecesEqualsReadingAtOnce(t *testing.T) {
 	want, _ := factsOf(t, whole)
 	var facts sessions.Facts
 	for end := 0; end < len(whole); end += 1 + end/3 {
-		_, err := claude.ReadOn(&facts, sessions.InMemory(whole[:end]))
+		_, err := claude.UpdateFacts(&facts, sessions.InMemory(whole[:end]))
 		Must(t, err)
 	}
-	_, err := claude.ReadOn(&facts, sessions.InMemory(whole))
+	_, err := claude.UpdateFacts(&facts, sessions.InMemory(whole))
 	Must(t, err)
 	Equal(t, facts.Read, want.Read)
-	Equal(t, facts.Entries, want.Entries)
+	Equal(t, facts.Records, want.Records)
 	Equal(t, facts.Active, want.Active)
 	Equal(t, facts.Damaged, 0)
 }

@@ -57,7 +57,7 @@ func AgentOwner(f sessions.File) (id string) {
 		if !IsID(r.session.Text()) {
 			return nil
 		}
-		id = r.session.Kept()
+		id = r.session.TextCopy()
 		return sessions.ErrStop
 	})
 	return id

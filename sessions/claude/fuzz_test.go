@@ -33,13 +33,13 @@ func FuzzReader(f *testing.F) {
 		file := sessions.InMemory(content)
 		Must(t, claude.Format.Messages(file, 0, file.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
 			// Neither clipping a message nor rewriting its input may panic.
-			m.Keep(20).Call.Input.JSON(func(_, value string) string { return value })
+			m.Clone(20).Call.Input.JSON(func(_, value string) string { return value })
 			return nil
 		}))
 		var object map[string]json.RawMessage
 		err := json.Unmarshal([]byte(content), &object)
 		if err == nil && object != nil && !strings.Contains(content, "\n") {
-			Equal(t, facts.Entries, 1)
+			Equal(t, facts.Records, 1)
 			Equal(t, facts.Damaged, 0)
 		}
 	})

@@ -79,13 +79,3 @@ func (k Keys) Lacks(line string) (lacks bool) {
 	keysOfLine(new(Record), line, checkRecord, checkOther)
 	return lacks
 }
-
-// Lacking visits the lines of f that hold something that k does not have.
-func (k Keys) Lacking(f sessions.File, visit func(sessions.Line) error) error {
-	return sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
-		if k.Lacks(line.Text) {
-			return visit(line)
-		}
-		return nil
-	})
-}

@@ -58,18 +58,18 @@ func LastRecord(f sessions.File) (last uint64, lineFeeds int64, err error) {
 	return last, lineFeeds, nil
 }
 
-// Turn is a prompt, a reply or a tool result.
-type Turn struct {
+// MessageStamp is a prompt, a reply or a tool result.
+type MessageStamp struct {
 	// Hash is of its uuid, which a fork keeps.
 	Hash uint64
 	At   time.Time
 }
 
-// Turns visits a file's prompts, replies and tool results, in order.
-func Turns(f sessions.File, visit func(Turn)) error {
+// MessageStamps visits a file's prompts, replies and tool results, in order.
+func MessageStamps(f sessions.File, visit func(MessageStamp)) error {
 	return Records(f, 0, f.Size(), func(_ sessions.Line, r *Record) error {
 		if r.uuid != "" && (r.kind == "user" || r.kind == "assistant") {
-			visit(Turn{Hash: text.Hash(r.UUID()), At: r.Time()})
+			visit(MessageStamp{Hash: text.Hash(r.UUID()), At: r.Time()})
 		}
 		return nil
 	})

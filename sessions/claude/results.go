@@ -33,8 +33,8 @@ func (r *Record) describeResult(output string, failed bool) sessions.Result {
 			result.NewTaskID = idIn(v.Get("id"))
 		case "answers":
 			v.Members(func(question string, answer rawjson.Value) {
-				unescaped := rawjson.Value(`"` + question + `"`).Kept()
-				result.Answers = append(result.Answers, sessions.Answer{Question: unescaped, Answer: answer.Kept()})
+				unescaped := rawjson.Value(`"` + question + `"`).TextCopy()
+				result.Answers = append(result.Answers, sessions.Answer{Question: unescaped, Answer: answer.TextCopy()})
 			})
 		}
 	})

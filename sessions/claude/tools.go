@@ -36,7 +36,7 @@ func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 		call.Todos = todosIn(input)
 	case "TaskCreate", "TaskUpdate":
 		call.Action = sessions.ChangesTasks
-		call.Task = &sessions.Task{ID: idIn(input.Get("taskId")), Subject: input.Get("subject").Kept(), Status: input.Get("status").Kept()}
+		call.Task = &sessions.Task{ID: idIn(input.Get("taskId")), Subject: input.Get("subject").TextCopy(), Status: input.Get("status").TextCopy()}
 	case "ExitPlanMode":
 		call.Action = sessions.ProposesPlan
 		call.Plan = strings.Clone(text.Heading(input.Get("plan").Text()))
@@ -56,7 +56,7 @@ func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 func todosIn(input rawjson.Value) []sessions.Task {
 	todos := []sessions.Task{}
 	input.Get("todos").Items(func(todo rawjson.Value) {
-		todos = append(todos, sessions.Task{Subject: todo.Get("content").Kept(), Status: todo.Get("status").Kept()})
+		todos = append(todos, sessions.Task{Subject: todo.Get("content").TextCopy(), Status: todo.Get("status").TextCopy()})
 	})
 	return todos
 }
