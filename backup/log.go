@@ -143,7 +143,7 @@ func (l Log) Sessions() (list []BackedUpSession) {
 	return list
 }
 
-// BackedUpSession lists the sessions whose latest change took them away, newest first.
+// Deleted lists the sessions whose latest change took them away, newest first.
 func (l Log) Deleted() []BackedUpSession {
 	return slices.DeleteFunc(l.Sessions(), BackedUpSession.Expired)
 }

@@ -31,7 +31,7 @@ func (k Kind) String() string {
 }
 
 // Message is one readable piece of a conversation, in the same form for every agent.
-// During a visit it shares its line's memory, and Keep makes a copy that lasts.
+// During a visit it shares its line's memory, and Clone makes a copy that lasts.
 type Message struct {
 	Kind Kind
 	// Offset and End bound the line that holds the message.
@@ -51,7 +51,7 @@ type Message struct {
 	StartsTurn bool
 	// Follows is a hash of the message before a prompt that starts a turn, or 0. Prompts that share it are a rewind.
 	Follows uint64
-	// Clipped is set when Keep dropped the end of the text.
+	// Clipped is set when Clone dropped the end of the text.
 	Clipped bool
 
 	// Gist is what a prompt is about: its text or, for a plan that the client pasted, the plan's heading.

@@ -136,7 +136,8 @@ func TestLessNeverReplacesAWholeFile(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			s := newSaved(t)
 			output := s.toolResult()
-			whole, wholeOutput := s.Read(s.name), s.Read(output)
+			whole := s.Read(s.name)
+			wholeOutput := s.Read(output)
 			s.Write(s.name, spoil(whole))
 			s.Write(output, spoil(wholeOutput))
 			Contains(t, s.text(), "Start on Mine", "Second answer", "a long log of Mine")
@@ -241,7 +242,8 @@ func TestSmallPacksAreJoined(t *testing.T) {
 		s.save()
 	}
 	Equal(t, len(s.packs("jsonl")) <= 9 && len(s.packs("tar")) <= 9, true)
-	want, wantAgent := s.Read(s.name), s.Read(agent)
+	want := s.Read(s.name)
+	wantAgent := s.Read(agent)
 	Equal(t, s.restored(s.name), want)
 
 	// The joined packs still say all that a manifest needs.

@@ -36,7 +36,11 @@ func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 		call.Todos = todosIn(input)
 	case "TaskCreate", "TaskUpdate":
 		call.Action = sessions.ChangesTasks
-		call.Task = &sessions.Task{ID: idIn(input.Get("taskId")), Subject: input.Get("subject").TextCopy(), Status: input.Get("status").TextCopy()}
+		call.Task = &sessions.Task{
+			ID:      idIn(input.Get("taskId")),
+			Subject: input.Get("subject").TextCopy(),
+			Status:  input.Get("status").TextCopy(),
+		}
 	case "ExitPlanMode":
 		call.Action = sessions.ProposesPlan
 		call.Plan = strings.Clone(text.Heading(input.Get("plan").Text()))
