@@ -134,7 +134,7 @@ func (e *Engine) Locked(ctx context.Context, work func() error) error {
 }
 
 // lockAndSettle is Locked, and also returns why each change that is still postponed could not be settled.
-func (e *Engine) lockAndSettle(ctx context.Context, work func() error) (unsettled []error, err error) {
+func (e *Engine) lockAndSettle(ctx context.Context, work func() error) (failures []error, err error) {
 	if err := e.Prepare(); err != nil {
 		return nil, err
 	}
@@ -143,9 +143,9 @@ func (e *Engine) lockAndSettle(ctx context.Context, work func() error) (unsettle
 		return nil, err
 	}
 	defer unlock()
-	unsettled, err = e.settleAll(ctx)
+	failures, err = e.settleAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return unsettled, work()
+	return failures, work()
 }

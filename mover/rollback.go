@@ -52,21 +52,21 @@ func (e *Engine) rollBack(ctx context.Context, m *backup.Manifest) error {
 
 // lockAndRollBack is rollBack under the client's locks.
 func (e *Engine) lockAndRollBack(ctx context.Context, m *backup.Manifest) error {
-	unlock, err := e.lockShared(ctx, m)
-	defer unlock()
+	unlock, err := e.takeClientLocks(ctx, m)
 	if err != nil {
 		return err
 	}
+	defer unlock()
 	return e.rollBack(ctx, m)
 }
 
 // rollBackShared rolls back only history.jsonl and .claude.json, so that changes to other sessions can go on.
 func (e *Engine) rollBackShared(ctx context.Context, m *backup.Manifest) error {
-	unlock, err := e.lockShared(ctx, m)
-	defer unlock()
+	unlock, err := e.takeClientLocks(ctx, m)
 	if err != nil {
 		return err
 	}
+	defer unlock()
 	var changed dirSet
 	if err := e.rollBackFiles(ctx, m, &changed, isShared); err != nil {
 		return err

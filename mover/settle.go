@@ -48,7 +48,7 @@ func (e *Engine) Interrupted(ctx context.Context) string {
 	return marker
 }
 
-// Settle finishes or rolls back the changes that were interrupted, and returns the id of one.
+// Settle finishes or rolls back the changes that were interrupted. It returns the id of the first, or nothing if there was none.
 // It leaves alone a change that another process is still making.
 func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	id = e.Interrupted(ctx)
@@ -57,12 +57,12 @@ func (e *Engine) Settle(ctx context.Context) (id string, err error) {
 	}
 	impatient := *e
 	impatient.LockTimeout = 0
-	unsettled, err := impatient.lockAndSettle(ctx, func() error { return nil })
+	failures, err := impatient.lockAndSettle(ctx, func() error { return nil })
 	var locked *disk.LockedError
 	if errors.As(err, &locked) {
 		return "", nil
 	}
-	return id, errors.Join(append(unsettled, err)...)
+	return id, errors.Join(append(failures, err)...)
 }
 
 // settleAll tries to settle the pending change, and then each postponed one. causes says why some are

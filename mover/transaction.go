@@ -41,11 +41,11 @@ func (t *transaction) run(ctx context.Context) error {
 	}
 	slog.Debug("change prepared", "change", m.ID, "action", m.Action, "files", len(m.Files), "elapsed", time.Since(start))
 
-	unlock, err := t.lockShared(ctx, m)
-	defer unlock()
+	unlock, err := t.takeClientLocks(ctx, m)
 	if err != nil {
 		return t.abort(ctx, err)
 	}
+	defer unlock()
 	if err := t.commit(ctx); err != nil {
 		return t.abort(ctx, err)
 	}
@@ -137,8 +137,8 @@ func (t *transaction) markDone() error {
 	return t.Backups().Save(&t.plan.Manifest)
 }
 
-// lockShared takes the client's lock on each shared file of a change. Call unlock even after an error.
-func (e *Engine) lockShared(ctx context.Context, m *backup.Manifest) (unlock func(), err error) {
+// takeClientLocks takes the client's lock on each file of a change that all sessions write to, such as history.jsonl.
+func (e *Engine) takeClientLocks(ctx context.Context, m *backup.Manifest) (unlock func(), err error) {
 	var releases []func()
 	unlock = func() {
 		for _, release := range releases {
@@ -151,7 +151,8 @@ func (e *Engine) lockShared(ctx context.Context, m *backup.Manifest) (unlock fun
 		}
 		release, err := disk.LockAsClient(ctx, e.path(f.Destination))
 		if err != nil {
-			return unlock, err
+			unlock()
+			return nil, err
 		}
 		releases = append(releases, release)
 	}

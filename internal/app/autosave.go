@@ -17,7 +17,7 @@ import (
 )
 
 // unattended is for work that nobody waits for, which can therefore wait until a long import has finished.
-var unattended = ChangeOptions{Patience: 10 * time.Minute}
+var unattended = ChangeOptions{LockTimeout: 10 * time.Minute}
 
 // Checkpoint records where the calling session runs and, if auto-save is on, saves it under a tag.
 // It returns nil if the session is gone or empty.

@@ -20,8 +20,8 @@ type ChangeOptions struct {
 	AssumeStopped bool
 	// SkipRunning leaves running sessions out of a bulk change, which they would otherwise stop.
 	SkipRunning bool
-	// Patience is how long to wait for another ccs process, if not the usual few seconds.
-	Patience time.Duration
+	// LockTimeout is how long to wait for another ccs process, if not the usual few seconds.
+	LockTimeout time.Duration
 	// Progress, if set, is called from several goroutines.
 	Progress func(done, total int64)
 }
@@ -38,7 +38,7 @@ func (a *App) engine(options ChangeOptions) *mover.Engine {
 	engine := mover.New(a.Home)
 	engine.AssumeStopped = options.AssumeStopped
 	engine.Progress = options.Progress
-	engine.LockTimeout = max(engine.LockTimeout, options.Patience)
+	engine.LockTimeout = max(engine.LockTimeout, options.LockTimeout)
 	return engine
 }
 

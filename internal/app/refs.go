@@ -74,13 +74,17 @@ func (a *App) FindByKey(ctx context.Context, key sessions.Key) (*sessions.Sessio
 }
 
 // findPreferring returns the session with an id, or nil if there is none. If the id is in several folders, isPreferred picks one.
+// It is an error if isPreferred picks none of them.
 func (a *App) findPreferring(ctx context.Context, id string, isPreferred func(*sessions.Session) bool) (*sessions.Session, error) {
 	found, _, err := a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) {
 		withID := where(all, func(s *sessions.Session) bool { return s.ID == id })
 		if preferred := where(withID, isPreferred); preferred != nil {
 			return preferred, nil
 		}
-		if len(withID) != 1 {
+		if len(withID) == 0 {
+			return nil, noMatchError(id) // An error makes lookUp try the sessions that are not live.
+		}
+		if len(withID) > 1 {
 			return nil, a.newResolver(Caller{}, withID).notOneError(id, withID)
 		}
 		return withID, nil

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Codec turns a cached value into bytes, or back. One function, by convention named code, lists the value's
+// Codec turns a cached value into bytes, or back. One function, by convention named encodeOrDecode, lists the value's
 // fields and serves both directions. Every start decodes a row per session, and reflection would cost more
 // than the rest of a listing. Test each such function with cachetest.RoundTrip, which notices a forgotten field.
 //
@@ -26,13 +26,13 @@ type Codec struct {
 
 var encoders = sync.Pool{New: func() any { return new(Codec) }}
 
-// Encode returns the bytes of the value that code lists.
-func Encode(code func(*Codec)) []byte {
+// Encode returns the bytes of the value that encodeOrDecode lists.
+func Encode(encodeOrDecode func(*Codec)) []byte {
 	c := encoders.Get().(*Codec)
 	defer encoders.Put(c)
 	c.numbers = c.numbers[:0]
 	c.encodedText = c.encodedText[:0]
-	code(c)
+	encodeOrDecode(c)
 
 	encoded := make([]byte, 0, binary.MaxVarintLen64+len(c.encodedText)+len(c.numbers)+crc32.Size)
 	encoded = binary.AppendUvarint(encoded, uint64(len(c.encodedText)))
@@ -42,8 +42,8 @@ func Encode(code func(*Codec)) []byte {
 	return binary.LittleEndian.AppendUint32(encoded, crc32.ChecksumIEEE(encoded))
 }
 
-// Decode fills in the value that code lists. It returns ErrDamaged for bytes that Encode did not make of such a value.
-func Decode(encoded []byte, code func(*Codec)) error {
+// Decode fills in the value that encodeOrDecode lists. It returns ErrDamaged for bytes that Encode did not make of such a value.
+func Decode(encoded []byte, encodeOrDecode func(*Codec)) error {
 	end := len(encoded) - crc32.Size
 	if end < 0 || crc32.ChecksumIEEE(encoded[:end]) != binary.LittleEndian.Uint32(encoded[end:]) {
 		return ErrDamaged
@@ -56,7 +56,7 @@ func Decode(encoded []byte, code func(*Codec)) error {
 	}
 	c.unreadText = string(encoded[c.position:textEnd])
 	c.position = textEnd
-	code(&c)
+	encodeOrDecode(&c)
 	if c.failed || c.position != end {
 		return ErrDamaged
 	}
@@ -66,7 +66,7 @@ func Decode(encoded []byte, code func(*Codec)) error {
 // HasMore reports whether a decoder has bytes left, for a value that is a run of items with no count.
 func (c *Codec) HasMore() bool { return c.position < len(c.numbers) && !c.failed }
 
-// Varint codes a number that is usually small.
+// Varint handles a number that is usually small.
 func Varint[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Codec, n *T) {
 	if !c.decoding {
 		c.numbers = binary.AppendUvarint(c.numbers, uint64(*n))
@@ -81,7 +81,7 @@ func Varint[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Codec, n *T) {
 	c.position += size
 }
 
-// Fixed codes a number that uses all of its eight bytes, such as a hash or a time.
+// Fixed handles a number that uses all of its eight bytes, such as a hash or a time.
 func Fixed[T ~int64 | ~uint64](c *Codec, n *T) {
 	const size = 8
 	switch {
@@ -102,7 +102,7 @@ func (c *Codec) Varints(numbers ...*int64) {
 	}
 }
 
-// Flags codes several booleans as the bits of one number.
+// Flags handles several booleans as the bits of one number.
 func (c *Codec) Flags(flags ...*bool) {
 	var bits int
 	for i, flag := range flags {
@@ -129,7 +129,7 @@ func (c *Codec) decodeLength(limit int) int {
 	return length
 }
 
-// Strings codes strings. The decoder only writes to them: reading a fresh memory page first costs a second page fault.
+// Strings handles strings. The decoder only writes to them: reading a fresh memory page first costs a second page fault.
 func (c *Codec) Strings(texts ...*string) {
 	for _, text := range texts {
 		if c.decoding {
@@ -143,7 +143,7 @@ func (c *Codec) Strings(texts ...*string) {
 	}
 }
 
-// itemCount codes how many items follow. Each takes at least a byte.
+// itemCount handles how many items follow. Each takes at least a byte.
 func (c *Codec) itemCount(count int) int {
 	if c.decoding {
 		return c.decodeLength(len(c.numbers) - c.position)
@@ -152,29 +152,29 @@ func (c *Codec) itemCount(count int) int {
 	return count
 }
 
-// List codes a slice, with codeItem for each item.
-func List[T any](c *Codec, items *[]T, codeItem func(*T)) {
+// List handles a slice, with encodeOrDecodeItem for each item.
+func List[T any](c *Codec, items *[]T, encodeOrDecodeItem func(*T)) {
 	count := c.itemCount(len(*items))
 	if c.decoding && count > 0 {
 		*items = make([]T, count)
 	}
 	for i := range *items {
-		codeItem(&(*items)[i])
+		encodeOrDecodeItem(&(*items)[i])
 	}
 }
 
-// StringList codes a slice of strings.
+// StringList handles a slice of strings.
 func (c *Codec) StringList(items *[]string) { List(c, items, func(s *string) { c.Strings(s) }) }
 
-// Map codes a map, with codeValue for each value.
-func Map[T any](c *Codec, items *map[string]T, codeValue func(*T)) {
+// Map handles a map, with encodeOrDecodeValue for each value.
+func Map[T any](c *Codec, items *map[string]T, encodeOrDecodeValue func(*T)) {
 	count := c.itemCount(len(*items))
 	var key string
 	var value, zero T
 	if !c.decoding {
 		for key, value = range *items {
 			c.Strings(&key)
-			codeValue(&value)
+			encodeOrDecodeValue(&value)
 		}
 		return
 	}
@@ -182,13 +182,13 @@ func Map[T any](c *Codec, items *map[string]T, codeValue func(*T)) {
 	for range count {
 		value = zero
 		c.Strings(&key)
-		codeValue(&value)
+		encodeOrDecodeValue(&value)
 		(*items)[key] = value
 	}
 }
 
-// Pointer codes a pointer that may be nil, with codeValue for what it points at.
-func Pointer[T any](c *Codec, pointer **T, codeValue func(*T)) {
+// Pointer handles a pointer that may be nil, with encodeOrDecodeValue for what it points at.
+func Pointer[T any](c *Codec, pointer **T, encodeOrDecodeValue func(*T)) {
 	present := *pointer != nil
 	c.Flags(&present)
 	if !present {
@@ -197,5 +197,5 @@ func Pointer[T any](c *Codec, pointer **T, codeValue func(*T)) {
 	if c.decoding {
 		*pointer = new(T)
 	}
-	codeValue(*pointer)
+	encodeOrDecodeValue(*pointer)
 }

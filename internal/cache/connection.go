@@ -140,4 +140,6 @@ func (r Row) Bytes(column int) []byte {
 func (r Row) Text(column int) string { return string(r.Bytes(column)) }
 
 // Decode decodes a column that holds the result of Encode.
-func (r Row) Decode(column int, code func(*Codec)) error { return Decode(r.Bytes(column), code) }
+func (r Row) Decode(column int, encodeOrDecode func(*Codec)) error {
+	return Decode(r.Bytes(column), encodeOrDecode)
+}

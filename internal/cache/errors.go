@@ -16,8 +16,8 @@ var (
 // isCacheFailure tells a failure of the database from one of the work that used it.
 func isCacheFailure(err error) bool {
 	var failure *sqlite3.Error
-	var code sqlite3.ErrorCode
+	var encodeOrDecode sqlite3.ErrorCode
 	var extendedCode sqlite3.ExtendedErrorCode
-	fromSQLite := errors.As(err, &failure) || errors.As(err, &code) || errors.As(err, &extendedCode)
+	fromSQLite := errors.As(err, &failure) || errors.As(err, &encodeOrDecode) || errors.As(err, &extendedCode)
 	return fromSQLite || errors.Is(err, ErrDamaged) || errors.Is(err, ErrOutdated)
 }

@@ -128,14 +128,14 @@ func TestAnErrorOfTheWorkLeavesTheCacheAlone(t *testing.T) {
 
 func TestDecodeRefusesAnyChangedByte(t *testing.T) {
 	texts := []string{"one", "two"}
-	code := func(c *Codec) { c.StringList(&texts) }
-	encoded := Encode(code)
+	encodeOrDecode := func(c *Codec) { c.StringList(&texts) }
+	encoded := Encode(encodeOrDecode)
 	for i := range encoded {
 		encoded[i] ^= 1
-		if err := Decode(encoded, code); !errors.Is(err, ErrDamaged) {
+		if err := Decode(encoded, encodeOrDecode); !errors.Is(err, ErrDamaged) {
 			t.Errorf("a change of byte %d gives %v", i, err)
 		}
 		encoded[i] ^= 1
 	}
-	must(t, Decode(encoded, code))
+	must(t, Decode(encoded, encodeOrDecode))
 }

@@ -54,7 +54,7 @@ func findCaption(db database, e *entry, titles map[uint64]string) error {
 	err := db.Query(`SELECT id, data FROM messages WHERE session = ? AND id > ? ORDER BY id`, func(row cache.Row) error {
 		e.caption.checkedUpTo = row.Int(0)
 		var messages messageHashes
-		err := row.Decode(1, messages.code)
+		err := row.Decode(1, messages.encodeOrDecode)
 		for _, message := range messages {
 			if title := titles[message]; title != "" {
 				e.caption.title = title

@@ -78,7 +78,7 @@ func (c *Catalog) useRefreshed(ctx context.Context, options Options, work func(S
 	})
 }
 
-// use runs work on the cache as it is, under the lock.
+// use runs work on the cache under the lock, without refreshing it first. If the cache is damaged, work is repeated on a new one.
 func (c *Catalog) use(work func() error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -31,7 +31,7 @@ func (db database) loadEntries() (entryMap, error) {
 	err := db.Query(`SELECT data FROM entries`, func(row cache.Row) error {
 		e := &entry{revision: 1} // Writing to a fresh memory page before reading it saves a page fault.
 		all = append(all, e)
-		return row.Decode(0, e.code)
+		return row.Decode(0, e.encodeOrDecode)
 	})
 	if err != nil {
 		return nil, err
@@ -47,13 +47,14 @@ func (db database) loadEntries() (entryMap, error) {
 func (db database) loadEntry(key entryKey) (e *entry, err error) {
 	err = db.Query(`SELECT data FROM entries WHERE session = ?`, func(row cache.Row) error {
 		e = new(entry)
-		return row.Decode(0, e.code)
+		return row.Decode(0, e.encodeOrDecode)
 	}, key.String())
 	return e, err
 }
 
 func (db database) putEntry(e *entry) error {
-	return db.Exec(`INSERT INTO entries VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, e.key.String(), cache.Encode(e.code))
+	row := cache.Encode(e.encodeOrDecode)
+	return db.Exec(`INSERT INTO entries VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, e.key.String(), row)
 }
 
 func (db database) deleteSession(key entryKey) error {
@@ -67,12 +68,12 @@ func (db database) deleteSession(key entryKey) error {
 }
 
 // loadMetadata decodes a row of the metadata table, if it is there.
-func (db database) loadMetadata(name string, code func(*cache.Codec)) error {
-	return db.Query(`SELECT data FROM metadata WHERE name = ?`, func(row cache.Row) error { return row.Decode(0, code) }, name)
+func (db database) loadMetadata(name string, encodeOrDecode func(*cache.Codec)) error {
+	return db.Query(`SELECT data FROM metadata WHERE name = ?`, func(row cache.Row) error { return row.Decode(0, encodeOrDecode) }, name)
 }
 
-func (db database) putMetadata(name string, code func(*cache.Codec)) error {
-	return db.Exec(`INSERT OR REPLACE INTO metadata VALUES(?, ?)`, name, cache.Encode(code))
+func (db database) putMetadata(name string, encodeOrDecode func(*cache.Codec)) error {
+	return db.Exec(`INSERT OR REPLACE INTO metadata VALUES(?, ?)`, name, cache.Encode(encodeOrDecode))
 }
 
 var errOvertaken = errors.New("another process read the session first")
@@ -90,7 +91,7 @@ func (db database) putScan(s scan) error {
 	}
 	session := s.entry.key.String()
 	if messages := messageHashes(s.details.Messages); len(messages) > 0 {
-		if err := db.Exec(`INSERT INTO messages(session, data) VALUES(?, ?)`, session, cache.Encode(messages.code)); err != nil {
+		if err := db.Exec(`INSERT INTO messages(session, data) VALUES(?, ?)`, session, cache.Encode(messages.encodeOrDecode)); err != nil {
 			return err
 		}
 	}
@@ -120,7 +121,7 @@ func (db database) prepareFor(s scan) error {
 // messageHashes is a row of the messages table.
 type messageHashes []uint64
 
-func (m *messageHashes) code(c *cache.Codec) {
+func (m *messageHashes) encodeOrDecode(c *cache.Codec) {
 	cache.List(c, (*[]uint64)(m), func(hash *uint64) { cache.Fixed(c, hash) })
 }
 
@@ -169,14 +170,15 @@ func (db database) alreadyCounted(s scan, messages map[uint64]*sessions.Spend) (
 	return counted, err
 }
 
-// codeUsage codes one item of a usage row. An item names its model only if newModel is set, and else has that of the one before.
+// encodeOrDecodeUsage handles one item of a usage row. An item names its model only if newModel is set,
+// and else has that of the one before.
 // When decoding, newModel is read from the row.
-func codeUsage(c *cache.Codec, u *sessions.Usage, newModel *bool) {
+func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newModel *bool) {
 	c.Flags(newModel)
 	if *newModel {
 		c.Strings(&u.Model)
 	}
-	codeTokens(c, &u.Spend)
+	encodeOrDecodeTokens(c, &u.Spend)
 	cache.Fixed(c, &u.Message)
 	cache.Fixed(c, &u.At)
 	cache.Varint(c, &u.Active)
@@ -186,7 +188,7 @@ func encodeUsage(usage []sessions.Usage) []byte {
 	return cache.Encode(func(c *cache.Codec) {
 		for i := range usage {
 			newModel := i == 0 || usage[i].Model != usage[i-1].Model
-			codeUsage(c, &usage[i], &newModel)
+			encodeOrDecodeUsage(c, &usage[i], &newModel)
 		}
 	})
 }
@@ -197,7 +199,7 @@ func decodeUsage(encoded []byte, visit func(*sessions.Usage)) error {
 		var u sessions.Usage
 		var newModel bool
 		for c.HasMore() {
-			codeUsage(c, &u, &newModel)
+			encodeOrDecodeUsage(c, &u, &newModel)
 			visit(&u)
 		}
 	})

@@ -16,9 +16,9 @@ type derivation struct {
 	state   string
 }
 
-func (d *derivation) code(c *cache.Codec) {
+func (d *derivation) encodeOrDecode(c *cache.Codec) {
 	cache.Varint(c, &d.version)
-	d.mark.Code(c)
+	d.mark.EncodeOrDecode(c)
 	c.Strings(&d.state)
 }
 
@@ -90,7 +90,7 @@ func loadDerivations(db database, key entryKey) (marks map[string]Mark, derivati
 	err = db.Query(`SELECT file, data FROM derived WHERE session = ?`, func(row cache.Row) error {
 		d := new(derivation)
 		derivations[row.Text(0)] = d
-		return row.Decode(1, d.code)
+		return row.Decode(1, d.encodeOrDecode)
 	}, key.String())
 	return marks, derivations, err
 }
@@ -98,7 +98,8 @@ func loadDerivations(db database, key entryKey) (marks map[string]Mark, derivati
 func putDerivations(db database, key entryKey, derivations map[string]*derivation) error {
 	return db.Write(func() error {
 		for name, d := range derivations {
-			if err := db.Exec(`INSERT OR REPLACE INTO derived VALUES(?, ?, ?)`, key.String(), name, cache.Encode(d.code)); err != nil {
+			row := cache.Encode(d.encodeOrDecode)
+			if err := db.Exec(`INSERT OR REPLACE INTO derived VALUES(?, ?, ?)`, key.String(), name, row); err != nil {
 				return err
 			}
 		}

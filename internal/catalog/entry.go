@@ -45,25 +45,25 @@ type captionState struct {
 	hasNewMessages bool
 }
 
-func (e *entry) code(c *cache.Codec) {
+func (e *entry) encodeOrDecode(c *cache.Codec) {
 	c.Strings(&e.key.folder, &e.key.id, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption.title)
 	cache.Varint(c, &e.key.origin)
 	cache.Fixed(c, &e.version)
 	cache.Fixed(c, &e.revision)
-	e.files.code(c)
-	cache.Pointer(c, &e.onDisk, func(files *fileSet) { files.code(c) })
+	e.files.encodeOrDecode(c)
+	cache.Pointer(c, &e.onDisk, func(files *fileSet) { files.encodeOrDecode(c) })
 	cache.Varint(c, &e.ownCaptions)
 	cache.Varint(c, &e.caption.allCaptions)
 	cache.Varint(c, &e.caption.checkedUpTo)
 	c.Flags(&e.caption.hasNewMessages)
 	cache.List(c, &e.spend, func(s *sessions.Spend) {
 		c.Strings(&s.Model)
-		codeTokens(c, s)
+		encodeOrDecodeTokens(c, s)
 	})
-	codeFacts(c, &e.facts)
+	encodeOrDecodeFacts(c, &e.facts)
 }
 
-func codeFacts(c *cache.Codec, f *sessions.Facts) {
+func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf)
 	c.Strings(&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
 	c.StringList(&f.Plans)
@@ -73,8 +73,8 @@ func codeFacts(c *cache.Codec, f *sessions.Facts) {
 	cache.Varint(c, &f.Checksum)
 }
 
-// codeTokens codes all of a Spend but its model.
-func codeTokens(c *cache.Codec, s *sessions.Spend) {
+// encodeOrDecodeTokens handles all of a Spend but its model.
+func encodeOrDecodeTokens(c *cache.Codec, s *sessions.Spend) {
 	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
 }
 

@@ -20,13 +20,13 @@ type fileSet struct {
 	dirs []claude.StampedName
 }
 
-func (s *fileSet) code(c *cache.Codec) {
-	s.transcript.Code(c)
+func (s *fileSet) encodeOrDecode(c *cache.Codec) {
+	s.transcript.EncodeOrDecode(c)
 	c.StringList(&s.names)
-	cache.List(c, &s.marks, func(m *Mark) { m.Code(c) })
+	cache.List(c, &s.marks, func(m *Mark) { m.EncodeOrDecode(c) })
 	cache.List(c, &s.dirs, func(dir *claude.StampedName) {
 		c.Strings(&dir.Name)
-		codeStamp(c, &dir.Stamp)
+		encodeOrDecodeStamp(c, &dir.Stamp)
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"ccs/sessions/claude"
 )
 
-func codeHistory(index *claude.HistoryIndex, c *cache.Codec) {
-	codeStamp(c, &index.Mark.Stamp)
+func encodeOrDecodeHistory(index *claude.HistoryIndex, c *cache.Codec) {
+	encodeOrDecodeStamp(c, &index.Mark.Stamp)
 	cache.Varint(c, &index.Mark.Read)
 	cache.Varint(c, &index.Mark.Checksum)
 	cache.Map(c, &index.Sessions, func(lines *claude.HistoryRange) {
@@ -22,7 +22,7 @@ func refreshHistory(db database, home claude.Home, old *claude.HistoryIndex) (*c
 	const rowName = "history"
 	if old == nil {
 		old = new(claude.HistoryIndex)
-		if err := db.loadMetadata(rowName, func(c *cache.Codec) { codeHistory(old, c) }); err != nil {
+		if err := db.loadMetadata(rowName, func(c *cache.Codec) { encodeOrDecodeHistory(old, c) }); err != nil {
 			return nil, err
 		}
 	}
@@ -30,5 +30,5 @@ func refreshHistory(db database, home claude.Home, old *claude.HistoryIndex) (*c
 	if now.Mark == old.Mark {
 		return old, nil
 	}
-	return &now, db.putMetadata(rowName, func(c *cache.Codec) { codeHistory(&now, c) })
+	return &now, db.putMetadata(rowName, func(c *cache.Codec) { encodeOrDecodeHistory(&now, c) })
 }

@@ -12,7 +12,7 @@ import (
 	"ccs/sessions/claude"
 )
 
-var manifestKind = metadataKind[manifestInfo]{dir: archive.ManifestsDir, read: readManifest, codeInfo: (*manifestInfo).code}
+var manifestKind = metadataKind[manifestInfo]{dir: archive.ManifestsDir, read: readManifest, codeInfo: (*manifestInfo).encodeOrDecode}
 
 type manifestFile = metadataFile[manifestInfo]
 
@@ -54,7 +54,7 @@ type packInfo struct {
 	lost bool
 }
 
-func (m *manifestInfo) code(c *cache.Codec) {
+func (m *manifestInfo) encodeOrDecode(c *cache.Codec) {
 	c.Strings(&m.folder, &m.dir, &m.newTitle, &m.epoch)
 	c.StringList(&m.tags)
 	cache.Varint(c, &m.bytes)

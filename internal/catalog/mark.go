@@ -39,9 +39,9 @@ func (m Mark) Continues(earlier Mark) bool {
 	return onlyGrew || m.Version == earlier.Version
 }
 
-// Code lists the mark's fields for the cache.
-func (m *Mark) Code(c *cache.Codec) {
-	codeStamp(c, &m.Version.Stamp)
+// EncodeOrDecode lists the mark's fields for the cache.
+func (m *Mark) EncodeOrDecode(c *cache.Codec) {
+	encodeOrDecodeStamp(c, &m.Version.Stamp)
 	cache.Varint(c, &m.Version.ContentKey)
 	c.Flags(&m.Version.ReadFailed)
 	cache.Varint(c, &m.Read)
@@ -49,7 +49,7 @@ func (m *Mark) Code(c *cache.Codec) {
 	cache.Fixed(c, &m.epoch)
 }
 
-func codeStamp(c *cache.Codec, s *disk.Stamp) {
+func encodeOrDecodeStamp(c *cache.Codec, s *disk.Stamp) {
 	cache.Varint(c, &s.Size)
 	cache.Varint(c, &s.Kind)
 	cache.Fixed(c, &s.ModTime)

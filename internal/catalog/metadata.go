@@ -37,11 +37,11 @@ type metadataFolder[Info any] struct {
 	files   map[string]*metadataFile[Info]
 }
 
-func (k metadataKind[Info]) code(folder *metadataFolder[Info], c *cache.Codec) {
-	codeStamp(c, &folder.stamp)
+func (k metadataKind[Info]) encodeOrDecode(folder *metadataFolder[Info], c *cache.Codec) {
+	encodeOrDecodeStamp(c, &folder.stamp)
 	cache.Fixed(c, &folder.version)
 	codeFile := func(file *metadataFile[Info]) {
-		codeStamp(c, &file.stamp)
+		encodeOrDecodeStamp(c, &file.stamp)
 		c.Strings(&file.problem)
 		c.Flags(&file.damaged)
 		k.codeInfo(&file.info, c)
@@ -69,7 +69,7 @@ func (k metadataKind[Info]) refresh(db database, home claude.Home, old *metadata
 	}
 	if old == nil {
 		old = new(metadataFolder[Info])
-		if err := db.loadMetadata(k.dir, func(c *cache.Codec) { k.code(old, c) }); err != nil {
+		if err := db.loadMetadata(k.dir, func(c *cache.Codec) { k.encodeOrDecode(old, c) }); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +86,7 @@ func (k metadataKind[Info]) refresh(db database, home claude.Home, old *metadata
 	if now.stamp == old.stamp && now.version == old.version {
 		return now, nil
 	}
-	return now, db.putMetadata(k.dir, func(c *cache.Codec) { k.code(now, c) })
+	return now, db.putMetadata(k.dir, func(c *cache.Codec) { k.encodeOrDecode(now, c) })
 }
 
 // readFolder reads the files that differ from the old ones, on all cores.

@@ -11,7 +11,7 @@ import (
 	"ccs/sessions/claude"
 )
 
-var notesKind = metadataKind[notesInfo]{dir: notes.Dir, read: readNotes, codeInfo: (*notesInfo).code}
+var notesKind = metadataKind[notesInfo]{dir: notes.Dir, read: readNotes, codeInfo: (*notesInfo).encodeOrDecode}
 
 type notesFile = metadataFile[notesInfo]
 
@@ -27,7 +27,7 @@ type notesInfo struct {
 	summaryKey uint64
 }
 
-func (n *notesInfo) code(c *cache.Codec) {
+func (n *notesInfo) encodeOrDecode(c *cache.Codec) {
 	c.StringList(&n.tags)
 	c.Strings(&n.repo, &n.worktree, &n.branch, &n.tmuxPane)
 	c.Flags(&n.pinned, &n.hasRemains)

@@ -10,16 +10,16 @@ import (
 	"ccs/sessions"
 )
 
-// If this fails after a field was added, list the field in its type's code function, and raise the schema's Version.
+// If this fails after a field was added, list the field in its type's encodeOrDecode function, and raise the schema's Version.
 func TestEveryFieldOfEveryRowIsStored(t *testing.T) {
 	for _, err := range []error{
-		cachetest.RoundTrip((*entry).code), // It holds sessions.Facts.
-		cachetest.RoundTrip((*derivation).code),
-		cachetest.RoundTrip((*messageHashes).code),
-		cachetest.RoundTrip(manifestKind.code),
-		cachetest.RoundTrip(notesKind.code),
-		cachetest.RoundTrip(codeHistory),
-		cachetest.RoundTrip(func(u *sessions.Usage, c *cache.Codec) { codeUsage(c, u, new(true)) }),
+		cachetest.RoundTrip((*entry).encodeOrDecode), // It holds sessions.Facts.
+		cachetest.RoundTrip((*derivation).encodeOrDecode),
+		cachetest.RoundTrip((*messageHashes).encodeOrDecode),
+		cachetest.RoundTrip(manifestKind.encodeOrDecode),
+		cachetest.RoundTrip(notesKind.encodeOrDecode),
+		cachetest.RoundTrip(encodeOrDecodeHistory),
+		cachetest.RoundTrip(func(u *sessions.Usage, c *cache.Codec) { encodeOrDecodeUsage(c, u, new(true)) }),
 	} {
 		if err != nil {
 			t.Error(err)

@@ -220,7 +220,7 @@ func (h *hook) saveBeforeClear(ctx context.Context) (string, error) {
 	if !disk.Exists(h.Transcript) {
 		return "There is nothing to save yet.", nil
 	}
-	_, err := h.app.Save(ctx, h.caller, []string{h.Transcript}, sessions.TagPreClear, app.ChangeOptions{Patience: patience})
+	_, err := h.app.Save(ctx, h.caller, []string{h.Transcript}, sessions.TagPreClear, app.ChangeOptions{LockTimeout: patience})
 	if err != nil {
 		return "The session was NOT saved.", err
 	}

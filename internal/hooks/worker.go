@@ -154,6 +154,6 @@ func (h *hook) changesWithin(from disk.Stamp, wait time.Duration) bool {
 func (h *hook) setTitleOnceWritten(ctx context.Context) error {
 	h.changesWithin(disk.Stamp{}, transcriptPatience)
 	time.Sleep(shortQuiet)
-	_, err := h.app.Rename(ctx, h.caller, app.Current, h.typedTitle(), app.ChangeOptions{Patience: patience})
+	_, err := h.app.Rename(ctx, h.caller, app.Current, h.typedTitle(), app.ChangeOptions{LockTimeout: patience})
 	return err
 }

@@ -75,7 +75,8 @@ func WrapAsData(material string) string {
 	return "<data>\n" + strings.ReplaceAll(material, "</data", "< /data") + "\n</data>"
 }
 
-// WrapForPrompt is AsRecord for a prompt. In a prompt, Claude Code attaches the file that follows an @, so each @ becomes a full-width ＠.
+// WrapForPrompt is WrapAsData for a prompt. In a prompt, Claude Code attaches the file that follows an @,
+// so each @ becomes a full-width ＠.
 func WrapForPrompt(material string) string {
 	return strings.ReplaceAll(WrapAsData(material), "@", "＠")
 }

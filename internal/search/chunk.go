@@ -15,7 +15,7 @@ const (
 // chunk is the unit of the index: a hit in it is found again by reading only its spans.
 type chunk []span
 
-func (ch *chunk) code(c *cache.Codec) {
+func (ch *chunk) encodeOrDecode(c *cache.Codec) {
 	cache.List(c, (*[]span)(ch), func(s *span) {
 		c.Strings(&s.name)
 		c.Varints(&s.from, &s.to)

@@ -31,7 +31,7 @@ type indexedSession struct {
 	chunkIDs []int64
 }
 
-func (s *indexedSession) code(c *cache.Codec) {
+func (s *indexedSession) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &s.revision)
 	cache.List(c, &s.chunkIDs, func(id *int64) { cache.Varint(c, id) })
 }
@@ -42,15 +42,15 @@ type indexedFiles struct {
 	marks    map[string]catalog.Mark
 }
 
-func (f *indexedFiles) code(c *cache.Codec) {
+func (f *indexedFiles) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &f.revision)
-	cache.Map(c, &f.marks, func(m *catalog.Mark) { m.Code(c) })
+	cache.Map(c, &f.marks, func(m *catalog.Mark) { m.EncodeOrDecode(c) })
 }
 
 // editedPaths is the files that a session edited.
 type editedPaths []string
 
-func (p *editedPaths) code(c *cache.Codec) { c.StringList((*[]string)(p)) }
+func (p *editedPaths) encodeOrDecode(c *cache.Codec) { c.StringList((*[]string)(p)) }
 
 // indexDB reads and writes the index's tables. Sessions are named by their Snapshot.CacheKey.
 type indexDB struct {
@@ -102,7 +102,7 @@ func (db *indexDB) loadSessions() (map[string]*indexedSession, error) {
 	err := db.store.Query(`SELECT session, data FROM sessions`, func(row cache.Row) error {
 		s := new(indexedSession)
 		sessions[row.Text(0)] = s
-		return row.Decode(1, s.code)
+		return row.Decode(1, s.encodeOrDecode)
 	})
 	return sessions, err
 }
@@ -128,7 +128,7 @@ func (db *indexDB) eachWord(first, last string, visit func(word string, rows int
 }
 
 func (db *indexDB) loadChunk(id int64) (ch chunk, err error) {
-	err = db.store.Query(`SELECT spans FROM chunks WHERE id = ?`, func(row cache.Row) error { return row.Decode(0, ch.code) }, id)
+	err = db.store.Query(`SELECT spans FROM chunks WHERE id = ?`, func(row cache.Row) error { return row.Decode(0, ch.encodeOrDecode) }, id)
 	if err == nil && ch == nil {
 		return nil, cache.ErrDamaged
 	}
@@ -137,10 +137,10 @@ func (db *indexDB) loadChunk(id int64) (ch chunk, err error) {
 
 func (db *indexDB) loadFiles(session string) (files indexedFiles, edited editedPaths, err error) {
 	err = db.store.Query(`SELECT marks, edited FROM files WHERE session = ?`, func(row cache.Row) error {
-		if err := row.Decode(0, files.code); err != nil {
+		if err := row.Decode(0, files.encodeOrDecode); err != nil {
 			return err
 		}
-		return row.Decode(1, edited.code)
+		return row.Decode(1, edited.encodeOrDecode)
 	}, session)
 	return files, edited, err
 }
@@ -153,7 +153,7 @@ func (db *indexDB) eachEdited(positions map[string]int, visit func(position int,
 			return nil
 		}
 		var edited editedPaths
-		if err := row.Decode(1, edited.code); err != nil {
+		if err := row.Decode(1, edited.encodeOrDecode); err != nil {
 			return err
 		}
 		visit(position, edited)
@@ -167,7 +167,7 @@ func (db *indexDB) indexedBytes() (int64, error) {
 }
 
 func (db *indexDB) putChunk(ch chunk) (id int64, err error) {
-	return db.store.Insert(`INSERT INTO chunks(bytes, spans) VALUES(?, ?)`, ch.bytes(), cache.Encode(ch.code))
+	return db.store.Insert(`INSERT INTO chunks(bytes, spans) VALUES(?, ?)`, ch.bytes(), cache.Encode(ch.encodeOrDecode))
 }
 
 // putWords stores a row's words, which are separated by spaces.
@@ -177,10 +177,12 @@ func (db *indexDB) putWords(row rowID, words []byte) error {
 
 // putSession replaces a session's rows whole, so two processes that index it at once leave only some dead chunks.
 func (db *indexDB) putSession(session string, s *indexedSession, files indexedFiles, edited editedPaths) error {
-	if err := db.store.Exec(`INSERT OR REPLACE INTO sessions VALUES(?, ?)`, session, cache.Encode(s.code)); err != nil {
+	if err := db.store.Exec(`INSERT OR REPLACE INTO sessions VALUES(?, ?)`, session, cache.Encode(s.encodeOrDecode)); err != nil {
 		return err
 	}
-	return db.store.Exec(`INSERT OR REPLACE INTO files VALUES(?, ?, ?)`, session, cache.Encode(files.code), cache.Encode(edited.code))
+	encodedFiles := cache.Encode(files.encodeOrDecode)
+	encodedEdits := cache.Encode(edited.encodeOrDecode)
+	return db.store.Exec(`INSERT OR REPLACE INTO files VALUES(?, ?, ?)`, session, encodedFiles, encodedEdits)
 }
 
 // deleteSessions leaves the sessions' chunks dead.

@@ -49,8 +49,10 @@ func titles(t *testing.T, w *World, query string) string {
 func TestAWordIsFoundFirstWhereverItIs(t *testing.T) {
 	w := generated(t, 40)
 	for place, plant := range map[string]func(s *demo.Transcript, word string){
-		"title":          func(s *demo.Transcript, word string) { s.Rename("About " + word) },
-		"project dir":    func(s *demo.Transcript, word string) { s.Meta("relocated", `"relocatedCwd":"/code/`+word+`"`) },
+		"title": func(s *demo.Transcript, word string) { s.Rename("About " + word) },
+		"project dir": func(s *demo.Transcript, word string) {
+			s.Meta("relocated", `"relocatedCwd":"/code/`+word+`"`)
+		},
 		"project branch": func(s *demo.Transcript, word string) { s.Branch = "fix/" + word; s.Reply("x") },
 		"project repo": func(s *demo.Transcript, word string) {
 			w.Write(s.Dir+"/.git/config", "[remote \"origin\"]\n url = git@host:me/"+word+".git")

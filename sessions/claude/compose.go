@@ -38,7 +38,7 @@ func EndsAt(id, prompt, leaf string) string {
 	return metadata("last-prompt", id, `"lastPrompt":`+rawjson.Quote(prompt)+`,"leafUuid":`+rawjson.Quote(leaf))
 }
 
-// Gap is a record that tells a reader of a stretch that cannot be read.
+// Gap makes a record that stands in for an unreadable part of a transcript. The text is shown as a notice.
 func Gap(text string) string {
 	return `{"type":"user","origin":{"kind":"ccs"},"message":{"content":` + rawjson.Quote(text) + "}}\n"
 }

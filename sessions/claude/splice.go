@@ -188,13 +188,15 @@ func slashedFor(dir, relative string) string {
 	return relative
 }
 
-// repointToolResults points the paths of the session's own persisted outputs at the new sidecar folder.
+// repointToolResults rewrites the paths of saved tool outputs that are now in the new sidecar folder.
+// A move takes along only the session's own outputs. A fork gets a copy of every output that its lines name.
 func (s *Splicer) repointToolResults(r *Record) {
 	r.persistedPaths(func(raw rawjson.Value, path string) {
 		owner, name := ToolResultAt(path)
-		isCarried := name != "" && (s.NewID != "" || owner.ID == s.Owner)
+		isFork := s.NewID != ""
+		isInNewSidecar := isFork || owner.ID == s.Owner
 		newPath := anypath.Join(s.Sidecar, ToolResultsDir+"/"+name)
-		if isCarried && newPath != path {
+		if name != "" && isInNewSidecar && newPath != path {
 			quoted := rawjson.Quote(newPath)
 			s.replace(raw, quoted[1:len(quoted)-1])
 		}

@@ -8,13 +8,13 @@ import (
 	"ccs/internal/cache"
 )
 
-// RoundTrip gives every field of a T a value of its own, at any depth, then encodes and decodes it with code.
+// RoundTrip gives every field of a T a value of its own, at any depth, then encodes and decodes it with encodeOrDecode.
 // It returns an error that names the first field that did not come back.
-func RoundTrip[T any](code func(*T, *cache.Codec)) error {
+func RoundTrip[T any](encodeOrDecode func(*T, *cache.Codec)) error {
 	var original, decoded T
 	new(filler).fill(reflect.ValueOf(&original).Elem())
-	encoded := cache.Encode(func(c *cache.Codec) { code(&original, c) })
-	if err := cache.Decode(encoded, func(c *cache.Codec) { code(&decoded, c) }); err != nil {
+	encoded := cache.Encode(func(c *cache.Codec) { encodeOrDecode(&original, c) })
+	if err := cache.Decode(encoded, func(c *cache.Codec) { encodeOrDecode(&decoded, c) }); err != nil {
 		return err
 	}
 	if reflect.DeepEqual(original, decoded) {
