@@ -71,7 +71,7 @@ func TestTheCacheFollowsEveryKindOfChange(t *testing.T) {
 			Must(t, os.Chtimes(w.Path(name), info.ModTime(), info.ModTime()))
 		},
 		func() {
-			w.Write(name, strings.ReplaceAll(w.Read(name), "/code/api", "/encodeOrDecode/longer"))
+			w.Write(name, strings.ReplaceAll(w.Read(name), "/code/api", "/code/longer"))
 		},
 		func() { w.Write(name, w.Read(name)[:900]) },
 		func() { Must(t, os.Remove(w.Path(name))) },
@@ -192,7 +192,7 @@ func TestSeveralProcessesShareTheCache(t *testing.T) {
 
 func TestProjectNamesAreShortAndUnique(t *testing.T) {
 	var list []*sessions.Session
-	for _, dir := range []string{"/work/a/api", "/home/a/api", "/x/b/api", "/x/web", "/api", `C:\encodeOrDecode\app`, ""} {
+	for _, dir := range []string{"/work/a/api", "/home/a/api", "/x/b/api", "/x/web", "/api", `C:\code\app`, ""} {
 		list = append(list, &sessions.Session{Dir: dir})
 	}
 	var names []string
