@@ -17,7 +17,13 @@ import (
 
 // Each file in testdata/formats is a data dir, a remote and a bundle as a release wrote them. None is ever regenerated.
 func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
-	stored, err := zip.OpenReader("testdata/formats/v1.zip")
+	for _, sample := range []string{"v1.zip", "v2.zip"} {
+		t.Run(sample, func(t *testing.T) { checkOpensWhole(t, "testdata/formats/"+sample) })
+	}
+}
+
+func checkOpensWhole(t *testing.T, sample string) {
+	stored, err := zip.OpenReader(sample)
 	Must(t, err)
 	defer stored.Close()
 	m := newMachine(t)
