@@ -64,12 +64,12 @@ func (s Store) Save(ctx context.Context, list []*sessions.Session, request Reque
 			size += list[0].DiskBytes
 			list = list[1:]
 		}
-		if err := errors.Join(shared.pack(batch), s.commit(batch)); err != nil {
+		if err := errors.Join(shared.writePacks(batch), s.commit(batch)); err != nil {
 			return report, err
 		}
-		for _, one := range batch {
-			report.Outcomes = append(report.Outcomes, one.outcome)
-			report.Problems = append(report.Problems, one.problems...)
+		for _, save := range batch {
+			report.Outcomes = append(report.Outcomes, save.outcome)
+			report.Problems = append(report.Problems, save.problems...)
 		}
 	}
 	return report, nil
@@ -86,18 +86,18 @@ type saveRun struct {
 	total   int64
 }
 
-// pack writes the packs of several sessions side by side, and starts no more after a failure to write.
-func (r *saveRun) pack(batch []*saving) error {
+// writePacks writes the packs of several sessions side by side, and starts no more after a failure to write.
+func (r *saveRun) writePacks(batch []*saving) error {
 	group, ctx := errgroup.WithContext(r.ctx)
 	group.SetLimit(workers())
-	for _, one := range batch {
+	for _, save := range batch {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			err := one.run()
+			err := save.run()
 			if r.request.Progress != nil {
-				r.request.Progress(r.done.Add(one.session.DiskBytes), r.total)
+				r.request.Progress(r.done.Add(save.session.DiskBytes), r.total)
 			}
 			return err
 		})
@@ -105,16 +105,17 @@ func (r *saveRun) pack(batch []*saving) error {
 	return group.Wait()
 }
 
+// commit publishes the batch's changed manifests, and removes the packs that are obsolete or belong to a failed save.
 func (s Store) commit(batch []*saving) error {
 	var manifests []*Manifest
 	var written, obsolete []string
-	for _, one := range batch {
-		if one.changed {
-			manifests = append(manifests, one.manifest)
-			written = append(written, one.written...)
+	for _, save := range batch {
+		if save.changed {
+			manifests = append(manifests, save.manifest)
+			written = append(written, save.written...)
 		}
-		if one.changed || one.outcome == Failed {
-			obsolete = append(obsolete, one.obsolete...)
+		if save.changed || save.outcome == Failed {
+			obsolete = append(obsolete, save.obsolete...)
 		}
 	}
 	return s.Publish(manifests, written, obsolete)

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"cmp"
-	"slices"
 
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -56,7 +55,8 @@ func (s Store) Combine(base, other *Manifest) (Combined, error) {
 	return c.result, nil
 }
 
-// adoptMoves makes a manifest's pieces count another list of moves. A piece from after the lists part is taken as it is.
+// adoptMoves renumbers the manifest's pieces for another list of moves. A piece that was saved after the two lists diverge
+// is marked as needing no further move.
 func adoptMoves(m *Manifest, moves []claude.Splice) {
 	shared := 0
 	for shared < min(len(moves), len(m.Moves)) && moves[shared] == m.Moves[shared] {
@@ -71,11 +71,12 @@ func adoptMoves(m *Manifest, moves []claude.Splice) {
 	}
 }
 
-// combineFile changes ours.
+// combineFile adds the content and the earlier versions of theirs to ours, and sets Gained if ours got anything new.
 func (c *combiner) combineFile(ours, theirs *File) (err error) {
 	before := ours.clone()
 	switch {
 	case ours.Pieces.sameAs(theirs.Pieces):
+		// The content is the same already.
 	case ours.HoldsRecords():
 		err = c.combineRecords(ours, theirs)
 	default:
@@ -100,13 +101,15 @@ func (f *File) takeContentOf(other *File) {
 	f.Extent = other.Extent
 }
 
-// keepAsEarlier adds the latest version of one file to the earlier ones of another.
+// keepAsEarlier adds the current content of version to the earlier versions of f.
 func (c *combiner) keepAsEarlier(f, version *File, partial bool) error {
 	sum, err := c.store.sum(c.result.Manifest, version.Pieces)
 	f.addEarlier(Earlier{ModTime: version.ModTime, Partial: partial, Sum: sum, Pieces: version.Pieces})
 	return err
 }
 
+// combineRecords makes ours hold the lines of both copies of a transcript. It takes one copy whole if that has every line,
+// and otherwise merges the two. A copy whose text would be lost is kept as an earlier version.
 func (c *combiner) combineRecords(ours, theirs *File) error {
 	if ours.Pieces.startsWith(theirs.Pieces) {
 		return nil
@@ -136,8 +139,10 @@ func (c *combiner) combineRecords(ours, theirs *File) error {
 	reverse := claude.Merge(newerLines, olderLines, claude.PreferFuller)
 	olderIsCovered := merged.NewerHasAll() && (!olderHasGaps || fillsGaps(newerLines, older))
 	newerIsCovered := reverse.NewerHasAll() && !reverse.Replaced && (!newerHasGaps || fillsGaps(olderLines, newer))
+	// Where either copy would do, a newer copy with gaps gives way to the older copy.
+	preferOlder := newerIsCovered && newerHasGaps
 	switch {
-	case olderIsCovered && (!newerHasGaps || !newerIsCovered):
+	case olderIsCovered && !preferOlder:
 		ours.takeContentOf(newer)
 		if merged.Replaced && !olderHasGaps {
 			return c.keepAsEarlier(ours, older, false)
@@ -159,61 +164,83 @@ func (c *combiner) combineRecords(ours, theirs *File) error {
 	return err
 }
 
-// combineContent is for files that hold no records, where one version is taken whole.
+// combineContent chooses one of two versions of a file that is not a transcript, and puts it in ours. The higher generation
+// wins, or ours in a tie, unless that version is damaged or degraded. The loser is kept as an earlier version if it is
+// readable and has content of its own, which can be a conflict.
 func (c *combiner) combineContent(ours, theirs *File) error {
-	type side struct {
-		file   *File
-		reader *reader
-		sum    string
+	ourVersion, err := c.openVersion(ours.clone())
+	if err != nil {
+		return err
 	}
-	sides := []side{{file: ours.clone()}, {file: theirs}}
-	for i := range sides {
-		r := c.store.open(c.result.Manifest, sides[i].file.Pieces, blankGap)
-		defer r.Close()
-		sum, err := sumOf(r)
-		if err != nil {
-			return err
-		}
-		sides[i].reader, sides[i].sum = r, sum
+	defer ourVersion.reader.Close()
+	theirVersion, err := c.openVersion(theirs)
+	if err != nil {
+		return err
 	}
-	if sides[0].sum == sides[1].sum {
+	defer theirVersion.reader.Close()
+	if ourVersion.sum == theirVersion.sum {
 		return nil
 	}
 
+	newer, older := ourVersion, theirVersion
 	if theirs.Generation > ours.Generation {
-		slices.Reverse(sides)
+		newer, older = theirVersion, ourVersion
 	}
-	lesser, err := isLesser(ours.Name, sides[0].reader, sides[1].reader)
+	newerIsDegraded, err := isDegraded(ours.Name, newer.reader, older.reader)
 	if err != nil {
 		return err
 	}
 	// A later generation that knows the other version replaced it on purpose, so it stands even if it is shorter.
-	descends := sides[0].file.Generation > sides[1].file.Generation && sides[0].file.hasEarlier(sides[1].sum)
-	if sides[1].reader.damage == nil && (sides[0].reader.damage != nil || lesser && !descends) {
-		slices.Reverse(sides)
+	editedOnPurpose := newer.file.Generation > older.file.Generation && newer.file.hasEarlier(older.sum)
+	degradedByAccident := newerIsDegraded && !editedOnPurpose
+	newerIsUnfit := newer.hasGaps() || degradedByAccident
+	winner, loser := newer, older
+	if newerIsUnfit && !older.hasGaps() {
+		winner, loser = older, newer
 	}
-	winner, loser := sides[0], sides[1]
 	ours.takeContentOf(winner.file)
-	if winner.file.hasEarlier(loser.sum) || winner.file.Pieces.startsWith(loser.file.Pieces) || loser.reader.damage != nil {
+	if winner.file.hasEarlier(loser.sum) || winner.file.Pieces.startsWith(loser.file.Pieces) || loser.hasGaps() {
 		return nil
 	}
-	if ours.addEarlier(Earlier{ModTime: loser.file.ModTime, Sum: loser.sum, Pieces: loser.file.Pieces}) && !lesser {
+	added := ours.addEarlier(Earlier{ModTime: loser.file.ModTime, Sum: loser.sum, Pieces: loser.file.Pieces})
+	if added && !newerIsDegraded {
 		c.result.Conflicts = append(c.result.Conflicts, c.result.PathOf(ours))
 	}
 	return nil
 }
 
-// Relate says how another saved copy of a session stands to ours. It reads the transcripts only where the manifests do not tell.
+// openedVersion is the latest version of a saved file, which has been read once for its checksum.
+type openedVersion struct {
+	file   *File
+	reader *reader
+	sum    string
+}
+
+func (v openedVersion) hasGaps() bool { return v.reader.damage != nil }
+
+// openVersion opens a saved file and computes its checksum. The caller closes the reader.
+func (c *combiner) openVersion(f *File) (openedVersion, error) {
+	content := c.store.open(c.result.Manifest, f.Pieces, blankGap)
+	sum, err := sumOf(content)
+	if err != nil {
+		_ = content.Close() // It was only read.
+		return openedVersion{}, err
+	}
+	return openedVersion{file: f, reader: content, sum: sum}, nil
+}
+
+// Relate reports whether either saved copy of a session has all records of the other and, if not, whether the
+// conversation diverged. It reads the transcripts only if the manifests do not settle the question.
 func (s Store) Relate(ours, theirs *Manifest) (relation claude.Relation, diverged bool, err error) {
 	relation = claude.Relation{Covers: theirs.extends(ours), Covered: ours.extends(theirs)}
 	if relation.Covers || relation.Covered {
 		return relation, false, nil
 	}
-	relation, err = claude.Relate(s.comparable(ours), s.comparable(theirs))
+	relation, err = claude.Relate(s.sessionForComparing(ours), s.sessionForComparing(theirs))
 	if err != nil || relation.Covers || relation.Covered {
 		return relation, false, err
 	}
-	// Each has lines of its own. That is no fork if one only lacks a stretch, or is the other's continuation.
+	// Each copy has lines of its own. They have diverged only if both went on after their last common message.
 	ourLines, _, err := s.outline(ours, ours.Files[0].Pieces)
 	if err != nil {
 		return relation, false, err
@@ -222,19 +249,24 @@ func (s Store) Relate(ours, theirs *Manifest) (relation claude.Relation, diverge
 	return relation, claude.Merge(ourLines, theirLines, claude.PreferFuller).Diverged, err
 }
 
-// extends reports whether every file of records in shorter is, as stored, the start of the same file here.
+// extends reports whether m continues shorter: each transcript's pieces in shorter are the start of that transcript's pieces
+// in m.
 func (m *Manifest) extends(shorter *Manifest) bool {
 	files := m.filesByName()
 	for _, f := range shorter.Files {
-		if longer := files[f.Name]; f.HoldsRecords() && (longer == nil || !longer.Pieces.startsWith(f.Pieces)) {
+		if !f.HoldsRecords() {
+			continue
+		}
+		if longer := files[f.Name]; longer == nil || !longer.Pieces.startsWith(f.Pieces) {
 			return false
 		}
 	}
 	return true
 }
 
-// comparable is Session for a manifest that need not be the stored one. Its gaps read as blank lines.
-func (s Store) comparable(m *Manifest) *sessions.Session {
+// sessionForComparing returns the manifest's session, for comparing with another. The manifest need not be stored, and gaps read as
+// blank lines.
+func (s Store) sessionForComparing(m *Manifest) *sessions.Session {
 	session := s.Session(m)
 	session.Source = blankGapSource{store: s, manifest: m}
 	return session
@@ -256,7 +288,8 @@ func (s Store) Turns(m *Manifest, visit func(claude.MessageStamp)) error {
 	return claude.MessageStamps(r, visit)
 }
 
-// Outdated names the files whose latest version in m is not the one in an earlier manifest of the session.
+// Outdated returns the names of the files whose content differs between an earlier manifest of a session and m. Files that
+// only one of the two has are left out.
 func (s Store) Outdated(earlier, m *Manifest) (map[string]bool, error) {
 	outdated := map[string]bool{}
 	files := m.filesByName()

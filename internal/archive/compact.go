@@ -29,14 +29,15 @@ func (s *saving) compact() error {
 	return nil
 }
 
+// smallLatestPacks returns the newest packs of a kind, oldest first, back to the first pack that is large or lost.
 func smallLatestPacks(m *Manifest, kind packKind) (small []*Pack) {
 	var total int64
 	for _, pack := range slices.Backward(m.Packs) {
 		if name, _ := parsePackName(pack.Name); name.kind != kind {
 			continue
 		}
-		isLarge := pack.Size() > neverSmall || total > 0 && pack.Size() > max(alwaysSmall, muchLarger*total)
-		if isLarge || pack.Lost {
+		dwarfsLaterPacks := total > 0 && pack.Size() > max(alwaysSmall, muchLarger*total)
+		if pack.Size() > neverSmall || dwarfsLaterPacks || pack.Lost {
 			break
 		}
 		small = append(small, pack)
@@ -46,7 +47,7 @@ func smallLatestPacks(m *Manifest, kind packKind) (small []*Pack) {
 	return small
 }
 
-// join writes the packs' bytes one after the other to a new pack. The old ones go only once the manifest names that.
+// join concatenates the packs into a new pack, points the manifest's pieces at it, and marks the old packs as obsolete.
 func (s *saving) join(packs []*Pack, kind packKind) error {
 	name, _ := parsePackName(packs[len(packs)-1].Name)
 	joined := s.store.newPack(name)
@@ -57,7 +58,7 @@ func (s *saving) join(packs []*Pack, kind packKind) error {
 		dropEnd := kind == tarPack && i < len(packs)-1
 		err = s.copyUnpacked(joined, packs[i], dropEnd)
 	}
-	if err := errors.Join(err, s.keep(joined)); err != nil {
+	if err := errors.Join(err, s.closePack(joined)); err != nil {
 		return err
 	}
 
@@ -75,7 +76,8 @@ func (s *saving) join(packs []*Pack, kind packKind) error {
 	return nil
 }
 
-// copyUnpacked can leave out the end of a tar, so that several make one.
+// copyUnpacked appends a pack's unpacked bytes to another pack. dropEnd leaves out a tar's end marker, so that more entries
+// can follow.
 func (s *saving) copyUnpacked(to *packWriter, pack *Pack, dropEnd bool) error {
 	size, err := s.store.unpackedSize(s.manifest, pack)
 	if err != nil {

@@ -13,18 +13,22 @@ import (
 	"ccs/sessions/claude"
 )
 
-// comparison is how a live file stands to its saved copy. Saving and reading both go by it.
+// comparison is the result of comparing a live file with its saved copy. Both saving and reading use it.
 type comparison struct {
-	// whole is all that the two hold together. Some of its pieces can be of the live file.
-	whole Pieces
-	// liveHasAll is set when the live file alone will do for a reader.
+	// combined is the content of both copies combined. Its pieces can point into the live file.
+	combined Pieces
+	// liveHasAll is set when the saved copy adds nothing, so that reading the live file is enough.
 	liveHasAll bool
-	// replacesSaved is set when the saved copy has text that whole lacks, and partialLive when the live file has.
-	replacesSaved, partialLive bool
-	// grew is set when whole is the saved copy, and then the end of the live file.
+	// replacesSaved is set when the saved copy has text that combined lacks.
+	replacesSaved bool
+	// partialLive is set when the live file is torn or slimmed, and has text that combined lacks.
+	partialLive bool
+	// grew is set when combined is the saved copy followed by any new bytes at the end of the live file.
 	grew bool
-	// read is how much of the live file is accounted for, and ahead is the new File.Ahead.
-	read, ahead int64
+	// liveBytesRead counts the bytes of the live file that were taken into account.
+	liveBytesRead int64
+	// ahead is the new value of File.Ahead.
+	ahead int64
 	// checked is the start of the live file whose checksum is known.
 	checked sessions.Mark
 }
@@ -40,6 +44,7 @@ type comparer struct {
 	preference claude.Preference
 }
 
+// livePieces describes the live file from an offset to its end.
 func (c comparer) livePieces(from int64) Pieces {
 	return Pieces{}.plus(Piece{Pack: livePack, Offset: from, Size: c.live.Size() - from, Moves: len(c.manifest.Moves)})
 }
@@ -47,15 +52,19 @@ func (c comparer) livePieces(from int64) Pieces {
 // unchangedStart reports whether the live file still starts as it did at the last save.
 func (c comparer) unchangedStart() bool {
 	seen := c.saved.Seen
-	return seen.Stamp == c.stamp && seen.Read <= c.live.Size() || seen.StillStarts(c.live)
+	untouched := seen.Stamp == c.stamp && seen.Read <= c.live.Size()
+	return untouched || seen.StillStarts(c.live)
 }
 
+// compare works out what the live file and the saved copy hold together. It tries the cheap cases first, in which the live
+// file has only grown. Otherwise it merges a transcript line by line, or chooses one version of any other file.
 func (c comparer) compare() (comparison, error) {
 	if c.saved.Edited {
 		c.preference = claude.PreferNewer
 	}
-	// Where the saved copy is ahead, it has the fuller lines, and a file that holds no records cannot be continued.
-	canContinue := c.saved.Ahead == 0 || c.saved.HoldsRecords() && c.preference == claude.PreferFuller
+	// A saved copy that has more than the live file can only be appended to if it is a transcript whose fuller lines are wanted.
+	keepsFullerLines := c.saved.HoldsRecords() && c.preference == claude.PreferFuller
+	canContinue := c.saved.Ahead == 0 || keepsFullerLines
 	if canContinue && c.unchangedStart() {
 		result := c.continued(c.saved.Seen.Read, c.saved.Ahead)
 		result.checked = c.saved.Seen
@@ -75,17 +84,21 @@ func (c comparer) compare() (comparison, error) {
 	return c.compareContent()
 }
 
-// continued is for a live file that is accounted for up to an offset.
+// continued returns the result for a live file that has only grown: the saved copy, followed by the live bytes from offset
+// on.
 func (c comparer) continued(offset, ahead int64) comparison {
 	whole := slices.Clone(c.saved.Pieces).plus(c.livePieces(offset)...)
-	return comparison{whole: whole, liveHasAll: ahead == 0, grew: true, read: c.live.Size(), ahead: ahead}
+	return comparison{combined: whole, liveHasAll: ahead == 0, grew: true, liveBytesRead: c.live.Size(), ahead: ahead}
 }
 
-// replaced is for a live file that takes the saved one's place.
-func (c comparer) replaced(differs bool) comparison {
-	return comparison{whole: c.livePieces(0), liveHasAll: true, replacesSaved: differs, read: c.live.Size()}
+// replaced returns the result for a live file that takes the saved copy's place.
+// savedHasOwnText says that the saved copy has to be kept as an earlier version.
+func (c comparer) replaced(savedHasOwnText bool) comparison {
+	return comparison{combined: c.livePieces(0), liveHasAll: true, replacesSaved: savedHasOwnText, liveBytesRead: c.live.Size()}
 }
 
+// compareRecords merges the saved and the live lines of a transcript. If the live file has every line, it replaces the saved
+// copy.
 func (c comparer) compareRecords() (comparison, error) {
 	saved, hasGaps, err := c.store.outline(c.manifest, c.saved.Pieces)
 	if err != nil {
@@ -97,27 +110,32 @@ func (c comparer) compareRecords() (comparison, error) {
 	}
 	merged := claude.Merge(saved, live, c.preference)
 	tornEnd := saved.Length < c.saved.Size()
-	if merged.NewerHasAll() && (!hasGaps || fillsGaps(live, c.saved)) {
-		return c.replaced(!hasGaps && (merged.Replaced || tornEnd)), nil
+	savedHasOwnText := merged.Replaced || tornEnd
+	gapsAreFilled := !hasGaps || fillsGaps(live, c.saved)
+	if merged.NewerHasAll() && gapsAreFilled {
+		return c.replaced(savedHasOwnText && !hasGaps), nil
 	}
 	result := comparison{
-		whole: mergedPieces(merged, c.saved.Pieces, c.livePieces(0)), liveHasAll: merged.NewerHasAll(),
-		replacesSaved: merged.Replaced || tornEnd, partialLive: merged.Slimmed || merged.Junk,
-		read: live.Length,
+		combined: mergedPieces(merged, c.saved.Pieces, c.livePieces(0)), liveHasAll: merged.NewerHasAll(),
+		replacesSaved: savedHasOwnText, partialLive: merged.Slimmed || merged.Junk,
+		liveBytesRead: live.Length,
 	}
-	result.ahead = result.whole.Size()
-	if last := result.whole[len(result.whole)-1]; last.Pack == livePack && last.Offset+last.Size == live.Length {
+	// All of the merged file counts as ahead, except a last piece that is also the end of the live file.
+	result.ahead = result.combined.Size()
+	if last := result.combined[len(result.combined)-1]; last.Pack == livePack && last.Offset+last.Size == live.Length {
 		result.ahead -= last.Size
 	}
 	return result, nil
 }
 
-// fillsGaps reports whether a copy that has every intact line of a saved file can be trusted to have the others too.
+// fillsGaps reports whether other, which has every readable line of a saved file, can be trusted to have the unreadable
+// lines too. It must be undamaged, and go at least as far as the saved file did.
 func fillsGaps(other claude.Outline, saved *File) bool {
 	return other.Reaches(saved.Extent.Last, saved.Extent.LastLine) && !other.Damaged()
 }
 
-// compareContent is for files that hold no records, where one version is taken whole.
+// compareContent chooses between the live and the saved version of a file that is not a transcript. The live version wins,
+// unless it is a degraded form of the saved version or is known to be older.
 func (c comparer) compareContent() (comparison, error) {
 	if c.saved.Edited {
 		return c.replaced(true), nil
@@ -132,22 +150,26 @@ func (c comparer) compareContent() (comparison, error) {
 	if _, err := sumOf(saved); err != nil {
 		return comparison{}, err
 	}
-	lesser, err := isLesser(c.saved.Name, c.live, saved)
+	liveIsDegraded, err := isDegraded(c.saved.Name, c.live, saved)
 	if err != nil {
 		return comparison{}, err
 	}
-	if saved.damage != nil && !lesser {
+	if saved.damage != nil && !liveIsDegraded {
 		return c.replaced(false), nil
 	}
 	// A live file that has not caught up with a sync or a restore is an old version, and no edit.
 	neverCaughtUp := c.saved.Seen.Stamp.Kind == disk.Missing || c.saved.Ahead > 0
 	outdated := neverCaughtUp && c.saved.hasEarlier(sum)
-	if !lesser && !outdated {
+	if !liveIsDegraded && !outdated {
 		return c.replaced(true), nil
 	}
-	return comparison{whole: c.saved.Pieces, partialLive: lesser && c.live.Size() > 0, read: c.live.Size(), ahead: c.saved.Size()}, nil
+	return comparison{
+		combined: c.saved.Pieces, partialLive: liveIsDegraded && c.live.Size() > 0,
+		liveBytesRead: c.live.Size(), ahead: c.saved.Size(),
+	}, nil
 }
 
+// hasEarlier reports whether one of the file's earlier versions has this checksum.
 func (f *File) hasEarlier(sum string) bool {
 	return slices.ContainsFunc(f.Earlier, func(version Earlier) bool { return version.Sum == sum })
 }
@@ -155,10 +177,11 @@ func (f *File) hasEarlier(sum string) bool {
 // A file that people or the client edit is far smaller than this.
 const largestEdited = 16 << 20
 
-// isLesser reports whether a version of a file that holds no records is an emptied, torn or slimmed form of another.
-func isLesser(name string, candidate, other sessions.File) (bool, error) {
-	edited := isEditedInPlace(name) && max(candidate.Size(), other.Size()) <= largestEdited
-	if !edited && candidate.Size() != other.Size() {
+// isDegraded reports whether candidate is an emptied, torn or slimmed form of other. Both are versions of the named file,
+// which is not a transcript. NUL bytes count as damage, since a crash can leave them in place of text.
+func isDegraded(name string, candidate, other sessions.File) (bool, error) {
+	mayBeEdited := isEditedInPlace(name) && max(candidate.Size(), other.Size()) <= largestEdited
+	if !mayBeEdited && candidate.Size() != other.Size() {
 		return candidate.Size() < other.Size(), nil
 	}
 	candidateNULs, err := countNULs(candidate)
@@ -166,7 +189,7 @@ func isLesser(name string, candidate, other sessions.File) (bool, error) {
 		return false, err
 	}
 	otherNULs, err := countNULs(other)
-	if err != nil || candidateNULs != otherNULs || !edited {
+	if err != nil || candidateNULs != otherNULs || !mayBeEdited {
 		return candidateNULs > otherNULs, err
 	}
 
@@ -182,7 +205,8 @@ func isLesser(name string, candidate, other sessions.File) (bool, error) {
 	return brokenJSON || isCutShort(candidateText, otherText), nil
 }
 
-// isCutShort reports whether a text is empty where another is not, or is the other's start up to the middle of a line.
+// isCutShort reports whether candidate is blank while other is not, or is a prefix of other that ends in the middle of a
+// line.
 func isCutShort(candidate, other []byte) bool {
 	otherLength := len(bytes.TrimSpace(other))
 	if len(bytes.TrimSpace(candidate)) == 0 {
@@ -192,11 +216,17 @@ func isCutShort(candidate, other []byte) bool {
 	return isStart && !bytes.HasSuffix(candidate, []byte("\n")) && other[len(candidate)] != '\n'
 }
 
-// isEditedInPlace tells plans, tasks and the like, which can rightly get shorter, from files that are written once.
+// isEditedInPlace reports whether a file is a plan, a task or the like, which an edit can make shorter. Other files are
+// written once.
 func isEditedInPlace(name string) bool {
 	extension := path.Ext(name)
-	return (extension == ".md" || extension == ".json") && path.Base(path.Dir(name)) != claude.ToolResultsDir ||
-		path.Base(name)[0] == '.'
+	isDocument := extension == ".md" || extension == ".json"
+	isToolResult := path.Base(path.Dir(name)) == claude.ToolResultsDir
+	if isDocument && !isToolResult {
+		return true
+	}
+	isHidden := path.Base(name)[0] == '.'
+	return isHidden
 }
 
 func countNULs(f sessions.File) (int64, error) {
@@ -218,7 +248,8 @@ func (c *byteCounter) Write(p []byte) (int, error) {
 
 var errDiffers = errors.New("the live file differs")
 
-// prefixCheck fails unless what is written to it is how the live file starts.
+// prefixCheck is a writer that compares its input with the start of the live file. It returns errDiffers at the first
+// difference.
 type prefixCheck struct {
 	live    sessions.File
 	matched int64

@@ -59,6 +59,7 @@ func (s Store) Sweep(journal string) error {
 	return errors.Join(err, s.discardPacks(s.leftovers(listing, journal)), s.FS.SyncDir(s.Home.Path(ManifestsDir)))
 }
 
+// leftovers lists the packs that the journal's write created or noted, and that no manifest names.
 func (s Store) leftovers(listing Listing, journal string) (leftovers []string) {
 	token, rest, _ := strings.Cut(journal, "\n")
 	noted := map[string]bool{}
@@ -69,7 +70,8 @@ func (s Store) leftovers(listing Listing, journal string) (leftovers []string) {
 		var suspects []string
 		for _, name := range packs {
 			parsed, _ := parsePackName(name)
-			if noted[name] || token != "" && strings.HasPrefix(parsed.unique, token) {
+			createdByWrite := token != "" && strings.HasPrefix(parsed.unique, token)
+			if noted[name] || createdByWrite {
 				suspects = append(suspects, name)
 			}
 		}
@@ -77,8 +79,11 @@ func (s Store) leftovers(listing Listing, journal string) (leftovers []string) {
 			continue
 		}
 		m, err := s.Load(id)
+		if err != nil {
+			continue // A manifest that cannot be read may still need the packs.
+		}
 		for _, name := range suspects {
-			if err == nil && (m == nil || m.Pack(name) == nil) {
+			if m == nil || m.Pack(name) == nil {
 				leftovers = append(leftovers, name)
 			}
 		}

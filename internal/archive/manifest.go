@@ -1,7 +1,18 @@
-// Package archive keeps saved sessions: a manifest each, over zstd packs that are written once and never changed.
+// Package archive stores saved sessions. Each has a manifest, and packs that are written once and never changed.
 //
-// What was saved is never replaced by less. A file's pieces make up all that was ever seen of it, and a
-// version that an edit replaced stays among its earlier ones.
+// A save never loses what was saved before: lines that the live file has lost stay in the saved copy, and a
+// version that an edit replaced stays as an earlier version.
+//
+// The package uses these words:
+//
+//   - A live file is the client's own file in the data dir. Its saved copy is in the archive.
+//   - A manifest is the JSON file that lists a session's saved files and packs.
+//   - A pack is a zstd file. It consists of frames, each of which can be unpacked alone.
+//   - A piece is a range of a pack's unpacked bytes. A version of a file is a list of pieces.
+//   - A gap is a part of a saved file that cannot be read, because its pack is missing or damaged.
+//   - A file that holds records is a transcript. Its copies are merged by line; of other files, one version is chosen.
+//   - A torn file or line was cut off while being written. A slimmed one has had content removed to save space.
+//   - A move gives a session another directory or id. The manifest records it, and it is applied when a file is written out.
 package archive
 
 import (
@@ -190,7 +201,7 @@ func (m *Manifest) HasLostPacks() bool {
 
 // Needs reports whether the latest version of a file has a piece in a pack.
 func (m *Manifest) Needs(pack string) bool {
-	return slices.ContainsFunc(m.Files, func(f *File) bool { return f.Pieces.use(pack) })
+	return slices.ContainsFunc(m.Files, func(f *File) bool { return f.Pieces.usesPack(pack) })
 }
 
 // versions yields the pieces of each version of each file, to be read or replaced.
@@ -260,7 +271,7 @@ func (m *Manifest) Move(splice claude.Splice, folder, dir string) {
 	m.Folder, m.Dir = folder, dir
 }
 
-// ForgetLiveFiles is for a manifest that goes to another data dir.
+// ForgetLiveFiles clears all that the manifest knows of live files, so that it can be used in another data dir.
 func (m *Manifest) ForgetLiveFiles() {
 	for _, f := range m.Files {
 		f.Seen, f.Ahead, f.Edited = sessions.Mark{}, 0, false
@@ -271,7 +282,8 @@ func (m *Manifest) ForgetLiveFiles() {
 // RenewEpoch gives the manifest an Epoch that no other has.
 func (m *Manifest) RenewEpoch() { m.Epoch = strings.ToLower(rand.Text()[:10]) }
 
-// Forked is a copy under another id. Its packs are the same files under other names, in the same order.
+// Forked returns a copy of the manifest under another id. The copy lists the same packs in the same order, renamed for that
+// id.
 func (m *Manifest) Forked(id string) *Manifest {
 	fork := m.Clone()
 	fork.ForgetLiveFiles()
@@ -307,7 +319,7 @@ func (m *Manifest) Encode() string {
 	return withChecksum(data[:len(data)-1])
 }
 
-// checksumHolds allows for the white space that an editor may have added.
+// checksumHolds reports whether a manifest's file matches its checksum, ignoring white space that an editor may have added.
 func checksumHolds(data []byte) bool {
 	holds := func(data []byte) bool {
 		end := bytes.LastIndex(data, []byte(checksumMember))
@@ -321,7 +333,7 @@ func checksumHolds(data []byte) bool {
 	return err == nil && holds(append(compact.Bytes(), '\n'))
 }
 
-// decode reads a manifest's file. Its errors follow the file's name.
+// decode parses and checks a manifest's file. Its errors are worded to be printed after the file's name.
 func decode(id string, data []byte) (*Manifest, error) {
 	m := new(Manifest)
 	if err := disk.DecodeJSON(data, Version, m); err != nil {
@@ -340,7 +352,8 @@ func decode(id string, data []byte) (*Manifest, error) {
 	return m, nil
 }
 
-// migrate reads a manifest of version 1, which did not record whether the live file had all that was saved.
+// migrate upgrades a manifest of version 1, which did not record whether the live file had all that was saved. Where the
+// sizes differ it clears Seen, so that the next save compares the two in full.
 func (m *Manifest) migrate() {
 	for _, f := range m.Files {
 		if f.Seen.Read != f.Size() {
@@ -369,7 +382,8 @@ func (m *Manifest) Check() error {
 	}
 	for f, pieces := range m.versions {
 		for _, piece := range *pieces {
-			known := packs[piece.Pack] || piece.Pack == lineFeedPack && piece.Size == 1
+			isLineFeed := piece.Pack == lineFeedPack && piece.Size == 1
+			known := packs[piece.Pack] || isLineFeed
 			if !known || piece.Offset < 0 || piece.Size < 0 || piece.Moves < 0 || piece.Moves > len(m.Moves) {
 				return fmt.Errorf("%w: a piece of %s cannot be right", disk.ErrDamaged, f.Name)
 			}

@@ -10,13 +10,14 @@ import (
 	"ccs/internal/disk"
 )
 
-// examinedPiece is a piece that can be read whole, or not at all.
+// examinedPiece is a piece that is either fully readable or, if isGap is set, not readable at all.
 type examinedPiece struct {
 	Piece
 	isGap bool
 }
 
-// examine cuts the pieces that are in damaged packs where frames end, and tries each frame.
+// examine finds out which parts of the pieces can be read. A piece in a damaged pack is split at frame boundaries, and each
+// part is test-read. Other pieces are returned unchanged.
 func (s Store) examine(m *Manifest, pieces Pieces, damaged []*Pack) (parts []examinedPiece) {
 	r := s.open(m, nil, failOnGap)
 	defer r.Close()
@@ -37,29 +38,34 @@ func (s Store) examine(m *Manifest, pieces Pieces, damaged []*Pack) (parts []exa
 	return parts
 }
 
-// mend gives each damaged pack a successor of the same number. That takes the frames that are intact, and
-// the stretches that a live file still has. Pieces in other packs stay as they are.
+// mend writes a replacement for each damaged pack, and points the manifest's pieces at it. The replacement gets the intact
+// frames, and the lost bytes that a live file still has. Bytes that cannot be recovered stay in the damaged pack.
 func (s *saving) mend(damaged []*Pack) error {
 	for _, pack := range damaged {
 		name, ok := parsePackName(pack.Name)
 		if !ok {
 			name = s.manifest.nextPackName(tarPack)
 		}
-		successor := s.store.newPackOfFiles(name)
+		replacement := s.store.newPackOfFiles(name)
 		var err error
 		for f, pieces := range s.manifest.versions {
-			if err == nil && pieces.use(pack.Name) {
-				*pieces, err = s.mendVersion(f, *pieces, pieces == &f.Pieces, pack, successor)
+			if err == nil && pieces.usesPack(pack.Name) {
+				isLatest := pieces == &f.Pieces
+				*pieces, err = s.mendVersion(f, *pieces, isLatest, pack, replacement)
 			}
 		}
-		if err := errors.Join(s.keep(successor), err); err != nil {
+		if err := errors.Join(s.closePack(replacement), err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *saving) mendVersion(f *File, pieces Pieces, isLatest bool, pack *Pack, successor *packWriter) (mended Pieces, err error) {
+// mendVersion copies what one version of a file has in the damaged pack to the replacement, and returns the version's new
+// pieces. Only the latest version can have its gaps filled from the live file.
+func (s *saving) mendVersion(
+	f *File, pieces Pieces, isLatest bool, pack *Pack, replacement *packWriter,
+) (mended Pieces, err error) {
 	var live *disk.Reader
 	if isLatest {
 		live = s.openUnchanged(f)
@@ -69,10 +75,11 @@ func (s *saving) mendVersion(f *File, pieces Pieces, isLatest bool, pack *Pack, 
 	}
 	// The live file ended with the same bytes as the saved one, unless a move has changed their length.
 	shift := f.Seen.Read - pieces.Size()
-	linesUp := live != nil && (f.Ahead > 0 || shift == 0)
-	if live != nil && !linesUp {
+	offsetsMatch := live != nil && (f.Ahead > 0 || shift == 0)
+	if live != nil && !offsetsMatch {
+		// No offset in the saved copy can be found in the live file, so all that was read of the live file is saved again.
 		whole := Piece{Size: f.Seen.Read, Moves: len(s.manifest.Moves)}
-		whole, err = s.copyPiece(successor, entryFor(f, 0, whole.Size), whole, live, io.Discard)
+		whole, err = s.copyPiece(replacement, entryFor(f, 0, whole.Size), whole, live, io.Discard)
 		return Pieces{whole}, err
 	}
 
@@ -85,11 +92,13 @@ func (s *saving) mendVersion(f *File, pieces Pieces, isLatest bool, pack *Pack, 
 		}
 		switch {
 		case piece.Pack != pack.Name:
+			// The piece is in another pack, and stays there.
 		case !part.isGap:
-			piece, err = s.copyStored(successor, entry, piece)
-		case linesUp && offset >= f.Ahead:
+			piece, err = s.copyStored(replacement, entry, piece)
+		case offsetsMatch && offset >= f.Ahead:
+			// The live file still has the lost bytes.
 			inLive := Piece{Offset: offset + shift, Size: piece.Size, Moves: len(s.manifest.Moves)}
-			piece, err = s.copyPiece(successor, entry, inLive, live, io.Discard)
+			piece, err = s.copyPiece(replacement, entry, inLive, live, io.Discard)
 		case isLatest && !pack.Lost:
 			f.Seen.Stamp = disk.Stamp{} // The live file, if there is one, has to be compared line by line.
 		}
@@ -102,7 +111,7 @@ func (s *saving) mendVersion(f *File, pieces Pieces, isLatest bool, pack *Pack, 
 	return mended, nil
 }
 
-// copyStored copies a piece from its pack to another.
+// copyStored copies a piece from its pack to another pack, and returns the new piece. It fails on a gap.
 func (s *saving) copyStored(to *packWriter, entry *tar.Header, piece Piece) (Piece, error) {
 	source := s.store.open(s.manifest, Pieces{piece}, failOnGap)
 	defer source.Close()
@@ -124,7 +133,8 @@ func (s *saving) openUnchanged(f *File) *disk.Reader {
 	return nil
 }
 
-// markLost flags the damaged packs that are still needed, and reports each the first time.
+// markLost sets Lost on the manifest's damaged packs, and clears it on the rest. For each newly lost pack, it renews the
+// epoch and reports a problem.
 func (s *saving) markLost(damaged []*Pack) {
 	m := s.manifest
 	for _, pack := range m.Packs {

@@ -116,7 +116,7 @@ func (s Store) newPack(name packName) *packWriter {
 	return &packWriter{store: s, pack: Pack{Name: name.String()}, hash: sha256.New()}
 }
 
-// newPackOfFiles is newPack for one that add writes to.
+// newPackOfFiles is like newPack, but a tar pack also gets a tar writer, so that add writes a header before each file.
 func (s Store) newPackOfFiles(name packName) *packWriter {
 	w := s.newPack(name)
 	if name.kind == tarPack {
@@ -163,7 +163,8 @@ const (
 	partialSuffix = ".partial"
 )
 
-// entryFor describes a stretch of a file that starts at an offset in it.
+// entryFor returns the tar header for size bytes of a file, starting at offset. An offset other than 0 becomes part of the
+// name.
 func entryFor(f *File, offset, size int64) *tar.Header {
 	entry := &tar.Header{Name: f.Name, Size: size, Mode: int64(f.Mode), ModTime: f.ModTime}
 	if offset > 0 {
@@ -172,7 +173,8 @@ func entryFor(f *File, offset, size int64) *tar.Header {
 	return entry
 }
 
-// add stores the bytes that write gives. If write fails for a reason of its own, the pack can still take other files.
+// add stores the bytes that write produces, and returns their piece. If there are fewer than entry.Size, it pads them with
+// spaces and returns an error, so that the pack can still take other files.
 func (w *packWriter) add(entry *tar.Header, write func(io.Writer) error) (Piece, error) {
 	var to io.Writer = w
 	if w.tar != nil {
@@ -204,7 +206,7 @@ func (spaces) Read(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// close returns nil for a pack with nothing in it.
+// close finishes the pack and returns its description, or nil if nothing was written.
 func (w *packWriter) close() (*Pack, error) {
 	if w.frame == nil {
 		return nil, nil

@@ -34,7 +34,7 @@ func (p Pieces) Size() (size int64) {
 	return size
 }
 
-func (p Pieces) use(pack string) bool {
+func (p Pieces) usesPack(pack string) bool {
 	return slices.ContainsFunc(p, func(piece Piece) bool { return piece.Pack == pack })
 }
 

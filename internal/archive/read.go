@@ -127,7 +127,7 @@ func (r *reader) readPiece(p []byte, piece Piece, at int64) (int, error) {
 	p = p[:min(int64(len(p)), end-at)]
 	plain, err := r.unpack(piece.Pack, index)
 	if err == nil && int64(len(plain)) < end-frameStart {
-		err = r.damageTo(piece.Pack, errors.New("it is too short"))
+		err = r.damageError(piece.Pack, errors.New("it is too short"))
 	}
 	if err == nil {
 		return copy(p, plain[at-frameStart:]), nil
@@ -143,7 +143,8 @@ func (r *reader) readPiece(p []byte, piece Piece, at int64) (int, error) {
 	return len(p), nil
 }
 
-// fillGap gives the bytes from an offset on, of a gap of some size.
+// fillGap fills p with the text that stands in for a gap of the given size, from offset on. That text is a line feed, the
+// notice if it fits, spaces, and a last line feed.
 func (r *reader) fillGap(p []byte, offset, size int64) {
 	text := "\n"
 	if int64(len(r.gapText))+2 <= size {
@@ -165,14 +166,16 @@ func (r *reader) unpack(name string, index int64) ([]byte, error) {
 	if r.inPack != name || r.atFrame != index {
 		r.inPack, r.atFrame, r.frameErr = name, index, nil
 		if err := r.frame.load(r.store.PackPath(name), r.manifest.Pack(name), index); err != nil {
-			r.frameErr = r.damageTo(name, err)
+			r.frameErr = r.damageError(name, err)
 		}
 	}
 	return r.frame.plain, r.frameErr
 }
 
-// damageTo does not wrap the cause, since a missing pack must not pass for a file that was never saved.
-func (r *reader) damageTo(pack string, cause error) error {
+// damageError returns the error for a pack that cannot be read: a DamageError or, when reading for people, ErrChanged if the
+// pack is gone because a later save replaced it. It does not wrap the cause, since a missing pack must not pass for a file
+// that was never saved.
+func (r *reader) damageError(pack string, cause error) error {
 	if r.onGap == markGap && disk.IsMissing(cause) {
 		if now, err := r.store.Load(r.manifest.ID); err == nil && (now == nil || now.Pack(pack) == nil) {
 			return ErrChanged

@@ -19,7 +19,8 @@ import (
 	"ccs/sessions/claude"
 )
 
-// recoverPacks takes in the session's packs that its manifest, if it has one, does not name.
+// recoverPacks adds to the manifest the content of the session's packs that it does not name. If there is no manifest, it
+// builds one from the packs. It changes nothing if none of those packs can be read.
 func (s *saving) recoverPacks() error {
 	listing, err := s.listing()
 	if err != nil {
@@ -56,8 +57,8 @@ func (s *saving) recoverPacks() error {
 	return nil
 }
 
-// rebuild makes a manifest from packs alone. It is nil if none of them can be read.
-// The moves since each save are not in the packs, so the session is filed where its lines say.
+// rebuild makes a manifest from packs alone, or returns nil if none of them can be read. Packs do not record later moves, so
+// the session gets the directory that its saved lines name.
 func (s Store) rebuild(id string, packs []string) (*Manifest, error) {
 	m := &Manifest{ID: id, Folder: "-"}
 	transcript := &File{Name: nameOf(m.Place().Transcript()), Mode: disk.FileMode}
@@ -96,8 +97,8 @@ func (s Store) rebuild(id string, packs []string) (*Manifest, error) {
 	return m, nil
 }
 
-// describePack finds a pack's frames, and the size that they unpack to. It stops at the first that
-// cannot be read, and then leaves the hash empty.
+// describePack reads a pack without a manifest, and returns its frames and their unpacked size. At a frame that cannot be
+// read, it returns the frames so far and leaves SHA256 empty.
 func (s Store) describePack(name string) (pack *Pack, size int64) {
 	pack = &Pack{Name: name}
 	f, err := disk.Open(s.PackPath(name))
@@ -105,8 +106,8 @@ func (s Store) describePack(name string) (pack *Pack, size int64) {
 		return pack, 0
 	}
 	defer f.Close()
-	current := frames.Get().(*frame)
-	defer frames.Put(current)
+	buffer := frames.Get().(*frame)
+	defer frames.Put(buffer)
 	sum := sha256.New()
 	for pack.Size() < f.Size() {
 		length := frameLength(f, pack.Size())
@@ -114,12 +115,12 @@ func (s Store) describePack(name string) (pack *Pack, size int64) {
 			return pack, size
 		}
 		longer := &Pack{Frames: append(slices.Clone(pack.Frames), length)}
-		if current.load(s.PackPath(name), longer, int64(len(pack.Frames))) != nil || len(current.plain) > frameSize {
+		if buffer.load(s.PackPath(name), longer, int64(len(pack.Frames))) != nil || len(buffer.plain) > frameSize {
 			return pack, size
 		}
 		pack.Frames = longer.Frames
-		size += int64(len(current.plain))
-		sum.Write(current.packed)
+		size += int64(len(buffer.plain))
+		sum.Write(buffer.packed)
 	}
 	pack.SHA256 = hex.EncodeToString(sum.Sum(nil))
 	return pack, size
@@ -139,6 +140,7 @@ func frameLength(f io.ReaderAt, start int64) int64 {
 		if n, _ := f.ReadAt(buffer[:blockHeaderSize], start+length); n < blockHeaderSize || length > frameSize+frameSize/2 {
 			return 0
 		}
+		// Bit 0 marks the last block, bits 1 and 2 are the type, and the rest is the size.
 		bits := int64(buffer[0]) | int64(buffer[1])<<8 | int64(buffer[2])<<16
 		size := bits >> 3
 		if bits>>1&3 == repeatedByteBlock {
@@ -162,7 +164,7 @@ func (s Store) addEntries(m *Manifest, content Pieces) error {
 	for {
 		entry, err := entries.Next()
 		if err != nil {
-			return nil // What follows a damaged frame is in a pack that stays.
+			return nil // The tar ends or is damaged here. A damaged pack stays on disk, so nothing more is lost.
 		}
 		start, _ := stream.Seek(0, io.SeekCurrent)
 		if err := s.addEntry(m, entry, content.cut(start, start+entry.Size)); err != nil {
@@ -171,6 +173,8 @@ func (s Store) addEntries(m *Manifest, content Pieces) error {
 	}
 }
 
+// addEntry adds one tar entry to the manifest. By its name, the entry is the continuation of a file, a partial version, or a
+// new version that replaces the buffer content. An entry that is not the session's is ignored.
 func (s Store) addEntry(m *Manifest, entry *tar.Header, pieces Pieces) error {
 	name, isPartial := strings.CutSuffix(entry.Name, partialSuffix)
 	continues := false
@@ -194,6 +198,7 @@ func (s Store) addEntry(m *Manifest, entry *tar.Header, pieces Pieces) error {
 		return nil
 	}
 
+	// A partial entry becomes an earlier version itself. A full entry makes the current content an earlier version.
 	version := Earlier{ModTime: entry.ModTime.UTC(), Partial: true, Pieces: pieces}
 	if !isPartial {
 		version = Earlier{ModTime: f.ModTime, Pieces: f.Pieces}
@@ -203,14 +208,15 @@ func (s Store) addEntry(m *Manifest, entry *tar.Header, pieces Pieces) error {
 	}
 	var err error
 	version.Sum, err = s.sum(m, version.Pieces)
-	if f.addEarlier(version) && !isPartial {
+	added := f.addEarlier(version)
+	if added && !isPartial {
 		f.Generation++
 	}
 	return err
 }
 
-// ownPath gives the path of a file that a tar names, or nothing if it cannot be the session's.
-// The packs of a fork that a sync made have the original's id in their names.
+// ownPath turns the name of a tar entry into a path in the data dir, or returns "" if the file cannot be this session's. A
+// fork shares the original session's packs, so the original's id in a name is replaced by the fork's.
 func (m *Manifest) ownPath(name string) string {
 	path := m.PathOf(&File{Name: name})
 	if m.Place().Owns(path) {
@@ -226,7 +232,8 @@ func (m *Manifest) ownPath(name string) string {
 	return path
 }
 
-// foldVersions is for a transcript whose packs hold several versions of it, one after the other.
+// foldVersions repairs a rebuilt transcript that consists of several versions of itself, one after the other. It splits the
+// transcript wherever the first message recurs, and combines the versions from oldest to newest.
 func (s Store) foldVersions(m *Manifest, transcript *File) error {
 	all := transcript.Pieces
 	outline, _, err := s.outline(m, all)
@@ -238,7 +245,8 @@ func (s Store) foldVersions(m *Manifest, transcript *File) error {
 	c := combiner{store: s, result: Combined{Manifest: m}}
 	for i := range starts[1:] {
 		later := transcript.clone()
-		later.Pieces, later.Generation = all.cut(starts[i], starts[i+1]), transcript.Generation+1
+		later.Pieces = all.cut(starts[i], starts[i+1])
+		later.Generation = transcript.Generation + 1
 		if err := c.combineFile(transcript, later); err != nil {
 			return err
 		}
@@ -246,7 +254,8 @@ func (s Store) foldVersions(m *Manifest, transcript *File) error {
 	return nil
 }
 
-// TurnsInPack is Turns for a file that is a pack of lines. It reports whether all of it could be read.
+// TurnsInPack visits each prompt, reply and tool result in the pack of lines at path. It reports whether the whole pack
+// could be read.
 func (s Store) TurnsInPack(path string, visit func(claude.MessageStamp)) (whole bool) {
 	const name = "pack"
 	s.Elsewhere = map[string]string{name: path}

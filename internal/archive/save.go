@@ -52,7 +52,7 @@ func (s *saving) run() error {
 		if err := s.saveLiveFiles(); err != nil || s.outcome == Failed {
 			return err
 		}
-		s.describe()
+		s.updateMetadata()
 	}
 	s.obsolete = append(s.obsolete, s.manifest.dropUnusedPacks()...)
 	s.markLost(damaged)
@@ -106,7 +106,8 @@ func (s *saving) load() (stored string, err error) {
 	return stored, nil
 }
 
-// saveLiveFiles never lets go of anything: a file that is gone stays as it was saved.
+// saveLiveFiles saves each live file of the session. A file that is gone stays as it was saved. An unreadable transcript
+// fails the session, and any other unreadable file is only noted. It returns an error if writing fails or is cancelled.
 func (s *saving) saveLiveFiles() error {
 	m := s.manifest
 	m.Folder, m.Unreadable = s.session.Folder, nil
@@ -142,7 +143,7 @@ func (s *saving) saveLiveFiles() error {
 		f.Seen, f.Ahead = sessions.Mark{}, 0
 	}
 
-	if err := errors.Join(s.keep(s.lines), s.keep(s.others), s.ctx.Err()); err != nil {
+	if err := errors.Join(s.closePack(s.lines), s.closePack(s.others), s.ctx.Err()); err != nil {
 		return err
 	}
 	if transcriptErr != nil {
@@ -156,8 +157,8 @@ func (s *saving) noteUnreadable(cause error) {
 	s.problems = append(s.problems, fmt.Errorf("%q was saved without one of its files: %w", s.title(), cause))
 }
 
-// keep closes a pack, and adds it to the manifest if it has anything in it.
-func (s *saving) keep(w *packWriter) error {
+// closePack closes a pack, and adds it to the manifest if it has anything in it.
+func (s *saving) closePack(w *packWriter) error {
 	pack, err := w.close()
 	if pack != nil {
 		s.manifest.Packs = append(s.manifest.Packs, pack)
@@ -166,7 +167,9 @@ func (s *saving) keep(w *packWriter) error {
 	return err
 }
 
-func (s *saving) describe() {
+// updateMetadata copies the live session's directory, title, revision and last activity to the manifest, and adds the request's
+// tag.
+func (s *saving) updateMetadata() {
 	m, live := s.manifest, s.session
 	// A rename of the archived session stands until the live file has the saved lines again.
 	m.Renamed = m.Renamed && m.Files[0].Ahead > 0 && m.Title == live.Title
@@ -179,7 +182,8 @@ func (s *saving) describe() {
 	}
 }
 
-// saveFile takes the file's saved copy, or nil. After an error the manifest is as it was.
+// saveFile saves the live file at path if it has changed. saved is its entry in the manifest, or nil if it is new. After an
+// error the manifest is unchanged.
 func (s *saving) saveFile(path string, saved *File) error {
 	stamp := disk.StampOf(s.store.Home.Path(path))
 	if saved != nil && saved.Seen.Stamp == stamp && stamp.Kind != disk.Missing {
@@ -199,10 +203,10 @@ func (s *saving) saveFile(path string, saved *File) error {
 	if err != nil {
 		return err
 	}
-	if err := s.keepVersions(next, live, result); err != nil {
+	if err := s.recordEarlierVersions(next, live, result); err != nil {
 		return err
 	}
-	if result.whole.use(livePack) || saved == nil {
+	if result.combined.usesPack(livePack) || saved == nil {
 		next.Mode = live.Info.Mode().Perm()
 		next.ModTime = live.Info.ModTime().UTC()
 	}
@@ -219,13 +223,15 @@ func (s *saving) saveFile(path string, saved *File) error {
 	return nil
 }
 
-// keepVersions keeps the saved version that the live file replaces, and a live one that is not taken.
-func (s *saving) keepVersions(f *File, live *disk.Reader, result comparison) error {
-	lengthened := result.grew && !f.HoldsRecords() && f.Size() > 0 && result.whole.Size() > f.Size()
+// recordEarlierVersions adds to the file's earlier versions the saved content that is about to be replaced, and the live content if
+// that is partial. It raises the generation if the file was edited.
+func (s *saving) recordEarlierVersions(f *File, live *disk.Reader, result comparison) error {
+	lengthened := result.grew && !f.HoldsRecords() && f.Size() > 0 && result.combined.Size() > f.Size()
 	if result.replacesSaved || lengthened {
 		f.Generation++
 	}
-	if result.replacesSaved || lengthened && isEditedInPlace(f.Name) {
+	lengthenedByEdit := lengthened && isEditedInPlace(f.Name)
+	if result.replacesSaved || lengthenedByEdit {
 		sum, err := s.store.sum(s.manifest, f.Pieces)
 		if err != nil {
 			return err
@@ -256,16 +262,16 @@ func (f *File) addEarlier(version Earlier) bool {
 	return true
 }
 
-// takeLivePieces makes the comparison's whole the file's latest version, with the live file's pieces copied to a pack.
+// takeLivePieces makes the combined content the file's latest version, with the live file's pieces copied to a pack.
 func (s *saving) takeLivePieces(f *File, live sessions.File, result comparison) (err error) {
 	lineFeeds := byteCounter{wanted: '\n'}
-	// The checksum is made on the way where the bytes that are copied go on from those that it covers.
+	// Bytes that directly follow the checksummed part are added to the checksum as they are copied, which saves a second read.
 	seen := result.checked
 	savedBefore := f.Size()
 
 	var pieces Pieces
 	var offset int64
-	for _, piece := range result.whole {
+	for _, piece := range result.combined {
 		if piece.Pack == livePack {
 			var observer io.Writer = &lineFeeds
 			if piece.Offset == seen.Read {
@@ -280,10 +286,10 @@ func (s *saving) takeLivePieces(f *File, live sessions.File, result comparison) 
 		pieces = pieces.plus(piece)
 		offset += piece.Size
 	}
-	if err := disk.Copy(s.ctx, &seen.Checksum, live, seen.Read, result.read); err != nil {
+	if err := disk.Copy(s.ctx, &seen.Checksum, live, seen.Read, result.liveBytesRead); err != nil {
 		return err
 	}
-	seen.Read = result.read
+	seen.Read = result.liveBytesRead
 	f.Pieces, f.Seen = pieces, seen
 
 	if !result.grew {
@@ -314,7 +320,7 @@ func (s *saving) packFor(f *File) *packWriter {
 	return s.others
 }
 
-// copyPiece stores the piece's stretch of a source in a pack, and shows the bytes to an observer.
+// copyPiece copies the range of source that piece describes to a pack and to observer, and returns the stored piece.
 func (s *saving) copyPiece(to *packWriter, entry *tar.Header, piece Piece, source io.ReaderAt, observer io.Writer) (Piece, error) {
 	stored, err := to.add(entry, func(w io.Writer) error {
 		return disk.Copy(s.ctx, io.MultiWriter(w, observer), source, piece.Offset, piece.Offset+piece.Size)

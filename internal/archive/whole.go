@@ -14,7 +14,7 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Whole is one file as its live version and its saved copy hold it together.
+// Whole is the full content of one file: its saved copy, combined with its live version if that was asked for.
 type Whole struct {
 	// Path is relative to the data dir.
 	Path  string
@@ -29,12 +29,13 @@ type Whole struct {
 	pieces   Pieces
 }
 
-// AsSaved is a saved file alone, whatever is live.
+// AsSaved returns the content of a saved file, and ignores the live file.
 func (s Store) AsSaved(m *Manifest, f *File) Whole {
 	return Whole{Path: m.PathOf(f), Saved: f, store: s, manifest: m, pieces: f.Pieces}
 }
 
-// WithLive compares a saved file with the live one. It reads neither if the live file is as it was saved.
+// WithLive returns the content of a saved file combined with the live file. It reads neither file if the live file is gone,
+// or is unchanged and has all that was saved.
 func (s Store) WithLive(m *Manifest, f *File, preference claude.Preference) (Whole, error) {
 	whole := s.AsSaved(m, f)
 	whole.Live = disk.StampOf(s.Home.Path(whole.Path))
@@ -51,17 +52,17 @@ func (s Store) WithLive(m *Manifest, f *File, preference claude.Preference) (Who
 	}
 	defer live.Close()
 	result, err := comparer{store: s, manifest: m, saved: f, live: live, stamp: whole.Live, preference: preference}.compare()
-	whole.pieces, whole.LiveHasAll = result.whole, result.liveHasAll
+	whole.pieces, whole.LiveHasAll = result.combined, result.liveHasAll
 	return whole, err
 }
 
 // Size is the length that Open gives. A move since the save can make Write give another.
 func (w Whole) Size() int64 { return w.pieces.Size() }
 
-// Key changes with the content.
+// Key returns a hash that changes whenever the content does, for use in caches.
 func (w Whole) Key() uint64 { return text.Hash(fmt.Sprint(w.pieces, w.Live)) }
 
-// MovedSinceLastLine reports whether the lines lack the record of a move.
+// MovedSinceLastLine reports whether the session was moved to another directory after the file's last piece was saved.
 func (w Whole) MovedSinceLastLine() bool {
 	if len(w.pieces) == 0 {
 		return false
@@ -74,7 +75,7 @@ func (w Whole) MovedSinceLastLine() bool {
 	return false
 }
 
-// Open is for reading. The saved lines are as they were saved, and a damaged stretch is marked.
+// Open opens the content for reading. Later moves are not applied to saved lines, and a notice stands in for each gap.
 func (w Whole) Open() (sessions.File, error) {
 	if w.LiveHasAll {
 		return w.store.Home.Open(w.Path)
@@ -88,17 +89,18 @@ func (w Whole) Open() (sessions.File, error) {
 	return r, nil
 }
 
+// openLive opens the live file if any piece points into it, and otherwise returns an empty file.
 func (w Whole) openLive() (sessions.File, error) {
-	if !w.pieces.use(livePack) {
+	if !w.pieces.usesPack(livePack) {
 		return sessions.InMemory(""), nil
 	}
 	return w.store.Home.Open(w.Path)
 }
 
-// Write writes the file as it is after the moves since. It is for a file of which the archive has more than is live.
+// Write writes the content with all later moves applied, and fails on a gap. Call it only if LiveHasAll is not set.
 func (w Whole) Write(to io.Writer) error { return w.WriteUpTo(to, w.Size()) }
 
-// WriteUpTo stops at an offset of what Open gives.
+// WriteUpTo is like Write, but stops at end, which is an offset in the content as Open returns it.
 func (w Whole) WriteUpTo(to io.Writer, end int64) error {
 	live, err := w.openLive()
 	if err != nil {
@@ -108,7 +110,7 @@ func (w Whole) WriteUpTo(to io.Writer, end int64) error {
 	return w.store.writePieces(to, w.manifest, w.Saved, w.pieces.cut(0, end), live)
 }
 
-// Intact leaves out the stretches that cannot be read, and counts their bytes. damaged is from Verify.
+// Intact returns the content without its gaps, and the number of bytes left out. damaged is the result of Verify.
 func (w Whole) Intact(damaged []*Pack) (intact Whole, lost int64) {
 	intact = w
 	intact.pieces = nil
@@ -128,7 +130,7 @@ type Source struct {
 	store    Store
 	manifest func() (*Manifest, error)
 	withLive bool
-	// compared has a function that gives the Whole, for each *File that has been asked for.
+	// compared caches the comparisons with live files. It maps a *File to a func() (Whole, error).
 	compared sync.Map
 }
 
@@ -137,7 +139,7 @@ func (s Store) Source(id string) *Source {
 	return &Source{store: s, manifest: sync.OnceValues(func() (*Manifest, error) { return s.Load(id) })}
 }
 
-// SourceOf is Source for a manifest at hand.
+// SourceOf is like Source, for a manifest that is already loaded.
 func (s Store) SourceOf(m *Manifest) *Source {
 	return &Source{store: s, manifest: func() (*Manifest, error) { return m, nil }}
 }
@@ -154,7 +156,8 @@ func (s Store) SourceWithLive(m *Manifest) *Source {
 	return source
 }
 
-// Whole gives one of the manifest's files. It compares each with the live one only once.
+// Whole returns the content of one of the manifest's files. A source with live files compares each file only once,
+// and falls back on the saved copy if it has no permission to read the live file.
 func (s *Source) Whole(f *File) (Whole, error) {
 	m, err := s.manifest()
 	if err != nil || !s.withLive {
@@ -170,7 +173,8 @@ func (s *Source) Whole(f *File) (Whole, error) {
 	return compare.(func() (Whole, error))()
 }
 
-// Open takes a path in the data dir.
+// Open opens a file by its path in the data dir. If the file was never saved or the manifest cannot be loaded,
+// a source with live files opens the live file, and any other source fails.
 func (s *Source) Open(path string) (sessions.File, error) {
 	m, err := s.manifest()
 	var saved *File
@@ -190,7 +194,7 @@ func (s *Source) Open(path string) (sessions.File, error) {
 	return whole.Open()
 }
 
-// Session is the saved session, with enough in it to read its files.
+// Session describes the saved session, with just the fields that are needed to read its files.
 func (s Store) Session(m *Manifest) *sessions.Session {
 	session := &sessions.Session{
 		ID: m.ID, Folder: m.Folder, Format: claude.Format, Title: m.Title, Dir: m.Dir,

@@ -10,23 +10,24 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Write writes a saved file as it is after the moves since. It fails on a gap.
+// Write writes a saved file, with the moves that were made since it was saved applied to its lines. It fails on a gap.
 func (s Store) Write(w io.Writer, m *Manifest, f *File) error {
 	return s.writePieces(w, m, f, f.Pieces, nil)
 }
 
-// writePieces takes the live file, if any piece is of it.
+// writePieces writes the pieces of a file in groups that need the same moves applied. Only transcripts are changed by a
+// move. live can be nil if no piece points into the live file.
 func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, live sessions.File) error {
 	for len(pieces) > 0 {
-		run := 1
-		for run < len(pieces) && pieces[run].Moves == pieces[0].Moves {
-			run++
+		groupLength := 1
+		for groupLength < len(pieces) && pieces[groupLength].Moves == pieces[0].Moves {
+			groupLength++
 		}
 		var moves []claude.Splice
 		if f.HoldsRecords() {
 			moves = m.Moves[pieces[0].Moves:]
 		}
-		r := s.open(m, pieces[:run], failOnGap)
+		r := s.open(m, pieces[:groupLength], failOnGap)
 		r.live = live
 		err := writeMoved(w, r, moves, s.Home.Path(m.Place().Sidecar()))
 		r.live = nil // It is the caller's to close.
@@ -34,12 +35,12 @@ func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, liv
 		if err != nil {
 			return err
 		}
-		pieces = pieces[run:]
+		pieces = pieces[groupLength:]
 	}
 	return nil
 }
 
-// writeMoved applies each move in turn to each line.
+// writeMoved copies f to w, and rewrites each line by every move, oldest first.
 func writeMoved(w io.Writer, f sessions.File, moves []claude.Splice, sidecar string) error {
 	if len(moves) == 0 {
 		_, err := io.Copy(w, io.NewSectionReader(f, 0, f.Size()))
@@ -51,12 +52,13 @@ func writeMoved(w io.Writer, f sessions.File, moves []claude.Splice, sidecar str
 		splicers[i].Sidecar = sidecar
 	}
 	last := len(splicers) - 1
-	var between [2]bytes.Buffer
+	// The two buffers take turns: one holds the input of a move while the other takes its output.
+	var scratch [2]bytes.Buffer
 	out := bufio.NewWriterSize(w, 64<<10)
 	err := sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
 		content := line.Text
 		for i := range last {
-			buffer := &between[i%2]
+			buffer := &scratch[i%2]
 			buffer.Reset()
 			_ = splicers[i].Write(buffer, content) // A buffer takes anything.
 			content = text.View(buffer.Bytes())
