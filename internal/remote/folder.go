@@ -22,8 +22,8 @@ import (
 // folder is a remote that is a path here.
 type folder struct {
 	path string
-	// mark tells this data dir's part files from those of other machines.
-	mark string
+	// machineID tells this data dir's part files from those of other machines.
+	machineID string
 }
 
 // No upload takes this long between two writes.
@@ -76,7 +76,7 @@ func (f folder) copy(ctx context.Context, from, to string, names []string) error
 				return err
 			}
 		}
-		parts[i] = filepath.Join(dir, partPrefix+f.mark+"."+path.Base(name))
+		parts[i] = filepath.Join(dir, partPrefix+f.machineID+"."+path.Base(name))
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -120,11 +120,15 @@ func (f folder) erase(_ context.Context, names []string) (err error) {
 	return err
 }
 
-// isAbandoned relies on the lock that keeps a second sync of this data dir waiting.
+// isAbandoned is true of another machine's part file once it is old, and of this machine's at once,
+// because the lock lets only one sync of a data dir run.
 func (f folder) isAbandoned(name string) bool {
 	file := path.Base(name)
 	isOld := time.Since(disk.StampOf(f.at(name)).Modified()) > abandonedAfter
-	return strings.HasPrefix(file, partPrefix+f.mark+".") || strings.HasPrefix(file, partPrefix) && isOld
+	if strings.HasPrefix(file, partPrefix+f.machineID+".") {
+		return true
+	}
+	return strings.HasPrefix(file, partPrefix) && isOld
 }
 
 // Syncthing, Dropbox, Resilio and iCloud keep erased files in these, at the top of the folder that they share.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,15 +24,18 @@ type head struct {
 	Version  int               `json:"version"`
 	Manifest *archive.Manifest `json:"manifest"`
 	Notes    notes.Notes       `json:"notes"`
-	// Covers has the hashes of the earlier heads whose lines are all in this one.
-	Covers []string `json:"covers"`
-	// Overrides names the purge records that its machine had seen, and sent the session in spite of.
+	// Ancestors has the hashes of the earlier heads whose lines are all in this one.
+	Ancestors []string `json:"covers"`
+	// Overrides names the purge files that the sender had seen. It sent the session in spite of them.
 	Overrides []string `json:"overrides,omitempty"`
 }
 
-// headName says enough to tell, from a listing alone, what is new and what was cut short.
+func (h head) descendsFrom(hash string) bool { return slices.Contains(h.Ancestors, hash) }
+
+// headName is a head's file name, in its parts. It says enough to tell, from a listing alone, what is new and what was cut short.
 type headName struct {
-	id                           string
+	id string
+	// lastActive is in milliseconds, generation counts the ancestors, and size is the length of the file.
 	lastActive, generation, size int64
 	hash                         string
 }
@@ -42,7 +46,7 @@ func (n headName) String() string {
 
 func (n headName) path() string { return headsDir + "/" + n.String() }
 
-// compare puts a head after those that it covers, whatever the clocks said.
+// compare puts a head after its ancestors, whatever the clocks said.
 func (n headName) compare(other headName) int {
 	return cmp.Or(
 		cmp.Compare(n.generation, other.generation),
@@ -82,7 +86,7 @@ func (h head) encode() (headName, []byte) {
 	data, _ := json.Marshal(h) // It holds nothing that JSON cannot.
 	name := headName{
 		id: h.Manifest.ID, lastActive: max(h.Manifest.LastActiveAt.UnixMilli(), 0),
-		generation: int64(len(h.Covers)), size: int64(len(data)), hash: hashOf(data),
+		generation: int64(len(h.Ancestors)), size: int64(len(data)), hash: hashOf(data),
 	}
 	return name, data
 }

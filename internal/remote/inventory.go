@@ -19,9 +19,9 @@ const (
 	wantedDir = "wanted"
 	// A marker tells the remote from an empty mount point. Its name goes on with the format and a random id.
 	markerPrefix = "format-"
-	// A purge record's name goes on with the hash of an id. It says that the session's absence is no accident.
+	// A purge file's name goes on with the hash of an id. It says that the session's absence is no accident.
 	purgedPrefix = "purged-"
-	// A file has this prefix, and its machine's mark, until it is whole.
+	// A file has this prefix, and its machine's id, until it is whole.
 	partPrefix = ".part."
 )
 
@@ -34,12 +34,12 @@ type inventory struct {
 	// heads has those that are whole by their size, by id.
 	heads   map[string][]headName
 	markers []string
-	// purges has the purge records, by the start of their names.
+	// purges has the purge files, by the start of their names.
 	purges map[string][]string
 	// wanted has the heads and packs that some machine found damaged.
 	wanted map[string]bool
-	// resent has the files that this sync has sent.
-	resent map[string]bool
+	// uploaded has the files that this sync has sent.
+	uploaded map[string]bool
 	// parts are unfinished uploads, and strangers the files that ccs did not write.
 	parts, strangers []string
 }
@@ -47,7 +47,7 @@ type inventory struct {
 func takeInventory(files listing) *inventory {
 	inv := &inventory{
 		sizes: make(map[string]int64, strings.Count(string(files), "\n")), copies: map[string][]string{},
-		heads: map[string][]headName{}, purges: map[string][]string{}, wanted: map[string]bool{}, resent: map[string]bool{},
+		heads: map[string][]headName{}, purges: map[string][]string{}, wanted: map[string]bool{}, uploaded: map[string]bool{},
 	}
 	for name, size := range files.all {
 		inv.sizes[name] = size
@@ -57,6 +57,7 @@ func takeInventory(files listing) *inventory {
 	return inv
 }
 
+// classify adds one file of the remote to the lists that its name puts it in.
 func (inv *inventory) classify(name string, size int64) {
 	folder, file := path.Split(name)
 	switch {
@@ -64,12 +65,13 @@ func (inv *inventory) classify(name string, size int64) {
 		inv.parts = append(inv.parts, name)
 	case folder == "" && strings.HasPrefix(file, markerPrefix):
 		inv.markers = append(inv.markers, name)
-	case folder == "" && strings.HasPrefix(file, purgedPrefix) && len(file) >= len(purgeRecordOf("")):
-		start := file[:len(purgeRecordOf(""))]
+	case folder == "" && strings.HasPrefix(file, purgedPrefix) && len(file) >= len(purgeFilePrefix("")):
+		start := file[:len(purgeFilePrefix(""))]
 		inv.purges[start] = append(inv.purges[start], name)
 	case folder == wantedDir+"/":
 		inv.wanted[originalOf(file)] = true
 	case folder == packsDir+"/" && archive.OwnerOf(file) != "":
+		// A pack under its own name needs only its entry in sizes.
 	default:
 		original := originalOf(file)
 		if original != name {
@@ -113,10 +115,10 @@ func (inv *inventory) locate(name string, size int64) string {
 	return ""
 }
 
-// isSound reports whether a head or a pack is there under its own name, whole as far as anyone knows.
-func (inv *inventory) isSound(name string, size int64) bool {
+// isIntact reports whether a head or a pack is there under its own name, whole as far as anyone knows.
+func (inv *inventory) isIntact(name string, size int64) bool {
 	have, found := inv.sizes[name]
-	return found && have == size && (!inv.wanted[name] || inv.resent[name])
+	return found && have == size && (!inv.wanted[name] || inv.uploaded[name])
 }
 
 // byOwner groups the heads and packs that are under their own names, whole or not, by their session.
@@ -139,7 +141,7 @@ func (inv *inventory) byOwner() map[string][]string {
 
 func packPath(pack *archive.Pack) string { return packsDir + "/" + pack.Name }
 
-// purgeRecordOf is how the names of a session's purge records start.
-func purgeRecordOf(id string) string {
+// purgeFilePrefix is how the names of a session's purge files start.
+func purgeFilePrefix(id string) string {
 	return fmt.Sprintf("%s%x", purgedPrefix, sha256.Sum256([]byte(id)))
 }

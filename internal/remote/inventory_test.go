@@ -52,6 +52,6 @@ func TestTheInventorySortsWhatIsOnARemote(t *testing.T) {
 
 	fixture.Equal(t, len(inv.heads[testID]), 0) // It is a byte short.
 	fixture.Equal(t, inv.locate(pack, 90), copied)
-	fixture.Equal(t, inv.isSound(pack, 10), false)
+	fixture.Equal(t, inv.isIntact(pack, 10), false)
 	fixture.Equal(t, fmt.Sprint(inv.markers, len(inv.parts), inv.strangers), "[format-2-abc] 1 [holiday.jpg "+copied+"]")
 }

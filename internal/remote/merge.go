@@ -1,316 +1,365 @@
 package remote
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
-	"ccs/internal/notes"
 	"ccs/internal/text"
 	"ccs/mover"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
-// merge takes arrivals into the archive, under the lock.
+// merge adds a batch of arrivals to the local archive, under the lock.
 type merge struct {
 	*Sync
-	// paths says where the arrivals' packs are.
-	paths map[string]string
-	store archive.Store
-	here  map[string]*sessions.Session
+	// packPaths says, by a pack's name, where on this machine each pack of the arrivals is.
+	packPaths     map[string]string
+	store         archive.Store
+	localSessions map[string]*sessions.Session
 	// unsettled has the sessions that an interrupted change still holds.
 	unsettled map[string]bool
 
+	// manifests are the merged ones, which are published together at the end.
 	manifests []*archive.Manifest
-	// toPlace and obsolete name the packs that the archive gains, and those that it no longer needs.
-	toPlace, obsolete []string
-	// catchUps has the live sessions that are to follow their new manifests, by id.
+	// newPacks and obsoletePacks name the packs that the archive gains, and those that it no longer needs.
+	newPacks, obsoletePacks []string
+	// catchUps has, by id, the sessions whose live files must be brought up to date with their merged manifests.
 	catchUps map[string]catchUp
-	// afterwards records the heads, once the whole change is made.
-	afterwards []func()
+	// stateUpdates are run only once the whole change is made, so that a crash has the arrivals merged again.
+	stateUpdates []func()
 }
 
+// catchUp is what a live session needs in order to match its merged manifest.
 type catchUp struct {
-	// revision is the live files' when they were found to be saved.
+	// revision is the session's LiveRevision at the merge. Another value later means that it has been used since.
 	revision uint64
+	// outdated names the live files that must be rewritten.
 	outdated map[string]bool
 }
 
 var errWaiting = errors.New("it is in use")
 
-// byID picks, of one id in two folders, the one that the archive takes.
+// byID indexes the sessions that have a transcript. Of one id in two folders it picks the larger, as the archive does.
 func byID(list []*sessions.Session) map[string]*sessions.Session {
 	found := make(map[string]*sessions.Session, len(list))
-	for _, s := range list {
-		if known := found[s.ID]; s.HasTranscript() && (known == nil || s.Bytes > known.Bytes) {
-			found[s.ID] = s
+	for _, session := range list {
+		if !session.HasTranscript() {
+			continue
+		}
+		if known := found[session.ID]; known == nil || session.Bytes > known.Bytes {
+			found[session.ID] = session
 		}
 	}
 	return found
 }
 
-func (m *merge) takeAll(arrivals []arrival, list []*sessions.Session) error {
-	m.here = byID(list)
+// mergeAll merges each arrival in memory, and then writes the packs and manifests of all to the archive.
+func (m *merge) mergeAll(arrivals []arrival, list []*sessions.Session) error {
+	m.localSessions = byID(list)
 	m.unsettled = m.engine.Unsettled()
 	m.catchUps = map[string]catchUp{}
 	return m.engine.Archiving(func(store archive.Store) error {
 		m.store = store
-		m.store.Elsewhere = m.paths
+		m.store.Elsewhere = m.packPaths
 		if err := store.Prepare(); err != nil {
 			return err
 		}
-		for _, a := range arrivals {
-			err := m.take(a, a.Manifest)
+		for _, incoming := range arrivals {
+			err := m.mergeOrFork(incoming, incoming.Manifest)
 			switch {
 			case errors.Is(err, errWaiting):
-				m.wait(a.name.id)
+				m.postpone(incoming.name.id)
 			case errors.As(err, new(*sessions.LineTooLongError)):
-				m.Problems = append(m.Problems, fmt.Errorf("%q was not received: %w", a.Manifest.Title, err))
+				m.Problems = append(m.Problems, fmt.Errorf("%q was not received: %w", incoming.Manifest.Title, err))
 			case err != nil:
 				return err
 			}
 		}
-		if err := store.Journal.Note(m.toPlace); err != nil {
+		if err := store.Journal.Note(m.newPacks); err != nil {
 			return err
 		}
-		for _, name := range m.toPlace {
+		for _, name := range m.newPacks {
 			if err := store.Place(m.store.PackPath(name), name); err != nil {
 				return err
 			}
 		}
-		return store.Publish(m.manifests, m.toPlace, m.obsolete)
+		return store.Publish(m.manifests, m.newPacks, m.obsoletePacks)
 	})
 }
 
-// planCatchUps leaves out a session that has been used since the merge. Its next save joins the two.
-func (m *merge) planCatchUps(p *mover.Plan, list []*sessions.Session) error {
-	here := byID(list)
+// planCatchUps plans to bring live files up to date with the merged manifests.
+// It leaves out a session that has been used since the merge, because its next save joins the two.
+func (m *merge) planCatchUps(plan *mover.Plan, list []*sessions.Session) error {
+	current := byID(list)
 	registry := m.engine.Home.ReadRegistry()
 	for _, manifest := range m.manifests {
 		due, isDue := m.catchUps[manifest.ID]
-		s := here[manifest.ID]
-		if !isDue || s == nil || s.LiveRevision != due.revision || m.engine.BlockingProcess(registry, s.ID) != nil {
+		session := current[manifest.ID]
+		if !isDue || session == nil {
 			continue
 		}
-		if err := p.CatchUp(s, due.outdated); err != nil {
+		if session.LiveRevision != due.revision || m.engine.BlockingProcess(registry, session.ID) != nil {
+			continue
+		}
+		if err := plan.CatchUp(session, due.outdated); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// take merges theirs, which is the arrival's manifest or a fork of it, with the session of that id here.
-func (m *merge) take(a arrival, theirs *archive.Manifest) error {
-	id := theirs.ID
-	ours, err := m.store.Load(id)
+// mergeOrFork merges remote, which is the arrival's manifest or a fork of it, into the local session of the same id.
+// If the two were continued differently, it tries again with a fork.
+func (m *merge) mergeOrFork(incoming arrival, remote *archive.Manifest) error {
+	id := remote.ID
+	local, err := m.store.Load(id)
 	if err != nil && !errors.Is(err, disk.ErrDamaged) {
 		m.Problems = append(m.Problems, err)
 		return nil
 	}
-	if m.deleted(id) {
-		if id != a.name.id {
-			m.done(a, id, false)
+	if m.isDeleted(id) {
+		if incoming.isForkedAs(id) { // The user deleted the fork, so the head is not to be fetched again.
+			m.rememberMerged(incoming, id)
+			m.rememberOutOfDate(id)
 		}
 		return nil
 	}
-	if m.mustWait(id, ours) {
+	if m.mustWait(id, local) {
 		return errWaiting
 	}
 
-	relation := claude.Relation{Covers: true}
-	if ours != nil {
-		var diverged bool
-		relation, diverged, err = m.store.Relate(ours, theirs)
+	both := versions{local: local, remote: remote, remoteHasAllLines: true}
+	if local != nil {
+		relation, diverged, err := m.store.Relate(local, remote)
 		if err != nil {
 			return err
 		}
 		if diverged {
-			return m.take(a, m.forkOf(a, relation.ForkID(id)))
+			return m.mergeOrFork(incoming, m.forkOf(incoming, relation.ForkID(id)))
 		}
+		both.remoteHasAllLines = relation.Covers
+		both.localHasAllLines = relation.Covered
 	}
-	return m.adopt(a, ours, theirs, relation)
+	return m.mergeVersions(incoming, both)
 }
 
-// mustWait reports whether the session is running, has live lines that are not saved, or has been merged in this round.
-func (m *merge) mustWait(id string, ours *archive.Manifest) bool {
-	if m.unsettled[id] || slices.ContainsFunc(m.manifests, func(taken *archive.Manifest) bool { return taken.ID == id }) {
+// versions is the two manifests of a session that are to become one.
+type versions struct {
+	// local is nil if the session is new to this machine's archive.
+	local, remote *archive.Manifest
+	// Each of these is set if that side has every transcript line of the other.
+	localHasAllLines, remoteHasAllLines bool
+}
+
+// mustWait reports whether the session is running, has live lines that are not saved, or has been merged in this batch.
+func (m *merge) mustWait(id string, local *archive.Manifest) bool {
+	isMerged := slices.ContainsFunc(m.manifests, func(merged *archive.Manifest) bool { return merged.ID == id })
+	if isMerged || m.unsettled[id] {
 		return true
 	}
-	here := m.here[id]
-	if here == nil || !here.IsLive() {
+	session := m.liveSession(id)
+	if session == nil {
 		return false
 	}
-	if ours == nil || m.engine.BlockingProcess(m.engine.Home.ReadRegistry(), id) != nil {
+	if local == nil || m.engine.BlockingProcess(m.engine.Home.ReadRegistry(), id) != nil {
 		return true
 	}
-	savedAsFarAsItCanBe := len(ours.Unreadable) > 0 && ours.Revision == here.LiveRevision
-	return !here.Saved && !savedAsFarAsItCanBe
+	savedAsFarAsItCanBe := len(local.Unreadable) > 0 && local.Revision == session.LiveRevision
+	return !session.Saved && !savedAsFarAsItCanBe
 }
 
-func (m *merge) forkOf(a arrival, id string) *archive.Manifest {
-	fork := a.Manifest.Forked(id)
+// liveSession returns nil unless the session has live files on this machine.
+func (m *merge) liveSession(id string) *sessions.Session {
+	if session := m.localSessions[id]; session != nil && session.IsLive() {
+		return session
+	}
+	return nil
+}
+
+// forkOf copies the arrival's manifest under another id. The fork's packs are the same files under new names.
+func (m *merge) forkOf(incoming arrival, forkID string) *archive.Manifest {
+	fork := incoming.Manifest.Forked(forkID)
 	for i, pack := range fork.Packs {
-		if path, isHere := m.paths[a.Manifest.Packs[i].Name]; isHere {
-			m.paths[pack.Name] = path
+		if path, found := m.packPaths[incoming.Manifest.Packs[i].Name]; found {
+			m.packPaths[pack.Name] = path
 		}
 	}
 	return fork
 }
 
-// adopt gives the session a manifest with all that ours and theirs hold. Ours can be nil.
-func (m *merge) adopt(a arrival, ours, theirs *archive.Manifest, relation claude.Relation) error {
-	id, here := theirs.ID, m.here[theirs.ID]
-	r := m.record(id)
-	// An arrival follows on from here if it has seen all that this machine did.
-	followsOn := here == nil || r.Mark == markOf(here) && (r.Head == "" || slices.Contains(a.Covers, r.Head))
-	nothingToSend := m.mergeNotes(a, id, followsOn)
+// mergeVersions merges a session's notes, queues a manifest with all that both versions hold, and reports the session.
+func (m *merge) mergeVersions(incoming arrival, both versions) error {
+	id := both.remote.ID
+	fastForward := m.isFastForward(incoming, id)
+	notesEqualRemote := m.mergeNotes(incoming, id, fastForward)
+	merged, manifestEqualsRemote, err := m.mergeManifests(both, fastForward)
+	if err != nil {
+		return err
+	}
+	if both.remoteHasAllLines {
+		pointAtLocalToolResults(merged)
+	}
 
-	merged := theirs.Clone()
-	if ours == nil {
-		merged.RenewEpoch()
-		m.afterwards = append(m.afterwards, func() { m.storedRecord(id).startOver(merged.Epoch) })
+	m.rememberMerged(incoming, id)
+	if notesEqualRemote && manifestEqualsRemote {
+		m.rememberUpToDate(incoming, id)
 	} else {
-		combined, err := m.combine(ours, theirs, relation)
-		if err != nil {
-			return err
-		}
-		merged = combined.Manifest
-		chooseTitle(merged, ours, theirs, relation, r.Title, followsOn)
-		nothingToSend = nothingToSend && relation.Covers && !combined.Gained && merged.Title == theirs.Title
-	}
-	if len(merged.Moves) == 0 && relation.Covers { // Even in the same directory, it has to point at this data dir's tool results.
-		merged.Move(claude.Splice{}, merged.Folder, merged.Dir)
+		m.rememberOutOfDate(id)
 	}
 
-	m.done(a, id, nothingToSend)
-	isNews, err := m.stage(ours, merged)
+	hasNewContent, err := m.queueManifest(both.local, merged)
 	switch {
-	case ours == nil && id != a.name.id:
+	case both.local == nil && incoming.isForkedAs(id):
 		m.Forked = append(m.Forked, id)
-	case isNews || followsOn:
+	case hasNewContent || fastForward:
 		m.Received = union(m.Received, []string{id})
 	}
 	return err
 }
 
-// combine builds on the side that has gone further. Where the session is stays this machine's business.
-func (m *merge) combine(ours, theirs *archive.Manifest, relation claude.Relation) (combined archive.Combined, err error) {
-	if relation.Covers {
-		combined, err = m.store.Combine(theirs, ours)
-	} else {
-		combined, err = m.store.Combine(ours, theirs)
+// isFastForward reports whether the arrival's sender had seen all that this machine did to the session.
+func (m *merge) isFastForward(incoming arrival, id string) bool {
+	session := m.localSessions[id]
+	if session == nil {
+		return true
 	}
+	lastSync := m.stateOf(id)
+	if lastSync.Fingerprint != fingerprintOf(session) {
+		return false
+	}
+	return lastSync.Head == "" || incoming.descendsFrom(lastSync.Head)
+}
+
+// pointAtLocalToolResults makes sure that the manifest has a move. Transcript lines name tool results by their paths on
+// the machine that wrote them, and any move rewrites those paths for this data dir. An empty splice changes nothing else.
+func pointAtLocalToolResults(manifest *archive.Manifest) {
+	if len(manifest.Moves) == 0 {
+		manifest.Move(claude.Splice{}, manifest.Folder, manifest.Dir)
+	}
+}
+
+// mergeManifests returns a manifest with all that both versions hold, and whether the local one added nothing to it.
+func (m *merge) mergeManifests(both versions, fastForward bool) (merged *archive.Manifest, equalsRemote bool, err error) {
+	id := both.remote.ID
+	if both.local == nil {
+		// If an earlier local copy was lost, so were the heads merged into it. They have to be compared again.
+		fresh := both.remote.Clone()
+		fresh.RenewEpoch()
+		m.stateUpdates = append(m.stateUpdates, func() { m.stateToUpdate(id).forgetHeads(fresh.Epoch) })
+		return fresh, true, nil
+	}
+
+	// The side that has gone further is the base, and the other adds what only it has.
+	base, other := both.local, both.remote
+	if both.remoteHasAllLines {
+		base, other = both.remote, both.local
+	}
+	combined, err := m.store.Combine(base, other)
 	if err != nil {
-		return combined, err
+		return nil, false, err
 	}
 	for _, path := range combined.Conflicts {
-		m.Conflicts = append(m.Conflicts, Conflict{ID: ours.ID, Path: path})
+		m.Conflicts = append(m.Conflicts, Conflict{ID: id, Path: path})
 	}
-	merged, here := combined.Manifest, m.here[ours.ID]
-	merged.Epoch, merged.Tags, merged.Revision = ours.Epoch, union(ours.Tags, theirs.Tags), 0
-	isAtHome := here != nil && here.IsLive() || disk.IsDir(ours.Dir)
-	if isAtHome && (ours.Dir != merged.Dir || ours.Folder != merged.Folder) {
-		merged.Move(claude.Splice{From: merged.Dir, To: ours.Dir}, ours.Folder, ours.Dir)
-	}
-	return combined, nil
+	merged = combined.Manifest
+	merged.Epoch = both.local.Epoch
+	merged.Tags = union(both.local.Tags, both.remote.Tags)
+	merged.Revision = 0
+	m.keepLocalDir(merged, both.local)
+	chooseTitle(merged, both, m.stateOf(id).TitleHash, fastForward)
+	return merged, both.remoteHasAllLines && !combined.Gained && merged.Title == both.remote.Title, nil
 }
 
-// chooseTitle keeps a rename by either side. synced is a hash of the title at the last sync.
-func chooseTitle(merged, ours, theirs *archive.Manifest, relation claude.Relation, synced uint64, followsOn bool) {
-	if ours.Title == theirs.Title {
+// keepLocalDir leaves the session in its directory on this machine, if it is live or that directory exists.
+func (m *merge) keepLocalDir(merged, local *archive.Manifest) {
+	if merged.Dir == local.Dir && merged.Folder == local.Folder {
 		return
 	}
-	oursChanged, theirsChanged := text.Hash(ours.Title) != synced, text.Hash(theirs.Title) != synced
-	switch {
-	case !relation.Covers && theirs.Renamed && theirsChanged && !oursChanged:
-		merged.Title, merged.Renamed = theirs.Title, true
-	case relation.Covers && !followsOn && oursChanged && (!theirsChanged || relation.Covered):
-		merged.Title, merged.Renamed = ours.Title, true
+	if m.liveSession(local.ID) != nil || disk.IsDir(local.Dir) {
+		merged.Move(claude.Splice{From: merged.Dir, To: local.Dir}, local.Folder, local.Dir)
 	}
 }
 
-// stage lists what it takes to put the merged manifest in the place of ours, and reports whether it holds anything new.
-func (m *merge) stage(ours, merged *archive.Manifest) (isNews bool, err error) {
+// chooseTitle keeps a rename by either side. So far, merged has the title of the side that was its base.
+func chooseTitle(merged *archive.Manifest, both versions, lastSyncTitleHash uint64, fastForward bool) {
+	if both.local.Title == both.remote.Title {
+		return
+	}
+	localChanged := text.Hash(both.local.Title) != lastSyncTitleHash
+	remoteChanged := text.Hash(both.remote.Title) != lastSyncTitleHash
+
+	if !both.remoteHasAllLines {
+		if both.remote.Renamed && remoteChanged && !localChanged {
+			merged.Title, merged.Renamed = both.remote.Title, true
+		}
+		return
+	}
+	// If both titles changed, the remote one wins only if it comes with new lines.
+	remoteWins := remoteChanged && !both.localHasAllLines
+	if localChanged && !fastForward && !remoteWins {
+		merged.Title, merged.Renamed = both.local.Title, true
+	}
+}
+
+// queueManifest lists the work of replacing local, which can be nil, with merged: packs to add and remove, and live files to update.
+func (m *merge) queueManifest(local, merged *archive.Manifest) (hasNewContent bool, err error) {
 	m.manifests = append(m.manifests, merged)
 	for _, pack := range wholePacks(merged) {
-		own := m.engine.Home.Path(archive.PackFile(pack.Name))
-		if m.store.PackPath(pack.Name) != own && !pack.IsAt(own) {
-			m.toPlace = append(m.toPlace, pack.Name)
+		inArchive := m.engine.Home.Path(archive.PackFile(pack.Name))
+		if m.store.PackPath(pack.Name) != inArchive && !pack.IsAt(inArchive) {
+			m.newPacks = append(m.newPacks, pack.Name)
 		}
 	}
-	if ours == nil {
+	if local == nil {
 		return true, nil
 	}
-	for _, pack := range ours.Packs {
+	for _, pack := range local.Packs {
 		if merged.Pack(pack.Name) == nil {
-			m.obsolete = append(m.obsolete, pack.Name)
+			m.obsoletePacks = append(m.obsoletePacks, pack.Name)
 		}
 	}
-	outdated, err := m.store.Outdated(ours, merged)
-	if ours.Title != merged.Title {
-		outdated[merged.Files[0].Name] = true
+	outdated, err := m.store.Outdated(local, merged)
+	if local.Title != merged.Title {
+		transcript := merged.Files[0] // The title is written in it.
+		outdated[transcript.Name] = true
 	}
-	if here := m.here[ours.ID]; here != nil && here.IsLive() {
-		m.catchUps[ours.ID] = catchUp{revision: here.LiveRevision, outdated: outdated}
+	if session := m.liveSession(local.ID); session != nil {
+		m.catchUps[local.ID] = catchUp{revision: session.LiveRevision, outdated: outdated}
 	}
-	return len(outdated) > 0 || len(merged.Files) > len(ours.Files), err
+	return len(outdated) > 0 || len(merged.Files) > len(local.Files), err
 }
 
-// done notes that an arrival is in the session of an id. A settled one then has nothing to send.
-func (m *merge) done(a arrival, id string, settled bool) {
-	m.afterwards = append(m.afterwards, func() {
-		r := m.storedRecord(a.name.id)
-		hashes := append(slices.Clone(a.Covers), a.name.hash)
-		if id == a.name.id {
-			r.Covers = union(r.Covers, hashes)
-			r.Overrides = union(r.Overrides, a.Overrides)
+// rememberMerged has the state say that an arrival and its ancestors went into the session id, so they are not fetched again.
+func (m *merge) rememberMerged(incoming arrival, id string) {
+	m.stateUpdates = append(m.stateUpdates, func() {
+		lastSync := m.stateToUpdate(incoming.name.id)
+		hashes := append(slices.Clone(incoming.Ancestors), incoming.name.hash)
+		if incoming.isForkedAs(id) {
+			lastSync.ForkedHeads = union(lastSync.ForkedHeads, hashes)
+			lastSync.Forks = union(lastSync.Forks, []string{id})
 		} else {
-			r.Forked = union(r.Forked, hashes)
-			r.Forks = union(r.Forks, []string{id})
+			lastSync.MergedHeads = union(lastSync.MergedHeads, hashes)
+			lastSync.Overrides = union(lastSync.Overrides, incoming.Overrides)
 		}
-		if !settled {
-			delete(m.settled, id)
-			return
-		}
-		if id == a.name.id {
-			r.match(a.name, a.head)
-		}
-		m.storedRecord(id)
-		m.settled[id] = a.name.lastActive
 	})
 }
 
-// mergeNotes keeps both sides' labels where both changed them, and reports whether the result is the arrival's.
-func (m *merge) mergeNotes(a arrival, id string, followsOn bool) (same bool) {
-	theirs, r := a.Notes, m.record(id)
-	err := notes.Update(m.engine.FS, m.engine.Home, id, func(n *notes.Notes) {
-		theirsUnchanged := theirs.LabelledAt.IsZero() || theirs.LabelledAt.Equal(n.LabelledAt) ||
-			theirs.LabelledAt.UnixMicro() == r.LabelledAt
-		oursUnchanged := n.LabelledAt.UnixMicro() == r.LabelledAt && (followsOn || slices.Contains(a.Covers, r.Head))
-		switch {
-		case theirsUnchanged && (theirs.LabelledAt.IsZero() || !n.LabelledAt.IsZero()):
-			// Ours stay.
-		case n.LabelledAt.IsZero() || oursUnchanged:
-			n.Tags, n.Pinned, n.LabelledAt = theirs.Tags, theirs.Pinned, theirs.LabelledAt
-		default:
-			// Both machines come to the same time, and so to the same notes.
-			n.Tags, n.Pinned = union(n.Tags, theirs.Tags), n.Pinned || theirs.Pinned
-			n.LabelledAt = time.UnixMicro(max(n.LabelledAt.UnixMicro(), theirs.LabelledAt.UnixMicro()) + 1).UTC()
+// rememberUpToDate tells Push that the session id holds nothing beyond the arrival, and so need not be sent.
+func (m *merge) rememberUpToDate(incoming arrival, id string) {
+	m.stateUpdates = append(m.stateUpdates, func() {
+		lastSync := m.stateToUpdate(id) // A fork needs a state too, since Push stores its fingerprint there.
+		if !incoming.isForkedAs(id) {
+			lastSync.setHead(incoming.name, incoming.head)
 		}
-		if theirs.Summary != nil && theirs.Summarized > n.Summarized {
-			n.Summary, n.Summarized = theirs.Summary, theirs.Summarized
-		}
-		n.Repo = cmp.Or(n.Repo, theirs.Repo)
-		n.Branch = cmp.Or(n.Branch, theirs.Branch)
-		same = n.LabelledAt.Equal(theirs.LabelledAt) && n.Summarized <= theirs.Summarized
+		m.upToDate[id] = incoming.name.lastActive
 	})
-	if err != nil {
-		m.Problems = append(m.Problems, fmt.Errorf("the tags and the summary of %q were not received: %w", a.Manifest.Title, err))
-	}
-	return same
+}
+
+// rememberOutOfDate takes back what rememberUpToDate said of the session for an earlier arrival.
+func (m *merge) rememberOutOfDate(id string) {
+	m.stateUpdates = append(m.stateUpdates, func() { delete(m.upToDate, id) })
 }

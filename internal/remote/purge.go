@@ -21,60 +21,64 @@ import (
 	"ccs/sessions/claude"
 )
 
-// A purge goes by what was said, and never by a clock. Its record on the remote is the session's tombstone,
-// which has a hash of each turn that was purged. Whatever holds any other turn is newer work, and stays.
+// What a purge erases is decided by content, and never by a clock. The purge file on the remote is a copy of the session's
+// tombstone, which has a hash of each turn that was purged. A file that holds any other turn is newer work, and stays.
 
-// deleted reports whether a session was deleted here, and has not been brought back.
-func (s *Sync) deleted(id string) bool {
+// isDeleted reports whether a session was deleted here, and has not been brought back.
+func (s *Sync) isDeleted(id string) bool {
 	home := s.engine.Home
 	return disk.Exists(home.Path(notes.TombstoneFile(id))) && !disk.Exists(home.Path(archive.ManifestFile(id))) &&
 		!notes.LoadTombstone(home, id).Expired
 }
 
-// purgeRecordName is the name on the remote of one purge.
-func purgeRecordName(id string, tombstone notes.Tombstone) string {
-	return purgeRecordOf(id) + "." + hashOf(tombstone.Encode())
+// purgeFileName is the name on the remote of one purge.
+func purgeFileName(id string, tombstone notes.Tombstone) string {
+	return purgeFilePrefix(id) + "." + hashOf(tombstone.Encode())
 }
 
-// weighPurges decides whether a session that a machine has purged is held back. If it is not, the head
+// checkPurges decides whether a session that a machine has purged is held back. If it is not, the head
 // that is sent has to name the purges that it overrides.
-func (s *Sync) weighPurges(ctx context.Context, session *sessions.Session, m *archive.Manifest) (overrides []string, held bool, err error) {
-	id, r := m.ID, s.record(m.ID)
-	records := s.remote.purges[purgeRecordOf(id)]
-	broughtBackHere := purgeRecordName(id, notes.LoadTombstone(s.engine.Home, id))
-	standing := slices.DeleteFunc(slices.Clone(records), func(name string) bool {
-		return name == broughtBackHere || slices.Contains(r.Overrides, name)
+func (s *Sync) checkPurges(
+	ctx context.Context, session *sessions.Session, manifest *archive.Manifest,
+) (overrides []string, held bool, err error) {
+	id := manifest.ID
+	lastSync := s.stateOf(id)
+	purgeFiles := s.remote.purges[purgeFilePrefix(id)]
+	broughtBackHere := purgeFileName(id, notes.LoadTombstone(s.engine.Home, id))
+	inForce := slices.DeleteFunc(slices.Clone(purgeFiles), func(name string) bool {
+		return name == broughtBackHere || slices.Contains(lastSync.Overrides, name)
 	})
-	if len(standing) == 0 {
-		return union(r.Overrides, records), false, nil
+	if len(inForce) == 0 {
+		return union(lastSync.Overrides, purgeFiles), false, nil
 	}
-	purged, err := s.purgedTurns(ctx, standing)
+	purged, err := s.purgedTurns(ctx, inForce)
 	if err != nil {
 		return nil, false, err
 	}
-	// A record of version 1 lists no turns, so there the session is compared with itself at its last sync.
-	wentOn := len(purged) == 0 && session.LastActiveAt.UnixMilli() > r.LastActive
+	// A purge file of version 1 lists no turns, so there the session is compared with itself at its last sync.
+	hasNewTurns := len(purged) == 0 && session.LastActiveAt.UnixMilli() > lastSync.LastActive
 	if len(purged) > 0 {
-		err = s.engine.Archive().Turns(m, func(turn claude.MessageStamp) { wentOn = wentOn || !purged[turn.Hash] })
+		err = s.engine.Archive().Turns(manifest, func(turn claude.MessageStamp) { hasNewTurns = hasNewTurns || !purged[turn.Hash] })
 	}
-	if err != nil || wentOn {
+	if err != nil || hasNewTurns {
 		s.Resent = append(s.Resent, id)
-		return union(r.Overrides, records), false, err
+		return union(lastSync.Overrides, purgeFiles), false, err
 	}
-	s.storedRecord(id).HeldBack = markOf(session)
+	s.stateToUpdate(id).HeldBackFingerprint = fingerprintOf(session)
 	s.HeldBack = append(s.HeldBack, id)
-	// A head that this machine sent while the purge was on its way is known here to hold nothing new.
-	_, err = s.eraseSession(ctx, id, purged, standing)
+	// This machine may have sent a head before the purge file reached it. That head holds nothing new, so it goes too.
+	_, err = s.eraseSession(ctx, id, purged, inForce)
 	return nil, true, err
 }
 
-func (s *Sync) purgedTurns(ctx context.Context, records []string) (map[uint64]bool, error) {
-	staged, err := s.fetch(ctx, records)
+// purgedTurns fetches purge files, and returns the hashes of all the turns that they list.
+func (s *Sync) purgedTurns(ctx context.Context, purgeFiles []string) (map[uint64]bool, error) {
+	staged, err := s.fetch(ctx, purgeFiles)
 	if err != nil {
 		return nil, err
 	}
 	turns := map[uint64]bool{}
-	for _, name := range records {
+	for _, name := range purgeFiles {
 		var tombstone notes.Tombstone
 		if disk.ReadJSON(staged(name), notes.Version, &tombstone) == nil {
 			maps.Copy(turns, tombstone.Turns.Set())
@@ -87,13 +91,13 @@ func (s *Sync) purgedTurns(ctx context.Context, records []string) (map[uint64]bo
 func (s *Sync) Purge(ctx context.Context) error {
 	for _, id := range s.purgedHere() {
 		tombstone := notes.LoadTombstone(s.engine.Home, id)
-		name := purgeRecordName(id, tombstone)
+		name := purgeFileName(id, tombstone)
 		content := []byte(tombstone.Encode())
 		if s.dryRun {
 			s.Erased++
 			continue
 		}
-		if !s.remote.isSound(name, int64(len(content))) {
+		if !s.remote.isIntact(name, int64(len(content))) {
 			if err := s.send(ctx, "", map[string][]byte{name: content}); err != nil {
 				return err
 			}
@@ -125,15 +129,15 @@ func (s *Sync) purgedHere() (ids []string) {
 		candidates = append(candidates, uuidPattern().FindString(name), archive.OwnerOf(original), head.id)
 	}
 	for _, id := range union(candidates, nil) {
-		if id != "" && s.deleted(id) && notes.LoadTombstone(s.engine.Home, id).Purged {
+		if id != "" && s.isDeleted(id) && notes.LoadTombstone(s.engine.Home, id).Purged {
 			ids = append(ids, id)
 		}
 	}
 	return ids
 }
 
-// eraseSession erases a session's files, except those that newer work needs. records names the purges that ask for it.
-func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bool, records []string) (erased bool, err error) {
+// eraseSession erases a session's files, except those that newer work needs. purgeFiles are the purges that ask for it.
+func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bool, purgeFiles []string) (erased bool, err error) {
 	var files []string
 	for name := range s.remote.sizes {
 		if archive.Mentions(name, id) {
@@ -142,19 +146,19 @@ func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bo
 	}
 	slices.Sort(files) // Heads go before packs.
 
-	r := s.storedRecord(id)
+	lastSync := s.stateToUpdate(id)
 	staying := files
-	if r.Stays != s.digestOf(files, records) {
-		staying, err = s.newerWork(ctx, id, files, purged, records)
+	if lastSync.StayingDigest != s.stayingDigest(files, purgeFiles) {
+		staying, err = s.newerWork(ctx, id, files, purged, purgeFiles)
 		if err != nil {
 			return false, err
 		}
 	}
-	doomed := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(staying, name) })
-	if err := s.erase(ctx, doomed); err != nil {
+	toErase := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(staying, name) })
+	if err := s.erase(ctx, toErase); err != nil {
 		return false, err
 	}
-	r.Stays = s.digestOf(staying, records)
+	lastSync.StayingDigest = s.stayingDigest(staying, purgeFiles)
 	if len(staying) > 0 {
 		paths := make([]string, len(staying))
 		for i, name := range staying {
@@ -163,11 +167,12 @@ func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bo
 		s.Staying = append(s.Staying, Staying{ID: id, Paths: paths, Reason: "another machine has turns in it that were not purged here"})
 	}
 	emptied, err := s.emptyTrash(id)
-	return len(doomed) > 0 || emptied, errors.Join(err, s.saveState())
+	return len(toErase) > 0 || emptied, errors.Join(err, s.saveState())
 }
 
-func (s *Sync) digestOf(files, records []string) string {
-	text := strings.Join(records, "\n")
+// stayingDigest hashes the purges and the files that they left. While it is unchanged, those files need not be read again.
+func (s *Sync) stayingDigest(files, purgeFiles []string) string {
+	text := strings.Join(purgeFiles, "\n")
 	for _, name := range files {
 		text += fmt.Sprintln(name, s.remote.sizes[name])
 	}
@@ -175,7 +180,7 @@ func (s *Sync) digestOf(files, records []string) string {
 }
 
 // newerWork picks, of a session's files, the heads that hold turns that were not purged, and the packs that those need.
-func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged map[uint64]bool, records []string) ([]string, error) {
+func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged map[uint64]bool, purgeFiles []string) ([]string, error) {
 	// Nothing needs an unfinished upload, or a request to send a file again.
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return slices.Contains(s.remote.parts, file) || strings.HasPrefix(file, wantedDir)
@@ -193,11 +198,11 @@ func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged 
 	for name := range unreadable {
 		needed[name.path()] = true
 	}
-	for _, a := range arrivals {
-		overrides := slices.ContainsFunc(records, func(name string) bool { return slices.Contains(a.Overrides, name) })
-		if overrides || len(purged) == 0 || s.mayBeNewer(a, newerPacks) {
-			needed[a.name.path()] = true
-			for _, pack := range a.Manifest.Packs {
+	for _, incoming := range arrivals {
+		overrides := slices.ContainsFunc(purgeFiles, func(name string) bool { return slices.Contains(incoming.Overrides, name) })
+		if overrides || len(purged) == 0 || s.mayBeNewer(incoming, newerPacks) {
+			needed[incoming.name.path()] = true
+			for _, pack := range incoming.Manifest.Packs {
 				needed[packPath(pack)] = true
 			}
 		}
@@ -209,8 +214,10 @@ func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged 
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
 		original := originalOf(path.Base(file))
-		isNeeded := needed[original] || needsAllPacks && strings.HasPrefix(original, packsDir)
-		return !isNeeded
+		if needsAllPacks && strings.HasPrefix(original, packsDir) {
+			return false
+		}
+		return !needed[original]
 	}), nil
 }
 
@@ -218,7 +225,7 @@ func (s *Sync) newerWork(ctx context.Context, id string, files []string, purged 
 func (s *Sync) unseenHeads(id string, files []string) (unseen []headName) {
 	for _, file := range files {
 		name, isHead := parseHeadName(path.Base(originalOf(path.Base(file))))
-		if isHead && !slices.Contains(s.record(id).Covers, name.hash) {
+		if isHead && !slices.Contains(s.stateOf(id).MergedHeads, name.hash) {
 			unseen = append(unseen, name)
 		}
 	}
@@ -226,13 +233,14 @@ func (s *Sync) unseenHeads(id string, files []string) (unseen []headName) {
 }
 
 // mayBeNewer reports whether a head names a pack with newer turns, or one that has not arrived and so cannot be read.
-func (s *Sync) mayBeNewer(a arrival, newerPacks map[string]bool) bool {
-	return slices.ContainsFunc(wholePacks(a.Manifest), func(pack *archive.Pack) bool {
+func (s *Sync) mayBeNewer(incoming arrival, newerPacks map[string]bool) bool {
+	return slices.ContainsFunc(wholePacks(incoming.Manifest), func(pack *archive.Pack) bool {
 		return newerPacks[packPath(pack)] || s.remote.locate(packPath(pack), pack.Size()) == ""
 	})
 }
 
-// packsWithOtherTurns reads the transcript's packs. It finds none if the purge lists no turns, as one of version 1.
+// packsWithOtherTurns finds the transcript packs that hold a turn that was not purged.
+// It finds none if the purge lists no turns, as a purge file of version 1 does not.
 func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []string, purged map[uint64]bool) (map[string]bool, error) {
 	newer := map[string]bool{}
 	packs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
@@ -253,7 +261,7 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 			}
 		})
 		// What a damaged pack held is unknown, unless it is one that this machine sent or took in.
-		_, isKnown := s.record(id).Packs[strings.TrimPrefix(path.Base(original), id)]
+		_, isKnown := s.stateOf(id).PackSizes[strings.TrimPrefix(path.Base(original), id)]
 		if !isWhole && !isKnown && file == original {
 			newer[original] = true
 		}
@@ -261,7 +269,7 @@ func (s *Sync) packsWithOtherTurns(ctx context.Context, id string, files []strin
 	return newer, nil
 }
 
-// emptyTrash erases a session's files in the trash folders that are inside the folder that the user named, and names the others.
+// emptyTrash erases a session's files in trash folders inside the remote's folder. Those outside it are only reported.
 func (s *Sync) emptyTrash(id string) (emptied bool, err error) {
 	var outside []string
 	for _, name := range s.trash {

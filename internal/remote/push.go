@@ -20,15 +20,15 @@ func (s *Sync) Push(ctx context.Context, list []*sessions.Session) (damaged []*s
 		}
 		return nil, nil
 	}
-	if len(s.settled) > 0 {
-		clear(s.settled)
+	if len(s.upToDate) > 0 {
+		clear(s.upToDate)
 		if err := s.saveState(); err != nil {
 			return nil, err
 		}
 	}
-	for some := range slices.Chunk(due, batch) {
+	for batch := range slices.Chunk(due, batchSize) {
 		s.progress(len(s.Sent), len(due))
-		left, err := s.push(ctx, some)
+		left, err := s.pushBatch(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -37,42 +37,49 @@ func (s *Sync) Push(ctx context.Context, list []*sessions.Session) (damaged []*s
 	return damaged, nil
 }
 
+// dueToSend lists the sessions that changed since their last sync, or of which the remote has lost a file.
+// It also stores the fingerprints of those that Pull left up to date, so that they are not sent back.
 func (s *Sync) dueToSend(list []*sessions.Session) (due []*sessions.Session) {
-	here := byID(list)
+	preferred := byID(list)
 	for _, session := range list {
 		wouldBeSaved := s.dryRun && session.IsLive() && !session.Saved
-		if here[session.ID] != session || session.Empty() || session.SavedBytes == 0 && !wouldBeSaved {
+		hasSavedLines := session.SavedBytes != 0 || wouldBeSaved
+		if preferred[session.ID] != session || session.Empty() || !hasSavedLines {
 			continue
 		}
-		r := s.record(session.ID)
-		mark := markOf(session)
-		if lastActive, ok := s.settled[session.ID]; ok && session.LastActiveAt.UnixMilli() <= lastActive {
-			r.Mark = mark
+		lastSync := s.stateOf(session.ID)
+		fingerprint := fingerprintOf(session)
+		if lastActive, ok := s.upToDate[session.ID]; ok && session.LastActiveAt.UnixMilli() <= lastActive {
+			lastSync.Fingerprint = fingerprint
 		}
-		if r.HeldBack != mark && (r.Mark != mark || wouldBeSaved || s.isBroken(session.ID, r)) {
+		if lastSync.HeldBackFingerprint == fingerprint {
+			continue
+		}
+		if lastSync.Fingerprint != fingerprint || wouldBeSaved || s.needsResending(session.ID, lastSync) {
 			due = append(due, session)
 		}
 	}
 	return due
 }
 
-// isBroken reports whether the remote no longer has all of the head that matched a session.
-func (s *Sync) isBroken(id string, r *record) bool {
+// needsResending reports whether the remote no longer has all of the head that matched a session.
+func (s *Sync) needsResending(id string, lastSync *sessionState) bool {
 	heads := s.remote.heads[id]
-	if r.Head == "" {
+	if lastSync.Head == "" {
 		return false
 	}
-	at := slices.IndexFunc(heads, func(name headName) bool { return name.hash == r.Head })
+	at := slices.IndexFunc(heads, func(name headName) bool { return name.hash == lastSync.Head })
 	if at < 0 {
-		// A head that is waiting here may well have taken its place.
-		return !slices.Contains(s.Waiting, id) || !s.isRunning(id)
+		// A newer head may have replaced it, which cannot be merged while the session runs.
+		mayBeReplaced := slices.Contains(s.Waiting, id) && s.isRunning(id)
+		return !mayBeReplaced
 	}
-	for suffix, size := range r.Packs {
-		if !s.remote.isSound(packsDir+"/"+id+suffix, size) {
+	for suffix, size := range lastSync.PackSizes {
+		if !s.remote.isIntact(packsDir+"/"+id+suffix, size) {
 			return true
 		}
 	}
-	return !s.remote.isSound(heads[at].path(), heads[at].size)
+	return !s.remote.isIntact(heads[at].path(), heads[at].size)
 }
 
 func (s *Sync) isRunning(id string) bool { return s.engine.Home.ReadRegistry().Blocking(id) != nil }
@@ -80,11 +87,12 @@ func (s *Sync) isRunning(id string) bool { return s.engine.Home.ReadRegistry().B
 // outgoing is a session on its way to the remote.
 type outgoing struct {
 	head
-	name headName
-	mark uint64
+	name        headName
+	fingerprint uint64
 }
 
-func (s *Sync) push(ctx context.Context, list []*sessions.Session) (damaged []*sessions.Session, err error) {
+// pushBatch sends the sessions' packs and then their heads, and erases what those replace. It returns the sessions with a damaged pack.
+func (s *Sync) pushBatch(ctx context.Context, list []*sessions.Session) (damaged []*sessions.Session, err error) {
 	var all []*outgoing
 	var packs []string
 	for _, session := range list {
@@ -109,17 +117,21 @@ func (s *Sync) push(ctx context.Context, list []*sessions.Session) (damaged []*s
 	files := map[string][]byte{}
 	for _, out := range all {
 		name, data := out.encode()
-		out.name, files[name.String()] = name, data
+		out.name = name
+		files[name.String()] = data
 	}
 	if err := s.send(ctx, headsDir, files); err != nil {
 		return nil, err
 	}
 	for _, out := range all {
 		id := out.name.id
-		r := s.storedRecord(id)
-		r.Covers, r.Mark, r.Epoch = union(r.Covers, []string{out.name.hash}), out.mark, out.Manifest.Epoch
-		r.Overrides, r.HeldBack = out.Overrides, 0
-		r.match(out.name, out.head)
+		lastSync := s.stateToUpdate(id)
+		lastSync.MergedHeads = union(lastSync.MergedHeads, []string{out.name.hash})
+		lastSync.Fingerprint = out.fingerprint
+		lastSync.Epoch = out.Manifest.Epoch
+		lastSync.Overrides = out.Overrides
+		lastSync.HeldBackFingerprint = 0
+		lastSync.setHead(out.name, out.head)
 		s.remote.heads[id] = append(s.remote.heads[id], out.name)
 		s.Sent = append(s.Sent, id)
 	}
@@ -129,35 +141,38 @@ func (s *Sync) push(ctx context.Context, list []*sessions.Session) (damaged []*s
 	return damaged, s.clearOutdated(ctx, all)
 }
 
-// prepare returns nil for a session that is not to be sent now.
+// prepare builds the head to send for a session. It returns nil for a session that is not to be sent now.
 func (s *Sync) prepare(ctx context.Context, session *sessions.Session) (*outgoing, error) {
-	m, err := s.engine.Archive().Load(session.ID)
+	manifest, err := s.engine.Archive().Load(session.ID)
 	if err != nil {
 		s.Problems = append(s.Problems, err)
 	}
-	r := s.record(session.ID)
-	if m == nil || len(r.Covers) > 0 && r.Epoch != m.Epoch {
+	lastSync := s.stateOf(session.ID)
+	// After a change of epoch the session may lack lines of the heads that it would name as its ancestors.
+	mayHaveLostLines := manifest != nil && len(lastSync.MergedHeads) > 0 && lastSync.Epoch != manifest.Epoch
+	if manifest == nil || mayHaveLostLines {
 		s.unfinished = true
 		return nil, nil
 	}
-	overrides, held, err := s.weighPurges(ctx, session, m)
+	overrides, held, err := s.checkPurges(ctx, session, manifest)
 	if err != nil || held {
 		return nil, err
 	}
-	n, err := notes.Load(s.engine.Home, session.ID)
+	sessionNotes, err := notes.Load(s.engine.Home, session.ID)
 	if err != nil {
-		n = notes.Notes{}
+		sessionNotes = notes.Notes{}
 		s.Problems = append(s.Problems, fmt.Errorf("%q was sent without its tags and summary: %w", session.Title, err))
 	}
-	m.ForgetLiveFiles()
-	n.Remains = nil
-	return &outgoing{head: head{Manifest: m, Notes: n.Portable(), Covers: r.Covers, Overrides: overrides}, mark: markOf(session)}, nil
+	manifest.ForgetLiveFiles()
+	sessionNotes.Remains = nil
+	newHead := head{Manifest: manifest, Notes: sessionNotes.Portable(), Ancestors: lastSync.MergedHeads, Overrides: overrides}
+	return &outgoing{head: newHead, fingerprint: fingerprintOf(session)}, nil
 }
 
 // unsentPacks lists the packs that the remote lacks, and reports whether each is whole here.
-func (s *Sync) unsentPacks(m *archive.Manifest) (unsent []string, whole bool) {
-	for _, pack := range wholePacks(m) {
-		if s.remote.isSound(packPath(pack), pack.Size()) && !s.afresh {
+func (s *Sync) unsentPacks(manifest *archive.Manifest) (unsent []string, whole bool) {
+	for _, pack := range wholePacks(manifest) {
+		if s.remote.isIntact(packPath(pack), pack.Size()) && !s.afresh {
 			continue
 		}
 		if !pack.IsAt(s.engine.Archive().PackPath(pack.Name)) {

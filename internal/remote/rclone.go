@@ -75,8 +75,10 @@ func (r rclone) run(ctx context.Context, names []string, args ...string) ([]byte
 		return nil, errors.New("rclone is not on PATH; install it, or name a folder (./ goes before one with a colon in it)")
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err == nil, args[0] == "lsf" && len(output) == 0 && cmd.ProcessState.ExitCode() == directoryNotFound:
+	case err == nil:
 		return output, nil
+	case args[0] == "lsf" && len(output) == 0 && cmd.ProcessState.ExitCode() == directoryNotFound:
+		return output, nil // A remote that was never synced to has no folder yet.
 	}
 	lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
 	return nil, fmt.Errorf("rclone %s: %s (%w)", args[0], lines[len(lines)-1], err)

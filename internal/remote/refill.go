@@ -21,11 +21,11 @@ func (s *Sync) Refill(ctx context.Context, list []*sessions.Session) error {
 	files := map[*archive.Pack]string{}
 	var names []string
 	for _, session := range list {
-		m, _ := s.engine.Archive().Load(session.ID) // The save that follows rebuilds a damaged manifest.
-		if m == nil {
+		manifest, _ := s.engine.Archive().Load(session.ID) // The save that follows rebuilds a damaged manifest.
+		if manifest == nil {
 			continue
 		}
-		for _, pack := range s.engine.Archive().Verify(m) {
+		for _, pack := range s.engine.Archive().Verify(manifest) {
 			if file := s.remote.locate(packPath(pack), pack.Size()); file != "" {
 				files[pack] = file
 				names = append(names, file)
@@ -67,7 +67,7 @@ func (s *Sync) place(ctx context.Context, paths map[string]string) error {
 	})
 }
 
-// NoteLosses has the remote's heads compared again for each session of which the archive may hold less than at the last sync.
+// NoteLosses finds the sessions of which the archive may hold less than at the last sync, and has Pull merge their heads again.
 func (s *Sync) NoteLosses(list []*sessions.Session) {
 	epochs := map[string]string{}
 	for _, session := range list {
@@ -78,21 +78,21 @@ func (s *Sync) NoteLosses(list []*sessions.Session) {
 	holdsLess := func(id string) bool {
 		epoch, isSaved := epochs[id]
 		if isSaved {
-			return epoch != s.record(id).Epoch
+			return epoch != s.stateOf(id).Epoch
 		}
 		return !s.leftOnPurpose(id)
 	}
 	for id := range s.remote.heads {
-		if r := s.record(id); slices.ContainsFunc(r.Forks, holdsLess) {
-			r.Forked = nil
+		if lastSync := s.stateOf(id); slices.ContainsFunc(lastSync.Forks, holdsLess) {
+			lastSync.ForkedHeads = nil
 		}
 		if holdsLess(id) {
-			s.record(id).startOver(epochs[id])
+			s.stateOf(id).forgetHeads(epochs[id])
 		}
 	}
 	for id, epoch := range epochs {
 		if holdsLess(id) {
-			s.storedRecord(id).startOver(epoch)
+			s.stateToUpdate(id).forgetHeads(epoch)
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (s *Sync) Salvage(ctx context.Context) error {
 	var names []string
 	for id, files := range s.remote.byOwner() {
 		isHere := disk.Exists(s.engine.Home.Path(archive.ManifestFile(id)))
-		if isHere || s.leftOnPurpose(id) || s.remote.purges[purgeRecordOf(id)] != nil || !claude.IsID(id) {
+		if isHere || s.leftOnPurpose(id) || s.remote.purges[purgeFilePrefix(id)] != nil || !claude.IsID(id) {
 			continue
 		}
 		names = append(names, slices.DeleteFunc(files, func(name string) bool { return !strings.HasPrefix(name, packsDir) })...)

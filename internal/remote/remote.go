@@ -1,7 +1,3 @@
-// Package remote shares the archive and the notes between machines, through a folder or an rclone remote.
-//
-// The remote holds the archive's packs, and heads that say which packs make a session. No file on it is
-// ever given other content, so machines need no lock between them, and an interrupted sync leaves nothing wrong.
 package remote
 
 import (
@@ -38,7 +34,7 @@ const (
 )
 
 // Sessions are fetched, sent and recorded this many at a time.
-const batch = 2000
+const batchSize = 2000
 
 // Report is what a sync did, or would do. The lists hold ids, unless they say otherwise.
 type Report struct {
@@ -94,8 +90,8 @@ type Sync struct {
 	trash []string
 	// unfinished is set when something is left for the next sync to send.
 	unfinished bool
-	// settled has the sessions that now match a head, by id, with that head's last activity.
-	settled map[string]int64
+	// upToDate has the sessions that Pull left equal to a head, by id, with that head's last activity.
+	upToDate map[string]int64
 }
 
 // Lock keeps a second sync on this machine waiting.
@@ -108,17 +104,18 @@ func Lock(ctx context.Context, home claude.Home, patience time.Duration) (unlock
 
 // Open lists a remote.
 func Open(ctx context.Context, engine *mover.Engine, address Address, dryRun bool) (s *Sync, err error) {
-	s = &Sync{engine: engine, address: address, transport: address.transport(engine.Home), dryRun: dryRun, settled: map[string]int64{}}
+	s = &Sync{engine: engine, address: address, transport: address.transport(engine.Home), dryRun: dryRun, upToDate: map[string]int64{}}
 	s.tombstones = disk.StampOf(engine.Home.Path(notes.TombstonesDir))
 	s.listing, err = s.transport.list(ctx)
 	return s, err
 }
 
-// restFile has the digest of both sides after a sync that left nothing to do. It is only a short cut, so it is in the cache.
+// restFile is where a sync that left nothing to do stores its digest. It is only a short cut for AtRest, so it is in the cache.
 func (s *Sync) restFile() string {
 	return s.engine.Home.Path(cache.Dir, "synced-"+hashOf(string(s.address)))
 }
 
+// digest changes with the remote's files, in whatever order they come, and with the local catalog, tombstones and state.
 func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {
 	var sum uint64
 	for name, size := range files {
@@ -133,8 +130,8 @@ func (s *Sync) AtRest(version uint64) bool {
 	return string(then) == s.digest(s.listing.all, version)
 }
 
-// Begin reads what this machine knows of the remote. With afresh, it takes one that is empty, or another
-// than before, and trusts none of its files.
+// Begin reads what this machine knows of the remote. With afresh, it accepts a remote that was emptied or replaced,
+// and trusts none of its files.
 func (s *Sync) Begin(ctx context.Context, afresh bool) error {
 	s.afresh = afresh
 	err := disk.ReadJSON(stateFile(s.engine.Home, s.address), Version, &s.state)
@@ -143,14 +140,15 @@ func (s *Sync) Begin(ctx context.Context, afresh bool) error {
 		return fmt.Errorf("%w; --afresh starts over, and loses nothing", err)
 	}
 	if afresh || isDamaged || s.state.Sessions == nil {
-		s.state = state{Sessions: map[string]*record{}}
+		s.state = state{Sessions: map[string]*sessionState{}}
 	}
 	s.remote = takeInventory(s.listing)
-	return s.recognise(ctx)
+	return s.checkMarkers(ctx)
 }
 
-// recognise refuses a remote that is not the one of earlier syncs, and marks one as being of this format.
-func (s *Sync) recognise(ctx context.Context) error {
+// checkMarkers refuses a remote that has a later format, or is not the one of earlier syncs.
+// It gives the remote a marker of this format if it has none.
+func (s *Sync) checkMarkers(ctx context.Context) error {
 	newest := 0
 	for _, marker := range s.remote.markers {
 		digits, _, _ := strings.Cut(strings.TrimPrefix(marker, markerPrefix), "-")
@@ -186,13 +184,14 @@ func (s *Sync) isFamiliar() bool {
 		return true
 	}
 	for id, heads := range s.remote.heads {
-		if slices.ContainsFunc(heads, func(name headName) bool { return s.record(id).knows(name.hash) }) {
+		if slices.ContainsFunc(heads, func(name headName) bool { return s.stateOf(id).knows(name.hash) }) {
 			return true
 		}
 	}
 	return false
 }
 
+// staging creates a folder below StagingDir, and returns its path.
 func (s *Sync) staging(folder string) (string, error) {
 	dir := s.engine.Home.Path(StagingDir, folder)
 	return dir, os.MkdirAll(dir, disk.DirMode)
@@ -225,7 +224,7 @@ func (s *Sync) upload(ctx context.Context, dir, folder string, names []string) e
 	for i, name := range names {
 		name = path.Join(folder, name)
 		s.remote.sizes[name] = sizes[i]
-		s.remote.resent[name] = true
+		s.remote.uploaded[name] = true
 		s.BytesSent += sizes[i]
 	}
 	return nil
@@ -262,10 +261,11 @@ func (s *Sync) Close(ctx context.Context, version uint64) error {
 	if s.dryRun {
 		return nil
 	}
-	if err := errors.Join(s.clearParts(ctx), s.reportStrangers(), s.confirm(ctx)); err != nil {
+	if err := errors.Join(s.clearLeftovers(ctx), s.reportStrangers(), s.confirm(ctx)); err != nil {
 		return err
 	}
-	if !s.unfinished && len(s.Waiting)+len(s.Problems)+len(s.Staying)+s.Erased == 0 {
+	needsAnotherLook := s.unfinished || len(s.Waiting) > 0 || len(s.Problems) > 0 || len(s.Staying) > 0 || s.Erased > 0
+	if !needsAnotherLook {
 		_ = os.WriteFile(s.restFile(), []byte(s.digest(maps.All(s.remote.sizes), version)), disk.FileMode)
 	}
 	return os.RemoveAll(s.engine.Home.Path(StagingDir))
@@ -273,7 +273,7 @@ func (s *Sync) Close(ctx context.Context, version uint64) error {
 
 // confirm lists the remote again, since rclone can be set up so that it reports success and does nothing.
 func (s *Sync) confirm(ctx context.Context) error {
-	if _, isFolder := s.transport.(folder); isFolder || len(s.remote.resent)+len(s.erased) == 0 {
+	if _, isFolder := s.transport.(folder); isFolder || len(s.remote.uploaded)+len(s.erased) == 0 {
 		return nil
 	}
 	files, err := s.transport.list(ctx)
@@ -281,10 +281,11 @@ func (s *Sync) confirm(ctx context.Context) error {
 		return err
 	}
 	now := maps.Collect(files.all)
-	for _, name := range slices.AppendSeq(s.erased, maps.Keys(s.remote.resent)) {
+	for _, name := range slices.AppendSeq(s.erased, maps.Keys(s.remote.uploaded)) {
 		want, wanted := s.remote.sizes[name]
 		have, found := now[name]
-		if wanted && (!found || have != want) {
+		isWhole := found && have == want
+		if wanted && !isWhole {
 			return fmt.Errorf("rclone reported success, but %s is not whole on %s; the next sync sends it again", name, s.address)
 		}
 		if !wanted && found {

@@ -20,69 +20,77 @@ type state struct {
 	// Strangers is a hash of the files that ccs did not write, as they were last reported.
 	Strangers string `json:"strangers,omitempty"`
 	// Sessions is keyed by the hash of an id, so that it names no purged session.
-	Sessions map[string]*record `json:"sessions"`
+	Sessions map[string]*sessionState `json:"sessions"`
 }
 
-// record is a session at its last sync.
-type record struct {
-	// Covers has the hashes of the heads whose lines the session has, and Forked those that went to the Forks.
-	Covers []string `json:"covers,omitempty"`
-	Forked []string `json:"forked,omitempty"`
-	Forks  []string `json:"forks,omitempty"`
-	// Epoch is that of the manifest of which Covers is true.
+// sessionState is what this machine remembers of one session from its last sync. Heads are named by their hashes.
+type sessionState struct {
+	// MergedHeads are the heads whose lines the local session has.
+	MergedHeads []string `json:"covers,omitempty"`
+	// ForkedHeads are the heads that went into forks instead, and Forks the ids of those forks.
+	ForkedHeads []string `json:"forked,omitempty"`
+	Forks       []string `json:"forks,omitempty"`
+	// Epoch is the local manifest's. Once that has another, lines may have been lost, and MergedHeads cannot be trusted.
 	Epoch string `json:"epoch,omitempty"`
 
-	// Head is the one that matched the session when that had Mark. A fork that only mirrors a head has none.
+	// Head is the last head that was equal to the local session. A fork that was never sent has none.
 	Head string `json:"head,omitempty"`
-	Mark uint64 `json:"mark,omitempty"`
-	// Packs has the sizes of that head's packs, by their names without the id.
-	Packs      map[string]int64 `json:"packs,omitempty"`
-	Title      uint64           `json:"title,omitempty"`
-	LabelledAt int64            `json:"labelledAt,omitempty"`
-	LastActive int64            `json:"lastActive,omitempty"`
+	// Fingerprint is the local session's when it last had nothing to send.
+	Fingerprint uint64 `json:"mark,omitempty"`
+	// PackSizes has the sizes of Head's packs, by their names without the id.
+	PackSizes map[string]int64 `json:"packs,omitempty"`
+	// TitleHash and LabelledAt (in microseconds) are Head's. They show which side has changed the title or the labels since.
+	TitleHash  uint64 `json:"title,omitempty"`
+	LabelledAt int64  `json:"labelledAt,omitempty"`
+	// LastActive is the latest activity that was synced, in milliseconds.
+	LastActive int64 `json:"lastActive,omitempty"`
 
-	// Overrides is as in a head. HeldBack is the session's mark when it was found to hold only what another machine purged.
+	// Overrides names the purge files in spite of which the session has been sent.
 	Overrides []string `json:"overrides,omitempty"`
-	HeldBack  uint64   `json:"heldBack,omitempty"`
-	// Stays is a hash of the names that a purge has had to leave on the remote.
-	Stays string `json:"stays,omitempty"`
+	// HeldBackFingerprint is the session's fingerprint when it was found to hold only what another machine purged.
+	HeldBackFingerprint uint64 `json:"heldBack,omitempty"`
+	// StayingDigest is a hash of the files that a purge has had to leave on the remote.
+	StayingDigest string `json:"stays,omitempty"`
 }
 
-func (r *record) knows(hash string) bool {
-	return slices.Contains(r.Covers, hash) || slices.Contains(r.Forked, hash)
+// knows reports whether a head has been merged, into the session or into a fork.
+func (ss *sessionState) knows(hash string) bool {
+	return slices.Contains(ss.MergedHeads, hash) || slices.Contains(ss.ForkedHeads, hash)
 }
 
-// match notes the head that says what the session is now.
-func (r *record) match(name headName, h head) {
-	r.Head = name.hash
-	r.Title = text.Hash(h.Manifest.Title)
-	r.LabelledAt = h.Notes.LabelledAt.UnixMicro()
-	r.LastActive = max(r.LastActive, name.lastActive)
-	r.Packs = map[string]int64{}
+// setHead remembers the head that is equal to the local session now.
+func (ss *sessionState) setHead(name headName, h head) {
+	ss.Head = name.hash
+	ss.TitleHash = text.Hash(h.Manifest.Title)
+	ss.LabelledAt = h.Notes.LabelledAt.UnixMicro()
+	ss.LastActive = max(ss.LastActive, name.lastActive)
+	ss.PackSizes = map[string]int64{}
 	for _, pack := range wholePacks(h.Manifest) {
-		r.Packs[strings.TrimPrefix(pack.Name, name.id)] = pack.Size()
+		ss.PackSizes[strings.TrimPrefix(pack.Name, name.id)] = pack.Size()
 	}
 }
 
-// startOver has every head of the session compared again.
-func (r *record) startOver(epoch string) {
-	r.Covers = nil
-	r.Head = ""
-	r.Mark = 0
-	r.Packs = nil
-	r.Epoch = epoch
+// forgetHeads makes the sync fetch and compare every head of the session again.
+func (ss *sessionState) forgetHeads(epoch string) {
+	ss.MergedHeads = nil
+	ss.Head = ""
+	ss.Fingerprint = 0
+	ss.PackSizes = nil
+	ss.Epoch = epoch
 }
 
+// wholePacks lists a manifest's packs, without those that it knows to be lost.
 func wholePacks(m *archive.Manifest) []*archive.Pack {
 	return slices.DeleteFunc(slices.Clone(m.Packs), func(pack *archive.Pack) bool { return pack.Lost })
 }
 
+// union returns the strings of both lists, sorted and without repeats.
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// markOf changes with anything of a session that is shared.
-func markOf(s *sessions.Session) uint64 {
+// fingerprintOf hashes all that is shared of a session: its title, labels, saved files and summary.
+func fingerprintOf(s *sessions.Session) uint64 {
 	return text.Hash(s.Title+"\x00"+strings.Join(s.Tags, " ")+strconv.FormatBool(s.Pinned)) + s.SavedKey + s.SummaryKey
 }
 
@@ -102,17 +110,17 @@ func (s *Sync) saveState() error {
 	return disk.WriteFile(s.engine.FS, stateFile(s.engine.Home, s.address), data)
 }
 
-// record returns an empty one, which is not stored, for a session that was never synced.
-func (s *Sync) record(id string) *record {
-	if r := s.state.Sessions[hashOf(id)]; r != nil {
-		return r
+// stateOf returns a session's state. For one that was never synced it returns an empty state, which is not stored.
+func (s *Sync) stateOf(id string) *sessionState {
+	if ss := s.state.Sessions[hashOf(id)]; ss != nil {
+		return ss
 	}
-	return new(record)
+	return new(sessionState)
 }
 
-// storedRecord is record for one that is about to be changed.
-func (s *Sync) storedRecord(id string) *record {
-	r := s.record(id)
-	s.state.Sessions[hashOf(id)] = r
-	return r
+// stateToUpdate is like stateOf, but stores a new state, so that changes to it are saved.
+func (s *Sync) stateToUpdate(id string) *sessionState {
+	ss := s.stateOf(id)
+	s.state.Sessions[hashOf(id)] = ss
+	return ss
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// clearOutdated erases the heads that those just sent cover, and the packs that only such heads name.
-// A head never covers a later one, so two machines cannot each clear away the other's.
+// clearOutdated erases the ancestors of the heads just sent, and the packs that only those ancestors need.
+// Two heads are never each other's ancestors, so two machines cannot each erase the other's.
 func (s *Sync) clearOutdated(ctx context.Context, sent []*outgoing) error {
 	owned := s.remote.byOwner()
 	var outdated []string
@@ -21,11 +21,13 @@ func (s *Sync) clearOutdated(ctx context.Context, sent []*outgoing) error {
 		hasOtherPacks := false
 		for _, name := range owned[out.name.id] {
 			earlier, isHead := parseHeadName(path.Base(name))
-			if isHead && slices.Contains(out.Covers, earlier.hash) {
+			if isHead && slices.Contains(out.Ancestors, earlier.hash) {
 				outdated = append(outdated, name)
 				isOutdated[earlier] = true
 			}
-			hasOtherPacks = hasOtherPacks || !isHead && out.Manifest.Pack(path.Base(name)) == nil
+			if !isHead && out.Manifest.Pack(path.Base(name)) == nil {
+				hasOtherPacks = true
+			}
 		}
 		if hasOtherPacks {
 			toRead = append(toRead, s.remote.heads[out.name.id]...)
@@ -35,7 +37,7 @@ func (s *Sync) clearOutdated(ctx context.Context, sent []*outgoing) error {
 	if err != nil {
 		return err
 	}
-	// Packs go first, since the heads are what says that they can.
+	// Packs go first, because only the outdated heads show which packs can go.
 	if err := s.erase(ctx, packs); err != nil {
 		return err
 	}
@@ -45,33 +47,41 @@ func (s *Sync) clearOutdated(ctx context.Context, sent []*outgoing) error {
 	return s.erase(ctx, outdated)
 }
 
-// packsOnlyOf lists the packs on the remote that, of the given heads, only outdated ones name.
+// packsOnlyOf lists the packs on the remote that an outdated head names, and no other of the given heads does.
 func (s *Sync) packsOnlyOf(ctx context.Context, heads []headName, isOutdated map[headName]bool) (packs []string, err error) {
 	arrivals, unreadable, err := s.fetchHeads(ctx, heads)
 	if err != nil {
 		return nil, err
 	}
-	needed := map[string]bool{}
+	// A current head that cannot be read may need any pack of its session.
+	needsAllPacks := map[string]bool{}
 	for name := range unreadable {
-		needed[name.id] = needed[name.id] || !isOutdated[name]
-	}
-	for _, a := range arrivals {
-		for _, pack := range a.Manifest.Packs {
-			needed[packPath(pack)] = needed[packPath(pack)] || !isOutdated[a.name]
+		if !isOutdated[name] {
+			needsAllPacks[name.id] = true
 		}
 	}
-	for _, a := range arrivals {
-		for _, pack := range a.Manifest.Packs {
-			if _, isThere := s.remote.sizes[packPath(pack)]; isThere && !needed[packPath(pack)] && !needed[a.name.id] {
-				packs = append(packs, packPath(pack))
+	needed := map[string]bool{}
+	for _, fetched := range arrivals {
+		if isOutdated[fetched.name] {
+			continue
+		}
+		for _, pack := range fetched.Manifest.Packs {
+			needed[packPath(pack)] = true
+		}
+	}
+	for _, fetched := range arrivals {
+		for _, pack := range fetched.Manifest.Packs {
+			name := packPath(pack)
+			if _, isThere := s.remote.sizes[name]; isThere && !needed[name] && !needsAllPacks[fetched.name.id] {
+				packs = append(packs, name)
 			}
 		}
 	}
 	return union(packs, nil), nil
 }
 
-// clearParts erases the unfinished uploads that no machine will finish, and the requests that have been met.
-func (s *Sync) clearParts(ctx context.Context) error {
+// clearLeftovers erases the unfinished uploads that no machine will finish, and the requests that have been met.
+func (s *Sync) clearLeftovers(ctx context.Context) error {
 	var spent []string
 	for _, name := range s.remote.parts {
 		_, isThere := s.remote.sizes[name]
@@ -84,13 +94,15 @@ func (s *Sync) clearParts(ctx context.Context) error {
 		request := wantedDir + "/" + path.Base(name)
 		_, isAsked := s.remote.sizes[request]
 		_, isThere := s.remote.sizes[name]
-		if isAsked && (!isThere || s.remote.resent[name]) {
+		isMet := !isThere || s.remote.uploaded[name]
+		if isAsked && isMet {
 			spent = append(spent, request)
 		}
 	}
 	return s.erase(ctx, spent)
 }
 
+// withoutPartPrefix gives the name that an unfinished upload will have once it is whole.
 func withoutPartPrefix(file string) string {
 	if rest, isPart := strings.CutPrefix(file, partPrefix); isPart {
 		_, file, _ = strings.Cut(rest, ".")
@@ -111,6 +123,7 @@ func (s *Sync) reportStrangers() error {
 	if digest == s.state.Strangers {
 		return nil
 	}
-	s.Strangers, s.state.Strangers = strangers, digest
+	s.Strangers = strangers
+	s.state.Strangers = digest
 	return s.saveState()
 }

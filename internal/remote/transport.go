@@ -63,7 +63,7 @@ func ParseAddress(typed string, home claude.Home) (Address, error) {
 func (a Address) transport(home claude.Home) transport {
 	if filepath.IsAbs(string(a)) {
 		host, _ := os.Hostname()
-		return folder{path: filepath.Join(string(a), root), mark: hashOf(host + home.Dir)}
+		return folder{path: filepath.Join(string(a), root), machineID: hashOf(host + home.Dir)}
 	}
 	if strings.HasSuffix(string(a), ":") || strings.HasSuffix(string(a), "/") {
 		return newRclone(string(a) + root)
