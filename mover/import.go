@@ -112,10 +112,10 @@ func (im importer) importSession(s *sessions.Session) error {
 	for im.local[in.id] != nil {
 		local := im.local[in.id]
 		relation, err := claude.Relate(local, s)
-		if err != nil || relation.Covered {
+		if err != nil || relation.OursHasAll {
 			return err
 		}
-		if relation.Covers && !im.writes(local.Transcript()) {
+		if relation.TheirsHasAll && !im.writes(local.Transcript()) {
 			return im.continueSession(local, s, in.id)
 		}
 		in.id = relation.ForkID(in.id)

@@ -232,12 +232,12 @@ func (c *combiner) openVersion(f *File) (openedVersion, error) {
 // Relate reports whether either saved copy of a session has all records of the other and, if not, whether the
 // conversation diverged. It reads the transcripts only if the manifests do not settle the question.
 func (s Store) Relate(ours, theirs *Manifest) (relation claude.Relation, diverged bool, err error) {
-	relation = claude.Relation{Covers: theirs.extends(ours), Covered: ours.extends(theirs)}
-	if relation.Covers || relation.Covered {
+	relation = claude.Relation{TheirsHasAll: theirs.extends(ours), OursHasAll: ours.extends(theirs)}
+	if relation.TheirsHasAll || relation.OursHasAll {
 		return relation, false, nil
 	}
 	relation, err = claude.Relate(s.sessionForComparing(ours), s.sessionForComparing(theirs))
-	if err != nil || relation.Covers || relation.Covered {
+	if err != nil || relation.TheirsHasAll || relation.OursHasAll {
 		return relation, false, err
 	}
 	// Each copy has lines of its own. They have diverged only if both went on after their last common message.

@@ -204,3 +204,8 @@ func decodeUsage(encoded []byte, visit func(*sessions.Usage)) error {
 		}
 	})
 }
+
+// encodeOrDecodeTokens handles all of a Spend but its model.
+func encodeOrDecodeTokens(c *cache.Codec, s *sessions.Spend) {
+	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
+}

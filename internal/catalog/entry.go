@@ -63,21 +63,6 @@ func (e *entry) encodeOrDecode(c *cache.Codec) {
 	encodeOrDecodeFacts(c, &e.facts)
 }
 
-func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
-	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf)
-	c.Strings(&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
-	c.StringList(&f.Plans)
-	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Records, &f.Prompts, &f.Replies, &f.Damaged)
-	c.Flags(&f.Titled, &f.Interactive, &f.SDK)
-	cache.Fixed(c, &f.Root)
-	cache.Varint(c, &f.Checksum)
-}
-
-// encodeOrDecodeTokens handles all of a Spend but its model.
-func encodeOrDecodeTokens(c *cache.Codec, s *sessions.Spend) {
-	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
-}
-
 // liveFiles returns the files without what the archive adds to them.
 func (e *entry) liveFiles() *fileSet {
 	if e.onDisk != nil {

@@ -141,8 +141,8 @@ func (m *merge) mergeOrFork(incoming arrival, remote *archive.Manifest) error {
 		if diverged {
 			return m.mergeOrFork(incoming, m.forkOf(incoming, relation.ForkID(id)))
 		}
-		both.remoteHasAllLines = relation.Covers
-		both.localHasAllLines = relation.Covered
+		both.remoteHasAllLines = relation.TheirsHasAll
+		both.localHasAllLines = relation.OursHasAll
 	}
 	return m.mergeVersions(incoming, both)
 }
@@ -323,6 +323,9 @@ func (m *merge) queueManifest(local, merged *archive.Manifest) (hasNewContent bo
 		}
 	}
 	outdated, err := m.store.Outdated(local, merged)
+	if err != nil {
+		return false, err
+	}
 	if local.Title != merged.Title {
 		transcript := merged.Files[0] // The title is written in it.
 		outdated[transcript.Name] = true
@@ -330,7 +333,7 @@ func (m *merge) queueManifest(local, merged *archive.Manifest) (hasNewContent bo
 	if session := m.liveSession(local.ID); session != nil {
 		m.catchUps[local.ID] = catchUp{revision: session.LiveRevision, outdated: outdated}
 	}
-	return len(outdated) > 0 || len(merged.Files) > len(local.Files), err
+	return len(outdated) > 0 || len(merged.Files) > len(local.Files), nil
 }
 
 // rememberMerged has the state say that an arrival and its ancestors went into the session id, so they are not fetched again.

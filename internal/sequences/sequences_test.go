@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	_ "ccs/internal/cli" // The test builds the binary itself. Without this, go test would reuse a result after the code has changed.
 )
 
 const (

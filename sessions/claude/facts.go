@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -181,18 +180,6 @@ func (f factsReader) addTime(r *Record) (at int64) {
 		f.LastActive = at
 	}
 	return at
-}
-
-// addUsage notes an API message's tokens, and gives it the active time since the message before.
-func (f factsReader) addUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
-	usage, found := usageOf(message, fallbackID)
-	if !found {
-		return
-	}
-	usage.At = at
-	usage.Active = f.Unbilled
-	f.Unbilled = 0
-	details.Usage = appendUsage(details.Usage, usage)
 }
 
 // addPrompt counts a prompt, and notes the first prompt and the first command as candidates for the title.

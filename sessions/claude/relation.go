@@ -12,8 +12,8 @@ import (
 
 // Relation says how their copy of a session compares with ours. If neither flag is set, each has records that the other lacks.
 type Relation struct {
-	// Covers is set when theirs has every record of ours, and Covered for the reverse.
-	Covers, Covered bool
+	// TheirsHasAll is set when theirs has every record of ours, and OursHasAll for the reverse.
+	TheirsHasAll, OursHasAll bool
 	// firstNew is the first record that only theirs has.
 	firstNew uint64
 }
@@ -33,8 +33,8 @@ func Relate(ours, theirs *sessions.Session) (Relation, error) {
 	if err != nil {
 		return relation, err
 	}
-	relation.Covers = theirKeys.Covers(ourKeys)
-	relation.Covered = ourKeys.Covers(theirKeys)
+	relation.TheirsHasAll = theirKeys.Covers(ourKeys)
+	relation.OursHasAll = ourKeys.Covers(theirKeys)
 	return relation, nil
 }
 

@@ -73,3 +73,15 @@ func appendUsage(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
 	}
 	return append(list, usage)
 }
+
+// addUsage notes an API message's tokens, and gives it the active time since the message before.
+func (f factsReader) addUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
+	usage, found := usageOf(message, fallbackID)
+	if !found {
+		return
+	}
+	usage.At = at
+	usage.Active = f.Unbilled
+	f.Unbilled = 0
+	details.Usage = appendUsage(details.Usage, usage)
+}
