@@ -55,6 +55,7 @@ type outputLocatedMsg struct {
 }
 
 // open starts the first read: at a search's match if the reader was opened on one, and otherwise at the start.
+// If the match is in a saved tool output, it first looks for the message that refers to that file.
 func (r *reader) open() effect {
 	switch {
 	case r.startOutput != "":

@@ -64,8 +64,8 @@ func adoptMoves(m *Manifest, moves []claude.Splice) {
 	}
 	for _, pieces := range m.versions {
 		for i, piece := range *pieces {
-			if piece.Moves > shared {
-				(*pieces)[i].Moves = len(moves)
+			if piece.MovesApplied > shared {
+				(*pieces)[i].MovesApplied = len(moves)
 			}
 		}
 	}

@@ -46,7 +46,7 @@ type comparer struct {
 
 // livePieces describes the live file from an offset to its end.
 func (c comparer) livePieces(from int64) Pieces {
-	return Pieces{}.plus(Piece{Pack: livePack, Offset: from, Size: c.live.Size() - from, Moves: len(c.manifest.Moves)})
+	return Pieces{}.plus(Piece{Pack: livePack, Offset: from, Size: c.live.Size() - from, MovesApplied: len(c.manifest.Moves)})
 }
 
 // unchangedStart reports whether the live file still starts as it did at the last save.

@@ -384,7 +384,7 @@ func (m *Manifest) Check() error {
 		for _, piece := range *pieces {
 			isLineFeed := piece.Pack == lineFeedPack && piece.Size == 1
 			known := packs[piece.Pack] || isLineFeed
-			if !known || piece.Offset < 0 || piece.Size < 0 || piece.Moves < 0 || piece.Moves > len(m.Moves) {
+			if !known || piece.Offset < 0 || piece.Size < 0 || piece.MovesApplied < 0 || piece.MovesApplied > len(m.Moves) {
 				return fmt.Errorf("%w: a piece of %s cannot be right", disk.ErrDamaged, f.Name)
 			}
 		}

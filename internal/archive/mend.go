@@ -78,7 +78,7 @@ func (s *saving) mendVersion(
 	offsetsMatch := live != nil && (f.Ahead > 0 || shift == 0)
 	if live != nil && !offsetsMatch {
 		// No offset in the saved copy can be found in the live file, so all that was read of the live file is saved again.
-		whole := Piece{Size: f.Seen.Read, Moves: len(s.manifest.Moves)}
+		whole := Piece{Size: f.Seen.Read, MovesApplied: len(s.manifest.Moves)}
 		whole, err = s.copyPiece(replacement, entryFor(f, 0, whole.Size), whole, live, io.Discard)
 		return Pieces{whole}, err
 	}
@@ -97,7 +97,7 @@ func (s *saving) mendVersion(
 			piece, err = s.copyStored(replacement, entry, piece)
 		case offsetsMatch && offset >= f.Ahead:
 			// The live file still has the lost bytes.
-			inLive := Piece{Offset: offset + shift, Size: piece.Size, Moves: len(s.manifest.Moves)}
+			inLive := Piece{Offset: offset + shift, Size: piece.Size, MovesApplied: len(s.manifest.Moves)}
 			piece, err = s.copyPiece(replacement, entry, inLive, live, io.Discard)
 		case isLatest && !pack.Lost:
 			f.Seen.Stamp = disk.Stamp{} // The live file, if there is one, has to be compared line by line.
@@ -115,7 +115,7 @@ func (s *saving) mendVersion(
 func (s *saving) copyStored(to *packWriter, entry *tar.Header, piece Piece) (Piece, error) {
 	source := s.store.open(s.manifest, Pieces{piece}, failOnGap)
 	defer source.Close()
-	return s.copyPiece(to, entry, Piece{Size: piece.Size, Moves: piece.Moves}, source, io.Discard)
+	return s.copyPiece(to, entry, Piece{Size: piece.Size, MovesApplied: piece.MovesApplied}, source, io.Discard)
 }
 
 // openUnchanged returns the live file if it still starts as it did at the last save, and else nil.

@@ -19,8 +19,8 @@ type Piece struct {
 	Pack   string `json:"pack"`
 	Offset int64  `json:"offset"`
 	Size   int64  `json:"size"`
-	// Moves counts the moves that were made before it was saved.
-	Moves int `json:"moves,omitempty"`
+	// MovesApplied counts the moves that were made before it was saved.
+	MovesApplied int `json:"moves,omitempty"`
 }
 
 // Pieces make up one version of a file.
@@ -54,7 +54,7 @@ func (p Pieces) plus(more ...Piece) Pieces {
 }
 
 func (p Piece) isFollowedBy(next Piece) bool {
-	return p.Pack == next.Pack && p.Pack != lineFeedPack && p.Moves == next.Moves && p.Offset+p.Size == next.Offset
+	return p.Pack == next.Pack && p.Pack != lineFeedPack && p.MovesApplied == next.MovesApplied && p.Offset+p.Size == next.Offset
 }
 
 // cut returns the pieces for the bytes from one offset of the whole up to another.
@@ -105,5 +105,5 @@ func (p Pieces) withLineFeed() Pieces {
 	if len(p) == 0 {
 		return p
 	}
-	return p.plus(Piece{Pack: lineFeedPack, Size: 1, Moves: p[len(p)-1].Moves})
+	return p.plus(Piece{Pack: lineFeedPack, Size: 1, MovesApplied: p[len(p)-1].MovesApplied})
 }

@@ -248,7 +248,7 @@ func (s *saving) recordEarlierVersions(f *File, live *disk.Reader, result compar
 	modTime := live.Info.ModTime().UTC()
 	entry := &tar.Header{Name: f.Name + partialSuffix, Size: live.Size(), Mode: int64(disk.FileMode), ModTime: modTime}
 	piece, err := s.others.add(entry, func(w io.Writer) error { return disk.Copy(s.ctx, w, live, 0, live.Size()) })
-	piece.Moves = len(s.manifest.Moves)
+	piece.MovesApplied = len(s.manifest.Moves)
 	f.addEarlier(Earlier{ModTime: modTime, Partial: true, Sum: sum, Pieces: Pieces{piece}})
 	return err
 }
@@ -325,6 +325,6 @@ func (s *saving) copyPiece(to *packWriter, entry *tar.Header, piece Piece, sourc
 	stored, err := to.add(entry, func(w io.Writer) error {
 		return disk.Copy(s.ctx, io.MultiWriter(w, observer), source, piece.Offset, piece.Offset+piece.Size)
 	})
-	stored.Moves = piece.Moves
+	stored.MovesApplied = piece.MovesApplied
 	return stored, err
 }

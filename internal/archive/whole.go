@@ -67,7 +67,7 @@ func (w Whole) MovedSinceLastLine() bool {
 	if len(w.pieces) == 0 {
 		return false
 	}
-	for _, move := range w.manifest.Moves[w.pieces[len(w.pieces)-1].Moves:] {
+	for _, move := range w.manifest.Moves[w.pieces[len(w.pieces)-1].MovesApplied:] {
 		if move.To != "" {
 			return true
 		}

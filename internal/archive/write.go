@@ -20,12 +20,12 @@ func (s Store) Write(w io.Writer, m *Manifest, f *File) error {
 func (s Store) writePieces(w io.Writer, m *Manifest, f *File, pieces Pieces, live sessions.File) error {
 	for len(pieces) > 0 {
 		groupLength := 1
-		for groupLength < len(pieces) && pieces[groupLength].Moves == pieces[0].Moves {
+		for groupLength < len(pieces) && pieces[groupLength].MovesApplied == pieces[0].MovesApplied {
 			groupLength++
 		}
 		var moves []claude.Splice
 		if f.HoldsRecords() {
-			moves = m.Moves[pieces[0].Moves:]
+			moves = m.Moves[pieces[0].MovesApplied:]
 		}
 		r := s.open(m, pieces[:groupLength], failOnGap)
 		r.live = live

@@ -7,7 +7,7 @@ import (
 
 // encodeOrDecodeFacts lists every field of the facts for the cache.
 func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
-	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf)
+	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf, &f.ContinuedIn)
 	c.Strings(&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
 	c.StringList(&f.Plans)
 	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Records, &f.Prompts, &f.Replies, &f.Damaged)

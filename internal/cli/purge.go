@@ -131,11 +131,15 @@ func (c *cli) printDeleted(list []backup.BackedUpSession) {
 }
 
 func (c *cli) purgeJSON(ctx context.Context, purge *app.PurgePlan) (purgeJSON, error) {
+	// A purge leaves no backup. This manifest is only made up, so that the JSON has the shape of any other change.
 	erased := &backup.Manifest{Action: "purge", CreatedAt: time.Now()}
 	for _, deleted := range purge.Sessions {
 		erased.Sessions = append(erased.Sessions, deleted.Session)
 	}
 	described, err := c.changesJSON(ctx, erased)
+	if err != nil {
+		return purgeJSON{}, err
+	}
 	ids := each(purge.Backups, func(change *backup.Change) string { return change.ID })
-	return purgeJSON{changeJSON: described[0], Backups: append(ids, purge.Damaged...), Forks: orEmpty(purge.Forks)}, err
+	return purgeJSON{changeJSON: described[0], Backups: append(ids, purge.Damaged...), Forks: orEmpty(purge.Forks)}, nil
 }

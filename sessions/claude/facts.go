@@ -118,6 +118,10 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 		if kind == sessions.Prompt && prompt != "" && !isCommand(prompt) {
 			f.LastPrompt = titleOf(prompt)
 		}
+	case "continued-in":
+		if id := r.raw.Get("continuedInSessionId"); IsName(id.Text()) {
+			id.CopyTo(&f.ContinuedIn)
+		}
 	case "relocated":
 		if dir := r.raw.Get("relocatedCwd"); dir.Text() != "" {
 			dir.CopyTo(&f.RelocatedDir)
@@ -188,6 +192,7 @@ func (f factsReader) addPrompt(line sessions.Line, r *Record) {
 		switch {
 		case m.StartsTurn:
 			f.Prompts++
+			f.ContinuedIn = ""
 			if f.FirstPrompt == "" {
 				f.FirstPrompt = titleOf(m.Text)
 			}
