@@ -30,6 +30,8 @@ type Facts struct {
 	Started, LastActive, Active int64
 	// Unbilled is the active time since the last API message.
 	Unbilled int64
+	// LastReply carries the latest reply over to the next read.
+	LastReply LastReply
 
 	// Records counts records of every kind, and Damaged the lines that hold something other than whole records.
 	Records, Prompts, Replies, Damaged int64

@@ -28,6 +28,8 @@ const (
 	SideTranscript
 	// A SavedOutput is the text of a tool result that was too large for the transcript.
 	SavedOutput
+	// A CallLog has the usage of calls that the agent made beside the conversation, such as to compact it.
+	CallLog
 )
 
 // HasMessages reports whether the file can be read as a conversation.

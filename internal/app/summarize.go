@@ -90,7 +90,7 @@ func (a *App) EstimateSummaries(count int) *SummaryEstimate {
 	settings, _ := a.Settings() // Summarize reports broken settings.
 	model := llm.FullName(string(settings.AIModel))
 	tokens := sessions.Tokens{Input: int64(count) * summary.TypicalTokensIn, Output: int64(count) * summary.TypicalTokensOut}
-	cost := settings.Prices.Rates().Cost(sessions.Spend{Model: model, Tokens: tokens})
+	cost := settings.Prices.Rates().Cost(sessions.Spend{Tariff: sessions.Tariff{Model: model}, Tokens: tokens})
 	return &SummaryEstimate{Sessions: count, Model: model, Cost: cost}
 }
 

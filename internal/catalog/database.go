@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"slices"
 
 	"ccs/internal/cache"
 	"ccs/sessions"
@@ -10,7 +11,7 @@ import (
 // The usage and the messages of a session are stored as one row for each read, so appending rewrites nothing.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 5,
+	Version: 6,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE usage(session TEXT, data BLOB);
@@ -125,61 +126,67 @@ func (m *messageHashes) encodeOrDecode(c *cache.Codec) {
 	cache.List(c, (*[]uint64)(m), func(hash *uint64) { cache.Fixed(c, hash) })
 }
 
-// putUsage stores a scan's usage and adds it to the entry. A message can be recorded many times, and only its largest record counts.
+// putUsage stores a scan's usage and adds it to the entry. A reply can be recorded many times, and counts once.
 func (db database) putUsage(s scan) error {
 	usage := s.details.Usage
 	if len(usage) == 0 {
 		return nil
 	}
-	largest := make(map[uint64]*sessions.Spend, len(usage))
-	for i, u := range usage {
-		if known := largest[u.Message]; known == nil || u.Tokens.Total() >= known.Tokens.Total() {
-			largest[u.Message] = &usage[i].Spend
-		}
-	}
-	counted, err := db.alreadyCounted(s, largest)
+	earlier, err := db.earlierRecords(s)
 	if err != nil {
 		return err
 	}
-	for message, spend := range largest {
-		before, wasCounted := counted[message]
-		if spend.Tokens.Total() <= before.Tokens.Total() {
-			continue
-		}
-		s.entry.spendOn(spend.Model).Add(*spend, 1)
-		if wasCounted {
-			s.entry.spendOn(before.Model).Add(before, -1)
-		}
-	}
+	s.entry.addEachReplyOnce(earlier, -1)
+	s.entry.addEachReplyOnce(append(usage, earlier...), 1)
+	// In a fixed order, the sum of the costs does not depend on how the session was read.
+	s.entry.spend = slices.DeleteFunc(s.entry.spend, func(spend sessions.Spend) bool { return spend.IsEmpty() })
+	slices.SortFunc(s.entry.spend, func(a, b sessions.Spend) int { return a.Compare(b.Tariff) })
 	return db.Exec(`INSERT INTO usage VALUES(?, ?)`, s.entry.key.String(), encodeUsage(usage))
 }
 
-// alreadyCounted returns what the scan's base has counted for each of the given messages.
-func (db database) alreadyCounted(s scan, messages map[uint64]*sessions.Spend) (map[uint64]sessions.Spend, error) {
+// addEachReplyOnce adds the most complete record of each reply to the entry's spend or, with a sign of -1, takes it out.
+func (e *entry) addEachReplyOnce(records []sessions.Usage, sign int64) {
+	largest := make(map[sessions.ReplyKey]*sessions.Spend, len(records))
+	for i, key := range sessions.ReplyKeys(records) {
+		if known := largest[key]; known == nil || records[i].Supersedes(known) {
+			largest[key] = &records[i].Spend
+		}
+	}
+	for _, spend := range largest {
+		e.spendOn(spend.Tariff).Add(*spend, sign)
+	}
+}
+
+// earlierRecords returns the records that the scan's base has of the message ids in the scan.
+func (db database) earlierRecords(s scan) ([]sessions.Usage, error) {
 	if s.base == nil {
 		return nil, nil
 	}
-	counted := map[uint64]sessions.Spend{}
+	messages := map[uint64]bool{}
+	for _, u := range s.details.Usage {
+		messages[u.Message] = true
+	}
+	var records []sessions.Usage
 	err := db.Query(`SELECT data FROM usage WHERE session = ?`, func(row cache.Row) error {
 		return decodeUsage(row.Bytes(0), func(u *sessions.Usage) {
-			if messages[u.Message] != nil && u.Tokens.Total() >= counted[u.Message].Tokens.Total() {
-				counted[u.Message] = u.Spend
+			if messages[u.Message] {
+				records = append(records, *u)
 			}
 		})
 	}, s.entry.key.String())
-	return counted, err
+	return records, err
 }
 
-// encodeOrDecodeUsage handles one item of a usage row. An item names its model only if newModel is set,
-// and else has that of the one before.
-// When decoding, newModel is read from the row.
-func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newModel *bool) {
-	c.Flags(newModel)
-	if *newModel {
-		c.Strings(&u.Model)
+// encodeOrDecodeUsage handles one item of a usage row. An item has a tariff only if newTariff is set,
+// and else has that of the one before. When decoding, newTariff is read from the row.
+func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newTariff *bool) {
+	c.Flags(newTariff, &u.ReusesID, &u.Relayed)
+	if *newTariff {
+		encodeOrDecodeTariff(c, &u.Tariff)
 	}
-	encodeOrDecodeTokens(c, &u.Spend)
+	encodeOrDecodeCounts(c, &u.Spend)
 	cache.Fixed(c, &u.Message)
+	cache.Fixed(c, &u.FirstLine)
 	cache.Fixed(c, &u.At)
 	cache.Varint(c, &u.Active)
 }
@@ -187,8 +194,8 @@ func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newModel *bool) {
 func encodeUsage(usage []sessions.Usage) []byte {
 	return cache.Encode(func(c *cache.Codec) {
 		for i := range usage {
-			newModel := i == 0 || usage[i].Model != usage[i-1].Model
-			encodeOrDecodeUsage(c, &usage[i], &newModel)
+			newTariff := i == 0 || usage[i].Tariff != usage[i-1].Tariff
+			encodeOrDecodeUsage(c, &usage[i], &newTariff)
 		}
 	})
 }
@@ -197,15 +204,28 @@ func encodeUsage(usage []sessions.Usage) []byte {
 func decodeUsage(encoded []byte, visit func(*sessions.Usage)) error {
 	return cache.Decode(encoded, func(c *cache.Codec) {
 		var u sessions.Usage
-		var newModel bool
+		var newTariff bool
 		for c.HasMore() {
-			encodeOrDecodeUsage(c, &u, &newModel)
+			encodeOrDecodeUsage(c, &u, &newTariff)
 			visit(&u)
 		}
 	})
 }
 
-// encodeOrDecodeTokens handles all of a Spend but its model.
-func encodeOrDecodeTokens(c *cache.Codec, s *sessions.Spend) {
-	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite)
+func encodeOrDecodeTariff(c *cache.Codec, t *sessions.Tariff) {
+	c.Strings(&t.Model)
+	c.Flags(&t.Fast, &t.USOnly, &t.LongPrompt)
+}
+
+// encodeOrDecodeCounts handles all of a Spend but its tariff.
+func encodeOrDecodeCounts(c *cache.Codec, s *sessions.Spend) {
+	c.Varints(&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheWrite, &s.Tokens.CacheRead, &s.LongCacheWrite, &s.WebSearches)
+}
+
+func encodeOrDecodeLastReply(c *cache.Codec, r *sessions.LastReply) {
+	cache.Fixed(c, &r.Message)
+	cache.Fixed(c, &r.FirstLine)
+	cache.Varint(c, &r.Request)
+	cache.Varint(c, &r.PromptTokens)
+	c.Flags(&r.ReusesID, &r.ResultFollowed, &r.PromptFollowed)
 }

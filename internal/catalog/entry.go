@@ -23,6 +23,8 @@ type entry struct {
 
 	facts sessions.Facts
 	spend []sessions.Spend
+	// sideReplies has the latest reply of each side file that has usage, in the order of files.
+	sideReplies []sessions.LastReply
 	// fileTitle is from a side file.
 	fileTitle string
 	// hintedDir is from outside the transcript, if that names no directory.
@@ -57,9 +59,10 @@ func (e *entry) encodeOrDecode(c *cache.Codec) {
 	cache.Varint(c, &e.caption.checkedUpTo)
 	c.Flags(&e.caption.hasNewMessages)
 	cache.List(c, &e.spend, func(s *sessions.Spend) {
-		c.Strings(&s.Model)
-		encodeOrDecodeTokens(c, s)
+		encodeOrDecodeTariff(c, &s.Tariff)
+		encodeOrDecodeCounts(c, s)
 	})
+	cache.List(c, &e.sideReplies, func(r *sessions.LastReply) { encodeOrDecodeLastReply(c, r) })
 	encodeOrDecodeFacts(c, &e.facts)
 }
 
@@ -84,12 +87,12 @@ func (e *entry) isStray() bool { return !e.liveFiles().transcript.Version.exists
 // dir is where the session ran, or empty if its own files do not say.
 func (e *entry) dir() string { return cmp.Or(e.facts.Dir(), e.hintedDir) }
 
-// spendOn returns the session's tokens for a model, which it adds to the list if need be.
-func (e *entry) spendOn(model string) *sessions.Spend {
-	i := slices.IndexFunc(e.spend, func(s sessions.Spend) bool { return s.Model == model })
+// spendOn returns the session's tokens at a tariff, which it adds to the list if need be.
+func (e *entry) spendOn(tariff sessions.Tariff) *sessions.Spend {
+	i := slices.IndexFunc(e.spend, func(s sessions.Spend) bool { return s.Tariff == tariff })
 	if i < 0 {
 		i = len(e.spend)
-		e.spend = append(e.spend, sessions.Spend{Model: model})
+		e.spend = append(e.spend, sessions.Spend{Tariff: tariff})
 	}
 	return &e.spend[i]
 }

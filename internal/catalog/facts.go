@@ -12,6 +12,7 @@ func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	c.StringList(&f.Plans)
 	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Records, &f.Prompts, &f.Replies, &f.Damaged)
 	c.Flags(&f.Titled, &f.Interactive, &f.SDK)
+	encodeOrDecodeLastReply(c, &f.LastReply)
 	cache.Fixed(c, &f.Root)
 	cache.Varint(c, &f.Checksum)
 }

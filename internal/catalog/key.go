@@ -10,11 +10,18 @@ type agent struct {
 	format sessions.Format
 	// readFacts adds the lines after facts.Read to the facts.
 	readFacts func(facts *sessions.Facts, file sessions.File) (claude.Details, error)
+	// readCallLog does the same for a file with the role CallLog.
+	readCallLog func(facts *sessions.Facts, file sessions.File) (claude.Details, error)
 	// titleInSideFiles returns a title that the agent stores outside the transcript, or nothing.
 	titleInSideFiles func(*sessions.Session) string
 }
 
-var claudeCode = agent{format: claude.Format, readFacts: claude.UpdateFacts, titleInSideFiles: claude.TitleInSideFiles}
+var claudeCode = agent{
+	format:           claude.Format,
+	readFacts:        claude.UpdateFacts,
+	readCallLog:      claude.ReadCallLog,
+	titleInSideFiles: claude.TitleInSideFiles,
+}
 
 // originID names an origin in the cache. An id that two origins have is listed by the earlier one.
 type originID uint8

@@ -74,23 +74,42 @@ func (s *scan) read() error {
 	return nil
 }
 
-// readSideTranscripts adds the usage of the session's subagents. It returns errRewritten if one has lost lines, or is gone.
+// hasUsage reports whether one of a session's side files can record what was spent.
+func hasUsage(session *sessions.Session, name string) bool {
+	role := session.Format.Role(name)
+	return role.HasMessages() || role == sessions.CallLog
+}
+
+// sideFileState is where the previous read of a side file stopped.
+type sideFileState struct {
+	mark      Mark
+	lastReply sessions.LastReply
+}
+
+// readSideTranscripts adds the usage of the session's subagents and side calls.
+// It returns errRewritten if one of their files has lost lines, or is gone.
 func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error {
 	e := s.entry
-	oldMarks := map[string]Mark{}
+	oldStates := map[string]sideFileState{}
 	for i, name := range old.names {
-		if session.Format.Role(name).HasMessages() {
-			oldMarks[name] = old.marks[i]
-		}
-	}
-	for i, name := range e.files.names {
-		if !session.Format.Role(name).HasMessages() {
+		if !hasUsage(session, name) {
 			continue
 		}
-		oldMark := oldMarks[name]
-		delete(oldMarks, name)
-		facts := sessions.Facts{Read: oldMark.Read, Checksum: oldMark.checksum}
-		details, err := readNewLines(e.key.agent(), session, name, oldMark, &e.files.marks[i], &facts)
+		if len(oldStates) == len(e.sideReplies) {
+			return errRewritten // The previous read gave up before this file.
+		}
+		oldStates[name] = sideFileState{mark: old.marks[i], lastReply: e.sideReplies[len(oldStates)]}
+	}
+	e.sideReplies = nil
+	for i, name := range e.files.names {
+		if !hasUsage(session, name) {
+			continue
+		}
+		state := oldStates[name]
+		delete(oldStates, name)
+		facts := sessions.Facts{Read: state.mark.Read, Checksum: state.mark.checksum, LastReply: state.lastReply}
+		details, err := readNewLines(e.key.agent(), session, name, state.mark, &e.files.marks[i], &facts)
+		e.sideReplies = append(e.sideReplies, facts.LastReply)
 		if errors.Is(err, errRewritten) {
 			return err
 		}
@@ -102,7 +121,7 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 			e.hintedDir = facts.Dir()
 		}
 	}
-	if len(oldMarks) > 0 {
+	if len(oldStates) > 0 {
 		return errRewritten
 	}
 	return nil
@@ -139,7 +158,11 @@ func readNewLines(agent *agent, s *sessions.Session, name string, old Mark, now 
 	if old.Version.exists() && !onlyGrew(f, old, now.Version) {
 		return claude.Details{}, errRewritten
 	}
-	details, err := agent.readFacts(facts, f)
+	read := agent.readFacts
+	if s.Format.Role(name) == sessions.CallLog {
+		read = agent.readCallLog
+	}
+	details, err := read(facts, f)
 	now.Read = facts.Read
 	now.checksum = facts.Checksum
 	now.epoch = cmp.Or(old.epoch, hashOfStamp(now.Version.Stamp)+now.Version.ContentKey)

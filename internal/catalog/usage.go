@@ -38,7 +38,7 @@ func strays(entries entryMap) (list []*sessions.Session) {
 
 // EstimateRecords returns a little more than the number of records in the table.
 func (t UsageTable) EstimateRecords() (int, error) {
-	const leastRecordBytes = 26
+	const leastRecordBytes = 35
 	bytes, err := t.db.QueryInt(`SELECT total(length(data)) FROM usage`)
 	return int(bytes / leastRecordBytes), err
 }

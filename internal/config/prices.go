@@ -2,10 +2,7 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -58,47 +55,36 @@ func (p *Price) dollars(spend sessions.Spend) float64 {
 	return total / 1e6
 }
 
-// listPrices are Anthropic's. Each row names its models without "claude-", separated by spaces.
-var listPrices = []struct {
-	models                   string
-	input, output, cacheRead float64
-}{
-	{models: "fable-5-2 mythos-5-2", input: 8, output: 40, cacheRead: 0.20},
-	{models: "fable-5-1 mythos-5-1", input: 10, output: 50, cacheRead: 0.25},
-	{models: "fable-5 mythos-5", input: 10, output: 50, cacheRead: 1},
-	{models: "opus-5-6 opus-5-5", input: 4, output: 20, cacheRead: 0.20},
-	{models: "opus-5-5-fast", input: 8, output: 40, cacheRead: 0.40},
-	{models: "opus-5 opus-4-8 opus-4-7 opus-4-6 opus-4-5", input: 5, output: 25, cacheRead: 0.50},
-	{models: "opus-5-fast opus-4-8-fast", input: 10, output: 50, cacheRead: 1},
-	{models: "opus-4-1 opus-4 opus-4-0 3-opus", input: 15, output: 75, cacheRead: 1.50},
-	{models: "sonnet-5-6 sonnet-5-5", input: 2, output: 10, cacheRead: 0.10},
-	{models: "sonnet-5", input: 2, output: 10, cacheRead: 0.20},
-	{models: "sonnet-4-6 sonnet-4-5 sonnet-4 sonnet-4-0 3-7-sonnet 3-5-sonnet", input: 3, output: 15, cacheRead: 0.30},
-	{models: "haiku-5-5", input: 0.10, output: 0.50, cacheRead: 0.01},
-	{models: "haiku-4-5", input: 1, output: 5, cacheRead: 0.10},
-	{models: "3-5-haiku", input: 0.80, output: 4, cacheRead: 0.08},
-}
-
 // Prices overrides the table, by model.
 type Prices map[string]Price
 
-// modelDecoration matches the parts of a name that do not change the price: a cloud's prefix, a release date and a context size.
-var modelDecoration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^.*claude-|[-@]20\d{6}|-v\d(:\d)?|-latest|\[\w+\]`)
-})
+// lookUp returns the price of a tariff's tokens, or nil for an unknown model.
+// An override is taken as it is, whatever the region and the length of the prompt.
+func (p Prices) lookUp(tariff sessions.Tariff) *Price {
+	name := shortName(tariff.Model)
+	listed := findListPrice(name)
+	if tariff.Fast {
+		if price := p.override(tariff.Model+sessions.FastSuffix, name+sessions.FastSuffix); price != nil {
+			return price
+		}
+		if listed != nil && listed.fastFactor != 0 {
+			return listed.priceAt(tariff)
+		}
+	}
+	if price := p.override(tariff.Model, name); price != nil {
+		return price
+	}
+	if listed == nil {
+		return nil
+	}
+	return listed.priceAt(tariff)
+}
 
-// lookUp returns a model's override, or else its list price. It returns nil for an unknown model.
-func (p Prices) lookUp(model string) *Price {
-	if price, ok := p[model]; ok {
-		return &price
-	}
-	name := modelDecoration().ReplaceAllString(strings.ToLower(model), "")
-	if price, ok := p["claude-"+name]; ok {
-		return &price
-	}
-	for _, row := range listPrices {
-		if slices.Contains(strings.Fields(row.models), name) {
-			return &Price{Input: row.input, Output: row.output, CacheRead: &row.cacheRead}
+// override returns the user's price under a model's name as it was recorded, or else under its plain name.
+func (p Prices) override(recorded, short string) *Price {
+	for _, name := range []string{recorded, "claude-" + short} {
+		if price, ok := p[name]; ok {
+			return &price
 		}
 	}
 	return nil
@@ -133,25 +119,29 @@ func (c Cost) Plus(other Cost) Cost {
 	return c
 }
 
-// Rates prices tokens, and looks each model up only once.
+// Rates prices tokens, and looks each tariff up only once.
 type Rates struct {
 	overrides Prices
-	known     map[string]*Price
+	known     map[sessions.Tariff]*Price
 }
 
 // Rates returns a calculator for these prices. It is not safe for several goroutines.
-func (p Prices) Rates() Rates { return Rates{overrides: p, known: map[string]*Price{}} }
+func (p Prices) Rates() Rates { return Rates{overrides: p, known: map[sessions.Tariff]*Price{}} }
 
-// Cost adds up what the tokens of each model cost.
+// Cost adds up what tokens and web searches cost.
 func (r Rates) Cost(spend ...sessions.Spend) (cost Cost) {
 	for _, s := range spend {
-		price, isKnown := r.known[s.Model]
+		cost.USD += float64(s.WebSearches) * webSearchPrice
+		if s.Model == sessions.WebSearchModel {
+			continue
+		}
+		price, isKnown := r.known[s.Tariff]
 		if !isKnown {
-			price = r.overrides.lookUp(s.Model)
-			r.known[s.Model] = price
+			price = r.overrides.lookUp(s.Tariff)
+			r.known[s.Tariff] = price
 		}
 		if price == nil {
-			cost = cost.Plus(Cost{Unpriced: []string{s.Model}})
+			cost = cost.Plus(Cost{Unpriced: []string{s.Name()}})
 			continue
 		}
 		cost.USD += price.dollars(s)

@@ -53,13 +53,15 @@ func buildReport(cells map[cellKey]*cell, list []*sessions.Session, listedCount 
 		}
 	}
 	rates := prices.Rates()
-	for key, cell := range cells {
-		if cell.spend.Tokens.Total() == 0 && cell.activeMillis == 0 {
+	// A sum of floating-point numbers depends on their order.
+	for _, key := range slices.SortedFunc(maps.Keys(cells), cellKey.compare) {
+		cell := cells[key]
+		if cell.spend.IsEmpty() && cell.activeMillis == 0 {
 			continue
 		}
 		cost := rates.Cost(cell.spend)
 		day := days.named(key.day.String())
-		model := models.named(key.model)
+		model := models.named(key.tariff.Name())
 		project := projects.named(list[key.session].Dir)
 		for _, totals := range []*Totals{&report.Totals, day, model, project} {
 			totals.Tokens = totals.Tokens.Plus(cell.spend.Tokens)

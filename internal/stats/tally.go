@@ -1,7 +1,7 @@
 package stats
 
 import (
-	"strings"
+	"cmp"
 	"time"
 
 	"ccs/internal/catalog"
@@ -18,12 +18,19 @@ func (d localDay) String() string {
 	return time.Unix(int64(d)*secondsPerDay, 0).UTC().Format(time.DateOnly)
 }
 
-// cellKey is the finest grain of the statistics: one model, in one session, on one day.
+// cellKey is the finest grain of the statistics: one tariff, in one session, on one day.
 type cellKey struct {
 	// session is a position in the list of sessions.
 	session int32
 	day     localDay
-	model   string
+	tariff  sessions.Tariff
+}
+
+func (k cellKey) compare(other cellKey) int {
+	if k.session != other.session || k.day != other.day {
+		return cmp.Or(cmp.Compare(k.session, other.session), cmp.Compare(k.day, other.day))
+	}
+	return k.tariff.Compare(other.tariff)
 }
 
 type cell struct {
@@ -52,44 +59,63 @@ func newTally(since, until time.Time) *tally {
 func (t *tally) addEachMessageOnce(records catalog.UsageRecords, expectedRecords int) error {
 	// The first pass counts each message's first record, which for most is the only one.
 	seen := hashset.WithCapacity(expectedRecords)
-	repeated := map[uint64]*mergedUsage{}
+	isRepeated := map[uint64]bool{}
+	repeats := 0
 	err := records.Each(func(session int32, u *sessions.Usage) {
 		if seen.Add(u.Message) {
 			t.add(session, u, 1)
 		} else {
-			repeated[u.Message] = nil
+			isRepeated[u.Message] = true
+			repeats++
 		}
 	})
-	if err != nil || len(repeated) == 0 {
+	if err != nil || repeats == 0 {
 		return err
 	}
-	// The second pass takes the first record of a repeated message out again, and merges all of its records.
+	// The second pass takes the first record of a repeated message out again, and collects all of its records.
+	repeated := make([]sessions.Usage, 0, repeats+len(isRepeated))
+	owners := make([]int32, 0, cap(repeated))
+	seen.Clear()
 	err = records.Each(func(session int32, u *sessions.Usage) {
-		merged, isRepeated := repeated[u.Message]
-		if merged != nil {
-			merged.merge(session, u)
-		} else if isRepeated {
+		if !isRepeated[u.Message] {
+			return
+		}
+		if seen.Add(u.Message) {
 			t.add(session, u, -1)
-			repeated[u.Message] = &mergedUsage{usage: *u, session: session}
 		}
+		repeated = append(repeated, *u)
+		owners = append(owners, session)
 	})
-	for _, merged := range repeated {
-		if merged != nil {
-			t.add(merged.session, &merged.usage, 1)
-		}
-	}
+	t.addMerged(repeated, owners)
 	return err
+}
+
+// addMerged adds each reply among the records once. owners has the session of each record.
+func (t *tally) addMerged(records []sessions.Usage, owners []int32) {
+	positions := make(map[sessions.ReplyKey]int, len(records)/2)
+	replies := make([]mergedUsage, 0, len(records)/2)
+	for i, key := range sessions.ReplyKeys(records) {
+		if position, isKnown := positions[key]; isKnown {
+			replies[position].merge(owners[i], &records[i])
+			continue
+		}
+		positions[key] = len(replies)
+		replies = append(replies, mergedUsage{usage: &records[i], session: owners[i]})
+	}
+	for _, reply := range replies {
+		t.add(reply.session, reply.usage, 1)
+	}
 }
 
 // mergedUsage is all the records of one message, and the session that it counts for.
 type mergedUsage struct {
-	usage   sessions.Usage
+	usage   *sessions.Usage
 	session int32
 }
 
 // merge keeps the largest counts and the earliest time. A message that forks share goes to the one that was last active longest ago.
 func (m *mergedUsage) merge(session int32, u *sessions.Usage) {
-	if u.Tokens.Total() > m.usage.Tokens.Total() {
+	if u.Supersedes(&m.usage.Spend) {
 		m.usage.Spend = u.Spend
 	}
 	switch {
@@ -112,7 +138,7 @@ func (t *tally) add(session int32, u *sessions.Usage, sign int64) {
 	if u.At < t.dayStart || u.At >= t.dayEnd {
 		t.moveToDay(at)
 	}
-	key := cellKey{session: session, day: t.day, model: u.Model}
+	key := cellKey{session: session, day: t.day, tariff: u.Tariff}
 	if t.lastCell == nil || key != t.lastKey {
 		t.moveToCell(key)
 	}
@@ -130,8 +156,7 @@ func (t *tally) moveToDay(at time.Time) {
 
 func (t *tally) moveToCell(key cellKey) {
 	if t.cells[key] == nil {
-		key.model = strings.Clone(key.model) // It shares its row's memory.
-		t.cells[key] = &cell{spend: sessions.Spend{Model: key.model}}
+		t.cells[key] = &cell{spend: sessions.Spend{Tariff: key.tariff}}
 	}
 	t.lastKey = key
 	t.lastCell = t.cells[key]

@@ -87,6 +87,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	f.addContext(r)
 	switch r.kind {
 	case "user":
+		f.addUserUsage(r, details)
 		f.addMessage(r, details)
 		if r.toolResult == "" && !r.sidechain {
 			f.addPrompt(line, r)
@@ -94,13 +95,13 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	case "assistant":
 		f.Replies++
 		at := f.addMessage(r, details)
-		f.addUsage(r.message, r.uuid, at, details)
+		f.addUsage(r, at, details)
 	case "system":
 		f.addMessage(r, details)
 	case "progress":
 		if relayed := r.data.Get("message"); relayed.Get("type") == `"assistant"` {
 			at := f.addTime(r)
-			f.addUsage(relayed.Get("message"), r.uuid, at, details)
+			f.addRelayedUsage(relayed.Get("message"), r.uuid, at, details)
 		}
 	case "summary":
 		title := text.OneLine(r.raw.Get("summary").Text(), maxTitle)

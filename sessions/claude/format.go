@@ -35,6 +35,8 @@ func (format) Role(name string) sessions.FileRole {
 		return sessions.SubagentTranscript
 	case strings.HasSuffix(name, TranscriptExt) && HoldsRecords(name):
 		return sessions.SideTranscript
+	case strings.HasSuffix(name, callLogSuffix):
+		return sessions.CallLog
 	case isText && strings.Contains(name, "/"+ToolResultsDir+"/"):
 		return sessions.SavedOutput
 	}

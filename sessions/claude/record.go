@@ -19,6 +19,8 @@ type Record struct {
 	subtype, uuid, parent, session, cwd, branch, timestamp, entrypoint, slug rawjson.Value
 	message, toolResult, content, data, attachment, origin                   rawjson.Value
 
+	requestID rawjson.Value
+
 	meta, sidechain, compactSummary bool
 
 	// These two come from whoever reads the record, not from the JSON. Long texts are decoded into scratch.
@@ -47,6 +49,8 @@ func (r *Record) set(key string, v rawjson.Value) {
 		r.timestamp = v
 	case "entrypoint":
 		r.entrypoint = v
+	case "requestId":
+		r.requestID = v
 	case "slug":
 		r.slug = v
 	case "message":

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strings"
 
 	"ccs/internal/rawjson"
@@ -11,8 +12,17 @@ import (
 // syntheticModel marks an assistant message that the client wrote itself, such as an API error.
 const syntheticModel = `"<synthetic>"`
 
-// usageOf reads the tokens of an assistant message, if it has any. The Model shares the line's memory.
-func usageOf(message, fallbackID rawjson.Value) (usage sessions.Usage, ok bool) {
+// billedReply is a reply's id and its "usage" object. It shares its line's memory.
+type billedReply struct {
+	id string
+	// spend is the top-level counts, which leave out advisors.
+	spend sessions.Spend
+	// iterations lists the requests that the server made for the reply.
+	iterations rawjson.Value
+}
+
+// billedReplyOf reads the usage of an assistant message, if it has any.
+func billedReplyOf(message, fallbackID rawjson.Value) (reply billedReply, found bool) {
 	id := fallbackID
 	var model, counts rawjson.Value
 	message.Members(func(key string, v rawjson.Value) {
@@ -26,62 +36,204 @@ func usageOf(message, fallbackID rawjson.Value) (usage sessions.Usage, ok bool) 
 		}
 	})
 	if !counts.IsObject() || model == syntheticModel {
-		return usage, false
+		return reply, false
 	}
-	usage.Message = text.Hash(id.Text())
-	usage.Model = model.Text()
+	return parseUsage(id.Text(), model.Text(), counts), true
+}
+
+// parseUsage reads a "usage" object, or one of its iterations.
+func parseUsage(id, model string, counts rawjson.Value) billedReply {
+	reply := billedReply{id: id}
+	spend := &reply.spend
+	spend.Model = model
 	counts.Members(func(key string, v rawjson.Value) {
 		switch key {
 		case "input_tokens":
-			usage.Tokens.Input = v.Count()
+			spend.Tokens.Input = v.Count()
 		case "output_tokens":
-			usage.Tokens.Output = v.Count()
+			spend.Tokens.Output = v.Count()
 		case "cache_creation_input_tokens":
-			usage.Tokens.CacheWrite = v.Count()
+			spend.Tokens.CacheWrite = v.Count()
 		case "cache_read_input_tokens":
-			usage.Tokens.CacheRead = v.Count()
+			spend.Tokens.CacheRead = v.Count()
 		case "cache_creation":
-			usage.LongCacheWrite = v.Get("ephemeral_1h_input_tokens").Count()
+			spend.LongCacheWrite = v.Get("ephemeral_1h_input_tokens").Count()
+		case "server_tool_use":
+			spend.WebSearches = v.Get("web_search_requests").Count()
 		case "speed":
-			if v == `"fast"` {
-				usage.Model += sessions.FastSuffix
-			}
+			spend.Fast = v == `"fast"`
+		case "inference_geo":
+			spend.USOnly = v == `"us"`
+		case "iterations":
+			reply.iterations = v
 		}
 	})
-	return usage, true
+	spend.LongCacheWrite = min(spend.LongCacheWrite, spend.Tokens.CacheWrite)
+	spend.LongPrompt = spend.Tokens.Prompt() > sessions.LongPromptTokens
+	return reply
 }
 
-// appendUsage adds a usage to the list, or merges it into the last one if both are of the same message.
+// splitIterations returns the requests to the reply's own model, and those to advisors.
+// All run in the reply's region, but an advisor never runs in fast mode.
+func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
+	b.iterations.Items(func(iteration rawjson.Value) {
+		spend := parseUsage(b.id, b.spend.Model, iteration).spend
+		spend.USOnly = b.spend.USOnly
+		switch iteration.Get("type") {
+		case `"message"`:
+			spend.Fast = b.spend.Fast
+			own = append(own, spend)
+		case `"advisor_message"`:
+			spend.Model = cmp.Or(iteration.Get("model").Text(), b.spend.Model)
+			advisors = append(advisors, spend)
+		}
+	})
+	return own, advisors
+}
+
+// appendTo adds a record for each part of the reply that has a price of its own. It fills in the Message and the Spend of usage.
+func (b *billedReply) appendTo(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
+	own, advisors := b.splitIterations()
+	// Whether a prompt is long is decided for each request, and not for their sum.
+	if len(own) > 1 && sumOfTokens(own) == b.spend.Tokens {
+		own[0].WebSearches = b.spend.WebSearches
+	} else {
+		own = append(own[:0], b.spend)
+	}
+	message := text.Hash(b.id)
+	for i, spend := range own {
+		usage.Message = message + uint64(i)
+		usage.Spend = spend
+		list = appendUsage(list, usage)
+		usage.Active = 0
+	}
+	// Advisors are numbered downwards, so that each keeps its number while the reply grows.
+	for i, spend := range advisors {
+		usage.Message = message - 1 - uint64(i)
+		usage.Spend = spend
+		list = appendUsage(list, usage)
+	}
+	return list
+}
+
+func sumOfTokens(requests []sessions.Spend) (sum sessions.Tokens) {
+	for _, request := range requests {
+		sum = sum.Plus(request.Tokens)
+	}
+	return sum
+}
+
+// appendUsage adds a usage to the list, or merges it into the last one if both are of the same reply.
 func appendUsage(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
 	if len(list) == 0 {
 		usage.Model = strings.Clone(usage.Model)
 		return append(list, usage)
 	}
 	last := &list[len(list)-1]
-	if usage.Message == last.Message {
-		last.Active += usage.Active
-		if usage.Tokens.Total() >= last.Tokens.Total() {
-			last.Tokens, last.LongCacheWrite = usage.Tokens, usage.LongCacheWrite
-		}
-		return list
-	}
 	// The name must be copied out of its line, unless an earlier copy can be shared.
 	if usage.Model == last.Model {
 		usage.Model = last.Model
 	} else {
 		usage.Model = strings.Clone(usage.Model)
 	}
-	return append(list, usage)
+	if !isSameReply(&usage, last) {
+		return append(list, usage)
+	}
+	last.Active += usage.Active
+	if usage.Supersedes(&last.Spend) {
+		last.Spend = usage.Spend
+	}
+	return list
 }
 
-// addUsage notes an API message's tokens, and gives it the active time since the message before.
-func (f factsReader) addUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
-	usage, found := usageOf(message, fallbackID)
+// isSameReply reports whether two records are of one reply, even if their message id turns out to be reused.
+func isSameReply(a, b *sessions.Usage) bool {
+	if a.Message != b.Message || a.Relayed != b.Relayed {
+		return false
+	}
+	if a.Relayed {
+		return a.Tokens.Prompt() == b.Tokens.Prompt()
+	}
+	return a.FirstLine == b.FirstLine
+}
+
+// addUsage notes what an assistant record's reply used.
+func (f factsReader) addUsage(r *Record, at int64, details *Details) {
+	reply, found := billedReplyOf(r.message, r.uuid)
 	if !found {
 		return
 	}
-	usage.At = at
-	usage.Active = f.Unbilled
+	f.LastReply = nextReply(f.LastReply, r, &reply)
+	usage := sessions.Usage{FirstLine: f.LastReply.FirstLine, ReusesID: f.LastReply.ReusesID, At: at, Active: f.Unbilled}
 	f.Unbilled = 0
-	details.Usage = appendUsage(details.Usage, usage)
+	details.Usage = reply.appendTo(details.Usage, usage)
+}
+
+// nextReply returns the reply that a record is a line of: the last one, or a new one.
+func nextReply(last sessions.LastReply, r *Record, reply *billedReply) sessions.LastReply {
+	next := sessions.LastReply{Message: text.Hash(reply.id), PromptTokens: reply.spend.Tokens.Prompt()}
+	if id := r.requestID.Text(); id != "" {
+		next.Request = uint32(text.Hash(id))
+	}
+	if next.Message == last.Message && !isAnotherRequest(last, next) {
+		next.FirstLine = last.FirstLine
+		next.ReusesID = last.ReusesID
+		return next
+	}
+	next.FirstLine = text.Hash(cmp.Or(r.UUID(), r.timestamp.Text()))
+	next.ReusesID = next.Message == last.Message
+	return next
+}
+
+// isAnotherRequest reports whether a line with the last reply's message id answers a later request all the same.
+func isAnotherRequest(last, next sessions.LastReply) bool {
+	switch {
+	case last.PromptFollowed:
+		return true
+	case last.Request != 0 && next.Request != 0:
+		return last.Request != next.Request
+	}
+	// Tool results can stand between the lines of one reply. But a request that sends those results has a longer prompt.
+	// Some gateways report no prompt until a reply's last line.
+	return last.ResultFollowed && last.PromptTokens != 0 && last.PromptTokens != next.PromptTokens
+}
+
+// addRelayedUsage notes what a subagent's message used, which some clients copy into the parent's transcript.
+func (f factsReader) addRelayedUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
+	reply, found := billedReplyOf(message, fallbackID)
+	if !found {
+		return
+	}
+	details.Usage = reply.appendTo(details.Usage, sessions.Usage{Relayed: true, At: at, Active: f.Unbilled})
+	f.Unbilled = 0
+}
+
+// addUserUsage notes what a user record means for the cost: that a turn may be over, or that a tool searched the web.
+func (f factsReader) addUserUsage(r *Record, details *Details) {
+	switch {
+	case r.toolResult != "":
+		f.LastReply.ResultFollowed = true
+		f.addWebSearches(r, details)
+	case r.meta || r.message == "":
+		// The client's own notes can stand between the lines of one reply.
+	case strings.Contains(string(r.message), `"tool_use_id"`):
+		f.LastReply.ResultFollowed = true // A subagent's results have no toolUseResult.
+	default:
+		f.LastReply.PromptFollowed = true
+	}
+}
+
+// addWebSearches notes the searches of a WebSearch tool's result. The call that made them is recorded nowhere else.
+func (f factsReader) addWebSearches(r *Record, details *Details) {
+	// Looking at the start spares a pass over every other tool's result.
+	const keyWindow = 16
+	if !strings.Contains(string(r.toolResult[:min(len(r.toolResult), keyWindow)]), `"query"`) {
+		return
+	}
+	usage := sessions.Usage{Message: text.Hash(r.UUID()), At: f.addTime(r)}
+	usage.Model = sessions.WebSearchModel
+	usage.WebSearches = r.toolResult.Get("searchCount").Count()
+	if usage.WebSearches > 0 {
+		details.Usage = append(details.Usage, usage)
+	}
 }
