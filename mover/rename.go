@@ -23,8 +23,8 @@ func (p *Plan) Rename(s *sessions.Session, typed string) error {
 	p.Action = backup.Rename
 	location := &backup.Location{Folder: s.Folder, Dir: s.Dir, Title: title}
 	p.beginSession(s, location)
-	if s.Origin == sessions.PromptsOnly {
-		return errors.New("only the session's prompts are left, so there is nothing to put a title on")
+	if s.IsLost() {
+		return fmt.Errorf("the session's transcript is gone (%s), so there is nothing to put a title on", s.Origin)
 	}
 	if err := p.updateMetadata(s.ID, *location, nil); err != nil {
 		return err

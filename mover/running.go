@@ -57,18 +57,22 @@ func (e *Engine) checkStopped(list []backup.Session) error {
 	return nil
 }
 
-// rewrittenSessions lists the sessions whose transcripts a change retires or publishes.
+// rewrittenSessions lists the sessions whose transcripts a change retires or publishes, or whose side files it deletes.
 // Only these must be stopped: a change that only appends may be made to a running session.
 func rewrittenSessions(m *backup.Manifest) (list []backup.Session) {
 	touched := map[string]bool{}
+	losesFiles := map[string]bool{}
 	for _, f := range m.Files {
+		if m.Action == backup.Delete && strings.HasPrefix(f.Source, claude.ProjectsDir+"/") {
+			losesFiles[f.Session] = true
+		}
 		touched[f.Source] = true
 		touched[f.Destination] = true
 	}
 	for _, s := range m.Sessions {
 		touchedBefore := s.Before != nil && touched[transcriptIn(s.Before.Folder, s.ID)]
 		touchedAfter := s.After != nil && touched[transcriptIn(s.After.Folder, s.ID)]
-		if touchedBefore || touchedAfter {
+		if touchedBefore || touchedAfter || losesFiles[s.ID] {
 			list = append(list, s)
 		}
 	}

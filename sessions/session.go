@@ -72,13 +72,15 @@ const (
 	Archived
 	// SummaryOnly sessions were dropped from the archive by retention.
 	SummaryOnly
+	// SideFilesOnly sessions have lost their transcript, and left subagents' conversations or tool output in the project folder.
+	SideFilesOnly
 	// PromptsOnly sessions were deleted before they were saved, and only the client's prompt history still knows them.
 	PromptsOnly
 )
 
 // String names the origin for people.
 func (o Origin) String() string {
-	return [...]string{"live", "archived", "summary only", "prompts only"}[o]
+	return [...]string{"live", "archived", "summary only", "side files only", "prompts only"}[o]
 }
 
 // Key tells a session from every other, even where one id is in two folders.
@@ -92,6 +94,9 @@ func (s *Session) IsLive() bool { return s.Origin == Live }
 
 // HasTranscript reports whether the conversation itself is left, live or in the archive.
 func (s *Session) HasTranscript() bool { return s.Origin == Live || s.Origin == Archived }
+
+// IsLost reports whether the session's transcript went before it was saved, so that only what lay around it is left.
+func (s *Session) IsLost() bool { return s.Origin == SideFilesOnly || s.Origin == PromptsOnly }
 
 // HasAtLeast reports whether the session's origin is the given one, or one that preserves more.
 func (s *Session) HasAtLeast(origin Origin) bool { return s.Origin <= origin }

@@ -191,7 +191,7 @@ func rowsWhere(rows []row, wanted func(*sessions.Session) bool) []row {
 
 // isNoise reports whether a program ran the session, or there is nothing in it to read.
 func isNoise(s *sessions.Session) bool {
-	return s.Facts.SDK || s.Empty() || s.Origin == sessions.PromptsOnly
+	return s.Facts.SDK || s.Empty() || s.IsLost()
 }
 
 // resetList rebuilds the list of sessions, and goes to its first row.

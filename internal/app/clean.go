@@ -16,6 +16,8 @@ type CleanRule struct {
 	IdleSince  time.Time
 	LargerThan int64
 	Empty      bool
+	// SideFiles picks the sessions of which only side files are left, in place of live ones.
+	SideFiles bool
 }
 
 // CleanRequest is a CleanRule as it is typed.
@@ -23,7 +25,7 @@ type CleanRequest struct {
 	Filter FilterRequest
 	// OlderThan is an age such as 90d, and LargerThan a size such as 50MB.
 	OlderThan, LargerThan string
-	Empty                 bool
+	Empty, SideFiles      bool
 }
 
 // Parse checks the request, and returns the rule that it means for a caller.
@@ -32,7 +34,7 @@ func (r CleanRequest) Parse(caller Caller) (CleanRule, error) {
 	if err != nil {
 		return CleanRule{}, err
 	}
-	rule := CleanRule{Filter: filter, Empty: r.Empty}
+	rule := CleanRule{Filter: filter, Empty: r.Empty, SideFiles: r.SideFiles}
 	if r.OlderThan != "" {
 		rule.IdleSince, err = parseAge(r.OlderThan)
 		if err != nil {
@@ -50,22 +52,28 @@ func (r CleanRequest) Parse(caller Caller) (CleanRule, error) {
 }
 
 // HasTest reports whether the rule tests anything beyond its filter.
-func (r CleanRule) HasTest() bool { return r.Empty || r.LargerThan > 0 || !r.IdleSince.IsZero() }
+func (r CleanRule) HasTest() bool {
+	return r.Empty || r.SideFiles || r.LargerThan > 0 || !r.IdleSince.IsZero()
+}
 
-// Pick returns the sessions that the rule takes. They are always live, and never pinned.
+// Pick returns the sessions that the rule takes. They are never pinned.
 func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
+	origin := sessions.Live
+	if r.SideFiles {
+		origin = sessions.SideFilesOnly
+	}
 	return where(r.Filter.Apply(all), func(s *sessions.Session) bool {
 		oldEnough := r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)
 		largeEnough := r.LargerThan == 0 || s.DiskBytes > r.LargerThan
 		emptyEnough := !r.Empty || s.Empty()
-		return s.IsLive() && !s.Pinned && oldEnough && largeEnough && emptyEnough
+		return s.Origin == origin && !s.Pinned && oldEnough && largeEnough && emptyEnough
 	})
 }
 
 // Clean deletes the sessions that a rule takes.
 func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) (*Change, error) {
 	if !rule.HasTest() {
-		return nil, badRequest("give --older-than, --larger-than or --empty")
+		return nil, badRequest("give --older-than, --larger-than, --empty or --side-files")
 	}
 	return a.change(ctx, options, func(plan *mover.Plan) error {
 		snapshot, err := a.Sessions(ctx, nil)

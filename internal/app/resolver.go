@@ -90,7 +90,7 @@ func (r resolver) latestHere(passes func(*sessions.Session) bool) ([]*sessions.S
 	resolved := disk.Resolve(dir)
 	for _, s := range r.all {
 		isHere := s.Dir == dir || s.Dir == resolved
-		if isHere && s.Origin != sessions.PromptsOnly && passes(s) {
+		if isHere && !s.IsLost() && passes(s) {
 			return []*sessions.Session{s}, nil
 		}
 	}

@@ -103,7 +103,8 @@ func TestOlderClientsFiles(t *testing.T) {
 	in := w.Add(owner).Place().InFolder
 	w.Write(in("summaries.jsonl"), `{"type":"summary","summary":"From elsewhere","leafUuid":"`+owner.LastUUID()+`"}`+"\n")
 	w.Write(in("empty.jsonl"), "")
-	w.Write(in("agent-orphan.jsonl"), string(w.Session("/x").Reply("alone").Bytes()))
+	orphan := w.Session("/x").Reply("alone")
+	w.Write(in("agent-orphan.jsonl"), string(orphan.Bytes()))
 	w.Write("projects/-other/no-cwd.jsonl", `{"type":"mode"}`+"\n")
 	w.Append(claude.HistoryFile, `{"display":"x","project":"/from/history","sessionId":"no-cwd"}`+"\n")
 	w.Dir("data/" + in("folder.jsonl"))
@@ -115,6 +116,7 @@ func TestOlderClientsFiles(t *testing.T) {
 	Equal(t, fmt.Sprint(got), fmt.Sprint(map[string]string{
 		owner.ID: `From elsewhere in C:\Users\x\app with 1`, "summaries": `(no messages) in C:\Users\x\app with 0`,
 		"empty": `(no messages) in C:\Users\x\app with 0`, "no-cwd": "(no messages) in /from/history with 0",
+		orphan.ID: "alone in /x with 1",
 	}))
 	Must(t, os.Remove(w.Path(in("summaries.jsonl"))))
 	Contains(t, describe(refresh(t, w)), "the first prompt C:")

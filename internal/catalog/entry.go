@@ -10,7 +10,8 @@ import (
 )
 
 // entry is what the cache holds on one session. Once shared it is replaced, never changed.
-// An entry without a transcript is a stray: subagent files whose session is gone. Strays count only in statistics.
+// An entry without a transcript is a stray: side files whose transcript is gone. It counts in statistics,
+// and sideFilesOnlyOrigin lists it as a session.
 type entry struct {
 	key entryKey
 	// version is the one that the origin gave when the files were read.

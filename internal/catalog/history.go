@@ -13,6 +13,7 @@ func encodeOrDecodeHistory(index *claude.HistoryIndex, c *cache.Codec) {
 		c.Varints(&lines.From, &lines.To, &lines.Bytes)
 		cache.Fixed(c, &lines.Hash)
 		c.Flags(&lines.HasPrompt)
+		c.StringList(&lines.Pastes)
 	})
 }
 

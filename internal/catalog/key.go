@@ -30,6 +30,7 @@ const (
 	liveID originID = iota
 	archivedID
 	summaryOnlyID
+	sideFilesOnlyID
 	promptsOnlyID
 	originCount
 )
@@ -40,15 +41,16 @@ var originTraits = [originCount]struct {
 	kind  sessions.Origin
 	agent *agent
 }{
-	liveID:        {name: "live", kind: sessions.Live, agent: &claudeCode},
-	archivedID:    {name: "archived", kind: sessions.Archived, agent: &claudeCode},
-	summaryOnlyID: {name: "summary", kind: sessions.SummaryOnly, agent: &claudeCode},
-	promptsOnlyID: {name: "prompts", kind: sessions.PromptsOnly, agent: &claudeCode},
+	liveID:          {name: "live", kind: sessions.Live, agent: &claudeCode},
+	archivedID:      {name: "archived", kind: sessions.Archived, agent: &claudeCode},
+	summaryOnlyID:   {name: "summary", kind: sessions.SummaryOnly, agent: &claudeCode},
+	sideFilesOnlyID: {name: "side files", kind: sessions.SideFilesOnly, agent: &claudeCode},
+	promptsOnlyID:   {name: "prompts", kind: sessions.PromptsOnly, agent: &claudeCode},
 }
 
 // entryKey tells a cached session from every other.
 type entryKey struct {
-	// folder is set only for a live session, since one id can be in two project folders.
+	// folder is set only for a session with files in a project folder, since one id can be in two project folders.
 	folder, id string
 	origin     originID
 }
@@ -61,7 +63,7 @@ func (k entryKey) agent() *agent { return originTraits[k.origin].agent }
 // keyOf returns the key of a session that a catalog listed.
 func keyOf(s *sessions.Session) entryKey {
 	key := entryKey{id: s.ID}
-	if s.IsLive() {
+	if isInProjectFolder(s) {
 		key.folder = s.Folder
 	}
 	for id, traits := range originTraits {
@@ -70,4 +72,8 @@ func keyOf(s *sessions.Session) entryKey {
 		}
 	}
 	return key
+}
+
+func isInProjectFolder(s *sessions.Session) bool {
+	return s.IsLive() || s.Origin == sessions.SideFilesOnly
 }

@@ -227,11 +227,11 @@ func (o *liveOrigin) locate(s *sessions.Session, e *entry) {
 	}
 }
 
-// guessMissingDirs gives each live session that names no directory that of the other sessions in its folder.
+// guessMissingDirs gives each session in a project folder that names no directory that of the live sessions there.
 func guessMissingDirs(list []sessions.Session, entries entryMap) {
 	guesses := map[string]string{}
 	for i := range list {
-		if list[i].Dir == "" && list[i].IsLive() {
+		if list[i].Dir == "" && isInProjectFolder(&list[i]) {
 			guesses[list[i].Folder] = ""
 		}
 	}
@@ -244,7 +244,7 @@ func guessMissingDirs(list []sessions.Session, entries entryMap) {
 		}
 	}
 	for i := range list {
-		if list[i].Dir == "" && list[i].IsLive() {
+		if list[i].Dir == "" && isInProjectFolder(&list[i]) {
 			list[i].Dir = guesses[list[i].Folder]
 		}
 	}

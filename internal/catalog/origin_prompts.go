@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"ccs/internal/disk"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -16,7 +17,7 @@ func (o promptsOnlyOrigin) list(request listRequest) (listed []listedSession) {
 	for id, lines := range o.history {
 		// A running session is not lost. It may only not have written its transcript yet.
 		if lines.HasPrompt && !request.isTaken(id) && registry.Running(id) == nil {
-			listed = append(listed, listedSession{key: entryKey{origin: promptsOnlyID, id: id}, version: lines.Hash})
+			listed = append(listed, listedSession{key: entryKey{origin: promptsOnlyID, id: id}, version: promptsVersion(o.home, lines)})
 		}
 	}
 	return listed
@@ -24,8 +25,9 @@ func (o promptsOnlyOrigin) list(request listRequest) (listed []listedSession) {
 
 func (o promptsOnlyOrigin) open(key entryKey) sessionFiles {
 	lines := o.history[key.id]
-	transcript := Mark{Version: generatedVersion(lines.Bytes, 0, lines.Hash)}
-	return sessionFiles{version: lines.Hash, files: fileSet{transcript: transcript}, source: o.source(key.id)}
+	version := promptsVersion(o.home, lines)
+	transcript := Mark{Version: generatedVersion(lines.Bytes, 0, version)}
+	return sessionFiles{version: version, files: fileSet{transcript: transcript}, source: o.source(key.id)}
 }
 
 func (o promptsOnlyOrigin) locate(s *sessions.Session, _ *entry) {
@@ -33,7 +35,15 @@ func (o promptsOnlyOrigin) locate(s *sessions.Session, _ *entry) {
 	s.Folder = claude.FolderName(s.Dir)
 }
 
-func (o promptsOnlyOrigin) source(id string) claude.MadeUpSource {
-	home, lines := o.home, o.history[id]
-	return func() (string, error) { return home.TranscriptFromHistory(id, lines) }
+func (o promptsOnlyOrigin) source(id string) claude.LostSession {
+	return claude.LostSession{Home: o.home, Place: claude.Place{ID: id}, Prompts: o.history[id]}
+}
+
+// promptsVersion covers a session's lines in the prompt history, and the pastes that they name, which the client deletes in time.
+func promptsVersion(home claude.Home, lines claude.HistoryRange) uint64 {
+	version := lines.Hash
+	for _, name := range lines.Pastes {
+		version = version*31 + hashOfStamp(disk.StampOf(home.Path(name)))
+	}
+	return version
 }

@@ -102,7 +102,9 @@ func (r *refresh) findOrigins() error {
 	if !r.options.LiveOnly {
 		r.origins[archivedID] = archivedOrigin{store: archive.Store{Home: r.home}, manifests: manifests}
 		r.origins[summaryOnlyID] = summaryOnlyOrigin{home: r.home, notes: r.loaded.notes.files}
-		r.origins[promptsOnlyID] = promptsOnlyOrigin{home: r.home, history: r.loaded.history.Sessions}
+		history := r.loaded.history.Sessions
+		r.origins[sideFilesOnlyID] = sideFilesOnlyOrigin{home: r.home, folders: folders, manifests: manifests, history: history}
+		r.origins[promptsOnlyID] = promptsOnlyOrigin{home: r.home, history: history}
 	}
 	return nil
 }
@@ -152,7 +154,8 @@ func (r *refresh) listAll() []listedSession {
 		}
 		return taken[id]
 	}
-	request := listRequest{cached: r.loaded.entries, findStrays: r.options.Focus == nil, isTaken: isTaken}
+	findStrays := r.options.Focus == nil || !r.options.LiveOnly
+	request := listRequest{cached: r.loaded.entries, findStrays: findStrays, isTaken: isTaken}
 	for _, origin := range r.origins {
 		if origin == nil {
 			continue

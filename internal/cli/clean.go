@@ -23,6 +23,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.OlderThan, "older-than", "", "sessions idle for this `age`, such as 90d")
 	cmd.Flags().StringVar(&request.LargerThan, "larger-than", "", "sessions over this `size`, such as 50MB")
 	cmd.Flags().BoolVar(&request.Empty, "empty", false, "sessions with no prompt and no reply")
+	cmd.Flags().BoolVar(&request.SideFiles, "side-files", false, "sessions whose transcript is gone, but not their subagents or tool output")
 	addFilterFlags(cmd, &request.Filter)
 	return c.changeCommand(cmd, func(ctx context.Context, _ []string, options app.ChangeOptions) (*app.Change, error) {
 		rule, err := request.Parse(c.caller)
@@ -36,7 +37,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 	})
 }
 
-// suggestCleaning shows what three common rules would take.
+// suggestCleaning shows what some common rules would take.
 func (c *cli) suggestCleaning(ctx context.Context, filter catalog.Filter) error {
 	snapshot, err := c.app.Sessions(ctx, nil)
 	if err != nil {
@@ -47,6 +48,7 @@ func (c *cli) suggestCleaning(ctx context.Context, filter catalog.Filter) error 
 		rule  app.CleanRule
 	}{
 		{flags: "--empty", rule: app.CleanRule{Filter: filter, Empty: true}},
+		{flags: "--side-files", rule: app.CleanRule{Filter: filter, SideFiles: true}},
 		{flags: "--older-than 90d", rule: app.CleanRule{Filter: filter, IdleSince: time.Now().AddDate(0, 0, -90)}},
 		{flags: "--larger-than 50MB", rule: app.CleanRule{Filter: filter, LargerThan: 50e6}},
 	}
@@ -73,6 +75,7 @@ func (c *cli) suggestCleaning(ctx context.Context, filter catalog.Filter) error 
 }
 
 func (c *cli) printSuggestion(flags string, picked []*sessions.Session, projects map[string]string) {
+	const sizeWidth = 8
 	var bytes int64
 	for _, s := range picked {
 		bytes += s.DiskBytes
@@ -82,7 +85,8 @@ func (c *cli) printSuggestion(flags string, picked []*sessions.Session, projects
 	for _, s := range picked[:min(len(picked), defaultLimit)] {
 		id := c.theme.Muted.Render(render.Line(s.ShortID()))
 		project := c.theme.Code.Render(render.Line(projects[s.Dir]))
-		c.print(render.Cut("  "+id+"  "+project+"  "+render.Line(s.Title), c.width))
+		size := render.Right(render.Size(s.DiskBytes), sizeWidth)
+		c.print(render.Cut("  "+id+"  "+size+"  "+project+"  "+render.Line(s.Title), c.width))
 	}
 	if len(picked) > defaultLimit {
 		c.print("  and more, which --dry-run lists")

@@ -36,7 +36,7 @@ func (c *cli) listCommand() *cobra.Command {
 		return c.list(ctx, o)
 	})
 	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session, archived ones too")
-	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only the prompts are left")
+	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only prompts or side files are left")
 	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
 	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
 	addFilterFlags(cmd, &o.filters)

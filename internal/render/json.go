@@ -29,6 +29,7 @@ type SessionJSON struct {
 	Saved           bool            `json:"saved"`
 	Pinned          bool            `json:"pinned"`
 	SummaryOnly     bool            `json:"summaryOnly,omitempty"`
+	SideFilesOnly   bool            `json:"sideFilesOnly,omitempty"`
 	PromptsOnly     bool            `json:"promptsOnly,omitempty"`
 	Tags            []string        `json:"tags"`
 	Tokens          sessions.Tokens `json:"tokens"`
@@ -66,6 +67,7 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		Saved:           s.Saved,
 		Pinned:          s.Pinned,
 		SummaryOnly:     s.Origin == sessions.SummaryOnly,
+		SideFilesOnly:   s.Origin == sessions.SideFilesOnly,
 		PromptsOnly:     s.Origin == sessions.PromptsOnly,
 		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
 		Tokens:          s.Tokens,

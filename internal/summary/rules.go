@@ -75,7 +75,7 @@ func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) session
 		outline.LastAsked = v.Last.Prompt
 	}
 	// A turn that is still running, or whose replies are lost, only seems to have stopped early.
-	if s.Origin != sessions.PromptsOnly && s.Running == nil {
+	if !s.IsLost() && s.Running == nil {
 		outline.Ending = v.Last.Stop
 	}
 	return outline

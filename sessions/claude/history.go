@@ -50,18 +50,44 @@ func (h HistoryLine) Prompt() string { return h.display.Text() }
 // IsPrompt is false for a slash command.
 func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !isCommand(h.Prompt()) }
 
-// StandIn is the line as a record of a transcript, with what was pasted into it.
-func (h HistoryLine) StandIn() string {
+// largestPaste is the size of the largest paste that is read from a file.
+const largestPaste = 16 << 20
+
+// standIn is the line as a record of a transcript, with what was pasted into it.
+func (h HistoryLine) standIn(home Home) string {
 	prompt := h.Prompt()
 	if !h.IsPrompt() {
 		prompt = "<command-name>" + prompt + "</command-name>"
 	}
 	h.pastes().Members(func(_ string, pasted rawjson.Value) {
-		if pasted.Get("type") == `"text"` {
-			prompt += "\n\n" + pasted.Get("content").Text()
+		if content := home.pastedText(pasted); content != "" {
+			prompt += "\n\n" + content
 		}
 	})
 	return StandIn("user", prompt, h.Project, "", time.UnixMilli(h.At))
+}
+
+// pastedText returns a paste's text, from the line itself or from its file. It is empty for an image, and if the file is gone.
+func (h Home) pastedText(pasted rawjson.Value) string {
+	if pasted.Get("type") != `"text"` {
+		return ""
+	}
+	inline := pasted.Get("content").Text()
+	name := pasteFile(pasted)
+	if inline != "" || name == "" {
+		return inline
+	}
+	content, _ := disk.ReadSmall(h.Path(name), largestPaste) // The prompt's own placeholder still marks the paste.
+	return string(content)
+}
+
+// pasteFile names the file that holds a long paste. It is empty for any other.
+func pasteFile(pasted rawjson.Value) string {
+	hash := pasted.Get("contentHash").Text()
+	if !IsName(hash) {
+		return ""
+	}
+	return PastesDir + "/" + hash + ".txt"
 }
 
 // PasteFiles lists the files in which the client keeps the line's long pastes. The names outlive the visit.
@@ -70,8 +96,8 @@ func (h HistoryLine) PasteFiles() (names []string) {
 		return nil
 	}
 	h.pastes().Members(func(_ string, pasted rawjson.Value) {
-		if hash := pasted.Get("contentHash").Text(); IsName(hash) {
-			names = append(names, PastesDir+"/"+hash+".txt")
+		if name := pasteFile(pasted); name != "" {
+			names = append(names, name)
 		}
 	})
 	return names

@@ -2,7 +2,9 @@ package claude
 
 import (
 	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"ccs/internal/disk"
 	"ccs/internal/text"
@@ -25,6 +27,8 @@ type HistoryRange struct {
 	Hash  uint64
 	// HasPrompt is false if they are all slash commands.
 	HasPrompt bool
+	// Pastes names the files that hold the lines' long pastes.
+	Pastes []string
 }
 
 // UpdateHistoryIndex returns the index of history.jsonl as it is now. If the file only grew, it reads just the new lines.
@@ -66,28 +70,31 @@ func (x *HistoryIndex) addLine(line sessions.Line) error {
 	lines.Bytes += int64(len(line.Text))
 	lines.Hash = lines.Hash*31 + text.Hash(line.Text)
 	lines.HasPrompt = lines.HasPrompt || parsed.IsPrompt()
+	lines.Pastes = append(slices.Clip(lines.Pastes), parsed.PasteFiles()...) // An older index shares the list.
 	x.Sessions[strings.Clone(parsed.SessionID)] = lines
 	return nil
 }
 
-// TranscriptFromHistory makes up a transcript from a session's lines in history.jsonl.
-func (h Home) TranscriptFromHistory(id string, lines HistoryRange) (string, error) {
+// recordsFromHistory makes up a record for each of a session's lines in history.jsonl.
+func (h Home) recordsFromHistory(id string, lines HistoryRange) (records []timedRecords, err error) {
+	if lines.Bytes == 0 {
+		return nil, nil
+	}
 	f, err := h.Open(HistoryFile)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer f.Close()
-	var transcript strings.Builder
 	err = sessions.Lines(f, lines.From, lines.To, func(line sessions.Line) error {
 		if !strings.Contains(line.Text, id) {
 			return nil
 		}
 		if parsed := ParseHistoryLine(line.Text); parsed.SessionID == id {
-			transcript.WriteString(parsed.StandIn())
+			records = append(records, timedRecords{at: time.UnixMilli(parsed.At), lines: parsed.standIn(h)})
 		}
 		return nil
 	})
-	return transcript.String(), err
+	return records, err
 }
 
 // DirsFromHistory gives, by session id, the first directory that history.jsonl names for the session.
