@@ -95,7 +95,8 @@ func Write(ctx context.Context, w io.Writer, home render.DataDir, s *sessions.Se
 	if err := x.writeConversation(ctx, doc, ""); err != nil {
 		return err
 	}
-	if options.Full {
+	// Where the transcript is gone, the subagents are the conversation.
+	if options.Full || s.Origin == sessions.SideFilesOnly {
 		if err := x.writeSubagents(ctx, doc); err != nil {
 			return err
 		}
@@ -142,7 +143,8 @@ func (x *exporter) writeConversation(ctx context.Context, doc document, file str
 		if m.StartsTurn {
 			turn++
 		}
-		if isDetail(m) && !x.Full {
+		isInlineSubagent := m.FromSubagent && file == ""
+		if (isDetail(m) || isInlineSubagent) && !x.Full {
 			return nil
 		}
 		ready := message{Message: m, turn: turn}
@@ -160,7 +162,7 @@ func (x *exporter) writeConversation(ctx context.Context, doc document, file str
 
 // isDetail reports whether only a full export has the message.
 func isDetail(m sessions.Message) bool {
-	return m.FromSubagent || m.Kind == sessions.ToolResult || m.Kind == sessions.Thinking || m.Kind == sessions.CommandOutput
+	return m.Kind == sessions.ToolResult || m.Kind == sessions.Thinking || m.Kind == sessions.CommandOutput
 }
 
 // cleanArgument makes one masked line of a tool call's argument.
