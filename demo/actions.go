@@ -157,3 +157,8 @@ func (t *Transcript) ResultBlocks(blocks string) *Transcript {
 	id := t.callBash("run")
 	return t.User(`[{"type":"tool_result","tool_use_id":"`+id+`","content":[`+blocks+"]}]", `,"toolUseResult":{}`)
 }
+
+// ContinuedIn records that the session went on under another id.
+func (t *Transcript) ContinuedIn(id string) *Transcript {
+	return t.Meta("continued-in", `"timestamp":`+quote(t.timestamp())+`,"continuedInSessionId":`+quote(id))
+}

@@ -33,6 +33,10 @@ type Session struct {
 	Repo, Worktree string
 	// TmuxPane is where a hook last saw it run.
 	TmuxPane string
+	// ContinuedIn is the id of the session in which this one went on, after any others between them. It is empty if that is gone.
+	ContinuedIn string
+	// Superseded is set when every list that has this session has that successor too.
+	Superseded bool
 
 	Origin Origin
 	// Revision changes with any of the files in the project folder, and ModTime is the transcript's.
@@ -118,6 +122,12 @@ func (s *Session) Messages() int64 { return s.Facts.Prompts + s.Facts.Replies }
 // Empty reports whether nothing was asked or answered.
 func (s *Session) Empty() bool {
 	return s.Facts.Prompts == 0 && s.Facts.Replies == 0 && s.Problem == ""
+}
+
+// HiddenByDefault reports whether lists leave the session out unless they are asked for all:
+// it has no messages, or they are all in its successor. A running or pinned session is always listed.
+func (s *Session) HiddenByDefault() bool {
+	return (s.Empty() || s.Superseded) && s.Running == nil && !s.Pinned
 }
 
 // ShortID is enough of the id to tell sessions apart by eye.

@@ -78,10 +78,10 @@ func (b *browser) sessionChoices() []choice {
 	if s.Origin == sessions.Archived {
 		save = choice{key: keys.save, label: "Restore from the archive", do: func() effect { return b.restore(s) }}
 	}
-	resumeUnchecked := func() effect { return b.resume(s, launch.SkipPermissions) }
+	resumeUnchecked := func() effect { return b.resumeOrFollow(s, launch.SkipPermissions) }
 	copyCommand := func() effect { return copyText(b.app.ResumeCommand(s).String()) }
 	return []choice{
-		{key: keys.resume, label: "Resume", do: func() effect { return b.resume(s) }},
+		{key: keys.resume, label: "Resume", do: func() effect { return b.resumeOrFollow(s) }},
 		{key: keys.resumeUnchecked, label: "Resume with " + launch.SkipPermissions, do: resumeUnchecked},
 		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
 		move,

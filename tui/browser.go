@@ -19,8 +19,7 @@ type browser struct {
 	list     sessionList
 	preview  preview
 	search   searchState
-	// hideNoise hides sdk and empty sessions.
-	hideNoise bool
+	scope    scope
 	// projectChosen is set by the first key or click, or by the end of the first scan.
 	// Until then, each load goes to the current directory's project.
 	projectChosen bool
@@ -150,9 +149,8 @@ func (b *browser) afterChange(change *app.Change) {
 // refreshList rebuilds the list of sessions from the snapshot, the search and the chosen project.
 func (b *browser) refreshList(f frame) {
 	rows := b.matchingRows()
-	if b.hideNoise {
-		rows = rowsWhere(rows, func(s *sessions.Session) bool { return !isNoise(s) })
-	}
+	isSearch := b.search.query() != ""
+	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
 	b.projects.countSessions(rows)
 	rows = rowsWhere(rows, b.projects.currentContains)
 	b.list.set(rows, sessionsPerPage(b.paneFrame(sessionsPane, f)))
@@ -187,11 +185,6 @@ func rowsWhere(rows []row, wanted func(*sessions.Session) bool) []row {
 		}
 	}
 	return result
-}
-
-// isNoise reports whether a program ran the session, or there is nothing in it to read.
-func isNoise(s *sessions.Session) bool {
-	return s.Facts.SDK || s.Empty() || s.IsLost()
 }
 
 // resetList rebuilds the list of sessions, and goes to its first row.

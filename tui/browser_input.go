@@ -43,7 +43,7 @@ func (b *browser) handleKey(msg tea.Msg, f frame) effect {
 		b.list.order = (b.list.order + 1) % orderCount
 		b.resetList(f)
 	case pressed(msg, keys.hide):
-		b.hideNoise = !b.hideNoise
+		b.scope = (b.scope + 1) % scopeCount
 		b.refreshList(f)
 	default:
 		return b.handleActionKey(msg)

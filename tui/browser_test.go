@@ -21,9 +21,22 @@ func TestItOpensOnTheCurrentDirectorysProject(t *testing.T) {
 	d.press("left", "g").sees("12 by age")
 }
 
+func TestEmptyAndContinuedSessionsShowOnRequest(t *testing.T) {
+	w := New(t)
+	old := w.Session("/code").Prompt("Plan the importer").Reply("A draft")
+	w.Add(w.Session("/code").Meta("mode", `"mode":"normal"`))
+	successor := w.Add(w.Session("/code").Prompt("Build it").Reply("Built"))
+	w.Add(old.ContinuedIn(successor.ID))
+	d := drive(t, w).sees("1 by age", "Build it")
+	d.press(".").sees("3 by age", "(no messages)", "Plan the importer continued")
+	d.press("G").sees("Went on as " + successor.ID[:8])
+	d.press("enter").sees("Resume").press("enter").sees("It went on elsewhere", "Resume "+successor.ID[:8]).press("esc")
+	d.press(".", ".").sees("1 by age")
+}
+
 func TestSortAndHide(t *testing.T) {
 	d := drive(t, demoWorld(t)).sees("v2.4.0 sdk")
-	d.press(".").sees("11 by age").stopsSeeing("v2.4.0")
+	d.press(".", ".").sees("11 by age").stopsSeeing("v2.4.0")
 	Equal(t, d.press("s").sees("by size").currentTitle(), "Fix the flaky websocket reconnect test")
 	d.press("s").sees("by tokens", "k tok")
 }

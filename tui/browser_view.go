@@ -96,8 +96,8 @@ func (b *browser) sessionsFooter() string {
 	if selected := len(b.list.selection()); selected > 0 {
 		parts = append(parts, render.Number(selected)+" selected")
 	}
-	if b.hideNoise {
-		parts = append(parts, "sdk and empty hidden")
+	if label := b.scope.label(); label != "" {
+		parts = append(parts, label)
 	}
 	if len(b.list.rows) > 0 {
 		count := render.Number(len(b.list.rows)) + b.search.countSuffix(b.projects.current())
@@ -127,5 +127,5 @@ func (b *browser) whyNoRows() string {
 	case b.search.query() != "":
 		return "Nothing matches."
 	}
-	return "Every session here is hidden. Press . to show sdk and empty sessions."
+	return "Every session here is hidden. Press . to show more."
 }

@@ -53,7 +53,7 @@ var keys = struct {
 	back:            bind("esc", "back"),
 	filter:          bind("/", "search"),
 	sort:            bind("s", "sort by age, size or tokens"),
-	hide:            bind(".", "hide sdk and empty sessions"),
+	hide:            bind(".", "show empty, hide sdk sessions"),
 	resume:          bind("o", "resume"),
 	resumeUnchecked: bind("!", "resume, skipping permissions"),
 	move:            bind("m", "move"),

@@ -193,6 +193,9 @@ func sessionFacts(s *sessions.Session, f frame) []string {
 	}
 	lines = append(lines, render.Verbatim(render.Line(s.ID), f.width, f.Muted)...)
 	lines = append(lines, render.Verbatim(render.Path(s.Dir), f.width, f.Code)...)
+	if s.ContinuedIn != "" {
+		lines = append(lines, wrapped("Went on as "+s.ContinuedIn, f.Accent, f.width)...)
+	}
 	if s.Problem != "" {
 		lines = append(lines, wrapped(s.Problem, f.Bad, f.width)...)
 	}

@@ -81,3 +81,8 @@ func WithAtLeast(origin sessions.Origin, list []*sessions.Session) []*sessions.S
 	}
 	return where(list, func(s *sessions.Session) bool { return s.HasAtLeast(origin) })
 }
+
+// WithoutHidden leaves out the sessions that are hidden by default.
+func WithoutHidden(list []*sessions.Session) []*sessions.Session {
+	return where(list, func(s *sessions.Session) bool { return !s.HiddenByDefault() })
+}

@@ -26,6 +26,8 @@ type ListRequest struct {
 	Filter catalog.Filter
 	// DownTo is the last origin to include, as for WithAtLeast. The zero value lists only live sessions.
 	DownTo sessions.Origin
+	// WithHidden includes the sessions that are hidden by default. So does a filter for a tag.
+	WithHidden bool
 	// Limit is the size of a page, or 0 for one page with everything. Pages count from 1, and 0 also means the first.
 	Limit, Page int
 }
@@ -35,6 +37,8 @@ type Listing struct {
 	Sessions []*sessions.Session
 	// First is the number of the page's first row, and Total counts the rows of all pages.
 	First, Total, Pages int
+	// Hidden counts the sessions that pass the filter, but were left out by default.
+	Hidden int
 	// Snapshot is the unfiltered list.
 	Snapshot catalog.Snapshot
 }
@@ -54,7 +58,12 @@ func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
 }
 
 func (r ListRequest) pageOf(all []*sessions.Session) Listing {
-	list := r.Filter.Apply(WithAtLeast(r.DownTo, all))
+	passing := r.Filter.Apply(WithAtLeast(r.DownTo, all))
+	list := passing
+	if !r.WithHidden && r.Filter.Tag == "" {
+		// Whoever asks for the lost sessions wants each of them, even with no messages.
+		list = where(passing, func(s *sessions.Session) bool { return s.IsLost() || !s.HiddenByDefault() })
+	}
 	pageSize := max(len(list), 1)
 	if r.Limit > 0 {
 		pageSize = min(pageSize, r.Limit)
@@ -63,7 +72,13 @@ func (r ListRequest) pageOf(all []*sessions.Session) Listing {
 	pagesBefore := min(max(r.Page-1, 0), pages) // The upper bound keeps a huge page number from overflowing.
 	first := min(pagesBefore*pageSize, len(list))
 	end := min(first+pageSize, len(list))
-	return Listing{Sessions: slices.Clip(list[first:end]), First: first, Total: len(list), Pages: max(pages, 1)}
+	return Listing{
+		Sessions: slices.Clip(list[first:end]),
+		First:    first,
+		Total:    len(list),
+		Pages:    max(pages, 1),
+		Hidden:   len(passing) - len(list),
+	}
 }
 
 // WhyEmpty explains why a data dir has no sessions. It is also the text of the errors that this causes.

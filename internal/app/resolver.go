@@ -101,7 +101,7 @@ func (r resolver) latestHere(passes func(*sessions.Session) bool) ([]*sessions.S
 func (r resolver) byRow(row int) ([]*sessions.Session, error) {
 	shown, ok := r.app.lastRows(r.caller)
 	if !ok {
-		live := WithAtLeast(sessions.Live, r.all)
+		live := ListRequest{}.pageOf(r.all).Sessions
 		if row >= len(live) {
 			return nil, fmt.Errorf("there is no session %d; `ccs list` has %s, from 0", row, render.Count(len(live), "row"))
 		}

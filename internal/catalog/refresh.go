@@ -311,6 +311,7 @@ func (r *refresh) snapshot() Snapshot {
 		}
 	}
 	guessMissingDirs(list, r.loaded.entries)
+	linkSuccessors(list, manifests.files)
 	snapshot.setSessions(list, entries)
 	return snapshot
 }

@@ -35,7 +35,7 @@ func (c *cli) listCommand() *cobra.Command {
 		}
 		return c.list(ctx, o)
 	})
-	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session, archived ones too")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "list every session, archived, empty and continued ones too")
 	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only prompts or side files are left")
 	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
 	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
@@ -48,7 +48,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	if err != nil {
 		return err
 	}
-	request := app.ListRequest{Filter: filter, Limit: o.limit, Page: o.page}
+	request := app.ListRequest{Filter: filter, WithHidden: o.all, Limit: o.limit, Page: o.page}
 	if o.lost {
 		request.DownTo = sessions.PromptsOnly
 	} else if o.all {
@@ -65,6 +65,8 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	c.app.RememberRows(c.caller, listing.First, listing.Sessions)
 	switch {
 	case len(listing.Snapshot.Sessions) == 0:
+	case listing.Total == 0 && listing.Hidden > 0:
+		c.note("Only empty or continued sessions are here; --all lists them.")
 	case listing.Total == 0:
 		c.note("No session passes the filters, out of %s.", render.Number(len(listing.Snapshot.Sessions)))
 	case len(listing.Sessions) == 0:
@@ -72,6 +74,9 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	default:
 		c.printRows(listing.First, listing.Sessions, catalog.ProjectNames(listing.Snapshot.Sessions))
 		footer := fmt.Sprintf("%d of %d, page %d of %d", len(listing.Sessions), listing.Total, o.page, listing.Pages)
+		if listing.Hidden > 0 {
+			footer += fmt.Sprintf("; --all adds %s empty or continued", render.Number(listing.Hidden))
+		}
 		c.print("", c.theme.Muted.Render(footer))
 	}
 	return nil

@@ -38,6 +38,9 @@ func (c *cli) pickCommand() *cobra.Command {
 		if err != nil || len(listing.Snapshot.Sessions) == 0 {
 			return err
 		}
+		if listing.Total == 0 && listing.Hidden > 0 {
+			return errors.New("only empty or continued sessions are here; `ccs list --all` shows them")
+		}
 		if listing.Total == 0 {
 			return errors.New("no session passes the filters")
 		}

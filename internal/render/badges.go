@@ -42,6 +42,9 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	if !s.IsLive() {
 		add(s.Origin.String(), t.Accent)
 	}
+	if s.ContinuedIn != "" {
+		add("continued", t.Accent)
+	}
 	if s.Facts.SDK {
 		add("sdk", t.Info)
 	}

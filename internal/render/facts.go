@@ -42,6 +42,7 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	}
 	add("Tags", strings.Join(s.Tags, ", "))
 	add("ID", s.ID)
+	add("Went on as", s.ContinuedIn)
 	if s.Facts.Damaged > 0 {
 		add("Damage", Count(s.Facts.Damaged, "unreadable line")+", kept as found")
 	}

@@ -31,6 +31,7 @@ type SessionJSON struct {
 	SummaryOnly     bool            `json:"summaryOnly,omitempty"`
 	SideFilesOnly   bool            `json:"sideFilesOnly,omitempty"`
 	PromptsOnly     bool            `json:"promptsOnly,omitempty"`
+	ContinuedIn     string          `json:"continuedIn,omitempty"`
 	Tags            []string        `json:"tags"`
 	Tokens          sessions.Tokens `json:"tokens"`
 	DamagedLines    int64           `json:"damagedLines,omitempty"`
@@ -69,6 +70,7 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		SummaryOnly:     s.Origin == sessions.SummaryOnly,
 		SideFilesOnly:   s.Origin == sessions.SideFilesOnly,
 		PromptsOnly:     s.Origin == sessions.PromptsOnly,
+		ContinuedIn:     s.ContinuedIn,
 		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
 		Tokens:          s.Tokens,
 		DamagedLines:    s.Facts.Damaged,

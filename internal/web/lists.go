@@ -29,7 +29,7 @@ func sessionRows(list []*sessions.Session, briefs []brief, projectNames map[stri
 }
 
 // listSessions returns the sessions, newest first, or says why there are none.
-// Like the command line, it leaves out those of which only the prompts are left.
+// Like the command line, it leaves out the lost ones.
 func (s *Server) listSessions(ctx context.Context) (list []*sessions.Session, whyEmpty string, err error) {
 	snapshot, err := s.app.Sessions(ctx, nil)
 	if err != nil {
@@ -40,6 +40,14 @@ func (s *Server) listSessions(ctx context.Context) (list []*sessions.Session, wh
 		whyEmpty = s.app.WhyEmpty()
 	}
 	return list, whyEmpty, nil
+}
+
+// withoutHidden leaves out the sessions that are hidden by default, unless there are no others.
+func withoutHidden(list []*sessions.Session) []*sessions.Session {
+	if shown := app.WithoutHidden(list); len(shown) > 0 {
+		return shown
+	}
+	return list
 }
 
 // sessionsIn returns the sessions of a directory. It fails if there are none, so a request can never have ccs read
@@ -55,11 +63,15 @@ func sessionsIn(dir string, all []*sessions.Session) ([]*sessions.Session, error
 type sessionsPage struct {
 	pageFrame
 	Total int
-	Rows  []sessionRow
-	Pager pager
+	// Hidden counts the sessions that are left out by default, and All links to the list with them.
+	Hidden int
+	All    string
+	Rows   []sessionRow
+	Pager  pager
 }
 
 // serveSessions lists all sessions, or those of the directory in the parameter dir.
+// The parameter all adds those that are hidden by default.
 func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	list, whyEmpty, err := s.listSessions(r.Context())
 	if err != nil {
@@ -75,11 +87,19 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 		}
 		title = "Sessions in " + projectNames[dir]
 	}
+	withHidden := len(list)
+	if !r.URL.Query().Has("all") {
+		list = app.WithoutHidden(list)
+	}
+	allQuery := r.URL.Query()
+	allQuery.Set("all", "1")
 	shown, links := paginate(r, list, sessionsPerPage)
 	briefs := s.briefs.get(shown, briefWait)
 	return writePage(w, http.StatusOK, "sessions", sessionsPage{
 		pageFrame: pageFrame{Title: title, Section: "sessions", Empty: whyEmpty},
 		Total:     len(list),
+		Hidden:    withHidden - len(list),
+		All:       "/sessions?" + allQuery.Encode(),
 		Rows:      sessionRows(shown, briefs, projectNames),
 		Pager:     links,
 	})

@@ -41,7 +41,7 @@ func (s *Server) serveProjects(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	all := catalog.Projects(list)
+	all := catalog.Projects(withoutHidden(list))
 	projects, links := paginate(r, all, projectsPerPage)
 
 	latest := make([]*sessions.Session, len(projects))
@@ -103,6 +103,7 @@ func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	list = withoutHidden(list)
 	report, err := s.app.Stats(r.Context(), catalog.Filter{Dir: &dir})
 	if err != nil {
 		return err
