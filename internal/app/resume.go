@@ -24,6 +24,7 @@ func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command
 	settings, _ := a.Settings() // CanResume reports broken settings.
 	client := settings.ResumeCommand.Words()
 	switch {
+	case s.ContinuedIn != "": // ccs finds the successor, and says so.
 	case s.IsLive() && canAttach(s.Running, extra):
 		return launch.Attach(a.Home, s, client, s.Running.Job)
 	case s.IsLive() && !s.Incomplete:
@@ -121,6 +122,7 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 	restored := *s
 	restored.Origin = sessions.Live
 	restored.Incomplete = false
+	restored.ContinuedIn = ""
 	restored.Running = a.Home.ReadRegistry().Running(s.ID)
 	command := a.ResumeCommand(&restored, options.Extra...)
 	command.Here = options.Here

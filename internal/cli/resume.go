@@ -51,7 +51,7 @@ type commandJSON struct {
 }
 
 func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOptions) error {
-	s, err := c.app.Find(ctx, c.caller, ref)
+	s, err := c.findToResume(ctx, ref)
 	if err != nil {
 		return err
 	}

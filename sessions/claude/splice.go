@@ -96,6 +96,12 @@ func (s *Splicer) splice(r *Record) {
 	if s.NewID != "" && r.session.IsString() {
 		s.replace(r.session, rawjson.Quote(s.NewID))
 	}
+	if s.NewID != "" && r.kind == "continued-in" {
+		// It was the original that went on elsewhere, and the copy must not be hidden for that.
+		if successor := r.raw.Get("continuedInSessionId"); successor.IsString() {
+			s.replace(successor, `""`)
+		}
+	}
 	if s.Sidecar != "" && r.kind == "user" {
 		s.repointToolResults(r)
 	}
