@@ -67,17 +67,17 @@ func findListPrice(shortName string) *listPrice {
 	return nil
 }
 
-// familyAndVersion finds "opus-4-6" or "3-5-haiku" in a name. A part of a version has at most two digits, which a date has not.
+// familyAndVersion matches a leading "opus-4-6" or "3-5-haiku". A part of a version has at most two digits, which a date has not.
 var familyAndVersion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|claude-)([a-z]+(?:-\d\d?){1,2}|\d(?:-\d)?-[a-z]+)(?:$|[^a-z0-9])`)
+	return regexp.MustCompile(`^([a-z]+(?:-\d\d?){1,2}|\d(?:-\d)?-[a-z]+)(?:$|[^a-z0-9])`)
 })
 
 // shortName drops what clouds and gateways add to a model's name: a prefix, a release date, a context size or a label.
 // For example, "us.anthropic.claude-opus-4-6-v1" and "anthropic/claude-opus-4.6" are both "opus-4-6".
 func shortName(model string) string {
 	model = strings.ToLower(model)
-	start := strings.LastIndex(model, "claude-")
-	name := model[max(start, 0):]
+	start := max(strings.LastIndex(model, "claude-"), 0)
+	name := strings.TrimPrefix(model[start:], "claude-")
 	if match := familyAndVersion().FindStringSubmatch(strings.ReplaceAll(name, ".", "-")); match != nil {
 		return match[1]
 	}
@@ -86,5 +86,5 @@ func shortName(model string) string {
 
 // modelDecoration matches what can be dropped from a name that has no version, such as "claude-mythos-preview[1m]".
 var modelDecoration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^claude-|[-@]20\d{6}|-v\d(:\d)?|-latest|\[\w+\]`)
+	return regexp.MustCompile(`[-@]20\d{6}|-v\d(:\d)?|-latest|\[\w+\]`)
 })
