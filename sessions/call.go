@@ -34,6 +34,14 @@ type Call struct {
 	Task  *Task
 	// Plan is the heading of a plan that is put to the user.
 	Plan string
+	// Questions are put to the user.
+	Questions []Question
+}
+
+// Question is something that the model asks through a tool, with the answers that it offers.
+type Question struct {
+	Text    string
+	Choices []string
 }
 
 // EditedFile is the file that the call writes to, if any.

@@ -19,8 +19,11 @@ type Facts struct {
 	// Plans are the slugs of the session's plan files.
 	Plans []string
 
-	// These are the candidates for the title. One that can no longer win is left empty.
-	CustomTitle, AITitle, LastPrompt, FirstPrompt, FirstCommand string
+	// CustomTitle is from the user, and AITitle from the client. Without them, the session is named by its Topic.
+	CustomTitle, AITitle string
+	Topic                Topic
+	// Command is the client's own command that was typed last. It becomes the topic if the model replies to it.
+	Command string
 	// AgentName is what the prompt box shows.
 	AgentName string
 	// Titled is set once the transcript records that the user set a title, or cleared it.
@@ -46,13 +49,13 @@ type Facts struct {
 // Dir is the session's directory, or empty if no record names one.
 func (f *Facts) Dir() string { return cmp.Or(f.RelocatedDir, f.FirstDir) }
 
-// Title picks the title as the client does. fromFile is a title that is stored beside the transcript,
+// Title picks the title. fromFile is a title that is stored beside the transcript,
 // and caption is one that some transcript gives to a message of this session.
 func (f *Facts) Title(fromFile, caption string) string {
 	if f.Titled {
 		fromFile = ""
 	}
-	return cmp.Or(f.CustomTitle, fromFile, f.AITitle, caption, f.LastPrompt, f.FirstPrompt, f.FirstCommand)
+	return cmp.Or(f.CustomTitle, fromFile, f.AITitle, caption, f.Topic.Text)
 }
 
 // MaxCustomTitle is the longest title that a person can give, in characters.

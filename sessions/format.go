@@ -43,4 +43,6 @@ type ReadOptions struct {
 	OnlyText bool
 	// Lines, if set, picks the lines that are worth parsing.
 	Lines func(raw string) bool
+	// HasOwnFile, if set, reports whether a subagent has a transcript of its own. Copies of its messages in this one are then left out.
+	HasOwnFile func(subagent string) bool
 }

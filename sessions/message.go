@@ -20,13 +20,16 @@ const (
 	Image
 	Compaction // its text is the summary that replaced the earlier turns
 	Notice
+	Report     // what a teammate, another session or a background task says; Name says which
+	Attachment // a document, or text of a kind that ccs does not know; Name says what it is
+	Recap      // the client's own account of what was done and what is next
 )
 
 // String is the kind's name in JSON and in style sheets.
 func (k Kind) String() string {
 	return [...]string{
 		"prompt", "reply", "thinking", "toolCall", "toolResult", "command", "commandOutput",
-		"image", "compaction", "notice",
+		"image", "compaction", "notice", "report", "attachment", "recap",
 	}[k]
 }
 
@@ -39,7 +42,7 @@ type Message struct {
 	Time        time.Time
 	// Text is base64 data for an image, and empty for a tool call.
 	Text string
-	// Name is a tool's name, or an image's media type.
+	// Name is a tool's name, an image's media type, or as the Kind says.
 	Name string
 	// CallID ties a tool result, and any image in it, to its call.
 	CallID string
@@ -54,7 +57,7 @@ type Message struct {
 	// Clipped is set when Clone dropped the end of the text.
 	Clipped bool
 
-	// Gist is what a prompt is about: its text or, for a plan that the client pasted, the plan's heading.
+	// Gist is what a prompt is about: the words that were typed around any paste or, for a plan that the client pasted, its heading.
 	Gist string
 	// Stop is set for a notice that ends a turn early.
 	Stop Stop
@@ -72,6 +75,19 @@ const (
 	Interrupted
 	StoppedByError
 )
+
+// Label introduces a report, an attachment or a recap. It is empty for the other kinds.
+func (m Message) Label() string {
+	switch m.Kind {
+	case Report:
+		return "From " + m.Name
+	case Attachment:
+		return "Attached: " + m.Name
+	case Recap:
+		return "Recap"
+	}
+	return ""
+}
 
 // Said is the text that a person or the model produced, without the client's own words.
 func (m Message) Said() string {

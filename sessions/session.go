@@ -145,7 +145,7 @@ func (s *Session) Open() (Transcript, error) { return s.OpenFile("") }
 // OpenFile opens one of Files, or the transcript if the name is empty.
 func (s *Session) OpenFile(name string) (Transcript, error) {
 	f, err := s.Source.Open(s.PathOf(name))
-	return Transcript{File: f, Format: s.Format}, err
+	return Transcript{File: f, Format: s.Format, sideFiles: s.Files}, err
 }
 
 // Subagents lists the session's subagent transcripts, as names in Files.

@@ -29,10 +29,16 @@ type Summary struct {
 type Outline struct {
 	// Earlier is what a model wrote before the session went on.
 	Earlier string `json:"earlier,omitempty"`
-	// Asked is the first prompt.
+	// Asked is the first prompt that names a task.
 	Asked string `json:"asked,omitempty"`
 	// About is the purpose that the last compaction recorded.
 	About string `json:"about,omitempty"`
+	// Recap is the client's own account of where the session stands, if nothing was asked after it.
+	Recap string `json:"recap,omitempty"`
+	// ThenAsked is the last prompt that names a task, and Outcome the opening of its reply. They are set only if asides
+	// such as "commit this" came later. ThenAsked is also left out if it is the same as Asked.
+	ThenAsked string `json:"thenAsked,omitempty"`
+	Outcome   string `json:"outcome,omitempty"`
 	// LastAsked is the last prompt, unless that is also the first.
 	LastAsked string `json:"lastAsked,omitempty"`
 	// LastReply is the opening of the last reply.
@@ -57,6 +63,9 @@ func (o Outline) Lines() []SummaryLine {
 		{Label: "Earlier", Text: o.Earlier},
 		{Label: "Asked", Text: o.Asked},
 		{Label: "About", Text: o.About},
+		{Label: "Recap", Text: o.Recap},
+		{Label: "Then asked", Text: o.ThenAsked},
+		{Label: "Reply", Text: o.Outcome},
 		{Label: "Last asked", Text: o.LastAsked},
 		{Label: "Last reply", Text: o.LastReply},
 		{Text: o.Ending},
@@ -146,7 +155,8 @@ func (s Summary) Map(change func(string) string) Summary {
 	} else {
 		// Text is made afresh so that change sees each quotation once, which matters if it counts secrets.
 		o := &s.Outline
-		for _, field := range []*string{&o.Earlier, &o.Asked, &o.About, &o.LastAsked, &o.LastReply, &o.Ending} {
+		fields := []*string{&o.Earlier, &o.Asked, &o.About, &o.Recap, &o.ThenAsked, &o.Outcome, &o.LastAsked, &o.LastReply, &o.Ending}
+		for _, field := range fields {
 			*field = change(*field)
 		}
 		s.Text = o.String()

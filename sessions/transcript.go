@@ -1,16 +1,29 @@
 package sessions
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+)
 
 // Transcript is an open file of a session, with the means to read its messages.
 type Transcript struct {
 	File
 	Format Format
+	// sideFiles are the Files of the session.
+	sideFiles []string
 }
 
 // Messages visits the conversation between two offsets, in file order.
 func (t Transcript) Messages(from, to int64, options ReadOptions, visit func(Message) error) error {
+	options.HasOwnFile = t.hasOwnFile
 	return t.Format.Messages(t.File, from, to, options, visit)
+}
+
+func (t Transcript) hasOwnFile(subagent string) bool {
+	return slices.ContainsFunc(t.sideFiles, func(name string) bool {
+		return strings.Contains(name, subagent) && t.Format.Role(name) == SubagentTranscript && t.Format.SubagentID(name) == subagent
+	})
 }
 
 // TurnAt counts the turns that start at or before offset.

@@ -38,6 +38,9 @@ func foldedMessage(m sessions.Message, dir string, f frame) []string {
 		content += "…"
 	}
 	var line string
+	if label := m.Label(); label != "" {
+		return []string{render.Cut(f.Muted.Render("▸ "+render.Line(label)+": "+oneLine(content)), f.width)}
+	}
 	switch m.Kind {
 	case sessions.Prompt:
 		return render.Indent(wrapped(content, f.Human, f.width-2), f.Human.Render("❯ "), "  ")
@@ -67,6 +70,16 @@ func needsBlankLine(before, after sessions.Message) bool {
 	return standsAlone(before.Kind) || standsAlone(after.Kind) || after.Kind == sessions.Command
 }
 
+// markedItemLines is itemLines with a bar beside a subagent's messages, which can stand among those of the main conversation.
+func markedItemLines(item sessions.Item, unfolded bool, dir string, f frame) []string {
+	if !item.FromSubagent {
+		return itemLines(item, unfolded, dir, f)
+	}
+	f.width -= 2
+	bar := f.Muted.Render("│ ")
+	return render.Indent(itemLines(item, unfolded, dir, f), bar, bar)
+}
+
 // itemLines draws an item for the reader: a message or, for a tool, the call together with its result.
 func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []string) {
 	if item.Kind == sessions.ToolResult || item.Kind == sessions.CommandOutput {
@@ -85,7 +98,7 @@ func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []
 		if result := item.Answer; result != nil && (unfolded || result.Failed || item.Call.EditedFile() == "") {
 			details = append(details, outputLines(*result, unfolded, f)...)
 		}
-	case sessions.Thinking, sessions.Compaction, sessions.Notice, sessions.Command:
+	case sessions.Thinking, sessions.Compaction, sessions.Notice, sessions.Command, sessions.Report, sessions.Attachment, sessions.Recap:
 		if unfolded {
 			details = wrapped(item.Text, f.Muted, f.width-2)
 		}

@@ -113,7 +113,7 @@ func (w *window) layOut(dir string, f frame) {
 		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound}
 		lines := oldCache[state]
 		if lines == nil {
-			lines = itemLines(item, state.unfolded, dir, f)
+			lines = markedItemLines(item, state.unfolded, dir, f)
 		}
 		w.lineCache[state] = lines
 

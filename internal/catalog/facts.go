@@ -8,7 +8,9 @@ import (
 // encodeOrDecodeFacts lists every field of the facts for the cache.
 func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	c.Strings(&f.FirstDir, &f.RelocatedDir, &f.Branch, &f.Worktree, &f.WorktreeOf, &f.ContinuedIn)
-	c.Strings(&f.CustomTitle, &f.AITitle, &f.LastPrompt, &f.FirstPrompt, &f.FirstCommand, &f.AgentName)
+	c.Strings(&f.CustomTitle, &f.AITitle, &f.Topic.Text, &f.Command, &f.AgentName)
+	cache.Varint(c, &f.Topic.Weight)
+	cache.Fixed(c, &f.Topic.Follows)
 	c.StringList(&f.Plans)
 	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Records, &f.Prompts, &f.Replies, &f.Damaged)
 	c.Flags(&f.Titled, &f.Interactive, &f.SDK)

@@ -29,6 +29,7 @@ type messageJSON struct {
 	Tool     string          `json:"tool,omitempty"`
 	CallID   string          `json:"callId,omitempty"`
 	Input    json.RawMessage `json:"input,omitempty"`
+	From     string          `json:"from,omitempty"`
 	Failed   bool            `json:"failed,omitempty"`
 	Rewound  bool            `json:"rewound,omitempty"`
 }
@@ -78,8 +79,11 @@ func (d *jsonDocument) message(m message) error {
 		}
 	case sessions.Image:
 		encoded.Text = m.Name
-	case sessions.Compaction, sessions.Notice:
+	case sessions.Compaction, sessions.Notice, sessions.Recap:
 		encoded.Role = "system"
+	case sessions.Report:
+		encoded.Role = "system"
+		encoded.From = m.Name
 	}
 	err := d.encode(d.comma, encoded)
 	d.comma = ","

@@ -67,6 +67,14 @@ func (d *markdownDocument) setSpeaker(speaker string) {
 	}
 }
 
+// modelName says which model speaks in a message.
+func (m message) modelName() string {
+	if m.FromSubagent {
+		return "Subagent"
+	}
+	return "Claude"
+}
+
 func (d *markdownDocument) message(m message) error {
 	if m.rewound {
 		d.block("*The conversation was rewound here.*")
@@ -75,21 +83,23 @@ func (d *markdownDocument) message(m message) error {
 	case sessions.Prompt:
 		if m.StartsTurn {
 			d.setSpeaker(fmt.Sprintf("You (turn %d)", m.turn))
-		} else {
+		} else if m.FromSubagent {
 			d.setSpeaker("Prompt")
+		} else {
+			d.setSpeaker("You")
 		}
 		d.block(prose(m.Text))
 	case sessions.Command:
 		d.setSpeaker("You")
 		d.block(codeSpan(m.Text))
 	case sessions.Reply:
-		d.setSpeaker("Claude")
+		d.setSpeaker(m.modelName())
 		d.block(prose(m.Text))
 	case sessions.Thinking:
-		d.setSpeaker("Claude")
+		d.setSpeaker(m.modelName())
 		d.block("> *Thinking*\n>\n> ", strings.ReplaceAll(prose(m.Text), "\n", "\n> "))
 	case sessions.ToolCall:
-		d.setSpeaker("Claude")
+		d.setSpeaker(m.modelName())
 		d.toolCall(m)
 	case sessions.ToolResult, sessions.CommandOutput:
 		label := "Output:"
@@ -102,6 +112,11 @@ func (d *markdownDocument) message(m message) error {
 	case sessions.Compaction:
 		d.setSpeaker("Compacted")
 		d.block(prose(m.Text))
+	case sessions.Report, sessions.Recap:
+		d.setSpeaker(literal(m.Label()))
+		d.block(prose(m.Text))
+	case sessions.Attachment:
+		d.fenced(literal(m.Label()), "", m.Text)
 	case sessions.Notice:
 		const longestNotice = 500
 		d.block("*", literal(text.OneLine(m.Text, longestNotice)), "*")

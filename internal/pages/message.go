@@ -15,6 +15,9 @@ type Message struct {
 	Anchor          string
 	Time            time.Time
 	Rewound, Failed bool
+	// Label is set for a report, an attachment or a recap.
+	Label        string
+	FromSubagent bool
 	// Open unfolds it.
 	Open bool
 
@@ -32,6 +35,8 @@ type Message struct {
 // With details, a tool call also gets its input or its diff, whose texts are passed through clean.
 func Describe(m sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
 	shown := Message{Kind: m.Kind.String(), Text: m.Text, Time: m.Time, Failed: m.Failed}
+	shown.FromSubagent = m.FromSubagent
+	shown.Label = render.Line(m.Label())
 	switch m.Kind {
 	case sessions.Image:
 		shown.Text = render.Line(m.Name)

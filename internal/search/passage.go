@@ -151,7 +151,7 @@ func fieldOfKind(kind sessions.Kind) Field {
 	switch kind {
 	case sessions.Prompt, sessions.Command:
 		return InPrompt
-	case sessions.Reply, sessions.Compaction:
+	case sessions.Reply, sessions.Compaction, sessions.Recap, sessions.Report:
 		return InReply
 	case sessions.Thinking:
 		return InThinking

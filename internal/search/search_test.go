@@ -70,7 +70,7 @@ func TestAWordIsFoundFirstWhereverItIs(t *testing.T) {
 		},
 	} {
 		word := "zq" + strings.ReplaceAll(place, " ", "") + "x"
-		s := w.Session(w.Dir(fmt.Sprint(len(place), place[len(place)-3:]))).Prompt("hello")
+		s := w.Session(w.Dir(fmt.Sprint(len(place), place[len(place)-3:]))).Prompt("tidy the importer")
 		plant(s, word)
 		w.Add(s)
 		for _, q := range []search.Query{{Text: strings.ToUpper(word)}, {Text: "Z[q]" + word[2:], Regex: true}} {

@@ -36,6 +36,9 @@ func (v *Evidence) addCall(m sessions.Message) {
 		v.promoteCommand()
 		v.Last.Stop = "The last turn stopped in the middle of its work."
 		v.Last.Failure = ""
+		v.Last.Waiting = waitingFor(m.Call)
+		v.Recap = ""
+		v.Topic.NoteWork()
 	}
 	v.Open = lastOf(append(v.Open, call), mostOpenCalls)
 }
@@ -52,25 +55,30 @@ func (v *Evidence) addResult(m sessions.Message) {
 	case m.FromSubagent && m.Result.Unsuccessful:
 		// A subagent's failures are not the session's.
 	case m.Result.Declined:
-		v.addRefusal(call, m.Result.Reason)
+		// A refusal decides nothing. A question or a plan that was only waved away is still open.
+		if m.Result.Reason != "" {
+			v.Last.Waiting = nil
+		}
 	case m.Result.Unsuccessful:
 		const argumentShown, errorShown = 80, 200
 		v.Last.Failure = call.Tool + " " + quote(call.Argument, argumentShown) + " failed: " + quote(m.Text, errorShown)
 	default:
+		if call.Action == sessions.AsksUser || call.Action == sessions.ProposesPlan {
+			v.Last.Waiting = nil
+		}
 		v.addSuccess(call, m.Result)
 	}
 }
 
-// addRefusal notes that the user turned a call down, if they said why.
-func (v *Evidence) addRefusal(call openCall, reason string) {
-	if reason == "" {
-		return
+// waitingFor says what a call needs from the user, as next steps.
+func waitingFor(call sessions.Call) (steps []string) {
+	if call.Plan != "" {
+		steps = append(steps, "Last proposed: the plan “"+quote(strings.TrimPrefix(call.Plan, "Plan: "), quoteLength)+"”")
 	}
-	what := "a call of " + call.Tool
-	if call.Action == sessions.ProposesPlan {
-		what = "a plan"
+	for _, question := range call.Questions {
+		steps = append(steps, answerStep(question.Text, question.Choices))
 	}
-	v.addDecision("The user turned down " + what + ": " + reason)
+	return steps
 }
 
 // addSuccess notes the file, the tasks or the decision that a successful call brought about.
@@ -78,17 +86,21 @@ func (v *Evidence) addSuccess(call openCall, result sessions.Result) {
 	switch {
 	case call.File != "":
 		if !slices.ContainsFunc(v.Files, func(f changedFile) bool { return f.Path == call.File }) {
-			v.Files = lastOf(append(v.Files, changedFile{Path: call.File, Created: result.CreatedFile}), mostFiles)
+			v.Files = lastOf(append(v.Files, changedFile{Path: call.File, Created: result.CreatedFile, Turn: v.Turn}), mostFiles)
 		}
 	case call.Todos != nil:
+		v.rememberTasks()
 		v.replaceTodos(call.Todos)
 	case call.Task != nil:
+		v.rememberTasks()
 		v.updateTask(*call.Task, result.NewTaskID)
 	case call.Plan != "":
 		v.addDecision("The user approved the plan “" + strings.TrimPrefix(call.Plan, "Plan: ") + "”")
 	case call.Action == sessions.AsksUser:
 		for _, answer := range result.Answers {
-			v.addDecision(answer.Question + " → " + answer.Answer)
+			if !strings.Contains(answer.Answer, "?") { // A question in return decides nothing.
+				v.addDecision(answer.Question + " → " + answer.Answer)
+			}
 		}
 	}
 }

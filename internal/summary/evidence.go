@@ -2,7 +2,6 @@
 package summary
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 )
 
 // Version changes with the rules, so that cached evidence is gathered again.
-const Version = 2
+const Version = 3
 
 // The evidence stays this small however long the session is.
 const (
@@ -30,17 +29,19 @@ const (
 
 // Evidence is what a transcript has said so far. It is cached, and takes in new lines as they come.
 type Evidence struct {
-	// First is the first prompt that says something, and Compacted is the summary of the latest compaction.
-	First, Compacted string
+	// Topic is what the session was first asked to do.
+	Topic sessions.Topic
+	// Compacted is the summary of the latest compaction, and Recap the client's recap, until the session goes on.
+	Compacted, Recap string
 	// CompactedAfter is the turn after which Compacted was written.
 	CompactedAfter int
 	// Command is the latest slash command, until the model works on it. Most commands never reach the model.
 	Command string
-	// Last is the latest turn that is not rewound, and Turn counts the prompts.
-	Last Turn
-	Turn int
-	// Forks has the start of each recent turn, since a rewind can go back to any of them.
-	Forks []turnStart
+	// Last is the latest turn, and Work the latest one before it whose prompt names a task. Turn counts the turns.
+	Last, Work Turn
+	Turn       int
+	// Starts has the start of each recent turn, since a rewind can go back to any of them.
+	Starts []turnStart
 
 	Tasks     []sessions.Task
 	Files     []changedFile
@@ -52,6 +53,10 @@ type Evidence struct {
 // Turn is a prompt and how it ended.
 type Turn struct {
 	Prompt, Reply string
+	Number        int
+	NamesTask     bool
+	// Waiting has the questions, or the plan, that a tool call has put to the user and that have no answer yet.
+	Waiting []string
 	// Stop is a sentence on how the turn ended, if not with a reply. Failure is the last error since the last reply or call.
 	Stop, Failure string
 }
@@ -60,11 +65,15 @@ type Turn struct {
 type turnStart struct {
 	Follows uint64
 	Turn    int
+	// TasksBefore is the task list at that time. It is kept only if the turn changed the list.
+	TasksBefore *[]sessions.Task `json:",omitempty"`
 }
 
 type changedFile struct {
 	Path    string
 	Created bool
+	// Turn is the one in which the file was first changed.
+	Turn int
 }
 
 type decision struct {
@@ -108,10 +117,13 @@ func (v *Evidence) addMessage(m sessions.Message) {
 		v.Command = quote(m.Text, quoteLength)
 	case sessions.Reply:
 		v.promoteCommand()
-		v.Last = Turn{Prompt: v.Last.Prompt, Reply: strings.Clone(shortenedReply(m.Text))}
+		v.Last = Turn{Prompt: v.Last.Prompt, Number: v.Turn, NamesTask: v.Last.NamesTask, Reply: strings.Clone(shortenedReply(m.Text))}
+		v.Recap = ""
 		for _, decided := range decisionsIn(m.Text) {
 			v.addDecision(decided)
 		}
+	case sessions.Recap:
+		v.Recap = quote(m.Text, 2*quoteLength)
 	case sessions.Compaction:
 		v.Compacted = strings.Clone(m.Text[:min(len(m.Text), 2*replyLength)])
 		v.CompactedAfter = v.Turn
@@ -131,12 +143,20 @@ func (v *Evidence) addPrompt(m sessions.Message) {
 	if m.StartsTurn {
 		v.startTurn(m.Follows)
 	}
-	v.Last = Turn{Prompt: quote(m.Gist, quoteLength), Stop: "The last prompt has no reply."}
+	// The reply to a prompt that was cut short is only a remark on the way, and says nothing of what came of it.
+	if v.Last.NamesTask && v.Last.Stop == "" {
+		v.Work = v.Last
+	}
+	v.Last = Turn{
+		Prompt:    quote(m.Gist, quoteLength),
+		Number:    v.Turn,
+		NamesTask: sessions.WeightOf(m.Gist) >= sessions.BareCommand,
+		Stop:      "The last prompt has no reply.",
+	}
 	v.Command = ""
-	// A command with no arguments says little about a session, so the next prompt replaces it.
-	firstIsBareCommand := strings.HasPrefix(v.First, "/") && !strings.Contains(v.First, " ")
-	if v.First == "" || firstIsBareCommand {
-		v.First = v.Last.Prompt
+	v.Recap = ""
+	if v.Topic.Offer(m) {
+		v.Topic.Text = v.Last.Prompt
 	}
 }
 
@@ -147,7 +167,7 @@ func shortenedReply(reply string) string {
 	}
 	start := reply[:replyLength/4]
 	end := reply[len(reply)-replyLength*3/4:]
-	return strings.ToValidUTF8(start+"\n\n---\n\n"+end, "")
+	return strings.ToValidUTF8(start+"\n\n"+cutMark+"\n\n---\n\n"+end, "")
 }
 
 // promoteCommand makes the latest slash command the turn's prompt. It is called once the model turns out to be working.
@@ -155,22 +175,52 @@ func (v *Evidence) promoteCommand() {
 	isSlashCommand := v.Command != "" && !strings.HasPrefix(v.Command, "!")
 	lastTurnIsOver := v.Last.Stop == ""
 	if isSlashCommand && lastTurnIsOver {
-		v.Last = Turn{Prompt: v.Command}
-		v.First = cmp.Or(v.First, v.Command)
+		v.addPrompt(sessions.Message{Gist: v.Command})
 	}
 	v.Command = ""
 }
 
-// startTurn counts a turn. If an earlier turn followed the same message, the user has rewound to there,
-// and what was decided since is forgotten.
+// startTurn counts a turn. If an earlier turn followed the same message, the user has rewound to there.
 func (v *Evidence) startTurn(follows uint64) {
 	v.Turn++
-	rewound := slices.IndexFunc(v.Forks, func(start turnStart) bool { return start.Follows == follows })
+	rewound := slices.IndexFunc(v.Starts, func(start turnStart) bool { return start.Follows == follows })
 	if rewound >= 0 && follows != 0 {
-		v.Decisions = slices.DeleteFunc(v.Decisions, func(d decision) bool { return d.Turn >= v.Forks[rewound].Turn })
-		v.Forks = v.Forks[:rewound]
+		v.forget(v.Starts[rewound:])
+		v.Starts = v.Starts[:rewound]
 	}
-	v.Forks = lastOf(append(v.Forks, turnStart{Follows: follows, Turn: v.Turn}), mostTurns)
+	v.Starts = lastOf(append(v.Starts, turnStart{Follows: follows, Turn: v.Turn}), mostTurns)
+}
+
+// forget takes back what was asked, done and decided in the latest turns.
+func (v *Evidence) forget(turns []turnStart) {
+	first := turns[0].Turn
+	v.Decisions = slices.DeleteFunc(v.Decisions, func(d decision) bool { return d.Turn >= first })
+	v.Files = slices.DeleteFunc(v.Files, func(f changedFile) bool { return f.Turn >= first })
+	for _, start := range slices.Backward(turns) {
+		if start.TasksBefore != nil {
+			v.Tasks = *start.TasksBefore
+		}
+	}
+	if slices.ContainsFunc(turns, func(start turnStart) bool { return start.Follows == v.Topic.Follows }) {
+		v.Topic = sessions.Topic{}
+	}
+	if v.Work.Number >= first {
+		v.Work = Turn{}
+	}
+	if v.CompactedAfter >= first {
+		v.Compacted = ""
+	}
+	v.Last = Turn{}
+}
+
+// rememberTasks is called before the task list changes, so that a rewind can bring it back.
+func (v *Evidence) rememberTasks() {
+	if len(v.Starts) == 0 {
+		return
+	}
+	if start := &v.Starts[len(v.Starts)-1]; start.TasksBefore == nil {
+		start.TasksBefore = new(append([]sessions.Task{}, v.Tasks...))
+	}
 }
 
 // addDecision notes a decision, unless the same one is noted already.

@@ -28,8 +28,11 @@ var (
 	blockersHeading  = pattern(`(?i)^\W*blockers?\W*$`)
 	nextHeading      = pattern(`(?i)^\W*(?:(?:optional |suggested |recommended )?next steps?` +
 		`|what's next|remaining (?:work|tasks)|pending tasks|still to do)\b[^.]{0,30}$`)
-	intentHeading = pattern(`(?i)^primary request`)
-	saysNothing   = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
+	offersChoices   = pattern(`(?i)\?$|\b(?:would you like|do you want|want me to|should I|shall I)\b[^.]*:$`)
+	pointsAtChoices = pattern(`(?i)\b(?:which|prefer|what would you like|how would you like)\b`)
+	announcement    = pattern(`(?i)^(?:here(?:'s| is| are)|let me (?:now )?(?:summarize|summarise|compile|present))\b[^;]{0,80}[.!]$`)
+	intentHeading   = pattern(`(?i)^primary request`)
+	saysNothing     = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
 )
 
 // line is a line of prose, outside code, with its markup taken off.
@@ -37,19 +40,26 @@ type line struct {
 	text, heading string
 	// listed is set for an item of a list, and nested for one within another.
 	listed, nested bool
+	// afterCut is set if code, a table or a quotation was left out just before the line.
+	afterCut bool
 }
 
 // proseOf splits Markdown into its lines of prose, each with the heading that it is under. It leaves out code, tables and quotations.
 func proseOf(markdown string) (lines []line) {
 	heading := ""
 	inCode := false
+	wasCut := false
 	for raw := range strings.Lines(markdown) {
 		trimmed := strings.TrimSpace(raw)
 		if strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
 			inCode = !inCode
 			continue
 		}
-		if inCode || trimmed == "" || trimmed[0] == '|' || trimmed[0] == '>' {
+		if trimmed == "" {
+			continue
+		}
+		if inCode || trimmed[0] == '|' || trimmed[0] == '>' || trimmed == cutMark {
+			wasCut = true
 			continue
 		}
 		if trimmed == "---" {
@@ -60,7 +70,8 @@ func proseOf(markdown string) (lines []line) {
 			heading = withoutMarkup(strings.Join(match[1:], "")) // Each style of heading has a group, and one of them matched.
 			continue
 		}
-		prose := line{text: withoutMarkup(trimmed), heading: heading}
+		prose := line{text: withoutMarkup(trimmed), heading: heading, afterCut: wasCut}
+		wasCut = false
 		if item := listItem().FindStringSubmatch(trimmed); item != nil {
 			prose.text = withoutMarkup(item[1])
 			prose.listed = true
@@ -156,40 +167,73 @@ func decisionsIn(reply string) []string {
 	return nil
 }
 
-// opening quotes the first words of a reply that say something. Items of a list are joined with semicolons.
+// cutMark stands where a quotation leaves something out.
+const cutMark = "[…]"
+
+// opening quotes the first words of a reply that say something. It never ends on a lead-in such as "Here is what changed:".
 func opening(lines []line) string {
-	const longEnough = 60
 	var words string
-	for i, current := range lines {
-		// Words from under two headings, run together, would say what neither does.
-		if words != "" && current.heading != lines[i-1].heading {
-			break
-		}
-		if words != "" && current.listed && !leadsOn(words) {
-			break
-		}
+	var previous line
+	for _, current := range lines {
 		more := pleasantry().ReplaceAllString(current.text, "")
 		if !strings.ContainsFunc(more, unicode.IsLetter) {
 			continue
 		}
-		if words == "" && current.listed && current.heading != "" {
-			words = current.heading + ":" // A list means little without its heading.
-		}
-		words = strings.TrimSpace(words + " " + more)
-		if current.listed && !strings.HasSuffix(words, ":") {
-			words = strings.TrimSuffix(words, ".") + ";"
-		}
-		if len(words) > quoteLength || len(words) > longEnough && !leadsOn(words) {
+		if words != "" && !continuesOpening(words, previous, current) {
 			break
 		}
+		words += joint(words, previous, current) + more
+		previous = current
 	}
 	if words == "" && len(lines) > 0 {
 		words = lines[0].text
 	}
-	return quote(strings.TrimRight(words, ":;"), quoteLength)
+	if isLeadIn(words) {
+		words += " " + cutMark
+	}
+	return quote(words, quoteLength)
 }
 
-// leadsOn reports whether a text ends in a way that an item of a list can follow.
-func leadsOn(words string) bool {
-	return strings.HasSuffix(words, ":") || strings.HasSuffix(words, ";")
+// continuesOpening reports whether a line belongs to the words that were taken so far, of which previous was the last line.
+func continuesOpening(words string, previous, current line) bool {
+	const longEnough = 60
+	switch {
+	case len(words) > 4*quoteLength:
+		return false
+	case isLeadIn(words):
+		return true
+	case current.heading != previous.heading: // Words from under two headings, run together, would say what neither does.
+		return false
+	case current.listed:
+		return previous.listed
+	}
+	return len(words) <= longEnough
+}
+
+// joint is what goes between the words so far and the next line: a space, a mark for what was left out, a heading, or a semicolon.
+func joint(words string, previous, current line) string {
+	between := " "
+	switch {
+	case words == "":
+		between = ""
+	case current.afterCut:
+		between = " " + cutMark + " "
+	case previous.listed && !isLeadIn(words) && !strings.HasSuffix(words, "."):
+		between = "; "
+	}
+	// A line can mean something else without its heading, as an item under "Not done" does.
+	needsHeading := words != "" || current.listed
+	if needsHeading && current.heading != "" && current.heading != previous.heading {
+		between += strings.TrimSuffix(current.heading, ":") + ": "
+	}
+	return between
+}
+
+// isLeadIn reports whether a text ends by announcing what follows.
+func isLeadIn(words string) bool {
+	if strings.HasSuffix(words, ":") {
+		return true
+	}
+	all := sentences(words)
+	return len(all) > 0 && announcement().MatchString(all[len(all)-1])
 }

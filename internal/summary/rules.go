@@ -2,6 +2,7 @@ package summary
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func ByRules(s *sessions.Session, own *Evidence, subagents []*Evidence, withTask
 	} else if own.Last.Failure != "" {
 		summary.Blockers = []string{own.Last.Failure}
 	}
-	if summary.NextSteps == nil && own.CompactedAfter == own.Turn {
+	summary.NextSteps = append(summary.NextSteps, own.Last.Waiting...)
+	if summary.NextSteps == nil && own.CompactedAfter == own.Turn && own.Last.Reply == "" {
 		summary.NextSteps = section(compacted, nextHeading())
 	}
 	if summary.NextSteps == nil && nextTask != "" {
@@ -67,11 +69,17 @@ func (v *Evidence) addTasks(summary *sessions.Summary) (next string) {
 }
 
 func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) sessions.Outline {
-	outline := sessions.Outline{Asked: v.First, LastReply: opening(reply)}
+	outline := sessions.Outline{Asked: v.Topic.Text, Recap: v.Recap, LastReply: opening(reply)}
 	if intent := section(compacted, intentHeading()); intent != nil {
 		outline.About = intent[0]
 	}
-	if v.Last.Prompt != v.First {
+	if !v.Last.NamesTask && v.Recap == "" {
+		outline.Outcome = opening(proseOf(v.Work.Reply))
+		if v.Work.Prompt != v.Topic.Text {
+			outline.ThenAsked = v.Work.Prompt
+		}
+	}
+	if v.Last.Prompt != v.Topic.Text {
 		outline.LastAsked = v.Last.Prompt
 	}
 	// A turn that is still running, or whose replies are lost, only seems to have stopped early.
@@ -81,12 +89,21 @@ func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) session
 	return outline
 }
 
-// question returns, as a next step, the questions that a reply ends with. They are still waiting for an answer.
+// question returns, as a next step, the question that a reply ends with, and the choices that are listed beside it.
 func question(reply []line) []string {
-	if len(reply) == 0 || reply[len(reply)-1].listed {
+	if len(reply) == 0 {
 		return nil
 	}
-	all := sentences(reply[len(reply)-1].text)
+	last := len(reply) - 1
+	if reply[last].listed {
+		before, choices := trailingList(reply)
+		if len(before) == 0 || !offersChoices().MatchString(before[len(before)-1].text) {
+			return nil
+		}
+		all := sentences(before[len(before)-1].text)
+		return []string{answerStep(all[len(all)-1], choices)}
+	}
+	all := sentences(reply[last].text)
 	first := len(all)
 	for first > 0 && strings.HasSuffix(all[first-1], "?") {
 		first--
@@ -94,7 +111,41 @@ func question(reply []line) []string {
 	if first == len(all) {
 		return nil
 	}
-	return []string{"Answer: " + quote(strings.Join(all[first:], " "), quoteLength)}
+	asked := strings.Join(all[first:], " ")
+	var choices []string
+	if pointsAtChoices().MatchString(asked) && !reply[last].afterCut {
+		_, choices = trailingList(reply[:last])
+	}
+	return []string{answerStep(asked, choices)}
+}
+
+// trailingList splits off the list that the lines end with, and returns its outermost items.
+func trailingList(lines []line) (before []line, items []string) {
+	start := len(lines)
+	for start > 0 && lines[start-1].listed && lines[start-1].heading == lines[len(lines)-1].heading {
+		start--
+	}
+	// A list under one of several headings is a part of one choice, and not the choices.
+	hasLeadIn := start > 0 && !lines[start-1].listed
+	for _, item := range lines[start:] {
+		if hasLeadIn && !item.nested {
+			items = append(items, item.text)
+		}
+	}
+	return lines[:start], items
+}
+
+// answerStep is the next step for a question that waits for its answer.
+func answerStep(question string, choices []string) string {
+	const mostChoices, choiceLength = 6, 70
+	step := "Answer: " + quote(question, quoteLength)
+	for i, choice := range choices {
+		if i == mostChoices {
+			return step + " " + cutMark
+		}
+		step += fmt.Sprintf(" (%d) %s", i+1, quote(choice, choiceLength))
+	}
+	return step
 }
 
 // addFiles names each file once, relative to the session's directory.
@@ -120,6 +171,9 @@ func Update(written, now sessions.Summary) sessions.Summary {
 	now.Provider = written.Provider
 	now.Stale = true
 	now.Outline.Earlier = written.Text
+	if now.Outline.ThenAsked == "" {
+		now.Outline.Outcome = "" // It would stand without the prompt that it answers.
+	}
 	now.Outline.Asked = "" // The model's account covers how the session began.
 	now.Text = now.Outline.String()
 	now.Decisions = lastOf(slices.Concat(written.Decisions, now.Decisions), mostDecisions)

@@ -44,6 +44,18 @@ func TestRules(t *testing.T) {
 	rewound := start().Reply("Looking.")
 	fork := rewound.LastUUID()
 	rewound.Prompt("Use floats").Reply("I chose floats.").RewindTo(fork).Prompt("Use cents").Reply("I chose cents.")
+	rewoundWork := start().Todos(0, "Keep").Reply("Planned.")
+	beforeWork := rewoundWork.LastUUID()
+	rewoundWork.Prompt("Use Mongo").Todos(1, "Keep", "Drop tables").Create("mongo.go", "x").RewindTo(beforeWork).Prompt("Wait").Reply("Yes.")
+	asking := start()
+	asking.Call("AskUserQuestion", `{"questions":[{"question":"Which store?","options":[{"label":"Redis"},{"label":"Disk"}]}]}`)
+	refused := start()
+	refused.Result(refused.Call("Bash", `{"command":"ls"}`), "The user doesn't want it, and the user said: why that?", `"x"`, true)
+	ownFiles := start()
+	for _, file := range []string{"/data/projects/-code-shop/memory/a.md", "/home/me/.claude/plans/b.md", "/code/shop/projects/x/memory/c.md"} {
+		ownFiles.Result(ownFiles.Call("Write", `{"file_path":"`+file+`"}`), "ok", `"x"`, false)
+	}
+	const recap = `"subtype":"away_summary","content":"The cart is fixed; next is tax."`
 	key := "sk-ant-api03-" + strings.Repeat("aB3x", 20)
 
 	for name, test := range map[string]struct {
@@ -77,7 +89,7 @@ func TestRules(t *testing.T) {
 		"no reply": {
 			session: start().Reply("Next steps:\n- Deploy").Prompt("Deploy it"),
 			has:     []string{"Last asked: Deploy it", "has no reply"},
-			lacks:   []string{"Next steps"},
+			lacks:   []string{"# Next steps"},
 		},
 		"a rewound decision": {
 			session: rewound,
@@ -101,6 +113,36 @@ func TestRules(t *testing.T) {
 		"headings stay apart": {
 			session: start().Reply("## Not done\n- Login\n## Done\n- Cart"),
 			has:     []string{"Last reply: Not done: Login\n"},
+		},
+		"rewound work": {
+			session: rewoundWork,
+			has:     []string{"[ ] Keep"},
+			lacks:   []string{"Drop", "mongo.go", "Mongo", "[x]"},
+		},
+		"a question in a tool call": {session: asking, has: []string{"Answer: Which store? (1) Redis (2) Disk"}},
+		"choices after a question": {
+			session: start().Reply("Fixed.\n\nWould you like me to:\n1. Push\n2. Wait"),
+			has:     []string{"Answer: Would you like me to: (1) Push (2) Wait"},
+		},
+		"choices before a question": {
+			session: start().Reply("There are two ways:\n- Cents\n- Floats\n\nWhich do you prefer?"),
+			has:     []string{"Answer: Which do you prefer? (1) Cents (2) Floats"},
+		},
+		"a refusal is no decision": {session: refused, lacks: []string{"Decisions"}},
+		"plans and memory":         {session: ownFiles, has: []string{"c.md"}, lacks: []string{"a.md", "b.md"}},
+		"a current recap":          {session: start().Reply("Done.").Record("system", recap), has: []string{"Recap: The cart is fixed"}},
+		"an outdated recap":        {session: start().Reply("Done.").Record("system", recap).Prompt("Now tax"), lacks: []string{"Recap"}},
+		"an aside does not hide the outcome": {
+			session: start().Reply("Totals now use cents.").Prompt("commit this").Reply("Committed."),
+			has:     []string{"Reply: Totals now use cents.", "Last asked: commit this"},
+		},
+		"a lead-in": {
+			session: start().Reply("All the tests of the cart and of the checkout pass now. Here is a summary.\n\n## Changes\n1. A lock\n2. A test"),
+			has:     []string{"Here is a summary. Changes: A lock; A test"},
+		},
+		"a cut": {
+			session: start().Reply("You will see:\n```\nINFO\n```\nIt is new.\n\nRun:\n\n| a |"),
+			has:     []string{"You will see: […] It is new. Run: […]"},
 		},
 		"secrets": {
 			session: start().Prompt("Use " + key),

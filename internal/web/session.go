@@ -86,9 +86,7 @@ func (s *Server) findConversation(r *http.Request) (app.Conversation, error) {
 // readRequestedPage reads the page of a conversation that the request's parameters name.
 func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
 	const forwards, backwards = false, true
-	isSubagent := c.File != ""
-	belongsHere := func(m sessions.Message) bool { return isSubagent || !m.FromSubagent }
-	size := sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage, Filter: belongsHere}
+	size := sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage}
 
 	switch query := r.URL.Query(); {
 	case query.Has(beforeParam):
@@ -96,7 +94,7 @@ func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
 	case query.Has(wholeParam):
 		return c.Page(numberParam(r, wholeParam), forwards, sessions.PageSize{Messages: 1, Text: maxWholeText})
 	case query.Has(atParam):
-		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages, Filter: belongsHere})
+		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages})
 		if err != nil {
 			return app.Page{}, err
 		}

@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"strings"
+
 	"ccs/internal/rawjson"
 	"ccs/sessions"
 )
@@ -50,4 +52,43 @@ func (b *block) set(key string, v rawjson.Value) {
 // image turns an image block into a message.
 func (b *block) image() sessions.Message {
 	return sessions.Message{Kind: sessions.Image, Name: b.source.Get("media_type").Text(), Text: b.source.Get("data").Text()}
+}
+
+// otherMessage reads a server tool's result, a document, or a block of a kind that ccs does not know.
+func (b *block) otherMessage() sessions.Message {
+	if strings.HasSuffix(b.kind, "_tool_result") {
+		output := readableTextIn(b.content)
+		failed := b.failed || strings.HasSuffix(b.content.Get("type").Text(), "_error")
+		result := sessions.Result{Output: output, Unsuccessful: failed}
+		return sessions.Message{Kind: sessions.ToolResult, Text: output, CallID: b.id.Text(), Failed: failed, Result: result}
+	}
+	attached := sessions.Message{Kind: sessions.Attachment, Name: b.kind, Text: readableTextIn(b.raw)}
+	if b.kind == "document" && b.source.Get("type") == `"base64"` {
+		attached.Text = strings.TrimSpace(attached.Text + " (" + b.source.Get("media_type").Text() + ")")
+	}
+	return attached
+}
+
+// readableTextIn joins the strings of a value, a line each, without labels, ids and encoded data.
+func readableTextIn(value rawjson.Value) string {
+	hasPlainData := strings.Contains(string(value), "text/plain")
+	var texts []string
+	value.EachString(func(key string, v rawjson.Value) {
+		isLabel := key == "type" || key == "media_type" || key == "id" || strings.HasSuffix(key, "_id")
+		isEncoded := key == "signature" || strings.HasPrefix(key, "encrypted") || key == "data" && !hasPlainData
+		if !isLabel && !isEncoded && v != `""` {
+			texts = append(texts, v.Text())
+		}
+	})
+	return strings.Join(texts, "\n")
+}
+
+// textsOf copies the text blocks of a message's content.
+func textsOf(content rawjson.Value) (texts []string) {
+	eachBlock(content, func(b block) {
+		if b.kind == "text" {
+			texts = append(texts, strings.TrimSpace(b.text.TextCopy()))
+		}
+	})
+	return texts
 }

@@ -47,7 +47,10 @@ func UpdateFacts(facts *sessions.Facts, file sessions.File) (Details, error) {
 		if isBeingWritten(line) {
 			return sessions.ErrStop
 		}
-		damaged := record.Each(line.Text, func(r *Record) { reader.addRecord(line, r, details) })
+		damaged := record.Each(line.Text, func(r *Record) {
+			r.file = file
+			reader.addRecord(line, r, details)
+		})
 		if damaged {
 			facts.Damaged++
 		}
@@ -56,14 +59,8 @@ func UpdateFacts(facts *sessions.Facts, file sessions.File) (Details, error) {
 		return nil
 	})
 
-	// Candidates for the title that can no longer win would only make the cache larger.
-	if facts.AITitle != "" {
+	if facts.AITitle != "" { // It outranks any caption, so these would only make the cache larger.
 		details.Messages = details.Messages[:0]
-		facts.LastPrompt = ""
-	}
-	if facts.AITitle != "" || facts.LastPrompt != "" {
-		facts.FirstPrompt = ""
-		facts.FirstCommand = ""
 	}
 	return Details{
 		Usage:    append([]sessions.Usage(nil), details.Usage...),
@@ -93,7 +90,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 			f.addPrompt(line, r)
 		}
 	case "assistant":
-		f.Replies++
+		f.addReply(r)
 		at := f.addMessage(r, details)
 		f.addUsage(r, at, details)
 	case "system":
@@ -114,11 +111,8 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 		r.raw.Get("agentName").CopyTo(&f.AgentName)
 	case "ai-title":
 		f.AITitle = cmp.Or(text.OneLine(r.raw.Get("aiTitle").Text(), maxTitle), f.AITitle)
-	case "last-prompt":
-		kind, prompt := unwrap(r.raw.Get("lastPrompt").Text())
-		if kind == sessions.Prompt && prompt != "" && !isCommand(prompt) {
-			f.LastPrompt = titleOf(prompt)
-		}
+	case "attachment", queueOperation:
+		f.addPrompt(line, r)
 	case "continued-in":
 		if id := r.raw.Get("continuedInSessionId"); IsName(id.Text()) {
 			id.CopyTo(&f.ContinuedIn)
@@ -187,18 +181,52 @@ func (f factsReader) addTime(r *Record) (at int64) {
 	return at
 }
 
-// addPrompt counts a prompt, and notes the first prompt and the first command as candidates for the title.
+// addPrompt counts a record's prompt, and offers it as the topic.
 func (f factsReader) addPrompt(line sessions.Line, r *Record) {
+	// The texts of one record are one prompt, except in the queue.
+	counted := false
+	r.options = sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}
 	r.messages(line, func(m sessions.Message) {
-		switch {
-		case m.StartsTurn:
-			f.Prompts++
-			f.ContinuedIn = ""
-			if f.FirstPrompt == "" {
-				f.FirstPrompt = titleOf(m.Text)
-			}
-		case m.Kind == sessions.Command && (f.FirstCommand == "" || f.FirstCommand == "/clear"):
-			f.FirstCommand = text.OneLine(m.Text, maxTitle)
+		if m.Kind == sessions.Command && isCommand(m.Text) && f.Topic.Weight < sessions.NamesTask {
+			f.Command = text.OneLine(m.Text, maxTitle)
 		}
+		if m.Kind != sessions.Prompt || m.FromSubagent {
+			return
+		}
+		if !counted || r.kind == queueOperation {
+			f.Prompts++
+		}
+		counted = true
+		f.ContinuedIn = ""
+		f.Command = ""
+		f.offerTopic(m)
 	})
+}
+
+func (f factsReader) offerTopic(prompt sessions.Message) {
+	if f.Topic.Offer(prompt) {
+		f.Topic.Text = sessions.TitleFor(prompt.Gist, f.Branch)
+	}
+}
+
+// addReply counts a reply, and notes what it shows about the topic.
+func (f factsReader) addReply(r *Record) {
+	if f.Topic.Weight == sessions.NamesTask {
+		f.Replies++
+		return
+	}
+	if r.message.Get("model") == syntheticModel {
+		if f.Prompts > 0 { // The client also writes such a reply after a command of its own.
+			f.Replies++
+		}
+		return
+	}
+	f.Replies++
+	if f.Command != "" {
+		f.offerTopic(sessions.Message{Gist: f.Command})
+		f.Command = ""
+	}
+	if strings.Contains(string(r.message), `"tool_use"`) {
+		f.Topic.NoteWork()
+	}
 }

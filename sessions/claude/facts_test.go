@@ -23,12 +23,23 @@ func factsOf(t testing.TB, content string) (facts sessions.Facts, details claude
 	return facts, details
 }
 
+const auditCommand = "<command-message>audit</command-message>\n<command-name>/audit</command-name>"
+
 func TestTitles(t *testing.T) {
 	textBlock := func(s string) string { return `{"type":"text","text":` + rawjson.Quote(s) + "}" }
 	for want, transcript := range map[string]*demo.Transcript{
-		"Custom": start().Prompt("first").Rename("Old").Rename("Custom").Title("AI"),
-		"AI":     start().Prompt("first").Title("AI").Rename("Cleared").Meta("custom-title", `"customTitle":""`),
-		"last":   start().Prompt("first").Meta("last-prompt", `"lastPrompt":"last"`).Meta("last-prompt", `"lastPrompt":"/exit"`),
+		"Custom":                   start().Prompt("first").Rename("Old").Rename("Custom").Title("AI"),
+		"AI":                       start().Prompt("first").Title("AI").Rename("Cleared").Meta("custom-title", `"customTitle":""`),
+		"Update the changelog":     start().Prompt("Update the changelog").Prompt("ship it").Meta("last-prompt", `"lastPrompt":"ship it"`),
+		"Fix the slow import":      start().Prompt("hello").Prompt("1").Prompt("ok, can you fix the slow import?").Prompt("now the slow export"),
+		"review pull/12 for races": start().Prompt("review https://example.org/acme/api/pull/12?tab=files for races"),
+		"修复登录页面":                   start().Prompt("yes").Prompt("修复登录页面").Prompt("then the other page"),
+		"explain this crash":       start().Prompt("<pasted_content id=\"a\">\nline one\n</pasted_content id=\"a\">\n explain this crash"),
+		"/goal simplify billing": start().Prompt("<command-name>/model</command-name>").
+			Prompt("<command-name>/goal</command-name><command-args>simplify billing</command-args>").Reply("On it."),
+		"":                      start().Prompt("<command-name>/model</command-name>").Prompt("<local-command-stdout>Set model</local-command-stdout>"),
+		"/audit":                start().Prompt(auditCommand).Bash("ls", "").Prompt("fix the second finding"),
+		"audit only the parser": start().Prompt(auditCommand).Prompt("[Request interrupted by user]").Prompt("audit only the parser"),
 		"real": start().User(`"<local-command-caveat>x</local-command-caveat>"`, "").
 			Prompt("<command-name>/clear</command-name>").Prompt("real"),
 		"after a caveat": start().Prompt("Caveat: The messages below were made").Prompt("[Request interrupted by user]").
@@ -75,7 +86,7 @@ func TestDamagedLinesGiveUpWhatTheyHold(t *testing.T) {
 	for cut := 1; cut < len(one)-1; cut++ {
 		facts, _ := factsOf(t, one[:cut]+two)
 		Equal(t, counts{prompts: facts.Prompts, damaged: facts.Damaged}, counts{prompts: 1, damaged: 1})
-		Equal(t, facts.FirstPrompt, "two lines")
+		Equal(t, facts.Topic.Text, "two lines")
 	}
 }
 

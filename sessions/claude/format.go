@@ -61,11 +61,12 @@ func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOpt
 	buffer := scratchBuffers.Get().(*scratchBuffer)
 	defer scratchBuffers.Put(buffer)
 	return sessions.Lines(f, from, to, func(line sessions.Line) (err error) {
-		if options.Lines != nil && !options.Lines(line.Text) {
+		if options.Lines != nil && !options.Lines(line.Text) && !isQueueOperation(line.Text) {
 			return nil
 		}
 		record.Each(line.Text, func(r *Record) {
 			r.options = options
+			r.file = f
 			r.scratch = buffer[:0]
 			r.messages(line, func(m sessions.Message) {
 				if err == nil {

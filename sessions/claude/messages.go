@@ -9,13 +9,13 @@ import (
 
 // messages visits the messages that the record holds. line is the one that the record is on.
 func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
-	if r.meta {
-		return
-	}
 	// Only the first prompt of a record starts a turn.
 	startsTurn := r.kind == "user" && r.toolResult == "" && !r.sidechain
 	emit := func(m sessions.Message) {
-		if m.Text == "" && m.Kind != sessions.ToolCall && m.Kind != sessions.ToolResult {
+		isEmpty := m.Text == "" && m.Kind != sessions.ToolCall && m.Kind != sessions.ToolResult
+		// A meta record is the client talking to the model, unless it passes on what another agent said.
+		isClientsOwn := r.meta && m.Kind != sessions.Report
+		if isEmpty || isClientsOwn {
 			return
 		}
 		m.Offset = line.Offset
@@ -24,7 +24,6 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 		m.FromSubagent = r.sidechain
 		switch m.Kind {
 		case sessions.Prompt:
-			m.Gist = gistOf(m.Text)
 			m.StartsTurn = startsTurn
 			startsTurn = false
 		case sessions.Notice:
@@ -39,24 +38,62 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 	case "user", "assistant":
 		eachBlock(r.message.Get("content"), func(b block) { r.blockMessages(&b, emit) })
 	case "system":
-		if r.subtype == `"local_command"` {
-			emit(r.localCommandMessage())
-		}
+		emit(r.systemMessage())
 	case "attachment":
-		// A prompt typed while the model was working is recorded as an attachment.
-		if r.attachment.Get("type") == `"queued_command"` {
+		if r.isQueuedAttachment() {
+			r.origin = r.attachment.Get("origin")
 			eachBlock(r.attachment.Get("prompt"), func(b block) { r.blockMessages(&b, emit) })
 		}
+	case queueOperation:
+		for _, content := range r.absorbedTexts(line) {
+			emit(queuedMessage(content))
+		}
+	case "progress":
+		r.relayedMessages(line, visit)
 	}
 }
 
-// localCommandMessage reads a command that the client ran by itself, or that command's output.
-func (r *Record) localCommandMessage() sessions.Message {
-	kind, content := unwrap(r.content.Text())
-	if kind == sessions.Prompt {
-		kind = sessions.Command // It lacks the usual tags, but was never sent to the model.
+// queuedMessage reads a text as it was typed into the queue, where a command has no markup.
+func queuedMessage(content string) sessions.Message {
+	m := unwrap(content)
+	if m.Kind == sessions.Prompt && isCommand(m.Text) {
+		m.Kind = sessions.Command
 	}
-	return sessions.Message{Kind: kind, Text: content}
+	return m
+}
+
+// relayedMessages visits the messages of a subagent that some clients copy into a progress record.
+func (r *Record) relayedMessages(line sessions.Line, visit func(sessions.Message)) {
+	if r.options.OnlyDialogue {
+		return
+	}
+	var relayed Record
+	if !relayed.parse(string(r.data.Get("message"))) || relayed.kind == "progress" {
+		return
+	}
+	if r.options.HasOwnFile != nil && r.options.HasOwnFile(r.data.Get("agentId").Text()) {
+		return
+	}
+	relayed.sidechain = true
+	relayed.options = r.options
+	relayed.scratch = r.scratch
+	relayed.messages(line, visit)
+}
+
+// systemMessage reads a system record. The message is empty for those that say nothing to a person.
+func (r *Record) systemMessage() sessions.Message {
+	switch r.subtype.Text() {
+	case "away_summary":
+		recap := strings.TrimSuffix(strings.TrimSpace(r.content.Text()), "(disable recaps in /config)")
+		return sessions.Message{Kind: sessions.Recap, Text: strings.TrimSpace(recap)}
+	case "local_command":
+		m := unwrap(r.content.Text())
+		if m.Kind == sessions.Prompt {
+			m.Kind = sessions.Command // It lacks the usual tags, but was never sent to the model.
+		}
+		return m
+	}
+	return sessions.Message{}
 }
 
 // stopIn says whether a notice ends its turn early, and why.
@@ -82,11 +119,13 @@ func (r *Record) blockMessages(b *block, emit func(sessions.Message)) {
 		emit(sessions.Message{Kind: sessions.Thinking, Text: strings.TrimSpace(b.text.TextIn(&r.scratch))})
 	case "image":
 		emit(b.image())
-	case "tool_use", "server_tool_use":
+	case "tool_use", "server_tool_use", "mcp_tool_use":
 		tool := b.name.Text()
 		emit(sessions.Message{Kind: sessions.ToolCall, Name: tool, CallID: b.id.Text(), Call: r.describeCall(tool, b.input)})
 	case "tool_result":
 		r.resultMessages(b, emit)
+	default:
+		emit(b.otherMessage())
 	}
 }
 
@@ -100,13 +139,15 @@ func (r *Record) resultMessages(b *block, emit func(sessions.Message)) {
 			texts = append(texts, withoutReminders(part.text.TextIn(&r.scratch)))
 		case "image":
 			images = append(images, part.image())
+		default:
+			texts = append(texts, readableTextIn(part.raw))
 		}
 	})
 	output := strings.Join(texts, "\n")
 	callID := b.id.Text()
 	emit(sessions.Message{
 		Kind:   sessions.ToolResult,
-		Text:   output,
+		Text:   withoutResultMarkup(output),
 		CallID: callID,
 		Failed: b.failed,
 		Result: r.describeResult(output, b.failed),
@@ -127,13 +168,17 @@ func (r *Record) textMessage(content string) sessions.Message {
 	case r.compactSummary:
 		return sessions.Message{Kind: sessions.Compaction, Text: compactionSummary(content)}
 	}
-	kind, readable := unwrap(content)
-	origin := r.origin.Get("kind")
-	isFromPerson := origin == "" || origin == `"human"`
-	if kind == sessions.Prompt && !isFromPerson {
-		kind = sessions.Notice
+	m := unwrap(content)
+	if m.Kind != sessions.Prompt {
+		return m
 	}
-	return sessions.Message{Kind: kind, Text: readable}
+	switch r.origin.Get("kind").Text() {
+	case "", "human":
+		return m
+	case "peer", "teammate", "coordinator", "channel":
+		return peerReport(m.Text)
+	}
+	return sessions.Message{Kind: sessions.Notice, Text: m.Text}
 }
 
 // compactionClosings start the paragraphs that the client adds after a summary.

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 var (
 	hiddenTags = []string{
 		"system-reminder", "local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics",
-		"user-prompt-submit-hook", "session-start-hook",
+		"user-prompt-submit-hook", "session-start-hook", "system_instruction",
 	}
 	outputTags = []struct{ stdout, stderr string }{
 		{stdout: "local-command-stdout", stderr: "local-command-stderr"},
@@ -24,37 +25,47 @@ const interruptedNotice = "Interrupted"
 
 const planPreamble = "Implement the following plan"
 
-// unwrap says what a user text is, and returns the part of it that a person would read.
-// That is empty for the client's own boilerplate.
-func unwrap(content string) (sessions.Kind, string) {
+// unwrap says what a user text is. The message has the part of it that a person would read, which is nothing for boilerplate.
+func unwrap(content string) sessions.Message {
 	content = withoutHiddenTags(content)
 	switch {
 	case strings.HasPrefix(content, "Caveat: The messages below"):
-		return sessions.Notice, ""
+		return sessions.Message{Kind: sessions.Notice}
 	case strings.HasPrefix(content, "[Request interrupted"):
-		return sessions.Notice, interruptedNotice
+		return sessions.Message{Kind: sessions.Notice, Text: interruptedNotice}
 	case !strings.HasPrefix(content, "<"):
-		return sessions.Prompt, withoutReminders(content)
-	case startsWithTag(content, "command-name"), startsWithTag(content, "command-message"):
-		name := "/" + strings.TrimPrefix(inTag(content, "command-name"), "/")
-		return sessions.Command, strings.TrimSpace(name + " " + inTag(content, "command-args"))
+		return promptMessage(content)
+	// The client puts this tag first for a command that is sent to the model, and the name first for one of its own.
+	case startsWithTag(content, "command-message"):
+		return promptMessage(commandIn(content))
+	case startsWithTag(content, "command-name"):
+		return sessions.Message{Kind: sessions.Command, Text: commandIn(content)}
 	case startsWithTag(content, "bash-input"):
-		return sessions.Command, "!" + inTag(content, "bash-input")
+		return sessions.Message{Kind: sessions.Command, Text: "!" + inTag(content, "bash-input")}
 	case startsWithTag(content, "user-memory-input"):
-		return sessions.Command, "#" + inTag(content, "user-memory-input")
-	case startsWithTag(content, "task-notification"):
-		return sessions.Notice, inTag(content, "summary")
+		return sessions.Message{Kind: sessions.Command, Text: "#" + inTag(content, "user-memory-input")}
+	}
+	if report, isReport := reportIn(content); isReport {
+		return report
 	}
 	for _, tags := range outputTags {
-		if startsWithTag(content, tags.stdout) {
+		if startsWithTag(content, tags.stdout) || startsWithTag(content, tags.stderr) {
 			output := inTag(content, tags.stdout) + "\n" + inTag(content, tags.stderr)
-			return sessions.CommandOutput, strings.TrimSpace(output)
-		}
-		if startsWithTag(content, tags.stderr) {
-			return sessions.CommandOutput, inTag(content, tags.stderr)
+			return sessions.Message{Kind: sessions.CommandOutput, Text: strings.TrimSpace(output)}
 		}
 	}
-	return sessions.Prompt, withoutReminders(content)
+	return promptMessage(content)
+}
+
+// commandIn gives a slash command as it was typed.
+func commandIn(content string) string {
+	name := cmp.Or(inTag(content, "command-name"), inTag(content, "command-message"))
+	return strings.TrimSpace("/" + strings.TrimPrefix(name, "/") + " " + inTag(content, "command-args"))
+}
+
+func promptMessage(content string) sessions.Message {
+	whole, typed := separatePastes(withoutReminders(content))
+	return sessions.Message{Kind: sessions.Prompt, Text: whole, Gist: gistOf(cmp.Or(typed, whole))}
 }
 
 // withoutHiddenTags trims a user text, and drops the elements that the client put before it.
@@ -67,18 +78,6 @@ func withoutHiddenTags(content string) string {
 		}
 		_, content, _ = strings.Cut(content, "</"+hiddenTags[i]+">")
 	}
-}
-
-// startsWithTag reports whether content starts with <tag>. It builds no string, since it runs for every prompt.
-func startsWithTag(content, tag string) bool {
-	return len(content) > len(tag)+1 && content[0] == '<' && content[len(tag)+1] == '>' && content[1:len(tag)+1] == tag
-}
-
-// inTag returns the text of the first <tag> element, or nothing.
-func inTag(content, tag string) string {
-	_, content, _ = strings.Cut(content, "<"+tag+">")
-	content, _, _ = strings.Cut(content, "</"+tag+">")
-	return strings.TrimSpace(content)
 }
 
 // withoutReminders drops the notes that the client adds to the end of prompts and tool results.
@@ -96,11 +95,7 @@ func withoutReminders(content string) string {
 	}
 }
 
-// maxTitle is the length, in characters, of the longest title that ccs derives from a transcript.
-const maxTitle = 200
-
-// titleOf makes a one-line title of a prompt.
-func titleOf(prompt string) string { return text.OneLine(gistOf(prompt), maxTitle) }
+const maxTitle = sessions.MaxTitle
 
 // gistOf is a prompt as it is, except that a plan that the client pasted gives its heading.
 func gistOf(prompt string) string {
@@ -109,15 +104,9 @@ func gistOf(prompt string) string {
 		return prompt
 	}
 	if heading := text.Heading(plan); heading != "" {
-		return heading
+		return strings.TrimPrefix(heading, "Plan: ")
 	}
-	// A last-prompt record has the whole plan on one line, so the heading ends where the next begins.
-	plan = strings.TrimLeft(plan, ":#"+space)
-	if plan == "" {
-		return prompt
-	}
-	heading, _, _ := strings.Cut(plan, " ##")
-	return heading
+	return prompt
 }
 
 // isCommand tells a slash command from a prompt that starts with a path.

@@ -23,7 +23,9 @@ type Record struct {
 
 	meta, sidechain, compactSummary bool
 
-	// These two come from whoever reads the record, not from the JSON. Long texts are decoded into scratch.
+	// These come from whoever reads the record, not from the JSON. Long texts are decoded into scratch.
+	// file has the records around this one, and may be nil.
+	file    sessions.File
 	options sessions.ReadOptions
 	scratch []byte
 }

@@ -71,7 +71,7 @@ func (r *Record) withoutClientsWords(output, reason string) string {
 			return reason
 		}
 	}
-	return output
+	return withoutResultMarkup(output)
 }
 
 // confirmsEdit reports whether a tool result starts with the client's sentence that a file was changed.

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -46,14 +47,42 @@ func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 		call.Plan = strings.Clone(text.Heading(input.Get("plan").Text()))
 	case "AskUserQuestion":
 		call.Action = sessions.AsksUser
+		call.Questions = questionsIn(input)
+		if len(call.Questions) > 0 {
+			call.Argument = call.Questions[0].Text
+		}
 	}
-	call.ClientsOwn = strings.Contains(anypath.Slashed(call.File), "/.claude/"+PlansDir+"/")
+	call.ClientsOwn = call.File != "" && r.isClientsOwn(call.File)
 	if call.EditedFile() != "" && !r.options.OnlyText {
 		call.Edits = r.editsIn(input)
 	}
 	// This comes last, so that the input gets only the scratch memory that nothing above has used.
 	call.Input = sessions.NewInput(string(input), r.scratch)
 	return call
+}
+
+// isClientsOwn recognises a plan or a memory file by the shape of its path, since the data dir can be anywhere and have any name.
+func (r *Record) isClientsOwn(file string) bool {
+	file = anypath.Slashed(file)
+	slug := r.slug.Text()
+	isPlan := strings.Contains(file, "/.claude/"+PlansDir+"/") || slug != "" && strings.Contains(file, "/"+PlansDir+"/"+slug)
+
+	owner, _, inMemory := strings.Cut(file, "/memory/")
+	folder := path.Base(owner)
+	isProjectFolder := strings.HasPrefix(folder, "-") || strings.Index(folder, "--") == 1 // As for /home/me, or for C:\Users.
+	isMemory := inMemory && isProjectFolder && path.Base(path.Dir(owner)) == ProjectsDir
+	return isPlan || isMemory
+}
+
+func questionsIn(input rawjson.Value) (questions []sessions.Question) {
+	input.Get("questions").Items(func(item rawjson.Value) {
+		question := sessions.Question{Text: item.Get("question").TextCopy()}
+		item.Get("options").Items(func(option rawjson.Value) {
+			question.Choices = append(question.Choices, option.Get("label").TextCopy())
+		})
+		questions = append(questions, question)
+	})
+	return questions
 }
 
 // todosIn reads a new task list. It is never nil, since an empty list replaces the old one too.
