@@ -42,6 +42,8 @@ type line struct {
 	listed, nested bool
 	// afterCut is set if code, a table or a quotation was left out just before the line.
 	afterCut bool
+	// isLabel is set for a line such as "Next steps:", which is both prose and the heading of what follows.
+	isLabel bool
 }
 
 // proseOf splits Markdown into its lines of prose, each with the heading that it is under. It leaves out code, tables and quotations.
@@ -66,13 +68,17 @@ func proseOf(markdown string) (lines []line) {
 			heading = ""
 			continue
 		}
+		isLabel := false
 		if match := headingLine().FindStringSubmatch(trimmed); match != nil {
 			heading = withoutMarkup(strings.Join(match[1:], "")) // Each style of heading has a group, and one of them matched.
-			continue
+			if match[3] == "" {
+				continue
+			}
+			isLabel = true
 		}
-		prose := line{text: withoutMarkup(trimmed), heading: heading, afterCut: wasCut}
+		prose := line{text: withoutMarkup(trimmed), heading: heading, afterCut: wasCut, isLabel: isLabel}
 		wasCut = false
-		if item := listItem().FindStringSubmatch(trimmed); item != nil {
+		if item := listItem().FindStringSubmatch(trimmed); item != nil && !isLabel {
 			prose.text = withoutMarkup(item[1])
 			prose.listed = true
 			prose.nested = raw[0] == ' '
@@ -110,7 +116,7 @@ func section(lines []line, heading *regexp.Regexp) (items []string) {
 	firstParagraph := ""
 	listIsIndented := false
 	for _, current := range lines {
-		if current.heading == "" || !heading.MatchString(current.heading) {
+		if current.heading == "" || current.isLabel || !heading.MatchString(current.heading) {
 			continue
 		}
 		if !current.listed {
@@ -218,11 +224,14 @@ func joint(words string, previous, current line) string {
 		between = ""
 	case current.afterCut:
 		between = " " + cutMark + " "
-	case previous.listed && !isLeadIn(words) && !strings.HasSuffix(words, "."):
+	case !previous.listed || isLeadIn(words) || strings.HasSuffix(words, "."):
+	case current.listed:
 		between = "; "
+	default:
+		between = ". "
 	}
 	// A line can mean something else without its heading, as an item under "Not done" does.
-	needsHeading := words != "" || current.listed
+	needsHeading := !current.isLabel && (words != "" || current.listed)
 	if needsHeading && current.heading != "" && current.heading != previous.heading {
 		between += strings.TrimSuffix(current.heading, ":") + ": "
 	}

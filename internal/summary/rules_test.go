@@ -141,8 +141,8 @@ func TestRules(t *testing.T) {
 			has:     []string{"Here is a summary. Changes: A lock; A test"},
 		},
 		"a cut": {
-			session: start().Reply("You will see:\n```\nINFO\n```\nIt is new.\n\nRun:\n\n| a |"),
-			has:     []string{"You will see: […] It is new. Run: […]"},
+			session: start().Reply("You will see:\n```\nINFO\n```\nIt is new, so run:\n\n| a |"),
+			has:     []string{"You will see: […] It is new, so run: […]"},
 		},
 		"secrets": {
 			session: start().Prompt("Use " + key),

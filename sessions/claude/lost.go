@@ -53,7 +53,7 @@ func (s LostSession) transcript() (string, error) {
 		case sessions.SubagentTranscript:
 			if run := s.readSubagent(name); run.task != warmupTask {
 				records = append(records, run.standIn(callID))
-				tasks = append(tasks, titleOf(run.task))
+				tasks = append(tasks, sessions.TitleFor(run.task, ""))
 			}
 		case sessions.SavedOutput:
 			records = append(records, s.savedOutputStandIn(callID, name))
