@@ -23,6 +23,8 @@ type Fork struct {
 	To string
 	// Turn is the last turn to keep, or 0 for all.
 	Turn int
+	// Slim leaves out old images and long tool output.
+	Slim bool
 }
 
 // forkPlanner plans one fork.
@@ -86,6 +88,11 @@ func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
 	if err := f.findCut(fork.Turn); err != nil {
 		return err
 	}
+	if fork.Slim {
+		if err := f.planSlimming(); err != nil {
+			return err
+		}
+	}
 	if err := f.copySideFiles(); err != nil {
 		return err
 	}
@@ -118,6 +125,17 @@ func (f *forkPlanner) findCut(turn int) error {
 	return claude.ToolResultsIn(transcript, f.cut.Offset, f.toolResults)
 }
 
+// planSlimming works out what to cut from the lines that are copied.
+func (f *forkPlanner) planSlimming() error {
+	transcript, err := f.source.Open()
+	if err != nil {
+		return err
+	}
+	defer transcript.Close()
+	f.Slimming, err = claude.PlanSlimming(transcript, f.cut.Offset, f.cut.Leaf)
+	return err
+}
+
 // copyTranscript copies the lines up to the cut, and adds those that give the fork its title, its end and its directory.
 func (f *forkPlanner) copyTranscript(fork Fork, location *backup.Location) error {
 	s := f.source
@@ -129,9 +147,11 @@ func (f *forkPlanner) copyTranscript(fork Fork, location *backup.Location) error
 		staysInWorktree := location.Dir == s.Dir && s.Facts.Worktree != ""
 		trailer += claude.Relocated(fork.ID, location.Dir, !staysInWorktree)
 	}
-	lines := f.engine.filePart(f.home().Path(s.Transcript()), 0, f.cut.Offset, f.options.splice)
+	splice := *f.options.splice
+	splice.Slimming = f.Slimming
+	lines := f.engine.filePart(f.home().Path(s.Transcript()), 0, f.cut.Offset, &splice)
 	if whole, isSaved := f.saved.find(s.Transcript()); isSaved {
-		lines = splicedPart(f.cut.Offset, *f.options.splice, func(w io.Writer) error { return whole.WriteUpTo(w, f.cut.Offset) })
+		lines = splicedPart(f.cut.Offset, splice, func(w io.Writer) error { return whole.WriteUpTo(w, f.cut.Offset) })
 	}
 	_, err := f.addStep("", f.place.Transcript(), lines, linesPart(trailer))
 	return err

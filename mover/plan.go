@@ -22,6 +22,8 @@ type Plan struct {
 	backup.Manifest
 	// Notes says in words what the change does beyond the obvious.
 	Notes []string
+	// Slimming says what a slim fork cuts, and is nil for any other change.
+	Slimming *claude.Slimming
 	// HistoryLines counts the lines of history.jsonl that change.
 	HistoryLines int
 

@@ -10,15 +10,15 @@ import (
 	"ccs/sessions"
 )
 
-// resume leaves the app for the client. It asks first if the session is already open, or if its directory is gone.
+// resume leaves the app for the client. It asks first if the session is already open, is damaged, or has lost its directory.
 func (b *browser) resume(s *sessions.Session, clientArgs ...string) effect {
 	// The prompt reads the browser's state, so it cannot be made in the background.
 	whereIsItNow := b.moveAndResumePrompt(s, clientArgs)
 	resumeAgain := func() effect {
-		return b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs, Twice: true})
+		return b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs, EvenIfRunning: true})
 	}
 	return inBackground(func() effect {
-		e := b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs})
+		e := b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs, OfferRepair: true})
 		switch {
 		case errors.Is(e.err, app.ErrAlreadyOpen):
 			question := e.err.Error() + ". A fork would be safer."
@@ -40,7 +40,7 @@ func (b *browser) moveAndResumePrompt(s *sessions.Session, clientArgs []string) 
 			if _, err := b.app.Rehome(ctx, b.caller, s, to, options); err != nil {
 				return effect{err: err}
 			}
-			return b.launchSession(ctx, s.ID, app.ResumeOptions{Extra: clientArgs, Twice: true})
+			return b.launchSession(ctx, s.ID, app.ResumeOptions{Extra: clientArgs, EvenIfRunning: true, OfferRepair: true})
 		})
 	}
 	return p
@@ -53,10 +53,34 @@ func (e env) launchSession(ctx context.Context, ref string, options app.ResumeOp
 		return effect{err: err}
 	}
 	command, err := e.app.Resume(ctx, s, options)
+	var damage *app.DamageError
+	if errors.As(err, &damage) {
+		return effect{open: e.repairMenu(damage, options)}
+	}
 	if err != nil {
 		return effect{err: err}
 	}
 	return effect{launch: &command}
+}
+
+// repairMenu offers to repair a session before it is resumed.
+func (e env) repairMenu(damage *app.DamageError, options app.ResumeOptions) *menu {
+	options.OfferRepair = false
+	repairAndResume := func() effect {
+		return runTask("Repairing", func(ctx context.Context, changeOptions app.ChangeOptions) effect {
+			if _, err := e.app.RepairSession(ctx, damage.Ref, changeOptions); err != nil {
+				return effect{err: err}
+			}
+			return e.launchSession(ctx, damage.Ref, options)
+		})
+	}
+	resumeAsItIs := func() effect {
+		return inBackground(func() effect { return e.launchSession(e.ctx, damage.Ref, options) })
+	}
+	return &menu{heading: "Repair it first?", intro: damage.Problem + ". A repair can be undone.", choices: []choice{
+		{key: bind("y", ""), label: "Repair and resume", do: repairAndResume},
+		{key: bind("n", ""), label: "Resume it as it is", do: resumeAsItIs},
+	}}
 }
 
 // resumeAfresh leaves the app for a new session that starts from a recap of s.

@@ -30,6 +30,8 @@ type ForkRequest struct {
 	To string
 	// Turn is the last turn to copy, counted from 1, or 0 for all of them.
 	Turn int
+	// Slim leaves out old images and long tool output.
+	Slim bool
 }
 
 // Fork copies a session under a new id.
@@ -42,7 +44,7 @@ func (a *App) Fork(ctx context.Context, caller Caller, request ForkRequest, opti
 		if err != nil {
 			return err
 		}
-		fork := mover.Fork{ID: uuid.NewString(), Turn: request.Turn}
+		fork := mover.Fork{ID: uuid.NewString(), Turn: request.Turn, Slim: request.Slim}
 		if request.To != "" {
 			fork.To, err = caller.existingDir(request.To)
 			if err != nil {

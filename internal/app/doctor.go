@@ -11,13 +11,13 @@ import (
 )
 
 // Examine checks the data dir, and changes nothing.
-func (a *App) Examine(ctx context.Context) ([]doctor.Finding, error) {
+func (a *App) Examine(ctx context.Context) (doctor.Report, error) {
 	snapshot, err := a.CheckedSessions(ctx)
 	if err != nil {
-		return nil, err
+		return doctor.Report{}, err
 	}
-	findings := doctor.Examine(ctx, mover.New(a.Home), snapshot)
-	return findings, ctx.Err()
+	report := doctor.Examine(ctx, mover.New(a.Home), snapshot)
+	return report, ctx.Err()
 }
 
 // Repair settles an interrupted change, mends what is damaged in the archive, and mends transcripts.
@@ -34,7 +34,7 @@ func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error
 		}
 		var damaged []*sessions.Session
 		findings := map[*sessions.Session]doctor.Finding{}
-		for _, finding := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions) {
+		for _, finding := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions).Findings {
 			if finding.Damage.Found() {
 				damaged = append(damaged, finding.Session)
 				findings[finding.Session] = finding
@@ -46,6 +46,42 @@ func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error
 		}
 		return errors.Join(failures...)
 	})
+}
+
+// RepairSession mends what would keep one session from resuming with its whole history.
+func (a *App) RepairSession(ctx context.Context, ref string, options ChangeOptions) (*Change, error) {
+	return a.change(ctx, options, func(plan *mover.Plan) error {
+		s, err := a.Find(ctx, Caller{}, ref)
+		if err != nil {
+			return err
+		}
+		finding, err := doctor.Transcript(a.Home, s)
+		if err != nil || finding == nil {
+			return err
+		}
+		return plan.Repair(s, finding.Damage)
+	})
+}
+
+// DamageError reports a session that would fail to resume, or lose history, unless it is repaired.
+type DamageError struct {
+	Problem string
+	// Ref finds the session where it is now.
+	Ref string
+}
+
+func (e *DamageError) Error() string { return e.Problem }
+
+// Advice is the problem and its fix, for someone who cannot be asked.
+func (e *DamageError) Advice() string { return e.Problem + "; `ccs doctor --repair` mends that" }
+
+// CheckHistory checks what a resume of a live session would load. It returns nil if there is nothing to repair.
+func (a *App) CheckHistory(s *sessions.Session) *DamageError {
+	finding, _ := doctor.Transcript(a.Home, s) // The client reports a transcript that it cannot read.
+	if finding == nil {
+		return nil
+	}
+	return &DamageError{Problem: finding.Problem, Ref: a.Ref(s)}
 }
 
 // repairArchive mends the saved copies that can be mended. A later Examine reports the others.

@@ -94,9 +94,9 @@ func (m *machine) tags(id string) string {
 
 func (m *machine) healthy() {
 	m.t.Helper()
-	findings, err := m.Examine(m.t.Context())
+	report, err := m.Examine(m.t.Context())
 	Must(m.t, err)
-	for _, f := range findings {
+	for _, f := range report.Findings {
 		m.t.Error(f.Problem)
 	}
 }

@@ -108,8 +108,10 @@ type ResumeOptions struct {
 	Extra []string
 	// Here runs the client in this terminal, and not through tmux.
 	Here bool
-	// Twice opens a session even if it is running elsewhere.
-	Twice bool
+	// EvenIfRunning opens a second client on a session that is running elsewhere.
+	EvenIfRunning bool
+	// OfferRepair makes Resume return a DamageError for a session that needs a repair. Otherwise the command gets a note.
+	OfferRepair bool
 }
 
 // Resume returns the command that continues a session, after restoring whatever of it only the archive has.
@@ -136,7 +138,7 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 		if command.Pane != nil {
 			return command, nil
 		}
-		if !options.Twice {
+		if !options.EvenIfRunning {
 			return command, alreadyOpenError(s, process)
 		}
 	}
@@ -150,7 +152,19 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 		return command, nil
 	}
 	command.Notes, err = a.restoreMissingParts(ctx, s)
-	return command, err
+	if err != nil {
+		return command, err
+	}
+	damage := a.CheckHistory(&restored)
+	if damage == nil {
+		return command, nil
+	}
+	// A running session cannot be repaired.
+	if options.OfferRepair && restored.Running == nil {
+		return command, damage
+	}
+	command.Notes = append(command.Notes, damage.Advice())
+	return command, nil
 }
 
 // rehomeIfMapped moves a session from another machine to the directory that a remembered mapping gives it.

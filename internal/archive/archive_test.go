@@ -98,9 +98,9 @@ func (s *saved) packs(kind string) []string {
 }
 
 func (s *saved) findings() (text string) {
-	findings, err := s.app.Examine(s.t.Context())
+	report, err := s.app.Examine(s.t.Context())
 	Must(s.t, err)
-	for _, finding := range findings {
+	for _, finding := range report.Findings {
 		text += finding.Problem + "\n"
 	}
 	return text

@@ -81,6 +81,7 @@ func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, e
 	// The change is made, so a signal must not turn it into a reported failure.
 	described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
 	described[0].DryRun = change.DryRun
+	described[0].Slim = change.Slimming
 	described[0].Notes = wording.Notes(change)
 	return described[0], err
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,14 +17,17 @@ import (
 type findingJSON struct {
 	doctor.Finding
 	ID string `json:"id,omitempty"`
+	// LeftOut is how many of its Messages a resume would not send.
+	LeftOut  int `json:"leftOut,omitempty"`
+	Messages int `json:"messages,omitempty"`
 }
 
 func (c *cli) doctorCommand() *cobra.Command {
 	var repair bool
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check the data dir, and say options to fix what is wrong", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the data dir, and say how to fix what is wrong", Args: cobra.NoArgs,
 		Long: "Check for interrupted changes, one id in two folders, missing directories, damage to the archive,\n" +
-			"transcripts that fail to resume, and hooks that do not work. Without --repair it changes nothing.",
+			"transcripts that fail to resume or lose history, and hooks that do not work. Without --repair it changes nothing.",
 	}
 	cmd.Flags().BoolVar(&repair, "repair", false, "mend what can be mended, as a change that can be undone")
 	return c.changeCommand(cmd, func(ctx context.Context, _ []string, options app.ChangeOptions) (_ *app.Change, err error) {
@@ -34,14 +39,15 @@ func (c *cli) doctorCommand() *cobra.Command {
 				return nil, err
 			}
 		}
-		findings, err := c.app.Examine(ctx)
+		report, err := c.app.Examine(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if c.json {
-			return nil, c.printDoctorJSON(ctx, repaired, findings, status)
+			return nil, c.printDoctorJSON(ctx, repaired, report, status)
 		}
-		c.printFindings(repaired, findings)
+		c.printFindings(repaired, report.Findings)
+		c.printUnknownKinds(report.UnknownKinds)
 		c.print(c.theme.Muted.Render(status.String()))
 		for _, note := range status.Notes {
 			c.print(render.Line(note))
@@ -53,17 +59,18 @@ func (c *cli) doctorCommand() *cobra.Command {
 // doctorJSON has the members of a change only after a repair.
 type doctorJSON struct {
 	*changeJSON
-	Findings []findingJSON `json:"findings"`
-	Setup    setup.Status  `json:"setup"`
+	Findings     []findingJSON        `json:"findings"`
+	UnknownKinds []doctor.UnknownKind `json:"unknownKinds"`
+	Setup        setup.Status         `json:"setup"`
 }
 
-func (c *cli) printDoctorJSON(ctx context.Context, repaired *app.Change, findings []doctor.Finding, status setup.Status) error {
-	result := doctorJSON{Setup: status}
-	result.Findings = each(findings, func(finding doctor.Finding) findingJSON {
+func (c *cli) printDoctorJSON(ctx context.Context, repaired *app.Change, report doctor.Report, status setup.Status) error {
+	result := doctorJSON{Setup: status, UnknownKinds: report.UnknownKinds}
+	result.Findings = each(report.Findings, func(finding doctor.Finding) findingJSON {
 		if finding.Session == nil {
 			return findingJSON{Finding: finding}
 		}
-		return findingJSON{Finding: finding, ID: finding.Session.ID}
+		return findingJSON{Finding: finding, ID: finding.Session.ID, LeftOut: finding.Damage.LeftOut, Messages: finding.Damage.Messages}
 	})
 	if repaired != nil {
 		described, err := c.changeJSON(ctx, repaired)
@@ -74,6 +81,21 @@ func (c *cli) printDoctorJSON(ctx context.Context, repaired *app.Change, finding
 		result.changeJSON = &described
 	}
 	return c.printJSON(result)
+}
+
+// printUnknownKinds names the most frequent of the kinds that ccs does not know.
+func (c *cli) printUnknownKinds(kinds []doctor.UnknownKind) {
+	const mostNamed = 8
+	if len(kinds) == 0 {
+		return
+	}
+	names := each(kinds[:min(len(kinds), mostNamed)], func(kind doctor.UnknownKind) string {
+		return fmt.Sprintf("%s %s (%d)", kind.Group, kind.Name, kind.Count)
+	})
+	if len(kinds) > mostNamed {
+		names = append(names, fmt.Sprintf("and %d more, which --json lists", len(kinds)-mostNamed))
+	}
+	c.print(c.theme.Muted.Render(render.Line("Kinds that ccs does not know, and keeps as they are: " + strings.Join(names, ", ") + ".")))
 }
 
 func (c *cli) printFindings(repaired *app.Change, findings []doctor.Finding) {

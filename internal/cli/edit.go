@@ -12,6 +12,7 @@ import (
 func (c *cli) forkCommand() *cobra.Command {
 	var to string
 	var turn int
+	var slim bool
 	cmd := &cobra.Command{
 		Use: "fork REF", Short: "Copy a session under a new id, whole or up to a turn", Args: cobra.ExactArgs(1),
 		Long: "Copy a session under a new id. The copy owns its tool results, subagents and checkpoints.\n" +
@@ -19,11 +20,12 @@ func (c *cli) forkCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&to, "to", "", "the fork's `directory` (default: the session's own)")
 	cmd.Flags().IntVar(&turn, "at", 0, "the last `turn` to keep, counted from 1")
+	cmd.Flags().BoolVar(&slim, "slim", false, "leave out old images and long tool output, for a smaller context")
 	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (*app.Change, error) {
 		if cmd.Flags().Changed("at") && turn < 1 {
 			return nil, usagef("--at counts turns from 1")
 		}
-		return c.app.Fork(ctx, c.caller, app.ForkRequest{Ref: args[0], To: to, Turn: turn}, options)
+		return c.app.Fork(ctx, c.caller, app.ForkRequest{Ref: args[0], To: to, Turn: turn, Slim: slim}, options)
 	})
 }
 

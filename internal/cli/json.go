@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ccs/internal/app"
+	"ccs/sessions/claude"
 
 	"ccs/backup"
 	"ccs/internal/render"
@@ -36,12 +37,13 @@ type projectJSON struct {
 type changeJSON struct {
 	Action backup.Action `json:"action"`
 	// Backup is the folder's path, and empty in a dry run.
-	Backup   string        `json:"backup"`
-	DryRun   bool          `json:"dryRun"`
-	Sessions []sessionJSON `json:"sessions"`
-	Restore  string        `json:"restore,omitempty"`
-	Undoes   string        `json:"undoes,omitempty"`
-	Notes    []string      `json:"notes,omitempty"`
+	Backup   string           `json:"backup"`
+	DryRun   bool             `json:"dryRun"`
+	Sessions []sessionJSON    `json:"sessions"`
+	Restore  string           `json:"restore,omitempty"`
+	Undoes   string           `json:"undoes,omitempty"`
+	Notes    []string         `json:"notes,omitempty"`
+	Slim     *claude.Slimming `json:"slim,omitempty"`
 }
 
 // changesJSON describes changes, each with its sessions as they are now.

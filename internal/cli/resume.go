@@ -13,18 +13,29 @@ import (
 	"ccs/sessions"
 )
 
-type resumeOptions struct{ print, skipPermissions, context, here, yes bool }
+// resumeOptions holds the flags of the commands that resume a session.
+type resumeOptions struct {
+	// printOnly (--print) shows the command, and does not run it.
+	printOnly bool
+	// startFresh (--context) starts a new session from a recap of this one.
+	startFresh bool
+	// evenIfRunning (--yes) opens a second client on a session that is running.
+	evenIfRunning bool
+	// here (--here) runs the client in this terminal, and not through tmux.
+	here            bool
+	skipPermissions bool
+}
 
-func (o *resumeOptions) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.print, "print", false, "print the command that resumes, and do not run it")
-	cmd.Flags().BoolVar(&o.context, "context", false, "start a fresh session that is primed with this one's summary and last message")
-	cmd.Flags().BoolVar(&o.here, "here", false, "in this terminal, and not through tmux")
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "open it even if it is running elsewhere")
-	cmd.Flags().BoolVar(&o.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
+func (flags *resumeOptions) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&flags.printOnly, "print", false, "print the command that resumes, and do not run it")
+	cmd.Flags().BoolVar(&flags.startFresh, "context", false, "start a fresh session that is primed with this one's summary and last message")
+	cmd.Flags().BoolVar(&flags.here, "here", false, "in this terminal, and not through tmux")
+	cmd.Flags().BoolVarP(&flags.evenIfRunning, "yes", "y", false, "open it even if it is running elsewhere")
+	cmd.Flags().BoolVar(&flags.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
 }
 
 func (c *cli) resumeCommand() *cobra.Command {
-	var o resumeOptions
+	var flags resumeOptions
 	cmd := &cobra.Command{
 		Use: "resume [REF] [-- ARGS]", Short: "Continue a session in its own directory",
 		Long: "Continue a session in its own directory; by default, this directory's latest.\n" +
@@ -36,10 +47,10 @@ func (c *cli) resumeCommand() *cobra.Command {
 		if len(own) > 1 {
 			return usagef("resume takes one REF; quote a title, and put Claude Code's arguments after --")
 		}
-		return c.resume(ctx, argOr(own, app.Previous), extra, o)
+		return c.resume(ctx, argOr(own, app.Previous), extra, flags)
 	})
-	o.register(cmd)
-	cmd.Flags().BoolVar(&o.print, "dry-run", false, "the same as --print")
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&flags.printOnly, "dry-run", false, "the same as --print")
 	return cmd
 }
 
@@ -50,7 +61,7 @@ type commandJSON struct {
 	Session sessionJSON `json:"session"`
 }
 
-func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOptions) error {
+func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resumeOptions) error {
 	s, err := c.findToResume(ctx, ref)
 	if err != nil {
 		return err
@@ -58,32 +69,68 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, o resumeOp
 	// The client's print mode answers on this process's own streams.
 	// So does a resume by a script that is outside tmux.
 	isScripted := !c.inIsTerminal && launch.OwnPane().Socket == ""
-	o.here = o.here || app.AsksForPrintMode(extra) || isScripted
-	if o.skipPermissions {
+	flags.here = flags.here || app.AsksForPrintMode(extra) || isScripted
+	if flags.skipPermissions {
 		extra = append([]string{launch.SkipPermissions}, extra...)
 	}
-	if o.context {
-		return c.resumeAfresh(s, extra, o)
+	if flags.startFresh {
+		return c.resumeAfresh(s, extra, flags)
 	}
 	if err := c.app.CanResume(s); err != nil {
 		return err
 	}
-	if o.print || c.json {
-		if err := launch.CheckDir(s.Dir); err != nil {
-			c.note("ccs: %s", moveHint(s, err))
-		}
-		return c.printCommand(s, c.app.ResumeCommand(s, extra...))
+	if flags.printOnly || c.json {
+		return c.printResumeCommand(s, extra)
 	}
-	return c.reconnect(ctx, s, app.ResumeOptions{Extra: extra, Here: o.here, Twice: o.yes})
+	return c.reconnect(ctx, s, app.ResumeOptions{
+		Extra:         extra,
+		Here:          flags.here,
+		EvenIfRunning: flags.evenIfRunning,
+		OfferRepair:   c.canAsk() && !app.AsksForPrintMode(extra),
+	})
 }
 
-// reconnect resumes a session. If it is open elsewhere or its directory is gone, it asks what to do, and tries again.
+// printResumeCommand prints the command that resumes a session, and says on stderr what would go wrong with it.
+func (c *cli) printResumeCommand(s *sessions.Session, extra []string) error {
+	if err := launch.CheckDir(s.Dir); err != nil {
+		c.note("ccs: %s", moveHint(s, err))
+	}
+	if damage := c.app.CheckHistory(s); damage != nil {
+		c.note("ccs: %s", damage.Advice())
+	}
+	return c.printCommand(s, c.app.ResumeCommand(s, extra...))
+}
+
+// offerRepair repairs a session if the person agrees.
+func (c *cli) offerRepair(ctx context.Context, damage *app.DamageError) error {
+	if !c.confirm(ctx, damage.Problem+".\nRepair it first?") {
+		return ctx.Err()
+	}
+	if _, err := c.app.RepairSession(ctx, damage.Ref, app.ChangeOptions{}); err != nil {
+		return err
+	}
+	c.note("Repaired; `ccs undo` takes that back.")
+	return nil
+}
+
+// reconnect resumes a session. If it is open elsewhere, is damaged or has lost its directory, it asks what to do, and tries again.
 func (c *cli) reconnect(ctx context.Context, s *sessions.Session, options app.ResumeOptions) error {
 	command, err := c.app.Resume(ctx, s, options)
+	var damage *app.DamageError
 	switch {
+	case errors.As(err, &damage):
+		// Resume may have restored or moved the session.
+		s, err = c.app.Find(ctx, c.caller, damage.Ref)
+		if err != nil {
+			return err
+		}
+		if err := c.offerRepair(ctx, damage); err != nil {
+			return err
+		}
+		options.OfferRepair = false
 	case errors.Is(err, app.ErrAlreadyOpen):
-		options.Twice = c.confirm(ctx, err.Error()+". Open it a second time?")
-		if !options.Twice {
+		options.EvenIfRunning = c.confirm(ctx, err.Error()+". Open it a second time?")
+		if !options.EvenIfRunning {
 			return fmt.Errorf("%w; `ccs fork` makes a copy to work in, and --yes opens it a second time", err)
 		}
 	case errors.Is(err, launch.ErrDirGone):
@@ -110,7 +157,7 @@ func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
 	return nil
 }
 
-func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions) error {
+func (c *cli) resumeAfresh(s *sessions.Session, extra []string, flags resumeOptions) error {
 	recap, err := c.app.Recap(s)
 	if err != nil {
 		return err
@@ -119,7 +166,7 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions)
 	if err != nil {
 		return err
 	}
-	if o.print || c.json {
+	if flags.printOnly || c.json {
 		return c.printCommand(s, c.app.PrintableFreshCommand(s, command.Dir, extra))
 	}
 	width := min(c.width, widestCard)
@@ -129,7 +176,7 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, o resumeOptions)
 		c.print(append([]string{"", c.theme.Heading.Render("Last message")}, c.theme.Markdown(recap.LastMessage, width)...)...)
 	}
 	c.print("")
-	command.Here = o.here
+	command.Here = flags.here
 	return c.exec(command)
 }
 

@@ -31,6 +31,7 @@ const (
 	Orphan            Kind = "missing-directory"
 	DamagedArchive    Kind = "damaged-archive"
 	DamagedTranscript Kind = "rejected-transcript"
+	LostHistory       Kind = "lost-history"
 	UnknownFile       Kind = "unknown-file"
 	Unreadable        Kind = "unreadable"
 	Settings          Kind = "settings"
@@ -64,8 +65,14 @@ func describe(s *sessions.Session) string {
 	return fmt.Sprintf("“%s” (%s)", text.OneLine(s.Title, maxTitleLength), s.ID)
 }
 
+// Report is what an examination found.
+type Report struct {
+	Findings     []Finding
+	UnknownKinds []UnknownKind
+}
+
 // Examine runs every check.
-func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapshot) []Finding {
+func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapshot) Report {
 	var findings []Finding
 	if change := engine.Interrupted(ctx); change != "" {
 		findings = append(findings, repairable(Unfinished, nil, "the change "+change+" was interrupted"))
@@ -78,7 +85,9 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 	findings = append(findings, checkDuplicates(engine.Home, snapshot.Sessions)...)
 	findings = append(findings, checkDirectories(snapshot.Sessions)...)
 	findings = append(findings, Archive(ctx, engine.Archive(), snapshot)...)
-	return append(findings, Transcripts(ctx, engine.Home, snapshot.Sessions)...)
+	report := Transcripts(ctx, engine.Home, snapshot.Sessions)
+	report.Findings = append(findings, report.Findings...)
+	return report
 }
 
 // checkReadable reports the files that could not be read while listing the sessions and the backups.

@@ -127,6 +127,9 @@ func Details(change *app.Change) []string {
 // Notes lists what the user should know about a change, beyond its headline.
 func Notes(change *app.Change) []string {
 	notes := slices.Clone(change.Notes)
+	if change.Slimming != nil {
+		notes = append(notes, slimmingNote(change.Slimming))
+	}
 	for _, later := range change.PassedOver {
 		notes = append(notes, fmt.Sprintf("the later change %s was passed over, and stays: %s", later.ShortID(), LoggedChange(later)))
 	}

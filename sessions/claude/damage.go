@@ -1,154 +1,205 @@
 package claude
 
 import (
-	"io"
+	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
-	"ccs/internal/rawjson"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
-// The API refuses an image whose base64 is longer than this.
-const largestImage = 5 << 20
+// The API's limits, in bytes of JSON.
+const (
+	largestImage   = 5 << 20
+	largestRequest = 32_000_000
+	// roomyRequest is what a repair brings a request down to, so that the system prompt and a few more turns fit.
+	roomyRequest = 28_000_000
+	// mostImages is how many of the newest images the client sends.
+	mostImages = 100
+	// bytesPerToken is about right for English, and generous for code and logs.
+	bytesPerToken   = 4
+	largestContext  = 1_000_000 * bytesPerToken
+	smallestContext = 200_000 * bytesPerToken
+)
 
-// Damage is the lines of a transcript that keep it from being resumed.
+var (
+	validToolID       = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+	validServerToolID = regexp.MustCompile(`^srvtoolu_[A-Za-z0-9_]+$`)
+)
+
+// Damage is what keeps a transcript from being resumed with its whole history, and the edits that mend it.
 //
-// The client itself drops a tool result with no call, answers a call with no result, drops an empty
-// text block of a message, and sheds images when there are too many. So those are not damage.
+// The client itself drops a tool result with no call, answers a call with no result, and drops an empty
+// text block of a message. So those are not damage.
 type Damage struct {
-	// EmptyTexts counts empty text blocks inside tool results.
-	EmptyTexts, LargeImages int
+	// Messages is how many messages a resume should send, and LeftOut how many of them it would not.
+	Messages, LeftOut int
+	Breaks
+
+	// EmptyTexts counts the empty text blocks inside tool results, and HugeOutputs the tool results that are larger than the context.
+	EmptyTexts, LargeImages, BadToolIDs, HugeOutputs int
+	// ExcessImages is how many of the oldest images must go for a request to fit in the API's limit.
+	ExcessImages int
+
 	// FileSize is the length of the file that was looked at.
 	FileSize int64
-	lines    []int64
+	// UnknownKinds is no damage. It is counted here because it takes the same pass through the file.
+	UnknownKinds KindCounts
+
+	edits      edits
+	newToolIDs map[string]string
+	// A stale bookmark is the line at bookmarkOffset, and should name leaf.
+	bookmarkOffset int64
+	leaf           string
 }
 
 // Found reports whether there is anything to mend.
-func (d Damage) Found() bool { return len(d.lines) > 0 }
+func (d Damage) Found() bool { return d.LeftOut > 0 || d.ExcessImages > 0 || d.IsRefused() }
 
-// flaw is a reason for the API to refuse a block.
-type flaw uint8
+// IsRefused reports whether the API would refuse the history.
+func (d Damage) IsRefused() bool { return d.EmptyTexts+d.LargeImages+d.BadToolIDs+d.HugeOutputs > 0 }
 
-const (
-	largeImage flaw = iota
-	emptyText
-)
-
-// flaws visits the blocks of a user record that the API refuses.
-func (r *Record) flaws(visit func(rawBlock rawjson.Value, kind flaw)) {
-	if r.kind != "user" || r.sidechain {
-		return
-	}
-	eachBlock(r.message.Get("content"), func(b block) {
-		if b.isLargeImage() {
-			visit(b.raw, largeImage)
-		}
-		if b.kind != "tool_result" {
-			return
-		}
-		eachBlock(b.content, func(part block) {
-			switch {
-			case part.isLargeImage():
-				visit(part.raw, largeImage)
-			case part.kind == "text" && part.raw.IsObject() && part.text == `""`:
-				visit(part.raw, emptyText)
-			}
-		})
-	})
-}
-
-func (b *block) isLargeImage() bool {
-	return b.kind == "image" && len(b.source.Get("data")) > largestImage+len(`""`)
-}
-
-// mayHaveFlaws is a quick test that saves parsing most lines.
-func mayHaveFlaws(line string) bool {
-	return len(line) > largestImage || strings.Contains(line, `"text":""`) || strings.Contains(line, `"text": ""`)
-}
-
-// FindDamage looks for blocks that the API refuses, but only in the messages that a resume would send.
+// FindDamage works out the history that a resume would send, and looks for what it lacks and for what the API refuses.
 func FindDamage(f sessions.File) (Damage, error) {
-	damage := Damage{FileSize: f.Size()}
-	flawed, err := hasFlaws(f)
-	if err != nil || !flawed {
-		return damage, err
-	}
-	sent, err := linesInContext(f)
+	damage := Damage{FileSize: f.Size(), UnknownKinds: KindCounts{}, edits: edits{}, newToolIDs: map[string]string{}}
+	c, err := readChain(f, f.Size(), damage.UnknownKinds.add)
 	if err != nil {
 		return damage, err
 	}
-	err = Records(f, 0, f.Size(), func(line sessions.Line, r *Record) error {
-		if r.raw.Get("isApiErrorMessage") == "true" && strings.Contains(string(r.message), "Image base64 size") {
-			damage.LargeImages = 0 // Once it has failed on them, the client leaves those images out.
+	// The other checks look at the mended history, since it may bring back a message that the API refuses.
+	history := c.inFileOrder(damage.checkLinks(c))
+	damage.checkToolIDs(history)
+	textBytes := damage.checkOutputs(history)
+	damage.checkImages(history, textBytes)
+	return damage, nil
+}
+
+// checkLinks mends the breaks in the chain, and returns the history that the client loads after that.
+func (d *Damage) checkLinks(c *chain) linkSet {
+	loaded := c.history(c.leaf())
+	leaf := c.intendedLeaf()
+	relinker := relinker{chain: c, loaded: loaded, walked: linkSet{}, newParents: map[string]string{}}
+	relinker.walk(leaf)
+	mended := loaded
+	isStale := c.leaf() != leaf
+	if isStale || len(relinker.newParents) > 0 {
+		mended = c.history(leaf)
+	}
+	for l := range mended {
+		if l.isMessage() {
+			d.Messages++
 		}
-		if !sent[line.Offset] {
-			return nil
+		if l.isMessage() && !loaded[l] {
+			d.LeftOut++
 		}
-		r.flaws(func(_ rawjson.Value, kind flaw) {
-			damage.lines = append(damage.lines, line.Offset)
-			if kind == largeImage {
-				damage.LargeImages++
-			} else {
-				damage.EmptyTexts++
+	}
+	if d.LeftOut == 0 {
+		return loaded
+	}
+	d.Breaks = relinker.breaks
+	d.StaleBookmark = isStale
+	d.bookmarkOffset = c.bookmark.offset
+	d.leaf = leaf.uuid
+	for uuid, parent := range relinker.newParents {
+		d.edits.of(uuid).parent = parent
+	}
+	return mended
+}
+
+// checkToolIDs finds the ids that break the API's patterns. The client drops a call that has no result, so that one does no harm.
+func (d *Damage) checkToolIDs(history []*link) {
+	replacements := map[string]string{}
+	for _, l := range history {
+		for _, call := range l.payload.calls {
+			switch {
+			case call.onServer && !validServerToolID.MatchString(call.id):
+				replacements[call.id] = fmt.Sprintf("srvtoolu_%016x", text.Hash(call.id))
+			case !validToolID.MatchString(call.id):
+				replacements[call.id] = fmt.Sprintf("toolu_%016x", text.Hash(call.id))
 			}
-		})
-		return nil
-	})
-	if damage.EmptyTexts+damage.LargeImages == 0 {
-		damage.lines = nil
-	}
-	return damage, err
-}
-
-// hasFlaws reports whether any record has a flaw, be it one that a resume would send or not.
-func hasFlaws(f sessions.File) (found bool, err error) {
-	var record Record
-	noteFlaw := func(rawjson.Value, flaw) { found = true }
-	err = sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
-		if mayHaveFlaws(line.Text) {
-			record.Each(line.Text, func(r *Record) { r.flaws(noteFlaw) })
 		}
-		if found {
-			return sessions.ErrStop
+		for _, id := range l.payload.answers {
+			if replacement, isBad := replacements[id]; isBad {
+				d.newToolIDs[id] = replacement
+			}
 		}
-		return nil
-	})
-	return found, err
+	}
+	d.BadToolIDs = len(d.newToolIDs)
 }
 
-const imageStandIn = `{"type":"text","text":"[An image over the API's limit of 5 MB was here.]"}`
-
-// Mend writes a line. In a damaged line, it replaces each large image with a note and removes the empty blocks.
-func (d Damage) Mend(w io.StringWriter, line sessions.Line) error {
-	s := Splicer{line: line.Text}
-	if slices.Contains(d.lines, line.Offset) {
-		s.record.Each(line.Text, func(r *Record) { r.flaws(s.mendBlock) })
+// checkOutputs finds empty blocks and huge texts in tool results. It returns the length of all the text that is sent after the repair.
+func (d *Damage) checkOutputs(history []*link) (textBytes int) {
+	// A transcript does not say how large its context is, unless a request has failed on that since the model last replied.
+	contextSize := largestContext
+	for _, l := range history {
+		if l.payload.refusedLength {
+			contextSize = smallestContext
+		} else if l.role == roleReply {
+			contextSize = largestContext
+		}
 	}
-	return s.flush(w)
+	for _, l := range history {
+		textBytes += l.payload.textBytes()
+		if l.payload.emptyTexts > 0 {
+			d.EmptyTexts += l.payload.emptyTexts
+			d.edits.of(l.uuid).dropEmptyTexts = true
+		}
+		for _, length := range l.payload.outputs {
+			if length > contextSize {
+				d.HugeOutputs++
+				d.edits.of(l.uuid).longestOutput = contextSize
+				textBytes -= length
+			}
+		}
+	}
+	return textBytes
 }
 
-// mendBlock replaces or removes a block that the API refuses.
-func (s *Splicer) mendBlock(rawBlock rawjson.Value, kind flaw) {
-	if kind == largeImage {
-		s.replace(rawBlock, imageStandIn)
-	} else {
-		s.removeElement(rawBlock)
-	}
+// sentImage is an image of the history. place counts the images of its record.
+type sentImage struct {
+	uuid          string
+	place, length int
 }
 
-// removeElement removes an element of an array, with the comma before it.
-// If no element before it stays, the comma after it goes instead.
-func (s *Splicer) removeElement(element rawjson.Value) {
-	start := rawjson.OffsetIn(s.line, element)
-	end := start + len(element)
-	before := strings.TrimRight(s.line[:start], space)
-	after := rawjson.SkipSpace(s.line, end)
-	commaIsTaken := len(s.replacements) > 0 && s.replacements[len(s.replacements)-1].end >= len(before)
-	if strings.HasSuffix(before, ",") && !commaIsTaken {
-		start = len(before) - 1
-	} else if s.line[after] == ',' {
-		end = after + 1
+// checkImages finds the images that are too large, each alone or all together.
+func (d *Damage) checkImages(history []*link, textBytes int) {
+	// Once a request has failed on a large image, the client leaves out those that came before.
+	lastRefusal := -1
+	for i, l := range history {
+		if l.payload.refusedImage {
+			lastRefusal = i
+		}
 	}
-	s.replacements = append(s.replacements, replacement{start: start, end: end})
+	var images []sentImage
+	for i, l := range history {
+		for place, length := range l.payload.images {
+			if length <= largestImage {
+				images = append(images, sentImage{uuid: l.uuid, place: place, length: length})
+			} else if i > lastRefusal {
+				d.LargeImages++
+				d.edits.of(l.uuid).imageNotes[place] = "[An image over the API's limit of 5 MB was here.]"
+			}
+		}
+	}
+	d.shedImages(images, textBytes)
+}
+
+// shedImages keeps the newest images that fit in a request, if not all do.
+func (d *Damage) shedImages(images []sentImage, textBytes int) {
+	requestSize := textBytes
+	for _, image := range images[max(0, len(images)-mostImages):] {
+		requestSize += image.length
+	}
+	if requestSize <= largestRequest {
+		return
+	}
+	requestSize = textBytes
+	for _, image := range slices.Backward(images) {
+		requestSize += image.length
+		if requestSize > roomyRequest {
+			d.ExcessImages++
+			d.edits.of(image.uuid).imageNotes[image.place] = "[An image was here. ccs cut it to fit the API's limit of 32 MB.]"
+		}
+	}
 }

@@ -28,6 +28,8 @@ type Splice struct {
 	// With NewID, that folder has all the tool results that the lines name.
 	Owner   string `json:"owner,omitempty"`
 	Sidecar string `json:"-"`
+	// Slimming, if set, cuts images and tool output from a fork.
+	Slimming *Slimming `json:"-"`
 }
 
 // Back is the splice for lines that were added after this one, and go back with an undo.
@@ -104,6 +106,9 @@ func (s *Splicer) splice(r *Record) {
 	}
 	if s.Sidecar != "" && r.kind == "user" {
 		s.repointToolResults(r)
+	}
+	if s.Slimming != nil {
+		s.applyEdit(r, s.Slimming.edits[r.UUID()])
 	}
 	if s.From == s.To {
 		return
