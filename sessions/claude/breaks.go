@@ -92,9 +92,8 @@ func (r *relinker) hang(l, parent *link) {
 // lostBranch returns the last message of a branch that l passes by through the client's own fault, or nil.
 func (r *relinker) lostBranch(l, parent *link) *link {
 	hangsOnProgress := l.parent != parent.uuid
-	// The client also writes an automatic record before a command, but then the person speaks next, and not the model.
-	isContinuation := r.next != nil && r.next.role == roleAutomatic && (r.opener == nil || r.opener.role == roleReply)
-	if !hangsOnProgress && !isContinuation {
+	isClientsOwn := l.endsTurn || r.atContinuation()
+	if !hangsOnProgress && !isClientsOwn {
 		return nil
 	}
 	if l.followsRewind || r.next != nil && (r.next.followsRewind || r.next.role == roleResult) {
@@ -108,10 +107,19 @@ func (r *relinker) lostBranch(l, parent *link) *link {
 	first := branch[0]
 	isRewind := first.role == rolePrompt || first.role == roleAutomatic
 	isRetry := first.role == roleReply && r.next != nil && r.next.role == roleReply
-	if isRetry || isRewind && !isContinuation {
+	if isRetry || isRewind && !isClientsOwn {
 		return nil
 	}
 	return branch[len(branch)-1]
+}
+
+// atContinuation reports whether the walk is at the start of a turn that the client began by itself.
+// The client also writes an automatic record before a command, but then the person speaks next, and not the model.
+func (r *relinker) atContinuation() bool {
+	if r.next == nil || r.next.role != roleAutomatic {
+		return false
+	}
+	return r.opener == nil || r.opener.role == roleReply
 }
 
 // branchBetween lists the messages that descend from parent, and stand between it and l in the file.

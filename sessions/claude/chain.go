@@ -23,6 +23,8 @@ type link struct {
 	messageID string
 	// followsRewind is set if the client noted a /rewind since the message before this record.
 	followsRewind bool
+	// endsTurn marks the system records that the client writes right after a turn.
+	endsTurn bool
 	// preserved lists the earlier messages that a compaction left in the context.
 	preserved []string
 	payload   payload
@@ -102,6 +104,8 @@ func (c *chain) addLink(r *Record) {
 	case r.kind == "system" && r.subtype.Text() == "compact_boundary":
 		l.role = roleBoundary
 		c.bookmark = bookmark{}
+	case r.kind == "system":
+		l.endsTurn = r.subtype.Text() == "turn_duration" || r.subtype.Text() == "stop_hook_summary"
 	case r.kind == "user":
 		l.payload = payloadOf(r.message.Get("content"))
 		l.role = userRole(r, l.payload)
