@@ -132,10 +132,8 @@ func TestDoctorLeavesAloneWhatTheClientCopesWith(t *testing.T) {
 		"an empty reply":             func(s *demo.Transcript) { s.Prompt("x").Assistant(emptyBlock).Bash("a", "b") },
 		"an empty prompt":            func(s *demo.Transcript) { s.User("["+emptyBlock+"]", "") },
 		"damage before a compaction": func(s *demo.Transcript) { s.ResultBlocks(emptyBlock).Compact("summary").Prompt("x") },
-		"40 MB of images": func(s *demo.Transcript) {
-			for i := range 10 {
-				s.Screenshot("see", randomPNG(1770+i)).Reply("ok")
-			}
+		"an unanswered call with a foreign id": func(s *demo.Transcript) {
+			s.Prompt("x").Assistant(`{"type":"tool_use","id":"shell.run:7","name":"Bash","input":{}}`).Prompt("next")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package mockapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -40,7 +41,12 @@ type Block struct {
 }
 
 // UnmarshalJSON accepts a list of blocks, or a string, which stands for one block of text.
+// The result of a server's tool may be a single block.
 func (b *Blocks) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		*b = make(Blocks, 1)
+		return json.Unmarshal(data, &(*b)[0])
+	}
 	var text string
 	if err := json.Unmarshal(data, &text); err != nil {
 		return json.Unmarshal(data, (*[]Block)(b))

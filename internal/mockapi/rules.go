@@ -1,9 +1,11 @@
 package mockapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,7 +13,15 @@ import (
 // The Messages API's documented limits.
 const (
 	largestImage   = 5 << 20
-	largestRequest = 32 << 20
+	largestRequest = 32_000_000
+	// largestContext is in tokens. The mock counts one for every bytesPerToken of text.
+	largestContext = 1_000_000
+	bytesPerToken  = 4
+)
+
+var (
+	toolID       = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+	serverToolID = regexp.MustCompile(`^srvtoolu_[a-zA-Z0-9_]+$`)
 )
 
 // Strict is an Override that refuses what the Messages API's documented rules refuse.
@@ -22,6 +32,10 @@ func Strict(r Request) *Answer {
 	if err := checkMessages(r.Messages); err != nil {
 		return &Answer{Status: http.StatusBadRequest, Blocks: Blocks{Say(err.Error())}}
 	}
+	if tokens := len(r.Conversation()) / bytesPerToken; tokens > largestContext {
+		message := fmt.Sprintf("prompt is too long: %d tokens > %d maximum", tokens, largestContext)
+		return &Answer{Status: http.StatusBadRequest, Blocks: Blocks{Say(message)}}
+	}
 	return nil
 }
 
@@ -31,7 +45,7 @@ func checkMessages(messages []Message) error {
 	for i, m := range messages {
 		for j, b := range m.Content {
 			position := fmt.Sprintf("messages.%d.content.%d", i, j)
-			if err := checkContent(m, b, position); err != nil {
+			if err := cmp.Or(checkContent(m, b, position), checkToolID(b, m.Content[:j], position)); err != nil {
 				return err
 			}
 			if b.Type == "tool_result" && !slices.Contains(unanswered, b.ToolUseID) {
@@ -48,6 +62,20 @@ func checkMessages(messages []Message) error {
 				unanswered = append(unanswered, b.ID)
 			}
 		}
+	}
+	return nil
+}
+
+// checkToolID checks the id of a call, and that the result of a server's tool follows its call in the same message.
+func checkToolID(b Block, earlier Blocks, position string) error {
+	isItsCall := func(call Block) bool { return call.Type == "server_tool_use" && call.ID == b.ToolUseID }
+	switch {
+	case b.Type == "tool_use" && !toolID.MatchString(b.ID):
+		return fmt.Errorf("%s.tool_use.id: String should match pattern '%s'", position, toolID)
+	case b.Type == "server_tool_use" && !serverToolID.MatchString(b.ID):
+		return fmt.Errorf("%s.server_tool_use.id: String should match pattern '%s'", position, serverToolID)
+	case strings.HasSuffix(b.Type, "_tool_result") && !slices.ContainsFunc(earlier, isItsCall):
+		return fmt.Errorf("%s: unexpected `tool_use_id` found in `%s` blocks: %s", position, b.Type, b.ToolUseID)
 	}
 	return nil
 }
