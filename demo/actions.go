@@ -147,9 +147,8 @@ func (t *Transcript) RewindTo(uuid string) *Transcript {
 
 // Screenshot appends a prompt with a pasted image, given as base64.
 func (t *Transcript) Screenshot(prompt, png string) *Transcript {
-	textBlock := `{"type":"text","text":` + quote(prompt) + "}"
 	imageBlock := `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + png + `"}}`
-	return t.User("["+textBlock+","+imageBlock+"]", "")
+	return t.User("["+textBlock(prompt)+","+imageBlock+"]", "")
 }
 
 // ResultBlocks runs a command whose result is the given content blocks, as JSON.

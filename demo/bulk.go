@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -29,16 +28,25 @@ func generateBulk(home claude.Home, options Options) error {
 	// Sessions are built in parallel, but written in order, so that history.jsonl is the same every time.
 	// written[i] is closed once session i is on disk.
 	written := make([]chan struct{}, len(sizes))
+	starts := sessionStarts(random, projects, options)
 	for i, size := range sizes {
-		seed := random.Uint64()
-		// Squaring favours the first projects, since real work gathers in a few.
-		project := projects[int(float64(len(projects))*math.Pow(random.Float64(), 2))]
-		age := time.Duration(float64(len(sizes)-i) / float64(len(sizes)) * float64(bulkPeriod))
-		t := New(seed, project, options.Now.Add(-age-day))
 		written[i] = make(chan struct{})
 		group.Go(func() error {
 			defer close(written[i])
-			inventSession(home, t, size, options.LongLine)
+			t := starts[i].begin()
+			switch fateOf(i, len(starts)) {
+			case empty:
+				inventEmptySession(t)
+			case lost:
+				inventLostSession(home, t)
+			case continued:
+				inventFirstTurn(t).ContinuedIn(starts[i+1].begin().ID)
+			case successor:
+				t.continueFrom(inventFirstTurn(starts[i-1].begin()))
+				inventSession(home, t, size, options.LongLine)
+			case ordinary:
+				inventSession(home, t, size, options.LongLine)
+			}
 			if i > 0 {
 				<-written[i-1]
 			}
@@ -46,6 +54,31 @@ func generateBulk(home claude.Home, options Options) error {
 		})
 	}
 	return group.Wait()
+}
+
+// sessionStart is all that decides a made-up session, so its first records can be made again for its successor.
+type sessionStart struct {
+	seed uint64
+	dir  string
+	at   time.Time
+}
+
+func (s sessionStart) begin() *Transcript { return New(s.seed, s.dir, s.at) }
+
+// sessionStarts spreads the sessions over the projects and over time, oldest first.
+func sessionStarts(random *rand.Rand, projects []string, options Options) []sessionStart {
+	starts := make([]sessionStart, options.Sessions)
+	for i := range starts {
+		seed := random.Uint64()
+		// Squaring favours the first projects, since real work gathers in a few.
+		project := projects[int(float64(len(projects))*math.Pow(random.Float64(), 2))]
+		if fateOf(i, len(starts)) == successor {
+			project = starts[i-1].dir
+		}
+		age := time.Duration(float64(len(starts)-i) / float64(len(starts)) * float64(bulkPeriod))
+		starts[i] = sessionStart{seed: seed, dir: project, at: options.Now.Add(-age - day)}
+	}
+	return starts
 }
 
 // inventProjects returns the directories of the projects. Their number grows as the square root of the number of sessions.
@@ -63,7 +96,9 @@ func sessionSizes(random *rand.Rand, options Options) []int {
 	weights := make([]float64, options.Sessions)
 	total := 0.0
 	for i := range weights {
-		weights[i] = math.Exp(1.2 * random.NormFloat64())
+		if fateOf(i, len(weights)).hasBulk() {
+			weights[i] = math.Exp(1.2 * random.NormFloat64())
+		}
 		total += weights[i]
 	}
 	sizes := make([]int, len(weights))
@@ -89,7 +124,7 @@ func inventSession(home claude.Home, t *Transcript, size, longLine int) {
 	chooseClient(t, fake)
 	title := fake.title()
 	t.Meta("queue-operation", `"operation":"dequeue"`)
-	t.Prompt(title + ". " + fake.prose(120))
+	addOpening(t, fake, title)
 	if t.isFromOldClient() {
 		t.Agent("Warmup", fake.prose(200), func(*Transcript) {})
 	} else if size > 60000 {
@@ -104,26 +139,29 @@ func inventSession(home claude.Home, t *Transcript, size, longLine int) {
 	for t.Size() < size {
 		for steps := 2 + t.random.IntN(24); steps > 0 && t.Size() < size; steps-- {
 			addToolStep(t, fake)
+			maybeInterject(t, fake)
 		}
 		maybeAddLargeStep(home, t, fake, size-t.Size())
 		t.Reply(fake.prose(500))
-		if t.Entrypoint == "cli" {
+		if t.Entrypoint == "cli" && t.Version != versionWithoutTitles {
 			t.Title(title)
 		}
 		if t.Size() < size {
 			pause := time.Duration(t.random.ExpFloat64() * float64(4*time.Minute))
 			t.Now = t.Now.Add(pause)
-			t.Prompt(fake.prose(150))
+			addNextPrompt(t, fake)
 		}
 	}
 
 	t.Reply(fake.prose(200))
-	if t.isFromOldClient() {
-		t.Raw(fmt.Sprintf(`{"type":"summary","summary":%s,"leafUuid":%q}`+"\n", quote(title), t.parentUUID))
-	}
+	addEnding(t, fake, title)
 }
 
-// chooseClient picks the session's branch, model and client. Three in ten are from an old client, and one in ten from print mode.
+// versionWithoutTitles is a client that gave its sessions neither a title nor a caption.
+const versionWithoutTitles = "2.1.37"
+
+// chooseClient picks the session's branch, model and client.
+// Three in ten are from an old client, two from one that wrote no titles, and one from print mode.
 func chooseClient(t *Transcript, fake *faker) {
 	t.Branch = pick(t.random, "main", "main", "fix/"+fake.term(), "feature/"+fake.term())
 	t.Model = pick(t.random, t.Model, "claude-opus-4-5-20251101")
@@ -133,6 +171,8 @@ func chooseClient(t *Transcript, fake *faker) {
 		t.Version = "2.0.42"
 	case 3:
 		t.Entrypoint = "sdk-cli"
+	case 4, 5:
+		t.Version = versionWithoutTitles
 	}
 }
 
@@ -166,11 +206,13 @@ func addToolStep(t *Transcript, fake *faker) {
 		t.Read(fake.filePath(), fake.code(2600))
 	case 3, 4, 5:
 		t.Edit(fake.filePath(), fake.code(6000), fake.code(200), fake.code(350))
+	case 6:
+		t.Bash("git log --oneline", fake.commits(90))
 	default:
 		t.Bash("go test ./"+fake.identifier()+" -run "+fake.identifier(), fake.output(900))
 	}
-	if t.isFromOldClient() {
-		t.Record("progress", `"data":{"type":"bash_progress","fullOutput":`+quote(fake.output(600))+"}")
+	if t.isFromOldClient() || t.Version == versionWithoutTitles {
+		t.Progress(fake.output(600))
 	} else {
 		t.Record("attachment", `"attachment":{"type":"diagnostics","content":`+quote(fake.output(400))+"}")
 	}

@@ -18,11 +18,11 @@ type Options struct {
 	Workspace string
 	// Stories adds a dozen written sessions, and creates their projects in Workspace.
 	Stories bool
-	// Sessions is the number of made-up sessions to add.
+	// Sessions is the number of made-up sessions to add. As among real ones, a few are empty, lost, or continued in another.
 	Sessions int
 	// Bytes is roughly their total size.
 	Bytes int64
-	// LongLine gives each made-up session a line of this many bytes.
+	// LongLine gives each made-up session that has a conversation of its own a line of this many bytes.
 	LongLine int
 }
 

@@ -22,6 +22,8 @@ const (
 	// grammarWords is the number of words at the start of commonWords that name no subject.
 	grammarWords   = 26
 	vocabularySize = 60000
+	// wordSkew gives about as many distinct words as real transcripts have: with hashes and numbers, some 16,000 in 60 MB.
+	wordSkew = 1.6
 )
 
 // vocabulary has common words first, then a long tail of invented ones, as real text has.
@@ -56,7 +58,7 @@ type faker struct {
 }
 
 func newFaker(random *rand.Rand) *faker {
-	f := &faker{random: random, wordRank: rand.NewZipf(random, 1.3, 6, uint64(len(vocabulary())-1))}
+	f := &faker{random: random, wordRank: rand.NewZipf(random, wordSkew, 6, uint64(len(vocabulary())-1))}
 	for range 120 {
 		first := f.term()
 		second := f.term()
@@ -146,9 +148,19 @@ func (f *faker) output(meanLength int) string {
 	length := f.length(meanLength)
 	for text.Len() < length {
 		file := f.filePath()
-		line := f.random.IntN(900)
+		line := f.random.IntN(2000)
 		status := pick(f.random, "ok", "ok", "\x1b[32mPASS\x1b[0m", "warning:", "error:")
-		fmt.Fprintf(&text, "%s:%d: %s %s %s (%dms)\n", file, line, status, f.word(), f.identifier(), f.random.IntN(400))
+		fmt.Fprintf(&text, "%s:%d: %s %s %s (%dms)\n", file, line, status, f.word(), f.identifier(), int(f.random.ExpFloat64()*f.random.ExpFloat64()*500))
+	}
+	return text.String()
+}
+
+// commits returns lines such as git log prints. Their hashes are words that occur nowhere else.
+func (f *faker) commits(meanLength int) string {
+	var text strings.Builder
+	length := f.length(meanLength)
+	for text.Len() < length {
+		fmt.Fprintf(&text, "%07x %s\n", f.random.IntN(1<<28), f.title())
 	}
 	return text.String()
 }

@@ -36,6 +36,8 @@ type Transcript struct {
 	// files are other files of the session, by their path in the data dir.
 	files  map[string]string
 	agents []*Transcript
+	// lost is set if Write leaves the main file out, as if the client's cleanup had taken only that.
+	lost   bool
 	random *rand.Rand
 }
 
@@ -159,11 +161,16 @@ func (t *Transcript) User(content, moreMembers string) *Transcript {
 // Prompt appends what a person typed, and its line in history.jsonl.
 func (t *Transcript) Prompt(text string) *Transcript {
 	t.User(quote(text), "")
-	if t.agentID == "" && t.Entrypoint != "sdk-cli" {
-		t.history = fmt.Appendf(t.history, `{"display":%s,"pastedContents":{},"timestamp":%d,"project":%s,"sessionId":%q}`+"\n",
-			quote(text), t.Now.UnixMilli(), quote(t.Dir), t.ID)
-	}
+	t.addHistory(text, "")
 	return t
+}
+
+// addHistory adds a line to history.jsonl, if a person could have typed in this conversation. pastes is JSON members.
+func (t *Transcript) addHistory(typed, pastes string) {
+	if t.agentID == "" && t.Entrypoint != "sdk-cli" {
+		t.history = fmt.Appendf(t.history, `{"display":%s,"pastedContents":{%s},"timestamp":%d,"project":%s,"sessionId":%q}`+"\n",
+			quote(typed), pastes, t.Now.UnixMilli(), quote(t.Dir), t.ID)
+	}
 }
 
 // Assistant appends one content block. Blocks with no user record between them share a message id.
@@ -192,7 +199,7 @@ func (t *Transcript) usage() string {
 
 // Reply appends the model's text.
 func (t *Transcript) Reply(text string) *Transcript {
-	return t.Assistant(`{"type":"text","text":` + quote(text) + "}")
+	return t.Assistant(textBlock(text))
 }
 
 // Think appends a thinking block with its signature.

@@ -12,8 +12,10 @@ import (
 
 // Write adds the session's files and history lines to a data dir.
 func (t *Transcript) Write(home claude.Home) error {
-	if err := t.writeFile(home, t.Place().Transcript(), t.lines); err != nil {
-		return err
+	if !t.lost {
+		if err := t.writeFile(home, t.Place().Transcript(), t.lines); err != nil {
+			return err
+		}
 	}
 	for name, content := range t.files {
 		if err := t.writeFile(home, name, []byte(content)); err != nil {
