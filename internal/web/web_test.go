@@ -119,6 +119,21 @@ func (s *site) withCookie(r *http.Request) {
 	r.AddCookie(&http.Cookie{Name: fmt.Sprint("ccs-", s.Port), Value: s.Token})
 }
 
+func TestTheListHasEmptyAndContinuedSessionsOnlyOnRequest(t *testing.T) {
+	s := startSite(t, "x")
+	old := s.Add(demo.New(201, "/code", time.Now()).Prompt("Plan the importer").Reply("A draft").ContinuedIn(s.long.ID))
+	empty := s.Add(demo.New(202, "/code", time.Now()).BuiltInCommand("exit", "Bye"))
+	_, usual := s.request("GET", "/sessions", s.withCookie)
+	_, all := s.request("GET", "/sessions?all=1", s.withCookie)
+	for _, hidden := range []*demo.Transcript{old, empty} {
+		Lacks(t, usual, hidden.ID)
+		Contains(t, all, hidden.ID)
+	}
+	Contains(t, usual, "Show 2 empty or continued sessions")
+	_, page := s.request("GET", sessionPath(old), s.withCookie)
+	Contains(t, page, "<dt>Went on as</dt><dd>"+s.long.ID)
+}
+
 func TestOnlyThisUsersBrowserGetsIn(t *testing.T) {
 	s := startSite(t, "x")
 	before := s.Tree().Without("/ccs")
