@@ -182,6 +182,9 @@ func TestTheIndexIsNeverStale(t *testing.T) {
 	}
 	searchers.Wait()
 	Must(t, os.Remove(w.Path(name)))
+	Equal(t, titles(t, w, "zzreplaced"), "")
+	Equal(t, titles(t, w, "zzthird"), "Mine") // The subagent outlives the transcript.
+	Must(t, os.Remove(w.Path(agent)))
 	Equal(t, titles(t, w, "zzthird"), "")
 }
 
