@@ -12,6 +12,9 @@ import (
 // syntheticModel marks an assistant message that the client wrote itself, such as an API error.
 const syntheticModel = `"<synthetic>"`
 
+// advisorIteration is the type of a request that the server made to an advisor.
+const advisorIteration = `"advisor_message"`
+
 // billedReply is a reply's id and its "usage" object. It shares its line's memory.
 type billedReply struct {
 	id string
@@ -83,7 +86,7 @@ func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
 		case `"message"`:
 			spend.Fast = b.spend.Fast
 			own = append(own, spend)
-		case `"advisor_message"`:
+		case advisorIteration:
 			spend.Model = cmp.Or(iteration.Get("model").Text(), b.spend.Model)
 			advisors = append(advisors, spend)
 		}
@@ -93,6 +96,14 @@ func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
 
 // appendTo adds a record for each part of the reply that has a price of its own. It fills in the Message and the Spend of usage.
 func (b *billedReply) appendTo(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
+	message := text.Hash(b.id)
+	// Nearly every reply has one price throughout, and its iterations need no parsing.
+	hasTiers := b.spend.LongPrompt && len(b.iterations) > len("[]")
+	if !hasTiers && !strings.Contains(string(b.iterations), advisorIteration) {
+		usage.Message = message
+		usage.Spend = b.spend
+		return appendUsage(list, usage)
+	}
 	own, advisors := b.splitIterations()
 	// Whether a prompt is long is decided for each request, and not for their sum.
 	if len(own) > 1 && sumOfTokens(own) == b.spend.Tokens {
@@ -100,7 +111,6 @@ func (b *billedReply) appendTo(list []sessions.Usage, usage sessions.Usage) []se
 	} else {
 		own = append(own[:0], b.spend)
 	}
-	message := text.Hash(b.id)
 	for i, spend := range own {
 		usage.Message = message + uint64(i)
 		usage.Spend = spend
