@@ -42,6 +42,8 @@ type line struct {
 	listed, nested bool
 	// afterCut is set if code, a table or a quotation was left out just before the line.
 	afterCut bool
+	// cutText is the start of what was left out just after the line.
+	cutText string
 	// isLabel is set for a line such as "Next steps:", which is both prose and the heading of what follows.
 	isLabel bool
 }
@@ -62,6 +64,9 @@ func proseOf(markdown string) (lines []line) {
 		}
 		if inCode || trimmed[0] == '|' || trimmed[0] == '>' || trimmed == cutMark {
 			wasCut = true
+			if last := len(lines) - 1; last >= 0 && len(lines[last].cutText) < quoteLength {
+				lines[last].cutText += trimmed + " "
+			}
 			continue
 		}
 		if trimmed == "---" {
@@ -194,7 +199,10 @@ func opening(lines []line) string {
 	if words == "" && len(lines) > 0 {
 		words = lines[0].text
 	}
-	if isLeadIn(words) {
+	switch {
+	case isLeadIn(words) && previous.cutText != "": // All that it announces is code or a table.
+		words += " `" + strings.TrimSpace(previous.cutText) + "`"
+	case isLeadIn(words):
 		words += " " + cutMark
 	}
 	return quote(words, quoteLength)
@@ -232,7 +240,7 @@ func joint(words string, previous, current line) string {
 	}
 	// A line can mean something else without its heading, as an item under "Not done" does.
 	needsHeading := !current.isLabel && (words != "" || current.listed)
-	if needsHeading && current.heading != "" && current.heading != previous.heading {
+	if needsHeading && !emptyHeading().MatchString(current.heading) && current.heading != previous.heading {
 		between += strings.TrimSuffix(current.heading, ":") + ": "
 	}
 	return between
