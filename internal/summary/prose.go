@@ -31,6 +31,7 @@ var (
 	offersChoices   = pattern(`(?i)\?$|\b(?:would you like|do you want|want me to|should I|shall I)\b[^.]*:$`)
 	pointsAtChoices = pattern(`(?i)\b(?:which|prefer|what would you like|how would you like)\b`)
 	announcement    = pattern(`(?i)^(?:here(?:'s| is| are)|let me (?:now )?(?:summarize|summarise|compile|present))\b[^;]{0,80}[.!]$`)
+	emptyHeading    = pattern(`(?i)^(?:summary:?)?$`)
 	intentHeading   = pattern(`(?i)^primary request`)
 	saysNothing     = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
 )

@@ -70,9 +70,12 @@ func (v *Evidence) addTasks(summary *sessions.Summary) (next string) {
 
 func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) sessions.Outline {
 	outline := sessions.Outline{Asked: v.Topic.Text, Recap: v.Recap, LastReply: opening(reply)}
-	if intent := section(compacted, intentHeading()); intent != nil {
-		outline.About = intent[0]
+	isElsewhere := func(l line) bool { return l.isLabel || !intentHeading().MatchString(l.heading) }
+	intent := slices.DeleteFunc(slices.Clone(compacted), isElsewhere)
+	for i := range intent {
+		intent[i].heading = "" // The label "About" stands for it.
 	}
+	outline.About = opening(intent)
 	if !v.Last.NamesTask && v.Recap == "" {
 		outline.Outcome = opening(proseOf(v.Work.Reply))
 		if v.Work.Prompt != v.Topic.Text {
@@ -96,12 +99,7 @@ func question(reply []line) []string {
 	}
 	last := len(reply) - 1
 	if reply[last].listed {
-		before, choices := trailingList(reply)
-		if len(before) == 0 || !offersChoices().MatchString(before[len(before)-1].text) {
-			return nil
-		}
-		all := sentences(before[len(before)-1].text)
-		return []string{answerStep(all[len(all)-1], choices)}
+		return questionBeforeList(reply)
 	}
 	all := sentences(reply[last].text)
 	first := len(all)
@@ -117,6 +115,25 @@ func question(reply []line) []string {
 		_, choices = trailingList(reply[:last])
 	}
 	return []string{answerStep(asked, choices)}
+}
+
+// questionBeforeList finds the question in the line before the list that a reply ends with.
+func questionBeforeList(reply []line) []string {
+	before, items := trailingList(reply)
+	if len(before) == 0 {
+		return nil
+	}
+	all := sentences(before[len(before)-1].text)
+	for i, sentence := range slices.Backward(all) {
+		if !offersChoices().MatchString(sentence) {
+			continue
+		}
+		if i < len(all)-1 { // The list belongs to a later sentence.
+			items = nil
+		}
+		return []string{answerStep(sentence, items)}
+	}
+	return nil
 }
 
 // trailingList splits off the list that the lines end with, and returns its outermost items.

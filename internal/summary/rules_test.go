@@ -128,6 +128,10 @@ func TestRules(t *testing.T) {
 			session: start().Reply("There are two ways:\n- Cents\n- Floats\n\nWhich do you prefer?"),
 			has:     []string{"Answer: Which do you prefer? (1) Cents (2) Floats"},
 		},
+		"a list that is not the choices": {
+			session: start().Reply("Fixed.\n\nShall I go on? The steps would be:\n1. Push\n2. Tag"),
+			has:     []string{"Answer: Shall I go on?\n"},
+		},
 		"a refusal is no decision": {session: refused, lacks: []string{"Decisions"}},
 		"plans and memory":         {session: ownFiles, has: []string{"c.md"}, lacks: []string{"a.md", "b.md"}},
 		"a current recap":          {session: start().Reply("Done.").Record("system", recap), has: []string{"Recap: The cart is fixed"}},
@@ -142,7 +146,7 @@ func TestRules(t *testing.T) {
 		},
 		"a cut": {
 			session: start().Reply("You will see:\n```\nINFO\n```\nIt is new, so run:\n\n| a |"),
-			has:     []string{"You will see: […] It is new, so run: […]"},
+			has:     []string{"You will see: […] It is new, so run: `| a |`"},
 		},
 		"secrets": {
 			session: start().Prompt("Use " + key),

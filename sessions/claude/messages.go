@@ -1,8 +1,11 @@
 package claude
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -43,6 +46,8 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 		if r.isQueuedAttachment() {
 			r.origin = r.attachment.Get("origin")
 			eachBlock(r.attachment.Get("prompt"), func(b block) { r.blockMessages(&b, emit) })
+		} else {
+			emit(r.unknownMessage("attachment", r.attachment.Get("type").Text(), r.attachment))
 		}
 	case queueOperation:
 		for _, content := range r.absorbedTexts(line) {
@@ -50,7 +55,27 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 		}
 	case "progress":
 		r.relayedMessages(line, visit)
+	default:
+		emit(r.unknownMessage("record", r.kind, r.raw))
 	}
+}
+
+// unknownMessage keeps the text of a record, an attachment or a system record of a kind that ccs does not know.
+// It is empty for a known kind.
+func (r *Record) unknownMessage(group, kind string, object rawjson.Value) sessions.Message {
+	if r.options.OnlyDialogue || knownKinds[KindName{Group: group, Name: kind}] {
+		return sessions.Message{}
+	}
+	var texts []string
+	object.Members(func(key string, v rawjson.Value) {
+		if key == "message" && v.IsObject() {
+			v = v.Get("content")
+		}
+		if slices.Contains([]string{"content", "text", "message", "prompt", "summary", "body"}, key) {
+			texts = append(texts, readableTextIn(v))
+		}
+	})
+	return sessions.Message{Kind: sessions.Attachment, Name: cmp.Or(kind, group), Text: strings.TrimSpace(strings.Join(texts, "\n"))}
 }
 
 // queuedMessage reads a text as it was typed into the queue, where a command has no markup.
@@ -93,7 +118,7 @@ func (r *Record) systemMessage() sessions.Message {
 		}
 		return m
 	}
-	return sessions.Message{}
+	return r.unknownMessage("system", r.subtype.Text(), r.raw)
 }
 
 // stopIn says whether a notice ends its turn early, and why.

@@ -101,7 +101,10 @@ func TestWhoSpokeAndWhatWasSaid(t *testing.T) {
 		"attachment Attached: document: (application/pdf)": assistantLine(
 			`{"type":"document","source":{"type":"base64","media_type":"application/pdf","data":"AAAA"}}`),
 		"attachment Attached: hologram: new words": assistantLine(`{"type":"hologram","id":"x","body":{"says":"new words"}}`),
-		"": assistantLine(`{"type":"redacted_thinking","data":"AAAA"}`),
+		"attachment Attached: memo: a note":        `{"type":"memo","id":"x","message":{"role":"user","content":"a note"}}`,
+		"attachment Attached: tip: a hint":         `{"type":"attachment","attachment":{"type":"tip","text":"a hint"}}`,
+		"attachment Attached: alarm: a warning":    `{"type":"system","subtype":"alarm","content":"a warning"}`,
+		"":                                         `{"type":"api-request-blob","message":{"content":"a copy"}}` + "\n" + assistantLine(`{"type":"redacted_thinking","data":"AAAA"}`),
 	} {
 		Equal(t, readLineByLine(t, records, sessions.ReadOptions{}), want)
 		facts, _ := factsOf(t, records)
