@@ -28,7 +28,8 @@ type resumeOptions struct {
 
 func (flags *resumeOptions) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&flags.printOnly, "print", false, "print the command that resumes, and do not run it")
-	cmd.Flags().BoolVar(&flags.startFresh, "context", false, "start a fresh session that is primed with this one's summary and last message")
+	cmd.Flags().BoolVar(&flags.startFresh, "context", false,
+		"start a fresh session that is primed with this one's summary and last message")
 	cmd.Flags().BoolVar(&flags.here, "here", false, "in this terminal, and not through tmux")
 	cmd.Flags().BoolVarP(&flags.evenIfRunning, "yes", "y", false, "open it even if it is running elsewhere")
 	cmd.Flags().BoolVar(&flags.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -52,6 +53,8 @@ func (l *link) isMessage() bool { return l.role >= roleSummary }
 type chain struct {
 	links  []*link
 	byUUID map[string]*link
+	// byTime holds the result of newestFirst.
+	byTime []*link
 	// bookmark is the last last-prompt record that names a leaf, unless a compaction came after it.
 	bookmark bookmark
 	// rewound is set from the note of a /rewind until the next message.
@@ -231,20 +234,29 @@ func (c *chain) leaf() *link {
 }
 
 // bridge returns the record that the client takes for the missing parent of l: the nearest in time before it, if that is near enough.
-func (c *chain) bridge(l *link, seen linkSet) (nearest *link) {
-	for _, other := range c.links {
-		gap := l.at.Sub(other.at)
-		if gap < 0 || gap > longestBridge || other.at.IsZero() {
-			continue
+func (c *chain) bridge(l *link, seen linkSet) *link {
+	candidates := c.newestFirst()
+	start := sort.Search(len(candidates), func(i int) bool { return !candidates[i].at.After(l.at) })
+	for _, other := range candidates[start:] {
+		if l.at.Sub(other.at) > longestBridge {
+			break
 		}
-		if other.role == roleProgress || seen[other] || c.byUUID[other.uuid] != other {
-			continue
-		}
-		if nearest == nil || other.at.After(nearest.at) {
-			nearest = other
+		if !seen[other] {
+			return other
 		}
 	}
-	return nearest
+	return nil
+}
+
+// newestFirst lists the records that can take the place of a missing parent. It sorts them on first use, since few files need that.
+func (c *chain) newestFirst() []*link {
+	if c.byTime == nil {
+		c.byTime = slices.DeleteFunc(slices.Clone(c.links), func(l *link) bool {
+			return l.role == roleProgress || l.at.IsZero() || c.byUUID[l.uuid] != l
+		})
+		slices.SortStableFunc(c.byTime, func(a, b *link) int { return b.at.Compare(a.at) })
+	}
+	return c.byTime
 }
 
 // history returns the records that the client loads when it goes on from leaf.
