@@ -51,7 +51,7 @@ func TestCostEqualsTheClients(t *testing.T) {
 		{name: "fast mode at no extra cost", model: "sonnet", usage: billedTokens + `,"speed":"fast"`},
 		{name: "the longest short prompt", model: "haiku", usage: `"input_tokens":100000,"output_tokens":2000`},
 		{name: "a long prompt", model: "haiku", usage: `"input_tokens":100001,"output_tokens":2000`},
-		{name: "a short and a long request", model: "haiku", usage: `"input_tokens":180000,"output_tokens":30,"iterations":[` + requests + `]`},
+		{name: "requests in two tiers", model: "haiku", usage: `"input_tokens":180000,"output_tokens":30,"iterations":[` + requests + `]`},
 		{name: "searches in the US", model: "sonnet", usage: billedTokens + `,"inference_geo":"us",` + searches},
 		{name: "an advisor", model: "opus", usage: billedTokens + `,"speed":"fast","inference_geo":"us","iterations":[` + advisor + `]`},
 		{name: "a gateway's name", model: "anthropic/claude-haiku-4.5", usage: billedTokens},

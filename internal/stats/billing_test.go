@@ -48,7 +48,8 @@ type file struct{ name, lines string }
 // It checks that this gives the same as reading everything at once, and returns the report and the first session.
 func readLineByLine(t *testing.T, files ...file) (stats.Report, *sessions.Session) {
 	t.Helper()
-	growing, whole := New(t), New(t)
+	growing := New(t)
+	whole := New(t)
 	for _, f := range files {
 		whole.Write(f.name, f.lines)
 		growing.Write(f.name, "")
@@ -117,9 +118,10 @@ func TestEachPartOfAReplyHasItsOwnPrice(t *testing.T) {
 			want:  haiku + " 180000 $0.0660",
 		},
 		{
-			name:  "searches by the server",
-			lines: reply("1", haiku, `"input_tokens":1`) + reply("2", haiku, `"input_tokens":1,"server_tool_use":{"web_search_requests":2}`),
-			want:  haiku + " 1 $0.0200",
+			name: "searches by the server",
+			lines: reply("1", haiku, `"input_tokens":1`) +
+				reply("2", haiku, `"input_tokens":1,"server_tool_use":{"web_search_requests":2}`),
+			want: haiku + " 1 $0.0200",
 		},
 		{
 			name:  "searches by the client's tool",

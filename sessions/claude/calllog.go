@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -29,7 +30,7 @@ func ReadCallLog(facts *sessions.Facts, file sessions.File) (Details, error) {
 				modelBySource[source.TextCopy()] = model.TextCopy()
 			}
 			if counts := r.attachment.Get("came.usage"); isNew && counts.IsObject() {
-				call := parseUsage(r.UUID(), modelBySource[source.Text()], counts)
+				call := parseUsage(text.Hash(r.UUID()), modelBySource[source.Text()], counts)
 				details.Usage = call.appendTo(details.Usage, sessions.Usage{At: r.Time().UnixMilli()})
 			}
 		})

@@ -17,7 +17,8 @@ const advisorIteration = `"advisor_message"`
 
 // billedReply is a reply's id and its "usage" object. It shares its line's memory.
 type billedReply struct {
-	id string
+	// message is a hash of the id.
+	message uint64
 	// spend is the top-level counts, which leave out advisors.
 	spend sessions.Spend
 	// iterations lists the requests that the server made for the reply.
@@ -41,12 +42,12 @@ func billedReplyOf(message, fallbackID rawjson.Value) (reply billedReply, found 
 	if !counts.IsObject() || model == syntheticModel {
 		return reply, false
 	}
-	return parseUsage(id.Text(), model.Text(), counts), true
+	return parseUsage(text.Hash(id.Text()), model.Text(), counts), true
 }
 
 // parseUsage reads a "usage" object, or one of its iterations.
-func parseUsage(id, model string, counts rawjson.Value) billedReply {
-	reply := billedReply{id: id}
+func parseUsage(message uint64, model string, counts rawjson.Value) billedReply {
+	reply := billedReply{message: message}
 	spend := &reply.spend
 	spend.Model = model
 	counts.Members(func(key string, v rawjson.Value) {
@@ -80,7 +81,7 @@ func parseUsage(id, model string, counts rawjson.Value) billedReply {
 // All run in the reply's region, but an advisor never runs in fast mode.
 func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
 	b.iterations.Items(func(iteration rawjson.Value) {
-		spend := parseUsage(b.id, b.spend.Model, iteration).spend
+		spend := parseUsage(b.message, b.spend.Model, iteration).spend
 		spend.USOnly = b.spend.USOnly
 		switch iteration.Get("type") {
 		case `"message"`:
@@ -96,11 +97,10 @@ func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
 
 // appendTo adds a record for each part of the reply that has a price of its own. It fills in the Message and the Spend of usage.
 func (b *billedReply) appendTo(list []sessions.Usage, usage sessions.Usage) []sessions.Usage {
-	message := text.Hash(b.id)
 	// Nearly every reply has one price throughout, and its iterations need no parsing.
 	hasTiers := b.spend.LongPrompt && len(b.iterations) > len("[]")
 	if !hasTiers && !strings.Contains(string(b.iterations), advisorIteration) {
-		usage.Message = message
+		usage.Message = b.message
 		usage.Spend = b.spend
 		return appendUsage(list, usage)
 	}
@@ -112,14 +112,14 @@ func (b *billedReply) appendTo(list []sessions.Usage, usage sessions.Usage) []se
 		own = append(own[:0], b.spend)
 	}
 	for i, spend := range own {
-		usage.Message = message + uint64(i)
+		usage.Message = b.message + uint64(i)
 		usage.Spend = spend
 		list = appendUsage(list, usage)
 		usage.Active = 0
 	}
 	// Advisors are numbered downwards, so that each keeps its number while the reply grows.
 	for i, spend := range advisors {
-		usage.Message = message - 1 - uint64(i)
+		usage.Message = b.message - 1 - uint64(i)
 		usage.Spend = spend
 		list = appendUsage(list, usage)
 	}
@@ -181,7 +181,7 @@ func (f factsReader) addUsage(r *Record, at int64, details *Details) {
 
 // nextReply returns the reply that a record is a line of: the last one, or a new one.
 func nextReply(last sessions.LastReply, r *Record, reply *billedReply) sessions.LastReply {
-	next := sessions.LastReply{Message: text.Hash(reply.id), PromptTokens: reply.spend.Tokens.Prompt()}
+	next := sessions.LastReply{Message: reply.message, PromptTokens: reply.spend.Tokens.Prompt()}
 	if id := r.requestID.Text(); id != "" {
 		next.Request = uint32(text.Hash(id))
 	}
