@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"ccs/internal/text"
 	"ccs/internal/words"
@@ -81,7 +82,7 @@ func (t *Topic) NoteWork() {
 // TitleFor makes a title of the gist of a prompt. If the prompt says little, the title names the branch too.
 func TitleFor(gist, branch string) string {
 	const enoughWords = 3
-	start := text.OneLine(gist, 4*MaxTitle)
+	start := text.OneLine(pointOf(gist), 4*MaxTitle)
 	parts := strings.Fields(withoutCourtesies(start))
 	for i, part := range parts {
 		parts[i] = shortAddress(part)
@@ -93,6 +94,31 @@ func TitleFor(gist, branch string) string {
 		title += " (" + branch + ")"
 	}
 	return text.OneLine(title, MaxTitle)
+}
+
+// pointOf skips the terminal output that a prompt starts with. What is left starts at the person's own last paragraph or,
+// without one, at the first line that names a failure. Any other prompt stays as it is.
+func pointOf(prompt string) string {
+	prompt = strings.TrimSpace(prompt)
+	first, _ := utf8.DecodeRuneInString(prompt)
+	if !strings.ContainsRune("•❯⏺$>[{", first) || !strings.Contains(prompt, "\n") {
+		return prompt
+	}
+	if i := strings.LastIndex(prompt, "\n\n"); i >= 0 {
+		paragraph := prompt[i+len("\n\n"):]
+		initial, _ := utf8.DecodeRuneInString(paragraph)
+		if unicode.IsLetter(initial) && WeightOf(paragraph) == NamesTask {
+			return paragraph
+		}
+	}
+	offset := 0
+	for line := range strings.Lines(prompt) {
+		if lower := strings.ToLower(line); strings.Contains(lower, "error") || strings.Contains(lower, "fail") {
+			return prompt[offset:]
+		}
+		offset += len(line)
+	}
+	return prompt
 }
 
 // courtesies open many prompts, and would fill the little room that a list has for a title.

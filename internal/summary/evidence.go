@@ -46,6 +46,8 @@ type Evidence struct {
 	Tasks     []sessions.Task
 	Files     []changedFile
 	Decisions []decision
+	// TasksChangedIn is the turn that last changed Tasks.
+	TasksChangedIn int
 	// Open has the tool calls that have no result yet.
 	Open []openCall
 }
@@ -215,6 +217,7 @@ func (v *Evidence) forget(turns []turnStart) {
 
 // rememberTasks is called before the task list changes, so that a rewind can bring it back.
 func (v *Evidence) rememberTasks() {
+	v.TasksChangedIn = v.Turn
 	if len(v.Starts) == 0 {
 		return
 	}

@@ -32,6 +32,7 @@ var (
 	pointsAtChoices = pattern(`(?i)\b(?:which|prefer|what would you like|how would you like)\b`)
 	announcement    = pattern(`(?i)^(?:here(?:'s| is| are)|let me (?:now )?(?:summarize|summarise|compile|present))\b[^;]{0,80}[.!]$`)
 	emptyHeading    = pattern(`(?i)^(?:summary:?)?$`)
+	allDone         = pattern(`(?i)\b(?:all|everything)\b[^.]{0,60}\b(?:done|completed?|finished)\b`)
 	intentHeading   = pattern(`(?i)^primary request`)
 	saysNothing     = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
 )
@@ -203,6 +204,9 @@ func opening(lines []line) string {
 	switch {
 	case isLeadIn(words) && previous.cutText != "": // All that it announces is code or a table.
 		words += " `" + strings.TrimSpace(previous.cutText) + "`"
+	case isLeadIn(words) && len(sentences(words)) > 1: // It announces a tool call, which is not quoted.
+		all := sentences(words)
+		words = strings.TrimSuffix(words, all[len(all)-1])
 	case isLeadIn(words):
 		words += " " + cutMark
 	}

@@ -42,7 +42,9 @@ func ByRules(s *sessions.Session, own *Evidence, subagents []*Evidence, withTask
 	if summary.NextSteps == nil && own.CompactedAfter == own.Turn && own.Last.Reply == "" {
 		summary.NextSteps = section(compacted, nextHeading())
 	}
-	if summary.NextSteps == nil && nextTask != "" {
+	// A model often leaves its list unticked. So an open task is the next step only if the list is in use, and no reply says otherwise.
+	listIsCurrent := own.TasksChangedIn == own.Turn && !allDone().MatchString(summary.Outline.LastReply)
+	if summary.NextSteps == nil && nextTask != "" && listIsCurrent {
 		summary.NextSteps = []string{nextTask}
 	}
 	return summary

@@ -37,9 +37,11 @@ func TestTitles(t *testing.T) {
 		"explain this crash":       start().Prompt("<pasted_content id=\"a\">\nline one\n</pasted_content id=\"a\">\n explain this crash"),
 		"/goal simplify billing": start().Prompt("<command-name>/model</command-name>").
 			Prompt("<command-name>/goal</command-name><command-args>simplify billing</command-args>").Reply("On it."),
-		"":                      start().Prompt("<command-name>/model</command-name>").Prompt("<local-command-stdout>Set model</local-command-stdout>"),
-		"/audit":                start().Prompt(auditCommand).Bash("ls", "").Prompt("fix the second finding"),
-		"audit only the parser": start().Prompt(auditCommand).Prompt("[Request interrupted by user]").Prompt("audit only the parser"),
+		"":                          start().Prompt("<command-name>/model</command-name>").Prompt("<local-command-stdout>Set model</local-command-stdout>"),
+		"why is the upload refused": start().Prompt("$ deploy\nuploading\n403\n\nwhy is the upload refused"),
+		"x upload failed":           start().Prompt("• starting\nx upload failed"),
+		"/audit":                    start().Prompt(auditCommand).Bash("ls", "").Prompt("fix the second finding"),
+		"audit only the parser":     start().Prompt(auditCommand).Prompt("[Request interrupted by user]").Prompt("audit only the parser"),
 		"real": start().User(`"<local-command-caveat>x</local-command-caveat>"`, "").
 			Prompt("<command-name>/clear</command-name>").Prompt("real"),
 		"after a caveat": start().Prompt("Caveat: The messages below were made").Prompt("[Request interrupted by user]").

@@ -81,9 +81,10 @@ func TestWhoSpokeAndWhatWasSaid(t *testing.T) {
 	teammates := `<teammate-message teammate_id="ann" summary="s">\ndone\n</teammate-message>` +
 		`<teammate-message teammate_id="bo">me too</teammate-message>`
 	for want, records := range map[string]string{
-		"prompt: /audit":    userLine(auditCommand, "") + userLine("the command's text", `,"isMeta":true`),
-		"command: /model":   userLine("<command-name>/model</command-name><command-message>model</command-message>", ""),
-		"prompt: trace why": userLine(`<pasted_content id="1">trace</pasted_content id="1"> why`, ""),
+		"prompt: /audit":                              userLine(auditCommand, "") + userLine("the command's text", `,"isMeta":true`),
+		"notice: Operation stopped by hook: no":       userLine("Operation stopped by hook: no", ""),
+		"command: /model":                             userLine("<command-name>/model</command-name><command-message>model</command-message>", ""),
+		"prompt: trace why":                           userLine(`<pasted_content id="1">trace</pasted_content id="1"> why`, ""),
 		"report From ann: done\n\nFrom bo:\n\nme too": userLine(strings.ReplaceAll(teammates, `\n`, "\n"), ""),
 		"report From api: hi": userLine(`Note: <cross-session-message from="api">hi</cross-session-message>`,
 			`,"isMeta":true,"origin":{"kind":"peer"}`),

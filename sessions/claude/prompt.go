@@ -33,6 +33,8 @@ func unwrap(content string) sessions.Message {
 		return sessions.Message{Kind: sessions.Notice}
 	case strings.HasPrefix(content, "[Request interrupted"):
 		return sessions.Message{Kind: sessions.Notice, Text: interruptedNotice}
+	case strings.HasPrefix(content, "Operation stopped by hook:"):
+		return sessions.Message{Kind: sessions.Notice, Text: content}
 	case !strings.HasPrefix(content, "<"):
 		return promptMessage(content)
 	// The client puts this tag first for a command that is sent to the model, and the name first for one of its own.
