@@ -150,7 +150,8 @@ func (f *faker) output(meanLength int) string {
 		file := f.filePath()
 		line := f.random.IntN(2000)
 		status := pick(f.random, "ok", "ok", "\x1b[32mPASS\x1b[0m", "warning:", "error:")
-		fmt.Fprintf(&text, "%s:%d: %s %s %s (%d ms)\n", file, line, status, f.word(), f.identifier(), int(f.random.ExpFloat64()*f.random.ExpFloat64()*500))
+		milliseconds := f.length(500)
+		fmt.Fprintf(&text, "%s:%d: %s %s %s (%d ms)\n", file, line, status, f.word(), f.identifier(), milliseconds)
 	}
 	return text.String()
 }

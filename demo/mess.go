@@ -79,7 +79,8 @@ func addOpening(t *Transcript, fake *faker, title string) {
 	case t.Entrypoint == "sdk-cli":
 		t.Prompt(task)
 	case percentile < 16:
-		t.Prompt("Implement the following plan:\n\n# " + title + "\n\n## Context\n\n" + fake.prose(900) + "\n\n## Steps\n\n" + fake.prose(900))
+		plan := "# " + title + "\n\n## Context\n\n" + fake.prose(900) + "\n\n## Steps\n\n" + fake.prose(900)
+		t.Prompt("Implement the following plan:\n\n" + plan)
 	case percentile < 23:
 		t.CustomCommand(pick(t.random, "audit", "triage", "ship"), pick(t.random, "", "181", fake.term()), task)
 	case percentile < 28:

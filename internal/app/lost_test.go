@@ -45,6 +45,19 @@ func TestSideFilesAreReadWithThePrompts(t *testing.T) {
 	Equal(t, m.filesWith("hunter2"), "")
 }
 
+func TestSideFilesWithoutPromptsSayWhatIsLeft(t *testing.T) {
+	m := newMachine(t)
+	id := m.withOnlySideFiles().ID
+	Must(t, os.Remove(m.Path(claude.HistoryFile)))
+	s := m.find(id)
+	Equal(t, s.Title, "Look in the burrow")
+	Equal(t, s.HiddenByDefault(), false)
+	Equal(t, s.Bytes, s.DiskBytes)
+	summary, err := m.Summary(s)
+	Must(t, err)
+	Equal(t, summary.Text, "The transcript is gone. What is left is 2 side files, with 1 subagent.")
+}
+
 func TestTheSideFilesOfARunningOrSavedSessionAreNotCleaned(t *testing.T) {
 	m := newMachine(t)
 	running := m.withOnlySideFiles()
@@ -63,7 +76,8 @@ func TestTheSideFilesOfARunningOrSavedSessionAreNotCleaned(t *testing.T) {
 
 func TestALostSessionHasItsPastesWhileTheirFilesLast(t *testing.T) {
 	const id, paste = "0ddba11a-0000-4000-8000-000000000000", claude.PastesDir + "/0123456789abcdef.txt"
-	const line = `{"display":"[Pasted text #1 +80 lines] fix this","pastedContents":{"1":{"type":"text","contentHash":"0123456789abcdef"}},` +
+	const line = `{"display":"[Pasted text #1 +80 lines] fix this",` +
+		`"pastedContents":{"1":{"type":"text","contentHash":"0123456789abcdef"}},` +
 		`"timestamp":1767225600000,"project":"/code","sessionId":%q}` + "\n"
 	m := newMachine(t)
 	m.Append(claude.HistoryFile, fmt.Sprintf(line, id))

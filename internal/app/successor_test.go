@@ -32,7 +32,9 @@ func (m *machine) successorOf(id string) string {
 
 func TestASessionLeadsToTheLastSuccessorThatIsLeft(t *testing.T) {
 	m := newMachine(t)
-	first, second, third := m.titled("First"), m.titled("Second"), m.titled("Third")
+	first := m.titled("First")
+	second := m.titled("Second")
+	third := m.titled("Third")
 	m.Add(first.ContinuedIn(second.ID))
 	m.Add(second.ContinuedIn(third.ID))
 	m.Add(third)
@@ -54,7 +56,9 @@ func TestASessionLeadsToTheLastSuccessorThatIsLeft(t *testing.T) {
 
 func TestALoopOfSuccessorsHidesNoneOfItsSessions(t *testing.T) {
 	m := newMachine(t)
-	outside, one, other := m.titled("Outside"), m.titled("One"), m.titled("Other")
+	outside := m.titled("Outside")
+	one := m.titled("One")
+	other := m.titled("Other")
 	m.Add(outside.ContinuedIn(one.ID))
 	m.Add(one.ContinuedIn(other.ID))
 	m.Add(other.ContinuedIn(one.ID))

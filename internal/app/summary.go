@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"ccs/internal/notes"
+	"ccs/internal/render"
 	"ccs/internal/summary"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -20,10 +21,22 @@ func (a *App) Summary(s *sessions.Session) (sessions.Summary, error) {
 		return stored.Summary.Map(text.Printable), nil
 	}
 	current, err := a.summaryByRules(s)
+	if s.Origin == sessions.SideFilesOnly && s.Facts.Prompts == 0 {
+		current.Text = describeSideFiles(s)
+	}
 	if stored.Summary != nil && stored.Summarized > 0 {
 		current = summary.Update(*stored.Summary, current)
 	}
 	return current.Map(text.Printable), err
+}
+
+// describeSideFiles stands in for the summary of a session of which not even a prompt is left.
+func describeSideFiles(s *sessions.Session) string {
+	left := render.Count(len(s.Files), "side file")
+	if subagents := len(s.Subagents()); subagents > 0 {
+		left += ", with " + render.Count(subagents, "subagent")
+	}
+	return "The transcript is gone. What is left is " + left + "."
 }
 
 // summaryByRules summarises a session from the evidence in its transcripts, which the cache holds as JSON.

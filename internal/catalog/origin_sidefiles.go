@@ -47,6 +47,7 @@ func (o sideFilesOnlyOrigin) open(key entryKey) sessionFiles {
 
 func (o sideFilesOnlyOrigin) locate(s *sessions.Session, e *entry) {
 	s.Source = o.source(e.key, s.Files)
+	s.Bytes = s.DiskBytes // With no transcript, the side files are the session's size.
 }
 
 func (o sideFilesOnlyOrigin) source(key entryKey, sideFiles []string) claude.LostSession {

@@ -23,7 +23,7 @@ func (c *cli) cleanCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.OlderThan, "older-than", "", "sessions idle for this `age`, such as 90d")
 	cmd.Flags().StringVar(&request.LargerThan, "larger-than", "", "sessions over this `size`, such as 50MB")
 	cmd.Flags().BoolVar(&request.Empty, "empty", false, "sessions with no prompt and no reply")
-	cmd.Flags().BoolVar(&request.SideFiles, "side-files", false, "sessions whose transcript is gone, but not their subagents or tool output")
+	cmd.Flags().BoolVar(&request.SideFiles, "side-files", false, "lost sessions that left subagents or tool output")
 	addFilterFlags(cmd, &request.Filter)
 	return c.changeCommand(cmd, func(ctx context.Context, _ []string, options app.ChangeOptions) (*app.Change, error) {
 		rule, err := request.Parse(c.caller)
