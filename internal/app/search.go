@@ -35,7 +35,7 @@ func (a *App) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q search.
 	return a.index.SearchIn(ctx, snapshot, q)
 }
 
-// Index brings the search index up to date with a snapshot, and returns options many sessions it had to read.
+// Index brings the search index up to date with a snapshot, and returns how many sessions it had to read.
 func (a *App) Index(ctx context.Context, snapshot catalog.Snapshot, progress func(done, total int64)) (int, error) {
 	return a.index.Update(ctx, snapshot, progress)
 }

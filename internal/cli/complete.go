@@ -61,7 +61,7 @@ func (c *cli) completion(complete completer, several bool) cobra.CompletionFunc 
 	}
 }
 
-// offer gives a session's id and, once something is typed, its title. Shells differ in options they
+// offer gives a session's id and, once something is typed, its title. Shells differ in how they
 // quote what they complete, and some expand it, so only harmless text is offered.
 func offer(id, title, about, typed string) (found []cobra.Completion) {
 	harmless := func(text string) bool {

@@ -23,7 +23,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"ccs": func() { os.Exit(cli.Main()) },
-		// The stub says options it was started.
+		// The stub says how it was started.
 		"claude": func() {
 			dir, _ := os.Getwd()
 			config, set := os.LookupEnv(claude.ConfigDirVariable)
