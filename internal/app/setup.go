@@ -48,7 +48,7 @@ func (a *App) Setup(ctx context.Context, mode setup.Mode, options ChangeOptions)
 	return steps, err
 }
 
-// Connection says options ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
+// Connection says how ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.
 func (a *App) Connection(ctx context.Context) setup.Status {
 	settings, _ := a.Settings() // Examine reports broken settings.
 	status := setup.CheckWithClient(ctx, a.Home)
