@@ -67,6 +67,17 @@ func (d *markdownDocument) setSpeaker(speaker string) {
 	}
 }
 
+// askerName says who wrote a prompt.
+func (m message) askerName() string {
+	switch {
+	case m.StartsTurn:
+		return fmt.Sprintf("You (turn %d)", m.turn)
+	case m.FromSubagent:
+		return "Prompt"
+	}
+	return "You"
+}
+
 // modelName says which model speaks in a message.
 func (m message) modelName() string {
 	if m.FromSubagent {
@@ -81,13 +92,7 @@ func (d *markdownDocument) message(m message) error {
 	}
 	switch m.Kind {
 	case sessions.Prompt:
-		if m.StartsTurn {
-			d.setSpeaker(fmt.Sprintf("You (turn %d)", m.turn))
-		} else if m.FromSubagent {
-			d.setSpeaker("Prompt")
-		} else {
-			d.setSpeaker("You")
-		}
+		d.setSpeaker(m.askerName())
 		d.block(prose(m.Text))
 	case sessions.Command:
 		d.setSpeaker("You")

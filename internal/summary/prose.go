@@ -28,13 +28,14 @@ var (
 	blockersHeading  = pattern(`(?i)^\W*blockers?\W*$`)
 	nextHeading      = pattern(`(?i)^\W*(?:(?:optional |suggested |recommended )?next steps?` +
 		`|what's next|remaining (?:work|tasks)|pending tasks|still to do)\b[^.]{0,30}$`)
-	offersChoices   = pattern(`(?i)\?$|\b(?:would you like|do you want|want me to|should I|shall I)\b[^.]*:$`)
-	pointsAtChoices = pattern(`(?i)\b(?:which|prefer|what would you like|how would you like)\b`)
-	announcement    = pattern(`(?i)^(?:here(?:'s| is| are)|let me (?:now )?(?:summarize|summarise|compile|present))\b[^;]{0,80}[.!]$`)
-	emptyHeading    = pattern(`(?i)^(?:summary:?)?$`)
-	allDone         = pattern(`(?i)\b(?:all|everything)\b[^.]{0,60}\b(?:done|completed?|finished)\b`)
-	intentHeading   = pattern(`(?i)^primary request`)
-	saysNothing     = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
+	offersChoices    = pattern(`(?i)\?$|\b(?:would you like|do you want|want me to|should I|shall I)\b[^.]*:$`)
+	pointsAtChoices  = pattern(`(?i)\b(?:which|prefer|what would you like|how would you like)\b`)
+	announcement     = pattern(`(?i)^(?:here(?:'s| is| are)|let me (?:now )?(?:summarize|summarise|compile|present))\b[^;]{0,80}[.!]$`)
+	emptyHeading     = pattern(`(?i)^(?:summary:?)?$`)
+	allDone          = pattern(`(?i)\b(?:all|everything)\b[^.]{0,60}\b(?:done|completed?|finished)\b`)
+	announcesChoices = pattern(`(?i)\b(?:options?|ways|approaches|choices|alternatives|could|can|either)\b`)
+	intentHeading    = pattern(`(?i)^primary request`)
+	saysNothing      = pattern(`(?i)^\W*(?:none|no |n/a|nothing)`)
 )
 
 // line is a line of prose, outside code, with its markup taken off.
@@ -244,7 +245,8 @@ func joint(words string, previous, current line) string {
 		between = ". "
 	}
 	// A line can mean something else without its heading, as an item under "Not done" does.
-	needsHeading := !current.isLabel && (words != "" || current.listed)
+	followsItsContent := current.afterCut && !current.listed // The heading was for what is left out.
+	needsHeading := !current.isLabel && !followsItsContent && (words != "" || current.listed)
 	if needsHeading && !emptyHeading().MatchString(current.heading) && current.heading != previous.heading {
 		between += strings.TrimSuffix(current.heading, ":") + ": "
 	}

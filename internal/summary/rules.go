@@ -114,7 +114,10 @@ func question(reply []line) []string {
 	asked := strings.Join(all[first:], " ")
 	var choices []string
 	if pointsAtChoices().MatchString(asked) && !reply[last].afterCut {
-		_, choices = trailingList(reply[:last])
+		before, items := trailingList(reply[:last])
+		if len(before) > 0 && announcesChoices().MatchString(before[len(before)-1].text) {
+			choices = items
+		}
 	}
 	return []string{answerStep(asked, choices)}
 }

@@ -46,13 +46,14 @@ func TestRules(t *testing.T) {
 	rewound.Prompt("Use floats").Reply("I chose floats.").RewindTo(fork).Prompt("Use cents").Reply("I chose cents.")
 	rewoundWork := start().Todos(0, "Keep").Reply("Planned.")
 	beforeWork := rewoundWork.LastUUID()
-	rewoundWork.Prompt("Use Mongo").Todos(1, "Keep", "Drop tables").Create("mongo.go", "x").RewindTo(beforeWork).Prompt("Wait").Reply("Yes.")
+	rewoundWork.Prompt("Use Mongo").Todos(1, "Keep", "Drop tables").Create("mongo.go", "x")
+	rewoundWork.RewindTo(beforeWork).Prompt("Wait").Reply("Yes.")
 	asking := start()
 	asking.Call("AskUserQuestion", `{"questions":[{"question":"Which store?","options":[{"label":"Redis"},{"label":"Disk"}]}]}`)
 	refused := start()
 	refused.Result(refused.Call("Bash", `{"command":"ls"}`), "The user doesn't want it, and the user said: why that?", `"x"`, true)
 	ownFiles := start()
-	for _, file := range []string{"/data/projects/-code-shop/memory/a.md", "/home/me/.claude/plans/b.md", "/code/shop/projects/x/memory/c.md"} {
+	for _, file := range []string{"/data/projects/-code-shop/memory/a.md", "/.claude/plans/b.md", "/code/projects/x/memory/c.md"} {
 		ownFiles.Result(ownFiles.Call("Write", `{"file_path":"`+file+`"}`), "ok", `"x"`, false)
 	}
 	const recap = `"subtype":"away_summary","content":"The cart is fixed; next is tax."`
@@ -132,9 +133,17 @@ func TestRules(t *testing.T) {
 			session: start().Reply("Fixed.\n\nShall I go on? The steps would be:\n1. Push\n2. Tag"),
 			has:     []string{"Answer: Shall I go on?\n"},
 		},
-		"a list left unticked":     {session: start().Todos(0, "One").Reply("All the work is complete."), lacks: []string{"Next steps"}},
-		"a list left behind":       {session: start().Todos(0, "One").Prompt("Now tax rules").Reply("Yes."), lacks: []string{"Next steps"}},
-		"a remark before a call":   {session: start().Reply("It builds. Now the tests:").Bash("test", ""), has: []string{"It builds.\n"}},
+		"a list left unticked":   {session: start().Todos(0, "One").Reply("All the work is complete."), lacks: []string{"Next steps"}},
+		"a list left behind":     {session: start().Todos(0, "One").Prompt("Now tax rules").Reply("Yes."), lacks: []string{"Next steps"}},
+		"a remark before a call": {session: start().Reply("It builds. Now the tests:").Bash("test", ""), has: []string{"It builds.\n"}},
+		"a list of changes before a question": {
+			session: start().Reply("What I changed from before:\n- Tone\n- Length\n\nWhich do you prefer?"),
+			has:     []string{"Answer: Which do you prefer?\n"},
+		},
+		"the heading of a table": {
+			session: start().Reply("It is this:\n## Fixes\n| a |\n\nAll set."),
+			has:     []string{"this: […] All set."},
+		},
 		"a refusal is no decision": {session: refused, lacks: []string{"Decisions"}},
 		"plans and memory":         {session: ownFiles, has: []string{"c.md"}, lacks: []string{"a.md", "b.md"}},
 		"a current recap":          {session: start().Reply("Done.").Record("system", recap), has: []string{"Recap: The cart is fixed"}},
@@ -144,8 +153,9 @@ func TestRules(t *testing.T) {
 			has:     []string{"Reply: Totals now use cents.", "Last asked: commit this"},
 		},
 		"a lead-in": {
-			session: start().Reply("All the tests of the cart and of the checkout pass now. Here is a summary.\n\n## Changes\n1. A lock\n2. A test"),
-			has:     []string{"Here is a summary. Changes: A lock; A test"},
+			session: start().Reply("All the tests of the cart and of the checkout pass now. Here is a summary.\n\n" +
+				"## Changes\n1. A lock\n2. A test"),
+			has: []string{"Here is a summary. Changes: A lock; A test"},
 		},
 		"a cut": {
 			session: start().Reply("You will see:\n```\nINFO\n```\nIt is new, so run:\n\n| a |"),

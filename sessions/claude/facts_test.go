@@ -28,16 +28,20 @@ const auditCommand = "<command-message>audit</command-message>\n<command-name>/a
 func TestTitles(t *testing.T) {
 	textBlock := func(s string) string { return `{"type":"text","text":` + rawjson.Quote(s) + "}" }
 	for want, transcript := range map[string]*demo.Transcript{
-		"Custom":                   start().Prompt("first").Rename("Old").Rename("Custom").Title("AI"),
-		"AI":                       start().Prompt("first").Title("AI").Rename("Cleared").Meta("custom-title", `"customTitle":""`),
-		"Update the changelog":     start().Prompt("Update the changelog").Prompt("ship it").Meta("last-prompt", `"lastPrompt":"ship it"`),
-		"Fix the slow import":      start().Prompt("hello").Prompt("1").Prompt("ok, can you fix the slow import?").Prompt("now the slow export"),
+		"Custom": start().Prompt("first").Rename("Old").Rename("Custom").Title("AI"),
+		"AI":     start().Prompt("first").Title("AI").Rename("Cleared").Meta("custom-title", `"customTitle":""`),
+		"Update the changelog": start().Prompt("Update the changelog").Prompt("ship it").
+			Meta("last-prompt", `"lastPrompt":"ship it"`),
+		"Fix the slow import": start().Prompt("hello").Prompt("1").Prompt("ok, can you fix the slow import?").
+			Prompt("now the slow export"),
 		"review pull/12 for races": start().Prompt("review https://example.org/acme/api/pull/12?tab=files for races"),
 		"修复登录页面":                   start().Prompt("yes").Prompt("修复登录页面").Prompt("then the other page"),
-		"explain this crash":       start().Prompt("<pasted_content id=\"a\">\nline one\n</pasted_content id=\"a\">\n explain this crash"),
+		"explain this crash": start().
+			Prompt("<pasted_content id=\"a\">\nline one\n</pasted_content id=\"a\">\n explain this crash"),
 		"/goal simplify billing": start().Prompt("<command-name>/model</command-name>").
 			Prompt("<command-name>/goal</command-name><command-args>simplify billing</command-args>").Reply("On it."),
-		"":                          start().Prompt("<command-name>/model</command-name>").Prompt("<local-command-stdout>Set model</local-command-stdout>"),
+		"": start().Prompt("<command-name>/model</command-name>").
+			Prompt("<local-command-stdout>Set model</local-command-stdout>"),
 		"why is the upload refused": start().Prompt("$ deploy\nuploading\n403\n\nwhy is the upload refused"),
 		"x upload failed":           start().Prompt("• starting\nx upload failed"),
 		"/audit":                    start().Prompt(auditCommand).Bash("ls", "").Prompt("fix the second finding"),

@@ -26,7 +26,8 @@ func queueLine(operation, more string) string {
 func enqueueLine(text string) string { return queueLine("enqueue", `,"content":`+rawjson.Quote(text)) }
 
 func attachmentLine(text, origin string) string {
-	return `{"type":"attachment","attachment":{"type":"queued_command","origin":{"kind":"` + origin + `"},"prompt":` + rawjson.Quote(text) + "}}\n"
+	return `{"type":"attachment","attachment":{"type":"queued_command","origin":{"kind":"` + origin + `"},"prompt":` +
+		rawjson.Quote(text) + "}}\n"
 }
 
 // readLineByLine describes each message. It reads one line at a time, as a page or a search may.
@@ -81,9 +82,10 @@ func TestWhoSpokeAndWhatWasSaid(t *testing.T) {
 	teammates := `<teammate-message teammate_id="ann" summary="s">\ndone\n</teammate-message>` +
 		`<teammate-message teammate_id="bo">me too</teammate-message>`
 	for want, records := range map[string]string{
-		"prompt: /audit":                              userLine(auditCommand, "") + userLine("the command's text", `,"isMeta":true`),
-		"notice: Operation stopped by hook: no":       userLine("Operation stopped by hook: no", ""),
-		"command: /model":                             userLine("<command-name>/model</command-name><command-message>model</command-message>", ""),
+		"prompt: /audit":                        userLine(auditCommand, "") + userLine("the command's text", `,"isMeta":true`),
+		"notice: Operation stopped by hook: no": userLine("Operation stopped by hook: no", ""),
+		"command: /model": userLine(
+			"<command-name>/model</command-name><command-message>model</command-message>", ""),
 		"prompt: trace why":                           userLine(`<pasted_content id="1">trace</pasted_content id="1"> why`, ""),
 		"report From ann: done\n\nFrom bo:\n\nme too": userLine(strings.ReplaceAll(teammates, `\n`, "\n"), ""),
 		"report From api: hi": userLine(`Note: <cross-session-message from="api">hi</cross-session-message>`,
@@ -93,7 +95,8 @@ func TestWhoSpokeAndWhatWasSaid(t *testing.T) {
 			"<task-notification><summary>Done</summary><result>Two faults</result></task-notification>", ""),
 		"recap Recap: Next is the exporter.": `{"type":"system","subtype":"away_summary",` +
 			`"content":"Next is the exporter. (disable recaps in /config)"}`,
-		"toolResult: add an index": assistantLine(`{"type":"advisor_tool_result","content":{"type":"advisor_result","text":"add an index"}}`),
+		"toolResult: add an index": assistantLine(
+			`{"type":"advisor_tool_result","content":{"type":"advisor_result","text":"add an index"}}`),
 		"toolResult: Facts\nhttps://example.org": assistantLine(`{"type":"web_search_tool_result","content":[` +
 			`{"type":"web_search_result","title":"Facts","url":"https://example.org","encrypted_content":"AAAA"}]}`),
 		"toolResult: no such file": assistantLine(`{"type":"tool_result","content":"<tool_use_error>no such file</tool_use_error>"}`),
@@ -105,7 +108,8 @@ func TestWhoSpokeAndWhatWasSaid(t *testing.T) {
 		"attachment Attached: memo: a note":        `{"type":"memo","id":"x","message":{"role":"user","content":"a note"}}`,
 		"attachment Attached: tip: a hint":         `{"type":"attachment","attachment":{"type":"tip","text":"a hint"}}`,
 		"attachment Attached: alarm: a warning":    `{"type":"system","subtype":"alarm","content":"a warning"}`,
-		"":                                         `{"type":"api-request-blob","message":{"content":"a copy"}}` + "\n" + assistantLine(`{"type":"redacted_thinking","data":"AAAA"}`),
+		"": `{"type":"api-request-blob","message":{"content":"a copy"}}` + "\n" +
+			assistantLine(`{"type":"redacted_thinking","data":"AAAA"}`),
 	} {
 		Equal(t, readLineByLine(t, records, sessions.ReadOptions{}), want)
 		facts, _ := factsOf(t, records)
