@@ -28,6 +28,8 @@ type Snippet struct {
 	// File and Offset locate the line of a match in the index's fields. File is empty for the transcript.
 	File   string
 	Offset int64
+	// Turn is the turn of the conversation that the match is in, counted from 1. It is 0 if that is not known.
+	Turn int
 
 	// around is the text around the match, with enough of it that a secret there is whole.
 	around        string
