@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"ccs/internal/catalog"
@@ -18,33 +17,15 @@ type RecallRequest struct {
 	Wanted, Days int
 }
 
-// Recall finds candidates for a model to choose from: exact matches first, then loose ones, about twice as many as are wanted.
-// The calling session is not among them.
+// Recall finds candidates for a model to choose from, about twice as many as are wanted. The calling session is not among them.
 func (a *App) Recall(ctx context.Context, caller Caller, request RecallRequest) ([]search.Hit, error) {
-	most := min(2*request.Wanted, mostJudged)
-	query := search.Query{
+	found, err := a.Search(ctx, search.Query{
 		Text:   request.Query,
-		Limit:  most + 1, // One of the hits may be the calling session.
+		Limit:  min(2*request.Wanted, mostJudged),
 		Filter: catalog.Filter{Since: time.Now().AddDate(0, 0, -request.Days)},
-	}
-	exact, err := a.Search(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	query.Loose = true
-	loose, err := a.SearchIn(ctx, exact.Snapshot, query)
-	if err != nil {
-		return nil, err
-	}
-	var candidates []search.Hit
-	seen := map[string]bool{caller.Session: true}
-	for _, hit := range slices.Concat(exact.Hits, loose.Hits) {
-		if !seen[hit.ID] && len(candidates) < most {
-			seen[hit.ID] = true
-			candidates = append(candidates, hit)
-		}
-	}
-	return candidates, nil
+		Except: caller.Session,
+	})
+	return found.Hits, err
 }
 
 // Recap is an earlier session, boiled down for a fresh one.

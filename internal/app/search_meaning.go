@@ -46,7 +46,6 @@ func (a *App) searchWithModel(ctx context.Context, query search.Query, plain Sea
 	}
 	wide := query
 	wide.Text += " " + strings.Join(related, " ")
-	wide.Loose = true
 	wide.Limit = mostJudged
 	results, err := a.SearchIn(ctx, plain.Snapshot, wide)
 	if err != nil {
