@@ -4,8 +4,10 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,12 +33,22 @@ func main() {
 	flag.StringVar(&b.root, "data", "", "keep the generated data in this `dir` between runs")
 	flag.IntVar(&b.sessions, "sessions", 2000, "sessions to generate, of half a megabyte each")
 	flag.IntVar(&b.seed, "seed", 1, "the generator's seed")
-	only := flag.String("only", "", "run only the groups that match this `regexp`")
+	flag.StringVar(&b.ccs, "ccs", "", "measure this `binary` instead of the one built from the source")
+	only := flag.String("only", "", "run only the groups, or with -rank the kinds of question, that match this `regexp`")
+	var ranking rankOptions
+	flag.Var(&ranking.dataDirs, "rank", "measure the ranking, on a copy of this data `dir`; can be repeated")
+	flag.StringVar(&ranking.questionsFile, "questions", "", "with -rank, a `file` of JSON lines with kind, query and sessions")
+	flag.Var(&ranking.commitFiles, "commits", "with -rank, a `file` of hashes, subjects and session ids; can be repeated")
+	flag.StringVar(&ranking.half, "half", "", "with -rank, ask only this `half`: tuning or held-out")
+	flag.BoolVar(&ranking.printMisses, "misses", false, "with -rank, print each question whose right session is not first")
 	flag.Parse()
+	if ranking.half != "" && ranking.half != tuningHalf && ranking.half != heldOutHalf {
+		log.Fatalf("-half is %s or %s, not %q", tuningHalf, heldOutHalf, ranking.half)
+	}
 	wanted := must(regexp.Compile(*only))
 
 	binDir := filepath.Dir(must(os.Executable()))
-	b.ccs = filepath.Join(binDir, "ccs")
+	b.ccs = must(filepath.Abs(cmp.Or(b.ccs, filepath.Join(binDir, "ccs"))))
 	b.generator = filepath.Join(binDir, "generate")
 	if b.root == "" {
 		b.root = must(os.MkdirTemp("", "ccs-bench"))
@@ -45,6 +57,10 @@ func main() {
 	b.root = must(filepath.Abs(b.root))
 	check(os.MkdirAll(filepath.Join(b.root, "home"), disk.DirMode))
 
+	if len(ranking.dataDirs) > 0 {
+		b.rankingTable(ranking, wanted.MatchString)
+		return
+	}
 	fmt.Printf("%d sessions, seed %d; medians of whole-process wall time, warm page cache\n\n", b.sessions, b.seed)
 	fmt.Println("| Work | Time | Baseline | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|")
 	for _, group := range b.groups() {
