@@ -317,6 +317,10 @@ func TestWhatIsIntactOfADamagedSessionCanBeRead(t *testing.T) {
 
 	s.Write(pack, content)
 	s.saveAll()
+	live := s.Read(s.name)
+	s.repair()
+	Equal(t, s.Read(s.name), live) // The gap is for a restore to fill, and not for a repair to bridge.
+	s.restore()
 	Equal(t, s.findings(), "")
 	Contains(t, s.restored(s.name), "the lost turn", "after the loss")
 }

@@ -91,6 +91,10 @@ func damageFinding(s *sessions.Session, damage claude.Damage) Finding {
 		problems = append(problems, fmt.Sprintf(format, damage.ExcessImages))
 	}
 	finding := repairable(kind, s, describe(s)+" "+strings.Join(problems, ". It also "))
+	if s.Incomplete && damage.Breaks.MissingParents > 0 {
+		// A repair would join the conversation across lines that the archive still has.
+		return Finding{Kind: kind, Session: s, Problem: finding.Problem, Fix: "`ccs restore " + s.ID + "`, as `ccs resume` does by itself"}
+	}
 	finding.Damage = damage
 	return finding
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -162,7 +163,7 @@ func (x *exporter) writeConversation(ctx context.Context, doc document, file str
 
 // isDetail reports whether only a full export has the message.
 func isDetail(m sessions.Message) bool {
-	return m.Kind == sessions.ToolResult || m.Kind == sessions.Thinking || m.Kind == sessions.CommandOutput
+	return slices.Contains([]sessions.Kind{sessions.ToolResult, sessions.Thinking, sessions.CommandOutput, sessions.Attachment}, m.Kind)
 }
 
 // cleanArgument makes one masked line of a tool call's argument.

@@ -95,7 +95,7 @@ func TestAnyTextIsAQuery(t *testing.T) {
 		w.Add(w.Session("/x").Prompt(text).Title(title))
 	}
 	w.Add(w.Session("/x").Prompt("hi<system-reminder>boiler</system-reminder>").
-		Record("attachment", `"attachment":{"content":"boiler"}`).
+		Record("attachment", `"attachment":{"type":"skill_listing","content":"boiler"}`).
 		Todos(0, "task").Screenshot("look", "Ym9pbGVy").
 		Bash("cat", "QmFzZTY0IGVuY29kZWQgYnl0ZXMgdGhhdCBnbyBvbiBhbmQgb24gYW5kIG9uIGFuZCBvbg==").Title("G"))
 	for query, want := range map[string]string{
