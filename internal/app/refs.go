@@ -58,6 +58,30 @@ func (a *App) Find(ctx context.Context, caller Caller, ref string) (*sessions.Se
 	return found[0], nil
 }
 
+// FindToOpen is Find for an action that changes nothing. Where a REF matches nothing exactly, it takes the one title that contains it.
+func (a *App) FindToOpen(ctx context.Context, caller Caller, ref string) (*sessions.Session, error) {
+	found, all, err := a.resolve(ctx, caller, []string{ref})
+	if err == nil {
+		return found[0], nil
+	}
+	part := strings.ToLower(strings.TrimSpace(ref))
+	if !isNoMatch(err) || part == "" {
+		return nil, err
+	}
+	found = where(all, func(s *sessions.Session) bool { return strings.Contains(strings.ToLower(s.Title), part) })
+	if found == nil {
+		return nil, err
+	}
+	// A session that is lost, or went on in another, does not compete with one that can be resumed.
+	if usual := where(found, func(s *sessions.Session) bool { return !s.IsLost() && !s.HiddenByDefault() }); usual != nil {
+		found = usual
+	}
+	if len(found) > 1 {
+		return nil, a.newResolver(caller, all).notOneError(ref, found)
+	}
+	return found[0], nil
+}
+
 // Reload returns sessions as they are now.
 func (a *App) Reload(ctx context.Context, list []*sessions.Session) ([]*sessions.Session, error) {
 	if len(list) == 0 {

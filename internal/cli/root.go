@@ -150,7 +150,7 @@ func (c *cli) root() *cobra.Command {
 }
 
 const refHelp = "A REF is a session id, 5 or more of its first characters, an exact title, a transcript's path,\n" +
-	"or a row number from the list or search just shown."
+	"or a row number from the list or search just shown. show and resume also take a part of a title."
 
 func (c *cli) addCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false

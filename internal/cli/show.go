@@ -29,7 +29,7 @@ func (c *cli) showCommand() *cobra.Command {
 }
 
 func (c *cli) show(ctx context.Context, ref string) error {
-	s, err := c.app.Find(ctx, c.caller, ref)
+	s, err := c.app.FindToOpen(ctx, c.caller, ref)
 	if err != nil {
 		return err
 	}

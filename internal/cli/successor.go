@@ -9,7 +9,7 @@ import (
 
 // findToResume returns the session that a REF means or, with a note, the one in which that went on.
 func (c *cli) findToResume(ctx context.Context, ref string) (*sessions.Session, error) {
-	asked, err := c.app.Find(ctx, c.caller, ref)
+	asked, err := c.app.FindToOpen(ctx, c.caller, ref)
 	if err != nil {
 		return nil, err
 	}

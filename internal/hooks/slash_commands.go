@@ -154,7 +154,7 @@ func (h *hook) target(ctx context.Context, name string) (s *sessions.Session, fl
 			words = append(words, arg)
 		}
 	}
-	s, err = h.app.Find(ctx, h.caller, cmp.Or(strings.Join(words, " "), app.Previous))
+	s, err = h.app.FindToOpen(ctx, h.caller, cmp.Or(strings.Join(words, " "), app.Previous))
 	return s, flags, err
 }
 
