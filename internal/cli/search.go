@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/internal/search"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -31,11 +31,17 @@ func (c *cli) searchCommand() *cobra.Command {
 		Use: "search QUERY", Short: "Find sessions by anything that was said or done",
 		Long: `Search titles, directories, branches, prompts, replies, thinking, tool calls, tool output and subagents.
 
-Any text is a query. Words match by their start, in any case, with or without accents.
-  "a phrase"   these words, in this order
-  -word        not this word or "phrase"
-  file:PATH    sessions that edited this file
-A query that starts with two dashes goes after --.`,
+Any text is a query: a few words, a question, or a pasted error or command. Text that stands verbatim comes first.
+  "a phrase"     these words, in this order
+  -word          not this word or "phrase"
+  in:prompt      only in prompts; also in:reply and in:output
+  tool:Bash      only in this tool's calls and output
+  file:PATH      sessions that edited this file
+  project:NAME   sessions in this directory, or with this in their path
+  branch:NAME    sessions on this branch
+  since:DATE     sessions active since a date or an age, such as 7d; also until:
+  is:archived    sessions that only the archive has
+A pasted command needs no quotes. If it starts with two dashes, or has one of the flags below, put it after --.`,
 		// An exclusion looks like a short flag, so the arguments are sorted here.
 		DisableFlagParsing: true,
 	}
@@ -45,7 +51,10 @@ A query that starts with two dashes goes after --.`,
 	addFilterFlags(cmd, &o.filters)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
-		flags, query := sortArguments(cmd.Flags(), args)
+		flags, query, err := sortArguments(cmd.Flags(), args)
+		if err != nil {
+			return err
+		}
 		if err := cmd.Flags().Parse(flags); err != nil {
 			return usagef("%w; to search for it, put it after --", err)
 		}
@@ -56,30 +65,6 @@ A query that starts with two dashes goes after --.`,
 		return c.run(func(ctx context.Context, _ []string) error { return c.search(ctx, o) })(cmd, nil)
 	}
 	return cmd
-}
-
-// sortArguments separates the flags, with their values, from the words of the query.
-func sortArguments(known *pflag.FlagSet, args []string) (flags, query []string) {
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		if arg == "--" {
-			return flags, append(query, args[i+1:]...)
-		}
-		name, _, hasValue := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
-		isLongFlag := strings.HasPrefix(arg, "--") && !strings.HasPrefix(name, "-") && !strings.ContainsAny(name, " \n")
-		if !isLongFlag && arg != "-h" {
-			query = append(query, arg)
-			continue
-		}
-		flags = append(flags, arg)
-		flag := known.Lookup(name)
-		needsValue := flag != nil && flag.NoOptDefVal == "" && !hasValue
-		if needsValue && i+1 < len(args) {
-			i++
-			flags = append(flags, args[i])
-		}
-	}
-	return flags, query
 }
 
 type hitJSON struct {
@@ -95,11 +80,12 @@ type snippetJSON struct {
 	In      string   `json:"in"`
 	Text    string   `json:"text"`
 	Matches [][2]int `json:"matches"`
+	Turn    int      `json:"turn,omitempty"`
 }
 
 func (c *cli) hitJSON(hit search.Hit) hitJSON {
 	snippets := each(hit.Snippets, func(s search.Snippet) snippetJSON {
-		return snippetJSON{In: s.Field.String(), Text: s.Text, Matches: orEmpty(s.Matches)}
+		return snippetJSON{In: s.Field.String(), Text: s.Text, Matches: orEmpty(s.Matches), Turn: s.Turn}
 	})
 	j := hitJSON{
 		sessionJSON: c.sessionJSON(hit.Session), Score: hit.Score, Snippets: snippets,
@@ -116,6 +102,7 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 	if err != nil {
 		return err
 	}
+	o.Filter.WorkingDir = c.caller.Dir
 	activity := "Indexing"
 	if o.Regex {
 		activity = "Searching"
@@ -158,6 +145,9 @@ func (c *cli) printHit(number int, hit search.Hit, project string, find func(str
 	const indent = "    "
 	t := c.theme
 	facts := "  " + t.Code.Render(render.Cut(render.Line(project), c.width/4))
+	if branch := render.Line(hit.Facts.Branch); branch != "" {
+		facts += t.Muted.Render(" · " + render.Cut(branch, c.width/6))
+	}
 	facts += t.Muted.Render(" · " + render.Ago(hit.LastActiveAt, time.Now()))
 	if hit.Forks > 0 {
 		facts += t.Muted.Render(" · like " + render.Count(hit.Forks, "fork"))
@@ -172,8 +162,8 @@ func (c *cli) printHit(number int, hit search.Hit, project string, find func(str
 	}
 	for _, snippet := range hit.Snippets {
 		if snippet.Field != search.InTitle || len(hit.Snippets) == 1 {
-			label := t.Muted.Render(snippet.Field.String() + ": ")
-			c.print(render.Cut(indent+label+t.Highlight(snippet.Text, snippet.Matches, t.Plain), c.width))
+			passage := t.Muted.Render(wording.SnippetSource(snippet)+": ") + t.Highlight(snippet.Text, snippet.Matches, t.Plain)
+			c.print(render.Indent(render.Wrap(passage, c.width-len(indent)), indent, indent)...)
 		}
 	}
 	c.print(indent+t.Muted.Render(c.app.ResumeCommand(hit.Session).String()), "")
