@@ -1,0 +1,168 @@
+package app
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"ccs/internal/render"
+	"ccs/internal/search"
+	"ccs/internal/text"
+	"ccs/sessions"
+)
+
+// Place is where in a session a match is, for a front end that opens it there.
+type Place struct {
+	Conversation Conversation
+	// Offset is that of the line with the message.
+	Offset  int64
+	Passage render.Passage
+
+	// output names the saved tool output that has the match, if one has, and outputOffset is the match's line in it.
+	output       string
+	outputOffset int64
+	// isUncited is set if no message refers to that output.
+	isUncited bool
+}
+
+// PlaceOf returns the place of a snippet. find is from the Matcher of the same search.
+// The place of a match in a saved tool output is not complete until it has been through Resolve.
+func PlaceOf(s *sessions.Session, snippet search.Snippet, find func(string) [][2]int) Place {
+	passage := render.Passage{Text: snippet.Text, Matches: snippet.Matches, Find: find}
+	if snippet.InSavedOutput() {
+		return PlaceInOutput(s, snippet.File, snippet.Offset, passage)
+	}
+	return Place{Conversation: Conversation{Session: s, File: snippet.File}, Offset: snippet.Offset, Passage: passage}
+}
+
+// PlaceInOutput returns the place of a match in the line at an offset of a saved tool output.
+func PlaceInOutput(s *sessions.Session, output string, offset int64, passage render.Passage) Place {
+	return Place{Conversation: Conversation{Session: s}, Passage: passage, output: output, outputOffset: offset}
+}
+
+// Resolve finds the tool result that refers to the place's saved output, in any of the session's conversations.
+// If there is none, the place is at the start of the session. A place in a message is returned as it is.
+func (p Place) Resolve(ctx context.Context) Place {
+	const backwards = false
+	if p.output == "" {
+		return p
+	}
+	s := p.Conversation.Session
+	cites := func(m sessions.Message) bool { return s.SavedOutputFile(m) == p.output }
+	for _, file := range ConversationFiles(s) {
+		candidate := Conversation{Session: s, File: file}
+		offset, err := candidate.Seek(ctx, 0, backwards, cites)
+		if err == nil && offset >= 0 {
+			p.Conversation = candidate
+			p.Offset = offset
+			return p
+		}
+	}
+	p.isUncited = true
+	return p
+}
+
+// ConversationFiles lists each File that a Conversation of the session can have, starting with the transcript's.
+func ConversationFiles(s *sessions.Session) []string {
+	files := []string{""}
+	for _, name := range s.Files {
+		if s.Format.Role(name).HasMessages() {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// Reveal changes a page so that it shows the match, however deep in its message that is.
+// A text of more than limit bytes is cut around its matches.
+func (p Place) Reveal(page *Page, limit int) error {
+	if p.isUncited {
+		output := sessions.Message{Kind: sessions.Attachment, Name: path.Base(p.output), Text: p.readOutput()}
+		page.Messages = slices.Insert(page.Messages, 0, p.excerpt(output, limit))
+		return nil
+	}
+	first := slices.IndexFunc(page.Messages, func(m sessions.Message) bool { return m.Offset == p.Offset })
+	if first < 0 {
+		return nil
+	}
+	// A page never has only some of a line's messages, so they are read in step.
+	rest := page.Messages[first:]
+	return p.Conversation.read(func(f sessions.Transcript) error {
+		return f.Messages(p.Offset, rest[0].End, sessions.ReadOptions{}, func(m sessions.Message) error {
+			if len(rest) == 0 || rest[0].Offset != p.Offset {
+				return sessions.ErrStop
+			}
+			if m.Kind != sessions.Image {
+				m.Text = p.wholeText(m)
+				rest[0] = p.excerpt(m, limit)
+			}
+			rest = rest[1:]
+			return nil
+		})
+	})
+}
+
+func (p Place) wholeText(m sessions.Message) string {
+	if p.output != "" && p.Conversation.SavedOutputFile(m) == p.output {
+		return p.readOutput()
+	}
+	return p.Conversation.Output(m)
+}
+
+// readOutput reads the saved output or, of a huge one, the part around the match. If it cannot, the text says why.
+func (p Place) readOutput() string {
+	const reach = 16 << 20
+	f, err := p.Conversation.OpenFile(p.output)
+	if err != nil {
+		return err.Error()
+	}
+	defer f.Close()
+	offset := min(p.outputOffset, f.Size())
+	from := max(offset-reach, 0)
+	to := min(offset+reach, f.Size())
+	data, err := sessions.ReadAt(f, make([]byte, to-from), from, to)
+	if err != nil {
+		return err.Error()
+	}
+	content := text.View(data)
+	if from > 0 {
+		content = render.CutMark(from) + content
+	}
+	if to < f.Size() {
+		content += render.CutMark(f.Size() - to)
+	}
+	return content
+}
+
+// excerpt copies a message out of its line, with each long text cut around its matches.
+func (p Place) excerpt(m sessions.Message, limit int) sessions.Message {
+	isCut := false
+	shorten := func(_, content string) string {
+		content = text.Printable(content)
+		isCut = isCut || len(content) > limit
+		return p.Passage.Excerpt(content, limit)
+	}
+	m.Text = shorten("", m.Text)
+	m.Gist = ""
+	m.Result.Output = m.Text
+	m.Result.SavedFile = "" // The text is now that file's.
+	if m.Kind == sessions.ToolCall {
+		m.Call.Input = sessions.NewInput(m.Call.Input.JSON(shorten), nil)
+		if isCut || !p.isInDiff(m.Call) {
+			m.Call.Edits = nil // The whole input is then shown in place of the diff.
+		}
+	}
+	m = m.Clone(sessions.MaxLine)
+	m.Clipped = isCut
+	return m
+}
+
+// isInDiff reports whether the match shows in a call's diff, which leaves out the lines that an edit keeps.
+func (p Place) isInDiff(call sessions.Call) bool {
+	lines := []string{call.Argument}
+	for _, line := range render.Diff(call.Edits) {
+		lines = append(lines, line.Text)
+	}
+	return p.Passage.IsIn(strings.Join(lines, "\n"))
+}
