@@ -234,6 +234,6 @@ func TestByKeyboard(t *testing.T) {
 
 	b.open(sessionPath(b.hostile)).follow("Show all of it").sees("the whole log")
 	b.open("/search?q=abnormal").follow("close 1006")
-	b.until(`location.search.startsWith("?whole=")`).sees("close 1006 (abnormal closure)\n")
+	b.seesMatch("close 1006 (abnormal closure)\n")
 	b.open(sessionPath(b.hostile)).follow("Read the subagent").sees("in the subagent")
 }

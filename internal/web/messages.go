@@ -23,7 +23,8 @@ type messageBuilder struct {
 	imageCount map[int64]int
 }
 
-func newMessageBuilder(r *http.Request, c app.Conversation) *messageBuilder {
+// newMessageBuilder takes the place of the hit that the request links to, or nil.
+func newMessageBuilder(r *http.Request, c app.Conversation, place *app.Place) *messageBuilder {
 	b := &messageBuilder{
 		conversation: c,
 		whole:        r.URL.Query().Has(wholeParam),
@@ -31,7 +32,9 @@ func newMessageBuilder(r *http.Request, c app.Conversation) *messageBuilder {
 		hasAnchor:    map[int64]bool{},
 		imageCount:   map[int64]int{},
 	}
-	if r.URL.Query().Has(atParam) {
+	if place != nil {
+		b.linkedOffset = place.Offset
+	} else if r.URL.Query().Has(atParam) {
 		b.linkedOffset = numberParam(r, atParam)
 	}
 	return b

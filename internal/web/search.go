@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"ccs/internal/pages"
 	"ccs/internal/search"
 	"ccs/internal/text"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -32,14 +34,16 @@ type searchPage struct {
 
 type searchHit struct {
 	*sessions.Session
-	Project  string
+	Project string
+	// URL opens the session at its best passage.
+	URL      string
 	Snippets []snippet
 }
 
 // snippet is a passage that matched, with a link to its place in the conversation.
 type snippet struct {
-	Field, URL string
-	Parts      []snippetPart
+	Source, URL string
+	Parts       []snippetPart
 }
 
 // snippetPart is a stretch of a snippet that is either all match, or has none.
@@ -69,12 +73,16 @@ func (s *Server) serveLiveSearch(w http.ResponseWriter, r *http.Request) error {
 
 // runSearch searches for the parameter q.
 func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
-	query := strings.TrimSpace(r.FormValue("q"))
+	query := strings.TrimSpace(r.FormValue(queryParam))
 	page := searchPage{pageFrame: pageFrame{Title: "Search", Query: text.Printable(query)}}
 	if query == "" {
 		return page, nil
 	}
 	results, err := s.app.Search(r.Context(), search.Query{Text: query, Limit: limit})
+	if errors.As(err, new(*app.RequestError)) { // A query that is half typed can have a bad date, for example.
+		page.Note = text.Printable(err.Error())
+		return page, nil
+	}
 	if err != nil {
 		return page, err
 	}
@@ -83,33 +91,30 @@ func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
 		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(query), 2*max(limit, defaultHits))
 	}
 	projectNames := catalog.ProjectNames(results.Snapshot.Sessions)
-	for _, hit := range results.Hits {
-		page.Hits = append(page.Hits, searchHit{Session: hit.Session, Project: projectNames[hit.Dir], Snippets: snippetsOf(hit)})
+	for i, hit := range results.Hits {
+		shown := searchHit{Session: hit.Session, Project: projectNames[hit.Dir], URL: pages.SessionURL(hit.Session)}
+		shown.Snippets = snippetsOf(hit, query, i+1)
+		if len(shown.Snippets) > 0 {
+			shown.URL = shown.Snippets[0].URL
+		}
+		page.Hits = append(page.Hits, shown)
 	}
 	return page, nil
 }
 
 // snippetsOf leaves out a match in the title, which is shown anyway, unless it is the only one.
-func snippetsOf(hit search.Hit) (snippets []snippet) {
+func snippetsOf(hit search.Hit, query string, rank int) (snippets []snippet) {
 	for _, found := range hit.Snippets {
 		if found.Field == search.InTitle && len(hit.Snippets) > 1 {
 			continue
 		}
-		snippets = append(snippets, snippet{Field: found.Field.String(), URL: snippetURL(hit.Session, found), Parts: splitAtMatches(found)})
+		snippets = append(snippets, snippet{
+			Source: wording.SnippetSource(found),
+			URL:    snippetURL(hit.Session, found, query, rank),
+			Parts:  splitAtMatches(found),
+		})
 	}
 	return snippets
-}
-
-// snippetURL links to the message or the saved output that a snippet is from, or else to the session's start.
-func snippetURL(s *sessions.Session, found search.Snippet) string {
-	switch {
-	case found.Readable():
-		conversation := app.Conversation{Session: s, File: found.File}
-		return conversationURL(conversation, atParam, found.Offset) + "#" + anchor(found.Offset)
-	case found.InSavedOutput():
-		return pages.SessionURL(s) + "?output=" + url.QueryEscape(found.File)
-	}
-	return pages.SessionURL(s)
 }
 
 // splitAtMatches cuts a snippet's text into parts. It skips a match that overlaps the one before, or runs past the end.

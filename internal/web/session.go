@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/base64"
 	"fmt"
+	"html/template"
 	"io"
 	"math"
 	"net/http"
@@ -77,7 +78,7 @@ func (s *Server) findConversation(r *http.Request) (app.Conversation, error) {
 	}
 	c := app.Conversation{Session: session, File: r.FormValue("agent")}
 	// Only the session's own files are accepted, so the parameter cannot name any other.
-	if c.File != "" && !slices.Contains(c.Subagents(), c.File) {
+	if !slices.Contains(app.ConversationFiles(session), c.File) {
 		return app.Conversation{}, notFound
 	}
 	return c, nil
@@ -94,13 +95,19 @@ func readRequestedPage(r *http.Request, c app.Conversation) (app.Page, error) {
 	case query.Has(wholeParam):
 		return c.Page(numberParam(r, wholeParam), forwards, sessions.PageSize{Messages: 1, Text: maxWholeText})
 	case query.Has(atParam):
-		leadIn, err := c.Page(numberParam(r, atParam), backwards, sessions.PageSize{Messages: leadInMessages})
-		if err != nil {
-			return app.Page{}, err
-		}
-		return c.Page(leadInStart(leadIn), forwards, size)
+		return readPageAround(c, numberParam(r, atParam))
 	}
 	return c.Page(numberParam(r, fromParam), forwards, size)
+}
+
+// readPageAround reads the page that has the message at an offset, after a few others.
+func readPageAround(c app.Conversation, offset int64) (app.Page, error) {
+	const forwards, backwards = false, true
+	leadIn, err := c.Page(offset, backwards, sessions.PageSize{Messages: leadInMessages})
+	if err != nil {
+		return app.Page{}, err
+	}
+	return c.Page(leadInStart(leadIn), forwards, sessions.PageSize{Messages: messagesPerPage, Text: maxTextOnPage})
 }
 
 // leadInStart returns the offset of the last few messages of a page. If they are huge, it returns the page's end,
@@ -126,21 +133,29 @@ type sessionPage struct {
 	// Subagents holds each subagent's task, and a link to it.
 	Subagents []render.Field
 	Messages  []pages.Message
-	Pager     pager
+	// On the page of a search's hit, Messages is followed by the marked message and then by the rest.
+	Hit      template.HTML
+	AfterHit []pages.Message
+	Pager    pager
 }
 
-// serveSession serves a page of a conversation. The parameter output names a saved tool output to redirect to.
+// serveSession serves a page of a conversation.
 func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 	c, err := s.findConversation(r)
 	if err != nil {
 		return err
 	}
-	if output := r.FormValue("output"); output != "" {
-		citing, offset := c.Citing(r.Context(), output)
-		http.Redirect(w, r, conversationURL(citing, wholeParam, offset), http.StatusSeeOther)
-		return nil
+	place, err := s.requestedPlace(r, c)
+	if err != nil {
+		return err
 	}
-	page, err := readRequestedPage(r, c)
+	var page app.Page
+	if place != nil {
+		c = place.Conversation
+		page, err = readPageAt(place)
+	} else {
+		page, err = readRequestedPage(r, c)
+	}
 	if err != nil {
 		return err
 	}
@@ -151,7 +166,12 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 		Pager:     conversationPager(c, page),
 	}
 	if c.Origin != sessions.SummaryOnly {
-		view.Messages = newMessageBuilder(r, c).buildAll(page.Messages)
+		view.Messages = newMessageBuilder(r, c, place).buildAll(page.Messages)
+	}
+	if place != nil {
+		if err := view.markHit(place.Passage); err != nil {
+			return err
+		}
 	}
 	if page.From == 0 && !view.Subagent {
 		view.Overview = s.overview(c.Session)

@@ -198,4 +198,8 @@ if (location.pathname.startsWith("/session/") && matchMedia("(min-width: 48rem)"
   searchBox.value = sessionStorage.getItem("query") ?? "";
   search();
 }
-fillInPending();
+// A summary that comes late pushes the conversation down, so the match is brought into view once more.
+const summaryIsLate = Boolean(document.querySelector("[data-pending]"));
+fillInPending().then(() => {
+  if (summaryIsLate) document.getElementById("match")?.scrollIntoView();
+});

@@ -1,0 +1,62 @@
+package pages
+
+import (
+	"html"
+	"html/template"
+	"strings"
+
+	"ccs/internal/render"
+)
+
+// MatchAnchor is the HTML id of a passage's best match.
+const MatchAnchor = "match"
+
+// RenderMarked draws messages with their matches marked. The best match gets MatchAnchor or, if there is none, the start does.
+func RenderMarked(messages []Message, passage render.Passage) (template.HTML, error) {
+	var drawn strings.Builder
+	for _, m := range messages {
+		if err := Render(&drawn, "message", m); err != nil {
+			return "", err
+		}
+	}
+	texts, tags := splitAtTags(drawn.String())
+	marks := passage.Mark(texts)
+	bestText, bestOffset := passage.LocateIn(texts)
+
+	var marked strings.Builder
+	hasAnchor := false
+	for i, content := range texts {
+		done := 0
+		for _, mark := range marks[i] {
+			opening := "<mark>"
+			if i == bestText && mark[1] > bestOffset && !hasAnchor {
+				opening = `<mark id="` + MatchAnchor + `">`
+				hasAnchor = true
+			}
+			marked.WriteString(html.EscapeString(content[done:mark[0]]))
+			marked.WriteString(opening + html.EscapeString(content[mark[0]:mark[1]]) + "</mark>")
+			done = mark[1]
+		}
+		marked.WriteString(html.EscapeString(content[done:]) + tags[i])
+	}
+	if !hasAnchor {
+		return template.HTML(`<span id="` + MatchAnchor + `"></span>` + marked.String()), nil
+	}
+	return template.HTML(marked.String()), nil
+}
+
+// splitAtTags returns the texts of some HTML, unescaped, and the tag that follows each. It is only for this package's own HTML,
+// in which every angle bracket of a text or an attribute is escaped.
+func splitAtTags(markup string) (texts, tags []string) {
+	for markup != "" {
+		content, rest, hasTag := strings.Cut(markup, "<")
+		tag, rest, _ := strings.Cut(rest, ">")
+		if hasTag {
+			tag = "<" + tag + ">"
+		}
+		texts = append(texts, html.UnescapeString(content))
+		tags = append(tags, tag)
+		markup = rest
+	}
+	return texts, tags
+}
