@@ -105,14 +105,12 @@ func (b *browser) readerFor(s *sessions.Session, current row) *reader {
 	if current.Session != s || snippet == nil || b.search.results.Matcher == nil {
 		return r
 	}
-	switch {
-	case snippet.Readable():
-		r.conversation.File = snippet.File
-		r.startOffset = snippet.Offset
+	if snippet.Readable() || snippet.InSavedOutput() {
 		r.find = b.search.results.Matcher()
-	case snippet.InSavedOutput():
-		r.startOutput = snippet.File
-		r.find = b.search.results.Matcher()
+		// The place is used in the background, so it gets a matcher of its own.
+		r.start = new(app.PlaceOf(s, *snippet, b.search.results.Matcher()))
+		r.newFinder = b.search.results.Matcher
+		r.hit = *snippet
 	}
 	return r
 }

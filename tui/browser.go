@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,7 +37,7 @@ func newBrowser(e env) *browser {
 		focus:   sessionsPane,
 		preview: preview{env: e},
 		list:    sessionList{selected: map[sessions.Key]bool{}},
-		search:  searchState{input: newTextField("", `a title, anything said or done, "a phrase", -not, file:PATH`)},
+		search:  searchState{input: newTextField("", `any text, "a phrase", -not, in:prompt, tool:, file:, branch:, since:`)},
 	}
 }
 
@@ -45,6 +46,7 @@ func (b *browser) paneRects(f frame) [paneCount]rect {
 	if b.search.isShown() || len(b.data.expiring) > 0 {
 		f.height--
 	}
+	f.height -= len(b.noteLines(f))
 	return layout(f.width, f.height, b.focus)
 }
 
@@ -166,6 +168,10 @@ func (b *browser) refreshList(f frame) {
 
 // matchingRows returns the sessions that match the query, or all of them if there is no query.
 func (b *browser) matchingRows() []row {
+	// One word is most often the start of a title. For more, the ranking knows better than letters that a title happens to have.
+	if len(strings.Fields(b.search.query())) > 1 {
+		return rankedRows(b.search.quickMatches, b.search.results)
+	}
 	if b.search.query() != "" {
 		return mergeHits(b.search.quickMatches, b.search.results)
 	}

@@ -10,7 +10,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/catalog"
-	"ccs/internal/render"
 	"ccs/internal/search"
 )
 
@@ -115,6 +114,7 @@ func (b *browser) startSearch() tea.Cmd {
 	query := b.search.query()
 	snapshot := b.data.Snapshot
 	projectNames := b.projects.names
+	filter := catalog.Filter{WorkingDir: b.caller.Dir}
 
 	quick := func() tea.Msg {
 		return filteredMsg{request: request, rows: filterSessions(ctx, query, snapshot.Sessions, projectNames)}
@@ -125,7 +125,7 @@ func (b *browser) startSearch() tea.Cmd {
 		return quick
 	}
 	fullText := afterDelay(ctx, searchDelay, func() tea.Msg {
-		results, err := b.app.SearchIn(ctx, snapshot, search.Query{Text: query, Limit: maxHits})
+		results, err := b.app.SearchIn(ctx, snapshot, search.Query{Text: query, Limit: maxHits, Filter: filter})
 		return searchedMsg{request: request, results: results, err: err}
 	})
 	return tea.Batch(quick, fullText)
@@ -163,6 +163,10 @@ func (b *browser) receiveHits(msg searchedMsg, f frame) effect {
 	if msg.err != nil {
 		return effect{notice: "The search failed: " + msg.err.Error()}
 	}
+	// The first hits for a query can go above the quick matches. A cursor that the user has not moved stays at the top.
+	if s.results.Matcher == nil && b.list.cursor.index == 0 {
+		b.list.rows = nil
+	}
 	if msg.projectDir == nil {
 		s.results = msg.results
 		s.find = msg.results.Matcher()
@@ -192,7 +196,7 @@ func (b *browser) searchCurrentProject() tea.Cmd {
 
 	request := s.request.number
 	snapshot := b.data.Snapshot
-	query := search.Query{Text: s.query(), Limit: maxHits, Filter: catalog.Filter{Dir: &project.Dir}}
+	query := search.Query{Text: s.query(), Limit: maxHits, Filter: catalog.Filter{Dir: &project.Dir, WorkingDir: b.caller.Dir}}
 	return func() tea.Msg {
 		results, err := b.app.SearchIn(b.ctx, snapshot, query)
 		return searchedMsg{request: request, results: results, err: err, projectDir: &project.Dir}
@@ -212,7 +216,7 @@ func (s *searchState) countSuffix(project *catalog.Project) string {
 	return "+"
 }
 
-// status is the text at the right of the search line: what the search is doing, or its note about the results.
+// status is the text at the right of the search line: what the search is doing.
 func (s *searchState) status() string {
 	switch {
 	case s.indexing.isRunning() && s.indexing.progress.isKnown():
@@ -220,7 +224,7 @@ func (s *searchState) status() string {
 	case s.awaitingHits:
 		return "searching…"
 	}
-	return render.Line(s.results.Note)
+	return ""
 }
 
 // indexing is one update of the search index.

@@ -21,6 +21,8 @@ func (b *browser) view(f frame) []string {
 	}
 	switch {
 	case b.search.isShown():
+		note := b.noteLines(f)
+		copy(lines[f.height-1-len(note):], note)
 		lines[f.height-1] = b.searchLine(f)
 	case len(b.data.expiring) > 0:
 		lines[f.height-1] = b.expiryWarning(f)
@@ -30,6 +32,17 @@ func (b *browser) view(f frame) []string {
 
 // searchPrefix stands before a query, here and in the reader.
 const searchPrefix = " / "
+
+// noteLines draws what the search says about its results, which goes above the search line.
+func (b *browser) noteLines(f frame) []string {
+	const rowsPerNoteLine = 8
+	note := b.search.results.Note
+	if note == "" {
+		return nil
+	}
+	lines := wrapped(render.Line(note), f.Muted, f.width-2)
+	return render.Indent(lines[:min(len(lines), f.height/rowsPerNoteLine)], " ", " ")
+}
 
 func (b *browser) searchLine(f frame) string {
 	status := " " + f.Muted.Render(render.Cut(b.search.status(), f.width*2/3)) + " "

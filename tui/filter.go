@@ -171,6 +171,21 @@ func containsInOrder(s, letters string) bool {
 	return true
 }
 
+// rankedRows lists the full-text hits in their own order, and then the quick matches that are not among them.
+func rankedRows(quickMatches []row, results search.Results) []row {
+	if len(results.Hits) == 0 {
+		return quickMatches
+	}
+	find := results.Matcher()
+	var rows []row
+	isHit := map[sessions.Key]bool{}
+	for _, hit := range results.Hits {
+		rows = append(rows, row{Session: hit.Session, match: matchOfHit(hit, find)})
+		isHit[hit.Key()] = true
+	}
+	return append(rows, rowsWhere(quickMatches, func(s *sessions.Session) bool { return !isHit[s.Key()] })...)
+}
+
 // mergeHits adds the full-text hits after the quick matches. A session that is in both keeps its place, and gains the hit's snippet.
 func mergeHits(quickMatches []row, results search.Results) []row {
 	if len(results.Hits) == 0 {

@@ -40,12 +40,34 @@ func (find finder) highlight(line string, f frame) string {
 	if find == nil {
 		return line
 	}
+	return highlightRanges(line, find(ansi.Strip(line)), f)
+}
+
+// highlightPassage marks the matches in styled lines, also where a line break divides one.
+func highlightPassage(lines []string, passage render.Passage, f frame) []string {
+	marked := make([]string, len(lines))
+	for i, matches := range passage.Mark(withoutStyles(lines)) {
+		marked[i] = highlightRanges(lines[i], matches, f)
+	}
+	return marked
+}
+
+// highlightRanges marks stretches of a styled line. They are counted in bytes of its plain text.
+func highlightRanges(line string, matches []render.Range, f frame) string {
 	plain := ansi.Strip(line)
 	var ranges []lipgloss.Range
-	for _, found := range find(plain) {
+	for _, found := range matches {
 		startCell := render.Width(plain[:found[0]])
 		endCell := render.Width(plain[:found[1]])
 		ranges = append(ranges, lipgloss.NewRange(startCell, endCell, f.Match))
 	}
 	return lipgloss.StyleRanges(line, ranges...)
+}
+
+func withoutStyles(lines []string) []string {
+	plain := make([]string, len(lines))
+	for i, line := range lines {
+		plain[i] = ansi.Strip(line)
+	}
+	return plain
 }

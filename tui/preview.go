@@ -8,6 +8,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/render"
 	"ccs/internal/search"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -135,9 +136,15 @@ func (p *preview) draw(f frame) []string {
 		lines = append(lines, strings.TrimPrefix(badges, " "))
 	}
 	lines = append(lines, sessionFacts(s, f)...)
-	if snippet := p.row.snippet(); snippet != nil && !p.turnsStartWith(snippet) {
-		lines = append(lines, divider("match in "+snippet.Field.String(), f))
-		lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
+	heading := "conversation"
+	if snippet := p.row.snippet(); snippet != nil {
+		source := "match in " + wording.SnippetSource(*snippet)
+		if p.turnsStartWith(snippet) {
+			heading = source
+		} else {
+			lines = append(lines, divider(source, f))
+			lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
+		}
 	}
 
 	turns := p.turns.preview
@@ -149,6 +156,7 @@ func (p *preview) draw(f frame) []string {
 			turns = app.Preview{}
 		}
 	}
+	lines = append(lines, divider(heading, f))
 	lines = append(lines, turnLines(turns, s.Dir, f)...)
 	if p.turns.err != nil {
 		lines = append(lines, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
@@ -167,8 +175,8 @@ func (p *preview) turnsStartWith(snippet *search.Snippet) bool {
 	if p.find == nil || len(first) == 0 || first[0].Offset != snippet.Offset {
 		return false
 	}
-	found := p.find(first[0].Text)
-	return len(found) > 0 && found[0][0] < nearStart
+	start := first[0].Text[:min(len(first[0].Text), nearStart)]
+	return render.Passage{Text: snippet.Text, Matches: snippet.Matches, Find: p.find}.IsIn(start)
 }
 
 // sessionFacts puts as many facts on a line as fit, so that the turns show in a short pane too.
@@ -204,8 +212,7 @@ func sessionFacts(s *sessions.Session, f frame) []string {
 
 // turnLines draws the first and the last turns of a conversation, and marks the gap between them.
 func turnLines(turns app.Preview, dir string, f frame) []string {
-	lines := []string{divider("conversation", f)}
-	lines = append(lines, foldedMessages(turns.First, dir, f)...)
+	lines := foldedMessages(turns.First, dir, f)
 	if turns.Gap {
 		lines = append(lines, "", divider("later", f))
 	}

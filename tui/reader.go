@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"math"
 
@@ -9,6 +10,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/search"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -28,10 +30,12 @@ type reader struct {
 	typing bool
 	// find is nil until there is something to look for.
 	find finder
-	// startOffset is where to open if find is set from the start.
-	startOffset int64
-	// startOutput names a saved tool output to open at. It is cleared once the message that refers to it has been found.
-	startOutput string
+	// newFinder makes another finder like find, for a read in the background.
+	newFinder func() func(string) []render.Range
+	// hit is the search's snippet that the reader was opened on, until the user looks for something else.
+	hit search.Snippet
+	// start is the place of that snippet. It is cleared once it is known which file that is in.
+	start *app.Place
 
 	request latestRequest
 	// loading is set until the latest request has been answered.
@@ -82,12 +86,11 @@ func (r *reader) update(msg tea.Msg, f frame) effect {
 	switch msg := msg.(type) {
 	case openedMsg:
 		return r.open()
-	case outputLocatedMsg:
+	case placeResolvedMsg:
 		if msg.reader == r {
-			r.conversation = msg.conversation
-			r.startOffset = msg.offset
-			r.startOutput = ""
-			return r.open()
+			r.conversation = msg.place.Conversation
+			r.start = nil
+			return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAtPlace(msg.place, toHit) })}
 		}
 	case pagesLoadedMsg:
 		if msg.reader != r || msg.request != r.request.number {
@@ -146,7 +149,7 @@ func (r *reader) handleKey(msg tea.Msg, f frame) effect {
 		return effect{close: true}
 	case pressed(msg, keys.help):
 		return effect{open: newHelp()}
-	case r.startOutput != "": // It is not known yet which file to read, so the other keys do nothing.
+	case r.start != nil: // It is not known yet which file to read, so the other keys do nothing.
 	case pressed(msg, keys.first):
 		return effect{cmd: r.loadPage(0, forward, toStart)}
 	case pressed(msg, keys.last):
@@ -259,7 +262,7 @@ func (r *reader) view(f frame) []string {
 	case !r.isEmpty():
 		body = r.visibleText(f)
 		border.footer = r.footer()
-	case !r.loading:
+	case !r.loading && r.start == nil:
 		body = paragraph("\nThere are no messages.", f.Muted, f.width)
 	}
 	if !r.typing {
@@ -273,15 +276,24 @@ func (r *reader) view(f frame) []string {
 // visibleText returns the lines in view, with a gutter that marks the cursor's line and the rest of its item.
 func (r *reader) visibleText(f frame) (lines []string) {
 	itemStart, itemEnd := r.window.lineRange(r.currentIndex())
+	var rows []int
+	var styled []string
 	for i := range r.cursor.visibleRows(len(r.window.lines), r.textFrame(f).height) {
-		line := r.window.lines[i]
+		rows = append(rows, i)
+		styled = append(styled, r.window.lines[i])
+	}
+	if r.find != nil {
+		styled = highlightPassage(styled, r.passage(), f)
+	}
+	for n, i := range rows {
+		line := styled[n]
 		gutter := " "
 		if i == r.cursor.index {
 			gutter = f.Accent.Render("▌")
 		} else if i >= itemStart && i < itemEnd && line != "" {
 			gutter = f.Border.Render("▏")
 		}
-		lines = append(lines, gutter+" "+r.find.highlight(line, f))
+		lines = append(lines, gutter+" "+line)
 	}
 	return lines
 }

@@ -6,6 +6,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"ccs/internal/app"
+	"ccs/internal/render"
+	"ccs/internal/search"
 	"ccs/sessions"
 )
 
@@ -23,7 +26,10 @@ func (r *reader) handleQueryKey(msg tea.Msg) effect {
 		}
 	default:
 		if changed := r.query.edit(msg); changed {
-			r.find = literalFinder(r.query.Value())
+			query := r.query.Value()
+			r.find = literalFinder(query)
+			r.newFinder = func() func(string) []render.Range { return literalFinder(query) }
+			r.hit = search.Snippet{}
 		}
 	}
 	return effect{}
@@ -37,7 +43,7 @@ func (r *reader) matchingLine(start, end int, way direction) int {
 		if way == backward {
 			line = end - 1 - i
 		}
-		if r.find.matches(ansi.Strip(r.window.lines[line])) {
+		if r.find != nil && r.find.matches(ansi.Strip(r.window.lines[line])) {
 			return line
 		}
 	}
@@ -49,10 +55,40 @@ func (r *reader) jumpToLine(line int, f frame) {
 	r.cursor = cursor{index: line, top: max(line-f.height/3, 0)}
 }
 
-// showMatchInItem unfolds an item, and goes to its first match in the given direction.
-func (r *reader) showMatchInItem(index int, way direction, f frame) {
-	r.changeWindow(f, func() { r.window.unfold(index) })
-	start, end := r.window.lineRange(index)
+// unfoldRecord unfolds every item that shows a part of the record at an offset, and returns the range of their lines.
+func (r *reader) unfoldRecord(offset int64, f frame) (start, end int) {
+	w := &r.window
+	first := w.itemAtOffset(offset)
+	last := first
+	r.changeWindow(f, func() {
+		for i := first; i < len(w.items); i++ {
+			if i == first || showsRecord(w.items[i], offset) {
+				w.unfold(i)
+				last = i
+			}
+		}
+	})
+	return w.firstLines[first], w.firstLines[last+1]
+}
+
+// passage is what the reader highlights. find must be set.
+func (r *reader) passage() render.Passage {
+	return render.Passage{Text: r.hit.Text, Matches: r.hit.Matches, Find: r.find}
+}
+
+// showHit goes to the passage that the search found, in the record at an offset.
+func (r *reader) showHit(offset int64, f frame) {
+	start, end := r.unfoldRecord(offset, f)
+	line := 0
+	if r.find != nil {
+		line, _ = r.passage().LocateIn(withoutStyles(r.window.lines[start:end]))
+	}
+	r.jumpToLine(start+max(line, 0), f)
+}
+
+// showMatch goes to the first match in the given direction, in the record at an offset.
+func (r *reader) showMatch(offset int64, way direction, f frame) {
+	start, end := r.unfoldRecord(offset, f)
 	line := r.matchingLine(start, end, way)
 	if line < 0 {
 		line = start
@@ -84,7 +120,7 @@ func (r *reader) goToMatch(way direction, f frame) effect {
 
 // seekMatch returns the command that searches the file from an offset. At the file's end, it goes on from the other end.
 func (r *reader) seekMatch(offset int64, way direction) tea.Cmd {
-	find := r.find
+	find := r.newFinder()
 	matches := func(m sessions.Message) bool { return r.messageMatches(m, find) }
 
 	// A call's result is later in the file but is shown with the call, so a search that leaves the item has already seen it.
@@ -108,22 +144,24 @@ func (r *reader) seekMatch(offset int64, way direction) tea.Cmd {
 		if err != nil || found < 0 {
 			return readResult{notice: "No match"}, err
 		}
-		result, err := r.readAround(found, target)
+		place := app.Place{Conversation: r.conversation, Offset: found, Passage: render.Passage{Find: find}}
+		result, err := r.readAtPlace(place, target)
 		result.notice = notice
 		return result, err
 	})
 }
 
-// messageMatches looks in a message's text, in a tool call's arguments, and in an output that was saved to a file.
+// messageMatches looks in a message's text and label, in a tool call's name and arguments, and in an output that was saved to a file.
 func (r *reader) messageMatches(m sessions.Message, find finder) bool {
 	if m.Kind == sessions.Image {
 		return false
 	}
-	inArguments := false
+	inCall := false
 	if m.Kind == sessions.ToolCall {
-		m.Call.Input.Texts(func(_, value string) { inArguments = inArguments || find.matches(value) })
+		inCall = find.matches(m.Name)
+		m.Call.Input.Texts(func(_, value string) { inCall = inCall || find.matches(value) })
 	}
-	return inArguments || find.matches(r.conversation.Output(m))
+	return inCall || find.matches(m.Label()) || find.matches(r.conversation.Output(m))
 }
 
 // seekPrompt returns the command that goes to the nearest prompt from an offset.

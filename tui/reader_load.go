@@ -25,10 +25,11 @@ const (
 	stayPut cursorTarget = iota
 	toStart
 	toEnd
-	// The last three refer to the item at readResult.offset.
+	// The others refer to the item at readResult.offset.
 	toItem
 	toFirstMatch
 	toLastMatch
+	toHit
 )
 
 // readResult is what a read in the background found.
@@ -47,28 +48,19 @@ type pagesLoadedMsg struct {
 	err     error
 }
 
-// outputLocatedMsg says which message refers to the saved output that a reader is to open at.
-type outputLocatedMsg struct {
-	reader       *reader
-	conversation app.Conversation
-	offset       int64
+// placeResolvedMsg says which message a reader is to open at.
+type placeResolvedMsg struct {
+	reader *reader
+	place  app.Place
 }
 
 // open starts the first read: at a search's match if the reader was opened on one, and otherwise at the start.
-// If the match is in a saved tool output, it first looks for the message that refers to that file.
 func (r *reader) open() effect {
-	switch {
-	case r.startOutput != "":
-		conversation, output := r.conversation, r.startOutput
-		return effect{cmd: func() tea.Msg {
-			citing, offset := conversation.Citing(r.ctx, output)
-			return outputLocatedMsg{reader: r, conversation: citing, offset: offset}
-		}}
-	case r.find != nil:
-		return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAround(r.startOffset, toFirstMatch) })}
-	default:
+	if r.start == nil {
 		return effect{cmd: r.loadPage(0, forward, toStart)}
 	}
+	place := *r.start
+	return effect{cmd: func() tea.Msg { return placeResolvedMsg{reader: r, place: place.Resolve(r.ctx)} }}
 }
 
 // load returns the command that runs read, and cancels the read before it.
@@ -114,6 +106,16 @@ func (r *reader) readAround(offset int64, target cursorTarget) (readResult, erro
 	return readResult{pages: []app.Page{after, before}, target: target, offset: offset}, nil
 }
 
+// readAtPlace is readAround for a match. It loads the match even from beyond maxMessageText.
+func (r *reader) readAtPlace(place app.Place, target cursorTarget) (readResult, error) {
+	result, err := r.readAround(place.Offset, target)
+	if err != nil {
+		return result, err
+	}
+	err = place.Reveal(&result.pages[0], maxMessageText)
+	return result, err
+}
+
 // readAhead extends the window before the cursor reaches its edge.
 func (r *reader) readAhead(f frame) tea.Cmd {
 	if r.loading {
@@ -139,6 +141,7 @@ func (r *reader) showPages(result readResult, f frame) {
 	r.changeWindow(f, func() {
 		if result.target != stayPut {
 			w.messages = nil
+			w.lineCache = nil // Another part of a long message may have been loaded.
 		}
 		for _, page := range result.pages {
 			w.addPage(page)
@@ -156,8 +159,10 @@ func (r *reader) showPages(result readResult, f frame) {
 		line := w.firstLines[w.itemAtOffset(result.offset)]
 		r.cursor = cursor{index: line, top: line}
 	case toFirstMatch:
-		r.showMatchInItem(w.itemAtOffset(result.offset), forward, f)
+		r.showMatch(result.offset, forward, f)
 	case toLastMatch:
-		r.showMatchInItem(w.itemAtOffset(result.offset), backward, f)
+		r.showMatch(result.offset, backward, f)
+	case toHit:
+		r.showHit(result.offset, f)
 	}
 }

@@ -140,13 +140,16 @@ func (w *window) itemAtLine(line int) int {
 
 // itemAtOffset returns the index of the item that shows the file's record at offset, or else that of the next item.
 func (w *window) itemAtOffset(offset int64) int {
-	i := slices.IndexFunc(w.items, func(item sessions.Item) bool {
-		return item.Offset == offset || item.Answer != nil && item.Answer.Offset == offset
-	})
+	i := slices.IndexFunc(w.items, func(item sessions.Item) bool { return showsRecord(item, offset) })
 	if i < 0 {
 		i, _ = slices.BinarySearchFunc(w.keys, offset, func(k itemKey, offset int64) int { return cmp.Compare(k.offset, offset) })
 	}
 	return min(i, len(w.items)-1)
+}
+
+// showsRecord reports whether an item, or its result, is from the record at an offset.
+func showsRecord(item sessions.Item, offset int64) bool {
+	return item.Offset == offset || item.Answer != nil && item.Answer.Offset == offset
 }
 
 func (w *window) positionOfLine(line int) textPosition {

@@ -93,28 +93,16 @@ func (c Conversation) Seek(ctx context.Context, offset int64, backwards bool, wa
 	return found, err
 }
 
-// Citing finds the tool result whose output is in a file of its own, and returns its conversation and its offset.
-// It looks in the session and in its subagents. If there is no such result, it returns the start of c.
-func (c Conversation) Citing(ctx context.Context, outputFile string) (Conversation, int64) {
-	const backwards = false
-	cites := func(m sessions.Message) bool { return c.SavedOutputFile(m) == outputFile }
-	for _, file := range append([]string{""}, c.Subagents()...) {
-		candidate := Conversation{Session: c.Session, File: file}
-		offset, err := candidate.Seek(ctx, 0, backwards, cites)
-		if err == nil && offset >= 0 {
-			return candidate, offset
-		}
-	}
-	return c, 0
-}
-
-// Whole reads a message again, of which a page had only the start.
+// Whole reads a message again, of which a page had only the start, or an excerpt.
 func (c Conversation) Whole(clipped sessions.Message) (sessions.Message, error) {
+	const comparedBytes = 150 // An excerpt has more of the start than this.
+	start := text.Printable(clipped.Text)
+	start = start[:min(len(start), comparedBytes)]
 	whole := clipped
 	err := c.read(func(f sessions.Transcript) error {
 		return f.Messages(clipped.Offset, clipped.End, sessions.ReadOptions{}, func(m sessions.Message) error {
 			m.Text = c.Output(m)
-			if m.Kind != clipped.Kind || m.CallID != clipped.CallID || !strings.HasPrefix(m.Text, clipped.Text) {
+			if m.Kind != clipped.Kind || m.CallID != clipped.CallID || !strings.HasPrefix(text.Printable(m.Text), start) {
 				return nil
 			}
 			whole = m.Clone(sessions.MaxLine)
