@@ -1,0 +1,35 @@
+package text
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestNeedleFindsWhatAPlainSearchFinds(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	// Besides letters, there are pairs of other bytes that differ only in caseBit.
+	pieces := []string{"a", "A", "z", "Z", "[", "{", " ", "\x00", "é"}
+	randomText := func(length int) string {
+		var b strings.Builder
+		for range length {
+			b.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		return b.String()
+	}
+	for range 20_000 {
+		wanted := randomText(1 + random.IntN(5))
+		text := strings.Repeat(".", random.IntN(600)*random.IntN(2)) + randomText(random.IntN(100))
+		needle := NewNeedle(wanted)
+		want := strings.Index(strings.ToLower(text), strings.ToLower(wanted))
+		if got := needle.Index(text); got != want {
+			t.Fatalf("%q in %q: got %d, want %d", wanted, text, got, want)
+		}
+		// Other processors rely on this search alone.
+		if want >= 0 {
+			if first := needle.firstWithRarestByte(text); first < 0 || first > want {
+				t.Fatalf("%q in %q: the first candidate is %d, but it starts at %d", wanted, text, first, want)
+			}
+		}
+	}
+}
