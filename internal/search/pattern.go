@@ -5,25 +5,24 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
-	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // ErrBadPattern reports a regular expression that does not compile.
 var ErrBadPattern = errors.New("the pattern is not valid")
 
-// pattern is a regular expression that ignores case, with a quick test that rules most texts out.
+// pattern is a regular expression that ignores case, with quick tests that rule most text out.
 type pattern struct {
 	regexp *regexp.Regexp
-	// required is a text in lower case that every match holds, or empty.
-	// JSON writes its characters as they are, so it can be looked for before a line is parsed.
-	required string
-	// rarest is the position of the least common character in required.
-	rarest int
+	// required is empty if a match need not hold any literal.
+	required []literalSet
+	alphabet *alphabet
 }
 
 func compilePattern(source string) (pattern, error) {
-	tree, err := syntax.Parse(source, syntax.Perl)
+	// The flags are not put before the source here, so that an error quotes only what the user typed.
+	const ignoreCaseAndMatchLines = (syntax.Perl | syntax.FoldCase) &^ syntax.OneLine
+	tree, err := syntax.Parse(source, ignoreCaseAndMatchLines)
 	if err != nil {
 		return pattern{}, fmt.Errorf("%w: %w", ErrBadPattern, err)
 	}
@@ -31,80 +30,102 @@ func compilePattern(source string) (pattern, error) {
 	if err != nil {
 		return pattern{}, fmt.Errorf("%w: %w", ErrBadPattern, err)
 	}
-	required := strings.ToLower(requiredText(tree.Simplify()))
-	return pattern{regexp: compiled, required: required, rarest: rarestPosition(required)}, nil
+	return pattern{regexp: compiled, required: requiredLiterals(tree.Simplify()), alphabet: alphabetOf(tree)}, nil
 }
 
-// requiredText is the longest literal that any match must hold, and that JSON does not escape.
-func requiredText(tree *syntax.Regexp) (longest string) {
-	var texts []string
-	switch tree.Op {
-	case syntax.OpLiteral:
-		texts = strings.FieldsFunc(string(tree.Rune), mayBeEscapedInJSON)
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, part := range tree.Sub {
-			texts = append(texts, requiredText(part))
-		}
-	}
-	for _, text := range texts {
-		if len(text) > len(longest) {
-			longest = text
-		}
-	}
-	return longest
-}
-
-func mayBeEscapedInJSON(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }
-
-func rarestPosition(text string) (rarest int) {
-	const commonestFirst = " etaoisnrldcumpfhgb0123456789-ywvkx"
-	highestRank := -1
-	for i := range len(text) {
-		rank := strings.IndexByte(commonestFirst, text[i])
-		if rank < 0 {
-			return i
-		}
-		if rank > highestRank {
-			rarest, highestRank = i, rank
-		}
-	}
-	return rarest
-}
-
-// mayMatch reports whether a text has the required one, in any case.
+// mayMatch reports whether a text, or a line of JSON, has the literals that every match holds.
 func (p pattern) mayMatch(text string) bool {
-	if p.required == "" {
-		return true
-	}
-	lower := p.required[p.rarest]
-	upper := byte(unicode.ToUpper(rune(lower)))
-	return p.hasRequiredAround(text, lower) || upper != lower && p.hasRequiredAround(text, upper)
-}
-
-// hasRequiredAround looks for the required text only where its rarest character, spelled as given, is.
-func (p pattern) hasRequiredAround(text string, rarestCharacter byte) bool {
-	lastStart := len(text) - len(p.required)
-	for start := 0; start <= lastStart; start++ {
-		skip := strings.IndexByte(text[start+p.rarest:lastStart+p.rarest+1], rarestCharacter)
-		if skip < 0 {
+	for _, set := range p.required {
+		if !set.isIn(text) {
 			return false
 		}
-		start += skip
-		if strings.EqualFold(text[start:start+len(p.required)], p.required) {
-			return true
-		}
 	}
-	return false
+	return true
 }
 
+// mostMatches is how many matches find returns for one text.
+const mostMatches = 50
+
 // find returns the start and the end of the first matches in a text.
+// The regular expression is slow, so it runs only on the stretches around a required literal.
 func (p pattern) find(text string) (ranges [][2]int) {
-	const mostMatches = 50
-	if !p.mayMatch(text) {
-		return nil
+	if len(p.required) == 0 {
+		return p.appendMatches(nil, text, 0)
 	}
-	for _, match := range p.regexp.FindAllStringIndex(text, mostMatches) {
-		ranges = append(ranges, [2]int{match[0], match[1]})
+	for next := 0; next < len(text) && len(ranges) < mostMatches; {
+		skip := p.required[0].index(text[next:])
+		if skip < 0 {
+			break
+		}
+		start, end := p.alphabet.stretchAround(text, next+skip)
+		if p.mayMatch(text[start:end]) {
+			// No match can hold the byte on either side, but ^, $ and \b have to see it.
+			from := max(start-1, 0)
+			ranges = p.appendMatches(ranges, text[from:min(end+1, len(text))], from)
+		}
+		next = end + 1
 	}
 	return ranges
+}
+
+// appendMatches adds the matches in the part of a text that starts at offset.
+func (p pattern) appendMatches(ranges [][2]int, part string, offset int) [][2]int {
+	for _, match := range p.regexp.FindAllStringIndex(part, mostMatches-len(ranges)) {
+		ranges = append(ranges, [2]int{offset + match[0], offset + match[1]})
+	}
+	return ranges
+}
+
+// alphabet says which bytes a pattern's matches can hold. It has all those beyond ASCII, so that a stretch never splits a character.
+type alphabet [256]bool
+
+func alphabetOf(tree *syntax.Regexp) *alphabet {
+	a := new(alphabet)
+	for b := utf8.RuneSelf; b < len(a); b++ {
+		a[b] = true
+	}
+	a.add(tree)
+	return a
+}
+
+func (a *alphabet) add(tree *syntax.Regexp) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		for _, r := range tree.Rune {
+			for _, spelling := range casesOf(r) {
+				a.addRange(spelling, spelling)
+			}
+		}
+	case syntax.OpCharClass:
+		for i := 0; i < len(tree.Rune); i += 2 {
+			a.addRange(tree.Rune[i], tree.Rune[i+1])
+		}
+	case syntax.OpAnyCharNotNL:
+		a.addRange(0, '\n'-1)
+		a.addRange('\n'+1, utf8.MaxRune)
+	case syntax.OpAnyChar:
+		a.addRange(0, utf8.MaxRune)
+	}
+	for _, part := range tree.Sub {
+		a.add(part)
+	}
+}
+
+func (a *alphabet) addRange(first, last rune) {
+	for r := first; r <= last && r < utf8.RuneSelf; r++ {
+		a[r] = true
+	}
+}
+
+// stretchAround returns the longest run of the alphabet's bytes around a position. A match that holds the position lies within it.
+func (a *alphabet) stretchAround(text string, position int) (start, end int) {
+	start = position
+	for start > 0 && a[text[start-1]] {
+		start--
+	}
+	end = position
+	for end < len(text) && a[text[end]] {
+		end++
+	}
+	return start, end
 }
