@@ -17,6 +17,8 @@ type Filter struct {
 	Project string
 	// WorkingDir is where a relative Project starts. If it is empty, that is the directory of this process.
 	WorkingDir string
+	// RepositoryOf is a directory. It picks the sessions of its repository, as InRepositoryOf does.
+	RepositoryOf string
 	// Dir is exactly one directory.
 	Dir             *string
 	Since, Until    time.Time
@@ -31,16 +33,20 @@ func (f Filter) Apply(list []*sessions.Session) []*sessions.Session {
 		return list
 	}
 	inProject := f.projectMatcher(list)
+	inRepository := func(*sessions.Session) bool { return true }
+	if f.RepositoryOf != "" {
+		inRepository = InRepositoryOf(f.RepositoryOf)
+	}
 	var passing []*sessions.Session
 	for _, s := range list {
-		if inProject(s.Dir) && f.passes(s) {
+		if inProject(s.Dir) && f.passes(s) && inRepository(s) {
 			passing = append(passing, s)
 		}
 	}
 	return passing
 }
 
-// passes applies all of the filter but Project.
+// passes applies all of the filter but Project and RepositoryOf.
 func (f Filter) passes(s *sessions.Session) bool {
 	switch {
 	case f.Dir != nil && s.Dir != *f.Dir:

@@ -64,6 +64,13 @@ func At(dir string) Info {
 	return info
 }
 
+// SameRepository reports whether two directories are in one repository, be it in different worktrees.
+func (i Info) SameRepository(other Info) bool {
+	mine, myErr := os.Stat(i.commonDir)
+	theirs, theirErr := os.Stat(other.commonDir)
+	return myErr == nil && theirErr == nil && os.SameFile(mine, theirs)
+}
+
 // HasBranch reports whether the repository has a local branch of this name.
 func (i Info) HasBranch(name string) bool {
 	if i.commonDir == "" || !filepath.IsLocal(name) {
