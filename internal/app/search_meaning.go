@@ -97,7 +97,6 @@ func (a *App) score(ctx context.Context, model *llm.Client, query string, candid
 
 // Excerpt is what a model is shown of a hit.
 func (a *App) Excerpt(hit search.Hit) string {
-	const longestSummary = 400
 	about, _ := a.Summary(hit.Session) // The title and the snippets may do.
 	excerpt := "Title: " + hit.Title + "\nSummary: " + text.OneLine(about.Text, longestSummary)
 	for _, snippet := range hit.Snippets {
