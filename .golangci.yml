@@ -34,7 +34,7 @@ linters:
       rules:
         front-ends:
           list-mode: lax
-          files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "!$test"]
+          files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "**/internal/mcp/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/wording$, ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$,
             ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/search$, ccs/internal/stats$,

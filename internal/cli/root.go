@@ -166,7 +166,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
 	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.syncCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
-	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand())
+	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand(), c.mcpCommand())
 }
 
 // run wraps a command that works on the data dir.
@@ -186,7 +186,8 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		ctx, stop := untilSignalled(cmd.Context())
 		defer stop()
 		dryRun, _ := cmd.Flags().GetBool("dry-run") // A command without the flag makes no dry run.
-		if !dryRun && cmd.Name() != "doctor" {
+		onlyReads := dryRun || cmd.Name() == "doctor" || cmd.Name() == "mcp"
+		if !onlyReads {
 			c.settle(ctx)
 		}
 		return work(ctx, args)
