@@ -49,7 +49,7 @@ func checkOpensWhole(t *testing.T, sample string) {
 	Contains(t, m.text("Fix the off-by-one in pagination")+m.text("Upgrade to Postgres 17")+m.Read("history.jsonl"),
 		"no longer panics", "The last order on every page")
 	Equal(t, anypath.Base(m.find("Add dark mode 🌙").Dir), "storefront")
-	_, err = m.Setup(t.Context(), setup.Nothing, app.ChangeOptions{})
+	_, err = m.Setup(t.Context(), app.SetupRequest{Mode: setup.Nothing}, app.ChangeOptions{})
 	Must(t, err)
 	Equal(t, m.Read("settings.json"), `{ "model": "opus" }`+"\n")
 

@@ -60,7 +60,7 @@ func TestPlanningWritesNothingButTheCache(t *testing.T) {
 	check("save", failure(m.Save(ctx, caller, refs, sessions.TagSnapshot, dry)))
 	check("label", failure(m.Label(ctx, caller, refs, app.LabelChange{Add: []string{"bug"}, Pin: new(true)}, dry)))
 	check("set", failure(m.Set(ctx, app.SettingRequest{Key: "storage_cap", Value: "1B"}, dry)))
-	check("remove the setup", failure(m.Setup(ctx, setup.Nothing, dry)))
+	check("remove the setup", failure(m.Setup(ctx, app.SetupRequest{Mode: setup.Nothing}, dry)))
 	check("sync", failure(m.Sync(ctx, caller, app.SyncRequest{Remote: remote}, dry)))
 	check("export", failure(m.Export(ctx, caller, refs, bundleTo("out.zip"), dry)))
 	check("purge", failure(m.PlanPurge(ctx, caller, []string{deleted})))

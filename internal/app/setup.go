@@ -13,16 +13,28 @@ import (
 	"ccs/mover"
 )
 
-// Setup installs or removes the plugin or the hooks, and turns auto-save on or off with them.
-func (a *App) Setup(ctx context.Context, mode setup.Mode, options ChangeOptions) ([]setup.Step, error) {
+// SetupRequest says how ccs is to be connected to Claude Code.
+type SetupRequest struct {
+	Mode setup.Mode
+	// MCP also registers the MCP server. Without it, one that is registered is kept up to date.
+	MCP bool
+}
+
+// Setup installs or removes the plugin or the hooks, and the MCP server. It turns auto-save on or off with them.
+func (a *App) Setup(ctx context.Context, request SetupRequest, options ChangeOptions) ([]setup.Step, error) {
 	_, settingsErr := a.Settings()
-	removing := mode == setup.Nothing
+	removing := request.Mode == setup.Nothing
+	if removing && request.MCP {
+		return nil, badRequest("--remove takes everything out; for only the MCP server, run `claude mcp remove --scope user ccs`")
+	}
 	var client setup.Client
 	if !removing {
 		client = setup.FindClient(ctx, a.Home)
 	}
-	steps, planErr := setup.Plan(a.Home, mode, client)
-	if err := errors.Join(settingsErr, planErr); err != nil {
+	steps, planErr := setup.Plan(a.Home, request.Mode, client)
+	serverSteps, serverErr := setup.PlanServer(ctx, a.Home, request.Mode, request.MCP)
+	steps = append(steps, serverSteps...)
+	if err := errors.Join(settingsErr, planErr, serverErr); err != nil {
 		return steps, err
 	}
 	if options.DryRun || removing && steps == nil {

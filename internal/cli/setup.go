@@ -38,7 +38,7 @@ var greetingOffers = []struct{ key, flag, question string }{
 
 func (c *cli) setupCommand() *cobra.Command {
 	var options app.ChangeOptions
-	var remove, hooksOnly bool
+	var remove, hooksOnly, withMCP bool
 	cmd := &cobra.Command{
 		Use: "setup", Short: "Save every session from now on, and add /sessions to Claude Code", Args: cobra.NoArgs,
 		Long: "Install the plugin in the data dir, turn auto-save on, and archive the sessions that are there.\n" +
@@ -51,9 +51,10 @@ func (c *cli) setupCommand() *cobra.Command {
 		} else if hooksOnly {
 			mode = setup.HooksOnly
 		}
-		return c.setup(ctx, cmd.Flags(), mode, options)
+		return c.setup(ctx, cmd.Flags(), app.SetupRequest{Mode: mode, MCP: withMCP}, options)
 	})
-	cmd.Flags().BoolVar(&remove, "remove", false, "take the plugin and the hooks out again; the archive stays")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take the plugin, the hooks and the MCP server out again; the archive stays")
+	cmd.Flags().BoolVar(&withMCP, "mcp", false, "also register the MCP server, with which Claude looks up earlier sessions")
 	cmd.Flags().BoolVar(&hooksOnly, "hooks-only", false, "put hooks in settings.json, and install no plugin")
 	for _, offer := range greetingOffers {
 		cmd.Flags().Bool(offer.flag, false, lowerFirst(strings.TrimSuffix(offer.question, "?")))
@@ -64,10 +65,10 @@ func (c *cli) setupCommand() *cobra.Command {
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
 
-func (c *cli) setup(ctx context.Context, flags *pflag.FlagSet, mode setup.Mode, options app.ChangeOptions) error {
-	installing := mode != setup.Nothing
+func (c *cli) setup(ctx context.Context, flags *pflag.FlagSet, request app.SetupRequest, options app.ChangeOptions) error {
+	installing := request.Mode != setup.Nothing
 	isFirstTime := !setup.Installed(c.app.Home).Connected()
-	steps, err := c.app.Setup(ctx, mode, options)
+	steps, err := c.app.Setup(ctx, request, options)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (c *cli) setup(ctx context.Context, flags *pflag.FlagSet, mode setup.Mode, 
 		defer c.noteConnection(status)
 	}
 	if !c.json {
-		c.printSetup(steps, saved, status, mode, options)
+		c.printSetup(steps, saved, status, request.Mode, options)
 	}
 	if !c.json || saveErr != nil {
 		return saveErr

@@ -44,3 +44,30 @@ func (s State) WithProject(dir, entry string) (State, error) {
 	edited, err := sjson.SetRaw(string(s), s.projectPath(dir), entry)
 	return State(edited), err
 }
+
+const serversKey = "mcpServers"
+
+// Server is the entry of an MCP server that the user has for all projects, as JSON, or nothing.
+func (s State) Server(name string) string {
+	return gjson.Get(string(s), serversKey+"."+gjson.Escape(name)).Raw
+}
+
+// WithServer sets such an entry, or removes it if the entry is empty.
+func (s State) WithServer(name, entry string) (State, error) {
+	if !gjson.Valid(string(s)) || !gjson.Parse(string(s)).IsObject() {
+		return s, errors.New("it is not a valid JSON object")
+	}
+	path := serversKey + "." + gjson.Escape(name)
+	object := strings.TrimSpace(string(s))
+	var edited string
+	var err error
+	switch {
+	case entry != "":
+		edited, err = sjson.SetRaw(object, path, entry)
+	case s.Server(name) != "" && len(gjson.Get(object, serversKey).Map()) == 1:
+		edited, err = sjson.Delete(object, serversKey)
+	default:
+		edited, err = sjson.Delete(object, path)
+	}
+	return State(strings.Replace(string(s), object, edited, 1)), err
+}
