@@ -88,7 +88,11 @@ func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []
 	if item.Rewound {
 		lines = []string{divider("rewound", f), ""}
 	}
-	lines = append(lines, foldedMessage(item.Message, dir, f)...)
+	if label := item.Label(); label != "" && unfolded {
+		lines = append(lines, render.Cut(f.Muted.Render("▾ "+render.Line(label)), f.width))
+	} else {
+		lines = append(lines, foldedMessage(item.Message, dir, f)...)
+	}
 
 	var details []string
 	switch item.Kind {

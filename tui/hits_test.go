@@ -64,3 +64,17 @@ func TestTitlesDoNotPushTheBestHitDown(t *testing.T) {
 	d := drive(t, w).searchFor("pare lock").sees("2 by relevance")
 	Equal(t, d.currentTitle(), "Contention")
 }
+
+func TestASmallScreenShowsTheHitsPassageAndTheWholeNote(t *testing.T) {
+	d := drive(t, demoWorld(t)).resize(80, 24)
+	d.searchFor("libpango").sees("~/code/invoicing · ", "match in tool output", "libpango-").press("esc")
+	d.searchFor("which queue did we choose for the bakground jobs").sees("“bakground”").fitsEverySize()
+}
+
+func TestAnUnfoldedReportIsShownOnce(t *testing.T) {
+	w := New(t)
+	w.Add(w.Session("/code").Prompt("Go").Reply("Done").Recap("Next comes the importer"))
+	d := drive(t, w).press("v").seesAtCursor("Go").sees("▸ Recap: Next comes")
+	d.press("G").seesAtCursor("Recap").press("enter").sees("▾ Recap")
+	Equal(t, strings.Count(d.screen(), "Next comes"), 1)
+}

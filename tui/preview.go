@@ -135,17 +135,10 @@ func (p *preview) draw(f frame) []string {
 	if badges := f.BadgeLine(s, f.width); badges != "" {
 		lines = append(lines, strings.TrimPrefix(badges, " "))
 	}
-	lines = append(lines, sessionFacts(s, f)...)
-	heading := "conversation"
 	if snippet := p.row.snippet(); snippet != nil {
-		source := "match in " + wording.SnippetSource(*snippet)
-		if p.turnsStartWith(snippet) {
-			heading = source
-		} else {
-			lines = append(lines, divider(source, f))
-			lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
-		}
+		lines = append(lines, matchLines(s, *snippet, f)...)
 	}
+	lines = append(lines, sessionFacts(s, f)...)
 
 	turns := p.turns.preview
 	if p.summary.session != nil && p.row.conversationSnippet() == nil && !s.Empty() {
@@ -156,7 +149,7 @@ func (p *preview) draw(f frame) []string {
 			turns = app.Preview{}
 		}
 	}
-	lines = append(lines, divider(heading, f))
+	lines = append(lines, divider("conversation", f))
 	lines = append(lines, turnLines(turns, s.Dir, f)...)
 	if p.turns.err != nil {
 		lines = append(lines, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
@@ -168,15 +161,15 @@ func (p *preview) draw(f frame) []string {
 	return render.Indent(lines, " ", " ")
 }
 
-// turnsStartWith reports whether the snippet's match is near the start of the first turn, so that the snippet would only repeat it.
-func (p *preview) turnsStartWith(snippet *search.Snippet) bool {
-	const nearStart = 200
-	first := p.turns.preview.First
-	if p.find == nil || len(first) == 0 || first[0].Offset != snippet.Offset {
-		return false
+// matchLines draws a search's passage and where it is. It goes above the facts, so that a short pane shows it too.
+func matchLines(s *sessions.Session, snippet search.Snippet, f frame) []string {
+	place := f.Code.Render(render.CutLeft(render.Path(s.Dir), f.width/2))
+	if branch := render.Line(s.Facts.Branch); branch != "" {
+		place += f.Muted.Render(" · " + branch)
 	}
-	start := first[0].Text[:min(len(first[0].Text), nearStart)]
-	return render.Passage{Text: snippet.Text, Matches: snippet.Matches, Find: p.find}.IsIn(start)
+	lines := []string{render.Cut(place, f.width), divider("match in "+wording.SnippetSource(snippet), f)}
+	lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
+	return append(lines, divider("", f))
 }
 
 // sessionFacts puts as many facts on a line as fit, so that the turns show in a short pane too.

@@ -21,7 +21,11 @@ func RenderMarked(messages []Message, passage render.Passage) (template.HTML, er
 	}
 	texts, tags := splitAtTags(drawn.String())
 	marks := passage.Mark(texts)
-	bestText, bestOffset := passage.LocateIn(texts)
+	// A summary repeats the start of what it folds, and may be cut off on the screen, so it is the second choice.
+	bestText, bestOffset := passage.LocateIn(withoutSummaries(texts, tags))
+	if bestText < 0 {
+		bestText, bestOffset = passage.LocateIn(texts)
+	}
 
 	var marked strings.Builder
 	hasAnchor := false
@@ -43,6 +47,24 @@ func RenderMarked(messages []Message, passage render.Passage) (template.HTML, er
 		return template.HTML(`<span id="` + MatchAnchor + `"></span>` + marked.String()), nil
 	}
 	return template.HTML(marked.String()), nil
+}
+
+// withoutSummaries returns the texts, with those inside a summary element made empty.
+func withoutSummaries(texts, tags []string) []string {
+	outside := make([]string, len(texts))
+	inSummary := false
+	for i, tag := range tags {
+		if !inSummary {
+			outside[i] = texts[i]
+		}
+		switch tag {
+		case "<summary>":
+			inSummary = true
+		case "</summary>":
+			inSummary = false
+		}
+	}
+	return outside
 }
 
 // splitAtTags returns the texts of some HTML, unescaped, and the tag that follows each. It is only for this package's own HTML,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ccs/internal/render"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -59,6 +60,12 @@ func (m *Message) addInput(call sessions.Call, clean func(key, text string) stri
 	call.Input.Texts(func(key, text string) {
 		m.Inputs = append(m.Inputs, render.Field{Name: render.Line(key), Value: clean(key, text)})
 	})
+}
+
+// Gist is the start of the text on one line, which a folded report shows after its Label.
+func (m Message) Gist() string {
+	const longest = 160
+	return text.OneLine(m.Text, longest)
 }
 
 // IsPicture reports whether a media type is one that a browser can only draw. SVG could hold a script.

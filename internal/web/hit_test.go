@@ -42,3 +42,10 @@ func TestMarkedTextStaysText(t *testing.T) {
 	status, _ := s.request("GET", sessionPath(s.hostile)+"?output=../../.claude.json", s.withCookie)
 	Equal(t, status, 404)
 }
+
+func TestAFoldedReportShowsItsStart(t *testing.T) {
+	s := startSite(t, "x")
+	session := s.Add(s.Session("/code").Prompt("Go").Reply("Done").Recap("Next comes **the importer**"))
+	_, page := s.request("GET", sessionPath(session), s.withCookie)
+	Contains(t, page, `Recap<span class="gist">: Next comes`, "<strong>the importer</strong>")
+}
