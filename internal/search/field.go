@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -41,9 +42,9 @@ func (s fieldSet) highest() Field { return Field(bits.Len16(uint16(s)|1) - 1) }
 
 func fieldsAbove(f Field) fieldSet { return allFields << (f + 1) }
 
-// A tier is fields that rank alike. The index has a row for each tier, not each field, because fewer rows make common words quicker.
+// A tier is fields that rank alike. The index has a row for each prompt and each reply, and one for all the work in a chunk.
 const (
-	tierBits  = 2
+	workTier  = 0
 	tierCount = 1 << tierBits
 )
 
@@ -54,14 +55,53 @@ func (f Field) tier() int {
 	return slices.IndexFunc(tiers[:], func(s fieldSet) bool { return s.has(f) })
 }
 
-// rowID is a row of the index: a chunk's id, with a tier in the low bits.
+// rowID is a row of the index. It also says all that the ranking needs to know of the row, so a search reads nothing else.
+// From the high bits down, it has the chunk's id, the row's line, its length, and its tier.
 type rowID int64
 
-func rowOf(chunkID int64, tier int) rowID { return rowID(chunkID<<tierBits | int64(tier)) }
+const (
+	tierBits   = 2
+	lengthBits = 5
+	lineBits   = 25
+	chunkShift = lineBits + lengthBits + tierBits
 
-func (r rowID) chunkID() int64 { return int64(r) >> tierBits }
+	// A row's line is one more than its offset in the chunk, or wholeChunk for a row that is not of one line.
+	wholeChunk = 0
+)
 
-func (r rowID) fields() fieldSet { return tiers[r&(tierCount-1)] }
+// lineOf returns the line of the row that a passage of a span belongs to.
+func lineOf(p passage, sp span) int64 {
+	line := p.offset - sp.from + 1
+	if p.field != InPrompt && p.field != InReply || line >= 1<<lineBits {
+		return wholeChunk
+	}
+	return line
+}
+
+// rowOf stores a length as twice its logarithm, which is as exact as a ranking needs.
+func rowOf(chunkID, line int64, wordCount, tier int) rowID {
+	length := min(int64(math.Round(2*math.Log2(float64(max(wordCount, 1))))), 1<<lengthBits-1)
+	return rowID(chunkID<<chunkShift | line<<(lengthBits+tierBits) | length<<tierBits | int64(tier))
+}
+
+func firstRowOf(chunkID int64) rowID { return rowID(chunkID << chunkShift) }
+
+func (r rowID) chunkID() int64 { return int64(r) >> chunkShift }
+
+func (r rowID) line() int64 { return int64(r) >> (lengthBits + tierBits) & (1<<lineBits - 1) }
+
+func (r rowID) wordCount() float64 {
+	length := r >> tierBits & (1<<lengthBits - 1)
+	count := float64(int64(1) << (length / 2))
+	if length%2 == 1 {
+		count *= math.Sqrt2
+	}
+	return count
+}
+
+func (r rowID) tier() int { return int(r & (tierCount - 1)) }
+
+func (r rowID) fields() fieldSet { return tiers[r.tier()] }
 
 // field is the one that stands for the row in ranking.
 func (r rowID) field() Field { return r.fields().highest() }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -17,6 +16,8 @@ type Hit struct {
 	Snippets []Snippet
 	// Forks counts the other hits that began as the same conversation. They rank after all the rest.
 	Forks int
+	// position is the session's in the snapshot.
+	position int
 	// Reason is a model's word on why it matches.
 	Reason string
 }
@@ -26,7 +27,7 @@ type Results struct {
 	Hits []Hit
 	// More is set if the limit may have cut some off.
 	More bool
-	// Note says how the query was loosened, if it was.
+	// Note says what else was tried, or what was left out.
 	Note string
 	// Matcher makes a function that finds the matches in a text. Each is for one goroutine.
 	Matcher func() func(text string) [][2]int
@@ -38,7 +39,14 @@ type candidate struct {
 	// position is the session's in the snapshot.
 	position int
 	evidence evidence
-	score    float64
+	// proseWords is the length of its prompts and replies.
+	proseWords int64
+	score      float64
+	// excluded is set if it has an unwanted term.
+	excluded bool
+	// verbatimRows may have the query's text as it stands. verbatimBonus is set once one is seen to.
+	verbatimRows  []rowID
+	verbatimBonus float64
 
 	// verified is set once the session's text has been read. It is then rejected, or has its final score and its snippets.
 	verified, rejected bool
@@ -54,7 +62,7 @@ func (c *candidate) isRejected() bool { return c.rejected }
 func pickHits(candidates []*candidate, limit int, verify func([]*candidate) error) (Results, error) {
 	for round := 0; ; round++ {
 		candidates = slices.DeleteFunc(candidates, (*candidate).isRejected)
-		slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.score, a.score), a.position-b.position) })
+		slices.SortFunc(candidates, compareCandidates)
 		ordered, forkCounts := putForksLast(candidates)
 		top := ordered[:min(len(ordered), limit)]
 		batch := slices.DeleteFunc(slices.Clone(top), (*candidate).isVerified)
@@ -107,6 +115,7 @@ func toHits(candidates []*candidate, forkCounts map[uint64]int) (hits []Hit) {
 	for _, c := range candidates {
 		hits = append(hits, Hit{
 			Session:  c.session,
+			position: c.position,
 			Score:    math.Round(c.score*1000) / 1000,
 			Snippets: c.snippets,
 			Forks:    max(forkCounts[c.session.Facts.Root]-1, 0),

@@ -1,6 +1,9 @@
 package search
 
 import (
+	"strings"
+	"unicode"
+
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"ccs/internal/cache"
@@ -8,18 +11,20 @@ import (
 	"ccs/internal/text"
 )
 
-// The index holds each chunk's distinct words by tier, with no text and no positions: phrases and
+// The index holds the distinct words of each row, with no text and no positions: phrases and
 // snippets come from the transcript. A chunk that no session lists is dead. Its rows stay until a purge,
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 4,
+	Version: 5,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
 INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
+CREATE TABLE pairs(chunk INTEGER PRIMARY KEY, filter BLOB);
+CREATE TABLE word_lists(words BLOB);
 CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE files(session TEXT UNIQUE, marks BLOB, edited BLOB)`,
 }
@@ -29,10 +34,13 @@ type indexedSession struct {
 	// revision is the session's textRevision when it was indexed.
 	revision uint64
 	chunkIDs []int64
+	// proseWords counts the words of its prompts and replies.
+	proseWords int64
 }
 
 func (s *indexedSession) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &s.revision)
+	cache.Varint(c, &s.proseWords)
 	cache.List(c, &s.chunkIDs, func(id *int64) { cache.Varint(c, id) })
 }
 
@@ -40,10 +48,13 @@ func (s *indexedSession) encodeOrDecode(c *cache.Codec) {
 type indexedFiles struct {
 	revision uint64
 	marks    map[string]catalog.Mark
+	// turnStarts has the offset of each turn in the transcript.
+	turnStarts []int64
 }
 
 func (f *indexedFiles) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &f.revision)
+	cache.List(c, &f.turnStarts, func(offset *int64) { cache.Varint(c, offset) })
 	cache.Map(c, &f.marks, func(m *catalog.Mark) { m.EncodeOrDecode(c) })
 }
 
@@ -112,6 +123,9 @@ func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
 	if rows, ok := db.prefetched.rows[expression]; ok {
 		return rows, nil
 	}
+	if expression == "" {
+		return nil, nil
+	}
 	err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, func(row cache.Row) error {
 		rows = append(rows, rowID(row.Int(0)))
 		return nil
@@ -166,8 +180,62 @@ func (db *indexDB) indexedBytes() (int64, error) {
 	return db.store.QueryInt(`SELECT total(bytes) FROM chunks`)
 }
 
-func (db *indexDB) putChunk(ch chunk) (id int64, err error) {
-	return db.store.Insert(`INSERT INTO chunks(bytes, spans) VALUES(?, ?)`, ch.bytes(), cache.Encode(ch.encodeOrDecode))
+func (db *indexDB) putChunk(ch chunk, pairs pairFilter) (id int64, err error) {
+	id, err = db.store.Insert(`INSERT INTO chunks(bytes, spans) VALUES(?, ?)`, ch.bytes(), cache.Encode(ch.encodeOrDecode))
+	if err != nil {
+		return 0, err
+	}
+	return id, db.store.Exec(`INSERT INTO pairs VALUES(?, ?)`, id, []byte(pairs))
+}
+
+// withPairs visits a chunk's filter, which is only valid during the visit.
+func (db *indexDB) withPairs(chunkID int64, visit func(pairFilter)) error {
+	return db.store.Query(`SELECT filter FROM pairs WHERE chunk = ?`, func(row cache.Row) error {
+		visit(row.Bytes(0))
+		return nil
+	}, chunkID)
+}
+
+// putWordList stores words to look inside, each with a space after it. Scanning these is far quicker than scanning the vocabulary.
+func (db *indexDB) putWordList(list []byte) error {
+	if len(list) == 0 {
+		return nil
+	}
+	return db.store.Exec(`INSERT INTO word_lists VALUES(?)`, list)
+}
+
+// eachWordList visits the lists, each of which is only valid during its visit.
+func (db *indexDB) eachWordList(visit func(list []byte)) error {
+	return db.store.Query(`SELECT words FROM word_lists`, func(row cache.Row) error {
+		visit(row.Bytes(0))
+		return nil
+	})
+}
+
+// pruneWordLists takes the words that the index no longer has out of the lists.
+func (db *indexDB) pruneWordLists() error {
+	listed := map[string]bool{}
+	err := db.eachWordList(func(list []byte) {
+		for word := range strings.FieldsSeq(string(list)) {
+			listed[word] = true
+		}
+	})
+	if err != nil {
+		return err
+	}
+	var kept []byte
+	err = db.eachWord("", string(unicode.MaxRune), func(word string, _ int64) {
+		if listed[word] {
+			kept = append(append(kept, word...), ' ')
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := db.store.Exec(`DELETE FROM word_lists`); err != nil {
+		return err
+	}
+	return db.putWordList(kept)
 }
 
 // putWords stores a row's words, which are separated by spaces.
@@ -239,16 +307,22 @@ func (db *indexDB) eraseChunks(ids []int64) error {
 	}
 	return db.store.Write(func() error {
 		for _, id := range ids {
-			first := rowOf(id, 0)
-			last := rowOf(id, tierCount-1)
+			first := firstRowOf(id)
+			last := firstRowOf(id+1) - 1
 			if err := db.store.Exec(`DELETE FROM words WHERE rowid >= ? AND rowid <= ?`, int64(first), int64(last)); err != nil {
 				return err
 			}
 			if err := db.store.Exec(`DELETE FROM chunks WHERE id = ?`, id); err != nil {
 				return err
 			}
+			if err := db.store.Exec(`DELETE FROM pairs WHERE chunk = ?`, id); err != nil {
+				return err
+			}
 		}
 		// A deleted row's words stay in the index until its segments are merged.
-		return db.store.Exec(`INSERT INTO words(words) VALUES('optimize')`)
+		if err := db.store.Exec(`INSERT INTO words(words) VALUES('optimize')`); err != nil {
+			return err
+		}
+		return db.pruneWordLists()
 	})
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
@@ -11,6 +12,7 @@ import (
 
 	"ccs/internal/cache"
 	"ccs/internal/catalog"
+	"ccs/internal/hashset"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -97,9 +99,10 @@ type sessionPlan struct {
 	// position is the session's in the snapshot.
 	position  int
 	newChunks []chunk
-	// result and edited start as what the index has and can keep. They grow as the new chunks are stored.
-	result *indexedSession
-	edited editedPaths
+	// result, edited and turnStarts start as what the index has and can keep. They grow as the new chunks are stored.
+	result     *indexedSession
+	edited     editedPaths
+	turnStarts []int64
 }
 
 // plan lists what is not yet in the index: the new lines, or everything if a file was rewritten. old may be nil.
@@ -115,7 +118,9 @@ func (u indexUpdate) plan(position int, old *indexedSession) (*sessionPlan, erro
 		if stored.revision == old.revision && allContinue(files, stored.marks) {
 			alreadyIndexed = stored.marks
 			plan.result.chunkIDs = slices.Clone(old.chunkIDs)
+			plan.result.proseWords = old.proseWords
 			plan.edited = edited
+			plan.turnStarts = stored.turnStarts
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -157,16 +162,17 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 	defer cancel()
 	var batch []*chunkTask
 	var wordBytes int
+	var listed hashset.Set
 	batchStart := time.Now()
 	for task := range u.startTasks(ctx, plans) {
 		<-task.done
 		batch = append(batch, task)
 		doneBytes += task.chunk.bytes()
-		for _, words := range task.content.words {
-			wordBytes += len(words)
+		for _, row := range task.content.rows {
+			wordBytes += len(row.words)
 		}
 		if wordBytes > batchBytes || time.Since(batchStart) > batchDuration {
-			if err := u.storeBatch(batch); err != nil {
+			if err := u.storeBatch(batch, &listed); err != nil {
 				return err
 			}
 			batch, wordBytes, batchStart = nil, 0, time.Now()
@@ -175,7 +181,7 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 			u.progress(doneBytes, totalBytes)
 		}
 	}
-	if err := u.storeBatch(batch); err != nil {
+	if err := u.storeBatch(batch, &listed); err != nil {
 		return err
 	}
 	return ctx.Err()
@@ -222,12 +228,32 @@ func (p *sessionPlan) tasks() []*chunkTask {
 	return tasks
 }
 
-func (u indexUpdate) storeBatch(batch []*chunkTask) error {
+// unlistedWords returns the words of a batch's prompts and replies that are not yet listed, and notes them as listed.
+func unlistedWords(batch []*chunkTask, listed *hashset.Set) (list []byte) {
+	for _, task := range batch {
+		for _, row := range task.content.rows {
+			if row.id.tier() == workTier {
+				continue
+			}
+			for word := range bytes.SplitSeq(row.words, []byte(" ")) {
+				if len(word) >= shortestListedWord && listed.Add(hashOfWord(word)) {
+					list = append(append(list, word...), ' ')
+				}
+			}
+		}
+	}
+	return list
+}
+
+func (u indexUpdate) storeBatch(batch []*chunkTask, listed *hashset.Set) error {
 	if len(batch) == 0 {
 		return nil
 	}
 	return u.db.store.Write(func() (err error) {
 		// All other rows go before the words, since any other statement makes FTS5 write out the words that it holds.
+		if err := u.db.putWordList(unlistedWords(batch, listed)); err != nil {
+			return err
+		}
 		chunkIDs := make([]int64, len(batch))
 		for i, task := range batch {
 			chunkIDs[i], err = u.storeChunk(task)
@@ -248,18 +274,20 @@ func (u indexUpdate) storeBatch(batch []*chunkTask) error {
 func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
 	plan := task.plan
 	if task.chunk != nil {
-		chunkID, err = u.db.putChunk(task.chunk)
+		chunkID, err = u.db.putChunk(task.chunk, task.content.pairs)
 		if err != nil {
 			return 0, err
 		}
 		plan.result.chunkIDs = append(plan.result.chunkIDs, chunkID)
 		plan.edited = append(plan.edited, task.content.edited...)
+		plan.turnStarts = append(plan.turnStarts, task.content.turnStarts...)
+		plan.result.proseWords += task.content.proseWords
 	}
 	if !task.lastOfSession {
 		return chunkID, nil
 	}
 	plan.result.revision = textRevision(u.snapshot.Sessions[plan.position])
-	files := indexedFiles{revision: plan.result.revision, marks: searchedFiles(u.snapshot, plan.position)}
+	files := indexedFiles{revision: plan.result.revision, marks: searchedFiles(u.snapshot, plan.position), turnStarts: plan.turnStarts}
 	slices.Sort(plan.edited)
 	edited := slices.Compact(plan.edited)
 	plan.edited = nil
@@ -267,11 +295,11 @@ func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
 }
 
 func (u indexUpdate) storeWords(chunkID int64, task *chunkTask) error {
-	for tier, words := range task.content.words {
-		if len(words) == 0 {
+	for _, row := range task.content.rows {
+		if len(row.words) == 0 {
 			continue
 		}
-		if err := u.db.putWords(rowOf(chunkID, tier), words); err != nil {
+		if err := u.db.putWords(firstRowOf(chunkID)+row.id, row.words); err != nil {
 			return err
 		}
 	}

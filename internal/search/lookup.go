@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,12 +14,14 @@ import (
 type lookup struct {
 	db       *indexDB
 	snapshot catalog.Snapshot
+	// indexed is in step with the snapshot's sessions.
+	indexed []*indexedSession
 	// sessionOfChunk has the position of each live chunk's session.
 	sessionOfChunk map[int64]int32
 }
 
 func newLookup(db *indexDB, snapshot catalog.Snapshot, indexed []*indexedSession) lookup {
-	l := lookup{db: db, snapshot: snapshot, sessionOfChunk: make(map[int64]int32, 2*len(indexed))}
+	l := lookup{db: db, snapshot: snapshot, indexed: indexed, sessionOfChunk: make(map[int64]int32, 2*len(indexed))}
 	for position, s := range indexed {
 		for _, id := range s.chunkIDs {
 			l.sessionOfChunk[id] = int32(position)
@@ -27,9 +30,8 @@ func newLookup(db *indexDB, snapshot catalog.Snapshot, indexed []*indexedSession
 	return l
 }
 
-// eachLiveChunk visits the live chunks that match an FTS5 expression, in order, each with its matching rows.
-func (l lookup) eachLiveChunk(expression string, visit func(position int, rows []rowID)) error {
-	rows, err := l.db.matchingRows(expression)
+// eachLiveChunk groups sorted rows by their chunks, and visits the live ones.
+func (l lookup) eachLiveChunk(rows []rowID, visit func(position int, rows []rowID)) {
 	for len(rows) > 0 {
 		chunkID := rows[0].chunkID()
 		count := 1
@@ -41,12 +43,47 @@ func (l lookup) eachLiveChunk(expression string, visit func(position int, rows [
 		}
 		rows = rows[count:]
 	}
-	return err
+}
+
+// chunkMayHave reports false only if a chunk surely lacks one of some pairs of words.
+func (l lookup) chunkMayHave(chunkID int64, pairs []uint64) (mayHave bool, err error) {
+	if len(pairs) == 0 {
+		return true, nil
+	}
+	err = l.db.withPairs(chunkID, func(filter pairFilter) { mayHave = filter.mayHave(pairs) })
+	return mayHave, err
+}
+
+// rowsOf returns the rows that may have one of a term's forms, in order.
+func (l lookup) rowsOf(t term) ([]rowID, error) {
+	ofWords, ofPhrases := t.expressions()
+	rows, err := l.db.matchingRows(ofWords)
+	if err != nil || len(ofPhrases) == 0 {
+		return rows, err
+	}
+	rows = slices.Clone(rows)
+	for expression, phrase := range ofPhrases {
+		withWords, err := l.db.matchingRows(expression)
+		pairs := pairsOf(phrase)
+		l.eachLiveChunk(withWords, func(_ int, inChunk []rowID) {
+			mayHave, filterErr := l.chunkMayHave(inChunk[0].chunkID(), pairs)
+			err = cmp.Or(err, filterErr)
+			if mayHave {
+				rows = append(rows, inChunk...)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(rows)
+	return slices.Compact(rows), nil
 }
 
 // hasMatch reports whether any session matches an FTS5 expression.
 func (l lookup) hasMatch(expression string) (found bool, err error) {
-	err = l.eachLiveChunk(expression, func(int, []rowID) { found = true })
+	rows, err := l.db.matchingRows(expression)
+	l.eachLiveChunk(rows, func(int, []rowID) { found = true })
 	return found, err
 }
 
@@ -59,6 +96,11 @@ type evidence struct {
 }
 
 func (e evidence) has(term int) bool { return e.labels[term] != 0 || len(e.rows[term]) > 0 }
+
+// hasOutsideWork reports whether a term is in a label, a prompt, a reply or the summary.
+func (e evidence) hasOutsideWork(term int) bool {
+	return e.labels[term] != 0 || slices.ContainsFunc(e.rows[term], func(row rowID) bool { return row.tier() != workTier })
+}
 
 // evidenceTable is the evidence of every session. A common word is in most of them, so it is two large allocations.
 type evidenceTable struct {
@@ -73,24 +115,42 @@ func (t *evidenceTable) of(position int) evidence {
 	return evidence{labels: t.labels[from:to], rows: t.rows[from:to]}
 }
 
-// gather looks for the terms in the index and in every session's labels.
-func (l lookup) gather(terms []term) (*evidenceTable, error) {
+// countSessions counts the sessions that have a term, and stops at limit.
+func (t *evidenceTable) countSessions(term, limit int) (count int) {
+	for position := 0; position < len(t.labels)/t.termCount && count < limit; position++ {
+		if t.of(position).has(term) {
+			count++
+		}
+	}
+	return count
+}
+
+// gather looks for a query's terms in the index and in every session's labels. Only the wanted ones are held to its scope.
+func (l lookup) gather(q parsedQuery) (*evidenceTable, error) {
+	terms := slices.Concat(q.wanted, q.unwanted)
 	size := len(l.snapshot.Sessions) * len(terms)
 	table := &evidenceTable{termCount: len(terms), labels: make([]fieldSet, size), rows: make([][]rowID, size)}
+	l.gatherLabels(terms, table)
 	for i, t := range terms {
-		err := l.eachLiveChunk(t.expression(), func(position int, rows []rowID) {
-			found := &table.of(position).rows[i]
-			if *found == nil {
-				*found = rows // Most sessions have one chunk, which then needs no copy.
-			} else {
-				*found = append(*found, rows...)
-			}
-		})
+		rows, err := l.rowsOf(t)
 		if err != nil {
 			return nil, err
 		}
+		if fields := q.scope.fields; fields != allFields && i < len(q.wanted) {
+			rows = slices.DeleteFunc(slices.Clone(rows), func(row rowID) bool { return row.fields()&fields == 0 })
+			for position := range l.snapshot.Sessions {
+				table.of(position).labels[i] &= fields
+			}
+		}
+		l.eachLiveChunk(rows, func(position int, inChunk []rowID) {
+			found := &table.of(position).rows[i]
+			if *found == nil {
+				*found = inChunk // Most sessions have one chunk, which then needs no copy.
+			} else {
+				*found = append(*found, inChunk...)
+			}
+		})
 	}
-	l.gatherLabels(terms, table)
 	return table, nil
 }
 

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"strings"
+
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
@@ -20,9 +22,12 @@ const noOffset = -1
 
 // span is a stretch of whole lines in one of a session's files.
 type span struct {
-	name     string
+	name string
+	// to is oneLine for just the line at from.
 	from, to int64
 }
+
+const oneLine = -1
 
 // passage is a text, and where it is.
 type passage struct {
@@ -76,6 +81,9 @@ type passageReader struct {
 	session *sessions.Session
 	// fields are the ones to visit.
 	fields fieldSet
+	// tool, if set, is the toolWord of the one tool whose calls and results are visited. toolCalls has the ids of its calls so far.
+	tool      string
+	toolCalls map[string]bool
 	// keepLine, if set, picks the raw lines that are worth parsing.
 	keepLine func(string) bool
 	// onMessage, if set, gets each message that is parsed.
@@ -101,9 +109,20 @@ func (r passageReader) read(sp span, visit func(passage) error) error {
 	}
 	defer f.Close()
 	if isSideFile && r.session.Format.Role(sp.name) == sessions.SavedOutput {
+		if r.tool != "" || !r.fields.has(InToolOutput) { // The file does not say which tool it is from.
+			return nil
+		}
 		return sessions.Lines(f, sp.from, sp.to, func(line sessions.Line) error {
 			return visit(passage{field: InToolOutput, text: line.Text, file: sp.name, offset: line.Offset, inSavedOutput: true})
 		})
+	}
+	if sp.to == oneLine {
+		lines := sessions.LineReader{File: f}
+		line, err := lines.At(sp.from)
+		if err != nil {
+			return err
+		}
+		sp.to = sp.from + int64(len(line))
 	}
 	options := sessions.ReadOptions{OnlyDialogue: !wantsWork, OnlyText: true, Lines: r.keepLine}
 	return f.Messages(sp.from, sp.to, options, func(m sessions.Message) error { return r.readMessage(&m, sp.name, visit) })
@@ -129,7 +148,7 @@ func (r *passageReader) readMessage(m *sessions.Message, file string, visit func
 	if m.FromSubagent || file != transcriptName {
 		p.field = InSubagent
 	}
-	if !r.fields.has(p.field) {
+	if !r.isOfWantedTool(m) || !r.fields.has(p.field) {
 		return nil
 	}
 	p.text = m.Said()
@@ -145,6 +164,19 @@ func (r *passageReader) readMessage(m *sessions.Message, file string, visit func
 		})
 	}
 	return err
+}
+
+func (r *passageReader) isOfWantedTool(m *sessions.Message) bool {
+	if r.tool == "" {
+		return true
+	}
+	if m.Kind == sessions.ToolCall && toolWord(m.Name) == r.tool {
+		if r.toolCalls == nil {
+			r.toolCalls = map[string]bool{}
+		}
+		r.toolCalls[strings.Clone(m.CallID)] = true
+	}
+	return r.toolCalls[m.CallID]
 }
 
 func fieldOfKind(kind sessions.Kind) Field {

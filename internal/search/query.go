@@ -1,12 +1,17 @@
 package search
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
+	"unicode"
 
-	"ccs/internal/words"
+	"ccs/internal/catalog"
+	"ccs/internal/dates"
 )
 
 // A pasted log has more terms and bytes than it takes to find it.
@@ -15,152 +20,188 @@ const (
 	mostQueryBytes = 16 << 10
 )
 
-// term is a word or a phrase that a query asks for, or rules out.
-type term struct {
-	words.Term
-	typed string
-}
-
-// newTerm returns a term as it is typed without quotes: its last word also matches longer ones.
-func newTerm(typed string) term {
-	t := term{Term: words.NewTerm(typed), typed: typed}
-	t.Prefix = true
-	return t
-}
-
-// isPhrase reports whether the term has several words. The index knows no order, so only the text can confirm a phrase.
-func (t term) isPhrase() bool { return len(t.Words) != 1 }
-
-func (t term) isQuoted() bool { return !t.Prefix }
-
-func (t term) isBareWord() bool { return !t.isPhrase() && !t.isQuoted() }
-
-const fillerWords = " a about after again all am an and any are as at be been before but by can could did do does for from had has have" +
-	" how i if in into is it its me my of on or our so some stuff than that the their them then there these they thing things" +
-	" this those to us was we were what when where which who why will with would you your "
-
-// isFiller reports whether the term is a word so common that it says nothing about a session.
-func (t term) isFiller() bool {
-	return t.isBareWord() && strings.Contains(fillerWords, " "+string(t.Words[0])+" ")
-}
-
-// expression asks FTS5 for the rows that have every word of the term. Words hold no quotes.
-func (t term) expression() string {
-	const mostWords, shortestPrefixInPhrase = 12, 3
-	var parts []string
-	for i, word := range t.Words {
-		switch {
-		case !t.IsPrefix(i):
-			parts = append(parts, `"`+string(word)+`"`)
-		case !t.isPhrase() || len(word) >= shortestPrefixInPhrase:
-			// A shorter prefix matches much of the vocabulary, so it is left to the check of the phrase.
-			parts = append(parts, `"`+string(word)+`"*`)
-		}
-	}
-	return strings.Join(parts[:min(len(parts), mostWords)], " AND ")
-}
-
-// stemmed drops a bare word's English ending, so that as a prefix it finds its other forms.
-func (t term) stemmed() term {
-	if t.isBareWord() {
-		t.Words = [][]byte{[]byte(stem(string(t.Words[0])))}
-	}
-	return t
-}
-
-func stem(word string) string {
-	if strings.HasSuffix(word, "ss") {
-		return word
-	}
-	for _, ending := range []string{"ations", "ation", "ities", "ility", "ingly", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"} {
-		root, found := strings.CutSuffix(word, ending)
-		shortestRoot := 3
-		if ending == "e" || ending == "y" {
-			shortestRoot = 4
-		}
-		if !found || len(root) < shortestRoot {
-			continue
-		}
-		last := len(root) - 1
-		endsDoubled := len(root) > 3 && root[last] == root[last-1]
-		if endsDoubled && (ending == "ing" || ending == "ed") {
-			return root[:last] // "running" gives "run".
-		}
-		return root
-	}
-	return word
-}
-
-func newFinder(terms []term) *words.Finder {
-	plain := make([]words.Term, len(terms))
-	for i, t := range terms {
-		plain[i] = t.Term
-	}
-	return words.NewFinder(plain)
-}
+// ErrBadOperator reports an operator whose value makes no sense, such as since:soon.
+var ErrBadOperator = errors.New("the query is not valid")
 
 // parsedQuery is the parts of a query's text.
 type parsedQuery struct {
 	wanted, unwanted []term
+	// verbatim is the text without its operators. A session that has it as it stands comes first.
+	verbatim string
 	// files are paths that a session must have edited.
-	files []string
-	// fillers counts the common words that were left out of wanted.
-	fillers int
-	// pasted is set for a text of several lines. Its dashes and "file:" are text, not operators.
-	pasted bool
+	files        []string
+	scope        scope
+	filter       catalog.Filter
+	onlyArchived bool
+	// around is the time that a question mentions. It is zero if there is none.
+	around       dates.Span
+	hasOperators bool
+}
+
+// scope says where in a session the terms must be.
+type scope struct {
+	fields fieldSet
+	// tool, if set, is the toolWord of the one tool whose calls and results count.
+	tool string
+}
+
+// needsReading reports whether the scope is narrower than the index can tell.
+func (s scope) needsReading() bool {
+	work := s.fields & workFields
+	return s.tool != "" || work != 0 && work != workFields
+}
+
+// fieldsByName has the values of the operator in:.
+var fieldsByName = map[string]fieldSet{
+	"prompt": 1 << InPrompt, "reply": 1 << InReply, "output": 1 << InToolOutput, "input": 1 << InToolInput,
+	"thinking": 1 << InThinking, "subagent": 1 << InSubagent, "title": 1 << InTitle, "summary": 1 << InSummary,
 }
 
 // queryPart matches an optional operator, and then a quoted text or a bare one.
 var queryPart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(-|(?i:file:))?(?:["“]([^"“”]*)["”]|(\S+))`)
+	return regexp.MustCompile(`(-|(?i:(?:file|in|tool|branch|project|since|until|is):))?(?:["“]([^"“”]*)["”]|(\S+))`)
 })
 
-// parseQuery takes any text.
-func parseQuery(text string) parsedQuery {
-	q := parsedQuery{pasted: strings.Contains(strings.TrimSpace(text), "\n")}
-	for _, part := range queryPart().FindAllStringSubmatch(text[:min(len(text), mostQueryBytes)], -1) {
-		operator, quoted, bare := strings.ToLower(part[1]), part[2], part[3]
-		if q.pasted {
-			operator = ""
+// HasOperators reports whether a query has more than words: a quoted phrase, an exclusion, or an operator such as in:prompt.
+func HasOperators(text string) bool {
+	q, err := parseQuery(text, time.Now())
+	return err != nil || q.hasOperators || len(q.unwanted) > 0 || slices.ContainsFunc(q.wanted, term.isQuoted)
+}
+
+// parseQuery takes any text. In one of several lines, which is pasted, dashes and quotes are not operators.
+func parseQuery(text string, now time.Time) (parsedQuery, error) {
+	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), mostQueryBytes)], ""))
+	q := parsedQuery{verbatim: text}
+	if strings.Contains(text, "\n") {
+		for typed := range strings.FieldsSeq(text) {
+			q.addTerm("", bareTerm(typed))
 		}
-		t := newTerm(quoted + bare)
-		t.Prefix = bare != ""
-		q.add(operator, t)
+	} else if err := q.parseLine(text, now); err != nil {
+		return q, err
+	}
+	if q.scope.fields == 0 {
+		q.scope.fields = allFields
+	}
+	if q.scope.tool != "" {
+		q.scope.fields &= workFields
 	}
 	if telling := slices.DeleteFunc(slices.Clone(q.wanted), term.isFiller); len(telling) > 0 {
-		q.fillers = len(q.wanted) - len(telling)
 		q.wanted = telling
 	}
 	q.wanted = q.wanted[:min(len(q.wanted), mostTerms)]
-	return q
+	q.unwanted = q.unwanted[:min(len(q.unwanted), mostTerms)]
+	for i := range len(q.wanted) - 1 { // The last word may still be being typed.
+		q.wanted[i] = q.wanted[i].wholeIfShort()
+	}
+	return q, nil
 }
 
-func (q *parsedQuery) add(operator string, t term) {
+func (q *parsedQuery) parseLine(text string, now time.Time) error {
+	text, q.around = cutTimeHint(text, now)
+	for _, part := range queryPart().FindAllStringSubmatch(text, -1) {
+		whole, operator, quoted, bare := part[0], strings.ToLower(part[1]), part[2], part[3]
+		isOperator, err := q.applyOperator(operator, quoted+bare, now)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w: %s %w", ErrBadOperator, operator, err)
+		case isOperator:
+			q.hasOperators = true
+			q.verbatim = strings.TrimSpace(strings.Replace(q.verbatim, whole, "", 1))
+		case operator != "" && operator != "-":
+			q.addTerm("", bareTerm(whole))
+		case bare == "":
+			q.addTerm(operator, quotedTerm(quoted))
+		default:
+			q.addTerm(operator, bareTerm(bare))
+		}
+	}
+	return nil
+}
+
+// applyOperator reports false for what only looks like an operator, as in file:///tmp or in:5.
+func (q *parsedQuery) applyOperator(operator, value string, now time.Time) (isOperator bool, err error) {
+	var span dates.Span
+	switch operator {
+	case "file:":
+		if strings.HasPrefix(value, "//") {
+			return false, nil
+		}
+		q.files = append(q.files, value)
+	case "in:":
+		fields := fieldsByName[strings.TrimSuffix(strings.ToLower(value), "s")]
+		q.scope.fields |= fields
+		return fields != 0, nil
+	case "is:":
+		isArchived := strings.EqualFold(value, "archived")
+		q.onlyArchived = q.onlyArchived || isArchived
+		return isArchived, nil
+	case "tool:":
+		q.scope.tool = toolWord(value)
+	case "branch:":
+		q.filter.Branch = value
+	case "project:":
+		q.filter.Project = value
+	case "since:":
+		span, err = dates.Parse(value, now)
+		q.filter.Since = span.From
+	case "until:":
+		span, err = dates.Parse(value, now)
+		q.filter.Until = span.Until
+	default:
+		return false, nil
+	}
+	return true, err
+}
+
+func (q *parsedQuery) addTerm(operator string, t term) {
 	isRepeat := slices.ContainsFunc(q.wanted, func(other term) bool { return strings.EqualFold(other.typed, t.typed) })
 	switch {
-	case operator == "file:" && !strings.HasPrefix(t.typed, "//"): // file:// starts a URL.
-		q.files = append(q.files, t.typed)
 	case len(t.Words) == 0 || isRepeat:
-		return
 	case operator == "-" && canBeExcluded(t):
+		t.Also = nil // Only what was typed rules a session out, and not its other forms.
 		q.unwanted = append(q.unwanted, t)
 	default:
 		q.wanted = append(q.wanted, t)
 	}
 }
 
-// canBeExcluded is false where the dash before a term is more likely a part of the text, as in -v, --force, -1 and ->.
+// canBeExcluded is false where the dash before a term is more likely a part of the text, as in -v, --force, -1, -> and -count=1.
 func canBeExcluded(t term) bool {
-	return t.isQuoted() || len(t.typed) > 1 && !strings.ContainsAny(t.typed[:1], "-0123456789>")
+	return t.isQuoted() || len(t.typed) > 1 && !strings.ContainsAny(t.typed[:1], "-0123456789>") && !strings.Contains(t.typed, "=")
 }
 
-func (q parsedQuery) isEmpty() bool { return len(q.wanted)+len(q.unwanted)+len(q.files) == 0 }
+func (q parsedQuery) isEmpty() bool { return len(q.wanted)+len(q.unwanted) == 0 && !q.hasOperators }
 
-func (q parsedQuery) hasQuotes() bool { return slices.ContainsFunc(q.wanted, term.isQuoted) }
+// looksPasted tells text that would hardly stand in a session by chance from two or three plain words, which may.
+func (q parsedQuery) looksPasted() bool {
+	const mostPlainWords = 3
+	isPunctuation := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) && r != ' ' }
+	wordCount := len(strings.Fields(q.verbatim))
+	return wordCount > mostPlainWords || wordCount > 1 && strings.ContainsFunc(q.verbatim, isPunctuation)
+}
 
-// isQuestion tells a sentence, which is ranked by its telling words, from a list of words that must all be there.
-func (q parsedQuery) isQuestion() bool {
-	const shortestQuestion = 5
-	readsAsSentence := q.fillers > 0 && len(q.wanted) > 1 && q.fillers+len(q.wanted) >= shortestQuestion
-	return readsAsSentence && !q.pasted && !q.hasQuotes()
+var timeHint = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^| )(yesterday|today|(?:this|last) (?:week|month|year)|last \w{3,6}day|` +
+		`(?:an?|\d+) (?:day|week|month)s? ago)(?:$|[ ?.,])`)
+})
+
+// cutTimeHint takes words such as "last week" out of a question. The span is wide, since people's memory of dates is loose.
+func cutTimeHint(text string, now time.Time) (rest string, around dates.Span) {
+	const shortestQuestion, leastSlack = 3, 12 * time.Hour
+	if len(strings.Fields(text)) < shortestQuestion || strings.ContainsAny(text, `"“`) {
+		return text, around
+	}
+	found := timeHint().FindStringSubmatchIndex(text)
+	if found == nil {
+		return text, around
+	}
+	span, err := dates.Parse(text[found[2]:found[3]], now)
+	if err != nil {
+		return text, around
+	}
+	slack := leastSlack
+	if span.From.Equal(span.Until) {
+		slack = now.Sub(span.From) * 3 / 4
+	}
+	return text[:found[2]] + text[found[3]:], dates.Span{From: span.From.Add(-slack), Until: span.Until.Add(slack)}
 }

@@ -1,19 +1,23 @@
 // Package search finds sessions by anything that was said or done in them.
 //
 // A search for words has four steps, each in files of its own. The index says which chunks of which sessions have the
-// words (index_*.go, lookup.go). The ranking scores the sessions from that (ranking.go). The best ones are read, to confirm
-// their phrases (verify.go) and to cut their snippets (snippet.go). A regular expression reads every session (pattern*.go).
+// words (index_*.go, lookup.go). The ranking scores the sessions from that (ranking.go). The best ones are read, to find
+// the query as it stands (verbatim.go), to confirm phrases (verify.go) and to cut their snippets (snippet.go). A regular expression reads every session (pattern*.go).
 package search
 
 import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"ccs/internal/catalog"
+	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
@@ -66,27 +70,32 @@ func (x *Index) prefetch(q Query) {
 	if !x.db.store.HasFile() {
 		return
 	}
-	parsed := parseQuery(q.Text)
+	parsed, _ := parseQuery(q.Text, time.Now()) // The search itself reports a bad query.
 	var expressions []string
-	for _, t := range parsed.wanted {
-		if q.Loose || parsed.isQuestion() {
-			t = t.stemmed()
-		}
-		expressions = append(expressions, t.expression())
-	}
-	for _, t := range parsed.unwanted {
-		expressions = append(expressions, t.expression())
+	for _, t := range slices.Concat(parsed.wanted, parsed.unwanted) {
+		ofWords, ofPhrases := t.expressions()
+		expressions = slices.AppendSeq(append(expressions, ofWords), maps.Keys(ofPhrases))
 	}
 	_ = x.use(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
 }
 
 // SearchIn is Search for a caller that follows the files itself.
 func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query) (results Results, err error) {
-	parsed := parseQuery(q.Text)
-	if q.Regex || parsed.isEmpty() {
+	if q.Regex {
+		return x.searchForPattern(ctx, snapshot, q)
+	}
+	parsed, err := parseQuery(q.Text, time.Now())
+	if err != nil {
+		return Results{}, err
+	}
+	if parsed.isEmpty() {
 		return x.searchForPattern(ctx, snapshot, q)
 	}
 	allowed := allowedSessions(snapshot, q)
+	parsed.filter.WorkingDir = q.Filter.WorkingDir
+	for i, passes := range allowedSessions(snapshot, Query{Filter: parsed.filter}) {
+		allowed[i] = allowed[i] && passes && (!parsed.onlyArchived || snapshot.Sessions[i].Origin == sessions.Archived)
+	}
 	err = x.use(func() error {
 		indexed, _, err := indexUpdate{home: x.home, db: x.db, snapshot: snapshot, progress: q.Progress}.run(ctx)
 		if err != nil {
@@ -97,13 +106,31 @@ func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query
 			lookup:  newLookup(x.db, snapshot, indexed),
 			query:   parsed,
 			limit:   q.Limit,
-			loose:   q.Loose || parsed.isQuestion(),
-			allowed: allowed,
+			allowed: slices.Clone(allowed),
 		}
 		results, err = search.run(ctx)
-		return err
+		if err != nil {
+			return err
+		}
+		return x.addTurns(snapshot, results.Hits)
 	})
 	return results, err
+}
+
+// addTurns says in which turn each snippet of a transcript is.
+func (x *Index) addTurns(snapshot catalog.Snapshot, hits []Hit) error {
+	for _, hit := range hits {
+		files, _, err := x.db.loadFiles(snapshot.CacheKey(hit.position))
+		if err != nil {
+			return err
+		}
+		for i, snippet := range hit.Snippets {
+			if snippet.File == transcriptName && snippet.Readable() {
+				hit.Snippets[i].Turn, _ = slices.BinarySearch(files.turnStarts, snippet.Offset+1)
+			}
+		}
+	}
+	return nil
 }
 
 // searchForPattern serves a regular expression, or a text with no words in it, such as "=>".

@@ -131,7 +131,7 @@ func TestQuestionsAndSlips(t *testing.T) {
 	w := generated(t, 10)
 	w.Add(w.Session("/x").Prompt("The zeppelin reconnects are unreliable").Reply("Fixed the hangar").Title("Wanted"))
 	for query, note := range map[string]string{
-		"when did we fix that reconnecting zeppelin thing": "telling words", "zeppelin absentword": "No session has all",
+		"when did we fix that reconnecting zeppelin thing": "", "zeppelin absentword": "No session has all",
 		"zepplein": "tried “zeppelin”", "zappelin": "tried “zeppelin”", "zeppelin hangar": "",
 	} {
 		results := find(t, w, search.Query{Text: query})
@@ -231,6 +231,11 @@ func randomQuery(random *rand.Rand) scannedQuery {
 	return queries[random.IntN(len(queries))]
 }
 
+func (q scannedQuery) hasOnlyOne(texts []string) bool {
+	all := strings.Join(texts, " ")
+	return strings.Contains(all, q.wanted) != strings.Contains(all, q.alsoWanted)
+}
+
 // scan returns the sorted ids of the sessions that match, given all that each has said.
 func (q scannedQuery) scan(said map[string][]string) (ids []string) {
 	for id, texts := range said {
@@ -261,8 +266,9 @@ func TestSearchAgreesWithAPlainScan(t *testing.T) {
 			query := randomQuery(random)
 			results := find(t, w, search.Query{Text: query.text, Limit: 100})
 			var got []string
-			if wasLoosened := results.Note != ""; !wasLoosened {
-				for _, hit := range results.Hits {
+			for _, hit := range results.Hits {
+				// A session with only one of two words may be a hit too.
+				if query.alsoWanted == "" || !query.hasOnlyOne(said[hit.ID]) {
 					got = append(got, hit.ID)
 				}
 			}

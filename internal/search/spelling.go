@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -15,24 +14,21 @@ const (
 	lettersPerExtraTypo = 9
 )
 
-// correctSpelling returns the commonest word that is a typo away from a term that no session has, or nothing.
-func correctSpelling(l lookup, t term) (string, error) {
+// correctSpelling returns a term for the commonest word that is a typo away from one that no session has.
+// The term has no words if there is none.
+func correctSpelling(l lookup, t term) (term, error) {
 	word := string(t.Words[0])
 	isPlainLetters := strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == ""
-	if !t.isBareWord() || len(word) < shortestCorrectedWord || !isPlainLetters {
-		return "", nil
-	}
-	stemmed := t.stemmed()
-	inIndex, err := l.hasMatch(stemmed.expression())
-	if inIndex || err != nil {
-		return "", err
+	if len(word) < shortestCorrectedWord || !isPlainLetters {
+		return term{}, nil
 	}
 	c := correction{typed: word, mostTypos: 1 + len(word)/lettersPerExtraTypo}
-	if inLabels := c.considerLabels(l, stemmed.Words[0]); inLabels {
-		return "", nil
+	c.considerLabels(l)
+	err := c.considerIndex(l)
+	if corrected := bareTerm(c.best); c.best != word && !corrected.isFiller() {
+		return corrected, err
 	}
-	err = c.considerIndex(l)
-	return c.best, err
+	return term{}, err
 }
 
 // correction is the search for the word that a typed one was meant to be.
@@ -54,19 +50,17 @@ func (c *correction) consider(word string, count int64) {
 	}
 }
 
-// considerLabels considers the words of titles and places. It reports whether one starts with the typed word's stem.
-func (c *correction) considerLabels(l lookup, stem []byte) (hasStem bool) {
+// considerLabels considers the words of titles and places.
+func (c *correction) considerLabels(l lookup) {
 	var splitter words.Splitter
 	visit := func(w *words.Word) {
 		if len(w.Folded) > 2 && w.Folded[0] == c.typed[0] {
-			hasStem = hasStem || bytes.HasPrefix(w.Folded, stem)
 			c.consider(string(w.Folded), 1)
 		}
 	}
 	for _, session := range l.snapshot.Sessions {
 		eachLabel(session, func(p passage) { splitter.Split(p.text, visit) })
 	}
-	return hasStem
 }
 
 // considerIndex considers the indexed words that have the same first two letters, or only one typo among those.

@@ -3,7 +3,10 @@ package search
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"ccs/internal/parallel"
 	"ccs/internal/text"
@@ -18,7 +21,7 @@ const mostSnippets = 2
 type verifier struct {
 	ctx       context.Context
 	home      claude.Home
-	db        *indexDB
+	lookup    lookup
 	condition condition
 	// terms is the wanted ones and then the unwanted, in step with each candidate's evidence.
 	terms   []term
@@ -27,11 +30,34 @@ type verifier struct {
 	editedFile map[int]string
 	// chunks has those that the candidates need, by id. They are loaded first, since the database is for one goroutine.
 	chunks map[int64]chunk
+	// lineFilters, in step with terms, pick the lines that likely have each term.
+	lineFilters []func() func(line string) bool
+}
+
+func newVerifier(ctx context.Context, s *wordSearch, cond condition, rank ranking) *verifier {
+	v := &verifier{
+		ctx: ctx, home: s.home, lookup: s.lookup, condition: cond, ranking: rank, editedFile: s.editedFile,
+		terms: slices.Concat(cond.wanted, cond.unwanted), chunks: map[int64]chunk{},
+	}
+	for _, t := range v.terms {
+		v.lineFilters = append(v.lineFilters, sync.OnceValue(func() func(string) bool {
+			longest := slices.MaxFunc(t.Words, func(a, b []byte) int { return len(a) - len(b) })
+			compiled, _ := compilePattern(regexp.QuoteMeta(stem(strings.ToValidUTF8(string(longest), "")))) // A literal always compiles.
+			return compiled.mayMatch
+		}))
+	}
+	return v
 }
 
 func (v *verifier) verifyAll(batch []*candidate) error {
-	if err := v.loadChunks(batch); err != nil {
-		return err
+	for _, c := range batch {
+		needed := v.snippetRows(c.evidence)
+		if v.needsReading() { // Which rows are left for snippets is then not known yet.
+			needed = slices.Concat(c.evidence.rows...)
+		}
+		if err := v.loadChunks(needed); err != nil {
+			return err
+		}
 	}
 	parallel.Each(batch, func(c *candidate) {
 		if v.ctx.Err() == nil {
@@ -41,70 +67,83 @@ func (v *verifier) verifyAll(batch []*candidate) error {
 	return v.ctx.Err()
 }
 
-func (v *verifier) loadChunks(batch []*candidate) error {
-	v.chunks = map[int64]chunk{}
-	hasPhrase := slices.ContainsFunc(v.terms, term.isPhrase)
-	for _, c := range batch {
-		needed := v.snippetRows(c.evidence)
-		if hasPhrase {
-			needed = slices.Concat(c.evidence.rows...)
+func (v *verifier) needsReading() bool {
+	for i := range v.terms {
+		if v.condition.needsReading(i) {
+			return true
 		}
-		for _, row := range needed {
-			if v.chunks[row.chunkID()] != nil {
-				continue
-			}
-			ch, err := v.db.loadChunk(row.chunkID())
-			if err != nil {
-				return err
-			}
-			v.chunks[row.chunkID()] = ch
+	}
+	return false
+}
+
+func (v *verifier) loadChunks(rows []rowID) error {
+	for _, row := range rows {
+		if v.chunks[row.chunkID()] != nil {
+			continue
 		}
+		ch, err := v.lookup.db.loadChunk(row.chunkID())
+		if err != nil {
+			return err
+		}
+		v.chunks[row.chunkID()] = ch
 	}
 	return nil
 }
 
 func (v *verifier) verify(c *candidate) {
 	c.verified = true
-	c.rejected = !v.confirmPhrases(c)
+	for i := range v.terms {
+		if v.condition.needsReading(i) {
+			c.evidence.rows[i] = v.confirmRows(c.session, i, c.evidence.rows[i])
+		}
+		if !v.condition.hasEnough(c.evidence) {
+			c.rejected = true
+			return
+		}
+	}
+	c.excluded = v.condition.isExcluded(c.evidence, true)
+	c.rejected = c.excluded
 	if !c.rejected {
-		c.score = v.ranking.score(c.evidence, c.session.Empty())
+		c.score = v.ranking.score(c)
 		c.snippets = v.snippets(c)
 	}
 }
 
-// confirmPhrases narrows each phrase's evidence to what the text bears out, and reports whether the session still matches.
-func (v *verifier) confirmPhrases(c *candidate) bool {
-	for i, t := range v.terms {
-		if !t.isPhrase() {
-			continue
-		}
-		c.evidence.rows[i] = v.bestRowWithPhrase(c.session, t, c.evidence.rows[i])
-		if !v.condition.mayHold(c.evidence) {
-			return false
-		}
+// confirmRows reads a term's rows, best first, until one bears it out. It returns them without those that did not.
+func (v *verifier) confirmRows(s *sessions.Session, position int, rows []rowID) []rowID {
+	finder := newFinder(v.terms[position : position+1])
+	hasTerm := func(p passage) bool { return len(finder.Find(p.text)) > 0 }
+	within := v.condition.scope
+	if position >= len(v.condition.wanted) {
+		within = scope{fields: allFields}
 	}
-	return v.condition.holds(c.evidence)
-}
-
-// bestRowWithPhrase returns, of the rows that have a phrase's words, the best one that has the phrase, or none.
-func (v *verifier) bestRowWithPhrase(s *sessions.Session, phrase term, rows []rowID) []rowID {
-	finder := newFinder([]term{phrase})
-	hasPhrase := func(p passage) bool { return len(finder.Find(p.text)) > 0 }
-	bestFirst := slices.SortedStableFunc(slices.Values(rows), func(a, b rowID) int { return compareFields(b, a) })
-	for _, row := range bestFirst {
-		if v.readUntil(s, row, hasPhrase) {
-			return []rowID{row}
+	left := slices.SortedStableFunc(slices.Values(rows), func(a, b rowID) int { return compareFields(b, a) })
+	for len(left) > 0 {
+		// The filter misses other spellings, such as those with accents, so a miss is read again in full.
+		if v.readUntil(s, left[0], within, v.lineFilters[position](), hasTerm) || v.readUntil(s, left[0], within, nil, hasTerm) {
+			break
 		}
+		left = left[1:]
 	}
-	return nil
+	slices.Sort(left)
+	return left
 }
 
 func compareFields(a, b rowID) int { return cmp.Compare(a.field(), b.field()) }
 
 // readUntil shows a row's passages to isEnough until it returns true, and reports whether it did.
-func (v *verifier) readUntil(s *sessions.Session, row rowID, isEnough func(passage) bool) (enough bool) {
-	reader := passageReader{home: v.home, session: s, fields: row.fields()}
-	for _, sp := range v.chunks[row.chunkID()] {
+// keepLine, which may be nil, picks the lines that are worth parsing.
+func (v *verifier) readUntil(s *sessions.Session, row rowID, within scope, keepLine func(string) bool, isEnough func(passage) bool) bool {
+	reader := passageReader{home: v.home, session: s, fields: row.fields() & within.fields, tool: within.tool}
+	if within.tool == "" { // Otherwise every call must be seen, to know whose a result is.
+		reader.keepLine = keepLine
+	}
+	spans := v.chunks[row.chunkID()]
+	if row.line() != wholeChunk {
+		spans = []span{{name: transcriptName, from: spans[0].from + row.line() - 1, to: oneLine}}
+	}
+	enough := false
+	for _, sp := range spans {
 		// What cannot be read does not match.
 		_ = reader.read(sp, func(p passage) error {
 			enough = isEnough(p)
@@ -128,7 +167,11 @@ func (v *verifier) snippets(c *candidate) []Snippet {
 		snippets = append(snippets, v.bestSnippetInRow(c, row, finder))
 	}
 	inLabels := snippetPicker{finder: finder, weigh: v.ranking.termWeight}
-	eachLabel(c.session, inLabels.consider)
+	eachLabel(c.session, func(p passage) {
+		if v.condition.scope.fields.has(p.field) {
+			inLabels.consider(p)
+		}
+	})
 	snippets = append(snippets, inLabels.best)
 
 	snippets = slices.DeleteFunc(snippets, func(s Snippet) bool { return s.weight == 0 })
@@ -149,8 +192,12 @@ func (v *verifier) snippetRows(found evidence) []rowID {
 	highestRarity := 0.0
 	for t, rarity := range v.ranking.rarity {
 		onlyElsewhere := len(found.rows[t]) > 0 && !slices.Contains(found.rows[t], best)
-		if onlyElsewhere && rarity > highestRarity {
-			rows = []rowID{best, slices.MaxFunc(found.rows[t], compareFields)}
+		if !onlyElsewhere || rarity <= highestRarity {
+			continue
+		}
+		// Tool traffic is slow to read, and among several terms it adds little.
+		if other := slices.MaxFunc(found.rows[t], compareFields); other.tier() != workTier || len(v.ranking.rarity) <= mostSnippets {
+			rows = []rowID{best, other}
 			highestRarity = rarity
 		}
 	}
@@ -161,15 +208,26 @@ func (v *verifier) snippetRows(found evidence) []rowID {
 func (v *verifier) bestSnippetInRow(c *candidate, row rowID, finder *words.Finder) Snippet {
 	const roundingAllowance = 0.999
 	bestPossible := 0.0
-	for t := range v.condition.wanted {
-		if slices.Contains(c.evidence.rows[t], row) {
-			bestPossible += v.ranking.termWeight(t, row.field())
+	rarest := -1
+	for t, rarity := range v.ranking.rarity {
+		if !slices.Contains(c.evidence.rows[t], row) {
+			continue
+		}
+		bestPossible += v.ranking.termWeight(t, row.field())
+		if rarest < 0 || rarity > v.ranking.rarity[rarest] {
+			rarest = t
 		}
 	}
 	picker := snippetPicker{finder: finder, weigh: v.ranking.termWeight}
-	v.readUntil(c.session, row, func(p passage) bool {
+	isBest := func(p passage) bool {
 		picker.consider(p)
 		return picker.best.weight >= bestPossible*roundingAllowance
-	})
+	}
+	if row.line() == wholeChunk { // Most of it is not worth parsing.
+		v.readUntil(c.session, row, v.condition.scope, v.lineFilters[rarest](), isBest)
+	}
+	if picker.best.weight == 0 {
+		v.readUntil(c.session, row, v.condition.scope, nil, isBest)
+	}
 	return picker.best
 }

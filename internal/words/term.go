@@ -11,6 +11,8 @@ type Term struct {
 	Words [][]byte
 	// Prefix lets the last word be the start of a longer one.
 	Prefix bool
+	// Also has other forms and spellings, any of which matches too.
+	Also []Term
 }
 
 // NewTerm splits a text as Split would. A term without words matches nothing.
@@ -22,6 +24,17 @@ func NewTerm(text string) Term {
 		}
 	})
 	return t
+}
+
+// PartsOf splits a text into its words, and those at their humps: "loadOrder" gives "load" and "order".
+func PartsOf(text string) (parts [][]byte) {
+	new(Splitter).Split(text, func(w *Word) {
+		if w.Inner {
+			parts[len(parts)-1] = bytes.TrimSuffix(parts[len(parts)-1], w.Folded)
+		}
+		parts = append(parts, bytes.Clone(w.Folded))
+	})
+	return slices.DeleteFunc(parts, func(part []byte) bool { return len(part) == 0 })
 }
 
 // IsPrefix reports whether a word of the term matches longer ones too.
@@ -44,10 +57,12 @@ type Match struct{ Term, Start, End int }
 
 // Finder looks for several terms at once. It is for one goroutine.
 type Finder struct {
+	// terms has every form, and owners the position of the term that each is a form of.
 	terms    []Term
+	owners   []int
 	splitter Splitter
-	// starts says whether any term starts with a byte, which rules most words out.
-	starts [256]bool
+	// starts has the forms that start with each byte, which rules most words out.
+	starts [256][]int
 	// waiting has the phrases that the last word continued, and continued those that the current one has.
 	waiting, continued []partialMatch
 }
@@ -57,10 +72,16 @@ type partialMatch struct{ term, wordsMatched, start int }
 
 // NewFinder prepares a search.
 func NewFinder(terms []Term) *Finder {
-	f := &Finder{terms: terms}
-	for _, t := range terms {
-		if len(t.Words) > 0 {
-			f.starts[t.Words[0][0]] = true
+	f := new(Finder)
+	for owner, t := range terms {
+		for _, form := range append([]Term{t}, t.Also...) {
+			if len(form.Words) == 0 {
+				continue
+			}
+			first := form.Words[0][0]
+			f.starts[first] = append(f.starts[first], len(f.terms))
+			f.terms = append(f.terms, form)
+			f.owners = append(f.owners, owner)
 		}
 	}
 	return f
@@ -80,7 +101,7 @@ func (f *Finder) Find(text string) (found []Match) {
 			f.continued = append(f.continued, p)
 			return
 		}
-		found = append(found, Match{Term: p.term, Start: p.start, End: matchEnd(text, w, t.Words[p.wordsMatched])})
+		found = append(found, Match{Term: f.owners[p.term], Start: p.start, End: matchEnd(text, w, t.Words[p.wordsMatched])})
 	}
 	f.splitter.Split(text, func(w *Word) {
 		if len(w.Folded) == 0 {
@@ -93,17 +114,12 @@ func (f *Finder) Find(text string) (found []Match) {
 				advance(p, w)
 			}
 		}
-		if !f.starts[w.Folded[0]] {
-			return
-		}
-		for i := range f.terms {
-			if len(f.terms[i].Words) > 0 {
-				advance(partialMatch{term: i, start: w.Start}, w)
-			}
+		for _, form := range f.starts[w.Folded[0]] {
+			advance(partialMatch{term: form, start: w.Start}, w)
 		}
 	})
 	slices.SortStableFunc(found, func(a, b Match) int { return a.Start - b.Start })
-	return found
+	return slices.Compact(found) // Two forms of a term can match the same word.
 }
 
 // matchEnd takes in the whole word, except where a character only stood for a pair.
