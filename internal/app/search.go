@@ -24,7 +24,7 @@ func (a *App) Search(ctx context.Context, q search.Query) (SearchResult, error) 
 		return SearchResult{}, badRequest("give something to search for, and a --limit of 1 or more")
 	}
 	results, snapshot, err := a.index.Search(ctx, q)
-	if errors.Is(err, search.ErrBadPattern) {
+	if errors.Is(err, search.ErrBadPattern) || errors.Is(err, search.ErrBadOperator) {
 		err = &RequestError{Cause: err}
 	}
 	return SearchResult{Results: results, Snapshot: snapshot}, err

@@ -93,7 +93,7 @@ func newRanking(table *evidenceTable, indexed []*indexedSession, q parsedQuery) 
 	for t := range r.rarity {
 		r.rarity[t] /= total
 		r.nameRarity[t] /= total
-		if !q.wanted[t].looksLikeName() && havingAnywhere[t] > 1 {
+		if !q.wanted[t].looksLikeName() {
 			r.nameRarity[t] = 0
 		}
 	}
@@ -102,6 +102,9 @@ func newRanking(table *evidenceTable, indexed []*indexedSession, q parsedQuery) 
 
 // raritiesOf gives BM25's inverse document frequency, from how many sessions have each term. It is 0 for a term that none has.
 func raritiesOf(terms []term, having []float64, sessionCount int) []float64 {
+	// Among a handful of sessions, a word that one has would outweigh any number of words that two have.
+	const imaginedSessions = 20
+	sessionCount += imaginedSessions
 	rarities := make([]float64, len(terms))
 	for t, count := range having {
 		if count == 0 {

@@ -23,10 +23,8 @@ import (
 
 // Query is a search.
 type Query struct {
-	Text  string
-	Regex bool
-	// Loose ranks by the telling words even where some session has them all.
-	Loose  bool
+	Text   string
+	Regex  bool
 	Filter catalog.Filter
 	Limit  int
 	// Except is the id of a session to leave out.

@@ -100,7 +100,7 @@ func (v *verifier) rowHasEveryTerm(found evidence, row rowID) bool {
 	return true
 }
 
-// readVerbatim looks for the text in a candidate's rows and in its title. If it is there, it becomes the candidate's snippet.
+// readVerbatim looks for the text in a candidate's rows and in its title. A match in a row becomes the candidate's snippet.
 func (v *verifier) readVerbatim(c *candidate, text verbatimText) {
 	hasText := func(p passage) bool {
 		matches := text.pattern.find(p.text)
@@ -112,14 +112,13 @@ func (v *verifier) readVerbatim(c *candidate, text verbatimText) {
 	inRow := func(row rowID) bool {
 		return v.readUntil(c.session, row, v.condition.scope, text.pattern.mayMatch, hasText)
 	}
-	found := slices.ContainsFunc(c.verbatimRows, inRow)
-	if !found && !(v.titleHasAll(c) && hasText(passage{field: InTitle, text: c.session.Title})) {
-		return
+	c.verified = slices.ContainsFunc(c.verbatimRows, inRow)
+	inTitle := v.titleHasAll(c) && text.pattern.find(c.session.Title) != nil
+	if c.verified || inTitle {
+		c.verbatimBonus = text.bonus
+		c.score = v.ranking.score(c)
+		c.excluded = false
 	}
-	c.verbatimBonus = text.bonus
-	c.score = v.ranking.score(c)
-	c.excluded = false
-	c.verified = true
 }
 
 // findEither marks the whole text in a snippet or, if that is too long to fit, its terms.

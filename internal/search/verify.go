@@ -101,7 +101,7 @@ func (v *verifier) verify(c *candidate) {
 			return
 		}
 	}
-	c.excluded = v.condition.isExcluded(c.evidence, true)
+	c.excluded = c.verbatimBonus == 0 && v.condition.isExcluded(c.evidence, true)
 	c.rejected = c.excluded
 	if !c.rejected {
 		c.score = v.ranking.score(c)
