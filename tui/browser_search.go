@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -115,11 +116,15 @@ func (b *browser) startSearch() tea.Cmd {
 	snapshot := b.data.Snapshot
 	projectNames := b.projects.names
 	filter := catalog.Filter{WorkingDir: b.caller.Dir}
+	hasOperators := search.HasOperators(query)
 
 	quick := func() tea.Msg {
+		if hasOperators { // Only the full-text search knows what they rule out.
+			return filteredMsg{request: request}
+		}
 		return filteredMsg{request: request, rows: filterSessions(ctx, query, snapshot.Sessions, projectNames)}
 	}
-	b.search.awaitingHits = len(strings.TrimSpace(query)) > 1 && !isTagQuery(query)
+	b.search.awaitingHits = len(strings.TrimSpace(query)) > 1 && (hasOperators || !isTagQuery(query))
 	// While the scan goes on, the full-text search waits. Each new snapshot comes here again.
 	if !b.search.awaitingHits || snapshot.Unread > 0 {
 		return quick
@@ -160,6 +165,10 @@ func (b *browser) receiveHits(msg searchedMsg, f frame) effect {
 		return effect{}
 	}
 	s.awaitingHits = false
+	if errors.Is(msg.err, search.ErrBadOperator) { // The value may be only half typed, so the note must go with the next key.
+		s.results.Note = msg.err.Error()
+		return effect{}
+	}
 	if msg.err != nil {
 		return effect{notice: "The search failed: " + msg.err.Error()}
 	}

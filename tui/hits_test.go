@@ -78,3 +78,16 @@ func TestAnUnfoldedReportIsShownOnce(t *testing.T) {
 	d.press("G").seesAtCursor("Recap").press("enter").sees("▾ Recap")
 	Equal(t, strings.Count(d.screen(), "Next comes"), 1)
 }
+
+func TestOperatorsRuleTitlesOutToo(t *testing.T) {
+	w := New(t)
+	w.Add(demo.New(2, w.Dir("one"), time.Now()).Prompt("Hello").Reply("A walrus").Title("walrus in: prompt, -tusk"))
+	w.Add(demo.New(3, w.Dir("two"), time.Now()).Prompt("Draw a walrus").Title("Asked for"))
+	d := drive(t, w)
+	d.browser().caller.Dir = w.Dir("two")
+	for _, query := range []string{"walrus in:prompt", "walrus -tusk", "walrus project:."} {
+		Equal(t, d.searchFor(query).sees("1 by relevance", "match in prompt, turn 1").currentTitle(), "Asked for")
+		d.press("esc")
+	}
+	d.searchFor("walrus since:soon").sees("the query is not valid")
+}

@@ -49,3 +49,15 @@ func TestAFoldedReportShowsItsStart(t *testing.T) {
 	_, page := s.request("GET", sessionPath(session), s.withCookie)
 	Contains(t, page, `Recap<span class="gist">: Next comes`, "<strong>the importer</strong>")
 }
+
+func TestTheSearchBoxTakesOperators(t *testing.T) {
+	s := startSite(t, "x")
+	search := func(query string) string {
+		status, page := s.request("GET", "/search/live?q="+url.QueryEscape(query), s.withCookie)
+		Equal(t, status, 200)
+		return page
+	}
+	Contains(t, search("needle150x in:output"), "tool output, turn 151:", "api · "+s.long.Branch+" · ")
+	Lacks(t, search("needle150x in:prompt"), s.long.ID)
+	Contains(t, search("needle150x since:soon"), "the query is not valid")
+}
