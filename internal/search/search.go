@@ -91,6 +91,7 @@ func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query
 	}
 	allowed := allowedSessions(snapshot, q)
 	parsed.filter.WorkingDir = q.Filter.WorkingDir
+	parsed.files = filesFrom(q.Filter.WorkingDir, parsed.files)
 	for i, passes := range allowedSessions(snapshot, Query{Filter: parsed.filter}) {
 		allowed[i] = allowed[i] && passes && (!parsed.onlyArchived || snapshot.Sessions[i].Origin == sessions.Archived)
 	}
