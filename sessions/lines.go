@@ -63,35 +63,55 @@ func Lines(f io.ReaderAt, from, to int64, visit func(Line) error) error {
 	return err
 }
 
-// visitLines reads the file one buffer at a time. A line that the buffer cuts off is read again with the next.
+// visitLines reads the file one buffer at a time. A line that the buffer cuts off is moved to its start, for the next read to complete.
 func visitLines(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line) error) error {
+	carried := 0
 	for from < to {
-		chunk, err := ReadAt(f, buffer, from, to)
+		read, err := ReadAt(f, buffer[carried:], from+int64(carried), to)
+		if err != nil {
+			return err
+		}
+		chunk := buffer[:carried+len(read)]
+		rest, err := visitWholeLines(chunk, from, carried, visit)
 		if err != nil {
 			return err
 		}
 		isLast := len(chunk) < len(buffer) || from+int64(len(chunk)) == to
-		if !isLast {
-			chunk = chunk[:bytes.LastIndexByte(chunk, '\n')+1]
-		}
-		if len(chunk) == 0 && !isLast {
-			from, err = visitLongLine(f, buffer, from, to, visit)
-			if err != nil {
-				return err
-			}
+		from += int64(len(chunk) - len(rest))
+		switch {
+		case isLast && len(rest) == 0:
+			return nil
+		case isLast:
+			return visit(Line{Offset: from, Text: text.View(rest)})
+		case len(rest) < len(buffer):
+			carried = copy(buffer, rest)
 			continue
 		}
-		for line := range bytes.Lines(chunk) {
-			if err := visit(Line{Offset: from, Text: text.View(line)}); err != nil {
-				return err
-			}
-			from += int64(len(line))
-		}
-		if isLast {
-			break
+		carried = 0
+		from, err = visitLongLine(f, buffer, from, to, visit)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// visitWholeLines visits the lines of a chunk that have their line feed, and returns what follows them.
+// The first searched bytes are known to have none.
+func visitWholeLines(chunk []byte, offset int64, searched int, visit func(Line) error) (rest []byte, err error) {
+	for {
+		lineFeed := bytes.IndexByte(chunk[searched:], '\n')
+		if lineFeed < 0 {
+			return chunk, nil
+		}
+		length := searched + lineFeed + 1
+		if err := visit(Line{Offset: offset, Text: text.View(chunk[:length])}); err != nil {
+			return nil, err
+		}
+		offset += int64(length)
+		chunk = chunk[length:]
+		searched = 0
+	}
 }
 
 // visitLongLine visits a line that is longer than the buffer, and returns where it ends.
