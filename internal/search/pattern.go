@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -41,6 +42,37 @@ func (p pattern) mayMatch(text string) bool {
 		}
 	}
 	return true
+}
+
+// mayMatchRecord is a stricter mayMatch for a line of JSON. If no match can span lines of text, one of them must have all the literals.
+func (p pattern) mayMatchRecord(record string) bool {
+	if len(p.required) < 2 || p.alphabet['\n'] {
+		return p.mayMatch(record)
+	}
+	for {
+		position := p.required[0].index(record)
+		if position < 0 {
+			return false
+		}
+		start, end := position, position
+		for start > 0 && !breaksTextAt(record, start) {
+			start--
+		}
+		for end < len(record) && !breaksTextAt(record, end) {
+			end++
+		}
+		if p.mayMatch(record[start:end]) {
+			return true
+		}
+		record = record[min(end+1, len(record)):]
+	}
+}
+
+// breaksTextAt reports whether JSON has a line feed at a position that is sure to be in the message too.
+// After a backslash it may be an escaped backslash and a letter, and after a tag it may go with the markup.
+func breaksTextAt(json string, i int) bool {
+	return json[i] == '\\' && i > 0 && strings.HasPrefix(json[i:], `\n`) && json[i-1] != '\\' && json[i-1] != '>' &&
+		!strings.HasSuffix(json[:i], `\u003e`)
 }
 
 // mostMatches is how many matches find returns for one text.

@@ -39,7 +39,7 @@ func TestPatternFindsWhatItsRegexpFinds(t *testing.T) {
 		}
 		asJSON, _ := json.Marshal(text)
 		for _, line := range []string{string(asJSON), strconv.QuoteToASCII(text)} {
-			if want != nil && !p.mayMatch(line) {
+			if want != nil && (!p.mayMatch(line) || !p.mayMatchRecord(line)) {
 				t.Fatalf("%q matches the text of %s, but the line is ruled out", source, line)
 			}
 		}

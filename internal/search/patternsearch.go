@@ -32,20 +32,65 @@ func (s patternSearch) run(ctx context.Context) (Results, error) {
 		}
 	}
 	var done atomic.Int64
+	hits := cutoff{enough: s.limit + 1}
 	parallel.Each(candidates, func(c *candidate) {
-		s.scan(ctx, c)
+		s.scan(ctx, c, hits.fieldsThatCount(c.position))
+		if !c.rejected {
+			hits.add(c)
+		}
 		if s.progress != nil {
 			s.progress(done.Add(1), int64(len(candidates)))
 		}
 	})
-	results, _ := pickHits(candidates, s.limit, nil) // All are verified, so there is nothing to call and nothing to fail.
+	results := s.pick(candidates)
+	// A hit counts its forks that match, however poorly.
+	if forks := rejectedForks(candidates, results.Hits); results.More && len(forks) > 0 {
+		parallel.Each(forks, func(c *candidate) { s.scan(ctx, c, allFields) })
+		results = s.pick(candidates)
+	}
 	results.Matcher = func() func(string) [][2]int { return s.pattern.find }
 	return results, ctx.Err()
 }
 
-// scan finds a session's match in the best field. After each match it reads on only for better fields.
-func (s patternSearch) scan(ctx context.Context, c *candidate) {
-	betterFields := allFields
+func (s patternSearch) pick(candidates []*candidate) Results {
+	results, _ := pickHits(slices.Clone(candidates), s.limit, nil) // All are verified, so there is nothing to call and nothing to fail.
+	return results
+}
+
+// rejectedForks returns the rejected candidates that began as the same conversation as one of the hits.
+func rejectedForks(candidates []*candidate, hits []Hit) (forks []*candidate) {
+	roots := map[uint64]bool{}
+	for _, hit := range hits {
+		roots[hit.Facts.Root] = true
+	}
+	for _, c := range candidates {
+		root := c.session.Facts.Root
+		if c.rejected && root != 0 && roots[root] {
+			forks = append(forks, c)
+		}
+	}
+	return forks
+}
+
+func (s patternSearch) matchesSummary(session *sessions.Session) (matches bool) {
+	if session.SummaryKey == 0 {
+		return false
+	}
+	reader := passageReader{home: s.home, session: session, fields: 1 << InSummary}
+	// What cannot be read does not match.
+	_ = reader.read(span{name: summaryName}, func(p passage) error {
+		matches = matches || s.pattern.find(p.text) != nil
+		return nil
+	})
+	return matches
+}
+
+// scan finds a session's match in the best of the given fields. After each match it reads on only for better fields.
+func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) {
+	betterFields := fields
+	if !fields.has(InPrompt) && s.matchesSummary(c.session) {
+		betterFields = allFields // The files are read after all, so that the session scores as it would with a higher limit.
+	}
 	try := func(p passage) {
 		if !betterFields.has(p.field) {
 			return
@@ -65,7 +110,7 @@ func (s patternSearch) scan(ctx context.Context, c *candidate) {
 		if isSettled() {
 			break
 		}
-		reader := passageReader{home: s.home, session: c.session, fields: betterFields, keepLine: s.pattern.mayMatch}
+		reader := passageReader{home: s.home, session: c.session, fields: betterFields, keepLine: s.pattern.mayMatchRecord}
 		// What cannot be read does not match.
 		_ = reader.read(span{name: name, to: files[name].Read}, func(p passage) error {
 			try(p)
