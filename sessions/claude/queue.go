@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -39,7 +40,7 @@ func (r *Record) absorbedTexts(line sessions.Line) []string {
 	if r.content != "" { // Some clients say what they remove.
 		search.queued = textsOf(r.content)
 	}
-	return slices.DeleteFunc(search.queued, func(text string) bool { return slices.Contains(search.shown, text) })
+	return slices.DeleteFunc(search.queued, func(queued string) bool { return slices.Contains(search.shown, queued) })
 }
 
 // queueSearch collects what was queued near a "remove" record, and what other records show.
@@ -88,21 +89,25 @@ func (r *Record) isQueuedAttachment() bool {
 
 // eachRecordBefore visits the records before an offset, last first, until visit returns false or queueReach is passed.
 func eachRecordBefore(f sessions.File, offset int64, visit func(*Record) bool) error {
-	const step = 32 << 10
+	const step = 16 << 10
+	buffer := scratchBuffers.Get().(*scratchBuffer)
+	defer scratchBuffers.Put(buffer)
+	var record Record
+	var lines []string
 	for end := offset; end > 0 && offset-end < queueReach; {
 		start, err := sessions.LineStart(f, 0, end-step)
+		if err != nil || end-start > sessions.MaxLine {
+			return err
+		}
+		memory := buffer[:]
+		if end-start > int64(len(memory)) {
+			memory = make([]byte, end-start)
+		}
+		chunk, err := sessions.ReadAt(f, memory, start, end)
 		if err != nil {
 			return err
 		}
-		var lines []string
-		err = sessions.Lines(f, start, end, func(line sessions.Line) error {
-			lines = append(lines, strings.Clone(line.Text))
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		var record Record
+		lines = slices.AppendSeq(lines[:0], strings.Lines(text.View(chunk)))
 		for _, line := range slices.Backward(lines) {
 			if record.parse(skipPadding(line)) && !visit(&record) {
 				return nil
