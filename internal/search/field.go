@@ -105,3 +105,19 @@ func (r rowID) fields() fieldSet { return tiers[r.tier()] }
 
 // field is the one that stands for the row in ranking.
 func (r rowID) field() Field { return r.fields().highest() }
+
+// stored is the id under which FTS5 has the row. Most words are in work rows, and with small ids those take a fifth of the room.
+func (r rowID) stored() int64 {
+	if r.tier() == workTier {
+		return r.chunkID()
+	}
+	return int64(r)
+}
+
+// rowStoredAs is the reverse of stored. Chunk ids start at 1, so the two kinds of id cannot be the same.
+func rowStoredAs(id int64) rowID {
+	if id < 1<<chunkShift {
+		return firstRowOf(id)
+	}
+	return rowID(id)
+}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,7 +17,7 @@ import (
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 5,
+	Version: 6,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
@@ -127,9 +128,10 @@ func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
 		return nil, nil
 	}
 	err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, func(row cache.Row) error {
-		rows = append(rows, rowID(row.Int(0)))
+		rows = append(rows, rowStoredAs(row.Int(0)))
 		return nil
 	}, expression)
+	slices.Sort(rows)
 	return rows, err
 }
 
@@ -240,7 +242,7 @@ func (db *indexDB) pruneWordLists() error {
 
 // putWords stores a row's words, which are separated by spaces.
 func (db *indexDB) putWords(row rowID, words []byte) error {
-	return db.store.Exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, int64(row), text.View(words))
+	return db.store.Exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, row.stored(), text.View(words))
 }
 
 // putSession replaces a session's rows whole, so two processes that index it at once leave only some dead chunks.
@@ -310,6 +312,9 @@ func (db *indexDB) eraseChunks(ids []int64) error {
 			first := firstRowOf(id)
 			last := firstRowOf(id+1) - 1
 			if err := db.store.Exec(`DELETE FROM words WHERE rowid >= ? AND rowid <= ?`, int64(first), int64(last)); err != nil {
+				return err
+			}
+			if err := db.store.Exec(`DELETE FROM words WHERE rowid = ?`, first.stored()); err != nil {
 				return err
 			}
 			if err := db.store.Exec(`DELETE FROM chunks WHERE id = ?`, id); err != nil {

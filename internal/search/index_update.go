@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -261,12 +262,7 @@ func (u indexUpdate) storeBatch(batch []*chunkTask, listed *hashset.Set) error {
 				return err
 			}
 		}
-		for i, task := range batch {
-			if err := u.storeWords(chunkIDs[i], task); err != nil {
-				return err
-			}
-		}
-		return nil
+		return u.storeWords(batch, chunkIDs)
 	})
 }
 
@@ -294,16 +290,23 @@ func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
 	return chunkID, u.db.putSession(u.snapshot.CacheKey(plan.position), plan.result, files, edited)
 }
 
-func (u indexUpdate) storeWords(chunkID int64, task *chunkTask) error {
-	for _, row := range task.content.rows {
-		if len(row.words) == 0 {
-			continue
+// storeWords stores a batch's rows in the order of their ids, since FTS5 writes out what it holds whenever an id goes down.
+func (u indexUpdate) storeWords(batch []*chunkTask, chunkIDs []int64) error {
+	var rows []rowContent
+	for i, task := range batch {
+		for _, row := range task.content.rows {
+			if len(row.words) > 0 {
+				rows = append(rows, rowContent{id: firstRowOf(chunkIDs[i]) + row.id, words: row.words})
+			}
 		}
-		if err := u.db.putWords(firstRowOf(chunkID)+row.id, row.words); err != nil {
+		// The task can outlive its batch while its session's others are under way.
+		task.content = chunkContent{}
+	}
+	slices.SortFunc(rows, func(a, b rowContent) int { return cmp.Compare(a.id.stored(), b.id.stored()) })
+	for _, row := range rows {
+		if err := u.db.putWords(row.id, row.words); err != nil {
 			return err
 		}
 	}
-	// The task can outlive its batch while its session's others are under way.
-	task.content = chunkContent{}
 	return nil
 }

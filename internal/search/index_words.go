@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 
 // chunkContent is what the index stores of a chunk's text.
 type chunkContent struct {
-	// rows are in the order of their ids, which lack the chunk's own.
+	// The ids of rows lack the chunk's own.
 	rows  []rowContent
 	pairs pairFilter
 	// proseWords counts the words of prompts and replies.
@@ -151,5 +150,4 @@ func (c *chunkCollector) finish(content *chunkContent) {
 		content.rows = append(content.rows, rowContent{id: rowOf(0, row.line, row.wordCount, row.tier), words: row.words})
 		content.proseWords += int64(row.wordCount)
 	}
-	slices.SortFunc(content.rows, func(a, b rowContent) int { return cmp.Compare(a.id, b.id) })
 }

@@ -25,6 +25,9 @@ func hashOfPair(first uint64, second []byte) uint64 {
 	for _, b := range second[:min(len(second), secondWordBytes)] {
 		start = start<<8 | uint64(b)
 	}
+	if len(second) > secondWordBytes { // This tells "err" from "errors".
+		start |= 1 << 32
+	}
 	high, low := bits.Mul64(first^start, oddMultiplier)
 	return high ^ low
 }
@@ -63,7 +66,7 @@ func (f pairFilter) shrunk() pairFilter {
 // pairsOf lists the pairs that a chunk must have if it has a phrase.
 func pairsOf(phrase words.Term) (pairs []uint64) {
 	for i := 1; i < len(phrase.Words); i++ {
-		secondIsTooShort := phrase.IsPrefix(i) && len(phrase.Words[i]) < secondWordBytes
+		secondIsTooShort := phrase.IsPrefix(i) && len(phrase.Words[i]) <= secondWordBytes
 		if !phrase.IsPrefix(i-1) && !secondIsTooShort {
 			pairs = append(pairs, hashOfPair(hashOfWord(phrase.Words[i-1]), phrase.Words[i]))
 		}

@@ -75,8 +75,11 @@ func (v *verifier) titleHasAll(c *candidate) bool {
 
 // selectVerbatimRows notes the rows that have every typed term, in a chunk that may have the words in their order.
 func (v *verifier) selectVerbatimRows(c *candidate, text verbatimText) error {
+	best, _ := v.ranking.bestRow(c.evidence)
 	for _, row := range c.evidence.rows[0] {
-		if !v.rowHasEveryTerm(c.evidence, row) {
+		// Tool traffic is slow to read. For a small bonus, that is worth it only if the snippet will come from there anyway.
+		isTooCostly := text.bonus < pastedBonus && row.tier() == workTier && row != best
+		if isTooCostly || !v.rowHasEveryTerm(c.evidence, row) {
 			continue
 		}
 		mayHave, err := v.lookup.chunkMayHave(row.chunkID(), text.pairs)

@@ -3,9 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"ccs/internal/parallel"
@@ -40,11 +38,7 @@ func newVerifier(ctx context.Context, s *wordSearch, cond condition, rank rankin
 		terms: slices.Concat(cond.wanted, cond.unwanted), chunks: map[int64]chunk{},
 	}
 	for _, t := range v.terms {
-		v.lineFilters = append(v.lineFilters, sync.OnceValue(func() func(string) bool {
-			longest := slices.MaxFunc(t.Words, func(a, b []byte) int { return len(a) - len(b) })
-			compiled, _ := compilePattern(regexp.QuoteMeta(stem(strings.ToValidUTF8(string(longest), "")))) // A literal always compiles.
-			return compiled.mayMatch
-		}))
+		v.lineFilters = append(v.lineFilters, sync.OnceValue(t.lineFilter))
 	}
 	return v
 }
@@ -112,15 +106,16 @@ func (v *verifier) verify(c *candidate) {
 // confirmRows reads a term's rows, best first, until one bears it out. It returns them without those that did not.
 func (v *verifier) confirmRows(s *sessions.Session, position int, rows []rowID) []rowID {
 	finder := newFinder(v.terms[position : position+1])
-	hasTerm := func(p passage) bool { return len(finder.Find(p.text)) > 0 }
 	within := v.condition.scope
 	if position >= len(v.condition.wanted) {
 		within = scope{fields: allFields}
 	}
+	likelyHasTerm := v.lineFilters[position]()
+	isWorthParsing := func(line string) bool { return likelyHasTerm(line) || mayHaveAccents(line) }
+	hasTerm := func(p passage) bool { return isWorthParsing(p.text) && len(finder.Find(p.text)) > 0 }
 	left := slices.SortedStableFunc(slices.Values(rows), func(a, b rowID) int { return compareFields(b, a) })
 	for len(left) > 0 {
-		// The filter misses other spellings, such as those with accents, so a miss is read again in full.
-		if v.readUntil(s, left[0], within, v.lineFilters[position](), hasTerm) || v.readUntil(s, left[0], within, nil, hasTerm) {
+		if v.readUntil(s, left[0], within, isWorthParsing, hasTerm) {
 			break
 		}
 		left = left[1:]
