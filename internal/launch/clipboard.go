@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+
+	"github.com/atotto/clipboard"
 )
 
 // Copy puts text on tmux's clipboard and on the system's, which the terminal's own escape sequence may not reach.
@@ -16,6 +18,6 @@ func Copy(text string) {
 	}
 	overSSH := os.Getenv("SSH_CONNECTION") != "" || os.Getenv("SSH_TTY") != ""
 	if !overSSH {
-		copyToSystem(text)
+		_ = clipboard.WriteAll(text)
 	}
 }
