@@ -99,7 +99,8 @@ func parseQuery(text string, now time.Time) (parsedQuery, error) {
 func (q *parsedQuery) parseLine(text string, now time.Time) error {
 	text, q.around = cutTimeHint(text, now)
 	for _, part := range queryPart().FindAllStringSubmatch(text, -1) {
-		whole, operator, quoted, bare := part[0], strings.ToLower(part[1]), part[2], part[3]
+		whole, quoted, bare := part[0], part[2], part[3]
+		operator := strings.ToLower(part[1])
 		isOperator, err := q.applyOperator(operator, quoted+bare, now)
 		switch {
 		case err != nil:

@@ -55,7 +55,8 @@ func TestVerbatimTextComesFirst(t *testing.T) {
 func TestOtherFormsAndSpellingsMatch(t *testing.T) {
 	w := New(t)
 	w.Add(begin(w, "A").Reply("corruption in loadOrderById; retried the note, and max_retry_count"))
-	w.Add(begin(w, "B").Reply("it is not nothing: tune pgbouncer, поправь s3конфигурацию, 환경설정을").Bash("ls", "тихий дом").Bash("ls", "Le café"))
+	w.Add(begin(w, "B").Reply("it is not nothing: tune pgbouncer, поправь s3конфигурацию, 환경설정을").
+		Bash("ls", "тихий дом").Bash("ls", "Le café"))
 	for query, want := range map[string]string{
 		"corrupted": "A", "load_order_by_id": "A", "maxRetryCount": "A", "retries": "A", "notes": "A", `"corrupted"`: "",
 		`"тихий дом"`: "B", `"le cafe"`: "B",

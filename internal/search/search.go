@@ -2,7 +2,8 @@
 //
 // A search for words has four steps, each in files of its own. The index says which chunks of which sessions have the
 // words (index_*.go, lookup.go). The ranking scores the sessions from that (ranking.go). The best ones are read, to find
-// the query as it stands (verbatim.go), to confirm phrases (verify.go) and to cut their snippets (snippet.go). A regular expression reads every session (pattern*.go).
+// the query as it stands (verbatim.go), to confirm phrases (verify.go) and to cut their snippets (snippet.go).
+// A regular expression reads every session (pattern*.go).
 package search
 
 import (

@@ -81,8 +81,10 @@ const fillerWords = " a about after again all am an and any are as at be been be
 
 // isFiller reports whether the term is a word so common that it says nothing about a session.
 func (t term) isFiller() bool {
-	return t.isBareWord() && strings.Contains(fillerWords, " "+string(t.Words[0])+" ")
+	return t.isBareWord() && isFillerWord(string(t.Words[0]))
 }
+
+func isFillerWord(word string) bool { return strings.Contains(fillerWords, " "+word+" ") }
 
 // expressions asks FTS5 for the term's rows: in one expression for its forms of one word, which may be empty, and in one for each phrase.
 func (t term) expressions() (ofWords string, ofPhrases map[string]words.Term) {
@@ -131,7 +133,7 @@ func otherForms(word string) (forms []words.Term) {
 	endings := []string{"", "e", "s", "es", "ed", "ing", "y", "ies", "ied", "ion", "ions", "ation", "ly", doubled + "ed", doubled + "ing"}
 	for _, ending := range endings {
 		form := root + ending
-		if !strings.HasPrefix(form, word) && !strings.Contains(fillerWords+"not ", " "+form+" ") {
+		if !strings.HasPrefix(form, word) && !isFillerWord(form) && form != "not" {
 			forms = append(forms, words.Term{Words: [][]byte{[]byte(form)}})
 		}
 	}
