@@ -17,16 +17,20 @@ import (
 type SetupRequest struct {
 	Mode setup.Mode
 	// MCP also registers the MCP server. Without it, one that is registered is kept up to date.
+	// With the mode setup.Nothing, it removes only the server.
 	MCP bool
 }
 
+// RemovesOnlyServer reports whether the plugin, the hooks and auto-save stay as they are.
+func (r SetupRequest) RemovesOnlyServer() bool { return r.MCP && r.Mode == setup.Nothing }
+
 // Setup installs or removes the plugin or the hooks, and the MCP server. It turns auto-save on or off with them.
 func (a *App) Setup(ctx context.Context, request SetupRequest, options ChangeOptions) ([]setup.Step, error) {
+	if request.RemovesOnlyServer() {
+		return a.removeServer(ctx, options)
+	}
 	_, settingsErr := a.Settings()
 	removing := request.Mode == setup.Nothing
-	if removing && request.MCP {
-		return nil, badRequest("--remove takes everything out; for only the MCP server, run `claude mcp remove --scope user ccs`")
-	}
 	var client setup.Client
 	if !removing {
 		client = setup.FindClient(ctx, a.Home)
@@ -58,6 +62,16 @@ func (a *App) Setup(ctx context.Context, request SetupRequest, options ChangeOpt
 		return edit.Save(engine.FS)
 	})
 	return steps, err
+}
+
+func (a *App) removeServer(ctx context.Context, options ChangeOptions) ([]setup.Step, error) {
+	const wanted = false
+	steps, err := setup.PlanServer(ctx, a.Home, setup.Nothing, wanted)
+	if err != nil || options.DryRun {
+		return steps, err
+	}
+	// The step takes the client's lock, and touches none of ccs's own files.
+	return steps, setup.Apply(a.engine(options).FS, steps)
 }
 
 // Connection says how ccs is connected to Claude Code, and what keeps sessions from being safe. It may start the client.

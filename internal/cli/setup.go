@@ -54,7 +54,7 @@ func (c *cli) setupCommand() *cobra.Command {
 		return c.setup(ctx, cmd.Flags(), app.SetupRequest{Mode: mode, MCP: withMCP}, options)
 	})
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the plugin, the hooks and the MCP server out again; the archive stays")
-	cmd.Flags().BoolVar(&withMCP, "mcp", false, "also register the MCP server, with which Claude looks up earlier sessions")
+	cmd.Flags().BoolVar(&withMCP, "mcp", false, "also register the MCP server, for Claude to look up past work; with --remove, remove only it")
 	cmd.Flags().BoolVar(&hooksOnly, "hooks-only", false, "put hooks in settings.json, and install no plugin")
 	for _, offer := range greetingOffers {
 		cmd.Flags().Bool(offer.flag, false, lowerFirst(strings.TrimSuffix(offer.question, "?")))
@@ -88,7 +88,7 @@ func (c *cli) setup(ctx context.Context, flags *pflag.FlagSet, request app.Setup
 		defer c.noteConnection(status)
 	}
 	if !c.json {
-		c.printSetup(steps, saved, status, request.Mode, options)
+		c.printSetup(steps, saved, status, request, options)
 	}
 	if !c.json || saveErr != nil {
 		return saveErr
@@ -130,7 +130,10 @@ func (c *cli) offerGreetings(ctx context.Context, flags *pflag.FlagSet, isFirstT
 	return ctx.Err()
 }
 
-func (c *cli) printSetup(steps []setup.Step, saved app.SaveResult, status setup.Status, mode setup.Mode, options app.ChangeOptions) {
+func (c *cli) printSetup(
+	steps []setup.Step, saved app.SaveResult, status setup.Status, request app.SetupRequest, options app.ChangeOptions,
+) {
+	mode := request.Mode
 	lead := tense(options, c.theme.Good.Render("✓ "), "would ")
 	for _, step := range steps {
 		c.print(lead + step.Does + ": " + render.Line(render.Path(step.Path)))
@@ -138,6 +141,8 @@ func (c *cli) printSetup(steps []setup.Step, saved app.SaveResult, status setup.
 	switch {
 	case mode == setup.Nothing && steps == nil:
 		c.print("There is nothing to remove.")
+	case request.RemovesOnlyServer():
+		return
 	case mode == setup.Nothing:
 		c.print(lead + "turn auto-save off; the archive stays")
 	default:

@@ -5,7 +5,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	. "ccs/internal/fixture"
@@ -63,7 +62,11 @@ func TestTheClientCallsEachMCPTool(t *testing.T) {
 	Lacks(t, u.toolResult(), current)
 
 	Contains(t, u.ccs("setup", "--remove", "--dry-run"), "would take the MCP server out")
-	Equal(t, strings.Contains(state(), `"mcp"`), true)
+	Contains(t, state(), `"mcp"`)
+	u.ccs("setup", "--remove", "--mcp")
+	Lacks(t, state(), `"mcp"`)
+	Contains(t, u.ccs("doctor"), "The plugin is installed, and auto-save is on")
+	u.ccs("setup", "--mcp")
 	u.ccs("setup", "--remove")
 	Contains(t, u.run(dir, "claude", "mcp", "list"), "No MCP servers")
 }

@@ -87,12 +87,18 @@ func fits(t *testing.T, reply string, tokens int) {
 
 func TestToolsKeepToTheRepositoryAndLeaveOutTheCaller(t *testing.T) {
 	w := New(t)
-	checkout, worktree := w.Dir("api"), w.Dir("api-fix")
+	checkout := w.Dir("api")
+	worktree := w.Dir("api-fix")
 	w.Dir("api/.git/worktrees/fix")
 	w.Write(filepath.Join(worktree, ".git"), "gitdir: "+filepath.Join(checkout, ".git/worktrees/fix"))
 	add := func(dir string) string { return w.Add(w.Session(dir).Prompt("Mend the airship").Reply("Done.")).ID }
 	inside := []string{add(checkout), add(w.Dir("api/docs")), add(worktree), add(filepath.Join(checkout, "deleted"))}
-	outside, calling := add(w.Dir("api-client")), add(checkout)
+	outside := add(w.Dir("api-client"))
+	calling := add(checkout)
+	for dir, origin := range map[string]string{"api": "acme/api", "clone": "acme/api", "api-client": "acme/client"} {
+		w.Write(filepath.Join(w.Dir(dir+"/.git"), "config"), "[remote \"origin\"]\n\turl = git@example.com:"+origin+".git\n")
+	}
+	inside = append(inside, add(w.Dir("clone")))
 
 	for _, dir := range []string{checkout, w.Dir("api/docs"), w.Dir("api-fix/src")} {
 		a := connect(t, w, app.Caller{Dir: dir, Session: calling})
@@ -100,7 +106,8 @@ func TestToolsKeepToTheRepositoryAndLeaveOutTheCaller(t *testing.T) {
 			Contains(t, reply, inside...)
 			Lacks(t, reply, outside, calling)
 		}
-		for _, reply := range []string{a.call("search_sessions", `{"query":"airship","all":true}`), a.call("recent_sessions", `{"all":true}`)} {
+		searchedAll := a.call("search_sessions", `{"query":"airship","all":true}`)
+		for _, reply := range []string{searchedAll, a.call("recent_sessions", `{"all":true}`)} {
 			Contains(t, reply, outside)
 			Lacks(t, reply, calling)
 		}
@@ -111,6 +118,19 @@ func TestToolsKeepToTheRepositoryAndLeaveOutTheCaller(t *testing.T) {
 	}
 	Contains(t, connect(t, w, app.Caller{Dir: w.Root}).call("recent_sessions", `{}`), "No session", `"all": true`)
 	Contains(t, connect(t, w, app.Caller{}).refusal("recent_sessions", `{}`), `"all": true`)
+}
+
+func TestABareRepositoryIsItsWorktreesAndNotItsNeighbours(t *testing.T) {
+	w := New(t)
+	add := func(dir string) string { return w.Add(w.Session(w.Dir(dir)).Prompt("Mend the airship").Reply("Done.")).ID }
+	for _, name := range []string{"main", "fix"} {
+		w.Write(filepath.Join(w.Dir("code/"+name), ".git"), "gitdir: "+w.Dir("code/api.git/worktrees/"+name))
+	}
+	inWorktree := add("code/fix")
+	neighbour := add("code/diary")
+	reply := connect(t, w, app.Caller{Dir: w.Dir("code/main")}).call("recent_sessions", `{}`)
+	Contains(t, reply, inWorktree)
+	Lacks(t, reply, neighbour)
 }
 
 func TestTheCallerFollowsTheClientsRegistry(t *testing.T) {
@@ -188,7 +208,8 @@ func TestReadingTurns(t *testing.T) {
 	w := New(t)
 	dir := w.Dir("api")
 	log := strings.Repeat("compiling\n", 100) + "the last line"
-	s := w.Add(w.Session(dir).Prompt("Plan it").Reply("One.").Prompt("Build").Bash("make", log).Reply("Two.").Prompt("Ship").Reply("Three."))
+	s := w.Add(w.Session(dir).Prompt("Plan it").Reply("One.").Prompt("Build").Bash("make", log).Reply("Two.").
+		Prompt("Ship").Reply("Three."))
 	a := connect(t, w, app.Caller{Dir: dir})
 	second := a.call("read_session", `{"id":%q,"from_turn":2,"to_turn":2}`, s.ID[:8])
 	Contains(t, second, "has 3 turns", "[turn 2, prompt]\nBuild", "command: make", "Two.")
