@@ -24,7 +24,9 @@ func (b *bench) groups() []group {
 	return []group{
 		{name: "list", run: b.listRows},
 		{name: "tui", run: b.tuiRows},
+		{name: "index", run: b.indexRows},
 		{name: "search", run: b.searchRows},
+		{name: "regex", run: b.regexRows},
 		{name: "import", run: b.importRows},
 		{name: "move", run: b.moveRows},
 		{name: "read", run: b.readRows},
@@ -73,18 +75,18 @@ func withoutCache(data string, measure measurement) measurement {
 }
 
 func (b *bench) listRows() {
-	data := b.corpus(b.sessions)
-	b.timeRow("`ccs --json`, no cache", withoutCache(data, b.measureCCS(data, "--json")), b.ccusageBaseline(data), 0.5)
-	b.timeRow("`ccs list`", b.measureCCS(data, "list"), b.grepBaseline(data), 0.2)
+	data := b.mainCorpus()
+	b.timeRow("`ccs --json`, no cache", withoutCache(data, b.measureCCS(data, "--json")), b.ccusageBaseline(data), 0.3)
+	b.timeRow("`ccs list`", b.measureCCS(data, "list"), b.grepBaseline(data), 0.15)
 	b.timeRow("`ccs show`", b.measureCCS(data, "show", "5"), b.ccsBaseline(data, "list"), 1.5)
 	b.timeRow("`ccs --json`", b.measureCCS(data, "--json"), b.grepBaseline(data), noTarget)
 }
 
 func (b *bench) tuiRows() {
-	data := b.corpus(b.sessions)
-	b.timeRow("TUI first rows, no cache", withoutCache(data, b.measureFirstRows(data)), b.grepBaseline(data), 2)
+	data := b.mainCorpus()
+	b.timeRow("TUI first rows, no cache", withoutCache(data, b.measureFirstRows(data)), b.grepBaseline(data), 1)
 	b.fillCache(data)
-	b.timeRow("TUI first rows", b.measureFirstRows(data), b.grepBaseline(data), 0.5)
+	b.timeRow("TUI first rows", b.measureFirstRows(data), b.grepBaseline(data), 0.4)
 }
 
 func (b *bench) fillCache(data string) { b.runCCS(data, "--json") }
@@ -108,10 +110,10 @@ func (b *bench) measureMove(data string, count int) measurement {
 func (b *bench) moveRows() {
 	huge := b.oneGigabyte()
 	b.timeRow("Move of a 1 GB session", b.measureMove(huge, 1), b.copyBaseline(huge), 2)
-	for _, count := range []int{100, 1000} {
-		data := b.corpus(count)
-		b.timeRow(fmt.Sprintf("Move of %d sessions", count), b.measureMove(data, count), b.copyBaseline(data), noTarget)
-	}
+	hundred := b.corpus(100)
+	b.timeRow("Move of 100 sessions", b.measureMove(hundred, 100), b.copyBaseline(hundred), noTarget)
+	thousand := b.corpus(1000)
+	b.timeRow("Move of 1000 sessions", b.measureMove(thousand, 1000), b.copyBaseline(thousand), 2)
 }
 
 func (b *bench) readRows() {
@@ -122,26 +124,15 @@ func (b *bench) readRows() {
 	b.timeRow("`ccs export` of 1 GB", b.measureCCS(data, "export", "0"), b.ccusageBaseline(data), noTarget)
 }
 
-func (b *bench) searchRows() {
-	data := b.corpus(b.sessions)
-	b.timeRow("`ccs index`, no cache", withoutCache(data, b.measureCCS(data, "index")), b.ccusageBaseline(data), 2.5)
+func (b *bench) indexRows() {
+	data := b.mainCorpus()
+	b.timeRow("`ccs index`, no cache", withoutCache(data, b.measureCCS(data, "index")), b.ccusageBaseline(data), 2)
 	b.sizeRow("Cache size", filepath.Join(data, "ccs", "cache"), "transcripts", filepath.Join(data, "projects"), 0.05)
-	for _, query := range []struct{ kind, text string }{
-		{kind: "absent word", text: "absentword"},
-		{kind: "rare word", text: "brinclor"},
-		{kind: "common word", text: "error"},
-		{kind: "phrase", text: `"return err"`},
-		{kind: "five words", text: "flaky websocket retry timeout handler"},
-		{kind: "question", text: "when did we fix that flaky websocket thing"},
-	} {
-		b.timeRow("`ccs search`, "+query.kind, b.measureCCS(data, "search", query.text), b.grepBaseline(data), 0.3)
-	}
-	b.timeRow("`ccs search --regex`", b.measureCCS(data, "search", "--regex", `absent\w+`), b.grepBaseline(data), noTarget)
-	b.timeRow("`ccs stats`", b.measureCCS(data, "stats"), b.ccusageBaseline(data), 0.05)
+	b.timeRow("`ccs stats`", b.measureCCS(data, "stats"), b.ccusageBaseline(data), 0.04)
 }
 
 func (b *bench) importRows() {
-	data := b.corpus(b.sessions)
+	data := b.mainCorpus()
 	tarball := filepath.Join(data, "all.tar.zst")
 	defer remove(data, "ccs/archive", "all.tar.zst")
 
@@ -157,7 +148,7 @@ func (b *bench) importRows() {
 
 	time.Sleep(settleTime)
 	b.timeRow("`ccs import`, second", b.measureCCS(data, "import"), b.ccsBaseline(data, "list"), 2)
-	b.timeRow("`ccs list`, all saved", b.measureCCS(data, "list"), b.grepBaseline(data), 0.2)
+	b.timeRow("`ccs list`, all saved", b.measureCCS(data, "list"), b.grepBaseline(data), 0.15)
 }
 
 func (b *bench) hookRows() {
@@ -175,7 +166,7 @@ func (b *bench) hookRowsFor(data, size string) {
 	transcript := must(filepath.Glob(filepath.Join(data, "projects", "*", "*.jsonl")))[0]
 	version := baseline{name: "--version", measure: b.measureProgram(b.ccs, "--version")}
 	for _, event := range []string{"SessionStart", "Stop", "PreCompact", "SessionEnd"} {
-		b.timeRow("Hook "+event+", "+size, b.measureHook(data, event, transcript), version, 2)
+		b.timeRow("Hook "+event+", "+size, b.measureHook(data, event, transcript), version, 1.2)
 	}
 	time.Sleep(2 * time.Second) // The last hook's worker may still be writing.
 	remove(data, "ccs/archive", "ccs/notes", "ccs/config.toml", "skills")
@@ -197,7 +188,7 @@ func (b *bench) measureHook(data, event, transcript string) measurement {
 }
 
 func (b *bench) syncRows() {
-	data := b.corpus(b.sessions)
+	data := b.mainCorpus()
 	folder := filepath.Join(b.root, "remote")
 	defer remove(data, "ccs/archive", "ccs/sync", "ccs/config.toml")
 	defer remove(b.root, "remote")

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"time"
 
 	"ccs/internal/disk"
 )
@@ -23,6 +24,8 @@ type bench struct {
 	// root holds the generated data dirs, and a home with nothing in it.
 	root           string
 	sessions, seed int
+	// realDirs, if there are any, have the sessions that take the place of the generated ones.
+	realDirs paths
 	// missed counts the targets missed so far.
 	missed int
 }
@@ -33,6 +36,7 @@ func main() {
 	flag.StringVar(&b.root, "data", "", "keep the generated data in this `dir` between runs")
 	flag.IntVar(&b.sessions, "sessions", 2000, "sessions to generate, of half a megabyte each")
 	flag.IntVar(&b.seed, "seed", 1, "the generator's seed")
+	flag.Var(&b.realDirs, "real", "measure speed on a copy of this data `dir` instead of generated sessions; can be repeated")
 	flag.StringVar(&b.ccs, "ccs", "", "measure this `binary` instead of the one built from the source")
 	only := flag.String("only", "", "run only the groups, or with -rank the kinds of question, that match this `regexp`")
 	var ranking rankOptions
@@ -61,7 +65,12 @@ func main() {
 		b.rankingTable(ranking, wanted.MatchString)
 		return
 	}
-	fmt.Printf("%d sessions, seed %d; medians of whole-process wall time, warm page cache\n\n", b.sessions, b.seed)
+	source := fmt.Sprint("seed ", b.seed)
+	if len(b.realDirs) > 0 {
+		source = "real"
+		b.sessions = len(must(filepath.Glob(filepath.Join(b.mainCorpus(), "projects", "*", "*.jsonl"))))
+	}
+	fmt.Printf("%d sessions, %s; medians of whole-process wall time, warm page cache\n\n", b.sessions, source)
 	fmt.Println("| Work | Time | Baseline | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|")
 	for _, group := range b.groups() {
 		if wanted.MatchString(group.name) {
@@ -85,6 +94,20 @@ func (b *bench) generate(name string, flags ...string) string {
 // corpus returns a data dir with the given number of sessions.
 func (b *bench) corpus(sessions int) string {
 	return b.generate(fmt.Sprint("sessions", sessions), "-sessions", strconv.Itoa(sessions))
+}
+
+// mainCorpus returns the data dir that most rows are measured on. Real sessions are copied, because some rows change the data dir.
+func (b *bench) mainCorpus() string {
+	if len(b.realDirs) == 0 {
+		return b.corpus(b.sessions)
+	}
+	dir := filepath.Join(b.root, fmt.Sprintf("real-%08x", hashOf(b.realDirs.String())))
+	if !disk.Exists(dir) {
+		b.copyProjects(b.realDirs, filepath.Join(dir, "projects"))
+		b.flushDisk()
+		time.Sleep(settleTime)
+	}
+	return dir
 }
 
 // oneGigabyte returns a data dir with a single session of 1 GB.

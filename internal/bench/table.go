@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	megabyte     = 1_000_000
-	memoryTarget = 100 * megabyte
+	megabyte = 1_000_000
+	// The memory target is a base, and some more for each session.
+	baseMemory       = 100 * megabyte
+	memoryPerSession = 3000
 	// noTarget is the target of a row that is only reported.
 	noTarget = 0
 )
@@ -45,7 +47,7 @@ func (b *bench) timeRow(name string, measure measurement, against baseline, targ
 	ratio := own.medianTime().Seconds() / other.medianTime().Seconds()
 	verdict := b.judge(ratio, target)
 	memory := fmt.Sprint(own.peakMemory()/megabyte, " MB")
-	if own.peakMemory() > memoryTarget {
+	if own.peakMemory() > baseMemory+memoryPerSession*int64(b.sessions) {
 		b.missed++
 		memory += " **missed**"
 	}

@@ -82,7 +82,7 @@ func (b *bench) webRows() {
 }
 
 func (b *bench) corpusPageRows() {
-	data := b.corpus(b.sessions)
+	data := b.mainCorpus()
 	b.runCCS(data, "index")
 	newest := b.newestSession(data)
 	s := b.startSite(data)
