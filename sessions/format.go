@@ -43,6 +43,9 @@ type ReadOptions struct {
 	OnlyText bool
 	// Lines, if set, picks the lines that are worth parsing.
 	Lines func(raw string) bool
+	// LinesByText promises that Lines picks every line that holds a wanted text. A message whose text is on an earlier line
+	// is then left out if Lines has rejected all such lines.
+	LinesByText bool
 	// HasOwnFile, if set, reports whether a subagent has a transcript of its own. Copies of its messages in this one are then left out.
 	HasOwnFile func(subagent string) bool
 }

@@ -86,6 +86,8 @@ type passageReader struct {
 	toolCalls map[string]bool
 	// keepLine, if set, picks the raw lines that are worth parsing.
 	keepLine func(string) bool
+	// keepsByText promises that keepLine picks every line that holds a wanted text.
+	keepsByText bool
 	// onMessage, if set, gets each message that is parsed.
 	onMessage func(sessions.Message)
 }
@@ -124,7 +126,7 @@ func (r passageReader) read(sp span, visit func(passage) error) error {
 		}
 		sp.to = sp.from + int64(len(line))
 	}
-	options := sessions.ReadOptions{OnlyDialogue: !wantsWork, OnlyText: true, Lines: r.keepLine}
+	options := sessions.ReadOptions{OnlyDialogue: !wantsWork, OnlyText: true, Lines: r.keepLine, LinesByText: r.keepsByText}
 	return f.Messages(sp.from, sp.to, options, func(m sessions.Message) error { return r.readMessage(&m, sp.name, visit) })
 }
 

@@ -46,7 +46,11 @@ func TestAPatternMatchesTextThatTheTranscriptHasInPieces(t *testing.T) {
 	w := New(t)
 	w.Add(w.Session("/x").Prompt("one").CustomCommand("deploy", "to staging", "steps"))
 	w.Add(w.Session("/x").Prompt("two").Bash("cat", `open C:\new\table`))
-	for _, source := range []string{`deploy.*staging`, `open.*table`} {
+	w.Add(w.Session("/x").Prompt("three").
+		Raw(`{"type":"queue-operation","operation":"enqueue","content":"also bump the version"}` + "\n").
+		Raw(`{"type":"queue-operation","operation":"remove"}` + "\n").
+		Reply("done"))
+	for _, source := range []string{`deploy.*staging`, `open.*table`, `bump.*version`} {
 		Equal(t, len(find(t, w, search.Query{Text: source, Regex: true}).Hits), 1)
 	}
 }

@@ -60,8 +60,16 @@ func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOpt
 	var record Record
 	buffer := scratchBuffers.Get().(*scratchBuffer)
 	defer scratchBuffers.Put(buffer)
+	// A queued prompt is shown at a line that does not have its text, so the queue's lines get past the filter.
+	// That is slow, and needless as long as all that was queued is known to be unwanted.
+	mayWantQueued := !options.LinesByText || from > 0
 	return sessions.Lines(f, from, to, func(line sessions.Line) (err error) {
-		if options.Lines != nil && !options.Lines(line.Text) && !isQueueOperation(line.Text) {
+		isWanted := options.Lines == nil || options.Lines(line.Text)
+		if isQueueOperation(line.Text) {
+			mayWantQueued = mayWantQueued || isWanted
+			isWanted = mayWantQueued
+		}
+		if !isWanted {
 			return nil
 		}
 		record.Each(line.Text, func(r *Record) {
