@@ -110,7 +110,13 @@ func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) 
 		if isSettled() {
 			break
 		}
-		reader := passageReader{home: s.home, session: c.session, fields: betterFields, keepLine: s.pattern.mayMatchRecord, keepsByText: true}
+		reader := passageReader{
+			home:        s.home,
+			session:     c.session,
+			fields:      betterFields,
+			keepLine:    s.pattern.mayMatchRecord,
+			keepsByText: true,
+		}
 		// What cannot be read does not match.
 		_ = reader.read(span{name: name, to: files[name].Read}, func(p passage) error {
 			try(p)
