@@ -54,7 +54,7 @@ func (c *cli) setupCommand() *cobra.Command {
 		return c.setup(ctx, cmd.Flags(), app.SetupRequest{Mode: mode, MCP: withMCP}, options)
 	})
 	cmd.Flags().BoolVar(&remove, "remove", false, "take the plugin, the hooks and the MCP server out again; the archive stays")
-	cmd.Flags().BoolVar(&withMCP, "mcp", false, "also register the MCP server, for Claude to look up past work; with --remove, remove only it")
+	cmd.Flags().BoolVar(&withMCP, "mcp", false, "also register the MCP server; with --remove, remove only that")
 	cmd.Flags().BoolVar(&hooksOnly, "hooks-only", false, "put hooks in settings.json, and install no plugin")
 	for _, offer := range greetingOffers {
 		cmd.Flags().Bool(offer.flag, false, lowerFirst(strings.TrimSuffix(offer.question, "?")))

@@ -122,7 +122,9 @@ func TestToolsKeepToTheRepositoryAndLeaveOutTheCaller(t *testing.T) {
 
 func TestABareRepositoryIsItsWorktreesAndNotItsNeighbours(t *testing.T) {
 	w := New(t)
-	add := func(dir string) string { return w.Add(w.Session(w.Dir(dir)).Prompt("Mend the airship").Reply("Done.")).ID }
+	add := func(dir string) string {
+		return w.Add(w.Session(w.Dir(dir)).Prompt("Mend the airship").Reply("Done.")).ID
+	}
 	for _, name := range []string{"main", "fix"} {
 		w.Write(filepath.Join(w.Dir("code/"+name), ".git"), "gitdir: "+w.Dir("code/api.git/worktrees/"+name))
 	}
