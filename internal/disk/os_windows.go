@@ -19,7 +19,7 @@ func (o OS) Replace(name string, data []byte) error {
 		err = os.Rename(staged, name)
 	}
 	if err != nil {
-		return errors.Join(err, Discard(o, staged))
+		return errors.Join(err, RemoveIfExists(o, staged))
 	}
 	return nil
 }
