@@ -32,9 +32,6 @@ linters:
     # Imports only go down the layers of docs/architecture.md.
     depguard:
       rules:
-        start-up:
-          list-mode: lax
-          deny: [{pkg: github.com/yuin/goldmark/extension$, desc: it slows every start; use ccs/third_party/goldmark/extension}]
         front-ends:
           list-mode: lax
           files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "**/internal/mcp/*.go", "!$test"]
@@ -100,8 +97,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$,
-            ccs/third_party/]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
           list-mode: lax
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
@@ -117,8 +113,7 @@ linters:
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$,
-            ccs/third_party/]
+            ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
           files: ["**/sessions/claude/*.go", "!$test"]
@@ -144,7 +139,6 @@ linters:
           files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
   exclusions:
-    paths: [third_party]
     rules:
       # Closing something that was only read cannot lose data.
       - linters: [errcheck]

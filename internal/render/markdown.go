@@ -8,11 +8,10 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"ccs/third_party/goldmark/extension"
 )
 
 var markdownParser = sync.OnceValue(goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList)).Parser)
