@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"ccs/demo"
 	"ccs/internal/app"
@@ -39,7 +39,8 @@ func exported(t *testing.T, request app.ExportRequest) (text string, masked int)
 
 func asHTML(t *testing.T, markdown string) string {
 	var page strings.Builder
-	Must(t, goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &page))
+	source := []byte(markdown)
+	Must(t, html.New(html.WithUnsafe()).Render(&page, source, parser.New().Parse(source)))
 	return page.String()
 }
 

@@ -2,52 +2,52 @@ package pages
 
 import (
 	"html/template"
+	"io"
 	"net/url"
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
 )
 
 // A longer text is a pasted log, on which a Markdown parser can take far too long.
 const longestMarkdown = 64 << 10
 
-// newConverter makes a Markdown converter whose output can neither run nor load anything.
-func newConverter(nodes safeNodes, options ...renderer.Option) goldmark.Markdown {
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewStrikethroughParser()))
+})
+
+// newRenderer makes a renderer whose output can neither run nor load anything.
+func newRenderer(nodes safeNodes, options ...html.Option) html.Renderer {
 	// By default a column's alignment is a style attribute, which the content policy forbids.
-	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	options = append(options, renderer.WithNodeRenderers(util.Prioritized(nodes, 1)))
-	return goldmark.New(
-		goldmark.WithExtensions(tables, extension.TaskList, extension.Strikethrough),
-		goldmark.WithRendererOptions(options...),
-	)
+	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	extensions := html.WithExtensions(tables, extension.NewTaskListItemHTMLRenderer(), extension.NewStrikethroughHTMLRenderer(), nodes)
+	return html.New(append(options, extensions)...)
 }
 
 var (
-	messageConverter = sync.OnceValue(func() goldmark.Markdown {
-		return newConverter(safeNodes{showsTags: true}, html.WithHardWraps())
-	})
-	documentConverter = sync.OnceValue(func() goldmark.Markdown { return newConverter(safeNodes{}) })
+	messageRenderer  = sync.OnceValue(func() html.Renderer { return newRenderer(safeNodes{showsTags: true}, html.WithHardWraps()) })
+	documentRenderer = sync.OnceValue(func() html.Renderer { return newRenderer(safeNodes{}) })
 )
 
 // Markdown renders a message. HTML in it stays text, and no image is loaded.
-func Markdown(text string) template.HTML { return convert(messageConverter(), text) }
+func Markdown(text string) template.HTML { return convert(messageRenderer(), text) }
 
 // Document renders a README, without its HTML tags.
-func Document(text string) template.HTML { return convert(documentConverter(), text) }
+func Document(text string) template.HTML { return convert(documentRenderer(), text) }
 
 // convert renders Markdown. A text that is too long, or cannot be converted, is shown as it is.
-func convert(converter goldmark.Markdown, text string) template.HTML {
+func convert(output html.Renderer, text string) template.HTML {
 	if len(text) > longestMarkdown {
 		return template.HTML(preformatted(text))
 	}
 	var out strings.Builder
-	if err := converter.Convert([]byte(text), &out); err != nil {
+	source := []byte(text)
+	if err := output.Render(&out, source, markdownParser().Parse(source)); err != nil {
 		return template.HTML(preformatted(text))
 	}
 	return template.HTML(out.String())
@@ -61,42 +61,43 @@ type safeNodes struct {
 	showsTags bool
 }
 
-// RegisterFuncs is how goldmark asks which nodes a renderer takes.
-func (r safeNodes) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
+// RendererOptions is how goldmark asks which nodes an extension takes.
+func (r safeNodes) RendererOptions(*html.Config) (options []html.Option) {
 	for _, kind := range []ast.NodeKind{ast.KindImage, ast.KindLink, ast.KindAutoLink} {
-		registry.Register(kind, renderLink)
+		options = append(options, html.WithNodeRenderer(kind, html.NodeRendererFunc(renderLink)))
 	}
 	if r.showsTags {
-		registry.Register(ast.KindRawHTML, renderTagsAsText)
-		registry.Register(ast.KindHTMLBlock, renderTagsAsText)
+		for _, kind := range []ast.NodeKind{ast.KindRawHTML, ast.KindHTMLBlock} {
+			options = append(options, html.WithNodeRenderer(kind, html.NodeRendererFunc(renderTagsAsText)))
+		}
 	}
+	return options
 }
 
-func renderTagsAsText(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func renderTagsAsText(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 	if !entering {
 		return ast.WalkContinue, nil
 	}
-	if inline, ok := node.(*ast.RawHTML); ok {
-		template.HTMLEscape(w, inline.Segments.Value(source))
-		return ast.WalkSkipChildren, nil
+	var markup string
+	switch node := node.(type) {
+	case *ast.RawHTML:
+		markup = template.HTMLEscapeString(node.Value.Str(source))
+	case *ast.HTMLBlock:
+		markup = preformatted(node.Value.Str(source)) + "\n"
 	}
-	raw := string(node.Lines().Value(source))
-	if block := node.(*ast.HTMLBlock); block.HasClosure() {
-		raw += string(block.ClosureLine.Value(source))
-	}
-	_, err := w.WriteString(preformatted(raw) + "\n")
+	_, err := io.WriteString(w, markup)
 	return ast.WalkSkipChildren, err
 }
 
 // renderLink makes a link only of a web address. Of any other link, and of an image, it shows just the label.
-func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 	var address, label string
 	switch node := node.(type) {
 	case *ast.Link:
-		address = string(node.Destination)
+		address = node.Destination.Value(source)
 	case *ast.AutoLink:
-		address = string(node.URL(source))
-		label = string(node.Label(source))
+		address = node.Destination.Value(source)
+		label = node.Label.Value(source)
 	}
 	opening, closing := `<span class="inert">`, "</span>"
 	if parsed, err := url.Parse(address); err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") {
@@ -107,6 +108,6 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	if entering {
 		markup = opening + template.HTMLEscapeString(label)
 	}
-	_, err := w.WriteString(markup)
+	_, err := io.WriteString(w, markup)
 	return ast.WalkContinue, err
 }

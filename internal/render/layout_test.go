@@ -43,7 +43,7 @@ func TestMarkdownInATerminal(t *testing.T) {
 	} {
 		Equal(t, unstyled(render.BasicTheme().Markdown(test.markdown, test.width)), test.want)
 	}
-	Lacks(t, strings.Join(render.BasicTheme().Markdown("a\x1b[2Jb", 20), ""), "\x1b[2J")
+	Lacks(t, strings.Join(render.BasicTheme().Markdown("a\x1b[2Jb &#27;[2J", 20), ""), "\x1b[2J")
 }
 
 func TestADiffSeparatesEditsAndIgnoresAMissingLineFeed(t *testing.T) {

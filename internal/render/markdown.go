@@ -1,25 +1,27 @@
 package render
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"charm.land/lipgloss/v2"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	tables "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
-var markdownParser = sync.OnceValue(goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList)).Parser)
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser()))
+})
 
 // Markdown renders untrusted Markdown as terminal lines of at most a width.
 func (t *Theme) Markdown(raw string, width int) []string {
 	m := markdown{Theme: t, source: []byte(Text(raw))}
-	document := markdownParser().Parse(text.NewReader(m.source))
+	document := markdownParser().Parse(m.source)
 	return m.blocks(document, width)
 }
 
@@ -33,6 +35,9 @@ type markdown struct {
 func (m markdown) blocks(parent ast.Node, width int) (lines []string) {
 	spaced := parent.Kind() != ast.KindListItem
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		if node.Kind() == ast.KindLinkReferenceDefinition {
+			continue
+		}
 		if spaced && len(lines) > 0 {
 			lines = append(lines, "")
 		}
@@ -45,14 +50,10 @@ func (m markdown) block(node ast.Node, width int) []string {
 	switch node := node.(type) {
 	case *ast.Heading:
 		return Wrap(m.inline(node, m.Heading), width)
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		return Indent(Verbatim(string(node.Lines().Value(m.source)), width-2, m.Code), "  ", "  ")
+	case *ast.CodeBlock:
+		return Indent(Verbatim(node.Value.Str(m.source), width-2, m.Code), "  ", "  ")
 	case *ast.HTMLBlock:
-		raw := node.Lines().Value(m.source)
-		if node.HasClosure() {
-			raw = append(raw, node.ClosureLine.Value(m.source)...)
-		}
-		return Verbatim(string(raw), width, m.Plain)
+		return Verbatim(node.Value.Str(m.source), width, m.Plain)
 	case *ast.Blockquote:
 		bar := m.Border.Render("│ ")
 		return Indent(m.blocks(node, width-2), bar, bar)
@@ -63,7 +64,19 @@ func (m markdown) block(node ast.Node, width int) []string {
 	case *tables.Table:
 		return m.table(node, width)
 	}
-	return Wrap(m.inline(node, m.Plain), width)
+	return Wrap(checkBoxBefore(node)+m.inline(node, m.Plain), width)
+}
+
+// checkBoxBefore returns the box of a task, if a paragraph is the first of one.
+func checkBoxBefore(paragraph ast.Node) string {
+	status, isTask := extension.TaskStatusOf(paragraph.Parent())
+	switch {
+	case !isTask || paragraph.PreviousSibling() != nil:
+		return ""
+	case status == extension.TaskStatusActive:
+		return "[ ] "
+	}
+	return "[x] "
 }
 
 func (m markdown) list(list *ast.List, width int) (lines []string) {
@@ -101,9 +114,14 @@ func (m markdown) table(table *tables.Table, width int) (lines []string) {
 
 // tableCells renders each cell of a table, the first row's in bold, and measures the columns.
 func (m markdown) tableCells(table *tables.Table) (rows [][]string, widths []int) {
-	widths = make([]int, len(table.Alignments))
+	header := table.FirstChild()
+	widths = make([]int, header.ChildCount())
+	rowNodes := []ast.Node{header}
+	if body := header.NextSibling(); body != nil {
+		rowNodes = slices.AppendSeq(rowNodes, body.Children())
+	}
 	style := m.Strong
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+	for _, row := range rowNodes {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil && len(cells) < len(widths); cell = cell.NextSibling() {
 			column := len(cells)
@@ -123,34 +141,30 @@ func (m markdown) inline(parent ast.Node, style lipgloss.Style) string {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			value := node.Segment.Value(m.source)
-			if !node.IsRaw() {
-				value = util.UnescapePunctuations(value)
-			}
-			styled.WriteString(style.Render(strings.ReplaceAll(string(value), "\n", " ")))
+			styled.WriteString(style.Render(m.decoded(node.Value)))
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				styled.WriteString("\n")
 			}
 		case *ast.CodeSpan:
-			styled.WriteString(m.inline(node, m.Code))
+			styled.WriteString(m.Code.Render(m.decoded(node.Value)))
 		case *ast.Emphasis:
-			emphasized := style.Bold(node.Level > 1 || style.GetBold()).Italic(node.Level == 1)
-			styled.WriteString(m.inline(node, emphasized))
+			styled.WriteString(m.inline(node, style.Italic(true)))
+		case *ast.Strong:
+			styled.WriteString(m.inline(node, style.Bold(true)))
 		case *ast.Link:
-			styled.WriteString(m.inline(node, style) + m.Muted.Render(" ("+string(node.Destination)+")"))
+			styled.WriteString(m.inline(node, style) + m.Muted.Render(" ("+m.decoded(node.Destination)+")"))
 		case *ast.AutoLink:
-			styled.WriteString(m.Info.Render(string(node.URL(m.source))))
+			styled.WriteString(m.Info.Render(m.decoded(node.Label)))
 		case *ast.RawHTML:
-			styled.WriteString(style.Render(strings.ReplaceAll(string(node.Segments.Value(m.source)), "\n", " ")))
-		case *tables.TaskCheckBox:
-			box := "[ ] "
-			if node.IsChecked {
-				box = "[x] "
-			}
-			styled.WriteString(box)
+			styled.WriteString(style.Render(m.decoded(node.Value)))
 		default:
 			styled.WriteString(m.inline(node, style))
 		}
 	}
 	return styled.String()
+}
+
+// decoded returns a value on one line. It is made printable again, since an entity such as &#27; can stand for a control character.
+func (m markdown) decoded(value text.Value) string {
+	return strings.ReplaceAll(Text(value.Value(m.source)), "\n", " ")
 }
