@@ -3,8 +3,10 @@ package search
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"ccs/internal/text"
 	"ccs/internal/words"
 )
 
@@ -32,4 +34,26 @@ func mayHaveAccents(line string) bool {
 		}
 	}
 	return strings.Contains(line, `\u0`)
+}
+
+// orderFilter returns a quick test for a decoded text: whether the first two words of a phrase follow one another in it.
+// It misses a spelling with accents. For any other term, every text passes.
+func (t term) orderFilter() func(string) bool {
+	isASCII := func(word []byte) bool { return utf8.RuneCount(word) == len(word) }
+	if len(t.Words) < 2 || !isASCII(t.Words[0]) || !isASCII(t.Words[1]) || len(t.Words[0]) == words.Longest {
+		return func(string) bool { return true }
+	}
+	first := text.NewNeedle(string(t.Words[0]))
+	second := string(t.Words[1])
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return func(content string) bool {
+		for at := first.Index(content); at >= 0; at = first.Index(content) {
+			content = content[at+1:]
+			rest := strings.TrimLeftFunc(content[first.Len()-1:], isSeparator)
+			if len(rest) >= len(second) && strings.EqualFold(rest[:len(second)], second) {
+				return true
+			}
+		}
+		return false
+	}
 }

@@ -112,7 +112,11 @@ func (v *verifier) confirmRows(s *sessions.Session, position int, rows []rowID) 
 	}
 	likelyHasTerm := v.lineFilters[position]()
 	isWorthParsing := func(line string) bool { return likelyHasTerm(line) || mayHaveAccents(line) }
-	hasTerm := func(p passage) bool { return isWorthParsing(p.text) && len(finder.Find(p.text)) > 0 }
+	hasOrder := v.terms[position].orderFilter()
+	hasTerm := func(p passage) bool {
+		isLikely := likelyHasTerm(p.text) && hasOrder(p.text)
+		return (isLikely || mayHaveAccents(p.text)) && len(finder.Find(p.text)) > 0
+	}
 	left := slices.SortedStableFunc(slices.Values(rows), func(a, b rowID) int { return compareFields(b, a) })
 	for len(left) > 0 {
 		if v.readUntil(s, left[0], within, isWorthParsing, hasTerm) {

@@ -182,8 +182,12 @@ func measureBase64(text string, start int) (end int, isBase64 bool) {
 
 // isUnspaced is true for scripts that are written without spaces between words.
 func isUnspaced(r rune) bool {
-	const firstThai = 0xe00 // The other scripts come later still.
-	return r >= firstThai && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
+	// Between Thai and the other scripts lie the arrows and box lines that tool output is full of.
+	const firstThai, lastThai, firstHan = 0xe00, 0xe7f, 0x2e80
+	if r < firstThai || r > lastThai && r < firstHan {
+		return false
+	}
+	return (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
 }
 
 // classOf gives any character the class of a byte. A letter of a script without case counts as lower.
