@@ -18,7 +18,8 @@ import (
 const longestMarkdown = 64 << 10
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewStrikethroughParser()))
+	extensions := parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser(), extension.NewStrikethroughParser())
+	return parser.New(extensions)
 })
 
 // newRenderer makes a renderer whose output can neither run nor load anything.
