@@ -33,7 +33,7 @@ const (
 // WeightOf weighs the gist of a prompt.
 func WeightOf(gist string) Weight {
 	name, arguments, _ := strings.Cut(strings.TrimSpace(gist), " ")
-	if isCommandName(name) && arguments == "" {
+	if IsCommand(name) && arguments == "" {
 		return BareCommand
 	}
 	switch words.CountTopical(gist, 2) {
@@ -45,9 +45,10 @@ func WeightOf(gist string) Weight {
 	return NamesTask
 }
 
-// isCommandName tells a slash command from a path.
-func isCommandName(word string) bool {
-	return strings.HasPrefix(word, "/") && strings.Count(word, "/") == 1
+// IsCommand tells a slash command from a prompt that starts with a path.
+func IsCommand(typed string) bool {
+	name, _, _ := strings.Cut(typed, " ")
+	return strings.HasPrefix(name, "/") && strings.Count(name, "/") == 1
 }
 
 // Topic is the prompt that best says what a session is about: the first one that names a task.

@@ -187,7 +187,7 @@ func (f factsReader) addPrompt(line sessions.Line, r *Record) {
 	counted := false
 	r.options = sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}
 	r.messages(line, func(m sessions.Message) {
-		if m.Kind == sessions.Command && isCommand(m.Text) && f.Topic.Weight < sessions.NamesTask {
+		if m.Kind == sessions.Command && sessions.IsCommand(m.Text) && f.Topic.Weight < sessions.NamesTask {
 			f.Command = text.OneLine(m.Text, maxTitle)
 		}
 		if m.Kind != sessions.Prompt || m.FromSubagent {

@@ -48,7 +48,7 @@ func ParseHistoryLine(line string) HistoryLine {
 func (h HistoryLine) Prompt() string { return h.display.Text() }
 
 // IsPrompt is false for a slash command.
-func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !isCommand(h.Prompt()) }
+func (h HistoryLine) IsPrompt() bool { return h.Prompt() != "" && !sessions.IsCommand(h.Prompt()) }
 
 // largestPaste is the size of the largest paste that is read from a file.
 const largestPaste = 16 << 20

@@ -1,6 +1,9 @@
 package claude
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // KindName names a kind of thing in a transcript. Group is "record", "attachment", "system" or "block".
 type KindName struct {
@@ -12,7 +15,9 @@ type KindName struct {
 type KindCounts map[KindName]int
 
 // knownKinds lists, by group, the kinds that ccs either reads or knows to hold nothing that was said.
-var knownKinds = kindSet(map[string]string{
+var knownKinds = sync.OnceValue(func() map[KindName]bool { return kindSet(knownNames) })
+
+var knownNames = map[string]string{
 	"record": `user assistant system attachment progress summary custom-title agent-name ai-title tag relocated last-prompt
 		worktree-state cost-state file-history-snapshot file-history-delta mode permission-mode tools-used call-started queue-operation
 		atis-latch api-request api-request-blob api-request-shape api-request-route pr-link continued-in`,
@@ -24,7 +29,7 @@ var knownKinds = kindSet(map[string]string{
 		agent_listing_delta date environment model remote_session_change session_context`,
 	"block": `text image document thinking redacted_thinking tool_use tool_result tool_reference
 		server_tool_use advisor_tool_result web_search_tool_result`,
-})
+}
 
 func kindSet(namesByGroup map[string]string) map[KindName]bool {
 	set := map[KindName]bool{}
@@ -55,7 +60,7 @@ func (k KindCounts) add(r *Record) {
 }
 
 func (k KindCounts) addIfUnknown(group, name string) {
-	if name != "" && !knownKinds[KindName{Group: group, Name: name}] {
+	if name != "" && !knownKinds()[KindName{Group: group, Name: name}] {
 		k[KindName{Group: group, Name: strings.Clone(name)}]++
 	}
 }

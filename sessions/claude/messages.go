@@ -63,7 +63,7 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 // unknownMessage keeps the text of a record, an attachment or a system record of a kind that ccs does not know.
 // It is empty for a known kind.
 func (r *Record) unknownMessage(group, kind string, object rawjson.Value) sessions.Message {
-	if r.options.OnlyDialogue || knownKinds[KindName{Group: group, Name: kind}] {
+	if r.options.OnlyDialogue || knownKinds()[KindName{Group: group, Name: kind}] {
 		return sessions.Message{}
 	}
 	var texts []string
@@ -81,7 +81,7 @@ func (r *Record) unknownMessage(group, kind string, object rawjson.Value) sessio
 // queuedMessage reads a text as it was typed into the queue, where a command has no markup.
 func queuedMessage(content string) sessions.Message {
 	m := unwrap(content)
-	if m.Kind == sessions.Prompt && isCommand(m.Text) {
+	if m.Kind == sessions.Prompt && sessions.IsCommand(m.Text) {
 		m.Kind = sessions.Command
 	}
 	return m

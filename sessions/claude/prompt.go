@@ -110,9 +110,3 @@ func gistOf(prompt string) string {
 	}
 	return prompt
 }
-
-// isCommand tells a slash command from a prompt that starts with a path.
-func isCommand(typed string) bool {
-	name, _, _ := strings.Cut(typed, " ")
-	return strings.HasPrefix(name, "/") && strings.Count(name, "/") == 1
-}
