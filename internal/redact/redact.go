@@ -161,3 +161,32 @@ func lowerASCII(text string) string {
 	}
 	return lower.String()
 }
+
+// Secret is the place of a secret in a text.
+type Secret struct {
+	Start, End int
+	// Kind says in a few words what it is, such as "GitHub token" or "password".
+	Kind string
+	// Sure is set where the value's own shape shows it to be a secret, and not only the words around it.
+	Sure bool
+}
+
+// Find returns the secrets of a text in order. They do not overlap.
+func Find(text string) (secrets []Secret) {
+	for _, found := range find(text) {
+		if last := len(secrets) - 1; last >= 0 && found[0] < secrets[last].End {
+			secrets[last].End = max(secrets[last].End, found[1])
+			continue
+		}
+		secrets = append(secrets, Secret{Start: found[0], End: found[1], Kind: "secret"})
+	}
+	return secrets
+}
+
+// FindInValue is Find for a value whose name may say that all of it is a secret, such as a field of a tool's input.
+func FindInValue(name, value string) []Secret {
+	if value != Mask && new(Masker).MaskValue(name, value) == Mask {
+		return []Secret{{End: len(value), Kind: "secret"}}
+	}
+	return Find(value)
+}
