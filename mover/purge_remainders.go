@@ -12,7 +12,7 @@ import (
 	"ccs/sessions/claude"
 )
 
-// Remainder is a place that holds, or may hold, something of a purged session, and that the purge cannot erase.
+// Remainder is a place that holds, or may hold, something that a purge or a scrub was to erase, and that stays.
 type Remainder struct {
 	Path string `json:"path"`
 	// Reason completes a sentence that starts with the path.
