@@ -41,7 +41,7 @@ linters:
             ccs/internal/summary$, ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$,
             ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
-            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         wording:
@@ -53,7 +53,7 @@ linters:
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
-            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         app:
@@ -65,7 +65,7 @@ linters:
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
-            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         doctor:
@@ -76,7 +76,7 @@ linters:
             ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         features:
@@ -86,7 +86,7 @@ linters:
           allow: [ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         questions:
@@ -95,7 +95,7 @@ linters:
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
@@ -104,33 +104,33 @@ linters:
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
-            ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+            ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         stores:
           list-mode: lax
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$,
+          allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
           files: ["**/sessions/claude/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
+          allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         model:
           list-mode: lax
           files: ["**/sessions/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/internal/rawjson$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$,
+          allow: [ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$,
             ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$,
             ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         json:
           list-mode: lax
-          files: ["**/internal/rawjson/*.go", "!$test"]
+          files: ["**/internal/rawjson/*.go", "**/internal/scrub/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$,
             ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
