@@ -32,6 +32,12 @@ linters:
     # Imports only go down the layers of docs/architecture.md.
     depguard:
       rules:
+        binary-size:
+          list-mode: lax
+          files: ["$all", "!$test"]
+          deny:
+            - {pkg: text/template, desc: it makes the linker keep every method}
+            - {pkg: html/template, desc: it makes the linker keep every method}
         front-ends:
           list-mode: lax
           files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "**/internal/mcp/*.go", "!$test"]

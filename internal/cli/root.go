@@ -114,7 +114,6 @@ func (c *cli) root() *cobra.Command {
 		Long: "ccs finds, resumes, moves and keeps Claude Code sessions.\n\n" +
 			"With no command it opens the terminal app, or prints the list when its output is piped.\n" +
 			"With a number it resumes that row of the list.\n\n" + refHelp,
-		Version:       buildVersion(),
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
 			own, _ := splitAtDash(cmd, args)
@@ -128,7 +127,7 @@ func (c *cli) root() *cobra.Command {
 		},
 	}
 	var resume resumeOptions
-	root.RunE = c.run(func(ctx context.Context, args []string) error {
+	runDefault := c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(root, args)
 		switch {
 		case len(own) == 1:
@@ -140,7 +139,15 @@ func (c *cli) root() *cobra.Command {
 		}
 		return c.list(ctx, listOptions{filters: filters, limit: defaultLimit, page: 1})
 	})
-	root.SetVersionTemplate("ccs {{.Version}}\n")
+	// Cobra's own flag can be reworded only with a template, which would make the binary 4 MB larger.
+	showsVersion := root.Flags().BoolP("version", "v", false, "print the version")
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*showsVersion {
+			return runDefault(cmd, args)
+		}
+		_, err := fmt.Fprintln(c.out, "ccs", buildVersion())
+		return err
+	}
 	root.PersistentFlags().StringVar(&c.claudeDir, "claude-dir", "", "the data `dir` (default $CLAUDE_CONFIG_DIR, else ~/.claude)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
 	addFilterFlags(root, &filters)

@@ -1,10 +1,12 @@
 package export
 
 import (
-	"html/template"
 	"io"
 	"strings"
 	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/pages"
 	"ccs/internal/render"
@@ -23,13 +25,15 @@ func (d *htmlDocument) begin() error {
 	for i := range fields {
 		fields[i].Value = d.clean(fields[i].Value)
 	}
-	return pages.Render(d.w, "exportStart", struct {
-		pages.Overview
-		Style template.CSS
-	}{
-		Overview: pages.Overview{Session: d.session, Summary: &d.summary, Fields: fields},
-		Style:    template.CSS(style),
-	})
+	const contentPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+	policy := h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content(contentPolicy))
+	// The messages are written as they are read, so the elements around them are opened here and closed in end.
+	return g.Group{
+		g.Raw(`<!doctype html><html lang="en">`),
+		pages.Head(d.session.Title, policy, h.StyleEl(g.Raw(string(style)))),
+		g.Raw(`<body class="export"><main>`),
+		pages.Overview{Session: d.session, Summary: &d.summary, Fields: fields}.HTML(),
+	}.Render(d.w)
 }
 
 func (d *htmlDocument) message(m message) error {
@@ -38,7 +42,7 @@ func (d *htmlDocument) message(m message) error {
 	if d.embedsImage(m) {
 		return d.writeImage(shown, m.Name, m.Text)
 	}
-	return pages.Render(d.w, "message", shown)
+	return shown.HTML().Render(d.w)
 }
 
 // embedsImage reports whether a message is an image that can safely go into the page.
@@ -55,12 +59,12 @@ func (d *htmlDocument) embedsImage(m message) bool {
 }
 
 // writeImage renders a message without its image's data, and writes the data into the gap.
-// The data needs no escaping, and the template would copy it four times.
+// The data can be huge, and so is not copied into an address.
 func (d *htmlDocument) writeImage(shown pages.Message, mediaType, data string) error {
 	urlStart := "data:" + mediaType + ";base64,"
-	shown.Image = template.URL(urlStart)
+	shown.Image = urlStart
 	var markup strings.Builder
-	if err := pages.Render(&markup, "message", shown); err != nil {
+	if err := shown.HTML().Render(&markup); err != nil {
 		return err
 	}
 	before, after, _ := strings.Cut(markup.String(), urlStart)
@@ -72,6 +76,8 @@ func (d *htmlDocument) writeImage(shown pages.Message, mediaType, data string) e
 	return nil
 }
 
-func (d *htmlDocument) subagent(name string) error { return pages.Render(d.w, "exportSubagent", name) }
+func (d *htmlDocument) subagent(name string) error {
+	return h.H2(h.Class("rule"), g.Text("Subagent "+name)).Render(d.w)
+}
 
-func (d *htmlDocument) end() error { return pages.Render(d.w, "exportEnd", "") }
+func (d *htmlDocument) end() error { return g.Raw("</main></body></html>\n").Render(d.w) }

@@ -1,7 +1,7 @@
 package pages
 
 import (
-	"html/template"
+	"html"
 	"io"
 	"net/url"
 	"strings"
@@ -11,7 +11,8 @@ import (
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/renderer"
-	"github.com/yuin/goldmark/v2/renderer/html"
+	htmlrenderer "github.com/yuin/goldmark/v2/renderer/html"
+	g "maragu.dev/gomponents"
 )
 
 // A longer text is a pasted log, on which a Markdown parser can take far too long.
@@ -23,38 +24,40 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 })
 
 // newRenderer makes a renderer whose output can neither run nor load anything.
-func newRenderer(nodes safeNodes, options ...html.Option) html.Renderer {
+func newRenderer(nodes safeNodes, options ...htmlrenderer.Option) htmlrenderer.Renderer {
 	// By default a column's alignment is a style attribute, which the content policy forbids.
 	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	extensions := html.WithExtensions(tables, extension.NewTaskListItemHTMLRenderer(), extension.NewStrikethroughHTMLRenderer(), nodes)
-	return html.New(append(options, extensions)...)
+	extensions := htmlrenderer.WithExtensions(tables, extension.NewTaskListItemHTMLRenderer(), extension.NewStrikethroughHTMLRenderer(), nodes)
+	return htmlrenderer.New(append(options, extensions)...)
 }
 
 var (
-	messageRenderer  = sync.OnceValue(func() html.Renderer { return newRenderer(safeNodes{showsTags: true}, html.WithHardWraps()) })
-	documentRenderer = sync.OnceValue(func() html.Renderer { return newRenderer(safeNodes{}) })
+	messageRenderer = sync.OnceValue(func() htmlrenderer.Renderer {
+		return newRenderer(safeNodes{showsTags: true}, htmlrenderer.WithHardWraps())
+	})
+	documentRenderer = sync.OnceValue(func() htmlrenderer.Renderer { return newRenderer(safeNodes{}) })
 )
 
 // Markdown renders a message. HTML in it stays text, and no image is loaded.
-func Markdown(text string) template.HTML { return convert(messageRenderer(), text) }
+func Markdown(text string) g.Node { return convert(messageRenderer(), text) }
 
 // Document renders a README, without its HTML tags.
-func Document(text string) template.HTML { return convert(documentRenderer(), text) }
+func Document(text string) g.Node { return convert(documentRenderer(), text) }
 
 // convert renders Markdown. A text that is too long, or cannot be converted, is shown as it is.
-func convert(output html.Renderer, text string) template.HTML {
+func convert(output htmlrenderer.Renderer, text string) g.Node {
 	if len(text) > longestMarkdown {
-		return template.HTML(preformatted(text))
+		return g.Raw(preformatted(text))
 	}
 	var out strings.Builder
 	source := []byte(text)
 	if err := output.Render(&out, source, markdownParser().Parse(source)); err != nil {
-		return template.HTML(preformatted(text))
+		return g.Raw(preformatted(text))
 	}
-	return template.HTML(out.String())
+	return g.Raw(out.String())
 }
 
-func preformatted(text string) string { return "<pre>" + template.HTMLEscapeString(text) + "</pre>" }
+func preformatted(text string) string { return "<pre>" + html.EscapeString(text) + "</pre>" }
 
 // safeNodes takes over the rendering of the nodes that could run or load something.
 type safeNodes struct {
@@ -63,13 +66,13 @@ type safeNodes struct {
 }
 
 // RendererOptions is how goldmark asks which nodes an extension takes.
-func (r safeNodes) RendererOptions(*html.Config) (options []html.Option) {
+func (r safeNodes) RendererOptions(*htmlrenderer.Config) (options []htmlrenderer.Option) {
 	for _, kind := range []ast.NodeKind{ast.KindImage, ast.KindLink, ast.KindAutoLink} {
-		options = append(options, html.WithNodeRenderer(kind, html.NodeRendererFunc(renderLink)))
+		options = append(options, htmlrenderer.WithNodeRenderer(kind, htmlrenderer.NodeRendererFunc(renderLink)))
 	}
 	if r.showsTags {
 		for _, kind := range []ast.NodeKind{ast.KindRawHTML, ast.KindHTMLBlock} {
-			options = append(options, html.WithNodeRenderer(kind, html.NodeRendererFunc(renderTagsAsText)))
+			options = append(options, htmlrenderer.WithNodeRenderer(kind, htmlrenderer.NodeRendererFunc(renderTagsAsText)))
 		}
 	}
 	return options
@@ -82,7 +85,7 @@ func renderTagsAsText(w io.Writer, source []byte, node ast.Node, entering bool, 
 	var markup string
 	switch node := node.(type) {
 	case *ast.RawHTML:
-		markup = template.HTMLEscapeString(node.Value.Str(source))
+		markup = html.EscapeString(node.Value.Str(source))
 	case *ast.HTMLBlock:
 		markup = preformatted(node.Value.Str(source)) + "\n"
 	}
@@ -102,12 +105,12 @@ func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ rend
 	}
 	opening, closing := `<span class="inert">`, "</span>"
 	if parsed, err := url.Parse(address); err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") {
-		opening = `<a rel="noreferrer noopener" href="` + template.HTMLEscapeString(address) + `">`
+		opening = `<a rel="noreferrer noopener" href="` + html.EscapeString(address) + `">`
 		closing = "</a>"
 	}
 	markup := closing
 	if entering {
-		markup = opening + template.HTMLEscapeString(label)
+		markup = opening + html.EscapeString(label)
 	}
 	_, err := io.WriteString(w, markup)
 	return ast.WalkContinue, err

@@ -2,8 +2,9 @@ package pages
 
 import (
 	"html"
-	"html/template"
 	"strings"
+
+	g "maragu.dev/gomponents"
 
 	"ccs/internal/render"
 )
@@ -12,11 +13,11 @@ import (
 const MatchAnchor = "match"
 
 // RenderMarked draws messages with their matches marked. The best match gets MatchAnchor or, if there is none, the start does.
-func RenderMarked(messages []Message, passage render.Passage) (template.HTML, error) {
+func RenderMarked(messages []Message, passage render.Passage) (g.Node, error) {
 	var drawn strings.Builder
 	for _, m := range messages {
-		if err := Render(&drawn, "message", m); err != nil {
-			return "", err
+		if err := m.HTML().Render(&drawn); err != nil {
+			return nil, err
 		}
 	}
 	texts, tags := splitAtTags(drawn.String())
@@ -44,9 +45,9 @@ func RenderMarked(messages []Message, passage render.Passage) (template.HTML, er
 		marked.WriteString(html.EscapeString(content[done:]) + tags[i])
 	}
 	if !hasAnchor {
-		return template.HTML(`<span id="` + MatchAnchor + `"></span>` + marked.String()), nil
+		return g.Raw(`<span id="` + MatchAnchor + `"></span>` + marked.String()), nil
 	}
-	return template.HTML(marked.String()), nil
+	return g.Raw(marked.String()), nil
 }
 
 // withoutSummaries returns the texts, with those inside a summary element made empty.

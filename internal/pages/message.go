@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"html/template"
 	"time"
 
 	"ccs/internal/render"
@@ -9,9 +8,10 @@ import (
 	"ccs/sessions"
 )
 
-// Message is a message as the templates show it, with all its text printable.
+// Message is a message as a page shows it, with all its text printable.
 type Message struct {
-	Kind, Text string
+	Kind sessions.Kind
+	Text string
 	// Anchor is the id that a link to the message names.
 	Anchor          string
 	Time            time.Time
@@ -29,13 +29,14 @@ type Message struct {
 	Result         *Message
 	// Subagent and Whole are links to the conversation that a call began, and to a text that was clipped.
 	Subagent, Whole string
-	Image           template.URL
+	// Image is the address of a picture.
+	Image string
 }
 
-// Describe prepares a message for the templates. Its text must be printable already.
+// Describe prepares a message for a page. Its text must be printable already.
 // With details, a tool call also gets its input or its diff, whose texts are passed through clean.
 func Describe(m sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
-	shown := Message{Kind: m.Kind.String(), Text: m.Text, Time: m.Time, Failed: m.Failed}
+	shown := Message{Kind: m.Kind, Text: m.Text, Time: m.Time, Failed: m.Failed}
 	shown.FromSubagent = m.FromSubagent
 	shown.Label = render.Line(m.Label())
 	switch m.Kind {
@@ -62,8 +63,8 @@ func (m *Message) addInput(call sessions.Call, clean func(key, text string) stri
 	})
 }
 
-// Gist is the start of the text on one line, which a folded report shows after its Label.
-func (m Message) Gist() string {
+// gist is the start of the text on one line, which a folded report shows after its Label.
+func (m Message) gist() string {
 	const longest = 160
 	return text.OneLine(m.Text, longest)
 }

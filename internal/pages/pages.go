@@ -1,13 +1,15 @@
-// Package pages has the HTML that the web view and the HTML export share: templates, styles, and Markdown made safe.
+// Package pages has the HTML that the web view and the HTML export share: elements, styles, and Markdown made safe.
+//
+// The HTML is built from typed nodes, which escape every text and attribute. Go's templates would do the same, but they
+// call methods by name, so the linker would keep every method of every library, and the binary would be 4 MB larger.
 package pages
 
 import (
 	"embed"
-	"html/template"
-	"io"
 	"net/url"
-	"sync"
-	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/render"
 	"ccs/sessions"
@@ -18,32 +20,6 @@ import (
 //go:embed assets
 var Assets embed.FS
 
-//go:embed templates
-var sources embed.FS
-
-var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{
-		"ago":        func(at time.Time) string { return render.Ago(at, time.Now()) },
-		"badges":     render.BasicTheme().Badges,
-		"compact":    render.Compact,
-		"count":      render.Count[int],
-		"date":       render.Date,
-		"duration":   render.Duration,
-		"line":       render.Line,
-		"markdown":   Markdown,
-		"number":     render.Number[int],
-		"path":       render.Path,
-		"projectURL": ProjectURL,
-		"sessionURL": SessionURL,
-	}
-	return template.Must(template.New("").Funcs(functions).ParseFS(sources, "templates/*.html"))
-})
-
-// Render writes one of the templates.
-func Render[T any](w io.Writer, name string, data T) error {
-	return templates().ExecuteTemplate(w, name, data)
-}
-
 // SessionURL is a session's page.
 func SessionURL(s *sessions.Session) string {
 	return "/session/" + url.PathEscape(s.Folder) + "/" + url.PathEscape(s.ID)
@@ -52,12 +28,36 @@ func SessionURL(s *sessions.Session) string {
 // ProjectURL is a directory's page.
 func ProjectURL(dir string) string { return "/project?dir=" + url.QueryEscape(dir) }
 
-// Overview is the top of a session's page.
-type Overview struct {
-	*sessions.Session
-	// Summary is nil while it is being made.
-	Summary *sessions.Summary
-	Fields  []render.Field
-	// Resume is empty in an export.
-	Resume string
+// Head is the head of a document, with its title and any more elements.
+func Head(title string, more ...g.Node) g.Node {
+	return h.Head(
+		h.Meta(h.Charset("utf-8")),
+		h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
+		g.Group(more),
+		h.TitleEl(Line(title)),
+	)
+}
+
+// Line is a user's text on one line.
+func Line(text string) g.Node { return g.Text(render.Line(text)) }
+
+// Name is a user's text on one line. If it runs from right to left, it does not reorder what stands beside it.
+func Name(text string) g.Node { return g.El("bdi", Line(text)) }
+
+// Badge is a small mark that follows a name.
+func Badge(text string) g.Node {
+	return g.Group{g.Text(" "), h.Span(h.Class("badge"), g.Text(text))}
+}
+
+// Badges are the marks of a session.
+func Badges(s *sessions.Session) g.Node {
+	return g.Map(render.BasicTheme().Badges(s), func(badge render.Badge) g.Node { return Badge(badge.Text) })
+}
+
+// Pending marks an element whose content is not ready yet, so that the page's script fetches it again.
+func Pending(isPending bool) g.Node { return g.If(isPending, g.Attr("data-pending")) }
+
+// MoreLink is a paragraph with a link. It is nothing if the address is empty.
+func MoreLink(address, label string, attributes ...g.Node) g.Node {
+	return g.If(address != "", h.P(h.Class("more"), h.A(g.Group(attributes), h.Href(address), g.Text(label))))
 }

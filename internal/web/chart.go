@@ -1,7 +1,12 @@
 package web
 
 import (
+	"fmt"
+	"strconv"
 	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/render"
 )
@@ -33,4 +38,22 @@ func dailyChart(values map[string]int64, lastDay time.Time, days int, unit strin
 		}
 	}
 	return bars
+}
+
+// chartHTML draws the bars, each one unit wide with its gap, and 100 units high at most.
+func chartHTML(bars []bar) g.Node {
+	var rectangles g.Group
+	for i, day := range bars {
+		rectangles = append(rectangles, g.El("rect",
+			g.Attr("x", strconv.Itoa(i)+".1"), h.Width("0.8"),
+			g.Attr("y", "0"), h.Height(strconv.FormatInt(day.Height, 10)),
+			g.If(day.Idle, h.Class("idle")),
+			h.TitleEl(g.Text(day.Label)),
+		))
+	}
+	return h.SVG(h.Class("chart"),
+		g.Attr("viewBox", fmt.Sprintf("0 0 %d 100", len(bars))), g.Attr("preserveAspectRatio", "none"),
+		h.Role("img"), h.Aria("label", fmt.Sprintf("Activity over %d days", len(bars))),
+		rectangles,
+	)
 }

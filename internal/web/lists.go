@@ -3,9 +3,15 @@ package web
 import (
 	"context"
 	"net/http"
+	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
+	"ccs/internal/pages"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -26,6 +32,39 @@ func sessionRows(list []*sessions.Session, briefs []brief, projectNames map[stri
 		rows[i] = sessionRow{Session: s, Project: projectNames[s.Dir], Brief: briefs[i].text, Pending: !briefs[i].ready}
 	}
 	return rows
+}
+
+func (row sessionRow) html() g.Node {
+	return h.Li(
+		h.H3(itemLink(pages.SessionURL(row.Session), pages.Name(row.Title)), pages.Badges(row.Session)),
+		row.briefHTML(),
+		metaLine(
+			g.If(row.Project != "", h.A(h.Href(pages.ProjectURL(row.Dir)), pages.Line(row.Project))),
+			branchName(row.Session),
+			lastActive(row.Session),
+			g.Text(render.Duration(row.Duration())),
+			g.Text(render.Compact(row.Tokens.Total())+" tokens"),
+		),
+	)
+}
+
+func (row sessionRow) briefHTML() g.Node {
+	shown := row.Brief
+	if row.Pending {
+		shown = "…"
+	}
+	return h.P(h.Class("brief"), h.ID("brief-"+row.ID), pages.Pending(row.Pending), g.Text(shown))
+}
+
+func rowList(rows []sessionRow) g.Node { return h.Ol(h.Class("rows"), g.Map(rows, sessionRow.html)) }
+
+// branchName is nil for a session that is on no branch.
+func branchName(s *sessions.Session) g.Node {
+	return g.If(s.Facts.Branch != "", pages.Line(s.Facts.Branch))
+}
+
+func lastActive(s *sessions.Session) g.Node {
+	return h.Time(h.Title(render.Date(s.LastActiveAt)), g.Text(render.Ago(s.LastActiveAt, time.Now())))
 }
 
 // listSessions returns the sessions, newest first, or says why there are none.
@@ -70,6 +109,11 @@ type sessionsPage struct {
 	Pager  pager
 }
 
+func (p sessionsPage) html() g.Node {
+	showAll := h.A(h.Href(p.All), g.Text("Show "+render.Count(p.Hidden, "empty or continued session")))
+	return p.around(p.countedHeading(p.Total), p.whyEmpty(), rowList(p.Rows), p.Pager.html(), g.If(p.Hidden > 0, metaLine(showAll)))
+}
+
 // serveSessions lists all sessions, or those of the directory in the parameter dir.
 // The parameter all adds those that are hidden by default.
 func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
@@ -95,12 +139,12 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	allQuery.Set("all", "1")
 	shown, links := paginate(r, list, sessionsPerPage)
 	briefs := s.briefs.get(shown, briefWait)
-	return writePage(w, http.StatusOK, "sessions", sessionsPage{
+	return writePage(w, http.StatusOK, sessionsPage{
 		pageFrame: pageFrame{Title: title, Section: "sessions", Empty: whyEmpty},
 		Total:     len(list),
 		Hidden:    withHidden - len(list),
 		All:       "/sessions?" + allQuery.Encode(),
 		Rows:      sessionRows(shown, briefs, projectNames),
 		Pager:     links,
-	})
+	}.html())
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"html/template"
 	"net/http"
 
 	"ccs/internal/app"
@@ -11,7 +10,7 @@ import (
 	"ccs/sessions"
 )
 
-// messageBuilder turns the messages of one page into what the template shows.
+// messageBuilder turns the messages of one page into what it shows.
 type messageBuilder struct {
 	conversation app.Conversation
 	// whole is set on a page that shows one message uncut.
@@ -80,7 +79,7 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 	}
 	if m.Kind == sessions.Image {
 		if pages.IsPicture(m.Name) {
-			shown.Image = template.URL(imageURL(c, m.Offset, b.imageCount[m.Offset]))
+			shown.Image = imageURL(c, m.Offset, b.imageCount[m.Offset])
 		}
 		b.imageCount[m.Offset]++
 	} else if m.Clipped && !b.whole {

@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"strconv"
 
-	"ccs/internal/pages"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
 	"ccs/internal/text"
 )
 
@@ -27,7 +29,8 @@ func (serve pageHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// The address and the error can hold a query or a title, so only the route is logged.
 	slog.Debug("web page failed", "route", r.Pattern, "status", status)
-	_ = writePage(w, status, "error", pageFrame{Title: http.StatusText(status), Empty: text.Printable(err.Error())})
+	frame := pageFrame{Title: http.StatusText(status), Empty: text.Printable(err.Error())}
+	_ = writePage(w, status, frame.around(h.H1(g.Text(frame.Title)), frame.whyEmpty()))
 }
 
 // notFoundError is an error that gets the status 404.
@@ -35,19 +38,10 @@ type notFoundError string
 
 func (e notFoundError) Error() string { return string(e) }
 
-// pageFrame holds the fields that every page's template uses.
-type pageFrame struct {
-	Title string
-	// Section is the link to mark in the sidebar, and Query is the text in its search box.
-	Section, Query string
-	// Empty says why there is nothing to show.
-	Empty string
-}
-
-// writePage renders a template and sends it. It renders all of it first, so that a failure can still get a page of its own.
-func writePage[T any](w http.ResponseWriter, status int, templateName string, data T) error {
+// writePage sends some HTML. It renders all of it first, so that a failure can still get a page of its own.
+func writePage(w http.ResponseWriter, status int, content g.Node) error {
 	var page bytes.Buffer
-	if err := pages.Render(&page, templateName, data); err != nil {
+	if err := content.Render(&page); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -70,6 +64,20 @@ type pager struct {
 	First, Previous, Next, Last string
 	// Position is the text between the links.
 	Position string
+}
+
+func (p pager) html() g.Node {
+	if p.Previous == "" && p.Next == "" {
+		return nil
+	}
+	link := func(address, label string, relation g.Node) g.Node {
+		return g.If(address != "", h.A(relation, h.Href(address), g.Text(label)))
+	}
+	return h.Nav(h.Class("pager"), h.Aria("label", "Pages"),
+		h.Span(link(p.First, "⇤ First", nil), link(p.Previous, "← Previous", h.Rel("prev"))),
+		h.Span(h.Class("muted"), g.Text(p.Position)),
+		h.Span(link(p.Next, "Next →", h.Rel("next")), link(p.Last, "Last ⇥", nil)),
+	)
 }
 
 // paginate returns the page of a list that the request asks for, and the links to the other pages.

@@ -1,14 +1,17 @@
 package web
 
 import (
-	"html/template"
 	"net/http"
 	"net/url"
 	"time"
 
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/pages"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -35,6 +38,20 @@ type projectCard struct {
 	Days  []bar
 }
 
+func (p projectsPage) html() g.Node {
+	return p.around(p.countedHeading(p.Total), p.whyEmpty(), h.Ul(h.Class("cards"), g.Map(p.Cards, projectCard.html)), p.Pager.html())
+}
+
+func (card projectCard) html() g.Node {
+	return h.Li(h.Class("panel"),
+		h.H2(itemLink(pages.ProjectURL(card.Dir), pages.Name(card.Project)), g.If(card.Gone, pages.Badge("not on this disk"))),
+		h.P(h.Class("title"), pages.Line(card.Title)),
+		card.briefHTML(),
+		chartHTML(card.Days),
+		metaLine(g.Text(render.Count(card.Count, "session")), lastActive(card.Session)),
+	)
+}
+
 // serveProjects serves the front page.
 func (s *Server) serveProjects(w http.ResponseWriter, r *http.Request) error {
 	list, whyEmpty, err := s.listSessions(r.Context())
@@ -54,12 +71,12 @@ func (s *Server) serveProjects(w http.ResponseWriter, r *http.Request) error {
 		rows[i].Project = project.Name
 		cards[i] = projectCard{sessionRow: rows[i], Count: len(project.Sessions), Gone: !project.Exists, Days: activityChart(project)}
 	}
-	return writePage(w, http.StatusOK, "projects", projectsPage{
+	return writePage(w, http.StatusOK, projectsPage{
 		pageFrame: pageFrame{Title: "Projects", Section: "projects", Empty: whyEmpty},
 		Total:     len(all),
 		Cards:     cards,
 		Pager:     links,
-	})
+	}.html())
 }
 
 // activityChart counts a project's recent sessions by the day on which each was last active.
@@ -89,7 +106,37 @@ type projectPage struct {
 	Days        []bar
 	From, Until string
 	Rows        []sessionRow
-	Readme      template.HTML
+	// Readme is nil if the project has none.
+	Readme g.Node
+}
+
+func (p projectPage) html() g.Node {
+	done := render.Number(p.Done)
+	if p.Pending {
+		done += "…"
+	}
+	return p.around(
+		h.Header(h.H1(pages.Name(p.Title)), metaLine(pages.Line(render.Path(p.Dir)))),
+		h.Dl(h.Class("figures"),
+			figure("Sessions", render.Number(p.Total)),
+			figure("Tokens", render.Compact(p.Tokens)),
+			figure("Active time", render.Duration(p.Active)),
+			figure("Tasks done", done, h.ID("done"), pages.Pending(p.Pending)),
+		),
+		h.Section(h.Class("panel"),
+			h.H2(g.Text("Tokens by day")),
+			chartHTML(p.Days),
+			h.P(h.Class("meta axis"), h.Span(g.Text(p.From)), h.Span(g.Text(p.Until))),
+		),
+		h.H2(h.Class("section"), g.Text("Recent work "), itemLink(p.All, g.Text("All "+render.Count(p.Total, "session")+" →"))),
+		rowList(p.Rows),
+		g.If(p.Readme != nil, g.Group{h.H2(h.Class("section"), g.Text("README")), h.Article(h.Class("panel prose"), p.Readme)}),
+	)
+}
+
+// figure is a panel with one number. The attributes go on the number.
+func figure(name, value string, attributes ...g.Node) g.Node {
+	return h.Div(h.Class("panel"), h.Dt(g.Text(name)), h.Dd(g.Group(attributes), g.Text(value)))
 }
 
 // serveProject serves the page of the project in the parameter dir.
@@ -134,17 +181,17 @@ func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 			page.Pending = true
 		}
 	}
-	return writePage(w, http.StatusOK, "project", page)
+	return writePage(w, http.StatusOK, page.html())
 }
 
-// readmeHTML renders a project's README. It is empty if there is none.
-func readmeHTML(dir string) template.HTML {
+// readmeHTML renders a project's README. It is nil if there is none.
+func readmeHTML(dir string) g.Node {
 	content, isMarkdown := app.Readme(dir)
 	switch {
 	case isMarkdown:
 		return pages.Document(content)
 	case content != "":
-		return template.HTML("<pre>" + template.HTMLEscapeString(content) + "</pre>")
+		return h.Pre(g.Text(content))
 	}
-	return ""
+	return nil
 }

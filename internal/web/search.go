@@ -7,6 +7,9 @@ import (
 	"net/url"
 	"strings"
 
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
 	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/pages"
@@ -52,6 +55,41 @@ type snippetPart struct {
 	Match bool
 }
 
+func (p searchPage) html() g.Node {
+	return p.around(h.H1(g.Text("Search "), h.Small(pages.Name(p.Query))), p.hitList())
+}
+
+func (p searchPage) hitList() g.Node {
+	whyNone := "Nothing matches."
+	if p.Query == "" {
+		whyNone = "Type something to search for."
+	}
+	return g.Group{
+		g.If(p.Note != "", metaLine(g.Text(p.Note))),
+		h.Ol(h.Class("hits"), g.Map(p.Hits, searchHit.html), g.If(len(p.Hits) == 0, h.Li(h.Class("muted"), g.Text(whyNone)))),
+		pages.MoreLink(p.More, "More results", steppable()),
+	}
+}
+
+func (hit searchHit) html() g.Node {
+	return h.Li(
+		itemLink(hit.URL, h.Class("title"), pages.Name(hit.Title)),
+		metaLine(pages.Line(hit.Project), branchName(hit.Session), lastActive(hit.Session)),
+		g.Map(hit.Snippets, snippet.html),
+	)
+}
+
+func (s snippet) html() g.Node {
+	return itemLink(s.URL, h.Class("snippet"), h.Span(h.Class("muted"), g.Text(s.Source+":")), g.Text(" "), g.Map(s.Parts, snippetPart.html))
+}
+
+func (part snippetPart) html() g.Node {
+	if part.Match {
+		return h.Mark(g.Text(part.Text))
+	}
+	return g.Text(part.Text)
+}
+
 // serveSearch serves the whole page of results.
 func (s *Server) serveSearch(w http.ResponseWriter, r *http.Request) error {
 	limit := min(max(numberParam(r, "limit"), defaultHits), maxHits)
@@ -59,7 +97,7 @@ func (s *Server) serveSearch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writePage(w, http.StatusOK, "search", page)
+	return writePage(w, http.StatusOK, page.html())
 }
 
 // serveLiveSearch serves only the list of results, for the sidebar.
@@ -68,7 +106,7 @@ func (s *Server) serveLiveSearch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writePage(w, http.StatusOK, "hits", page)
+	return writePage(w, http.StatusOK, page.hitList())
 }
 
 // runSearch searches for the parameter q.

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/base64"
 	"fmt"
-	"html/template"
 	"io"
 	"math"
 	"net/http"
@@ -12,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/app"
 	"ccs/internal/pages"
@@ -134,9 +136,34 @@ type sessionPage struct {
 	Subagents []render.Field
 	Messages  []pages.Message
 	// On the page of a search's hit, Messages is followed by the marked message and then by the rest.
-	Hit      template.HTML
+	Hit      g.Node
 	AfterHit []pages.Message
 	Pager    pager
+}
+
+func (p sessionPage) html() g.Node {
+	dir := p.Session.Dir
+	return p.around(
+		metaLine(h.A(h.Href(pages.ProjectURL(dir)), g.Text("← "), pages.Line(render.Path(dir)))),
+		p.top(),
+		h.Section(h.Class("conversation"), h.Aria("label", "Conversation"),
+			g.Map(p.Messages, pages.Message.HTML),
+			g.If(p.Hit != nil, h.Div(h.Class("hit"), p.Hit)),
+			g.Map(p.AfterHit, pages.Message.HTML),
+		),
+		p.Pager.html(),
+	)
+}
+
+// top is the overview on the first page, and only the title on the others.
+func (p sessionPage) top() g.Node {
+	if p.Overview == nil {
+		title := h.A(h.Href(pages.SessionURL(p.Session)), pages.Name(p.Title))
+		return g.Group{h.H1(title, g.If(p.Subagent, pages.Badge("subagent"))), p.Pager.html()}
+	}
+	links := g.Map(p.Subagents, func(agent render.Field) g.Node { return h.Li(h.A(h.Href(agent.Value), g.Text(agent.Name))) })
+	subagents := h.Details(h.Class("panel"), h.Summary(g.Text(render.Count(len(links), "subagent"))), h.Ul(links))
+	return g.Group{p.Overview.HTML(), g.If(len(links) > 0, subagents)}
 }
 
 // serveSession serves a page of a conversation.
@@ -180,7 +207,7 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 			view.Subagents = append(view.Subagents, render.Field{Name: render.Line(agent.Task), Value: link})
 		}
 	}
-	return writePage(w, http.StatusOK, "session", view)
+	return writePage(w, http.StatusOK, view.html())
 }
 
 func conversationPager(c app.Conversation, page app.Page) pager {

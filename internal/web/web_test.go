@@ -157,7 +157,7 @@ func TestOnlyThisUsersBrowserGetsIn(t *testing.T) {
 		{method: "POST", path: "/", edit: s.withCookie, status: 405},
 		{method: "GET", path: "/", edit: otherHost, status: 403},
 		{method: "GET", path: "/project?dir=" + url.QueryEscape(s.Root), edit: s.withCookie, status: 404},
-		{method: "GET", path: "/assets/..%2ftemplates%2fsite.html", edit: s.withCookie, status: 404},
+		{method: "GET", path: "/assets/..%2fpages.go", edit: s.withCookie, status: 404},
 		{method: "GET", path: sessionPath(s.hostile) + "?agent=../../../.claude.json", edit: s.withCookie, status: 404},
 		{method: "GET", path: "/session/x/0", edit: s.withCookie, status: 404},
 		{method: "GET", path: sessionPath(s.long) + "?at=99999999999999999999&page=-1", edit: s.withCookie, status: 200},

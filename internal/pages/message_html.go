@@ -1,0 +1,140 @@
+package pages
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// HTML draws the message.
+func (m Message) HTML() g.Node {
+	class := "message " + m.Kind.String()
+	if m.FromSubagent {
+		class += " of-subagent"
+	}
+	return g.Group{
+		g.If(m.Rewound, h.P(h.Class("rule"), g.Text("The conversation was rewound here"))),
+		h.Div(h.Class(class), m.id(), m.content()),
+		g.Text("\n"),
+	}
+}
+
+func (m Message) content() g.Node {
+	switch m.Kind {
+	case sessions.Prompt, sessions.Reply:
+		return g.Group{m.speaker(), prose(m.Text), m.wholeLink()}
+	case sessions.ToolCall:
+		return m.call()
+	case sessions.ToolResult, sessions.CommandOutput:
+		if m.Failed {
+			return m.folded(failure("Error"), m.output())
+		}
+		return m.folded(g.Text("Output"), m.output())
+	case sessions.Thinking:
+		return m.folded(g.Text("Thinking"), prose(m.Text), m.wholeLink())
+	case sessions.Compaction:
+		return m.folded(g.Text("Compacted"), prose(m.Text), m.wholeLink())
+	case sessions.Image:
+		return m.image()
+	case sessions.Command:
+		return h.P(h.Class("call"), h.Code(g.Text(m.Text)))
+	}
+	if m.Label != "" {
+		return m.labelled()
+	}
+	return h.P(h.Class("muted"), g.Text(m.Text))
+}
+
+// speaker says who wrote a prompt or a reply, and when.
+func (m Message) speaker() g.Node {
+	var name string
+	switch {
+	case m.FromSubagent && m.Kind == sessions.Prompt:
+		name = "Task"
+	case m.FromSubagent:
+		name = "Subagent"
+	case m.Kind == sessions.Prompt:
+		name = "You"
+	default:
+		name = "Claude"
+	}
+	when := g.Group{g.Text(" "), h.Time(g.Text(render.Date(m.Time)))}
+	return h.P(h.Class("who"), g.Text(name), g.If(!m.Time.IsZero(), when))
+}
+
+func (m Message) call() g.Node {
+	heading := g.Group{h.B(g.Text(m.Tool)), g.Text(" "), h.Code(g.Text(m.Argument))}
+	if len(m.Diff) == 0 && len(m.Inputs) == 0 && m.Result == nil {
+		return h.P(h.Class("call"), heading)
+	}
+	var result g.Node
+	if m.Result != nil {
+		result = g.If(m.Result.Text != "", h.Div(m.Result.id(), m.Result.output()))
+		if m.Result.Failed {
+			heading = append(heading, g.Text(" "), failure("failed"))
+		}
+	}
+	return m.folded(heading,
+		g.If(len(m.Diff) > 0, scrollingBlock(h.Class("diff"), g.Map(m.Diff, diffLine))),
+		g.Map(m.Inputs, inputField),
+		m.wholeLink(),
+		result,
+		MoreLink(m.Subagent, "Read the subagent's conversation"),
+	)
+}
+
+func diffLine(line render.DiffLine) g.Node {
+	switch line.Sign {
+	case "+":
+		return h.Ins(g.Text("+" + line.Text))
+	case "-":
+		return h.Del(g.Text("-" + line.Text))
+	}
+	return h.Span(g.Text(" " + line.Text))
+}
+
+func inputField(field render.Field) g.Node {
+	return scrollingBlock(h.Span(h.Class("muted"), g.Text(field.Name+":")), g.Text(" "+field.Value))
+}
+
+func (m Message) output() g.Node {
+	class := "output"
+	if m.Failed {
+		class += " failed"
+	}
+	return g.Group{scrollingBlock(h.Class(class), g.Text(m.Text)), m.wholeLink()}
+}
+
+// labelled draws a report, an attachment or a recap.
+func (m Message) labelled() g.Node {
+	heading := g.Group{g.Text(m.Label), h.Span(h.Class("gist"), g.Text(": "+m.gist()))}
+	if m.Kind == sessions.Attachment {
+		return m.folded(heading, scrollingBlock(g.Text(m.Text)), m.wholeLink())
+	}
+	return m.folded(heading, prose(m.Text), m.wholeLink())
+}
+
+func (m Message) image() g.Node {
+	if m.Image == "" {
+		return h.P(h.Class("muted"), g.Text("An image ("+m.Text+")"))
+	}
+	return h.Img(h.Src(m.Image), h.Alt("An image in the conversation"), h.Loading("lazy"))
+}
+
+// folded shows only the heading until it is opened.
+func (m Message) folded(heading g.Node, content ...g.Node) g.Node {
+	return h.Details(g.If(m.Open, g.Attr("open")), h.Summary(heading), g.Group(content))
+}
+
+func (m Message) id() g.Node { return g.If(m.Anchor != "", h.ID(m.Anchor)) }
+
+func (m Message) wholeLink() g.Node { return MoreLink(m.Whole, "Show all of it") }
+
+func failure(word string) g.Node { return h.Span(h.Class("failed"), g.Text(word)) }
+
+func prose(markdown string) g.Node { return h.Div(h.Class("prose"), Markdown(markdown)) }
+
+// scrollingBlock is preformatted text that can take the focus, so that the keyboard can scroll it.
+func scrollingBlock(children ...g.Node) g.Node { return h.Pre(g.Group(children), h.TabIndex("0")) }

@@ -1,0 +1,58 @@
+package pages
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// Overview is the top of a session's page.
+type Overview struct {
+	Session *sessions.Session
+	// Summary is nil while it is being made.
+	Summary *sessions.Summary
+	Fields  []render.Field
+	// Resume is empty in an export.
+	Resume string
+}
+
+// HTML draws the title, the summary and the facts.
+func (o Overview) HTML() g.Node {
+	return g.Group{
+		h.Header(h.H1(Name(o.Session.Title), Badges(o.Session)), g.If(o.Resume != "", resumeCommand(o.Resume))),
+		h.Div(h.Class("overview"),
+			h.Section(h.ID("summary"), h.Class("panel"), h.Aria("label", "Summary"), Pending(o.Summary == nil), summaryHTML(o.Summary)),
+			h.Dl(h.Class("panel facts"), g.Map(o.Fields, fact)),
+		),
+	}
+}
+
+func resumeCommand(command string) g.Node {
+	return h.P(h.Class("resume"),
+		h.Code(g.Text(command)),
+		h.Button(h.Type("button"), h.Data("copy", command), h.Aria("live", "polite"), g.Text("Copy the resume command")),
+	)
+}
+
+func fact(field render.Field) g.Node {
+	return g.Group{h.Dt(g.Text(field.Name)), h.Dd(g.Text(field.Value))}
+}
+
+func summaryHTML(summary *sessions.Summary) g.Node {
+	if summary == nil {
+		return h.P(h.Class("muted"), g.Text("Reading the transcript…"))
+	}
+	return g.Group{prose(summary.Text), g.Map(summary.Parts(), summaryPart)}
+}
+
+func summaryPart(part sessions.SummaryPart) g.Node {
+	var items g.Group
+	for i, item := range part.Items {
+		mark := part.Mark(i)
+		checkbox := h.Input(h.Type("checkbox"), h.Disabled(), h.Aria("label", "done"), g.If(mark == sessions.CompletedMark, h.Checked()))
+		items = append(items, h.Li(g.If(mark != "", g.Group{checkbox, g.Text(" ")}), g.Text(item)))
+	}
+	return g.Group{h.H2(g.Text(part.Name)), h.Ul(g.If(part.Marks != nil, h.Class("tasks")), items)}
+}
