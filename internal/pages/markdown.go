@@ -27,7 +27,8 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 func newRenderer(nodes safeNodes, options ...htmlrenderer.Option) htmlrenderer.Renderer {
 	// By default a column's alignment is a style attribute, which the content policy forbids.
 	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	extensions := htmlrenderer.WithExtensions(tables, extension.NewTaskListItemHTMLRenderer(), extension.NewStrikethroughHTMLRenderer(), nodes)
+	taskLists := extension.NewTaskListItemHTMLRenderer()
+	extensions := htmlrenderer.WithExtensions(tables, taskLists, extension.NewStrikethroughHTMLRenderer(), nodes)
 	return htmlrenderer.New(append(options, extensions)...)
 }
 

@@ -78,7 +78,7 @@ func (s *Server) findPassage(r *http.Request, session *sessions.Session, file st
 	return passage
 }
 
-// readPageAt reads the page around a place, with the match in view.
+// readPageAt reads the page around a place, with the match in p.
 func readPageAt(place *app.Place) (app.Page, error) {
 	page, err := readPageAround(place.Conversation, place.Offset)
 	if err != nil {
@@ -89,19 +89,19 @@ func readPageAt(place *app.Place) (app.Page, error) {
 }
 
 // markHit marks the matches in the messages that are unfolded, which are the ones that the link points at.
-func (view *sessionPage) markHit(passage render.Passage) (err error) {
-	first := slices.IndexFunc(view.Messages, func(m pages.Message) bool { return m.Open })
+func (p *sessionPage) markHit(passage render.Passage) (err error) {
+	first := slices.IndexFunc(p.Messages, func(m pages.Message) bool { return m.Open })
 	if first < 0 {
 		return nil
 	}
 	end := first
-	for i, m := range view.Messages {
+	for i, m := range p.Messages {
 		if m.Open {
 			end = i + 1
 		}
 	}
-	view.Hit, err = pages.RenderMarked(view.Messages[first:end], passage)
-	view.AfterHit = view.Messages[end:]
-	view.Messages = view.Messages[:first]
+	p.Hit, err = pages.RenderMarked(p.Messages[first:end], passage)
+	p.AfterHit = p.Messages[end:]
+	p.Messages = p.Messages[:first]
 	return err
 }

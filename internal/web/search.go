@@ -80,7 +80,8 @@ func (hit searchHit) html() g.Node {
 }
 
 func (s snippet) html() g.Node {
-	return itemLink(s.URL, h.Class("snippet"), h.Span(h.Class("muted"), g.Text(s.Source+":")), g.Text(" "), g.Map(s.Parts, snippetPart.html))
+	source := h.Span(h.Class("muted"), g.Text(s.Source+":"))
+	return itemLink(s.URL, h.Class("snippet"), source, g.Text(" "), g.Map(s.Parts, snippetPart.html))
 }
 
 func (part snippetPart) html() g.Node {
