@@ -285,6 +285,7 @@ func (r *refresh) refreshFocus(ctx context.Context, snapshot Snapshot) (Snapshot
 func (r *refresh) snapshot() Snapshot {
 	manifests, notes := r.loaded.manifests, r.loaded.notes
 	snapshot := Snapshot{
+		history:  r.loaded.history,
 		Version:  manifests.version + notes.version,
 		Problems: slices.Concat(r.folderProblems, manifests.problems(), notes.problems()),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"ccs/internal/gitdir"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Snapshot is the sessions at one moment.
@@ -24,6 +25,8 @@ type Snapshot struct {
 
 	// entries is in step with Sessions.
 	entries []*entry
+	// history is nil if only live sessions were ever asked for.
+	history *claude.HistoryIndex
 }
 
 // CacheKey returns the name under which a cache files Sessions[i].
@@ -31,6 +34,16 @@ func (s Snapshot) CacheKey(i int) string { return s.entries[i].key.String() }
 
 // Marks returns how far each file of Sessions[i] was read, by its name in Files. The transcript's name is empty.
 func (s Snapshot) Marks(i int) map[string]Mark { return s.entries[i].marks() }
+
+// Prompts gives a session's lines in the prompt history, with their pastes, as a made-up transcript.
+// version changes with them, and is 0 if there are none.
+func (s Snapshot) Prompts(home claude.Home, id string) (source sessions.Source, version uint64) {
+	var lines claude.HistoryRange
+	if s.history != nil {
+		lines = s.history.Sessions[id]
+	}
+	return claude.LostSession{Home: home, Place: claude.Place{ID: id}, Prompts: lines}, promptsVersion(home, lines)
+}
 
 // setSessions fills in the sessions, newest first. The two lists are in step.
 func (s *Snapshot) setSessions(list []sessions.Session, entries []*entry) {

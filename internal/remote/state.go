@@ -39,6 +39,8 @@ type sessionState struct {
 	Fingerprint uint64 `json:"mark,omitempty"`
 	// PackSizes has the sizes of Head's packs, by their names without the id.
 	PackSizes map[string]int64 `json:"packs,omitempty"`
+	// Files has the files of the last such head, by their names in the manifest.
+	Files map[string]sentFile `json:"files,omitempty"`
 	// TitleHash and LabelledAt (in microseconds) are Head's. They show which side has changed the title or the labels since.
 	TitleHash  uint64 `json:"title,omitempty"`
 	LabelledAt int64  `json:"labelledAt,omitempty"`
@@ -64,6 +66,7 @@ func (ss *sessionState) setHead(name headName, h head) {
 	ss.TitleHash = text.Hash(h.Manifest.Title)
 	ss.LabelledAt = h.Notes.LabelledAt.UnixMicro()
 	ss.LastActive = max(ss.LastActive, name.lastActive)
+	ss.Files = sentFilesOf(h.Manifest)
 	ss.PackSizes = map[string]int64{}
 	for _, pack := range wholePacks(h.Manifest) {
 		ss.PackSizes[strings.TrimPrefix(pack.Name, name.id)] = pack.Size()

@@ -1,0 +1,129 @@
+package remote
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ccs/internal/archive"
+	"ccs/internal/disk"
+	"ccs/internal/text"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// sentFile is a saved file as a head had it.
+type sentFile struct {
+	Size       int64 `json:"size"`
+	Generation int   `json:"generation,omitempty"`
+}
+
+func sentFilesOf(m *archive.Manifest) map[string]sentFile {
+	files := make(map[string]sentFile, len(m.Files))
+	for _, f := range m.Files {
+		files[f.Name] = sentFile{Size: f.Size(), Generation: f.Generation}
+	}
+	return files
+}
+
+// Sent says which saved bytes are on a remote, by what this machine remembers of its syncs. It contacts no remote.
+type Sent struct {
+	store  archive.Store
+	states []state
+}
+
+// LoadSent reads the state of every remote. It leaves out those that cannot be read, and returns a problem for each.
+func LoadSent(home claude.Home) (sent Sent, problems []error) {
+	sent.store = archive.Store{Home: home}
+	files, _ := os.ReadDir(home.Path(stateDir)) // There is no such folder before the first sync.
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".json" {
+			continue
+		}
+		var stored state
+		if err := disk.ReadJSON(home.Path(stateDir, file.Name()), Version, &stored); err != nil {
+			problems = append(problems, fmt.Errorf("what was sent to a remote is not known: %w", err))
+			continue
+		}
+		sent.states = append(sent.states, stored)
+	}
+	return sent, problems
+}
+
+func (s Sent) statesOf(id string) (states []*sessionState) {
+	for _, remote := range s.states {
+		if ss := remote.Sessions[hashOf(id)]; ss != nil && len(ss.PackSizes)+len(ss.Files) > 0 {
+			states = append(states, ss)
+		}
+	}
+	return states
+}
+
+// Key changes whenever Each may give other bytes. It is 0 for a session that was never synced.
+func (s Sent) Key(session *sessions.Session) (key uint64) {
+	for _, ss := range s.statesOf(session.ID) {
+		key += text.Hash(fmt.Sprint(ss.Head, ss.PackSizes, ss.Files, session.SavedKey))
+	}
+	return key
+}
+
+// Each visits what remotes have of each of a session's saved files, and of their earlier versions.
+func (s Sent) Each(session *sessions.Session, visit func(path string, holdsRecords bool, f sessions.File) error) error {
+	m, err := s.store.Load(session.ID)
+	if m == nil {
+		return err
+	}
+	for _, ss := range s.statesOf(session.ID) {
+		for _, f := range m.Files {
+			for _, version := range ss.sentVersions(m.ID, f) {
+				opened, err := s.store.AsSaved(m, &archive.File{Name: f.Name, Pieces: version.pieces}).Open()
+				if err != nil {
+					return err
+				}
+				err = visit(m.PathOf(f), f.HoldsRecords(), fileStart{io.NewSectionReader(opened, 0, version.size), opened})
+				_ = opened.Close() // It was only read.
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// fileStart is the start of a file, as a file.
+type fileStart struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// sentVersion is the first size bytes of some pieces.
+type sentVersion struct {
+	pieces archive.Pieces
+	size   int64
+}
+
+// sentVersions lists what the remote has of a file. A pack's name proves it, but a later save can repack the same bytes.
+// The length that was sent then tells, as long as the file has only grown.
+func (ss *sessionState) sentVersions(id string, f *archive.File) (versions []sentVersion) {
+	inSentPacks := func(pieces archive.Pieces) sentVersion {
+		kept := slices.DeleteFunc(slices.Clone(pieces), func(piece archive.Piece) bool {
+			_, isSent := ss.PackSizes[strings.TrimPrefix(piece.Pack, id)]
+			return !isSent && piece.Pack != ""
+		})
+		return sentVersion{pieces: kept, size: kept.Size()}
+	}
+	latest := inSentPacks(f.Pieces)
+	then, wasSent := ss.Files[f.Name]
+	if wasSent && then.Generation == f.Generation && then.Size > latest.size && then.Size <= f.Size() && f.HoldsRecords() {
+		latest = sentVersion{pieces: f.Pieces, size: then.Size}
+	}
+	versions = append(versions, latest)
+	for _, earlier := range f.Earlier {
+		versions = append(versions, inSentPacks(earlier.Pieces))
+	}
+	return versions
+}

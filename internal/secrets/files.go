@@ -1,0 +1,195 @@
+package secrets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ccs/internal/catalog"
+	"ccs/internal/disk"
+	"ccs/internal/text"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// target is one session in a scan.
+type target struct {
+	*sessions.Session
+	// position is the session's in the snapshot.
+	position int
+	scanned  scannedSession
+	// problem is the first failure to read one of its files.
+	problem error
+}
+
+// filesKey changes with any of the files that listFiles gives.
+func (s *Scan) filesKey(t *target) uint64 {
+	const prime = 0x100000001b3
+	_, promptsVersion := s.snapshot.Prompts(s.home, t.ID)
+	key := (t.Revision+t.SummaryKey)*prime + promptsVersion
+	for _, slug := range t.Facts.Plans {
+		key = key*prime + s.planVersion(t, slug)
+	}
+	return key | 1 // 0 is for a session that has not been read.
+}
+
+func (s *Scan) planVersion(t *target, slug string) uint64 {
+	return text.Hash(fmt.Sprint(slug, disk.StampOf(s.home.Path(claude.PlanFile(slug))), t.SavedKey))
+}
+
+// listFiles lists a session's files as they are now, with nothing found in them yet.
+func (s *Scan) listFiles(t *target) (files []scannedFile) {
+	versioned := func(version uint64) catalog.Mark {
+		return catalog.Mark{Version: catalog.FileVersion{ContentKey: version}}
+	}
+	marks := s.snapshot.Marks(t.position)
+	for _, name := range slices.Sorted(maps.Keys(marks)) {
+		files = append(files, scannedFile{part: partOf(t.Session, name), name: name, mark: marks[name]})
+	}
+	for _, slug := range t.Facts.Plans {
+		files = append(files, scannedFile{part: Plan, name: slug, mark: versioned(s.planVersion(t, slug))})
+	}
+	if _, version := s.snapshot.Prompts(s.home, t.ID); version != 0 {
+		files = append(files, scannedFile{part: Prompts, mark: versioned(version)})
+	}
+	return files
+}
+
+func partOf(s *sessions.Session, name string) Part {
+	if name == "" {
+		return Transcript
+	}
+	switch role := s.Format.Role(name); {
+	case role.HasMessages():
+		return Subagent
+	case role == sessions.SavedOutput:
+		return ToolOutput
+	}
+	return OtherFile
+}
+
+// pathOf is a file's path for its source.
+func pathOf(t *target, f *scannedFile) string {
+	if f.part == Plan {
+		return claude.PlanFile(f.name)
+	}
+	return t.PathOf(f.name)
+}
+
+// readFile opens a file for a reader, and runs the reader from an offset. A file that is gone holds nothing.
+func (s *Scan) readFile(ctx context.Context, t *target, f *scannedFile, from int64, r *fileReader) (next int64, err error) {
+	source := t.Source
+	if f.part == Prompts {
+		source, _ = s.snapshot.Prompts(s.home, t.ID)
+	}
+	r.ctx = ctx
+	r.name = pathOf(t, f)
+	r.holdsRecords = f.part == Transcript || f.part == Subagent || f.part == Prompts
+	r.file, err = source.Open(r.name)
+	if disk.IsMissing(err) || errors.Is(err, disk.ErrNotRegular) {
+		return from, nil
+	}
+	if err != nil {
+		return from, err
+	}
+	defer r.file.Close()
+	return r.read(from)
+}
+
+// continuePass takes a pass over a file on from where it stopped.
+func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *pass, r *fileReader) error {
+	// What was found past that point was in a line that was still being written.
+	findings := slices.DeleteFunc(slices.Clone(p.findings), func(known finding) bool { return known.offset >= p.read })
+	positions := map[string]int{}
+	for i, known := range findings {
+		positions[known.fingerprint] = i
+	}
+	timedLine, at := int64(-1), int64(0)
+	r.visit = func(m match) error {
+		fingerprint := Fingerprint(m.value)
+		i, isKnown := positions[fingerprint]
+		if !isKnown {
+			i = len(findings)
+			positions[fingerprint] = i
+			findings = append(findings, finding{
+				fingerprint: fingerprint, kind: strings.Clone(m.Kind), preview: preview(m.value), offset: m.offset, mayEcho: mayEcho(m.value),
+			})
+		}
+		if r.holdsRecords && m.offset != timedLine {
+			timedLine = m.offset
+			at = timeOfLine(t.Format, r.file, m)
+		}
+		findings[i].seenAgain(m, at)
+		return nil
+	}
+	next, err := s.readFile(ctx, t, f, p.read, r)
+	p.findings = findings
+	if err == nil {
+		p.read = next
+	}
+	return err
+}
+
+func (f *finding) seenAgain(m match, at int64) {
+	if m.Sure && !f.sure {
+		f.sure = true
+		f.kind = strings.Clone(m.Kind)
+	}
+	if at != 0 && (f.first == 0 || at < f.first) {
+		f.first = at
+	}
+	f.last = max(f.last, at)
+}
+
+// timeOfLine is in Unix milliseconds, and 0 for a line that has no message with a time.
+func timeOfLine(format sessions.Format, file sessions.File, m match) (at int64) {
+	_ = format.Messages(file, m.offset, m.end, sessions.ReadOptions{OnlyText: true}, func(message sessions.Message) error {
+		if !message.Time.IsZero() {
+			at = message.Time.UnixMilli()
+		}
+		return sessions.ErrStop
+	})
+	return at
+}
+
+// applyRules brings the first pass over a session up to date, reading only what is new.
+func (s *Scan) applyRules(ctx context.Context, t *target, filesKey uint64) {
+	type identity struct {
+		part Part
+		name string
+	}
+	earlier := map[identity]scannedFile{}
+	for _, f := range t.scanned.files {
+		earlier[identity{f.part, f.name}] = f
+	}
+	files := s.listFiles(t)
+	reader := &fileReader{find: byRules}
+	for i := range files {
+		f := &files[i]
+		old, wasRead := earlier[identity{f.part, f.name}]
+		if wasRead && old.mark == f.mark {
+			*f = old
+			continue
+		}
+		if wasRead && f.mark.Continues(old.mark) {
+			f.rules = old.rules
+			f.echoes = old.echoes
+		}
+		if err := s.continuePass(ctx, t, f, &f.rules, reader); err != nil {
+			t.fail(err)
+			f.mark = catalog.Mark{Version: catalog.FileVersion{ReadFailed: true}}
+			filesKey = 0
+		}
+	}
+	t.scanned.files = files
+	t.scanned.filesKey = filesKey
+}
+
+func (t *target) fail(err error) {
+	if t.problem == nil {
+		t.problem = err
+	}
+}

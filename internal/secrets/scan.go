@@ -1,0 +1,171 @@
+package secrets
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"ccs/internal/catalog"
+	"ccs/internal/parallel"
+	"ccs/sessions"
+	"ccs/sessions/claude"
+)
+
+// Scan is a look through the sessions of a snapshot. It is for one goroutine.
+type Scan struct {
+	// Progress, if set, is told from several goroutines how many bytes of each pass are done.
+	Progress func(done, total int64)
+
+	home     claude.Home
+	snapshot catalog.Snapshot
+	// targets is in step with the snapshot's sessions.
+	targets []*target
+	// changed is set when the cache is out of date.
+	changed bool
+	// values has the values that have been read back from the sessions, by fingerprint.
+	values map[string]string
+}
+
+// Begin loads what earlier scans found. Call Close to store what this one finds.
+func Begin(home claude.Home, snapshot catalog.Snapshot) *Scan {
+	s := &Scan{home: home, snapshot: snapshot, values: map[string]string{}}
+	stored := loadCache(home)
+	stillThere := 0
+	for i, session := range snapshot.Sessions {
+		scanned, isStored := stored[snapshot.CacheKey(i)]
+		if isStored {
+			stillThere++
+		}
+		s.targets = append(s.targets, &target{Session: session, position: i, scanned: scanned})
+	}
+	s.changed = stillThere != len(stored)
+	return s
+}
+
+// Close stores what was found, even by a scan that was cancelled.
+func (s *Scan) Close() {
+	if !s.changed {
+		return
+	}
+	scanned := make(map[string]scannedSession, len(s.targets))
+	for i, t := range s.targets {
+		scanned[s.snapshot.CacheKey(i)] = t.scanned
+	}
+	storeCache(s.home, scanned)
+}
+
+// Problems names the sessions that could not be read to their ends.
+func (s *Scan) Problems() (problems []error) {
+	for _, t := range s.targets {
+		if t.problem != nil {
+			problems = append(problems, fmt.Errorf("session %s was not searched whole: %w", t.ShortID(), t.problem))
+		}
+	}
+	return problems
+}
+
+// readNew brings the first pass over some sessions up to date.
+func (s *Scan) readNew(ctx context.Context, targets []*target) error {
+	var stale []*target
+	keys := map[*target]uint64{}
+	for _, t := range targets {
+		if key := s.filesKey(t); key != t.scanned.filesKey {
+			keys[t] = key
+			stale = append(stale, t)
+		}
+	}
+	return s.each(ctx, stale, func(t *target) { s.applyRules(ctx, t, keys[t]) })
+}
+
+// each does work that changes what is known of sessions, on all cores.
+func (s *Scan) each(ctx context.Context, targets []*target, work func(*target)) error {
+	if len(targets) == 0 {
+		return ctx.Err()
+	}
+	s.changed = true
+	var total int64
+	for _, t := range targets {
+		total += t.DiskBytes
+	}
+	var done atomic.Int64
+	parallel.Each(targets, func(t *target) {
+		if ctx.Err() != nil {
+			return
+		}
+		work(t)
+		if s.Progress != nil {
+			s.Progress(done.Add(t.DiskBytes), total)
+		}
+	})
+	return ctx.Err()
+}
+
+// WithPrompts has Fingerprints include the prompt history, which a bundle carries and a sync does not.
+const WithPrompts = true
+
+// Fingerprints returns the set of secrets that the rules find in some sessions. It reads no others.
+func (s *Scan) Fingerprints(ctx context.Context, list []*sessions.Session, withPrompts bool) (map[string]bool, error) {
+	targets := s.targetsOf(list)
+	if err := s.readNew(ctx, targets); err != nil {
+		return nil, err
+	}
+	found := map[string]bool{}
+	for _, t := range targets {
+		for _, f := range t.scanned.files {
+			if f.part == Prompts && !withPrompts {
+				continue
+			}
+			for _, known := range f.rules.findings {
+				found[known.fingerprint] = true
+			}
+		}
+	}
+	return found, nil
+}
+
+func (s *Scan) targetsOf(list []*sessions.Session) (targets []*target) {
+	wanted := make(map[sessions.Key]bool, len(list))
+	for _, session := range list {
+		wanted[session.Key()] = true
+	}
+	for _, t := range s.targets {
+		if wanted[t.Key()] {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// Values reads the values of secrets back from the sessions, and returns them by fingerprint. It leaves out those that are gone.
+// Call it after Fingerprints or List.
+func (s *Scan) Values(ctx context.Context, wanted map[string]bool) map[string]string {
+	for _, t := range s.targets {
+		for i := range t.scanned.files {
+			f := &t.scanned.files[i]
+			for _, known := range f.rules.findings {
+				if wanted[known.fingerprint] && s.values[known.fingerprint] == "" {
+					s.readValues(ctx, t, f, known.offset)
+				}
+			}
+		}
+	}
+	values := map[string]string{}
+	for fingerprint := range wanted {
+		if value := s.values[fingerprint]; value != "" {
+			values[fingerprint] = value
+		}
+	}
+	return values
+}
+
+// readValues remembers the values in the line at an offset.
+func (s *Scan) readValues(ctx context.Context, t *target, f *scannedFile, offset int64) {
+	reader := &fileReader{find: byRules, onlyFirst: true, visit: func(m match) error {
+		s.values[Fingerprint(m.value)] = strings.Clone(m.value)
+		return nil
+	}}
+	if _, err := s.readFile(ctx, t, f, offset, reader); err != nil {
+		t.fail(err)
+	}
+}
