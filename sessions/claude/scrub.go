@@ -20,6 +20,7 @@ func (e *StructureError) Error() string {
 }
 
 // ScrubLine applies replace to what is said in a line of records, and keeps every other byte. A line that was valid JSON stays so.
+// If replace keeps the length of what it is given, the line keeps its length.
 // replace gets text as it stands in the line, with its escapes. If it would change the structure, the error is a StructureError.
 func ScrubLine(line string, replace func(string) string) (string, error) {
 	replaced := replace(line)
@@ -89,7 +90,7 @@ func (s *lineScrubber) visit(key string, v rawjson.Value, at position) {
 	case v.IsString():
 		s.put(v, `"`+s.replace(string(v[1:len(v)-1]))+`"`)
 	default:
-		s.put(v, rawjson.Quote(replaced)) // The marker is no number.
+		s.put(v, `"`+strings.Repeat("*", max(0, len(v)-2))+`"`) // A marker is no number, so it needs quotes.
 	}
 }
 
@@ -123,7 +124,11 @@ func (s *lineScrubber) unsignThinking(block rawjson.Value) (done bool) {
 	if replaced == said {
 		return false
 	}
-	s.put(block, `{"type":"text","text":"(Thinking) `+replaced+`"}`)
+	text := `{"type":"text","text":"(Thinking) ` + replaced + `"`
+	if len(text) >= len(block) {
+		text = `{"type":"text","text":"` + replaced + `"`
+	}
+	s.put(block, text+strings.Repeat(" ", max(0, len(block)-len(text)-1))+"}")
 	return true
 }
 

@@ -9,22 +9,24 @@ import (
 )
 
 func scrubLine(line, text string) (string, error) {
-	return claude.ScrubLine(line, func(s string) string { return strings.ReplaceAll(s, text, "[x]") })
+	return claude.ScrubLine(line, func(s string) string { return strings.ReplaceAll(s, text, "[marker]") })
 }
 
 func TestScrubLineChangesOnlyWhatWasSaid(t *testing.T) {
 	for line, want := range map[string]string{
-		`{ "type":"user", "text":"caf\u00e9 48151623\/" }` + "\r\n":            `{ "type":"user", "text":"caf\u00e9 [x]\/" }` + "\r\n",
-		`{"input":{"id":"48151623","pin":48151623,"a48151623":[true]}}`:        `{"input":{"id":"[x]","pin":"[x]","a[x]":[true]}}`,
-		`{"toolUseResult":{"answers":{"Is it 48151623?":"yes"}}}`:              `{"toolUseResult":{"answers":{"Is it [x]?":"yes"}}}`,
-		`{"c":[{"signature":"c2ln","type":"thinking","thinking":"48151623"}]}`: `{"c":[{"type":"text","text":"(Thinking) [x]"}]}`,
+		`{ "type":"user", "text":"caf\u00e9 48151623\/" }` + "\r\n":     `{ "type":"user", "text":"caf\u00e9 [marker]\/" }` + "\r\n",
+		`{"input":{"id":"48151623","pin":48151623,"a48151623":[true]}}`: `{"input":{"id":"[marker]","pin":"******","a[marker]":[true]}}`,
+		`{"toolUseResult":{"answers":{"Is it 48151623?":"yes"}}}`:       `{"toolUseResult":{"answers":{"Is it [marker]?":"yes"}}}`,
+		`{"c":[{"signature":"c2ln","type":"thinking","thinking":"48151623"}]}`: `{"c":[{"type":"text","text":"(Thinking) [marker]"` +
+			strings.Repeat(" ", 16) + `}]}`,
 		`{"c":[{"type":"thinking","thinking":"a","signature":"c2ln"},"48151623"]}`: `{"c":[{"type":"thinking","thinking":"a",` +
-			`"signature":"c2ln"},"[x]"]}`,
-		`{"torn":"48151623 and`: `{"torn":"[x] and`,
+			`"signature":"c2ln"},"[marker]"]}`,
+		`{"torn":"48151623 and`: `{"torn":"[marker] and`,
 	} {
 		got, err := scrubLine(line, "48151623")
 		Must(t, err)
 		Equal(t, got, want)
+		Equal(t, len(got), len(line))
 	}
 }
 
