@@ -18,6 +18,9 @@ const (
 	themeCSS    = ":root {\n  --surface: light-dark(#fff, #16161d);\n  --text: light-dark(#1f1f28, #dcd7ba);\n}\n"
 )
 
+// stagingEnv has made-up secrets, for `ccs secrets` to find. They are in pieces, so that no scanner takes them for real ones.
+const stagingEnv = "GITHUB_TOKEN=gh" + "p_" + "Zq3vXk81LmNw" + "Rt5yHb27CdFg" + "Jp94sVa60UeT\n" + "DB_PASS" + "WORD=" + "tulip-47-" + "harbor\n"
+
 const apiReadme = "# Orders API\n\nThe HTTP service behind the storefront.\n\n## Run\n\n```sh\ngo run ./cmd/serve\n```\n"
 
 // projectFiles are created in the workspace. The project that the stories call "invoicing" is in "billing",
@@ -45,7 +48,7 @@ type story struct {
 var stories = []story{
 	{project: "infra", branch: "main", age: 27 * day, script: func(t *Transcript, _ claude.Home) {
 		t.Prompt("The staging certificate expired again. Can we renew it automatically?").
-			Bash("kubectl get certificate -n staging", "NAME      READY   AGE\nstaging   False   91d").
+			Bash("kubectl get certificate -n staging; cat .env", "NAME      READY   AGE\nstaging   False   91d\n"+stagingEnv).
 			Reply("cert-manager is installed, but its issuer points at a DNS zone that was deleted.").
 			Edit("k8s/issuer.yaml", "zone: old.example.com\n", "zone: old.example.com", "zone: staging.example.com").
 			Reply("The issuer now uses the live zone. Renewal starts 30 days before expiry.").

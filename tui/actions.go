@@ -23,6 +23,9 @@ func (b *browser) handleActionKey(msg tea.Msg) effect {
 		return b.undo(latestBackup)
 	case pressed(msg, keys.backups):
 		return effect{open: &backupsScreen{env: b.env}}
+	case pressed(msg, keys.secrets):
+		newForkDialog := func(s *sessions.Session, turn int) layer { return b.forkPrompt(s, turn) }
+		return effect{open: &secretsScreen{env: b.env, newForkDialog: newForkDialog}}
 	case pressed(msg, keys.stats):
 		return effect{open: &statsScreen{env: b.env, project: b.projects.current()}}
 	case pressed(msg, keys.settings):

@@ -65,6 +65,9 @@ func (e env) export(refs []string, request app.ExportRequest) effect {
 		if len(result.Paths) > 1 {
 			written = render.Count(len(result.Paths), "file") + " in " + render.Path(filepath.Dir(result.Paths[0]))
 		}
+		if result.Format == export.Bundle {
+			return effect{notice: fmt.Sprintf("Wrote %s, with %s unmasked", written, render.Count(result.Unmasked, "secret"))}
+		}
 		return effect{notice: fmt.Sprintf("Wrote %s, with %s masked", written, render.Count(result.Masked, "secret"))}
 	})
 }

@@ -39,6 +39,7 @@ var keys = struct {
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
 	interrupt, suspend, complete                                    key.Binding
 	eraseBackup, eraseOldBackups, yank                              key.Binding
+	secrets, scrub, dismiss, showDismissed                          key.Binding
 	pageWhileTyping, nextSuggestion, previousSuggestion             key.Binding
 }{
 	up:              bind("↑/k", "up", "up", "k", "ctrl+p"),
@@ -68,6 +69,10 @@ var keys = struct {
 	relink:          bind("L", "relink missing directories"),
 	backups:         bind("b", "backups"),
 	stats:           bind("S", "statistics"),
+	secrets:         bind("K", "secrets"),
+	scrub:           bind("x", "scrub"),
+	dismiss:         bind("d", "dismiss"),
+	showDismissed:   bind(".", "show dismissed"),
 	save:            bind("w", "save, or restore"),
 	saveExpiring:    bind("W", "save all that would expire"),
 	tag:             bind("t", "tag"),
@@ -116,7 +121,8 @@ func keyGroups() []keyGroup {
 			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo,
 		}},
 		{name: "Look after", bindings: []key.Binding{
-			keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups, keys.settings,
+			keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups,
+			keys.secrets, keys.settings,
 		}},
 		{name: "In the reader", bindings: []key.Binding{
 			withHelp(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt,

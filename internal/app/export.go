@@ -57,7 +57,9 @@ type ExportResult struct {
 	Paths    []string
 	// Masked counts the secrets that were masked.
 	Masked int
-	Format export.Format
+	// Unmasked counts the distinct secrets in a bundle's sessions, without the dismissed ones.
+	Unmasked int
+	Format   export.Format
 	// Losses says what a bundle lacks because the archive is damaged.
 	Losses []string
 }
@@ -80,6 +82,10 @@ func (a *App) Export(
 	namesakes := list
 	if request.Format == export.Bundle {
 		namesakes = list[:1]
+		result.Unmasked, err = a.secretsInBundle(ctx, list)
+		if err != nil {
+			return result, err
+		}
 	}
 	write := func(w io.Writer, s *sessions.Session) (err error) {
 		if request.Format == export.Bundle {

@@ -12,6 +12,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/internal/remote"
+	"ccs/internal/secrets"
 	"ccs/internal/setup"
 	"ccs/mover"
 )
@@ -202,7 +203,8 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *PurgePlan)
 		indexErr := a.index.ForgetGone(ctx)
 		logErr := disk.RemoveAll(engine.FS, a.Home.Path(setup.LogFile))
 		stagingErr := disk.RemoveAll(engine.FS, a.Home.Path(remote.StagingDir))
-		if err := errors.Join(indexErr, logErr, stagingErr); err != nil {
+		secretsErr := disk.RemoveIfExists(engine.FS, a.Home.Path(secrets.CacheFile))
+		if err := errors.Join(indexErr, logErr, stagingErr, secretsErr); err != nil {
 			return err
 		}
 	}

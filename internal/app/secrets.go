@@ -167,8 +167,8 @@ func (a *App) editDismissed(ctx context.Context, options ChangeOptions, edit fun
 	})
 }
 
-// SecretsInBundle counts the distinct secrets that a bundle of sessions holds, without the dismissed ones.
-func (a *App) SecretsInBundle(ctx context.Context, list []*sessions.Session) (int, error) {
+// secretsInBundle counts the distinct secrets that a bundle of sessions holds, without the dismissed ones.
+func (a *App) secretsInBundle(ctx context.Context, list []*sessions.Session) (int, error) {
 	return a.countSecrets(ctx, secrets.WithPrompts, nil, func([]*sessions.Session) ([]*sessions.Session, error) { return list, nil })
 }
 

@@ -35,6 +35,11 @@ type SyncRequest struct {
 // ErrUnmasked holds back the first upload to a remote.
 var ErrUnmasked = errors.New("transcripts travel unmasked, with any secret in them")
 
+// FirstSyncError is ErrUnmasked for one remote.
+func FirstSyncError(address remote.Address) error {
+	return fmt.Errorf("this is the first sync to %s, and %w", address, ErrUnmasked)
+}
+
 // ErrNoRemote reports a sync with nowhere to go.
 var ErrNoRemote = badRequest("name a folder or an rclone remote, such as ~/Dropbox/claude or drive:claude")
 
@@ -47,7 +52,7 @@ func (a *App) Sync(ctx context.Context, caller Caller, request SyncRequest, opti
 	}
 	if !options.DryRun {
 		if !request.Agreed && !remote.Known(a.Home, run.address) {
-			return remote.Report{}, fmt.Errorf("this is the first sync to %s, and %w", run.address, ErrUnmasked)
+			return remote.Report{}, FirstSyncError(run.address)
 		}
 		engine := a.engine(options)
 		if err := engine.Prepare(); err != nil {

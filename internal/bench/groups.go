@@ -27,6 +27,7 @@ func (b *bench) groups() []group {
 		{name: "index", run: b.indexRows},
 		{name: "search", run: b.searchRows},
 		{name: "regex", run: b.regexRows},
+		{name: "secrets", run: b.secretsRows},
 		{name: "import", run: b.importRows},
 		{name: "move", run: b.moveRows},
 		{name: "read", run: b.readRows},
@@ -129,6 +130,17 @@ func (b *bench) indexRows() {
 	b.timeRow("`ccs index`, no cache", withoutCache(data, b.measureCCS(data, "index")), b.ccusageBaseline(data), 2)
 	b.sizeRow("Cache size", filepath.Join(data, "ccs", "cache"), "transcripts", filepath.Join(data, "projects"), 0.05)
 	b.timeRow("`ccs stats`", b.measureCCS(data, "stats"), b.ccusageBaseline(data), 0.04)
+}
+
+func (b *bench) secretsRows() {
+	data := b.mainCorpus()
+	b.timeRow("`ccs secrets`, no cache", withoutCache(data, b.measureCCS(data, "secrets")), b.ccusageBaseline(data), 2)
+	b.timeRow("`ccs secrets`, again", b.measureCCS(data, "secrets"), b.grepBaseline(data), 0.3)
+
+	defer remove(data, "exported")
+	export := []string{"export", "--all", "--full", "--force", "--output", filepath.Join(data, "exported") + "/"}
+	unmasked := baseline{name: "--no-redact", measure: b.measureCCS(data, append(export, "--no-redact")...)}
+	b.timeRow("`ccs export --all --full`, masked", b.measureCCS(data, export...), unmasked, 1.25)
 }
 
 func (b *bench) importRows() {

@@ -10,6 +10,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/export"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/mover"
 )
 
@@ -89,6 +90,7 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 	}
 	if result.Format == export.Bundle {
 		c.note("The bundle has %s, exactly: secrets in it are not masked.", render.Count(len(result.Sessions), "session"))
+		c.note("%s", wording.SecretsTravelling(result.Unmasked))
 	}
 	for _, loss := range result.Losses {
 		c.note("ccs: %s", loss)

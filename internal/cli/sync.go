@@ -12,6 +12,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/remote"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -59,9 +60,12 @@ func (c *cli) syncCommand() *cobra.Command {
 }
 
 func (c *cli) sync(ctx context.Context, request app.SyncRequest, options app.ChangeOptions) error {
+	if err := c.agreeToUpload(ctx, &request, options); err != nil {
+		return err
+	}
 	progress, finish := c.progress("Syncing")
 	options.Progress = progress
-	report, err := c.syncWithWarning(ctx, request, options)
+	report, err := c.app.Sync(ctx, c.caller, request, options)
 	finish()
 	defer c.noteSync(report)
 	if err != nil && report.Problems == nil {
@@ -75,21 +79,26 @@ func (c *cli) sync(ctx context.Context, request app.SyncRequest, options app.Cha
 	return err
 }
 
-// syncWithWarning tries without agreement first, so that the warning about a first upload is shown even with --yes.
-func (c *cli) syncWithWarning(ctx context.Context, request app.SyncRequest, options app.ChangeOptions) (remote.Report, error) {
-	saidYes := request.Agreed
-	request.Agreed = false
-	report, err := c.app.Sync(ctx, c.caller, request, options)
-	if !errors.Is(err, app.ErrUnmasked) {
-		return report, err
+// agreeToUpload says what a first upload takes along, even with --yes or --dry-run, and asks if it must.
+func (c *cli) agreeToUpload(ctx context.Context, request *app.SyncRequest, options app.ChangeOptions) error {
+	progress, finish := c.progress("Looking for secrets")
+	options.Progress = progress
+	first, err := c.app.PreviewFirstUpload(ctx, c.caller, *request, options)
+	finish()
+	if err != nil || first == nil {
+		return err
 	}
-	if saidYes {
-		c.note("Note: %s.", err)
-	} else if !c.confirm(ctx, "Note: "+err.Error()+". Go on?") {
-		return report, fmt.Errorf("%w; nothing was sent, and --yes goes on", err)
+	c.note("%s", wording.SecretsTravelling(first.Secrets))
+	warning := app.FirstSyncError(first.Remote)
+	if request.Agreed || options.DryRun {
+		c.note("Note: %s.", warning)
+		return nil
 	}
-	request.Agreed = true
-	return c.app.Sync(ctx, c.caller, request, options)
+	request.Agreed = c.confirm(ctx, "Note: "+warning.Error()+". Go on?")
+	if !request.Agreed {
+		return fmt.Errorf("%w; nothing was sent, and --yes goes on", warning)
+	}
+	return nil
 }
 
 func syncHeadline(report remote.Report, options app.ChangeOptions) string {

@@ -19,12 +19,14 @@ import (
 type sentFile struct {
 	Size       int64 `json:"size"`
 	Generation int   `json:"generation,omitempty"`
+	// ModTime is in Unix nanoseconds.
+	ModTime int64 `json:"mtime"`
 }
 
 func sentFilesOf(m *archive.Manifest) map[string]sentFile {
 	files := make(map[string]sentFile, len(m.Files))
 	for _, f := range m.Files {
-		files[f.Name] = sentFile{Size: f.Size(), Generation: f.Generation}
+		files[f.Name] = sentFile{Size: f.Size(), Generation: f.Generation, ModTime: f.ModTime.UnixNano()}
 	}
 	return files
 }
@@ -118,7 +120,9 @@ func (ss *sessionState) sentVersions(id string, f *archive.File) (versions []sen
 	}
 	latest := inSentPacks(f.Pieces)
 	then, wasSent := ss.Files[f.Name]
-	if wasSent && then.Generation == f.Generation && then.Size > latest.size && then.Size <= f.Size() && f.HoldsRecords() {
+	isSame := then.Size == f.Size() && then.ModTime == f.ModTime.UnixNano()
+	onlyGrew := f.HoldsRecords() && then.Size <= f.Size()
+	if wasSent && then.Generation == f.Generation && then.Size > latest.size && (isSame || onlyGrew) {
 		latest = sentVersion{pieces: f.Pieces, size: then.Size}
 	}
 	versions = append(versions, latest)

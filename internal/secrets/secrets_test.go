@@ -1,0 +1,35 @@
+package secrets
+
+import (
+	"strings"
+	"testing"
+
+	"ccs/internal/cache/cachetest"
+	. "ccs/internal/fixture"
+)
+
+func TestAPreviewGivesLittleAway(t *testing.T) {
+	for value, want := range map[string]string{
+		"abc":                                "********",
+		strings.Repeat("é", 19):              "********",
+		"correct horse battery staple again": "********",
+		"abcdefghijklmnopqrst":               "abcd********",
+		"abcdefghijklmnopqrstuvwxyz012345":   "abcd********2345",
+	} {
+		Equal(t, preview(value), want)
+	}
+}
+
+func TestATitleKeepsNoPartOfAValue(t *testing.T) {
+	values := map[string]string{"1": "tulip47harbor", "2": "harbor99lights"}
+	for title, want := range map[string]string{
+		"Use tulip47harbor, twice: tulip47harbor": "Use [REDACTED], twice: [REDACTED]",
+		"Both tulip47harbor99lights":              "Both [REDACTED]",
+		"Cut at tulip4…":                          "Cut at [REDACTED]…",
+		"Plant a tulip":                           "Plant a tulip",
+	} {
+		Equal(t, maskTitle(title, values), want)
+	}
+}
+
+func TestTheCacheKeepsEveryField(t *testing.T) { Must(t, cachetest.RoundTrip((*cached).encodeOrDecode)) }
