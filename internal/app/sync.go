@@ -163,6 +163,9 @@ func (r *syncRun) exchange(ctx context.Context) error {
 	if err := r.rememberRequest(ctx); err != nil {
 		return err
 	}
+	if err := r.scrub(ctx); err != nil {
+		return err
+	}
 	// The refill comes before the save, which would report as lost what the remote still has.
 	if err := r.refill(ctx); err != nil {
 		return err
@@ -177,6 +180,9 @@ func (r *syncRun) exchange(ctx context.Context) error {
 		return err
 	}
 	if err := r.sync.Purge(ctx); err != nil {
+		return err
+	}
+	if err := r.sync.FinishScrub(ctx); err != nil {
 		return err
 	}
 	return r.sync.Close(ctx, r.snapshot.Version)
@@ -230,6 +236,27 @@ func (r *syncRun) rememberRequest(ctx context.Context) error {
 		return nil
 	}
 	return r.app.rememberMappings(ctx, r.request.Paths, r.withoutProgress())
+}
+
+// scrub takes the texts that any machine has scrubbed out of the archive here, and off the remote.
+func (r *syncRun) scrub(ctx context.Context) error {
+	changed, err := r.sync.BeginScrub(ctx, r.snapshot.Sessions)
+	if err != nil || !changed {
+		return err
+	}
+	return r.list(ctx)
+}
+
+// pushScrubbed pushes, once it is sure that no scrubbed text has got back into what is to be sent.
+func (r *syncRun) pushScrubbed(ctx context.Context) (damaged []*sessions.Session, err error) {
+	changed, err := r.sync.ScrubOutgoing(ctx, r.snapshot.Sessions)
+	if err == nil && changed {
+		err = r.list(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.sync.Push(ctx, r.snapshot.Sessions)
 }
 
 // refill fetches from the remote what is damaged or missing in the archive here.
@@ -294,7 +321,7 @@ func (r *syncRun) pull(ctx context.Context) error {
 
 // push sends what is new here. Sessions whose packs turn out to be damaged are mended, and get a second try.
 func (r *syncRun) push(ctx context.Context) error {
-	damaged, err := r.sync.Push(ctx, r.snapshot.Sessions)
+	damaged, err := r.pushScrubbed(ctx)
 	if err != nil || damaged == nil {
 		return err
 	}
@@ -308,7 +335,7 @@ func (r *syncRun) push(ctx context.Context) error {
 	if err := r.pull(ctx); err != nil {
 		return err
 	}
-	damaged, err = r.sync.Push(ctx, r.snapshot.Sessions)
+	damaged, err = r.pushScrubbed(ctx)
 	for _, s := range damaged {
 		r.addProblems(fmt.Errorf("%q was not sent, because its saved copy is damaged; `ccs doctor` says more", s.Title))
 	}

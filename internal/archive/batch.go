@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ccs/internal/scrub"
 	"ccs/sessions"
 )
 
@@ -52,7 +53,12 @@ func (s Store) Save(ctx context.Context, list []*sessions.Session, request Reque
 	if err := s.Prepare(); err != nil {
 		return report, err
 	}
+	records, err := s.ScrubRecords()
+	if err != nil {
+		return report, err
+	}
 	shared := &saveRun{store: s, ctx: ctx, request: request, todos: s.Home.TodoFiles(), listing: sync.OnceValues(s.List)}
+	shared.scrubbed = scrub.Recognising(records)
 	for _, session := range list {
 		shared.total += session.DiskBytes
 	}
@@ -84,6 +90,8 @@ type saveRun struct {
 	listing func() (Listing, error)
 	done    atomic.Int64
 	total   int64
+	// scrubbed finds the texts that must not enter the archive. It is nil if nothing was ever scrubbed.
+	scrubbed *scrub.Matcher
 }
 
 // writePacks writes the packs of several sessions side by side, and starts no more after a failure to write.

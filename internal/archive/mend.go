@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ccs/internal/disk"
+	"ccs/sessions"
 )
 
 // examinedPiece is a piece that is either fully readable or, if isGap is set, not readable at all.
@@ -66,7 +67,7 @@ func (s *saving) mend(damaged []*Pack) error {
 func (s *saving) mendVersion(
 	f *File, pieces Pieces, isLatest bool, pack *Pack, replacement *packWriter,
 ) (mended Pieces, err error) {
-	var live *disk.Reader
+	var live sessions.File
 	if isLatest {
 		live = s.openUnchanged(f)
 	}
@@ -119,17 +120,18 @@ func (s *saving) copyStored(to *packWriter, entry *tar.Header, piece Piece) (Pie
 }
 
 // openUnchanged returns the live file if it still starts as it did at the last save, and else nil.
-func (s *saving) openUnchanged(f *File) *disk.Reader {
+func (s *saving) openUnchanged(f *File) sessions.File {
 	path := s.store.Home.Path(s.manifest.PathOf(f))
 	stamp := disk.StampOf(path)
-	live, err := disk.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return nil
 	}
-	if (comparer{saved: f, live: live, stamp: stamp}).unchangedStart() {
+	live, err := s.withoutScrubbed(file, f.Seen)
+	if err == nil && (comparer{saved: f, live: live, stamp: stamp}).unchangedStart() {
 		return live
 	}
-	_ = live.Close() // It was only read.
+	_ = file.Close() // It was only read.
 	return nil
 }
 

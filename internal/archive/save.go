@@ -180,6 +180,7 @@ func (s *saving) updateMetadata() {
 	if tag := s.request.Tag; tag != "" && !slices.Contains(m.Tags, tag) {
 		m.Tags = append(m.Tags, tag)
 	}
+	m.scrubText(s.scrubbed)
 }
 
 // saveFile saves the live file at path if it has changed. saved is its entry in the manifest, or nil if it is new. After an
@@ -189,15 +190,19 @@ func (s *saving) saveFile(path string, saved *File) error {
 	if saved != nil && saved.Seen.Stamp == stamp && stamp.Kind != disk.Missing {
 		return nil
 	}
-	live, err := s.store.FS.Open(s.store.Home.Path(path))
+	file, err := s.store.FS.Open(s.store.Home.Path(path))
 	if err != nil {
 		return err
 	}
-	defer live.Close()
+	defer file.Close()
 
 	next := &File{Name: nameOf(path)}
 	if saved != nil {
 		next = saved.clone()
+	}
+	live, err := s.withoutScrubbed(file, next.Seen)
+	if err != nil {
+		return err
 	}
 	result, err := comparer{store: s.store, manifest: s.manifest, saved: next, live: live, stamp: stamp}.compare()
 	if err != nil {
@@ -207,8 +212,8 @@ func (s *saving) saveFile(path string, saved *File) error {
 		return err
 	}
 	if result.combined.usesPack(livePack) || saved == nil {
-		next.Mode = live.Info.Mode().Perm()
-		next.ModTime = live.Info.ModTime().UTC()
+		next.Mode = live.info.Mode().Perm()
+		next.ModTime = live.info.ModTime().UTC()
 	}
 	if err := s.takeLivePieces(next, live, result); err != nil {
 		return err
@@ -225,7 +230,7 @@ func (s *saving) saveFile(path string, saved *File) error {
 
 // recordEarlierVersions adds to the file's earlier versions the saved content that is about to be replaced, and the live content if
 // that is partial. It raises the generation if the file was edited.
-func (s *saving) recordEarlierVersions(f *File, live *disk.Reader, result comparison) error {
+func (s *saving) recordEarlierVersions(f *File, live liveFile, result comparison) error {
 	lengthened := result.grew && !f.HoldsRecords() && f.Size() > 0 && result.combined.Size() > f.Size()
 	if result.replacesSaved || lengthened {
 		f.Generation++
@@ -245,7 +250,7 @@ func (s *saving) recordEarlierVersions(f *File, live *disk.Reader, result compar
 	if err != nil || f.hasEarlier(sum) {
 		return err
 	}
-	modTime := live.Info.ModTime().UTC()
+	modTime := live.info.ModTime().UTC()
 	entry := &tar.Header{Name: f.Name + partialSuffix, Size: live.Size(), Mode: int64(disk.FileMode), ModTime: modTime}
 	piece, err := s.others.add(entry, func(w io.Writer) error { return disk.Copy(s.ctx, w, live, 0, live.Size()) })
 	piece.MovesApplied = len(s.manifest.Moves)

@@ -102,11 +102,12 @@ func (s Store) ScrubLoosePacks(id string, names []string, matcher *scrub.Matcher
 	}
 	change, err = s.ScrubManifest(m, matcher, nil)
 	change.Manifest = nil
-	change.Unreadable = slices.DeleteFunc(torn, change.replaces)
+	change.Unreadable = slices.DeleteFunc(torn, change.Replaces)
 	return change, err
 }
 
-func (c Scrubbed) replaces(pack string) bool {
+// Replaces reports whether the change replaces a pack.
+func (c Scrubbed) Replaces(pack string) bool {
 	return slices.ContainsFunc(c.Packs, func(r PackReplacement) bool { return r.Old.Name == pack })
 }
 
@@ -122,7 +123,7 @@ func (s Store) ScrubManifest(m *Manifest, matcher *scrub.Matcher, isClean func(p
 		return change, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(search.unreadable)) {
-		if !change.replaces(name) && disk.Exists(s.PackPath(name)) {
+		if !change.Replaces(name) && disk.Exists(s.PackPath(name)) {
 			change.Unreadable = append(change.Unreadable, name)
 		}
 	}
@@ -140,6 +141,7 @@ func (s Store) ScrubManifest(m *Manifest, matcher *scrub.Matcher, isClean func(p
 	for _, replacement := range change.Packs {
 		scrubbed.replacePack(replacement.Old.Name, replacement.New)
 	}
+	scrubbed.Revision = 0 // The live files have to be compared again.
 	change.Manifest = scrubbed
 	return change, nil
 }

@@ -111,7 +111,25 @@ func syncHeadline(report remote.Report, options app.ChangeOptions) string {
 	if report.Erased > 0 {
 		line += "; " + render.Count(report.Erased, "purged session") + tense(options, " erased there", " would be erased there")
 	}
+	if report.Scrub.Erased > 0 {
+		line += "; " + render.Count(report.Scrub.Erased, "file") + " with scrubbed text replaced or erased there"
+	}
 	return line
+}
+
+// noteScrub names the copies of scrubbed texts that a sync leaves.
+func (c *cli) noteScrub(report remote.ScrubReport) {
+	if report.Received > 0 {
+		c.note("Another machine has scrubbed %s. The archive here follows, but live files, history, backups and notes are left: "+
+			"to clear them, give the text to `ccs scrub --stdin` here.", render.Count(report.Received, "text"))
+	}
+	if len(report.HeldHere) > 0 {
+		c.note("These live files here still hold scrubbed text:\n  %s", strings.Join(report.HeldHere, "\n  "))
+	}
+	if len(report.Staying) > 0 {
+		c.note("Scrubbed text may still stay in these files, which are damaged, outside the remote, or not written by ccs:\n  %s",
+			strings.Join(report.Staying, "\n  "))
+	}
 }
 
 // noteSync says what a sync did, or left undone, beyond sending and receiving.
@@ -139,6 +157,7 @@ func (c *cli) noteSync(report remote.Report) {
 	if report.Erased > 0 {
 		c.note("Other machines keep their copies until you purge there too, and a cloud service may keep earlier versions of files.")
 	}
+	c.noteScrub(report.Scrub)
 	if len(report.Strangers) > 0 {
 		c.note("The remote has %s that ccs did not write, such as %s; it leaves them alone.",
 			render.Count(len(report.Strangers), "file"), report.Strangers[0])
@@ -160,25 +179,27 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.Ch
 			return !found
 		})
 	}
+	r.Scrub.Staying, r.Scrub.HeldHere = orEmpty(r.Scrub.Staying), orEmpty(r.Scrub.HeldHere)
 	return c.printJSON(syncJSON{
 		changeJSON: c.plainChange("sync", options, involved),
 		Sent:       orEmpty(r.Sent), Received: orEmpty(r.Received), Forked: orEmpty(r.Forked), Waiting: orEmpty(r.Waiting),
 		Mended: orEmpty(r.Mended), HeldBack: orEmpty(r.HeldBack), Staying: orEmpty(r.Staying), Conflicts: orEmpty(r.Conflicts),
-		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived,
+		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived, Scrub: r.Scrub,
 	})
 }
 
 type syncJSON struct {
 	changeJSON
-	Sent          []string          `json:"sent"`
-	Received      []string          `json:"received"`
-	Forked        []string          `json:"forked"`
-	Waiting       []string          `json:"waiting"`
-	Mended        []string          `json:"mended"`
-	HeldBack      []string          `json:"heldBack"`
-	Staying       []remote.Staying  `json:"staying"`
-	Conflicts     []remote.Conflict `json:"conflicts"`
-	Erased        int               `json:"erased"`
-	BytesSent     int64             `json:"bytesSent"`
-	BytesReceived int64             `json:"bytesReceived"`
+	Sent          []string           `json:"sent"`
+	Received      []string           `json:"received"`
+	Forked        []string           `json:"forked"`
+	Waiting       []string           `json:"waiting"`
+	Mended        []string           `json:"mended"`
+	HeldBack      []string           `json:"heldBack"`
+	Staying       []remote.Staying   `json:"staying"`
+	Conflicts     []remote.Conflict  `json:"conflicts"`
+	Erased        int                `json:"erased"`
+	Scrub         remote.ScrubReport `json:"scrub"`
+	BytesSent     int64              `json:"bytesSent"`
+	BytesReceived int64              `json:"bytesReceived"`
 }

@@ -13,4 +13,5 @@
 //   - The state is what this machine remembers of each session from its last sync with a remote.
 //   - A fingerprint is a hash of all that is shared of a local session. When it changes, the session is sent.
 //   - A purge file tells other machines that a session was erased on purpose, and which turns it had.
+//   - A record of a scrub lets every machine recognise a text that must not be on the remote. It does not hold the text.
 package remote

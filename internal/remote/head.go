@@ -28,6 +28,8 @@ type head struct {
 	Ancestors []string `json:"covers"`
 	// Overrides names the purge files that the sender had seen. It sent the session in spite of them.
 	Overrides []string `json:"overrides,omitempty"`
+	// ScrubbedFrom has the hashes of the heads that differ from this one only by a scrub.
+	ScrubbedFrom []string `json:"scrubbedFrom,omitempty"`
 }
 
 func (h head) descendsFrom(hash string) bool { return slices.Contains(h.Ancestors, hash) }

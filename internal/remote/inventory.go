@@ -21,6 +21,8 @@ const (
 	markerPrefix = "format-"
 	// A purge file's name goes on with the hash of an id. It says that the session's absence is no accident.
 	purgedPrefix = "purged-"
+	// The record of a scrub has this before the name that it has in a data dir.
+	scrubbedPrefix = "scrubbed-"
 	// A file has this prefix, and its machine's id, until it is whole.
 	partPrefix = ".part."
 )
@@ -36,6 +38,8 @@ type inventory struct {
 	markers []string
 	// purges has the purge files, by the start of their names.
 	purges map[string][]string
+	// scrubs has the records of scrubs.
+	scrubs []string
 	// wanted has the heads and packs that some machine found damaged.
 	wanted map[string]bool
 	// uploaded has the files that this sync has sent.
@@ -68,6 +72,8 @@ func (inv *inventory) classify(name string, size int64) {
 	case folder == "" && strings.HasPrefix(file, purgedPrefix) && len(file) >= len(purgeFilePrefix("")):
 		start := file[:len(purgeFilePrefix(""))]
 		inv.purges[start] = append(inv.purges[start], name)
+	case strings.HasPrefix(name, scrubbedPrefix) && scrubRecordName().MatchString(name):
+		inv.scrubs = append(inv.scrubs, name)
 	case folder == wantedDir+"/":
 		inv.wanted[originalOf(file)] = true
 	case folder == packsDir+"/" && archive.OwnerOf(file) != "":
@@ -90,6 +96,8 @@ var (
 	packStem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^.~].*?\.\d{5,}-[a-z0-9]+\.(jsonl|tar)`) })
 	headStem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^.~].*?(\.\d+){3}\.[0-9a-f]{12}`) })
 )
+
+var scrubRecordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + scrubbedPrefix + `[0-9a-f]{16}\.json$`) })
 
 // originalOf gives the name of the head or pack that a file is, or is a copy of. It is empty for any other file.
 func originalOf(file string) string {

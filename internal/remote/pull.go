@@ -109,6 +109,10 @@ func (s *Sync) pullBatch(ctx context.Context, names []headName, current func() (
 			damaged = append(damaged, name.path())
 		}
 	}
+	arrivals, err = s.withoutScrubbedCopies(arrivals)
+	if err != nil {
+		return err
+	}
 	packs, err := s.fetchPacks(ctx, arrivals)
 	if err != nil {
 		return err

@@ -165,6 +165,9 @@ func (s *Sync) prepare(ctx context.Context, session *sessions.Session) (*outgoin
 	}
 	manifest.ForgetLiveFiles()
 	sessionNotes.Remains = nil
+	if s.scrubs != nil {
+		sessionNotes, _ = scrubNotes(sessionNotes, s.scrubs.matcher)
+	}
 	newHead := head{Manifest: manifest, Notes: sessionNotes.Portable(), Ancestors: lastSync.MergedHeads, Overrides: overrides}
 	return &outgoing{head: newHead, fingerprint: fingerprintOf(session)}, nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/archive"
 	"ccs/internal/cache"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
@@ -46,6 +47,8 @@ type Report struct {
 	// Erased counts the purged sessions of which files were erased. Staying has the files of such sessions that were not.
 	Erased  int
 	Staying []Staying
+	// Scrub is what the sync did about texts that were scrubbed.
+	Scrub ScrubReport
 	// Conflicts has the files that were edited on two machines.
 	Conflicts []Conflict
 	// Strangers has the names of files on the remote that ccs did not write, if those have changed since the last sync.
@@ -82,8 +85,10 @@ type Sync struct {
 	state     state
 	listing   listing
 	remote    *inventory
-	// tombstones is the stamp of their folder when the sync began.
-	tombstones disk.Stamp
+	// tombstones and scrubRecords are the stamps of their folders when the sync began.
+	tombstones, scrubRecords disk.Stamp
+	// scrubs is nil unless a machine has scrubbed a text.
+	scrubs *scrubs
 	// erased has the names that this sync has erased.
 	erased []string
 	// trash has the paths of ccs's files in trash folders, once a purge has needed them.
@@ -106,6 +111,7 @@ func Lock(ctx context.Context, home claude.Home, patience time.Duration) (unlock
 func Open(ctx context.Context, engine *mover.Engine, address Address, dryRun bool) (s *Sync, err error) {
 	s = &Sync{engine: engine, address: address, transport: address.transport(engine.Home), dryRun: dryRun, upToDate: map[string]int64{}}
 	s.tombstones = disk.StampOf(engine.Home.Path(notes.TombstonesDir))
+	s.scrubRecords = disk.StampOf(engine.Home.Path(archive.ScrubsDir))
 	s.listing, err = s.transport.list(ctx)
 	return s, err
 }
@@ -115,13 +121,13 @@ func (s *Sync) restFile() string {
 	return s.engine.Home.Path(cache.Dir, "synced-"+hashOf(string(s.address)))
 }
 
-// digest changes with the remote's files, in whatever order they come, and with the local catalog, tombstones and state.
+// digest changes with the remote's files, in whatever order they come, and with the local catalog, tombstones, scrubs and state.
 func (s *Sync) digest(files iter.Seq2[string, int64], version uint64) string {
 	var sum uint64
 	for name, size := range files {
 		sum += text.Hash(name) * (2*uint64(size) + 1)
 	}
-	return fmt.Sprint(sum, version, s.tombstones, disk.StampOf(stateFile(s.engine.Home, s.address)))
+	return fmt.Sprint(sum, version, s.tombstones, s.scrubRecords, disk.StampOf(stateFile(s.engine.Home, s.address)))
 }
 
 // AtRest reports whether neither side has changed since a sync that left nothing to do. version is the catalog's.

@@ -19,6 +19,10 @@ type state struct {
 	Markers []string `json:"markers"`
 	// Strangers is a hash of the files that ccs did not write, as they were last reported.
 	Strangers string `json:"strangers,omitempty"`
+	// Scrubs is a hash of the records of scrubs at the last sync. Searched has a hash of the name and size of each file
+	// on the remote that is known to hold none of their texts.
+	Scrubs   string   `json:"scrubs,omitempty"`
+	Searched []string `json:"searched,omitempty"`
 	// Sessions is keyed by the hash of an id, so that it names no purged session.
 	Sessions map[string]*sessionState `json:"sessions"`
 }
