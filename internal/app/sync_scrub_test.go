@@ -59,7 +59,7 @@ func TestAScrubbedTextLeavesTheRemoteAndNeverComesBack(t *testing.T) {
 		a.sync()
 		b.sync()
 		b.say(shared, "extended with "+leaked)
-		b.Session(b.project) // Both machines number their sessions alike, so this one skips the first id.
+		b.machine.World.Session(b.project) // Both machines number their sessions alike, so this one skips the first id.
 		onlyThere := b.start("Elsewhere")
 		b.say(onlyThere, "only there: "+leaked)
 		b.sync()
