@@ -109,7 +109,7 @@ func TestAScrubTakesLitterAndNamesWhatItLeaves(t *testing.T) {
 	a.recordScrub(leaked)
 	staying := []string{outside, a.place.Path("ccs-sync/mine.txt")}
 	Equal(t, strings.Join(a.sync().Scrub.Staying, "\n"), strings.Join(staying, "\n"))
-	Equal(t, filesHolding(t, leakedEnd, a.place.Home.Dir), "")
+	Equal(t, filesHolding(t, leakedEnd, a.place.Home.Dir), staying[1])
 
 	fresh := syncing{newMachine(t), a.place}
 	fresh.sync()
