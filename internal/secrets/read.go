@@ -3,12 +3,14 @@ package secrets
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"ccs/internal/rawjson"
 	"ccs/internal/redact"
+	"ccs/internal/scrub"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -40,7 +42,11 @@ func byRules(key, content string) []redact.Secret {
 			return nil
 		}
 	}
-	return redact.FindInValue(key, content)
+	return slices.DeleteFunc(redact.FindInValue(key, content), func(found redact.Secret) bool {
+		// What a scrub left in the place of a value can look like one.
+		value := content[found.Start:found.End]
+		return scrub.IsInMarker(value)
+	})
 }
 
 // encodedSample returns the start of a long text if that is nothing but base64.
