@@ -19,7 +19,8 @@ const (
 )
 
 // stagingEnv has made-up secrets, for `ccs secrets` to find. They are in pieces, so that no scanner takes them for real ones.
-const stagingEnv = "GITHUB_TOKEN=gh" + "p_" + "Zq3vXk81LmNw" + "Rt5yHb27CdFg" + "Jp94sVa60UeT\n" + "DB_PASS" + "WORD=" + "tulip-47-" + "harbor\n"
+const stagingEnv = "GITHUB_TOKEN=gh" + "p_" + "Zq3vXk81LmNw" + "Rt5yHb27CdFg" + "Jp94sVa60UeT\n" +
+	"DB_PASS" + "WORD=" + "tulip-47-" + "harbor\n"
 
 const apiReadme = "# Orders API\n\nThe HTTP service behind the storefront.\n\n## Run\n\n```sh\ngo run ./cmd/serve\n```\n"
 

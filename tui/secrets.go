@@ -51,7 +51,8 @@ func secretsChanged() tea.Msg { return secretsChangedMsg{} }
 func (s *secretsScreen) hints() []key.Binding {
 	dismiss, other := keys.dismiss, keys.showDismissed
 	if s.showsDismissed {
-		dismiss, other = withHelp(dismiss, "undismiss"), withHelp(other, "show the others")
+		dismiss = withHelp(dismiss, "undismiss")
+		other = withHelp(other, "show the others")
 	}
 	return []key.Binding{withHelp(keys.accept, "read there"), keys.scrub, dismiss, other, withHelp(keys.back, "back")}
 }
@@ -203,7 +204,8 @@ func (s *secretsScreen) drawRow(index int, f frame) string {
 	row := s.rows[index]
 	isCurrent := index == s.cursor.index
 	if !row.isHeading {
-		left := "  " + f.Muted.Render(wording.SightingDates(row.sighting)) + "  " + f.Plain.Bold(isCurrent).Render(render.Line(row.sighting.Title))
+		title := f.Plain.Bold(isCurrent).Render(render.Line(row.sighting.Title))
+		left := "  " + f.Muted.Render(wording.SightingDates(row.sighting)) + "  " + title
 		right := " " + f.Muted.Render(render.Cut(wording.SightingPlaces(row.sighting), f.width/3)) + " "
 		return listRow(spread(left, right, f.width-1), isCurrent, f)
 	}

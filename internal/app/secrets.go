@@ -194,9 +194,10 @@ func (a *App) PreviewFirstUpload(ctx context.Context, caller Caller, request Syn
 	return &FirstUpload{Remote: run.address, Secrets: count}, err
 }
 
-func (a *App) countSecrets(
-	ctx context.Context, withPrompts bool, progress func(done, total int64), pick func(all []*sessions.Session) ([]*sessions.Session, error),
-) (int, error) {
+// sessionPicker chooses among all sessions.
+type sessionPicker func(all []*sessions.Session) ([]*sessions.Session, error)
+
+func (a *App) countSecrets(ctx context.Context, withPrompts bool, progress func(done, total int64), pick sessionPicker) (int, error) {
 	scan, snapshot, err := a.beginScan(ctx, progress)
 	if err != nil {
 		return 0, err
@@ -235,7 +236,8 @@ func (a *App) PlaceOfSecret(ctx context.Context, fingerprint string, sighting se
 	passage := render.Passage{Text: wanted, Matches: find(wanted), Find: find}
 	switch sighting.Parts[0] {
 	case secrets.Transcript, secrets.Subagent:
-		return Place{Conversation: Conversation{Session: sighting.Session, File: sighting.File}, Offset: sighting.Offset, Passage: passage}, nil
+		conversation := Conversation{Session: sighting.Session, File: sighting.File}
+		return Place{Conversation: conversation, Offset: sighting.Offset, Passage: passage}, nil
 	case secrets.ToolOutput:
 		return PlaceInOutput(sighting.Session, sighting.File, sighting.Offset, passage), nil
 	default:

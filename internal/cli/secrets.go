@@ -93,7 +93,8 @@ func (c *cli) listSecrets(ctx context.Context, request app.SecretsRequest) error
 }
 
 func (c *cli) printSecret(secret secrets.Secret) {
-	heading := fmt.Sprintf("%s  %s  %s  in %s", c.theme.Accent.Render(secret.Fingerprint), c.theme.Strong.Render(wording.SecretKind(secret)),
+	kind := c.theme.Strong.Render(wording.SecretKind(secret))
+	heading := fmt.Sprintf("%s  %s  %s  in %s", c.theme.Accent.Render(secret.Fingerprint), kind,
 		render.Line(secret.Preview), render.Count(len(secret.Sightings), "session"))
 	if secret.Sent() {
 		heading += ", " + c.theme.Warning.Render("sent to a sync remote")

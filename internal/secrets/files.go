@@ -107,7 +107,8 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 	for i, known := range findings {
 		positions[known.fingerprint] = i
 	}
-	timedLine, at := int64(-1), int64(0)
+	var at int64
+	timedLine := int64(-1)
 	r.visit = func(m match) error {
 		fingerprint := Fingerprint(m.value)
 		i, isKnown := positions[fingerprint]
@@ -115,7 +116,8 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 			i = len(findings)
 			positions[fingerprint] = i
 			findings = append(findings, finding{
-				fingerprint: fingerprint, kind: strings.Clone(m.Kind), preview: preview(m.value), offset: m.offset, mayEcho: mayEcho(m.value),
+				fingerprint: fingerprint, kind: strings.Clone(m.Kind), preview: preview(m.value),
+				offset: m.offset, mayEcho: mayEcho(m.value),
 			})
 		}
 		if r.holdsRecords && m.offset != timedLine {

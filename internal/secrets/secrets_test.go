@@ -32,4 +32,6 @@ func TestATitleKeepsNoPartOfAValue(t *testing.T) {
 	}
 }
 
-func TestTheCacheKeepsEveryField(t *testing.T) { Must(t, cachetest.RoundTrip((*cached).encodeOrDecode)) }
+func TestTheCacheKeepsEveryField(t *testing.T) {
+	Must(t, cachetest.RoundTrip((*cached).encodeOrDecode))
+}
