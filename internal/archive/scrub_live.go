@@ -3,10 +3,12 @@ package archive
 import (
 	"io"
 	"io/fs"
+	"path/filepath"
 
 	"ccs/internal/disk"
 	"ccs/internal/scrub"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // liveFile is a live file as a save sees it: with a marker over each text that was ever scrubbed. A file that still holds
@@ -33,9 +35,15 @@ func (r *saveRun) withoutScrubbed(live *disk.Reader, seen sessions.Mark) (liveFi
 		err := r.scrubbed.Scan(io.NewSectionReader(live, start, live.Size()-start), func(offset int64, size int) {
 			patches = append(patches, patch{offset: start + offset, text: scrub.Marker(size)})
 		})
-		if err != nil || r.scrubbed.Known() == known {
-			plain.File = patchedFile{File: live, patches: patches}
-			return plain, err
+		if err == nil && r.scrubbed.Known() != known {
+			continue
 		}
+		if err == nil && claude.HoldsRecords(filepath.ToSlash(live.Name())) {
+			var ofRecords []patch
+			ofRecords, err = recordPatches(live, r.scrubbed, patches)
+			patches = append(patches, ofRecords...)
+		}
+		plain.File = patchedFile{File: live, patches: patches}
+		return plain, err
 	}
 }

@@ -119,9 +119,18 @@ func (t *textSearch) run() error {
 			}
 		}
 		if t.matcher.Known() == known {
-			return nil
+			break
 		}
 	}
+	for f, pieces := range t.manifest.versions {
+		if !f.HoldsRecords() {
+			continue
+		}
+		if err := t.patchRecords(*pieces); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *textSearch) searchPack(pack *Pack) error {
@@ -159,7 +168,7 @@ func (t *textSearch) searchSeams(pieces Pieces) error {
 		err := t.matcher.Scan(io.NewSectionReader(r, start, seam+reach-start), func(offset int64, size int) {
 			from, to := start+offset, start+offset+int64(size)
 			if from < seam && seam < to {
-				t.patchAcross(pieces.cut(from, to))
+				t.patchAcross(pieces.cut(from, to), scrub.Marker(size))
 			}
 		})
 		if err != nil {
@@ -169,14 +178,13 @@ func (t *textSearch) searchSeams(pieces Pieces) error {
 	return nil
 }
 
-// patchAcross spreads one marker over the pieces of a match.
-func (t *textSearch) patchAcross(match Pieces) {
-	marker := scrub.Marker(int(match.Size()))
+// patchAcross spreads a text over the pieces that it is to cover.
+func (t *textSearch) patchAcross(match Pieces, text string) {
 	for _, piece := range match {
 		if piece.Pack != lineFeedPack {
-			t.patches[piece.Pack] = append(t.patches[piece.Pack], patch{offset: piece.Offset, text: marker[:piece.Size]})
+			t.patches[piece.Pack] = append(t.patches[piece.Pack], patch{offset: piece.Offset, text: text[:piece.Size]})
 		}
-		marker = marker[piece.Size:]
+		text = text[piece.Size:]
 	}
 }
 
