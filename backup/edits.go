@@ -176,19 +176,7 @@ func (s Store) stageEdits(name string, produce func(record func(HistoryEdit) err
 	if err != nil {
 		return err
 	}
-	sum := crc32.NewIEEE()
-	buffer := bufio.NewWriterSize(io.MultiWriter(w, sum), editsBufferSize)
-	err = produce(func(edit HistoryEdit) error {
-		_, err := fmt.Fprintf(buffer, "@%d %d\n-%s\n+%s\n", edit.Position, edit.PreviousTime, edit.Before, edit.After)
-		return err
-	})
-	if err == nil {
-		err = buffer.Flush()
-	}
-	if err == nil {
-		_, err = io.WriteString(w, endLine(sum))
-	}
-	if err := disk.Finish(w, err); err != nil {
+	if err := disk.Finish(w, EncodeEdits(w, produce)); err != nil {
 		return err
 	}
 	f, err := s.FS.Open(name)
@@ -198,4 +186,21 @@ func (s Store) stageEdits(name string, produce func(record func(HistoryEdit) err
 	defer f.Close()
 	written := textEdits{Reader: f, lines: sessions.LineReader{File: f}}
 	return written.Each(func(int64, HistoryEdit) error { return nil })
+}
+
+// EncodeEdits writes the content of a file of edits.
+func EncodeEdits(w io.Writer, produce func(record func(HistoryEdit) error) error) error {
+	sum := crc32.NewIEEE()
+	buffer := bufio.NewWriterSize(io.MultiWriter(w, sum), editsBufferSize)
+	err := produce(func(edit HistoryEdit) error {
+		_, err := fmt.Fprintf(buffer, "@%d %d\n-%s\n+%s\n", edit.Position, edit.PreviousTime, edit.Before, edit.After)
+		return err
+	})
+	if err == nil {
+		err = buffer.Flush()
+	}
+	if err == nil {
+		_, err = io.WriteString(w, endLine(sum))
+	}
+	return err
 }

@@ -38,6 +38,8 @@ const (
 	Repair  Action = "repair"
 	Import  Action = "import"
 	Sync    Action = "sync"
+	// Scrub keeps no originals, and cannot be undone. Once it is cleaned up, its manifest says only when it was made.
+	Scrub Action = "scrub"
 )
 
 // Manifest describes one change. Its paths are relative to the data dir, with forward slashes.

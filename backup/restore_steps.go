@@ -19,6 +19,10 @@ func UndoCommand(home claude.Home, id string) string {
 // describeRestore fills in how to take the change back, with ccs and by hand. The steps by hand destroy nothing:
 // what the change published is set aside in its backup folder.
 func (m *Manifest) describeRestore(home claude.Home) {
+	if m.Action == Scrub {
+		m.RestoreByHand = []string{"# A scrub cannot be undone."}
+		return
+	}
 	m.Restore = UndoCommand(home, m.ID)
 	folder := Dir + "/" + m.ID
 	steps := []string{

@@ -84,12 +84,28 @@ func (s Store) NewID(now time.Time, subject string) (string, error) {
 
 // Save writes a manifest durably.
 func (s Store) Save(m *Manifest) error {
-	m.describeRestore(s.Home)
-	data, err := disk.EncodeJSON(m)
+	data, err := s.Encode(m)
 	if err != nil {
 		return err
 	}
-	return disk.WriteFile(s.FS, filepath.Join(s.Folder(m.ID), manifestName), data)
+	return disk.WriteFile(s.FS, s.Home.Path(ManifestName(m.ID)), data)
+}
+
+// Encode gives the content of a manifest's file.
+func (s Store) Encode(m *Manifest) ([]byte, error) {
+	m.describeRestore(s.Home)
+	return disk.EncodeJSON(m)
+}
+
+// ManifestName is the path of a change's manifest, relative to the data dir.
+func ManifestName(id string) string { return Dir + "/" + id + "/" + manifestName }
+
+// OriginalsName is the path of the folder with a change's originals, relative to the data dir.
+func OriginalsName(id string) string { return Dir + "/" + id + "/" + originalsDir }
+
+// EditsNames are the paths of a change's history edits, relative to the data dir, in this format and in format 1.
+func EditsNames(id string) (current, v1 string) {
+	return Dir + "/" + id + "/" + editsName, Dir + "/" + id + "/" + editsNameV1
 }
 
 // Load reads a manifest, and refuses one that is incomplete or names a path outside the data dir.

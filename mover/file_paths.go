@@ -10,6 +10,9 @@ import (
 	"ccs/internal/text"
 )
 
+// hiddenPrefix starts the name of each hidden sibling.
+const hiddenPrefix = ".ccs-"
+
 // filePaths has the absolute paths that one file of a change takes on its way. All but the first two
 // are hidden siblings of those, so every rename stays in one directory, and so on one device.
 type filePaths struct {
@@ -27,7 +30,7 @@ type filePaths struct {
 // pathsOf gives the paths of a manifest's file. They depend only on the change's id and the index, so a recovery finds them again.
 func (e *Engine) pathsOf(m *backup.Manifest, index int) filePaths {
 	f := m.Files[index]
-	prefix := ".ccs-" + strconv.FormatUint(text.Hash(m.ID), 36) + "-" + strconv.Itoa(index) + "."
+	prefix := hiddenPrefix + strconv.FormatUint(text.Hash(m.ID), 36) + "-" + strconv.Itoa(index) + "."
 	sibling := func(path, suffix string) string { return filepath.Join(filepath.Dir(path), prefix+suffix) }
 	// A file that is edited through a symlink is replaced at the link's target, so that the link survives.
 	followsLink := f.InPlace() && (f.Before == nil || f.Before.Link == "")

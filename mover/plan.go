@@ -26,6 +26,8 @@ type Plan struct {
 	Slimming *claude.Slimming
 	// HistoryLines counts the lines of history.jsonl that change.
 	HistoryLines int
+	// CleanUpErr says why the retired files of a change that was made are still there. The next start removes them.
+	CleanUpErr error
 
 	ctx    context.Context
 	engine *Engine

@@ -60,6 +60,9 @@ func (e *Engine) checkStopped(list []backup.Session) error {
 // rewrittenSessions lists the sessions whose transcripts a change retires or publishes, or whose side files it deletes.
 // Only these must be stopped: a change that only appends may be made to a running session.
 func rewrittenSessions(m *backup.Manifest) (list []backup.Session) {
+	if m.Action == backup.Scrub {
+		return m.Sessions
+	}
 	touched := map[string]bool{}
 	losesFiles := map[string]bool{}
 	for _, f := range m.Files {

@@ -30,7 +30,7 @@ func (t *transaction) stageFiles(ctx context.Context, wanted func(*backup.File) 
 		if err := t.prepareStep(s); err != nil {
 			return err
 		}
-		if s.needsBackup() {
+		if t.needsBackup(s) {
 			tasks = append(tasks, func(ctx context.Context) error { return t.backUp(ctx, s, paths) })
 		}
 		if s.Destination != "" {
@@ -55,7 +55,10 @@ func (t *transaction) stageFiles(ctx context.Context, wanted func(*backup.File) 
 }
 
 // needsBackup reports whether the step retires a file. A symlink needs no copy, because the manifest has its target.
-func (s *step) needsBackup() bool { return s.Source != "" && s.Before.Link == "" }
+// A scrub keeps neither a copy nor a hash: its rollback needs only the retired files.
+func (t *transaction) needsBackup(s *step) bool {
+	return s.Source != "" && s.Before.Link == "" && t.plan.Action != backup.Scrub
+}
 
 // prepareStep does what must come before the files are written in parallel: it counts the step's bytes
 // for the progress report, and makes the directory for its original.
@@ -73,7 +76,7 @@ func (t *transaction) prepareStep(s *step) error {
 	for _, part := range s.content {
 		t.totalBytes.Add(part.size)
 	}
-	if !s.needsBackup() {
+	if !t.needsBackup(s) {
 		return nil
 	}
 	t.totalBytes.Add(s.Before.Size)

@@ -28,7 +28,7 @@ func (t *transaction) run(ctx context.Context) error {
 	start := time.Now()
 	m := &t.plan.Manifest
 	subject := string(m.Action)
-	if len(m.Sessions) > 0 {
+	if len(m.Sessions) > 0 && m.Action != backup.Scrub {
 		subject = m.Sessions[0].ID
 	}
 	var err error
@@ -53,6 +53,7 @@ func (t *transaction) run(ctx context.Context) error {
 	if err := t.cleanUp(m); err != nil {
 		// The change is made. What is left is hidden, and the next start removes it.
 		slog.Debug("clean-up left for the next start", "change", m.ID, "error", err)
+		t.plan.CleanUpErr = err
 	}
 	return nil
 }
@@ -226,6 +227,11 @@ func (e *Engine) cleanUp(m *backup.Manifest) error {
 	}
 	if err := changed.sync(e); err != nil {
 		return err
+	}
+	if m.Action == backup.Scrub {
+		if err := e.finishScrub(m); err != nil {
+			return err
+		}
 	}
 	return e.clearPending()
 }

@@ -149,6 +149,9 @@ func (p *Plan) undoHistory(change *backup.Change) error {
 
 // checkUndoable refuses a change that is undone already, or whose sessions have been changed or moved again since.
 func (p *Plan) checkUndoable(log backup.Log, change *backup.Change) error {
+	if change.Action == backup.Scrub {
+		return irreversible("a scrub keeps no copy of the text")
+	}
 	if change.UndoneBy != nil {
 		return fmt.Errorf("%s is already undone; to redo it, undo %s", change.ID, change.UndoneBy.ID)
 	}

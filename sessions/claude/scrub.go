@@ -170,3 +170,9 @@ func HoldsConversation(name string) bool {
 func HoldsLogin(name string) bool {
 	return name == ".credentials.json" || strings.HasPrefix(name, registryDir+"/") && strings.HasSuffix(name, ".key")
 }
+
+// IsDescription reports whether a file is one of the client's JSON files about a session, such as a task or a job's state.
+// Like a record, it must keep its structure.
+func IsDescription(name string) bool {
+	return strings.HasSuffix(name, ".json") && !strings.Contains(name, "/"+ToolResultsDir+"/")
+}

@@ -1,0 +1,163 @@
+package mover
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"path"
+	"strings"
+
+	"ccs/backup"
+	"ccs/internal/archive"
+	"ccs/sessions/claude"
+)
+
+// scrubArchiveIn plans the new packs and manifests of the archive below root, which is empty for the data dir itself.
+// The originals of a backup have an archive of their own if the change took a saved session away.
+func (s *scrubPlanner) scrubArchiveIn(root string) error {
+	if !s.plan.exists(path.Join(root, archive.Dir)) {
+		return nil
+	}
+	store := archive.Store{Home: claude.Home{Dir: s.plan.home().Path(root)}, FS: s.plan.engine.FS}
+	changes, err := store.PlanScrub(s.plan.ctx, s.matcher)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if err := s.scrubSaved(store, root, change); err != nil {
+			return err
+		}
+	}
+	// A manifest that is whole and still holds the text has it in a path or an id.
+	for name := range s.holders {
+		id, isManifest := strings.CutSuffix(path.Base(name), ".json")
+		if !isManifest || name != path.Join(root, archive.ManifestFile(id)) {
+			continue
+		}
+		if m, _ := store.Load(id); m != nil {
+			return s.inPathOrID(name)
+		}
+	}
+	return nil
+}
+
+func (s *scrubPlanner) inPathOrID(name string) error {
+	return &claude.StructureError{Part: "a path or an id in " + s.matcher.ReplaceString(name)}
+}
+
+// scrubSaved plans the changes to one saved session.
+func (s *scrubPlanner) scrubSaved(store archive.Store, root string, change archive.Scrubbed) error {
+	for _, pack := range change.Unreadable {
+		s.leave(path.Join(root, archive.PackFile(pack)), "is damaged, and may hold the text")
+	}
+	name := path.Join(root, archive.ManifestFile(change.ID))
+	if root == "" && s.unsettled[change.ID] && change.Changes() {
+		delete(s.holders, name)
+		s.leave(name, unsettledReason)
+		return nil
+	}
+	for _, replacement := range change.Packs {
+		if err := s.replacePack(root, replacement); err != nil {
+			return err
+		}
+	}
+	if change.Manifest == nil {
+		return nil
+	}
+	if err := s.checkSavedStructure(store, change); err != nil {
+		return err
+	}
+	content := change.Manifest.Encode()
+	if s.matcher.ReplaceString(content) != content {
+		return s.inPathOrID(name)
+	}
+	delete(s.holders, name)
+	step, err := s.replaceFile(name)
+	if err != nil {
+		return err
+	}
+	step.appendLines(content)
+	if root == "" {
+		s.changed[change.ID] = change.Manifest.Title
+	}
+	return s.noteNewVersion(s.newManifests, name, func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	})
+}
+
+// checkSavedStructure refuses a text that is part of the structure of a session's saved records, which may be their only copy.
+func (s *scrubPlanner) checkSavedStructure(store archive.Store, change archive.Scrubbed) error {
+	m, err := store.Load(change.ID)
+	if err != nil || len(change.Packs) == 0 {
+		return err
+	}
+	for _, saved := range m.Files {
+		if !saved.HoldsRecords() {
+			continue
+		}
+		f, err := store.AsSaved(m, saved).Open()
+		if err != nil {
+			return err
+		}
+		err = s.writeScrubbedRecords(io.Discard, f, f.Size(), m.PathOf(saved))
+		_ = f.Close() // It was only read.
+		// A damaged pack is named elsewhere, and must not stop the scrub.
+		if errors.As(err, new(*claude.StructureError)) {
+			return err
+		}
+	}
+	return nil
+}
+
+// replacePack plans retiring a pack, and publishing the one that has markers in place of the text.
+func (s *scrubPlanner) replacePack(root string, replacement archive.PackReplacement) error {
+	oldName, newName := archive.PackFile(replacement.Old.Name), archive.PackFile(replacement.New.Name)
+	s.newPacks[oldName] = newName
+	source, destination := path.Join(root, oldName), path.Join(root, newName)
+	if s.plan.isTaken(destination) {
+		destination = "" // A pack's name comes from its content, so the same one is there already.
+	}
+	step, err := s.plan.addStep(source, destination, streamPart(replacement.New.Size(), replacement.Write))
+	if err != nil {
+		return err
+	}
+	if destination != "" {
+		step.After.ModTime = step.Before.ModTime
+	}
+	return s.noteNewVersion(s.newVersions, source, replacement.Write)
+}
+
+// noteNewVersion stores in versions what write makes of a file, under the file's present hash.
+func (s *scrubPlanner) noteNewVersion(versions map[string]backup.Content, name string, write func(io.Writer) error) error {
+	before, _, err := backup.DigestFile(s.plan.ctx, s.plan.engine.FS, s.plan.engine.path(name), math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	after := backup.NewDigest()
+	if err := write(after); err != nil {
+		return err
+	}
+	versions[before.Sum()] = contentOf(after)
+	return nil
+}
+
+// updateSavedFile makes a backup's entry for a pack or for a manifest of the archive describe what the scrub makes of it.
+func (s *scrubPlanner) updateSavedFile(id string, f *backup.File) {
+	originalChanges := s.plan.bySource[backup.OriginalsName(id)+"/"+f.Source] != nil
+	if originalChanges {
+		f.Source = cmp.Or(s.newPacks[f.Source], f.Source)
+		if known, found := s.newManifests[f.Before.SHA256]; found {
+			setContent(f.Before, known)
+		}
+	}
+	f.Destination = cmp.Or(s.newPacks[f.Destination], f.Destination)
+	// A manifest that replaced another keeps its old hash. An undo then edits it, and does not
+	// put back the original, which names packs that are gone.
+	if f.Source == "" && f.After != nil {
+		if known, found := s.newManifests[f.After.SHA256]; found {
+			setContent(f.After, known)
+		}
+	}
+}
