@@ -72,6 +72,15 @@ var scenarios = map[string]func(w *world) mover.Planner{
 		w.Append(s.Place().Transcript(), typedSince(s.ID, s.Dir))
 		return w.undo("")
 	},
+	"scrub": func(w *world) mover.Planner {
+		s := w.addLeak("a")
+		w.addPaste(s, "own", "pasted "+leaked)
+		return w.scrub(leaked)
+	},
+	"scrub of a saved session and its backup": func(w *world) mover.Planner {
+		w.mustRun(w.move(w.Dir("b"), w.save(w.addLeak("a").ID)))
+		return w.scrub(leaked)
+	},
 	"undo of a delete": func(w *world) mover.Planner {
 		w.mustRun(w.remove(w.Full(w.Dir("a"), "One").ID))
 		return w.undo("")
@@ -88,6 +97,8 @@ type trial struct {
 	before, after Tree
 	// changes is how many backups there are at the start.
 	changes int
+	// backupsLeak is set if those hold the text that the scenarios scrub.
+	backupsLeak bool
 }
 
 // eachScenario makes each scenario's change once without faults, to learn its outcome, and then calls test.
@@ -105,6 +116,7 @@ func eachScenario(t *testing.T, test func(*trial)) {
 			w := withEngine(In(t, root))
 			planner := setUp(w)
 			tr := &trial{world: w, t: t, start: w.image(), before: w.Tree(), changes: len(w.log().Changes)}
+			tr.backupsLeak = tr.changes > 0 && strings.Contains(w.backupText(), leaked)
 			tr.run = func(ctx context.Context) error {
 				_, err := w.engine.Run(ctx, func(p *mover.Plan) error {
 					p.CreatedAt = w.Start.AddDate(1, 0, 0)
@@ -140,6 +152,10 @@ func (tr *trial) settleAndCheck() (changed bool) {
 		want = tr.after
 	}
 	Equal(tr.t, tr.Tree().Diff(want), "")
+	// A scrub changes earlier backups too, together with the rest.
+	if tr.backupsLeak {
+		Equal(tr.t, strings.Contains(tr.backupText(), leaked), !changed)
+	}
 	return changed
 }
 
