@@ -3,8 +3,22 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
+	"ccs/internal/disk"
+	"ccs/internal/remote"
+	"ccs/internal/scrub"
 	"ccs/mover"
+)
+
+// The limits of a text to scrub. A shorter one would also be found in other words, and a scrub cannot be undone.
+const (
+	shortestScrub = 6
+	// LongestScrub is in bytes.
+	LongestScrub = 1 << 20
 )
 
 // ScrubRequest says what to scrub: the secrets that fingerprints name, or any text.
@@ -17,10 +31,108 @@ type ScrubRequest struct {
 // Scrubbed is what a scrub did or, in a dry run, would do.
 type Scrubbed struct {
 	mover.Scrubbing
+	// Synced is set if this data dir has synced, so that a remote and other machines may have copies.
+	Synced bool `json:"synced"`
 	DryRun bool `json:"dryRun"`
 }
 
 // Scrub replaces a text with a marker in every copy. It cannot be undone, so a front end shows a dry run and asks first.
-func (a *App) Scrub(context.Context, ScrubRequest, ChangeOptions) (*Scrubbed, error) {
-	return nil, errors.New("scrubbing is not available yet")
+func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOptions) (*Scrubbed, error) {
+	texts, err := a.textsToScrub(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var report *mover.Scrubbing
+	change, err := a.change(ctx, options, func(plan *mover.Plan) error {
+		if !options.DryRun {
+			// What a sync left half fetched is fetched again.
+			if err := disk.RemoveAll(disk.OS{}, a.Home.Path(remote.StagingDir)); err != nil {
+				return err
+			}
+		}
+		snapshot, err := a.Sessions(ctx, nil)
+		if err != nil {
+			return err
+		}
+		report, err = plan.Scrub(texts, snapshot.Sessions)
+		if err != nil || options.DryRun {
+			return err
+		}
+		// The cache is closed and erased now, so that it is not written again after the change has removed it.
+		if err := a.index.Erase(); err != nil {
+			return err
+		}
+		return a.rememberScrubs(plan, texts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if change.CleanUpErr != nil {
+		return nil, fmt.Errorf("the files are scrubbed, but hidden copies hold the text until the next ccs command removes them: %w",
+			change.CleanUpErr)
+	}
+	sent, unreadable := remote.LoadSent(a.Home)
+	return &Scrubbed{Scrubbing: *report, Synced: sent.HasRemote() || len(unreadable) > 0, DryRun: options.DryRun}, nil
+}
+
+// rememberScrubs plans a record of each text that has none yet.
+func (a *App) rememberScrubs(plan *mover.Plan, texts []string) error {
+	known, err := a.archiveStore().ScrubRecords()
+	if err != nil {
+		return err
+	}
+	var records []scrub.Record
+	for _, text := range texts {
+		if !slices.ContainsFunc(known, func(record scrub.Record) bool { return record.Is(text) }) {
+			records = append(records, scrub.NewRecord(text))
+		}
+	}
+	return plan.RememberScrubs(records)
+}
+
+// textsToScrub checks a request, and returns each form in which its texts can stand in a file.
+func (a *App) textsToScrub(ctx context.Context, request ScrubRequest) (texts []string, err error) {
+	var values []string
+	switch {
+	case len(request.Fingerprints) > 0 && request.Text != "":
+		return nil, badRequest("give either fingerprints or a text")
+	case len(request.Fingerprints) > 0:
+		values, err = a.secretValues(ctx, request.Fingerprints)
+	default:
+		values = []string{cleanTypedText(request.Text)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, value := range values {
+		if err := checkScrubText(value); err != nil {
+			return nil, &RequestError{Cause: err}
+		}
+		// Text of several lines is found whichever line ends it was given or stored with.
+		withLF := strings.ReplaceAll(value, "\r\n", "\n")
+		texts = append(texts, value, withLF, strings.ReplaceAll(withLF, "\n", "\r\n"))
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts), nil
+}
+
+// cleanTypedText takes off what an editor or a shell puts around a text.
+func cleanTypedText(typed string) string {
+	return strings.TrimSpace(strings.TrimPrefix(typed, "\ufeff"))
+}
+
+func checkScrubText(text string) error {
+	switch {
+	case text == "":
+		return errors.New("there is no text to scrub")
+	case len(text) > LongestScrub:
+		return fmt.Errorf("the text is longer than the limit of %d MiB", LongestScrub>>20)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return errors.New("the text is not in UTF-8; if it comes from a file in UTF-16, save that as UTF-8")
+	case utf8.RuneCountInString(text) < shortestScrub:
+		return fmt.Errorf("the text is shorter than %d characters, so it would be found in other words too", shortestScrub)
+	case scrub.IsInMarker(text):
+		return errors.New("the text is part of the marker that a scrub writes")
+	}
+	return nil
 }

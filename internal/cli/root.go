@@ -172,7 +172,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 		c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
 	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.syncCommand())
-	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand())
+	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand(), c.scrubCommand())
 	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand(), c.mcpCommand())
 }
 

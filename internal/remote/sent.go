@@ -131,3 +131,6 @@ func (ss *sessionState) sentVersions(id string, f *archive.File) (versions []sen
 	}
 	return versions
 }
+
+// HasRemote reports whether this data dir has synced with any remote.
+func (s Sent) HasRemote() bool { return len(s.states) > 0 }

@@ -24,6 +24,9 @@ func Headline(change *app.Change) string {
 
 // LoggedChange says in one line what a change in the backup log did.
 func LoggedChange(m *backup.Manifest) string {
+	if m.Action == backup.Scrub {
+		return "Scrubbed a text, which cannot be undone"
+	}
 	past, _ := verbs(m.Action)
 	return past + " " + changeObject(m)
 }

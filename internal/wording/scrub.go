@@ -32,5 +32,8 @@ func ScrubWarnings(s *app.Scrubbed) (warnings []string) {
 	for _, left := range s.Remaining {
 		warnings = append(warnings, render.Path(left.Path)+" "+left.Reason+".")
 	}
+	if s.Synced {
+		warnings = append(warnings, "The sync remote keeps its copies until the next `ccs sync`. Other machines keep theirs until you scrub there.")
+	}
 	return warnings
 }
