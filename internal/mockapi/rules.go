@@ -2,6 +2,7 @@ package mockapi
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -45,7 +46,7 @@ func checkMessages(messages []Message) error {
 	for i, m := range messages {
 		for j, b := range m.Content {
 			position := fmt.Sprintf("messages.%d.content.%d", i, j)
-			if err := cmp.Or(checkContent(m, b, position), checkToolID(b, m.Content[:j], position)); err != nil {
+			if err := cmp.Or(checkContent(m, b, position), checkToolID(b, m.Content[:j], position), checkSignature(b, position)); err != nil {
 				return err
 			}
 			if b.Type == "tool_result" && !slices.Contains(unanswered, b.ToolUseID) {
@@ -62,6 +63,23 @@ func checkMessages(messages []Message) error {
 				unanswered = append(unanswered, b.ID)
 			}
 		}
+	}
+	return nil
+}
+
+// signaturePrefix starts the signatures that the mock can verify.
+const signaturePrefix = "mock"
+
+// Sign returns the signature under which Strict accepts this thinking and no other.
+func Sign(thinking string) string {
+	return fmt.Sprintf("%s%x", signaturePrefix, sha256.Sum256([]byte(thinking)))
+}
+
+// checkSignature refuses thinking that is unsigned, or that was edited after Sign. Generated sessions have random signatures, which pass.
+func checkSignature(b Block, position string) error {
+	isEdited := strings.HasPrefix(b.Signature, signaturePrefix) && b.Signature != Sign(b.Thinking)
+	if b.Type == "thinking" && (b.Signature == "" || isEdited) {
+		return fmt.Errorf("%s: Invalid `signature` in `thinking` block", position)
 	}
 	return nil
 }
