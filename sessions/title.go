@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"ccs/internal/redact"
 	"ccs/internal/text"
 	"ccs/internal/words"
 )
@@ -83,7 +84,7 @@ func (t *Topic) NoteWork() {
 // TitleFor makes a title of the gist of a prompt. If the prompt says little, the title names the branch too.
 func TitleFor(gist, branch string) string {
 	const enoughWords = 3
-	start := text.OneLine(pointOf(gist), 4*MaxTitle)
+	start := text.OneLine(MaskedStart(pointOf(gist)), 4*MaxTitle)
 	parts := strings.Fields(withoutCourtesies(start))
 	for i, part := range parts {
 		parts[i] = shortAddress(part)
@@ -95,6 +96,13 @@ func TitleFor(gist, branch string) string {
 		title += " (" + branch + ")"
 	}
 	return text.OneLine(title, MaxTitle)
+}
+
+// MaskedStart is as much of a typed text as a title can need, with its secrets masked. A title is cached and is shown
+// in every list, and once it is cut, the rules can no longer recognise a secret in it.
+func MaskedStart(typed string) string {
+	const enough = 8 << 10
+	return new(redact.Masker).Mask(typed[:min(len(typed), enough)])
 }
 
 // pointOf skips the terminal output that a prompt starts with. What is left starts at the person's own last paragraph or,

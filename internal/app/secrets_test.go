@@ -186,3 +186,18 @@ func TestADismissalOutlivesTheCache(t *testing.T) {
 	_, err = m.DismissSecrets(t.Context(), []string{fingerprint}, app.ChangeOptions{})
 	Fails(t, err, "upgrade ccs")
 }
+
+func TestASecretInTheFirstPromptReachesNoFileOfTheCache(t *testing.T) {
+	m := newMachine(t)
+	s := m.Add(m.Session(m.project).Prompt("Deploy the site with " + madeUpToken(1)).Reply("Done"))
+	m.Add(m.Session(m.project).BuiltInCommand("/login "+madeUpToken(1), "Done"))
+	Equal(t, len(m.secret(madeUpToken(1)).Sightings), 2)
+	Equal(t, m.find(s.ID).Title, "Deploy the site with [REDACTED]")
+	files, err := os.ReadDir(m.Path(cache.Dir))
+	Must(t, err)
+	for _, file := range files {
+		if strings.Contains(m.Read(cache.Dir+"/"+file.Name()), madeUpToken(1)) {
+			t.Error("the secret is in", file.Name())
+		}
+	}
+}

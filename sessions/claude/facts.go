@@ -188,7 +188,7 @@ func (f factsReader) addPrompt(line sessions.Line, r *Record) {
 	r.options = sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}
 	r.messages(line, func(m sessions.Message) {
 		if m.Kind == sessions.Command && sessions.IsCommand(m.Text) && f.Topic.Weight < sessions.NamesTask {
-			f.Command = text.OneLine(m.Text, maxTitle)
+			f.Command = text.OneLine(sessions.MaskedStart(m.Text), maxTitle)
 		}
 		if m.Kind != sessions.Prompt || m.FromSubagent {
 			return
