@@ -107,13 +107,14 @@ func (a *App) SearchForAgent(ctx context.Context, caller Caller, query string, r
 	if err != nil {
 		return Lookup{}, err
 	}
-	lookup := Lookup{More: results.More, Note: maskedLine(results.Note, longestNote)}
+	masker := search.MaskerFor(results.Hits)
+	lookup := Lookup{More: results.More, Note: maskedLine(masker, results.Note, longestNote)}
 	for _, hit := range results.Hits[min(request.Skip, len(results.Hits)):] {
-		finding := describe(hit.Session)
+		finding := describe(masker, hit.Session)
 		for _, snippet := range hit.Snippets {
 			finding.Matches = append(finding.Matches, Match{
 				Field:    snippet.Field,
-				Text:     maskedSnippet(snippet),
+				Text:     maskedLine(masker, snippet.Masked(masker), longestSnippet),
 				Turn:     snippet.Turn,
 				Position: positionOf(ctx, hit.Session, snippet),
 			})
@@ -136,10 +137,17 @@ func (a *App) RecentForAgent(ctx context.Context, caller Caller, request LookupR
 	others := where(listing.Sessions, func(s *sessions.Session) bool { return s.ID != caller.Session })
 	others = others[min(request.Skip, len(others)):]
 	lookup := Lookup{More: len(others) > request.Limit}
-	for _, s := range others[:min(request.Limit, len(others))] {
+	others = others[:min(request.Limit, len(others))]
+	masker := &redact.Masker{}
+	summaries := make([]string, len(others))
+	for i, s := range others {
 		about, _ := a.Summary(s) // The title may do.
-		finding := describe(s)
-		finding.Summary = maskedLine(about.Text, longestSummary)
+		summaries[i] = about.Text
+		masker.Learn(text.Printable(s.Title), text.Printable(about.Text))
+	}
+	for i, s := range others {
+		finding := describe(masker, s)
+		finding.Summary = maskedLine(masker, summaries[i], longestSummary)
 		lookup.Sessions = append(lookup.Sessions, finding)
 	}
 	return lookup, ctx.Err()
@@ -184,28 +192,26 @@ const (
 	longestSummary = 400
 )
 
-func describe(s *sessions.Session) Finding {
+func describe(masker *redact.Masker, s *sessions.Session) Finding {
 	return Finding{
 		ID:           s.ID,
-		Title:        maskedLine(s.Title, longestTitle),
-		Dir:          maskedLine(s.Dir, longestPath),
-		Branch:       maskedLine(s.Facts.Branch, longestName),
+		Title:        maskedLine(masker, s.Title, longestTitle),
+		Dir:          maskedLine(masker, s.Dir, longestPath),
+		Branch:       maskedLine(masker, s.Facts.Branch, longestName),
 		LastActiveAt: s.LastActiveAt,
 	}
 }
 
-func maskedSnippet(snippet search.Snippet) string {
-	return maskedLine(snippet.Masked(), longestSnippet)
-}
-
 // masked makes a text printable first, because an escape sequence in a secret would hide it from the masker.
-func masked(original string) string { return new(redact.Masker).Mask(text.Printable(original)) }
+func masked(masker *redact.Masker, original string) string {
+	return masker.Mask(text.Printable(original))
+}
 
 // maskedLine masks a text that may have been cut before, as a title is. What is left of a secret at such a cut is too short to be
 // recognised, so a long word before an ellipsis is dropped.
-func maskedLine(original string, limit int) string {
+func maskedLine(masker *redact.Masker, original string, limit int) string {
 	const longestPlainWord = 12
-	words := strings.Fields(masked(original))
+	words := strings.Fields(masked(masker, original))
 	for i, word := range words {
 		start, isCut := strings.CutSuffix(word, "…")
 		if isCut && len(start) > longestPlainWord {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"ccs/internal/redact"
 	"ccs/internal/search"
 	"ccs/sessions"
 )
@@ -61,7 +62,8 @@ func positionOf(ctx context.Context, s *sessions.Session, snippet search.Snippet
 	var line []Extract
 	// If the line cannot be read now, its start is still the best position.
 	_ = conversation.read(func(f sessions.Transcript) error {
-		return conversation.extracts(ctx, f, position, func(extract Extract) error {
+		reader := pageReader{conversation: conversation, masker: &redact.Masker{}}
+		return reader.extracts(ctx, f, position, func(extract Extract) error {
 			if extract.Position.Offset != place.Offset {
 				return sessions.ErrStop
 			}

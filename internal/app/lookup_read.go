@@ -75,10 +75,11 @@ func (a *App) ReadForAgent(ctx context.Context, caller Caller, request ReadReque
 	if err != nil {
 		return Reading{}, err
 	}
+	masker := &redact.Masker{}
 	if s.Origin == sessions.SummaryOnly {
 		about, err := a.Summary(s)
-		finding := describe(s)
-		finding.Summary = maskedLine(about.Text, longestSummary)
+		finding := describe(masker, s)
+		finding.Summary = maskedLine(masker, about.Text, longestSummary)
 		return Reading{Session: finding}, err
 	}
 	conversation := Conversation{Session: s}
@@ -88,8 +89,9 @@ func (a *App) ReadForAgent(ctx context.Context, caller Caller, request ReadReque
 	if !slices.Contains(ConversationFiles(s), conversation.File) {
 		return Reading{}, ErrUnknownPosition
 	}
-	reader := pageReader{conversation: conversation, request: request, room: request.Room, reading: Reading{Session: describe(s)}}
+	reader := pageReader{conversation: conversation, request: request, room: request.Room, masker: masker}
 	err = conversation.read(func(f sessions.Transcript) error { return reader.read(ctx, f) })
+	reader.reading.Session = describe(masker, s)
 	return reader.reading, err
 }
 
@@ -108,10 +110,13 @@ type pageReader struct {
 	turnStarts []int64
 	room       int
 	reading    Reading
+	// masker learns from the whole conversation first, so that a message is masked alike on every page.
+	masker *redact.Masker
 }
 
 func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
-	err := f.Messages(0, f.Size(), sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}, func(m sessions.Message) error {
+	err := f.Messages(0, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
+		r.maskedText(m)
 		if m.StartsTurn {
 			r.turnStarts = append(r.turnStarts, m.Offset)
 		}
@@ -132,7 +137,7 @@ func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
 		start.Skip = max(0, start.Skip-r.room/4)
 	}
 	visited := 0
-	return r.conversation.extracts(ctx, f, start, func(extract Extract) error {
+	return r.extracts(ctx, f, start, func(extract Extract) error {
 		if extract.Position.Offset >= end {
 			return sessions.ErrStop
 		}
@@ -197,7 +202,7 @@ func (r *pageReader) addLeadIn(ctx context.Context, f sessions.Transcript, hit P
 	}
 	var leadIn []Extract
 	size := 0
-	err = r.conversation.extracts(ctx, f, start, func(extract Extract) error {
+	err = r.extracts(ctx, f, start, func(extract Extract) error {
 		if !extract.Position.isInEarlierMessageThan(hit) {
 			return sessions.ErrStop
 		}
@@ -242,42 +247,42 @@ func (r *pageReader) keep(extract Extract) {
 }
 
 // extracts visits whole messages, from the one that holds a position. Each is masked before anything cuts it, and outlives the visit.
-func (c Conversation) extracts(ctx context.Context, f sessions.Transcript, from Position, visit func(Extract) error) error {
-	position := Position{File: c.File, Offset: -1}
+func (r *pageReader) extracts(ctx context.Context, f sessions.Transcript, from Position, visit func(Extract) error) error {
+	position := Position{File: r.conversation.File, Offset: -1}
 	return f.Messages(from.Offset, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		position.Message++
 		if m.Offset != position.Offset {
-			position = Position{File: c.File, Offset: m.Offset}
+			position = Position{File: r.conversation.File, Offset: m.Offset}
 		}
 		if position.isInEarlierMessageThan(from) {
 			return nil
 		}
 		return visit(Extract{
 			Kind:         m.Kind,
-			Name:         maskedLine(m.Name, longestName),
+			Name:         maskedLine(r.masker, m.Name, longestName),
 			Failed:       m.Failed,
 			FromSubagent: m.FromSubagent,
 			Position:     position,
-			Text:         strings.Clone(c.maskedText(m)),
+			Text:         strings.Clone(r.maskedText(m)),
 		})
 	})
 }
 
-func (c Conversation) maskedText(m sessions.Message) string {
+func (r *pageReader) maskedText(m sessions.Message) string {
 	switch m.Kind {
 	case sessions.Image:
 		return ""
 	case sessions.ToolCall:
 		var lines []string
 		m.Call.Input.Texts(func(key, value string) {
-			lines = append(lines, fmt.Sprintf("%s: %s", masked(key), new(redact.Masker).MaskValue(key, text.Printable(value))))
+			lines = append(lines, fmt.Sprintf("%s: %s", masked(r.masker, key), r.masker.MaskValue(key, text.Printable(value))))
 		})
 		return strings.Join(lines, "\n")
 	}
-	return masked(c.Output(m))
+	return masked(r.masker, r.conversation.Output(m))
 }
 
 // isToolTraffic reports whether a message is part of the work between a prompt and its reply, which is most of a transcript.

@@ -42,6 +42,6 @@ func (a *App) Recap(s *sessions.Session) (Recap, error) {
 	if err != nil {
 		return Recap{}, err
 	}
-	lastMessage, err := summary.LastMessage(s)
-	return Recap{Summary: about, LastMessage: lastMessage, Primer: summary.Primer(s, about, lastMessage)}, err
+	lastMessage, primer, err := summary.Primer(s, about)
+	return Recap{Summary: about, LastMessage: lastMessage, Primer: primer}, err
 }

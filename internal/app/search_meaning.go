@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ccs/internal/llm"
+	"ccs/internal/redact"
 	"ccs/internal/search"
 	"ccs/internal/summary"
 	"ccs/internal/text"
@@ -71,11 +72,7 @@ func (a *App) score(ctx context.Context, model *llm.Client, query string, candid
 	if len(candidates) == 0 {
 		return nil, nil
 	}
-	excerpts := make([]string, len(candidates))
-	for i, hit := range candidates {
-		excerpts[i] = a.Excerpt(hit)
-	}
-	verdicts, err := summary.Judge(ctx, model, query, excerpts)
+	verdicts, err := summary.Judge(ctx, model, query, a.Excerpts(candidates))
 	if err != nil {
 		return nil, err
 	}
@@ -95,13 +92,22 @@ func (a *App) score(ctx context.Context, model *llm.Client, query string, candid
 	return scored, nil
 }
 
-// Excerpt is what a model is shown of a hit.
-func (a *App) Excerpt(hit search.Hit) string {
+// Excerpts are what a model is shown of hits. A secret that is seen in one is masked in all.
+func (a *App) Excerpts(hits []search.Hit) []string {
+	masker := search.MaskerFor(hits)
+	excerpts := make([]string, len(hits))
+	for i, hit := range hits {
+		excerpts[i] = masked(masker, a.excerpt(masker, hit))
+	}
+	return excerpts
+}
+
+func (a *App) excerpt(masker *redact.Masker, hit search.Hit) string {
 	about, _ := a.Summary(hit.Session) // The title and the snippets may do.
 	excerpt := "Title: " + hit.Title + "\nSummary: " + text.OneLine(about.Text, longestSummary)
 	for _, snippet := range hit.Snippets {
 		if snippet.Field != search.InTitle {
-			excerpt += "\nIn " + snippet.Field.String() + ": " + snippet.Masked()
+			excerpt += "\nIn " + snippet.Field.String() + ": " + snippet.Masked(masker)
 		}
 	}
 	return excerpt

@@ -79,25 +79,60 @@ type exporter struct {
 	home    render.DataDir
 	session *sessions.Session
 	summary sessions.Summary
+	// draft is w, if the export is being held back.
+	draft *draft
 }
 
-// Write exports a session. It holds one line of the transcript in memory at a time.
+// Write exports a session. It holds one line of the transcript in memory at a time, and at most mostHeld bytes of the export.
+//
+// A value can turn out to be a secret after it was written. So a masked export is held back as a draft,
+// and is made a second time if the draft may show such a value or is too long to hold.
 func Write(ctx context.Context, w io.Writer, home render.DataDir, s *sessions.Session, summary sessions.Summary, options Options) error {
+	x := exporter{Options: options, w: w, home: home, session: s, summary: summary}
+	if options.Masker == nil {
+		return x.write(ctx)
+	}
+	countBefore := options.Masker.Count
+	first := x
+	first.draft = &draft{}
+	defer first.draft.release()
+	first.w = first.draft
+	if err := first.write(ctx); err != nil {
+		return err
+	}
+	// The title and the summary are written first, and may hold the start of a value that was cut off.
+	if first.draft.isFreeOf(options.Masker.Traces()) && !first.showsKnownSecret() {
+		return first.draft.writeTo(w)
+	}
+	options.Masker.Count = countBefore
+	return x.write(ctx)
+}
+
+// showsKnownSecret reports whether the masker would now hide more of the title or the summary than it did.
+func (x *exporter) showsKnownSecret() bool {
+	written := x.session.Title + "\n" + x.summary.Markdown("")
+	return x.Masker.MaskUncounted(written) != written
+}
+
+// write makes the export once.
+func (x *exporter) write(ctx context.Context) error {
+	s := x.session
 	masked := *s
-	masked.Title = options.Masker.Mask(s.Title)
-	x := &exporter{Options: options, w: w, home: home, session: &masked, summary: summary.Map(options.Masker.Mask)}
+	masked.Title = x.Masker.Mask(s.Title)
+	x.session = &masked
+	x.summary = x.summary.Map(x.Masker.Mask)
 	doc := x.newDocument()
 	if err := doc.begin(); err != nil {
 		return err
 	}
-	if options.OnlySummary || s.Origin == sessions.SummaryOnly {
+	if x.OnlySummary || s.Origin == sessions.SummaryOnly {
 		return doc.end()
 	}
 	if err := x.writeConversation(ctx, doc, ""); err != nil {
 		return err
 	}
 	// Where the transcript is gone, the subagents are the conversation.
-	if options.Full || s.Origin == sessions.SideFilesOnly {
+	if x.Full || s.Origin == sessions.SideFilesOnly {
 		if err := x.writeSubagents(ctx, doc); err != nil {
 			return err
 		}
@@ -157,8 +192,19 @@ func (x *exporter) writeConversation(ctx context.Context, doc document, file str
 		if m.Kind == sessions.ToolCall {
 			ready.argument = x.cleanArgument(m.Call.Argument)
 		}
+		if x.draft != nil && x.draft.tooLong {
+			x.learnFromInput(m)
+			return nil
+		}
 		return doc.message(ready)
 	})
+}
+
+// learnFromInput shows the masker what a document would have shown it of a tool call.
+func (x *exporter) learnFromInput(m sessions.Message) {
+	if m.Kind == sessions.ToolCall && x.Full {
+		m.Call.Input.Texts(func(key, value string) { x.cleanValue(key, value) })
+	}
 }
 
 // isDetail reports whether only a full export has the message.
@@ -168,11 +214,11 @@ func isDetail(m sessions.Message) bool {
 
 // cleanArgument makes one masked line of a tool call's argument.
 func (x *exporter) cleanArgument(argument string) string {
-	masker := x.Masker
-	if x.Full && masker != nil {
-		masker = &redact.Masker{} // The whole input follows, and its secrets must not be counted twice.
+	mask := x.Masker.Mask
+	if x.Full {
+		mask = x.Masker.MaskUncounted // The whole input follows, and its secrets must not be counted twice.
 	}
-	return render.Argument(masker.Mask(text.Printable(argument)), x.session.Dir)
+	return render.Argument(mask(text.Printable(argument)), x.session.Dir)
 }
 
 // clean makes a text printable and masks it. It masks last, since an escape sequence could be hiding a secret's shape.
@@ -184,9 +230,19 @@ func (x *exporter) cleanValue(key, content string) string {
 }
 
 // FileName names a session's export after its title, with no secret in it.
+// If a word of the title could be one, it reads the session to find out.
 func FileName(s *sessions.Session, format Format) string {
 	const longestTitle = 48
-	title := strings.ToLower(new(redact.Masker).Mask(s.Title))
+	masker := &redact.Masker{}
+	title := s.Title
+	if redact.MayHoldSecret(title) && s.Origin != sessions.SummaryOnly {
+		x := exporter{Options: Options{Full: true, Masker: masker}, session: s, draft: &draft{tooLong: true}}
+		x.w = x.draft
+		if x.write(context.Background()) != nil {
+			title = ""
+		}
+	}
+	title = strings.ToLower(masker.Mask(title))
 	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	characters := []rune(strings.Join(words, "-"))
 	stem := strings.TrimRight(string(characters[:min(len(characters), longestTitle)]), "-")

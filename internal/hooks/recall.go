@@ -36,10 +36,11 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 	}
 	var candidates strings.Builder
 	count := 0
-	for _, hit := range hits {
+	excerpts := h.app.Excerpts(hits)
+	for i, hit := range hits {
 		candidate := fmt.Sprintf("Project: %s\nDate: %s\nResume: %s\n%s\n\n",
 			render.Path(hit.Dir), hit.LastActiveAt.Format(time.DateOnly),
-			h.app.ResumeCommand(hit.Session), summary.Clip(h.app.Excerpt(hit), longestExcerpt))
+			h.app.ResumeCommand(hit.Session), summary.Clip(excerpts[i], longestExcerpt))
 		if candidates.Len()+len(candidate) > candidatesRoom {
 			break
 		}

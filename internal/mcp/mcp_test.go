@@ -171,6 +171,22 @@ func TestSecretsAreMaskedWhereverTextIsCut(t *testing.T) {
 	Equal(t, regexp.MustCompile(`.*(Zq9){3}.*`).FindString(replies), "")
 }
 
+func TestAValueIsMaskedInAllOfAnAnswer(t *testing.T) {
+	w := New(t)
+	dir := w.Dir("api")
+	password := strings.Repeat("Zq9", 4)
+	s := w.Add(w.Session(dir).Prompt("airship "+password).Bash("cat .env", "DB_PASS="+password).Reply("Done."))
+	w.Add(w.Session(dir).Prompt("Deploy it").Reply("The airship has DB_PASS=" + password))
+	a := connect(t, w, app.Caller{Dir: dir})
+	for _, reply := range []string{
+		a.call("search_sessions", `{"query":"airship"}`),
+		strings.Join(a.readAll(fmt.Sprintf(`{"id":%q}`, s.ID)), ""),
+	} {
+		Contains(t, reply, "airship [REDACTED]")
+		Lacks(t, reply, password)
+	}
+}
+
 func TestATranscriptCannotCloseItsMarker(t *testing.T) {
 	w := New(t)
 	dir := w.Dir("api")

@@ -39,8 +39,8 @@ type Snippet struct {
 }
 
 // Masked is the snippet for a model. It was cut without regard to secrets, so one near it hides the words that may be parts of it.
-func (s Snippet) Masked() string {
-	masked := new(redact.Masker).Mask(s.around)
+func (s Snippet) Masked(masker *redact.Masker) string {
+	masked := masker.Mask(s.around)
 	if masked == s.around {
 		return s.Text
 	}
@@ -51,6 +51,18 @@ func (s Snippet) Masked() string {
 		}
 	}
 	return strings.Join(slices.Compact(shown), " ")
+}
+
+// MaskerFor returns a masker that knows the secrets in the titles of hits, and in and near their snippets.
+func MaskerFor(hits []Hit) *redact.Masker {
+	masker := &redact.Masker{}
+	for _, hit := range hits {
+		masker.Learn(text.Printable(hit.Title))
+		for _, snippet := range hit.Snippets {
+			masker.Learn(text.Printable(snippet.around))
+		}
+	}
+	return masker
 }
 
 // Readable reports whether the match is in a conversation, which can be opened at Offset.

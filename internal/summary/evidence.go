@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes with the rules, so that cached evidence is gathered again.
-const Version = 3
+const Version = 4
 
 // The evidence stays this small however long the session is.
 const (
