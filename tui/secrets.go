@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -146,19 +147,32 @@ func (s *secretsScreen) toggleDismissed(secret secrets.Secret) effect {
 	})
 }
 
+// askToScrub works out what a scrub would change and what it would leave, and asks.
 func (s *secretsScreen) askToScrub(secret secrets.Secret) effect {
 	request := app.ScrubRequest{Fingerprints: []string{secret.Fingerprint}}
 	scrub := func(ctx context.Context, options app.ChangeOptions) effect {
-		_, err := s.app.Scrub(ctx, request, options)
-		return effect{err: err, notice: "Scrubbed", cmd: secretsChanged}
-	}
-	return runTask("Finding every copy", func(ctx context.Context, options app.ChangeOptions) effect {
-		options.DryRun = true
-		_, err := s.app.Scrub(ctx, request, options)
+		result, err := s.app.Scrub(ctx, request, options)
 		if err != nil {
 			return effect{err: err}
 		}
-		return confirm("Scrub for good?", "This cannot be undone.", "Scrub", func() effect { return runTask("Scrubbing", scrub) })
+		notice := wording.ScrubOutcome(result)
+		if len(result.Remaining) > 0 {
+			notice += ", and left it in " + render.Count(len(result.Remaining), "file")
+		}
+		return effect{notice: notice, cmd: secretsChanged}
+	}
+	return runTask("Finding every copy", func(ctx context.Context, options app.ChangeOptions) effect {
+		options.DryRun = true
+		planned, err := s.app.Scrub(ctx, request, options)
+		if err != nil {
+			return effect{err: err}
+		}
+		question := fmt.Sprintf("This replaces %s in %s, and cannot be undone.", secret.Fingerprint, wording.ScrubObject(planned))
+		if len(planned.Files) == 0 {
+			question = wording.ScrubOutcome(planned) + ". This only keeps it out of later saves and syncs, for good."
+		}
+		question = strings.Join(append([]string{question}, wording.ScrubWarnings(planned)...), "\n")
+		return confirm("Scrub for good?", question, "Scrub", func() effect { return runTask("Scrubbing", scrub) })
 	})
 }
 
