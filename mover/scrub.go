@@ -210,7 +210,7 @@ func (s *scrubPlanner) scrubFile(name, liveName string) error {
 		return err
 	}
 	size := step.Before.Size
-	write := func(w io.Writer) error { return s.writeScrubbed(w, name, size) }
+	write := func(w io.Writer) error { return s.writeScrubbed(w, name, liveName, size) }
 	// A trial refuses the scrub before anything is written.
 	if err := write(io.Discard); err != nil {
 		return err
@@ -220,7 +220,7 @@ func (s *scrubPlanner) scrubFile(name, liveName string) error {
 	if name == claude.HistoryFile {
 		step.Shared = true
 		step.rewriteShared = func(w *lineWriter, current sessions.File) error {
-			return s.writeScrubbed(countingWriter{to: w}, name, current.Size())
+			return s.writeScrubbed(countingWriter{to: w}, name, liveName, current.Size())
 		}
 	}
 	return nil
@@ -235,28 +235,6 @@ func (s *scrubPlanner) replaceFile(name string) (*step, error) {
 	step.After.ModTime = step.Before.ModTime
 	step.After.Mode = step.Before.Mode
 	return step, nil
-}
-
-// writeScrubbed writes the first size bytes of a file with a marker over each match.
-func (s *scrubPlanner) writeScrubbed(w io.Writer, name string, size int64) error {
-	return s.plan.engine.withFile(name, func(f sessions.File) error {
-		if !claude.HoldsRecords(name) && !claude.IsDescription(name) {
-			_, err := s.matcher.Copy(w, io.NewSectionReader(f, 0, size))
-			return err
-		}
-		return s.writeScrubbedRecords(w, f, size, name)
-	})
-}
-
-func (s *scrubPlanner) writeScrubbedRecords(w io.Writer, f sessions.File, size int64, name string) error {
-	return sessions.Lines(f, 0, size, func(line sessions.Line) error {
-		scrubbed, err := claude.ScrubLine(line.Text, s.matcher.ReplaceString)
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.matcher.ReplaceString(name), err)
-		}
-		_, err = io.WriteString(w, scrubbed)
-		return err
-	})
 }
 
 // completeReport lists the steps so far.

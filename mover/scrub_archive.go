@@ -94,7 +94,7 @@ func (s *scrubPlanner) checkSavedStructure(store archive.Store, change archive.S
 		return err
 	}
 	for _, saved := range m.Files {
-		if !saved.HoldsRecords() {
+		if !claude.HasRecordStructure(m.PathOf(saved)) {
 			continue
 		}
 		f, err := store.AsSaved(m, saved).Open()

@@ -144,7 +144,7 @@ func (s *scrubPlanner) updateHash(liveName string, version *backup.Content) erro
 			continue
 		}
 		digest := backup.NewDigest()
-		if err := s.writeScrubbed(digest, name, version.Size); err != nil {
+		if err := s.writeScrubbed(digest, name, liveName, version.Size); err != nil {
 			return err
 		}
 		s.newVersions[version.SHA256] = contentOf(digest)

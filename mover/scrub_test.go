@@ -80,6 +80,9 @@ func TestScrubChangesNothingButTheText(t *testing.T) {
 		w.Write(name, "before "+leaked+" after")
 	}
 	w.Write("tasks/"+s.ID+"/1.json", "{\n  \"subject\": \""+leaked+"\"\n}")
+	for _, name := range []string{"data.json", "data.jsonl"} {
+		w.Write("uploads/"+s.ID+"/"+name, `{"client_id":"`+leaked+`"}`)
+	}
 	want := w.Tree()
 	for name, node := range want {
 		node.Content = strings.ReplaceAll(node.Content, leaked, scrub.Marker(len(leaked)))
@@ -179,6 +182,8 @@ func TestScrubRefusesStructure(t *testing.T) {
 		}
 	}
 	check()
+	w.Write("ccs/notes/"+s.ID+".json", "{\n  \"version\": 1,\n  \"pinned\": true\n}\n")
+	w.refuses(w.scrub("pinned"), "the name of a field")
 	w.save(s.ID)
 	w.Sweep(s.ID)
 	check()

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -171,8 +172,22 @@ func HoldsLogin(name string) bool {
 	return name == ".credentials.json" || strings.HasPrefix(name, registryDir+"/") && strings.HasSuffix(name, ".key")
 }
 
-// IsDescription reports whether a file is one of the client's JSON files about a session, such as a task or a job's state.
+// HasRecordStructure reports whether a file is a transcript or the prompt history. Uploads and tool output may only be named like one.
+func HasRecordStructure(name string) bool {
+	return name == HistoryFile || strings.HasPrefix(name, ProjectsDir+"/") && HoldsRecords(name)
+}
+
+// IsDescription reports whether a file is one JSON object that describes a session, such as a task, a job's state or ccs's notes.
 // Like a record, it must keep its structure.
 func IsDescription(name string) bool {
-	return strings.HasSuffix(name, ".json") && !strings.Contains(name, "/"+ToolResultsDir+"/")
+	top, _, _ := strings.Cut(name, "/")
+	switch top {
+	case ProjectsDir:
+		return strings.HasSuffix(name, AgentMetaExt) || path.Base(name) == TitleFile
+	case jobsDir:
+		return path.Base(name) == "state.json"
+	case tasksDir, teamsDir, usageDir, OwnDir:
+		return path.Ext(name) == ".json"
+	}
+	return false
 }
