@@ -33,12 +33,15 @@ type scrubPlanner struct {
 	changed map[string]string
 	// copies has, for a name in the data dir, the files that are scrubbed and that are, or once were, at that name.
 	copies map[string][]string
-	// newVersions describes what versions of files become, by their hashes before the scrub.
-	newVersions map[string]backup.Content
-	// newManifests does the same for the archive's manifests, and newPacks gives the new name of each pack that is replaced.
+	// newVersions describes what versions of files become.
+	newVersions map[fileVersion]backup.Content
+	// newManifests describes the archive's new manifests, and newPacks gives the new name of each pack that is replaced. Both go by name.
 	newManifests map[string]backup.Content
 	newPacks     map[string]string
 }
+
+// fileVersion is a name outside the backups, and the hash that a file of that name had before the scrub.
+type fileVersion struct{ name, sha256 string }
 
 // Scrub plans writing a marker over some texts in every file that can be changed. all is every session.
 // The change keeps no originals. It is refused if a text is part of the records' structure.
@@ -54,7 +57,7 @@ func (p *Plan) Scrub(texts []string, all []*sessions.Session) (*Scrubbing, error
 		reserved:     map[string]bool{},
 		changed:      map[string]string{},
 		copies:       map[string][]string{},
-		newVersions:  map[string]backup.Content{},
+		newVersions:  map[fileVersion]backup.Content{},
 		newManifests: map[string]backup.Content{},
 		newPacks:     map[string]string{},
 	}

@@ -1,7 +1,6 @@
 package mover
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -81,10 +80,14 @@ func (s *scrubPlanner) scrubSaved(store archive.Store, root string, change archi
 	if root == "" {
 		s.changed[change.ID] = change.Manifest.Title
 	}
-	return s.noteNewVersion(s.newManifests, name, func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	})
+	digest := backup.NewDigest()
+	_, _ = io.WriteString(digest, content) // Writing to a digest cannot fail.
+	s.newManifests[name] = contentOf(digest)
+	// A manifest that a backup has without its packs still names the old ones, so it does not stand for other copies of itself.
+	if !s.plan.exists(path.Join(root, archive.PacksDir)) {
+		return nil
+	}
+	return s.noteNewVersion(root, archive.ManifestFile(change.ID), s.newManifests[name])
 }
 
 // checkSavedStructure refuses a text that is part of the structure of a session's saved records, which may be their only copy.
@@ -113,9 +116,11 @@ func (s *scrubPlanner) checkSavedStructure(store archive.Store, change archive.S
 
 // replacePack plans retiring a pack, and publishing the one that has markers in place of the text.
 func (s *scrubPlanner) replacePack(root string, replacement archive.PackReplacement) error {
-	oldName, newName := archive.PackFile(replacement.Old.Name), archive.PackFile(replacement.New.Name)
+	oldName := archive.PackFile(replacement.Old.Name)
+	newName := archive.PackFile(replacement.New.Name)
 	s.newPacks[oldName] = newName
-	source, destination := path.Join(root, oldName), path.Join(root, newName)
+	source := path.Join(root, oldName)
+	destination := path.Join(root, newName)
 	if s.plan.isTaken(destination) {
 		destination = "" // A pack's name comes from its content, so the same one is there already.
 	}
@@ -126,38 +131,19 @@ func (s *scrubPlanner) replacePack(root string, replacement archive.PackReplacem
 	if destination != "" {
 		step.After.ModTime = step.Before.ModTime
 	}
-	return s.noteNewVersion(s.newVersions, source, replacement.Write)
+	digest := backup.NewDigest()
+	if err := replacement.Write(digest); err != nil {
+		return err
+	}
+	return s.noteNewVersion(root, oldName, contentOf(digest))
 }
 
-// noteNewVersion stores in versions what write makes of a file, under the file's present hash.
-func (s *scrubPlanner) noteNewVersion(versions map[string]backup.Content, name string, write func(io.Writer) error) error {
-	before, _, err := backup.DigestFile(s.plan.ctx, s.plan.engine.FS, s.plan.engine.path(name), math.MaxInt64)
+// noteNewVersion records what the present version of a file below root becomes.
+func (s *scrubPlanner) noteNewVersion(root, liveName string, after backup.Content) error {
+	before, _, err := backup.DigestFile(s.plan.ctx, s.plan.engine.FS, s.plan.home().Path(root, liveName), math.MaxInt64)
 	if err != nil {
 		return err
 	}
-	after := backup.NewDigest()
-	if err := write(after); err != nil {
-		return err
-	}
-	versions[before.Sum()] = contentOf(after)
+	s.newVersions[fileVersion{name: liveName, sha256: before.Sum()}] = after
 	return nil
-}
-
-// updateSavedFile makes a backup's entry for a pack or for a manifest of the archive describe what the scrub makes of it.
-func (s *scrubPlanner) updateSavedFile(id string, f *backup.File) {
-	originalChanges := s.plan.bySource[backup.OriginalsName(id)+"/"+f.Source] != nil
-	if originalChanges {
-		f.Source = cmp.Or(s.newPacks[f.Source], f.Source)
-		if known, found := s.newManifests[f.Before.SHA256]; found {
-			setContent(f.Before, known)
-		}
-	}
-	f.Destination = cmp.Or(s.newPacks[f.Destination], f.Destination)
-	// A manifest that replaced another keeps its old hash. An undo then edits it, and does not
-	// put back the original, which names packs that are gone.
-	if f.Source == "" && f.After != nil {
-		if known, found := s.newManifests[f.After.SHA256]; found {
-			setContent(f.After, known)
-		}
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ccs/backup"
+	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/sessions/claude"
 )
@@ -83,10 +84,7 @@ func (s *scrubPlanner) scrubManifest(m *backup.Manifest) error {
 		return err
 	}
 	for _, f := range m.Files {
-		s.updateSavedFile(m.ID, f)
-		beforeErr := s.updateHash(f.Source, f.Before)
-		afterErr := s.updateHash(f.Destination, f.After)
-		if err := errors.Join(beforeErr, afterErr); err != nil {
+		if err := s.updateFile(m.ID, f); err != nil {
 			return err
 		}
 	}
@@ -111,6 +109,27 @@ func (s *scrubPlanner) scrubManifest(m *backup.Manifest) error {
 	return nil
 }
 
+// updateFile makes a manifest's entry describe what the scrub makes of the file before and after the change.
+func (s *scrubPlanner) updateFile(id string, f *backup.File) error {
+	original := backup.OriginalsName(id) + "/" + f.Source
+	if manifest, found := s.newManifests[original]; found {
+		setContent(f.Before, manifest)
+	} else if s.plan.bySource[original] != nil {
+		if err := s.updateHash(f.Source, f.Before); err != nil {
+			return err
+		}
+		f.Source = cmp.Or(s.newPacks[f.Source], f.Source)
+	}
+	// A manifest of the archive that replaced another keeps its old hash. An undo then edits it,
+	// and does not put back the original, which names packs that are gone.
+	if f.Source != "" && strings.HasPrefix(f.Destination, archive.ManifestsDir+"/") {
+		return nil
+	}
+	err := s.updateHash(f.Destination, f.After)
+	f.Destination = cmp.Or(s.newPacks[f.Destination], f.Destination)
+	return err
+}
+
 // scrubTitles replaces the text in the only parts of a manifest that quote a session.
 func (s *scrubPlanner) scrubTitles(m *backup.Manifest) {
 	for _, session := range m.Sessions {
@@ -131,7 +150,8 @@ func (s *scrubPlanner) updateHash(liveName string, version *backup.Content) erro
 	if version == nil || version.SHA256 == "" {
 		return nil
 	}
-	if known, found := s.newVersions[version.SHA256]; found {
+	key := fileVersion{name: liveName, sha256: version.SHA256}
+	if known, found := s.newVersions[key]; found {
 		setContent(version, known)
 		return nil
 	}
@@ -147,8 +167,9 @@ func (s *scrubPlanner) updateHash(liveName string, version *backup.Content) erro
 		if err := s.writeScrubbed(digest, name, liveName, version.Size); err != nil {
 			return err
 		}
-		s.newVersions[version.SHA256] = contentOf(digest)
-		return s.updateHash(liveName, version)
+		s.newVersions[key] = contentOf(digest)
+		setContent(version, s.newVersions[key])
+		return nil
 	}
 	return nil
 }

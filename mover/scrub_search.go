@@ -139,7 +139,8 @@ func (l *fileLister) listLinks() {
 		l.links = l.links[1:]
 		target := disk.Resolve(l.engine.path(name))
 		if disk.IsDir(target) {
-			if strings.Count(name, "/") <= 1 && (isScrubbable(name+"/") || strings.HasPrefix(backup.Dir, name)) {
+			leadsToBackups := name == path.Dir(backup.Dir)
+			if strings.Count(name, "/") <= 1 && (isScrubbable(name+"/") || leadsToBackups) {
 				l.listFolder(name)
 			}
 		} else if !l.seen[target] && !l.seen[filepath.Dir(target)] {

@@ -146,9 +146,29 @@ func TestAnUndoCanBeRedoneAfterAScrub(t *testing.T) {
 	w.checkScrubbed()
 }
 
+func TestBackedUpFilesWithOneHashKeepTheirOwnAfterAScrub(t *testing.T) {
+	w := newWorld(t)
+	s := w.addLeak("a")
+	checkpoint := "file-history/" + s.ID + "/0a@v1"
+	w.Write(checkpoint, leaked)
+	w.Write(s.Place().Sidecar()+"/tool-results/a.txt", leaked)
+	w.save(s.ID)
+	// The move's backup has the archive's manifest without its packs, and the delete's has the same one with them.
+	w.mustRun(w.move(w.Dir("b"), s.ID))
+	w.mustRun(w.undo(""))
+	deletion := w.mustRun(w.remove(s.ID))
+	w.mustRun(w.scrub(leaked))
+	w.mustRun(w.undo(deletion.ID))
+	for _, name := range w.holders() {
+		Contains(t, name, checkpoint)
+	}
+	Equal(t, w.Read(checkpoint), leaked)
+}
+
 func TestScrubLeavesAndNamesWhatItMustNotEdit(t *testing.T) {
 	w := newWorld(t)
-	running, stopped := w.addLeak("a"), w.addLeak("b")
+	running := w.addLeak("a")
+	stopped := w.addLeak("b")
 	checkpoint := "file-history/" + stopped.ID + "/0a@v1"
 	w.Write(checkpoint, "PASS="+leaked)
 	w.Write("settings.json", `{"env":{"PASS":"`+leaked+`"}}`)

@@ -1,6 +1,8 @@
 package app_test
 
 import (
+	"archive/zip"
+	"os"
 	"testing"
 
 	"ccs/internal/app"
@@ -17,8 +19,29 @@ func TestTextToScrubIsTakenAsPeoplePipeIt(t *testing.T) {
 		Must(t, err)
 		Equal(t, len(result.Sessions), 1)
 	}
-	for typed, cause := range map[string]string{"\r\n": "no text", "half": "shorter", "f\x00i\x00r\x00s\x00": "UTF-16", "scrubbed": "marker"} {
+	refused := map[string]string{"\r\n": "no text", "half": "shorter", "f\x00i\x00r\x00s\x00": "UTF-16", "scrubbed": "marker"}
+	for typed, cause := range refused {
 		_, err := a.Scrub(t.Context(), app.ScrubRequest{Text: typed}, app.ChangeOptions{DryRun: true})
 		Fails(t, err, cause)
+	}
+}
+
+func TestBackupsOfEarlierReleasesAreScrubbedAndStayUndoable(t *testing.T) {
+	for _, sample := range []string{"v1.zip", "v2.zip"} {
+		stored, err := zip.OpenReader("testdata/formats/" + sample)
+		Must(t, err)
+		m := newMachine(t)
+		Must(t, os.CopyFS(m.Root, stored))
+		Must(t, stored.Close())
+		_, err = m.Scrub(t.Context(), app.ScrubRequest{Text: "last order"}, app.ChangeOptions{})
+		Must(t, err)
+		_, err = m.Undo(t.Context(), "", app.ChangeOptions{})
+		Fails(t, err, "a scrub keeps no copy")
+		for range 4 { // A delete, a fork, a rename and a move.
+			_, err := m.Undo(t.Context(), "", app.ChangeOptions{})
+			Must(t, err)
+		}
+		Contains(t, m.Read("history.jsonl"), "The [scrubbed] on every page")
+		Lacks(t, m.Tree().Text(), "last order")
 	}
 }

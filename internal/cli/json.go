@@ -53,7 +53,9 @@ func (c *cli) changesJSON(ctx context.Context, changes ...*backup.Manifest) ([]c
 		described := changeJSON{Action: m.Action, DryRun: m.State != backup.Done, Undoes: m.Undoes}
 		if m.ID != "" {
 			described.Backup = c.app.Home.Path(backup.Dir, m.ID)
-			described.Restore = backup.UndoCommand(c.app.Home, m.ID)
+			if m.Action != backup.Scrub {
+				described.Restore = backup.UndoCommand(c.app.Home, m.ID)
+			}
 		}
 		described.Sessions = each(m.Sessions, func(record backup.Session) sessionJSON {
 			s, exists := changed.Find(m, record)

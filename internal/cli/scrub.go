@@ -72,7 +72,7 @@ func (c *cli) scrub(ctx context.Context, fingerprints []string, o scrubOptions) 
 	if c.json {
 		return c.printJSON(result)
 	}
-	for _, line := range scrubbedLines(result) {
+	for _, line := range c.scrubbedLines(result) {
 		c.print(line)
 	}
 	c.print(wording.ScrubOutcome(result))
@@ -80,9 +80,9 @@ func (c *cli) scrub(ctx context.Context, fingerprints []string, o scrubOptions) 
 }
 
 // scrubbedLines lists the sessions of a scrub and, in a dry run, its files.
-func scrubbedLines(result *app.Scrubbed) (lines []string) {
+func (c *cli) scrubbedLines(result *app.Scrubbed) (lines []string) {
 	for _, session := range result.Sessions {
-		lines = append(lines, render.Line(session.ID)+"  "+render.Line(session.Title))
+		lines = append(lines, render.Cut(render.Line(session.ID)+"  "+render.Line(session.Title), c.width))
 	}
 	if result.DryRun {
 		for _, name := range result.Files {
@@ -100,7 +100,7 @@ func (c *cli) agreeToScrub(ctx context.Context, request app.ScrubRequest, option
 		return nil, err
 	}
 	warned = wording.ScrubWarnings(planned)
-	for _, line := range slices.Concat(scrubbedLines(planned), warned) {
+	for _, line := range slices.Concat(c.scrubbedLines(planned), warned) {
 		c.note("%s", line)
 	}
 	object := wording.ScrubObject(planned)

@@ -46,7 +46,8 @@ func checkMessages(messages []Message) error {
 	for i, m := range messages {
 		for j, b := range m.Content {
 			position := fmt.Sprintf("messages.%d.content.%d", i, j)
-			if err := cmp.Or(checkContent(m, b, position), checkToolID(b, m.Content[:j], position), checkSignature(b, position)); err != nil {
+			err := cmp.Or(checkContent(m, b, position), checkToolID(b, m.Content[:j], position), checkSignature(b, position))
+			if err != nil {
 				return err
 			}
 			if b.Type == "tool_result" && !slices.Contains(unanswered, b.ToolUseID) {

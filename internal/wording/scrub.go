@@ -33,7 +33,8 @@ func ScrubWarnings(s *app.Scrubbed) (warnings []string) {
 		warnings = append(warnings, render.Path(left.Path)+" "+left.Reason+".")
 	}
 	if s.Synced {
-		warnings = append(warnings, "The sync remote keeps its copies until the next `ccs sync`. Other machines keep theirs until you scrub there.")
+		warnings = append(warnings,
+			"The sync remote keeps its copies until the next `ccs sync`. Other machines keep theirs until you scrub there.")
 	}
 	return warnings
 }
