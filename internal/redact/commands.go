@@ -28,7 +28,11 @@ var commands = [...]command{
 	{programs: "http https", options: "-a --auth", after: ":"},
 	{programs: "smbclient rpcclient", options: "-U --user", after: "%"},
 	{programs: "lftp", options: "-u", after: ","},
-	{programs: "sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool zip unzip", options: "-P"},
+	{programs: "sqlcmd bcp ipmitool zip unzip", options: "-P"},
+	{programs: "mosquitto_pub mosquitto_sub", options: "-P"}, //nolint:misspell // That is its name.
+	{programs: "nuget", options: "-k"},
+	{programs: "cargo", verb: "login", position: 1},
+	{programs: "snmp-server", verb: "community", position: 1},
 	{programs: "7za 7z unrar", options: "-p", joinedOnly: true},
 	{programs: "ldap", options: "-w"},
 	{programs: "security", verb: "add-generic-password", options: "-w"},
@@ -69,7 +73,8 @@ func readCommand(s *scanner, start, end int) {
 		return
 	}
 	s.skipTo(programEnd)
-	if !strings.Contains(s.ahead(programEnd, 400), " -") && !wordList("sqlplus rabbitmqctl vault net").has(s.text[start:programEnd]) {
+	const needNoOption wordList = "sqlplus rabbitmqctl vault net cargo snmp-server"
+	if !strings.Contains(s.ahead(programEnd, 400), " -") && !needNoOption.has(s.text[start:programEnd]) {
 		return
 	}
 	arguments := s.argumentsAt(programEnd)
@@ -166,21 +171,25 @@ func readPiped(s *scanner, _, end int) {
 }
 
 // readLoginCall reads the password of login("user", "password") and of the like.
-func readLoginCall(s *scanner, _, end int) {
-	if s.at(end-1) != '(' {
-		return
-	}
+func readLoginCall(s *scanner, start, end int) {
 	const most = 4
-	var last literal
-	count := 0
-	for at := end; count < most; count++ {
-		last = s.valueAt(s.skip(at, isBlank), ",)")
-		if s.at(last.next) != ',' {
+	var arguments []literal
+	for at := end; len(arguments) < most; {
+		argument := s.valueAt(s.skip(at, isBlank), ",)")
+		arguments = append(arguments, argument)
+		if s.at(argument.next) != ',' {
 			break
 		}
-		at = last.next + 1
+		at = argument.next + 1
 	}
-	if count > 0 && last.quoted && s.at(last.next) == ')' {
+	// A database's functions take the host, the user, the password, and then more.
+	if wordList("PDO( mysqli( _connect(").has(s.text[start:end]) {
+		arguments = arguments[:min(len(arguments), 3)]
+	}
+	if last := arguments[len(arguments)-1]; len(arguments) > 1 && last.quoted && isOneOf(s.at(last.next), ",)") {
 		s.try(meaning{ifUnusual, kindPassword}, last)
 	}
 }
+
+// readHereString reads sudo -S <<< password.
+func readHereString(s *scanner, _, end int) { command{}.try(s, s.valueAt(end, "")) }

@@ -79,9 +79,11 @@ func words(text string) []string {
 func isRandom(text string) bool {
 	pieces := words(text)
 	short, wordBytes, total := 0, 0, 0
-	for _, piece := range pieces {
+	for i, piece := range pieces {
 		total += len(piece)
 		switch {
+		case i > 0 && len(piece) > 1 && isDigit(piece[0]) && numberedTerms.has(strings.ToLower(pieces[i-1])+piece):
+			wordBytes += len(piece)
 		case isUnspeakable(piece):
 			short += len(piece) / 3
 		case len(piece) >= 4 && !all(piece, isHex) && has(piece, isVowel):
@@ -201,7 +203,7 @@ func isPlainPassword(v literal) bool {
 	parts := strings.Fields(strings.ToLower(v.text))
 	isCommon := func(word string) bool { return commonWords.has(strings.Trim(word, ".,:!?()")) }
 	switch {
-	case !has(v.text, isAlphanumeric), len(parts) > 8, isBlank(v.text[0]), isVariableName(v.text):
+	case !has(v.text, isAlphanumeric), len(parts) > 24, isBlank(v.text[0]), isVariableName(v.text):
 		return false
 	case len(parts) > 1:
 		isPhrase := all(v.text, func(c byte) bool { return isURLSafe(c) || isOneOf(c, " !@#$%&*") })
@@ -288,8 +290,9 @@ func isCode(v literal) bool {
 }
 
 // placeholderWords show that a value which is made of words is only an example.
-const placeholderWords wordList = `your yours my here example sample placeholder dummy fake mock mocked stub test testing demo todo tbd fixme
-	changeme change replace replaceme insert redacted masked removed hidden invalid wrong bad expired valid some foo bar xxx yyy
+const placeholderWords wordList = `your yours my here example sample placeholder dummy fake mock mocked stub test testing demo
+	todo tbd fixme changeme change replace replaceme insert redacted masked removed hidden invalid wrong bad expired valid
+	some foo bar xxx yyy
 	testpass testpassword testtoken testkey testsecret yourpassword mypassword wrongpassword notreal`
 
 func isPlaceholder(text string) bool {

@@ -78,6 +78,8 @@ func (s *scanner) bareValueAt(start int, stops string) literal {
 	for _, pair := range []string{"{}", "[]", "()"} {
 		if !strings.Contains(text, pair[:1]) {
 			text = strings.TrimRight(text, pair[1:]+",;.")
+		} else if strings.Count(text, pair[:1]) < strings.Count(text, pair[1:]) {
+			text = strings.TrimSuffix(text, pair[1:])
 		}
 	}
 	return literal{text: text, start: start, next: start + len(text)}
@@ -99,7 +101,8 @@ func (s *scanner) endsBareValue(at int) bool {
 	case c == ';', c == ',', c == '&':
 		// Another setting follows, as in a connection string.
 		nameEnd := s.skip(at+1, func(c byte) bool { return isLetter(c) || c == '_' || c == ' ' })
-		return nameEnd > at+3 && s.at(nameEnd) == '=' || s.ahead(at, 3) == "&& "
+		isName := nameEnd > at+3 || c == '&' && nameEnd > at+1 && all(s.text[at+1:nameEnd], isLower)
+		return isName && s.at(nameEnd) == '=' || s.ahead(at, 3) == "&& "
 	}
 	_, isPunctuation := s.after(at, "，", "。", "、", "）", "—", "”")
 	return isPunctuation

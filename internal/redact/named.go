@@ -17,7 +17,8 @@ func readNamed(s *scanner, hintStart, hintEnd int) {
 	}
 	end := s.skip(hintEnd-1, isName)
 	s.skipTo(end)
-	if start >= end || !s.mayHaveValue(end) {
+	// A URL's user, such as x-access-token, is for the rule of URLs.
+	if start >= end || !s.mayHaveValue(end) || s.behind(start, 3) == "://" {
 		return
 	}
 	n := name{text: s.text[start:end], start: start, end: end}
@@ -30,7 +31,7 @@ func readNamed(s *scanner, hintStart, hintEnd int) {
 		closed--
 	}
 	_ = s.readPair(n, closed) || s.readVariable(n, closed) || s.readAssignment(n, closed) ||
-		s.readCall(n, closed) || s.readElement(n, closed) || s.readSpaced(n, closed)
+		s.readCall(n, closed) || s.readElement(n, closed) || s.readColumn(n, closed) || s.readSpaced(n, closed)
 }
 
 // mayHaveValue rules out most names in code and prose, before the work of splitting them.
@@ -93,8 +94,8 @@ func (s *scanner) readAssignment(n name, closed int) bool {
 	if !found || s.at(end) == ':' {
 		return false
 	}
-	if s.ahead(end, 3) == "** " {
-		end += 2
+	if emphasisEnd, found := s.after(end, "** ", "* ", "__ ", "_ "); found {
+		end = emphasisEnd
 	}
 	s.readAssigned(n, end)
 	return true
@@ -129,11 +130,9 @@ func (s *scanner) readAssigned(n name, signEnd int) {
 		at++
 	}
 	stops := ""
-	if isOneOf(s.at(n.start-1), "?&") || s.behind(n.start, 5) == "&amp;" {
-		stops = "&"
-		if n.meaning.kind != kindPassword {
-			stops = "&#"
-		}
+	isInQuery := isOneOf(s.at(n.start-1), "?&") || s.behind(n.start, 5) == "&amp;"
+	if isInQuery && n.meaning.kind != kindPassword {
+		stops = "&#"
 	}
 	value := s.valueAt(at, stops)
 	if isTight && s.at(at) == '{' && s.at(n.start-1) == ';' {
@@ -245,7 +244,7 @@ func (s *scanner) readVariable(n name, closed int) bool {
 // readCall reads setPassword("x") and setenv("PASSWORD", "x").
 func (s *scanner) readCall(n name, closed int) bool {
 	isFirstArgument := closed > n.end && s.at(closed) == ',' &&
-		isOneOf(s.at(s.skipBack(n.start, func(c byte) bool { return isQuote(c) || c == '\\' || c == ' ' })-1), "({")
+		isOneOf(s.at(s.skipBack(n.start, func(c byte) bool { return isQuote(c) || isOneOf(c, `\ #`) })-1), "({")
 	isSetter := s.at(n.end) == '('
 	if !isFirstArgument && !isSetter {
 		return false

@@ -19,7 +19,7 @@ const (
 	// secretKeys are the words that make a key a secret one, as in "api key".
 	secretKeys wordList = `api secret access private priv signing sign encryption encrypt crypto master license licence auth app account
 		admin service client consumer subscription shared session hmac aes jwt deploy server write role webhook functions application
-		recovery unseal preshared`
+		recovery unseal preshared stripe openai anthropic aws azure google maps gemini sendgrid mailgun twilio supabase datadog`
 	// otherKeys are the words that make a key or a token something else.
 	otherKeys wordList = `public pub publishable site cache storage primary foreign sort partition row object idempotency lookup query map
 		unique index translation message page next continuation cancel cancellation sync max min num total input output design host
@@ -78,6 +78,10 @@ func readWord(word, before string, isCapitals bool) meaning {
 		return readKey(word, before, isCapitals)
 	}
 	switch word {
+	case "mnemonic":
+		if isCapitals {
+			return meaning{ifLiteral, kindSecret}
+		}
 	case "psk", "requirepass", "masterauth", "passwords":
 		return meaning{ifUnusual, kindPassword}
 	case "auth", "authorization", "credential", "credentials", "creds", "cred", "pat", "jwt", "bearer", "pepper", "sessionid":

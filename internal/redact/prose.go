@@ -15,7 +15,12 @@ func (s *scanner) readSpaced(n name, closed int) bool {
 	if at == closed {
 		return s.readBefore(n)
 	}
+	at, _ = s.after(at, "<<< ", "0 ") // A shell's input, and Cisco's mark of a password in clear.
 	value := s.valueAt(at, "")
+	// In -pMySecret, what looks like a name is the value of a short option.
+	if s.at(at) == '-' && s.at(at+1) != ' ' || strings.HasPrefix(n.text, "-p") && (has(n.text, isUpper) || has(n.text, isDigit)) {
+		return false
+	}
 	before := s.wordBefore(n.start)
 	isSetting := wordList("env arg setenv setx -x -gx #define").has(before) && !has(n.text, isLower) ||
 		n.text == "password" && s.followsLogin(n) || n.text == "requirepass" || n.text == "PASSWORD" && s.at(at) == '\''
@@ -25,14 +30,13 @@ func (s *scanner) readSpaced(n name, closed int) bool {
 		if strings.HasPrefix(value.text, "pass:") {
 			value = value.from(len("pass:")) // As OpenSSL has it.
 		}
-		return s.at(value.start) != '-' && s.try(n.meaning, value)
+		return s.try(n.meaning, value)
 	case closed > n.end && isQuote(s.at(at)):
 		n.meaning = n.meaning.atMost(ifUnusual)
 	}
 	// Any word can follow the verb "pass", a key of a cache, or a path such as /etc/passwd.
 	isVague := strings.EqualFold(n.text, "pass") || n.meaning.level == ifRandom || s.at(n.start-1) == '/'
-	standsOut := value.quoted || n.meaning.kind == kindPassword || s.endsLine(value.next) || isRandom(value.text) ||
-		len(value.text) >= 16
+	standsOut := value.quoted || n.meaning.kind == kindPassword || s.endsLine(value.next) || len(value.text) >= 16 || isRandom(value.text)
 	if !isVague && standsOut && !isAssignment(value.text) && s.try(inProse(n.meaning), value) {
 		return true
 	}
@@ -84,6 +88,36 @@ func (s *scanner) readSentence(m meaning, at int) bool {
 		}
 	}
 	return false
+}
+
+// readColumn reads the cells under a heading of a Markdown table.
+func (s *scanner) readColumn(n name, closed int) bool {
+	const longestRow, mostRows = 300, 30
+	if s.at(s.skip(closed, isBlank)) != '|' {
+		return false
+	}
+	heading := s.behind(n.start, longestRow)
+	column := strings.Count(heading[strings.LastIndexByte(heading, '\n')+1:], "|")
+	at := closed
+	for number := range mostRows {
+		row, _, hasNext := strings.Cut(s.ahead(at, longestRow), "\n")
+		cells := strings.SplitAfter(row, "|")
+		if number == 1 && !strings.Contains(row, "--") || number > 0 && len(cells) <= column {
+			break
+		}
+		if number > 1 {
+			cellStart := at + len(strings.Join(cells[:column], ""))
+			value := s.valueAt(s.skip(cellStart, isBlank), "|")
+			if s.at(s.skip(value.next, isBlank)) == '|' {
+				s.try(inProse(n.meaning), value)
+			}
+		}
+		if !hasNext {
+			break
+		}
+		at += len(row) + 1
+	}
+	return true
 }
 
 // readBefore reads "use x as the password".

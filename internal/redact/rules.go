@@ -18,8 +18,9 @@ func rules() []rule {
 		{
 			name: "a value with a name",
 
-			hints: append(strings.Fields(`pass pwd _pw pw= pw: secret token key cred auth _pat psk jwt salt pepper kennwort senha`), "pw "),
-			read:  readNamed,
+			hints: append(strings.Fields(`pass pwd _pw pw= pw: secret token key cred auth _pat psk jwt salt pepper
+				kennwort senha mnemonic`), "pw "),
+			read: readNamed,
 			masks: []string{
 				`DB_PASS=§`, `export API_KEY_PROD="§"`, `POSTGRES_PASSWORD: «postgres»`, `password: «hunter2»`, `password: «Tr0ub&dor#3»`,
 				`password = "«correct horse staple»"`, `passphrase: «correct horse battery staple»`, `spring.datasource.password=§`,
@@ -36,6 +37,7 @@ func rules() []rule {
 				`machine h login ops password §`, `CREATE USER a WITH PASSWORD '§';`, `aws configure set aws_secret_access_key §`,
 				`**Password:** §`, "Password: `§`", `| Password | § |`, `the password is §.`, `my API key is §, thanks`,
 				`the password for the admin user is §`, `I changed the password to "§"`, `gh secret set API_TOKEN --body §`,
+				"| User | Password |\n|---|---|\n| ops | § |", `*Password:* §`, `(password: «a1(b2)c3»)`,
 				`use § as the password`, "Password:\n```\n§\n```", "variable \"db_password\" {\n  default = \"§\"\n}",
 				`SET PASSWORD FOR 'a'@'h' = '§';`, `<a:Password Type="x">§</a:Password>`, `DB_PASSWORD: «CorrectHorse»`,
 			},
@@ -49,7 +51,12 @@ func rules() []rule {
 				`--- PASS: TestLogin2 (0.01s)`, `TOKEN_URL=https://h/oauth2`, `password_hash: 5f4dcc3b5aa765d61d8327deb882cf99`,
 				`key: 5f4dcc3b5aa765d61d8327deb882cf99`, `api_key=secret123`,
 				`key: tool-v0-linux-x64-f804a68745ce7318da`, `SET_PASS = 0x80107447`, `Encrypt_key [32]uint8`,
-				`key: ed25519.Ed25519PrivateKey,`,
+				`private_key: ed25519.Ed25519PrivateKey,`,
+				`secret: Uint8Array<ArrayBuffer>`, `(password: Uint8Array, salt: Uint8Array)`, `secretKey: Uint8Array[]`,
+				`token: BigInt64Array`,
+				`password: z.string().min(8),`, `password = sha256(input)`, `the password is base64-encoded`, `secret: ${{ secrets.A1 }}`,
+				`password: Option<String>,`, `password = password2`, `the token is valid for 3600s`, `secretName: tls-cert-2024`,
+
 				"the `--password` flag",
 				`restored from key 'lint-Linux-2927-827524cf0a9be1d3'`, `we pass startLine=10`,
 				`connect(password=password, user=user)`, `docker login --password-stdin reg1.example`,
@@ -85,6 +92,7 @@ func rules() []rule {
 				`docker login -u ops -p § reg`, `az login -u a -p §`, `redis-cli -a § ping`, `sqlcmd -S h -U sa -P §`,
 				`htpasswd -b f ops §`,
 				`openssl enc -passin pass:§`, `smbclient //h/s -U ops%§`, `ConvertTo-SecureString "§" -AsPlainText`, `sqlplus ops/§@db`,
+				`sshpass -p§ ssh h`, `mysql -p«OurSecret9» shop1.example`,
 			},
 			leaves: []string{
 				`docker run -p 8080:80 shop`, `mysql -u root -p shop`, `curl -u "$USER:$TOKEN" https://h`, `redis-cli -a $PASS`,
@@ -101,17 +109,25 @@ func rules() []rule {
 		{
 			name: "a call that logs in",
 			hints: []string{
-				"login(", "auth(", "auth=(", "authenticate(", "credential(", "credentials(", "getConnection(", "_connect(", "jwt.sign(",
+				"login(", "auth(", "auth=(", "authenticate(", "credential(", "credentials(", "getConnection(", "_connect(",
+				"jwt.sign(", "PDO(", "mysqli(",
 			},
 			read:   readLoginCall,
 			masks:  []string{`smtp.login("ops", "§")`, `get(url, auth=('ops', '§'))`, `DriverManager.getConnection(url, "ops", "§")`},
 			leaves: []string{`login(user, password)`, `login("ops", "password")`},
 		},
 		{
+			name:   "a password on sudo's input",
+			hints:  []string{"sudo -S <<< "},
+			read:   readHereString,
+			masks:  []string{`sudo -S <<< "§" ls`},
+			leaves: []string{`sudo -S <<< "$PASSWORD" ls`},
+		},
+		{
 			name:   "a URL's password",
 			hints:  []string{"://"},
 			read:   readURL,
-			masks:  []string{`postgres://app:§@db/x`, `redis://:§@h:6379`, `amqp://app:«Fk@ssw#0rd»@h/v`},
+			masks:  []string{`postgres://app:§@db/x`, `https://x-access-token:§@h/a`, `redis://:§@h:6379`, `amqp://app:«Fk@ssw#0rd»@h/v`},
 			leaves: []string{`https://example.com:8080/a@b`, `postgres://user:password@h`, `postgres://app:${PW}@h`, `ssh://git@h/a`},
 		},
 		{
@@ -130,7 +146,7 @@ func rules() []rule {
 		},
 		{
 			name:   "an Authorization header",
-			hints:  []string{"bearer ", "basic ", "token ", "apikey ", "bot ", "ssws ", "oauth "},
+			hints:  []string{"bearer ", "basic ", "token ", "apikey ", "bot ", "ssws ", "oauth ", "key ", "digest "},
 			read:   readScheme,
 			masks:  []string{`Authorization: Bearer §`, `-H "Authorization: Token §"`, `"Authorization": "Basic §"`},
 			leaves: []string{`Authorization: Bearer $TOKEN`, `basic TypeScript/JavaScript usage`, `Bearer authentication`},
@@ -151,7 +167,7 @@ func rules() []rule {
 		},
 		{
 			name:   "a line of .pgpass",
-			hints:  []string{":5432:", ":5433:", ":6432:", "*:*:"},
+			hints:  []string{":5432:", ":5433:", ":6432:", ":3306:", "*:*:"},
 			read:   readPgpass,
 			masks:  []string{`db.example:5432:shop:app:§`},
 			leaves: []string{`127.0.0.1:5432:5432`},
