@@ -44,6 +44,11 @@ func FindInValue(name, value string) []Secret {
 	return merge(append(secrets, Secret{End: len(value), Kind: meaning.kind}))
 }
 
+// NamesSecret reports whether FindInValue can find more under a name than Find does.
+func NamesSecret(name string) bool {
+	return readName(name[max(0, len(name)-longestName):]).level != notSecret
+}
+
 // merge sorts secrets, and joins those that overlap. A sure one gives the joined one its kind.
 func merge(secrets []Secret) []Secret {
 	slices.SortStableFunc(secrets, func(a, b Secret) int { return a.Start - b.Start })

@@ -10,10 +10,12 @@ import (
 	"ccs/internal/text"
 )
 
+const shortestEcho = 6
+
 // mayEcho reports whether a value is unusual enough that the same text elsewhere is the same secret. "postgres" is not.
 func mayEcho(value string) bool {
-	const shortest, shortestWithoutDigit = 6, 16
-	if len(value) < shortest || strings.Contains(value, "\n") {
+	const shortestWithoutDigit = 16
+	if len(value) < shortestEcho || strings.Contains(value, "\n") {
 		return false
 	}
 	hasDigit := strings.ContainsAny(value, "0123456789")
@@ -21,25 +23,38 @@ func mayEcho(value string) bool {
 	return hasDigit && !onlyDigits || len(value) >= shortestWithoutDigit
 }
 
-// valueSet finds any of many texts in one pass. Each is filed under a hash of its first four bytes.
+// valueSet finds any of many texts in one pass. It probes only every few bytes of a content, so each text is filed
+// under the hashes of its first few windows, one of which a probe must meet.
 type valueSet struct {
-	isStart [1 << 16]bool
-	byStart map[uint16][]string
+	isWindow [1 << 16]bool
+	byWindow map[uint16][]window
 }
 
-const startLength = 4
+// window is the bytes of a value from an offset on.
+type window struct {
+	value  string
+	offset int
+}
 
-func hashOfStart(start []byte) uint16 {
+const (
+	windowLength = 4
+	probeEvery   = shortestEcho - windowLength + 1
+)
+
+func hashOfWindow(data []byte) uint16 {
 	const goldenRatio = 0x9e3779b1
-	return uint16(binary.LittleEndian.Uint32(start) * goldenRatio >> 16)
+	return uint16(binary.LittleEndian.Uint32(data) * goldenRatio >> 16)
 }
 
+// newValueSet takes texts of shortestEcho bytes or more.
 func newValueSet(values []string) *valueSet {
-	set := &valueSet{byStart: map[uint16][]string{}}
+	set := &valueSet{byWindow: map[uint16][]window{}}
 	for _, value := range values {
-		hash := hashOfStart(text.Bytes(value))
-		set.isStart[hash] = true
-		set.byStart[hash] = append(set.byStart[hash], value)
+		for offset := range probeEvery {
+			hash := hashOfWindow(text.Bytes(value[offset:]))
+			set.isWindow[hash] = true
+			set.byWindow[hash] = append(set.byWindow[hash], window{value: value, offset: offset})
+		}
 	}
 	return set
 }
@@ -47,21 +62,25 @@ func newValueSet(values []string) *valueSet {
 // next gives the first place from an offset on that has any of the texts, and the longest of them. start is -1 if there is none.
 func (set *valueSet) next(content string, from int) (start, end int) {
 	data := text.Bytes(content)
-	for i := from; i+startLength <= len(data); i++ {
-		hash := hashOfStart(data[i:])
-		if !set.isStart[hash] {
+	start = -1
+	for probe := from; probe+windowLength <= len(data); probe += probeEvery {
+		hash := hashOfWindow(data[probe : probe+windowLength])
+		if !set.isWindow[hash] {
 			continue
 		}
-		for _, value := range set.byStart[hash] {
-			if strings.HasPrefix(content[i:], value) {
-				end = max(end, i+len(value))
+		for _, w := range set.byWindow[hash] {
+			at := probe - w.offset
+			isBetter := start < 0 || at < start || at == start && at+len(w.value) > end
+			if at >= from && isBetter && strings.HasPrefix(content[at:], w.value) {
+				start = at
+				end = at + len(w.value)
 			}
 		}
-		if end > 0 {
-			return i, end
+		if start >= 0 {
+			break
 		}
 	}
-	return -1, 0
+	return start, end
 }
 
 // find is a finder. It passes over a text that is only a part of a longer word.

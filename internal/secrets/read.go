@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"context"
+	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ import (
 // stretchBytes is how much of a file of plain text is looked at in one piece.
 const stretchBytes = 8 << 20
 
-// finder gives the secrets in a text. key is the name of the JSON member that the text is the value of, if it is one.
+// finder gives the secrets in a text. key is the name of the JSON member that the text is the value of,
+// if that name may say that it is a secret.
 type finder func(key, content string) []redact.Secret
 
 // match is a secret where it stands. Its value is only valid during the visit.
@@ -37,16 +39,23 @@ func byRules(key, content string) []redact.Secret {
 	}
 	// Images and signatures are much of a transcript, and any run of letters turns up in them by chance.
 	if sample, isEncoded := encodedSample(content); isEncoded {
-		found := redact.FindInValue(key, sample)
+		found := findUnder(key, sample)
 		if len(found) == 0 || found[0].Start != 0 {
 			return nil
 		}
 	}
-	return slices.DeleteFunc(redact.FindInValue(key, content), func(found redact.Secret) bool {
+	return slices.DeleteFunc(findUnder(key, content), func(found redact.Secret) bool {
 		// What a scrub left in the place of a value can look like one.
 		value := content[found.Start:found.End]
 		return scrub.IsInMarker(value)
 	})
+}
+
+func findUnder(key, content string) []redact.Secret {
+	if key == "" {
+		return redact.Find(content)
+	}
+	return redact.FindInValue(key, content)
 }
 
 // encodedSample returns the start of a long text if that is nothing but base64.
@@ -80,6 +89,43 @@ type fileReader struct {
 	onlyFirst bool
 
 	scratch []byte
+	// namesSecret remembers the answers of redact.NamesSecret, since every record has the same few keys.
+	namesSecret map[string]bool
+	// harmless has hashes of long strings that hold no secret. Records repeat most of a tool's output, and often whole files.
+	harmless map[uint64]struct{}
+	seed     maphash.Seed
+}
+
+// lookAtString looks at one JSON string of a line.
+func (r *fileReader) lookAtString(key string, v rawjson.Value, line sessions.Line) error {
+	const shortestRemembered, mostRemembered = 128, 1 << 16
+	if r.harmless == nil || len(r.harmless)+len(r.namesSecret) > mostRemembered {
+		r.namesSecret = map[string]bool{}
+		r.harmless = map[uint64]struct{}{}
+		r.seed = maphash.MakeSeed()
+	}
+	namesSecret, isKnown := r.namesSecret[key]
+	if !isKnown {
+		namesSecret = redact.NamesSecret(key)
+		r.namesSecret[strings.Clone(key)] = namesSecret
+	}
+	scratch := r.scratch
+	if namesSecret {
+		return r.look(key, v.TextIn(&scratch), line)
+	}
+	if len(v) < shortestRemembered {
+		return r.look("", v.TextIn(&scratch), line)
+	}
+	hash := maphash.String(r.seed, string(v))
+	if _, isHarmless := r.harmless[hash]; isHarmless {
+		return nil
+	}
+	content := v.TextIn(&scratch)
+	found := r.find("", content)
+	if len(found) == 0 {
+		r.harmless[hash] = struct{}{}
+	}
+	return r.visitAll(found, content, line)
 }
 
 // read starts at an offset, and returns the one to start at when the file has grown.
@@ -106,12 +152,11 @@ func (r *fileReader) read(from int64) (next int64, err error) {
 // readJSON looks at every string of a line, not just at its messages: a record can hold a whole file that no reader shows.
 func (r *fileReader) readJSON(line sessions.Line) (err error) {
 	if cap(r.scratch) < len(line.Text) {
-		r.scratch = make([]byte, 0, len(line.Text))
+		r.scratch = make([]byte, 0, max(len(line.Text), min(2*len(line.Text), stretchBytes)))
 	}
 	look := func(key string, v rawjson.Value) {
 		if err == nil {
-			scratch := r.scratch
-			err = r.look(key, v.TextIn(&scratch), line)
+			err = r.lookAtString(key, v, line)
 		}
 	}
 	rest := strings.TrimSpace(line.Text)
@@ -170,7 +215,11 @@ func (r *fileReader) readText(from int64) error {
 }
 
 func (r *fileReader) look(key, content string, line sessions.Line) error {
-	for _, found := range r.find(key, content) {
+	return r.visitAll(r.find(key, content), content, line)
+}
+
+func (r *fileReader) visitAll(secrets []redact.Secret, content string, line sessions.Line) error {
+	for _, found := range secrets {
 		m := match{value: content[found.Start:found.End], Secret: found, offset: line.Offset, end: line.End()}
 		if err := r.visit(m); err != nil {
 			return err

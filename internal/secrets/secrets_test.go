@@ -35,3 +35,15 @@ func TestATitleKeepsNoPartOfAValue(t *testing.T) {
 func TestTheCacheKeepsEveryField(t *testing.T) {
 	Must(t, cachetest.RoundTrip((*cached).encodeOrDecode))
 }
+
+func TestAValueIsFoundAtEveryOffset(t *testing.T) {
+	set := newValueSet([]string{"tulip4", "tulip47harbor", "ulip47"})
+	for offset := range 8 {
+		before := strings.Repeat(" ", offset)
+		for _, value := range []string{"tulip4", "tulip47harbor"} {
+			start, end := set.next(before+value, 0)
+			Equal(t, [2]int{start, end}, [2]int{offset, offset + len(value)})
+		}
+		Equal(t, len(set.find("", before+"xtulip4 tulip4x")), 0)
+	}
+}
