@@ -18,7 +18,7 @@ import (
 func (m *machine) noteSaved(before map[string]words) {
 	for id, found := range before {
 		for word := range found {
-			if m.saved[word] == "" {
+			if m.saved[word] == "" && m.scrubs[word] == nil {
 				m.saved[word] = id
 			}
 		}
@@ -75,6 +75,7 @@ func (m *machine) sync(flags ...string) result {
 	r := m.run(args...)
 	if r.ok {
 		m.noteSaved(live)
+		m.checkRemoteHasNothingScrubbed(r)
 	}
 	for id, purges := range m.purges {
 		for _, p := range purges {
@@ -247,6 +248,7 @@ func (m *machine) carry(id string) {
 	}
 	if to.run("import", bundle, "--map", m.home+"="+to.home).ok {
 		delete(m.purges, id) // The user has brought it back.
+		to.noteImport(bundle)
 	}
 	Must(m.t, os.Remove(bundle))
 }

@@ -57,6 +57,7 @@ var actions = []struct {
 	{1, (*machine).cleanEmpty},
 	{2, onSession((*machine).purge)},
 	{1, onSession((*machine).carry)},
+	{2, (*machine).scrub},
 	{1, (*machine).dropByRetention},
 	{5, (*machine).heal},
 }
@@ -87,6 +88,7 @@ func TestNothingSavedIsLostAndNothingPurgedStays(t *testing.T) {
 				action, _ := pick(w, weighted)
 				action(m)
 				m.checkNothingIsLost()
+				m.checkArchiveHasNothingScrubbed()
 				w.checkRemoteHasNothingPurged()
 			}
 			w.checkANewMachineGetsEverything()
@@ -98,7 +100,7 @@ func TestNothingSavedIsLostAndNothingPurgedStays(t *testing.T) {
 func (w *world) require(wanted, found words, where string) {
 	w.t.Helper()
 	for _, word := range slices.Sorted(maps.Keys(wanted)) {
-		if !found[word] {
+		if !found[word] && w.scrubs[word] == nil {
 			w.fail("%s is not %s", word, where)
 		}
 	}

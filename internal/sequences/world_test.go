@@ -55,8 +55,10 @@ type world struct {
 	// purges has the purged sessions by id, and namedOnRemote those of which a sync has said that they are on the remote.
 	purges        map[string][]*purge
 	namedOnRemote map[string]bool
-	decoder       *zstd.Decoder
-	unpacked      map[string]words
+	// scrubs has the scrubbed words.
+	scrubs   map[string]*scrubbing
+	decoder  *zstd.Decoder
+	unpacked map[string]words
 }
 
 // machine is a home of its own.
@@ -99,6 +101,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, random: rand.New(rand.NewPCG(seed, 13)), root: root, remote: filepath.Join(root, "remote"), decoder: decoder,
 		superseded: words{}, purges: map[string][]*purge{}, namedOnRemote: map[string]bool{}, unpacked: map[string]words{},
+		scrubs: map[string]*scrubbing{},
 	}
 	for i, skew := range []time.Duration{0, -50 * time.Hour, 30 * time.Hour} {
 		w.machines = append(w.machines, w.newMachine(string(rune('a'+i)), skew))
@@ -244,8 +247,11 @@ type result struct {
 }
 
 // quietly runs ccs without adding to the log.
-func (m *machine) quietly(args ...string) result {
+func (m *machine) quietly(args ...string) result { return m.withInput("", args...) }
+
+func (m *machine) withInput(input string, args ...string) result {
 	cmd := exec.Command(binary, args...)
+	cmd.Stdin = strings.NewReader(input)
 	cmd.Dir = m.home
 	cmd.Env = []string{"HOME=" + m.home, "PATH=" + filepath.Join(m.root, "bin"), "TMPDIR=" + m.home}
 	output, err := cmd.CombinedOutput()
