@@ -70,7 +70,8 @@ func (s Store) planSessionScrub(id string, listing Listing, matcher *scrub.Match
 	loose := listing.Packs[id]
 	if m != nil {
 		loose = listing.Unclaimed(m)
-		if change, err = s.ScrubManifest(m, matcher, nil); err != nil {
+		change, err = s.ScrubManifest(m, matcher, nil)
+		if err != nil {
 			return change, err
 		}
 	}
@@ -119,7 +120,8 @@ func (s Store) ScrubManifest(m *Manifest, matcher *scrub.Matcher, isClean func(p
 	if err := search.run(); err != nil {
 		return change, err
 	}
-	if change.Packs, err = search.replacements(); err != nil {
+	change.Packs, err = search.replacements()
+	if err != nil {
 		return change, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(search.unreadable)) {

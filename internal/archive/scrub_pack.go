@@ -70,7 +70,8 @@ func applyPatches(plain []byte, start int64, patches []patch) (touched bool) {
 func (s Store) replacementFor(old *Pack, patches []patch) (r PackReplacement, err error) {
 	r = PackReplacement{Old: old, New: &Pack{}, source: s.PackPath(old.Name), patches: patches}
 	sum := sha256.New()
-	if r.New.Frames, err = r.write(sum); err != nil {
+	r.New.Frames, err = r.write(sum)
+	if err != nil {
 		return r, err
 	}
 	r.New.SHA256 = hex.EncodeToString(sum.Sum(nil))

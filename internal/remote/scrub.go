@@ -135,7 +135,8 @@ func (s *Sync) receiveRecords(ctx context.Context, names []string, records map[s
 		if err := disk.MkdirAll(s.engine.FS, s.engine.Home.Path(archive.ScrubsDir)); err != nil {
 			return err
 		}
-		if err := disk.WriteFile(s.engine.FS, s.engine.Home.Path(archive.ScrubsDir, record.FileName()), []byte(record.Encode())); err != nil {
+		file := s.engine.Home.Path(archive.ScrubsDir, record.FileName())
+		if err := disk.WriteFile(s.engine.FS, file, []byte(record.Encode())); err != nil {
 			return err
 		}
 		records[name] = record
@@ -184,13 +185,14 @@ func (s *Sync) ScrubOutgoing(ctx context.Context, list []*sessions.Session) (cha
 	if len(due) == 0 {
 		return false, nil
 	}
+	isOnRemote := func(pack string) bool { return s.isSearched(packsDir + "/" + pack) }
 	return s.scrubArchive(ctx, func(store archive.Store) (changes []archive.Scrubbed, err error) {
 		for _, session := range due {
 			manifest, _ := store.Load(session.ID) // Push names a manifest that cannot be read.
 			if manifest == nil {
 				continue
 			}
-			change, err := store.ScrubManifest(manifest, s.scrubs.matcher, func(pack string) bool { return s.isSearched(packsDir + "/" + pack) })
+			change, err := store.ScrubManifest(manifest, s.scrubs.matcher, isOnRemote)
 			if err != nil {
 				return nil, err
 			}

@@ -68,7 +68,8 @@ func TestAStreamIsScrubbedAsItsBytesAre(t *testing.T) {
 		var got bytes.Buffer
 		count, err := matcher.Copy(&got, bytes.NewReader(data))
 		Must(t, err)
-		Equal(t, count == wanted && count == 60_000 && bytes.Equal(got.Bytes(), want), true)
+		Equal(t, [2]int{count, wanted}, [2]int{60_000, 60_000})
+		Equal(t, bytes.Equal(got.Bytes(), want), true)
 	}
 }
 

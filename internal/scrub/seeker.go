@@ -63,7 +63,8 @@ func (s *seeker) seek(data []byte) (value string, found bool) {
 // standsAt runs the slow hash on a window whose quick hash fits.
 func (s *seeker) standsAt(data []byte, start int, hash uint64) bool {
 	end := start + s.Length
-	if s.Length < longText && !(startsWord(data, start) && isBoundary(data, end)) {
+	standsAlone := startsWord(data, start) && isBoundary(data, end)
+	if s.Length < longText && !standsAlone {
 		return false
 	}
 	if s.Word && slices.ContainsFunc(data[start:end], endsWord) {
