@@ -154,7 +154,11 @@ func (s *Sync) eraseSession(ctx context.Context, id string, purged map[uint64]bo
 			return false, err
 		}
 	}
-	toErase := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return slices.Contains(staying, name) })
+	toErase := slices.DeleteFunc(slices.Clone(files), func(name string) bool {
+		// A request to send a file again stays as long as that file does, or no machine would ever mend it.
+		asksForStaying := strings.HasPrefix(name, wantedDir) && slices.Contains(staying, originalOf(path.Base(name)))
+		return asksForStaying || slices.Contains(staying, name)
+	})
 	if err := s.erase(ctx, toErase); err != nil {
 		return false, err
 	}
