@@ -22,8 +22,12 @@ type Secret struct {
 // Find returns the secrets of a text in order. They do not overlap. It takes time in proportion to the text's length.
 func Find(text string) []Secret {
 	index := hints()
+	first := index.next(text, 0)
+	if first < 0 {
+		return nil // Most short texts end here, and need no scanner.
+	}
 	s := scanner{text: text}
-	for at := index.next(text, 0); at >= 0; at = index.next(text, at+1) {
+	for at := first; at >= 0; at = index.next(text, at+1) {
 		for _, h := range index.groups[index.groupOf[slotAt(text, at)]] {
 			if at >= s.resume[h.rule] && hasPrefixFold(text[at:], h.text) {
 				s.rule = h.rule
