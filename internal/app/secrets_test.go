@@ -64,7 +64,7 @@ func TestSecretsAreFoundInEveryPartLiveAndArchived(t *testing.T) {
 	check := func() {
 		t.Helper()
 		for n, part := range parts {
-			Equal(t, fmt.Sprint(m.secret(madeUpToken(n)).Sightings[0].Parts), "["+part.String()+"]")
+			Equal(t, fmt.Sprintf("%v", m.secret(madeUpToken(n)).Sightings[0].Parts), "["+part.String()+"]")
 		}
 		Equal(t, len(m.secrets()), len(parts))
 	}

@@ -21,8 +21,8 @@ const (
 )
 
 // recordScrub leaves the record of a scrub and changes nothing else, which is all that a scrub does to a running session.
-func (s syncing) recordScrub(text string) {
-	record := scrub.NewRecord(text)
+func (s syncing) recordScrub() {
+	record := scrub.NewRecord(leaked)
 	s.machine.Write(archive.ScrubsDir+"/"+record.FileName(), record.Encode())
 }
 
@@ -65,7 +65,7 @@ func TestAScrubbedTextLeavesTheRemoteAndNeverComesBack(t *testing.T) {
 		b.sync()
 		b.say(shared, "unsent turn with "+leaked)
 
-		a.recordScrub(leaked)
+		a.recordScrub()
 		Equal(t, a.sync().Scrub.Erased > 0, true)
 		a.requireScrubbed()
 		Contains(t, a.text(onlyThere), "only there: [scrubbed*")
@@ -89,7 +89,8 @@ func TestAScrubbedTextLeavesTheRemoteAndNeverComesBack(t *testing.T) {
 
 func TestAScrubTakesLitterAndNamesWhatItLeaves(t *testing.T) {
 	a := syncing{newMachine(t), onFolder(t)}
-	id, deleted := a.start("Work"), a.start("Deleted here")
+	id := a.start("Work")
+	deleted := a.start("Deleted here")
 	a.say(id, "the key is "+leaked)
 	a.say(deleted, "kept turn "+leaked)
 	a.sync()
@@ -97,7 +98,8 @@ func TestAScrubTakesLitterAndNamesWhatItLeaves(t *testing.T) {
 	Must(t, err)
 
 	packs, _ := filepath.Glob(a.place.Path("ccs-sync/packs/" + id + "*.jsonl.zst"))
-	name, content := filepath.Base(packs[0]), a.place.Read(packs[0])
+	name := filepath.Base(packs[0])
+	content := a.place.Read(packs[0])
 	a.place.Write("ccs-sync/packs/"+strings.Replace(name, ".zst", " (conflicted copy).zst", 1), content)
 	a.place.Write("ccs-sync/packs/.part.0123456789ab."+name, content)
 	a.place.Write("ccs-sync/packs/"+id+".00007-headless.jsonl.zst", content)
@@ -106,7 +108,7 @@ func TestAScrubTakesLitterAndNamesWhatItLeaves(t *testing.T) {
 	a.place.Write(outside, content)
 	a.place.Write("ccs-sync/mine.txt", leaked)
 
-	a.recordScrub(leaked)
+	a.recordScrub()
 	staying := []string{outside, a.place.Path("ccs-sync/mine.txt")}
 	Equal(t, strings.Join(a.sync().Scrub.Staying, "\n"), strings.Join(staying, "\n"))
 	Equal(t, filesHolding(t, leakedEnd, a.place.Home.Dir), staying[1])
@@ -126,7 +128,7 @@ func TestAScrubFindsATextThatTwoSavesSplit(t *testing.T) {
 	a.sync()
 	a.machine.Sweep(id)
 
-	a.recordScrub(leaked)
+	a.recordScrub()
 	a.sync()
 	for _, half := range []string{leaked[:15], leaked[15:]} {
 		Equal(t, filesHolding(t, half, a.machine.Path(archive.Dir), a.place.Home.Dir), "")
@@ -144,7 +146,7 @@ func TestAnArchiveFromBeforeAScrubIsNotSentAgain(t *testing.T) {
 	a.machine.Sweep(id)
 	before := t.TempDir()
 	Must(t, os.CopyFS(before, os.DirFS(a.machine.Path(archive.Dir))))
-	a.recordScrub(leaked)
+	a.recordScrub()
 	a.sync()
 
 	Must(t, os.RemoveAll(a.machine.Path(archive.Dir)))

@@ -179,7 +179,8 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.Ch
 			return !found
 		})
 	}
-	r.Scrub.Staying, r.Scrub.HeldHere = orEmpty(r.Scrub.Staying), orEmpty(r.Scrub.HeldHere)
+	r.Scrub.Staying = orEmpty(r.Scrub.Staying)
+	r.Scrub.HeldHere = orEmpty(r.Scrub.HeldHere)
 	return c.printJSON(syncJSON{
 		changeJSON: c.plainChange("sync", options, involved),
 		Sent:       orEmpty(r.Sent), Received: orEmpty(r.Received), Forked: orEmpty(r.Forked), Waiting: orEmpty(r.Waiting),
