@@ -1,9 +1,13 @@
 package sessions
 
+import "time"
+
 // Process is a client that has a session open.
 type Process struct {
 	PID  int
 	Busy bool
+	// Wait is set while the client cannot go on without the user.
+	Wait *Wait
 	// Tmux is "session:@window.%pane" when the client runs in tmux.
 	Tmux string
 	// Job is set for a background session. It is the id by which the client attaches to it.
@@ -12,13 +16,41 @@ type Process struct {
 	Unsure string
 }
 
-// State is "busy", "idle", or "unknown" for a process that could not be checked.
+// Wait is what a client wants from the user.
+type Wait struct {
+	// For is WaitsForPermission, WaitsForAnswer, WaitsForPlanApproval, or the client's own words for anything else.
+	For string
+	// Request is the command or the question itself, on one line. It is empty if the session's files do not have it.
+	Request string
+	// Since is when the wait began, if the client says.
+	Since time.Time
+}
+
+// The usual things that a client waits for.
+const (
+	WaitsForPermission   = "permission"
+	WaitsForAnswer       = "answer"
+	WaitsForPlanApproval = "plan approval"
+)
+
+// The states of a running session.
+const (
+	StateBusy    = "busy"
+	StateWaiting = "waiting"
+	StateIdle    = "idle"
+	// StateUnknown is for a process that could not be checked.
+	StateUnknown = "unknown"
+)
+
+// State is StateBusy, StateWaiting, StateIdle or StateUnknown.
 func (p *Process) State() string {
 	switch {
 	case p.Unsure != "":
-		return "unknown"
+		return StateUnknown
+	case p.Wait != nil:
+		return StateWaiting
 	case p.Busy:
-		return "busy"
+		return StateBusy
 	}
-	return "idle"
+	return StateIdle
 }

@@ -29,6 +29,12 @@ type Session struct {
 	// Problem says why the transcript could not be read to its end.
 	Problem string
 	Running *Process
+	// Unfinished says why a session that has stopped is not done with.
+	Unfinished Unfinished
+	// DealtWith is set from when the user marks the session so until it goes on.
+	DealtWith bool
+	// Context says how full the model's context is.
+	Context ContextUse
 	// Repo and Worktree are empty outside git.
 	Repo, Worktree string
 	// TmuxPane is where a hook last saw it run.
