@@ -37,6 +37,10 @@ type Session struct {
 	Context ContextUse
 	// Repo and Worktree are empty outside git.
 	Repo, Worktree string
+	// Repositories answers Repository. It is nil for a session that is in no catalog.
+	Repositories RepositoryFinder
+	// Machine names the other machine from which a sync brought the session. It is empty for one that began here.
+	Machine string
 	// TmuxPane is where a hook last saw it run.
 	TmuxPane string
 	// ContinuedIn is the id of the session in which this one went on, after any others between them. It is empty if that is gone.
