@@ -241,6 +241,18 @@ func TestOnlyAPurgeErases(t *testing.T) {
 	})
 }
 
+func TestAPurgeHoldsBackACopyThatWasNeverSent(t *testing.T) {
+	onEach(t, func(t *testing.T, a, b syncing) {
+		id := a.start("Carried by hand")
+		Must(t, os.CopyFS(b.App.Home.Path("projects"), os.DirFS(a.App.Home.Path("projects"))))
+		a.purge(id)
+		a.sync()
+		b.sync()
+		Equal(t, len(b.remoteFiles(id)), 0)
+		Equal(t, len(b.sessions()), 1)
+	})
+}
+
 func TestAnUnmountedRemoteIsLeftAlone(t *testing.T) {
 	onEach(t, func(t *testing.T, a, b syncing) {
 		id := a.start("Work")

@@ -60,8 +60,13 @@ func (t Tombstone) Encode() string {
 }
 
 // LoadTombstone reads a session's tombstone. It is zero if the session was never deleted, or if the file cannot be read.
-func LoadTombstone(home claude.Home, id string) (t Tombstone) {
-	if err := disk.ReadJSON(home.Path(TombstoneFile(id)), Version, &t); err != nil {
+func LoadTombstone(home claude.Home, id string) Tombstone {
+	return LoadTombstoneFile(home, TombstoneFile(id))
+}
+
+// LoadTombstoneFile is LoadTombstone for a session whose id is no longer known.
+func LoadTombstoneFile(home claude.Home, name string) (t Tombstone) {
+	if err := disk.ReadJSON(home.Path(name), Version, &t); err != nil {
 		return Tombstone{}
 	}
 	return t

@@ -33,7 +33,11 @@ func (s *Sync) isDeleted(id string) bool {
 
 // purgeFileName is the name on the remote of one purge.
 func purgeFileName(id string, tombstone notes.Tombstone) string {
-	return purgeFilePrefix(id) + "." + hashOf(tombstone.Encode())
+	return purgeFileNameFrom(purgeFilePrefix(id), tombstone)
+}
+
+func purgeFileNameFrom(prefix string, tombstone notes.Tombstone) string {
+	return prefix + "." + hashOf(tombstone.Encode())
 }
 
 // checkPurges decides whether a session that a machine has purged is held back. If it is not, the head
@@ -110,7 +114,7 @@ func (s *Sync) Purge(ctx context.Context) error {
 			s.Erased++
 		}
 	}
-	return nil
+	return s.announcePurges(ctx)
 }
 
 var uuidPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`) })

@@ -282,7 +282,10 @@ func (m *machine) heal() {
 	if hurt := m.wounded; hurt != nil {
 		hurt.forgetWhatIsGone()
 		hurt.sync()
-		hurt.run("doctor", "--repair")
+		if strings.Contains(hurt.run("doctor", "--repair").output, "is lost") {
+			// Where the only whole copy is gone for good, a word can be left only in an earlier version.
+			m.superseded.add(hurt.inDamagedFile)
+		}
 		hurt.sync()
 		m.wounded = nil
 	}

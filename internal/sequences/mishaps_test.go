@@ -182,6 +182,7 @@ func (m *machine) damageStoredFile() {
 		return
 	}
 	m.wounded = m
+	m.inDamagedFile = m.wordsOf(path)
 	m.damage(path)
 	m.forgetWhatIsGone()
 }
@@ -190,6 +191,7 @@ func (m *machine) damageRemoteFile() {
 	files := filesBelow(filepath.Join(m.remote, "ccs-sync", "heads"), filepath.Join(m.remote, "ccs-sync", "packs"))
 	if path, ok := pick(m.world, files); ok && m.wounded == nil && !m.remoteIsWounded {
 		m.remoteIsWounded = true
+		m.damagedOnRemote = append(m.damagedOnRemote, filepath.Base(path))
 		m.damage(path)
 	}
 }

@@ -52,6 +52,8 @@ type world struct {
 	// wounded is the machine of which a stored file is damaged. Only one file is, at a time.
 	wounded         *machine
 	remoteIsWounded bool
+	// damagedOnRemote names the files that were damaged there. Such a file can go unnoticed until a machine needs it.
+	damagedOnRemote []string
 	// purges has the purged sessions by id, and namedOnRemote those of which a sync has said that they are on the remote.
 	purges        map[string][]*purge
 	namedOnRemote map[string]bool
@@ -75,6 +77,8 @@ type machine struct {
 	mayBeDeleted map[string]bool
 	// lastUUID has each session's last record, which an open client remembers when its file is gone.
 	lastUUID map[string]string
+	// inDamagedFile has the words of the stored file that was damaged last.
+	inDamagedFile words
 }
 
 // purge is one session's erasure on one machine.
@@ -272,7 +276,8 @@ func (m *machine) try(args ...string) result {
 func (m *machine) run(args ...string) result {
 	m.t.Helper()
 	r := m.try(args...)
-	mayFail := m.wounded == m || m.remoteIsWounded && args[0] == "sync"
+	namesDamage := slices.ContainsFunc(m.damagedOnRemote, func(name string) bool { return strings.Contains(r.output, name) })
+	mayFail := m.wounded == m || (m.remoteIsWounded || namesDamage) && args[0] == "sync"
 	if !r.ok && (!mayFail || !strings.Contains(r.output, "ccs: ")) {
 		m.fail("the command failed:\n%s", r.output)
 	}
