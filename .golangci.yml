@@ -97,7 +97,7 @@ linters:
             ccs/internal/gitdir$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         questions:
           list-mode: lax
-          files: ["**/internal/search/*.go", "**/internal/stats/*.go", "**/internal/summary/*.go", "**/internal/pages/*.go", "!$test"]
+          files: ["**/internal/search/*.go", "**/internal/stats/*.go", "**/internal/pages/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
@@ -108,11 +108,16 @@ linters:
           list-mode: lax
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
+          allow: [ccs/internal/summary$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+        summary:
+          list-mode: lax
+          files: ["**/internal/summary/*.go", "!$test"]
+          deny: [{pkg: ccs/, desc: it is not in a lower layer}]
+          allow: [ccs/internal/llm$, ccs/sessions$, ccs/internal/redact$, ccs/internal/text$, ccs/internal/anypath$]
         stores:
           list-mode: lax
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]

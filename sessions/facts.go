@@ -44,6 +44,21 @@ type Facts struct {
 	ContinuedIn string
 	// Root is a hash of the first message's id, which forks share.
 	Root uint64
+
+	// Model wrote the latest reply, and Context says how full its context is.
+	Model   string
+	Context ContextUse
+	Tail    Tail
+}
+
+// Tail says where to read a transcript from, in order to learn how its conversation ends.
+type Tail struct {
+	// From is the line of the latest prompt, reply or tool call.
+	From int64
+	// TasksFrom is the first line that the task list depends on, if HasTasks is set.
+	TasksFrom int64
+	// TasksAreCurrent is set if the latest turn changed that list.
+	HasTasks, TasksAreCurrent bool
 }
 
 // Dir is the session's directory, or empty if no record names one.

@@ -74,6 +74,8 @@ const (
 	NotStopped Stop = iota
 	Interrupted
 	StoppedByError
+	// StoppedByLimit is for a limit on usage, on spending or on the length of the conversation.
+	StoppedByLimit
 )
 
 // Label introduces a report, an attachment or a recap. It is empty for the other kinds.

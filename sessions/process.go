@@ -1,6 +1,9 @@
 package sessions
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Process is a client that has a session open.
 type Process struct {
@@ -18,7 +21,7 @@ type Process struct {
 
 // Wait is what a client wants from the user.
 type Wait struct {
-	// For is WaitsForPermission, WaitsForAnswer, WaitsForPlanApproval, or the client's own words for anything else.
+	// For is one of the WaitsFor constants, or the client's own words for anything else.
 	For string
 	// Request is the command or the question itself, on one line. It is empty if the session's files do not have it.
 	Request string
@@ -31,6 +34,8 @@ const (
 	WaitsForPermission   = "permission"
 	WaitsForAnswer       = "answer"
 	WaitsForPlanApproval = "plan approval"
+	// WaitsForDialog is for one of the client's own dialogs, which most often the user has opened.
+	WaitsForDialog = "dialog"
 )
 
 // The states of a running session.
@@ -53,4 +58,12 @@ func (p *Process) State() string {
 		return StateBusy
 	}
 	return StateIdle
+}
+
+// Fingerprint changes with the state, and from one wait to the next.
+func (p *Process) Fingerprint() string {
+	if p.Wait == nil {
+		return p.State()
+	}
+	return fmt.Sprint(p.State(), p.Wait.For, p.Wait.Request, p.Wait.Since.UnixMilli())
 }

@@ -31,6 +31,10 @@ type Session struct {
 	Running *Process
 	// Unfinished says why a session that has stopped is not done with.
 	Unfinished Unfinished
+	// UnfinishedDetail is the question, the error or the next task.
+	UnfinishedDetail string
+	// Stale is set for a session that was left long before the user last worked.
+	Stale bool
 	// DealtWith is set from when the user marks the session so until it goes on.
 	DealtWith bool
 	// Context says how full the model's context is.

@@ -15,14 +15,17 @@ type FilterRequest struct {
 	// Project is a path, which includes its subdirectories, or else a part of a path.
 	Project string
 	// Since and Until are dates or ages, such as 2027-01-31, "last week" or 30d.
-	Since, Until    string
-	Branch, Tag     string
-	Pinned, Running bool
+	Since, Until        string
+	Branch, Tag         string
+	Pinned, Running     bool
+	Waiting, Unfinished bool
 }
 
 // Parse checks the request, and returns the filter that it means for a caller.
 func (r FilterRequest) Parse(caller Caller) (catalog.Filter, error) {
 	filter := catalog.Filter{Project: r.Project, Branch: r.Branch, Pinned: r.Pinned, Running: r.Running}
+	filter.Waiting = r.Waiting
+	filter.Unfinished = r.Unfinished
 	if r.Project != "" {
 		filter.WorkingDir = caller.Dir
 	}

@@ -22,8 +22,9 @@ type entry struct {
 	// onDisk is set when the archive adds to a live session. It has the live files alone, and files has the whole.
 	onDisk *fileSet
 
-	facts sessions.Facts
-	spend []sessions.Spend
+	facts  sessions.Facts
+	ending sessions.Ending
+	spend  []sessions.Spend
 	// sideReplies has the latest reply of each side file that has usage, in the order of files.
 	sideReplies []sessions.LastReply
 	// fileTitle is from a side file.
@@ -65,6 +66,8 @@ func (e *entry) encodeOrDecode(c *cache.Codec) {
 	})
 	cache.List(c, &e.sideReplies, func(r *sessions.LastReply) { encodeOrDecodeLastReply(c, r) })
 	encodeOrDecodeFacts(c, &e.facts)
+	cache.Varint(c, &e.ending.Reason)
+	c.Strings(&e.ending.Detail)
 }
 
 // liveFiles returns the files without what the archive adds to them.
@@ -118,6 +121,7 @@ func (e *entry) session() sessions.Session {
 		Facts:        &e.facts,
 		Files:        e.files.names,
 		Spend:        e.spend,
+		Context:      e.facts.Context,
 		Problem:      e.problem,
 		Revision:     e.revision,
 		LiveRevision: e.liveRevision(),

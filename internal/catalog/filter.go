@@ -25,6 +25,8 @@ type Filter struct {
 	Branch          string
 	Tag             string
 	Running, Pinned bool
+	// With both Waiting and Unfinished, a session passes that is either.
+	Waiting, Unfinished bool
 }
 
 // Apply returns the sessions that pass, in their order.
@@ -59,8 +61,14 @@ func (f Filter) passes(s *sessions.Session) bool {
 		return false
 	case f.Running && s.Running == nil:
 		return false
+	case (f.Waiting || f.Unfinished) && !f.hasWantedState(s):
+		return false
 	}
 	return f.overlapsInTime(s)
+}
+
+func (f Filter) hasWantedState(s *sessions.Session) bool {
+	return f.Waiting && s.IsWaiting() || f.Unfinished && s.Unfinished != sessions.Finished
 }
 
 // overlapsInTime reports whether the session was active at any time between Since and Until.

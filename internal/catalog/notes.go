@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"ccs/internal/cache"
 	"ccs/internal/notes"
@@ -25,6 +26,8 @@ type notesInfo struct {
 	// summarized and summaryKey are as in a Session.
 	summarized int64
 	summaryKey uint64
+	// dealtWithAt is in Unix milliseconds, and 0 without a mark.
+	dealtWithAt, dealtWithMessages int64
 }
 
 func (n *notesInfo) encodeOrDecode(c *cache.Codec) {
@@ -33,6 +36,7 @@ func (n *notesInfo) encodeOrDecode(c *cache.Codec) {
 	c.Flags(&n.pinned, &n.hasRemains)
 	cache.Varint(c, &n.summarized)
 	cache.Fixed(c, &n.summaryKey)
+	c.Varints(&n.dealtWithAt, &n.dealtWithMessages)
 }
 
 func readNotes(home claude.Home, id string) (notesInfo, error) {
@@ -47,10 +51,19 @@ func readNotes(home claude.Home, id string) (notesInfo, error) {
 		hasRemains: n.Remains != nil,
 		summarized: n.Summarized,
 	}
+	if !n.DealtWith.At.IsZero() {
+		info.dealtWithAt = n.DealtWith.At.UnixMilli()
+		info.dealtWithMessages = n.DealtWith.Messages
+	}
 	if n.Summary != nil {
 		info.summaryKey = text.Hash(n.Summary.Plain())
 	}
 	return info, err
+}
+
+// marksDealtWith reports whether the session is marked as dealt with, and has not gone on since.
+func (n *notesInfo) marksDealtWith(s *sessions.Session) bool {
+	return n.dealtWithAt != 0 && sessions.DealtWithMark{At: time.UnixMilli(n.dealtWithAt), Messages: n.dealtWithMessages}.Covers(s)
 }
 
 // applyTo adds what the notes know to a session. The user's tags go before those that it already has.

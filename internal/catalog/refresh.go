@@ -10,7 +10,6 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/heap"
-	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -307,12 +306,10 @@ func (r *refresh) snapshot() Snapshot {
 		r.complete(s, e)
 		s.Running = registry.Running(s.ID)
 		snapshot.Version += e.revision + e.caption.allCaptions
-		if s.Running != nil {
-			snapshot.Version += text.Hash(s.ID + s.Running.State())
-		}
 	}
 	guessMissingDirs(list, r.loaded.entries)
 	linkSuccessors(list, manifests.files)
+	snapshot.Version += addNeeds(list, entries, notes.files)
 	snapshot.setSessions(list, entries)
 	return snapshot
 }

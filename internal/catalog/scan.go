@@ -61,6 +61,7 @@ func (s *scan) read() error {
 		}
 		s.noteProblem(err)
 	}
+	s.readEnding(session)
 	e.fileTitle = agent.titleInSideFiles(session)
 	if err := s.readSideTranscripts(session, old); err != nil {
 		return err

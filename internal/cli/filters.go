@@ -18,6 +18,9 @@ func addFilterFlags(cmd *cobra.Command, filter *app.FilterRequest) {
 	flags.StringVar(&filter.Tag, "tag", "", "only sessions with this `tag`")
 	flags.BoolVar(&filter.Pinned, "pinned", false, "only pinned sessions")
 	flags.BoolVar(&filter.Running, "running", false, "only running sessions")
+	flags.BoolVar(&filter.Waiting, "waiting", false, "only running sessions that wait for a permission or an answer")
+	flags.BoolVar(&filter.Unfinished, "unfinished", false,
+		"only stopped sessions that ended on a question, were cut off, hit a limit or have open tasks")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		switch name {
 		case "from":

@@ -27,7 +27,8 @@ type Notes struct {
 	Tags    []string `json:"tags,omitempty"`
 	Pinned  bool     `json:"pinned,omitempty"`
 	// LabelledAt is when the tags or the pin last changed.
-	LabelledAt time.Time `json:"labelledAt,omitzero"`
+	LabelledAt time.Time              `json:"labelledAt,omitzero"`
+	DealtWith  sessions.DealtWithMark `json:"dealtWith,omitzero"`
 
 	Summary *sessions.Summary `json:"summary,omitempty"`
 	// Summarized is how many messages the session had when a model wrote Summary. It is 0 for the rules.
@@ -79,6 +80,7 @@ func (n Notes) Encode() string {
 
 // Portable leaves out what only means something on this machine.
 func (n Notes) Portable() Notes {
+	n.DealtWith = sessions.DealtWithMark{}
 	n.TmuxPane = ""
 	n.TmuxSocket = ""
 	n.Worktree = ""

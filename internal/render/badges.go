@@ -25,13 +25,18 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	}
 	if s.Running != nil {
 		switch s.Running.State() {
-		case "busy":
+		case sessions.StateWaiting:
+			add("◆ waiting", t.needStyle(s, t.Bad))
+		case sessions.StateBusy:
 			add("● running busy", t.Warning)
-		case "idle":
+		case sessions.StateIdle:
 			add("○ running idle", t.Good)
 		default:
 			add("◌ running?", t.Warning)
 		}
+	}
+	if s.Unfinished != sessions.Finished {
+		add(UnfinishedWords(s.Unfinished), t.needStyle(s, t.Warning))
 	}
 	if s.Problem != "" {
 		add("unreadable", t.Bad)
@@ -54,6 +59,34 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 		}
 	}
 	return badges
+}
+
+// needStyle lets a badge stand out only while the session needs the user.
+func (t *Theme) needStyle(s *sessions.Session, urgent lipgloss.Style) lipgloss.Style {
+	if s.NeedsMe() {
+		return urgent
+	}
+	return t.Muted
+}
+
+// UnfinishedWords names a reason for people.
+func UnfinishedWords(reason sessions.Unfinished) string {
+	return [...]string{"", "question", "cut off", "hit a limit", "open tasks"}[reason]
+}
+
+// WaitWords says what a client waits for, such as "permission: rm -r build".
+func WaitWords(wait *sessions.Wait) string { return withDetail(wait.For, wait.Request) }
+
+// UnfinishedSentence says why a session is unfinished, such as "open tasks: Write the tests". It is empty for any other.
+func UnfinishedSentence(s *sessions.Session) string {
+	return withDetail(UnfinishedWords(s.Unfinished), s.UnfinishedDetail)
+}
+
+func withDetail(words, detail string) string {
+	if detail == "" {
+		return words
+	}
+	return words + ": " + detail
 }
 
 // BadgeLine joins the badges that fit in a width, each after a space.

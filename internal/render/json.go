@@ -8,34 +8,41 @@ import (
 
 // SessionJSON is a session as scripts see it. Its names are a contract, which docs/json.md describes.
 type SessionJSON struct {
-	ID              string          `json:"id"`
-	Title           string          `json:"title"`
-	Dir             string          `json:"dir"`
-	Path            string          `json:"path"`
-	Branch          string          `json:"branch"`
-	Repo            string          `json:"repo"`
-	Worktree        string          `json:"worktree"`
-	StartedAt       time.Time       `json:"startedAt"`
-	LastActiveAt    time.Time       `json:"lastActiveAt"`
-	DurationSeconds int64           `json:"durationSeconds"`
-	Entries         int64           `json:"entries"`
-	Prompts         int64           `json:"prompts"`
-	Bytes           int64           `json:"bytes"`
-	DiskBytes       int64           `json:"diskBytes"`
-	Running         bool            `json:"running"`
-	Status          string          `json:"status,omitempty"`
-	SDK             bool            `json:"sdk"`
-	Archived        bool            `json:"archived"`
-	Saved           bool            `json:"saved"`
-	Pinned          bool            `json:"pinned"`
-	SummaryOnly     bool            `json:"summaryOnly,omitempty"`
-	SideFilesOnly   bool            `json:"sideFilesOnly,omitempty"`
-	PromptsOnly     bool            `json:"promptsOnly,omitempty"`
-	ContinuedIn     string          `json:"continuedIn,omitempty"`
-	Tags            []string        `json:"tags"`
-	Tokens          sessions.Tokens `json:"tokens"`
-	DamagedLines    int64           `json:"damagedLines,omitempty"`
-	Problem         string          `json:"problem,omitempty"`
+	ID               string          `json:"id"`
+	Title            string          `json:"title"`
+	Dir              string          `json:"dir"`
+	Path             string          `json:"path"`
+	Branch           string          `json:"branch"`
+	Repo             string          `json:"repo"`
+	Worktree         string          `json:"worktree"`
+	StartedAt        time.Time       `json:"startedAt"`
+	LastActiveAt     time.Time       `json:"lastActiveAt"`
+	DurationSeconds  int64           `json:"durationSeconds"`
+	Entries          int64           `json:"entries"`
+	Prompts          int64           `json:"prompts"`
+	Bytes            int64           `json:"bytes"`
+	DiskBytes        int64           `json:"diskBytes"`
+	Running          bool            `json:"running"`
+	Status           string          `json:"status,omitempty"`
+	WaitingFor       string          `json:"waitingFor,omitempty"`
+	Request          string          `json:"request,omitempty"`
+	Unfinished       string          `json:"unfinished,omitempty"`
+	UnfinishedDetail string          `json:"unfinishedDetail,omitempty"`
+	DealtWith        bool            `json:"dealtWith,omitempty"`
+	NeedsMe          bool            `json:"needsMe"`
+	Context          *ContextJSON    `json:"context,omitempty"`
+	SDK              bool            `json:"sdk"`
+	Archived         bool            `json:"archived"`
+	Saved            bool            `json:"saved"`
+	Pinned           bool            `json:"pinned"`
+	SummaryOnly      bool            `json:"summaryOnly,omitempty"`
+	SideFilesOnly    bool            `json:"sideFilesOnly,omitempty"`
+	PromptsOnly      bool            `json:"promptsOnly,omitempty"`
+	ContinuedIn      string          `json:"continuedIn,omitempty"`
+	Tags             []string        `json:"tags"`
+	Tokens           sessions.Tokens `json:"tokens"`
+	DamagedLines     int64           `json:"damagedLines,omitempty"`
+	Problem          string          `json:"problem,omitempty"`
 	// Exists is false for a session of a change that is not there now.
 	Exists *bool `json:"exists,omitempty"`
 }
@@ -76,10 +83,33 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		DamagedLines:    s.Facts.Damaged,
 		Problem:         s.Problem,
 	}
-	if s.Running != nil {
-		described.Status = s.Running.State()
-	}
+	described.addState(s)
 	return described
+}
+
+// ContextJSON says how full a session's context is.
+type ContextJSON struct {
+	Tokens  int64 `json:"tokens"`
+	Window  int64 `json:"window"`
+	Percent int   `json:"percent"`
+}
+
+// addState adds what the session is doing, and what it needs.
+func (j *SessionJSON) addState(s *sessions.Session) {
+	if s.Running != nil {
+		j.Status = s.Running.State()
+	}
+	if s.IsWaiting() {
+		j.WaitingFor = s.Running.Wait.For
+		j.Request = s.Running.Wait.Request
+	}
+	j.Unfinished = s.Unfinished.String()
+	j.UnfinishedDetail = s.UnfinishedDetail
+	j.DealtWith = s.DealtWith
+	j.NeedsMe = s.NeedsMe()
+	if s.Context.IsKnown() {
+		j.Context = &ContextJSON{Tokens: s.Context.Tokens, Window: s.Context.Window, Percent: s.Context.Percent()}
+	}
 }
 
 // jsonTime is the time in UTC, or zero for a year that JSON cannot hold. One wild mtime would otherwise fail a whole list.

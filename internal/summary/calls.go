@@ -36,6 +36,8 @@ func (v *Evidence) addCall(m sessions.Message) {
 		v.promoteCommand()
 		v.Last.Stop = "The last turn stopped in the middle of its work."
 		v.Last.Failure = ""
+		v.Last.HitLimit = false
+		v.Last.PlanDeclined = false
 		v.Last.Waiting = waitingFor(m.Call)
 		v.Recap = ""
 		v.Topic.NoteWork()
@@ -55,6 +57,7 @@ func (v *Evidence) addResult(m sessions.Message) {
 	case m.FromSubagent && m.Result.Unsuccessful:
 		// A subagent's failures are not the session's.
 	case m.Result.Declined:
+		v.Last.PlanDeclined = call.Action == sessions.ProposesPlan
 		// A refusal decides nothing. A question or a plan that was only waved away is still open.
 		if m.Result.Reason != "" {
 			v.Last.Waiting = nil

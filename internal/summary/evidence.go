@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes with the rules, so that cached evidence is gathered again.
-const Version = 4
+const Version = 5
 
 // The evidence stays this small however long the session is.
 const (
@@ -61,6 +61,8 @@ type Turn struct {
 	Waiting []string
 	// Stop is a sentence on how the turn ended, if not with a reply. Failure is the last error since the last reply or call.
 	Stop, Failure string
+	// HitLimit is set if that error is a limit, and PlanDeclined if the last call was a plan that the user did not approve.
+	HitLimit, PlanDeclined bool
 }
 
 // turnStart says which message a turn's prompt follows.
@@ -134,7 +136,8 @@ func (v *Evidence) addMessage(m sessions.Message) {
 		case sessions.Interrupted:
 			v.Last.Stop = "The last turn was interrupted."
 			v.Last.Failure = ""
-		case sessions.StoppedByError:
+		case sessions.StoppedByError, sessions.StoppedByLimit:
+			v.Last.HitLimit = m.Stop == sessions.StoppedByLimit
 			v.Last.Stop = "The last turn ended with an error."
 			v.Last.Failure = quote(m.Text, quoteLength)
 		}

@@ -42,12 +42,16 @@ func ByRules(s *sessions.Session, own *Evidence, subagents []*Evidence, withTask
 	if summary.NextSteps == nil && own.CompactedAfter == own.Turn && own.Last.Reply == "" {
 		summary.NextSteps = section(compacted, nextHeading())
 	}
-	// A model often leaves its list unticked. So an open task is the next step only if the list is in use, and no reply says otherwise.
-	listIsCurrent := own.TasksChangedIn == own.Turn && !allDone().MatchString(summary.Outline.LastReply)
-	if summary.NextSteps == nil && nextTask != "" && listIsCurrent {
+	if summary.NextSteps == nil && nextTask != "" && own.tasksAreCurrent(summary.Outline.LastReply) {
 		summary.NextSteps = []string{nextTask}
 	}
 	return summary
+}
+
+// tasksAreCurrent reports whether an open task is still to be done. A model often leaves its list unticked,
+// so the list must be in use, and the opening of the last reply must not say otherwise.
+func (v *Evidence) tasksAreCurrent(lastReply string) bool {
+	return v.TasksChangedIn == v.Turn && !allDone().MatchString(lastReply)
 }
 
 // addTasks lists the completed and pending tasks. It returns the one to do next: the first in progress, else the first pending.
@@ -157,10 +161,12 @@ func trailingList(lines []line) (before []line, items []string) {
 	return lines[:start], items
 }
 
+const answerLead = "Answer: "
+
 // answerStep is the next step for a question that waits for its answer.
 func answerStep(question string, choices []string) string {
 	const mostChoices, choiceLength = 6, 70
-	step := "Answer: " + quote(question, quoteLength)
+	step := answerLead + quote(question, quoteLength)
 	for i, choice := range choices {
 		if i == mostChoices {
 			return step + " " + cutMark

@@ -91,9 +91,11 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 		}
 	case "assistant":
 		f.addReply(r)
+		f.moveTailToReply(line, r)
 		at := f.addMessage(r, details)
 		f.addUsage(r, at, details)
 	case "system":
+		f.addCompaction(r)
 		f.addMessage(r, details)
 	case "progress":
 		if relayed := r.data.Get("message"); relayed.Get("type") == `"assistant"` {
@@ -112,6 +114,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	case "ai-title":
 		f.AITitle = cmp.Or(text.OneLine(r.raw.Get("aiTitle").Text(), maxTitle), f.AITitle)
 	case "attachment", queueOperation:
+		f.addModelChoice(r)
 		f.addPrompt(line, r)
 	case "continued-in":
 		if id := r.raw.Get("continuedInSessionId"); IsName(id.Text()) {
@@ -198,6 +201,8 @@ func (f factsReader) addPrompt(line sessions.Line, r *Record) {
 		}
 		counted = true
 		f.ContinuedIn = ""
+		f.Tail.From = line.Offset
+		f.Tail.TasksAreCurrent = f.Tail.TasksAreCurrent && !m.StartsTurn
 		f.Command = ""
 		f.offerTopic(m)
 	})

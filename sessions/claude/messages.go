@@ -30,7 +30,7 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 			m.StartsTurn = startsTurn
 			startsTurn = false
 		case sessions.Notice:
-			m.Stop = stopIn(m.Text)
+			m.Stop = r.stopIn(m.Text)
 		}
 		if m.StartsTurn && r.parent != "" {
 			m.Follows = text.Hash(string(r.parent))
@@ -122,14 +122,24 @@ func (r *Record) systemMessage() sessions.Message {
 }
 
 // stopIn says whether a notice ends its turn early, and why.
-func stopIn(notice string) sessions.Stop {
+func (r *Record) stopIn(notice string) sessions.Stop {
 	switch {
 	case notice == interruptedNotice:
 		return sessions.Interrupted
-	case strings.HasPrefix(notice, "API Error") || strings.Contains(notice, "limit reached"):
+	case isAboutLimit(notice) || r.kind == "assistant" && r.raw.Get("error") == `"rate_limit"`:
+		return sessions.StoppedByLimit
+	case strings.HasPrefix(notice, "API Error") || r.kind == "assistant" && r.raw.Get("isApiErrorMessage") == "true":
 		return sessions.StoppedByError
 	}
 	return sessions.NotStopped
+}
+
+// limitOpenings start the notices with which the client reports a limit.
+var limitOpenings = []string{"You've hit your", "You're out of", "Prompt is too long", "Credit balance is too low", "API Error: 429"}
+
+func isAboutLimit(notice string) bool {
+	opens := func(opening string) bool { return strings.HasPrefix(notice, opening) }
+	return strings.Contains(notice, "limit reached") || slices.ContainsFunc(limitOpenings, opens)
 }
 
 // blockMessages emits the messages that one block of the record holds.

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"ccs/internal/disk"
 	"ccs/internal/rawjson"
+	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -87,12 +89,35 @@ func processIn(entry rawjson.Value, pid int) *sessions.Process {
 		pid = int(recorded)
 	}
 	process := &sessions.Process{PID: pid, Busy: entry.Get("status") == `"busy"`, Tmux: entry.Get("tmux").Text()}
+	if entry.Get("status") == `"waiting"` {
+		process.Wait = waitIn(entry)
+	}
 	// The job's id goes on a command line, where it must not look like an option.
 	job := entry.Get("jobId").Text()
 	if entry.Get("kind").Text() == "bg" && IsID(job) && !strings.HasPrefix(job, "-") {
 		process.Job = job
 	}
 	return process
+}
+
+// waitIn reads what a waiting client's entry says of the wait.
+func waitIn(entry rawjson.Value) *sessions.Wait {
+	const longestReason = 60
+	wait := new(sessions.Wait)
+	switch reason := entry.Get("waitingFor").Text(); reason {
+	case "permission prompt":
+		wait.For = sessions.WaitsForPermission
+	case "input needed", "":
+		wait.For = sessions.WaitsForAnswer
+	case "dialog open":
+		wait.For = sessions.WaitsForDialog
+	default:
+		wait.For = text.OneLine(text.Printable(reason), longestReason)
+	}
+	if since := entry.Get("statusUpdatedAt").Count(); since > 0 {
+		wait.Since = time.UnixMilli(since)
+	}
+	return wait
 }
 
 // isWindowsHost reports whether a pid domain, which is "win32:HOST" on Windows, names the given host.

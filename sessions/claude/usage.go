@@ -173,6 +173,9 @@ func (f factsReader) addUsage(r *Record, at int64, details *Details) {
 	if !found {
 		return
 	}
+	if !r.sidechain {
+		f.addContextUse(&reply)
+	}
 	f.LastReply = nextReply(f.LastReply, r, &reply)
 	usage := sessions.Usage{FirstLine: f.LastReply.FirstLine, ReusesID: f.LastReply.ReusesID, At: at, Active: f.Unbilled}
 	f.Unbilled = 0
