@@ -26,3 +26,12 @@ func (s *Session) Repository() Repository {
 	}
 	return s.Repositories.RepositoryOf(s)
 }
+
+// IsInProject reports whether dir is the session's own directory, its worktree or its repository.
+func (s *Session) IsInProject(dir string) bool {
+	repository := s.Repository()
+	return dir == s.Dir || dir == repository.Dir || dir != "" && dir == repository.Worktree
+}
+
+// IsSyncedOnly reports whether the session came from another machine, and has not been restored or resumed here.
+func (s *Session) IsSyncedOnly() bool { return s.Machine != "" && s.Origin == Archived }

@@ -41,6 +41,10 @@ type Session struct {
 	Context ContextUse
 	// Repo and Worktree are empty outside git.
 	Repo, Worktree string
+	// NotedRoot is the main checkout of the repository in which a hook last saw it run.
+	NotedRoot string
+	// ProjectHidden is set when the user has hidden its project from lists.
+	ProjectHidden bool
 	// Repositories answers Repository. It is nil for a session that is in no catalog.
 	Repositories RepositoryFinder
 	// Machine names the other machine from which a sync brought the session. It is empty for one that began here.

@@ -99,3 +99,14 @@ func Rebase(path, from, to string) (string, bool) {
 	}
 	return Join(to, tail), true
 }
+
+// Parent is the directory that holds a recorded path. It is empty for a root or a drive.
+func Parent(path string) string {
+	separators := Separators(path)
+	trimmed := strings.TrimRight(path, separators)
+	end := strings.LastIndexAny(trimmed, separators)
+	if end == 0 {
+		return trimmed[:1]
+	}
+	return trimmed[:max(end, 0)]
+}

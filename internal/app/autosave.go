@@ -64,6 +64,7 @@ func (a *App) noteSurroundings(engine *mover.Engine, id, dir string) error {
 			n.Repo = git.Repo
 			n.Branch = cmp.Or(git.Branch, n.Branch)
 			n.Worktree = git.Worktree
+			n.Root = git.Root
 		}
 	})
 }

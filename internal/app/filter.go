@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"ccs/internal/catalog"
@@ -14,6 +15,8 @@ import (
 type FilterRequest struct {
 	// Project is a path, which includes its subdirectories, or else a part of a path.
 	Project string
+	// Repo is a repository, with its worktrees: any directory of it, or its name.
+	Repo string
 	// Since and Until are dates or ages, such as 2027-01-31, "last week" or 30d.
 	Since, Until        string
 	Branch, Tag         string
@@ -26,7 +29,8 @@ func (r FilterRequest) Parse(caller Caller) (catalog.Filter, error) {
 	filter := catalog.Filter{Project: r.Project, Branch: r.Branch, Pinned: r.Pinned, Running: r.Running}
 	filter.Waiting = r.Waiting
 	filter.Unfinished = r.Unfinished
-	if r.Project != "" {
+	filter.Repo = strings.TrimSpace(r.Repo)
+	if r.Project != "" || r.Repo != "" {
 		filter.WorkingDir = caller.Dir
 	}
 	if r.Tag != "" {

@@ -24,10 +24,12 @@ func (a *App) CheckedSessions(ctx context.Context) (catalog.Snapshot, error) {
 // ListRequest picks a page of sessions.
 type ListRequest struct {
 	Filter catalog.Filter
-	// DownTo is the last origin to include, as for WithAtLeast. The zero value lists only live sessions.
+	// DownTo is the last origin to include, as for WithAtLeast. The zero value lists the live sessions, and those from other machines.
 	DownTo sessions.Origin
 	// WithHidden includes the sessions that are hidden by default. So does a filter for a tag.
 	WithHidden bool
+	// WithHiddenProjects includes the projects that the user has hidden. So does WithHidden, or any filter but a date.
+	WithHiddenProjects bool
 	// Limit is the size of a page, or 0 for one page with everything. Pages count from 1, and 0 also means the first.
 	Limit, Page int
 }
@@ -39,6 +41,8 @@ type Listing struct {
 	First, Total, Pages int
 	// Hidden counts the sessions that pass the filter, but were left out by default.
 	Hidden int
+	// InHiddenProjects counts those that were left out because their project is hidden.
+	InHiddenProjects int
 	// Snapshot is the unfiltered list.
 	Snapshot catalog.Snapshot
 }
@@ -49,8 +53,9 @@ func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
 		return Listing{}, badRequest("--limit and --page cannot be negative")
 	}
 	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
-		LiveOnly: request.DownTo == sessions.Live,
-		Focus:    func(all []*sessions.Session) []*sessions.Session { return request.pageOf(all).Sessions },
+		LiveOnly:   request.DownTo == sessions.Live,
+		WithSynced: true,
+		Focus:      func(all []*sessions.Session) []*sessions.Session { return request.pageOf(all).Sessions },
 	})
 	listing := request.pageOf(snapshot.Sessions)
 	listing.Snapshot = snapshot
@@ -58,7 +63,8 @@ func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
 }
 
 func (r ListRequest) pageOf(all []*sessions.Session) Listing {
-	passing := r.Filter.Apply(WithAtLeast(r.DownTo, all))
+	passing := r.Filter.Apply(withSyncedAndAtLeast(r.DownTo, all))
+	passing, inHiddenProjects := r.withoutHiddenProjects(passing)
 	list := passing
 	if !r.WithHidden && r.Filter.Tag == "" {
 		// Whoever asks for the lost sessions wants each of them, even with no messages.
@@ -78,6 +84,8 @@ func (r ListRequest) pageOf(all []*sessions.Session) Listing {
 		Total:    len(list),
 		Pages:    max(pages, 1),
 		Hidden:   len(passing) - len(list),
+
+		InHiddenProjects: inHiddenProjects,
 	}
 }
 

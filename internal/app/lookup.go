@@ -49,7 +49,9 @@ type LookupRequest struct {
 }
 
 // LeavesRepository reports whether the results may be from outside the caller's repository.
-func (r LookupRequest) LeavesRepository() bool { return r.All || r.Filter.Project != "" }
+func (r LookupRequest) LeavesRepository() bool {
+	return r.All || r.Filter.Project != "" || r.Filter.Repo != ""
+}
 
 func (r LookupRequest) filterFor(caller Caller) (catalog.Filter, error) {
 	if r.Skip < 0 || r.Limit < 1 {
@@ -130,7 +132,7 @@ func (a *App) RecentForAgent(ctx context.Context, caller Caller, request LookupR
 	if err != nil {
 		return Lookup{}, err
 	}
-	listing, err := a.List(ctx, ListRequest{Filter: filter, DownTo: sessions.Archived})
+	listing, err := a.List(ctx, ListRequest{Filter: filter, DownTo: sessions.Archived, WithHiddenProjects: true})
 	if err != nil {
 		return Lookup{}, err
 	}

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"slices"
+
 	"ccs/internal/disk"
 	"ccs/internal/gitdir"
 	"ccs/sessions"
@@ -12,5 +14,13 @@ func (a *App) MainCheckout(s *sessions.Session) string {
 	if disk.IsDir(s.Dir) {
 		return ""
 	}
-	return gitdir.At(s.Repository().Dir).Root
+	return gitdir.MainCheckout(s.Repository().Dir)
+}
+
+// withSyncedAndAtLeast is WithAtLeast, but keeps the sessions that a sync has brought from another machine.
+func withSyncedAndAtLeast(origin sessions.Origin, list []*sessions.Session) []*sessions.Session {
+	if !slices.ContainsFunc(list, (*sessions.Session).IsSyncedOnly) {
+		return WithAtLeast(origin, list)
+	}
+	return where(list, func(s *sessions.Session) bool { return s.HasAtLeast(origin) || s.IsSyncedOnly() })
 }

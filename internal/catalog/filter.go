@@ -15,10 +15,14 @@ import (
 type Filter struct {
 	// Project is a path, with its subdirectories, or else a part of one.
 	Project string
-	// WorkingDir is where a relative Project starts. If it is empty, that is the directory of this process.
+	// WorkingDir is where a relative Project or Repo starts. If it is empty, that is the directory of this process.
 	WorkingDir string
+	// Repo is a repository, by a directory of it or by name, as RepositoryMatcher takes it.
+	Repo string
 	// RepositoryOf is a directory. It picks the sessions of its repository, as InRepositoryOf does.
 	RepositoryOf string
+	// RepositoryDir is exactly one repository.
+	RepositoryDir *string
 	// Dir is exactly one directory.
 	Dir             *string
 	Since, Until    time.Time
@@ -39,19 +43,25 @@ func (f Filter) Apply(list []*sessions.Session) []*sessions.Session {
 	if f.RepositoryOf != "" {
 		inRepository = InRepositoryOf(f.RepositoryOf)
 	}
+	inRepo := func(*sessions.Session) bool { return true }
+	if f.Repo != "" {
+		inRepo = RepositoryMatcher(f.Repo, f.WorkingDir, list)
+	}
 	var passing []*sessions.Session
 	for _, s := range list {
-		if inProject(s.Dir) && f.passes(s) && inRepository(s) {
+		if inProject(s.Dir) && f.passes(s) && inRepository(s) && inRepo(s) {
 			passing = append(passing, s)
 		}
 	}
 	return passing
 }
 
-// passes applies all of the filter but Project and RepositoryOf.
+// passes applies all of the filter but Project, Repo and RepositoryOf.
 func (f Filter) passes(s *sessions.Session) bool {
 	switch {
 	case f.Dir != nil && s.Dir != *f.Dir:
+		return false
+	case f.RepositoryDir != nil && s.Repository().Dir != *f.RepositoryDir:
 		return false
 	case f.Branch != "" && !strings.EqualFold(s.Facts.Branch, f.Branch):
 		return false

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ccs/internal/cache"
+	"ccs/internal/gitdir"
 	"ccs/internal/notes"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -20,6 +21,7 @@ type notesFile = metadataFile[notesInfo]
 type notesInfo struct {
 	tags                             []string
 	repo, worktree, branch, tmuxPane string
+	root, machine                    string
 	pinned                           bool
 	// hasRemains is set if the notes describe a session that retention has dropped.
 	hasRemains bool
@@ -32,7 +34,7 @@ type notesInfo struct {
 
 func (n *notesInfo) encodeOrDecode(c *cache.Codec) {
 	c.StringList(&n.tags)
-	c.Strings(&n.repo, &n.worktree, &n.branch, &n.tmuxPane)
+	c.Strings(&n.repo, &n.worktree, &n.branch, &n.tmuxPane, &n.root, &n.machine)
 	c.Flags(&n.pinned, &n.hasRemains)
 	cache.Varint(c, &n.summarized)
 	cache.Fixed(c, &n.summaryKey)
@@ -45,6 +47,8 @@ func readNotes(home claude.Home, id string) (notesInfo, error) {
 		tags:       n.Tags,
 		repo:       n.Repo,
 		worktree:   n.Worktree,
+		root:       n.Root,
+		machine:    n.Machine,
 		branch:     n.Branch,
 		tmuxPane:   n.TmuxPane,
 		pinned:     n.Pinned,
@@ -54,6 +58,9 @@ func readNotes(home claude.Home, id string) (notesInfo, error) {
 	if !n.DealtWith.At.IsZero() {
 		info.dealtWithAt = n.DealtWith.At.UnixMilli()
 		info.dealtWithMessages = n.DealtWith.Messages
+	}
+	if n.Branch == gitdir.ReftableBranch { // Release 0.1.0 noted that.
+		info.branch = ""
 	}
 	if n.Summary != nil {
 		info.summaryKey = text.Hash(n.Summary.Plain())
@@ -70,6 +77,8 @@ func (n *notesInfo) marksDealtWith(s *sessions.Session) bool {
 func (n *notesInfo) applyTo(s *sessions.Session) {
 	s.Pinned = n.pinned
 	s.Repo = n.repo
+	s.NotedRoot = n.root
+	s.Machine = n.machine
 	s.Worktree = cmp.Or(s.Worktree, n.worktree)
 	s.TmuxPane = n.tmuxPane
 	s.Summarized = n.summarized
@@ -88,4 +97,13 @@ func (n *notesInfo) applyTo(s *sessions.Session) {
 		}
 		s.Tags = tags
 	}
+}
+
+func anyFromAnotherMachine(files map[string]*notesFile) bool {
+	for _, file := range files {
+		if file.info.machine != "" {
+			return true
+		}
+	}
+	return false
 }

@@ -9,13 +9,46 @@ import (
 	"ccs/sessions"
 )
 
-// Project is the sessions of one directory.
+// Project is the sessions of one directory, or of one repository.
 type Project struct {
 	Dir string
 	// Name is the shortest end of Dir that no other project has.
 	Name     string
 	Exists   bool
 	Sessions []*sessions.Session
+	// Members is set for a repository: a project for each of its directories that has sessions.
+	Members []*Project
+}
+
+// Repositories groups sessions by repository, in the order of each one's first session. A member is named by its place in it.
+func Repositories(list []*sessions.Session) []*Project {
+	var repositories []*Project
+	byDir := map[string]*Project{}
+	for _, s := range list {
+		found := s.Repository()
+		repository := byDir[found.Dir]
+		if repository == nil {
+			repository = &Project{Dir: found.Dir, Name: found.Name, Exists: disk.IsDir(found.Dir)}
+			byDir[found.Dir] = repository
+			repositories = append(repositories, repository)
+		}
+		repository.Sessions = append(repository.Sessions, s)
+	}
+	for _, repository := range repositories {
+		repository.Members = groupByDir(repository.Sessions)
+		for _, member := range repository.Members {
+			member.Exists = member.Dir == repository.Dir && repository.Exists || disk.IsDir(member.Dir)
+			if tail, isInside := anypath.Within(repository.Dir, member.Dir); isInside {
+				member.Name = cmp.Or(tail, ".")
+			}
+		}
+	}
+	return repositories
+}
+
+// IsSplit reports whether a repository has sessions anywhere but in its own directory.
+func (p *Project) IsSplit() bool {
+	return len(p.Members) > 1 || len(p.Members) == 1 && p.Members[0].Dir != p.Dir
 }
 
 // Projects groups sessions by directory, in the order of each one's first session.
@@ -70,4 +103,29 @@ func assignNames(projects []*Project, depth int) {
 			assignNames(sameName, depth+1)
 		}
 	}
+}
+
+// ProjectKey tells a project from every other, also a repository from the directory of its main checkout.
+type ProjectKey struct {
+	Dir          string
+	IsRepository bool
+}
+
+// Key returns the project's key.
+func (p *Project) Key() ProjectKey { return ProjectKey{Dir: p.Dir, IsRepository: p.Members != nil} }
+
+// Contains reports whether a session is in the project.
+func (k ProjectKey) Contains(s *sessions.Session) bool {
+	if k.IsRepository {
+		return s.Repository().Dir == k.Dir
+	}
+	return s.Dir == k.Dir
+}
+
+// Filter picks the project's sessions.
+func (k ProjectKey) Filter() Filter {
+	if k.IsRepository {
+		return Filter{RepositoryDir: &k.Dir}
+	}
+	return Filter{Dir: &k.Dir}
 }

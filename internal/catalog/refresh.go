@@ -21,6 +21,8 @@ type Options struct {
 	Focus func([]*sessions.Session) []*sessions.Session
 	// LiveOnly leaves out the sessions that the client no longer has, which is quicker.
 	LiveOnly bool
+	// WithSynced has LiveOnly take the archived sessions after all, if a sync has brought any from another machine.
+	WithSynced bool
 	// CheckArchive has Saved and ArchiveSuspect go by every file, at the price of several stats for each
 	// saved session. Without it, only the sessions that Focus picks are checked beyond their project folder.
 	CheckArchive bool
@@ -98,8 +100,10 @@ func (r *refresh) findOrigins() error {
 	}
 	manifests := r.loaded.manifests.files
 	r.origins[liveID] = &liveOrigin{home: r.home, source: r.home, folders: folders, manifests: manifests}
-	if !r.options.LiveOnly {
+	if !r.options.LiveOnly || r.options.WithSynced && anyFromAnotherMachine(r.loaded.notes.files) {
 		r.origins[archivedID] = archivedOrigin{store: archive.Store{Home: r.home}, manifests: manifests}
+	}
+	if !r.options.LiveOnly {
 		r.origins[summaryOnlyID] = summaryOnlyOrigin{home: r.home, notes: r.loaded.notes.files}
 		history := r.loaded.history.Sessions
 		r.origins[sideFilesOnlyID] = sideFilesOnlyOrigin{home: r.home, folders: folders, manifests: manifests, history: history}
@@ -311,6 +315,8 @@ func (r *refresh) snapshot() Snapshot {
 	linkSuccessors(list, manifests.files)
 	snapshot.Version += addNeeds(list, entries, notes.files)
 	snapshot.setSessions(list, entries)
+	snapshot.linkRepositories(list)
+	snapshot.markHidden(r.home)
 	return snapshot
 }
 

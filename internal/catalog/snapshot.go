@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"ccs/internal/gitdir"
+	"ccs/internal/notes"
+	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -82,5 +84,28 @@ func addRepositories(list []*sessions.Session) {
 		}
 		s.Repo = cmp.Or(s.Repo, info.Repo)
 		s.Worktree = cmp.Or(s.Worktree, info.Worktree)
+	}
+}
+
+// linkRepositories lets each session answer Repository. The work is left until one is asked, since most commands never do.
+func (s *Snapshot) linkRepositories(list []sessions.Session) {
+	finder := &repositoryFinder{list: list}
+	for i := range list {
+		list[i].Repositories = finder
+	}
+}
+
+// markHidden marks the sessions of the projects that the user has hidden.
+func (s *Snapshot) markHidden(home claude.Home) {
+	hidden, err := notes.LoadHidden(home)
+	if err != nil {
+		s.Problems = append(s.Problems, err)
+	}
+	if len(hidden) == 0 {
+		return
+	}
+	s.Version += text.Hash(strings.Join(hidden, "\n"))
+	for _, session := range s.Sessions {
+		session.ProjectHidden = slices.ContainsFunc(hidden, session.IsInProject)
 	}
 }

@@ -11,6 +11,7 @@ import (
 func addFilterFlags(cmd *cobra.Command, filter *app.FilterRequest) {
 	flags := cmd.Flags()
 	flags.StringVar(&filter.Project, "project", "", "only this `path` and its subdirectories, or directories that contain this text")
+	flags.StringVar(&filter.Repo, "repo", "", "only this `repository`, with its worktrees: its name, or any directory of it")
 	flags.StringVar(&filter.Since, "since", "",
 		"only sessions active since this `date`: 2027-01-31, yesterday, \"last week\", 30d (also --from)")
 	flags.StringVar(&filter.Until, "until", "", "only sessions active until this `date` (also --to)")

@@ -63,8 +63,10 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 		return printJSONList(c.streams, listing.Sessions, c.sessionJSON, "\n")
 	}
 	c.app.RememberRows(c.caller, listing.First, listing.Sessions)
+	defer c.noteHiddenProjects(listing)
 	switch {
 	case len(listing.Snapshot.Sessions) == 0:
+	case listing.Total == 0 && listing.InHiddenProjects > 0:
 	case listing.Total == 0 && listing.Hidden > 0:
 		c.note("Only empty or continued sessions are here; --all lists them.")
 	case listing.Total == 0:

@@ -170,7 +170,8 @@ func (c *cli) addCommands(root *cobra.Command) {
 	}
 	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.pickCommand(), c.exportCommand(),
 		c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
-	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand())
+	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand(),
+		c.hideCommand())
 	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.syncCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand(), c.scrubCommand())
 	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand(), c.mcpCommand())

@@ -34,15 +34,20 @@ type Notes struct {
 	// Summarized is how many messages the session had when a model wrote Summary. It is 0 for the rules.
 	Summarized int64 `json:"summarized,omitempty"`
 
+	// Machine names the other machine from which a sync brought the session. It is empty for one that began here.
+	Machine string `json:"machine,omitempty"`
+
 	Context
 	Remains *ExpiredSession `json:"remains,omitempty"`
 }
 
 // Context is where a session last ran.
 type Context struct {
-	Repo       string `json:"repo,omitempty"`
-	Branch     string `json:"branch,omitempty"`
-	Worktree   string `json:"worktree,omitempty"`
+	Repo     string `json:"repo,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+	// Root is the repository's main checkout, or a bare one's own folder.
+	Root       string `json:"root,omitempty"`
 	TmuxPane   string `json:"tmuxPane,omitempty"`
 	TmuxSocket string `json:"tmuxSocket,omitempty"`
 }
@@ -84,6 +89,7 @@ func (n Notes) Portable() Notes {
 	n.TmuxPane = ""
 	n.TmuxSocket = ""
 	n.Worktree = ""
+	n.Root = ""
 	return n
 }
 

@@ -24,6 +24,8 @@ type head struct {
 	Version  int               `json:"version"`
 	Manifest *archive.Manifest `json:"manifest"`
 	Notes    notes.Notes       `json:"notes"`
+	// Machine is the sender's name.
+	Machine string `json:"machine,omitempty"`
 	// Ancestors has the hashes of the earlier heads whose lines are all in this one.
 	Ancestors []string `json:"covers"`
 	// Overrides names the purge files that the sender had seen. It sent the session in spite of them.

@@ -18,6 +18,9 @@ func (m *merge) mergeNotes(incoming arrival, id string, fastForward bool) (equal
 		if remote.Summary != nil && remote.Summarized > local.Summarized {
 			local.Summary, local.Summarized = remote.Summary, remote.Summarized
 		}
+		if m.localSessions[id] == nil {
+			local.Machine = cmp.Or(local.Machine, incoming.sourceOf(id))
+		}
 		local.Repo = cmp.Or(local.Repo, remote.Repo)
 		local.Branch = cmp.Or(local.Branch, remote.Branch)
 		equalsRemote = local.LabelledAt.Equal(remote.LabelledAt) && local.Summarized <= remote.Summarized

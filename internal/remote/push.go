@@ -169,6 +169,7 @@ func (s *Sync) prepare(ctx context.Context, session *sessions.Session) (*outgoin
 		sessionNotes, _ = scrubNotes(sessionNotes, s.scrubs.matcher)
 	}
 	newHead := head{Manifest: manifest, Notes: sessionNotes.Portable(), Ancestors: lastSync.MergedHeads, Overrides: overrides}
+	newHead.Machine = machineName()
 	return &outgoing{head: newHead, fingerprint: fingerprintOf(session)}, nil
 }
 

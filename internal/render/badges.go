@@ -44,7 +44,10 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	if s.Pinned {
 		add("★", t.Warning)
 	}
-	if !s.IsLive() {
+	if s.Machine != "" {
+		add("from "+Line(s.Machine), t.Accent)
+	}
+	if !s.IsLive() && !s.IsSyncedOnly() { // The badge above says why that one is archived.
 		add(s.Origin.String(), t.Accent)
 	}
 	if s.ContinuedIn != "" {

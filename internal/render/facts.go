@@ -22,6 +22,7 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 		}
 	}
 	add("Directory", Path(s.Dir))
+	add("Came from", s.Machine)
 	add("Branch", s.Facts.Branch)
 	add("Repo", s.Repo)
 	if s.Worktree != "" {

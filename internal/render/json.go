@@ -15,6 +15,10 @@ type SessionJSON struct {
 	Branch           string          `json:"branch"`
 	Repo             string          `json:"repo"`
 	Worktree         string          `json:"worktree"`
+	Repository       string          `json:"repository"`
+	RepositoryName   string          `json:"repositoryName"`
+	Machine          string          `json:"machine,omitempty"`
+	ProjectHidden    bool            `json:"projectHidden,omitempty"`
 	StartedAt        time.Time       `json:"startedAt"`
 	LastActiveAt     time.Time       `json:"lastActiveAt"`
 	DurationSeconds  int64           `json:"durationSeconds"`
@@ -54,6 +58,7 @@ type DataDir interface {
 
 // JSON describes a session of a data dir.
 func JSON(home DataDir, s *sessions.Session) SessionJSON {
+	repository := s.Repository()
 	described := SessionJSON{
 		ID:              s.ID,
 		Title:           s.Title,
@@ -62,6 +67,10 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		Branch:          s.Facts.Branch,
 		Repo:            s.Repo,
 		Worktree:        s.Worktree,
+		Repository:      repository.Dir,
+		RepositoryName:  repository.Name,
+		Machine:         s.Machine,
+		ProjectHidden:   s.ProjectHidden,
 		StartedAt:       jsonTime(s.StartedAt()),
 		LastActiveAt:    jsonTime(s.LastActiveAt),
 		DurationSeconds: int64(s.Duration().Seconds()),

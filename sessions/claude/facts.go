@@ -138,7 +138,7 @@ func (f factsReader) addContext(r *Record) {
 	if f.FirstDir == "" {
 		f.FirstDir = r.cwd.TextCopy()
 	}
-	if r.branch == `"HEAD"` { // Outside git, or detached.
+	if r.branch == `"HEAD"` || r.branch == `".invalid"` { // Outside git, detached, or in a reftable, which the client does not read.
 		f.Branch = ""
 	} else if r.branch.Text() != "" {
 		r.branch.CopyTo(&f.Branch)

@@ -1,0 +1,4 @@
+package claude
+
+// WorktreesDir is where, inside a checkout, the client makes its worktrees.
+const WorktreesDir = ".claude/worktrees"
