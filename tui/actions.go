@@ -72,9 +72,10 @@ func (b *browser) sessionChoices() []choice {
 	save := choice{key: keys.save, label: "Save to the archive", do: func() effect { return b.save(list) }}
 	tag := choice{key: keys.tag, label: "Tag…", do: func() effect { return effect{open: b.tagPrompt(list)} }}
 	pin := b.pinChoice(list)
+	dealtWith := b.dealtWithChoice(list)
 	summarize := choice{key: keys.summarize, label: "Summarise with a model", do: func() effect { return b.summarize(list) }}
 	if len(list) > 1 {
-		return []choice{move, export, remove, save, tag, pin, summarize}
+		return []choice{move, export, remove, save, tag, pin, dealtWith, summarize}
 	}
 
 	s := list[0]
@@ -96,6 +97,7 @@ func (b *browser) sessionChoices() []choice {
 		save,
 		tag,
 		pin,
+		dealtWith,
 		summarize,
 		{key: keys.resumeAfresh, label: "Start afresh from its summary", do: func() effect { return b.resumeAfresh(s) }},
 	}

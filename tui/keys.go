@@ -37,6 +37,7 @@ var keys = struct {
 	nextMatch, previousMatch, nextPrompt, previousPrompt            key.Binding
 	unfold, unfoldAll, subagents                                    key.Binding
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
+	goToWaiting, dealtWith                                          key.Binding
 	interrupt, suspend, complete                                    key.Binding
 	eraseBackup, eraseOldBackups, yank                              key.Binding
 	secrets, scrub, dismiss, showDismissed                          key.Binding
@@ -77,6 +78,8 @@ var keys = struct {
 	saveExpiring:    bind("W", "save all that would expire"),
 	tag:             bind("t", "tag"),
 	pin:             bind("p", "pin"),
+	dealtWith:       bind("x", "dealt with, until it goes on"),
+	goToWaiting:     bind("ctrl+g", "go to the waiting session"),
 	settings:        bind(",", "settings"),
 	summarize:       bind("A", "summarise with a model"),
 	resumeAfresh:    bind("O", "start afresh from the summary"),
@@ -118,7 +121,7 @@ func keyGroups() []keyGroup {
 		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
 		{name: "Act", bindings: []key.Binding{
 			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll,
-			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.undo,
+			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.dealtWith, keys.undo,
 		}},
 		{name: "Look after", bindings: []key.Binding{
 			keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups,
@@ -129,7 +132,7 @@ func keyGroups() []keyGroup {
 			keys.unfold, keys.unfoldAll, keys.subagents,
 			withHelp(keys.copyCommand, "copy the message"), withHelp(keys.fork, "fork from here"),
 		}},
-		{name: "Everywhere", bindings: []key.Binding{keys.help, keys.back, keys.quit}},
+		{name: "Everywhere", bindings: []key.Binding{keys.goToWaiting, keys.help, keys.back, keys.quit}},
 	}
 }
 

@@ -24,6 +24,7 @@ type model struct {
 	// layers is a stack, with the browser at the bottom.
 	layers  []layer
 	watcher *watcher
+	waiting waitingSessions
 
 	// task is nil when none is running.
 	task          *runningTask
@@ -81,7 +82,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case effect:
 		return m, m.apply(nil, msg)
 	case sessionsLoadedMsg:
-		return m, tea.Batch(m.broadcast(msg), m.watcher.awaitSessions)
+		return m, tea.Batch(m.broadcast(msg), m.waiting.receive(msg), m.watcher.awaitSessions)
+	case redrawMsg:
+		return m, m.watcher.awaitSessions
 	case taskTickMsg:
 		return m, m.nextTaskTick()
 	case taskFinishedMsg:
@@ -101,6 +104,8 @@ func (m *model) handleKey(msg tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	case key.Matches(msg, keys.suspend):
 		return tea.Suspend
+	case key.Matches(msg, keys.goToWaiting):
+		return m.apply(nil, m.waiting.goToNext(m.watcher.env))
 	}
 	return m.sendToTop(msg)
 }
@@ -225,5 +230,7 @@ func (m *model) statusLine(f frame) string {
 	if m.notice != "" && f.now.Sub(m.noticeTime) < noticeDuration {
 		return render.Cut(" "+f.Good.Render(render.Line(m.notice)), f.width)
 	}
-	return hintLine(m.top().hints(), f)
+	reminder := m.waiting.reminder(f)
+	f.width -= render.Width(reminder)
+	return reminder + hintLine(m.top().hints(), f)
 }

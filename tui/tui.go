@@ -24,10 +24,8 @@ const (
 	progressInterval = 80 * time.Millisecond
 	noticeDuration   = 8 * time.Second
 
-	// The disk is checked at each pollInterval, or less often if a check is slow:
-	// the pause is at least pollPauseFactor times as long as the check took.
-	pollInterval    = time.Second
-	pollPauseFactor = 30
+	// While nothing changes, the screen is drawn at each redrawInterval, so that ages go on and notices end.
+	redrawInterval = 5 * time.Second
 
 	// A prompt's dry run starts after the typing has stopped for dryRunDelay, and a full-text search after searchDelay.
 	dryRunDelay = 120 * time.Millisecond

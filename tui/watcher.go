@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/sessions"
@@ -16,6 +17,9 @@ type sessionsLoadedMsg struct {
 	projects []*catalog.Project
 	// expiring holds the unsaved sessions that the client deletes this week.
 	expiring []*sessions.Session
+	// waiting holds the sessions that wait for the user, and bell says whether to ring for a new one.
+	waiting []*sessions.Session
+	bell    bool
 	// currentDir is where the app was started.
 	currentDir string
 	// whyEmpty is set when there are no sessions.
@@ -23,14 +27,17 @@ type sessionsLoadedMsg struct {
 	err      error
 }
 
-// watcher reads the sessions again and again, in the background.
+// redrawMsg says that only time has passed.
+type redrawMsg struct{}
+
+// watcher reads the sessions whenever they change, in the background.
 // It starts before the terminal is set up, so that the first frame has rows.
 type watcher struct {
 	env
 	currentDir string
 	// latest holds the newest result until the model takes it.
-	latest chan sessionsLoadedMsg
-	wake   chan struct{}
+	latest  chan sessionsLoadedMsg
+	changes *catalog.Watcher
 }
 
 func startWatcher(e env) *watcher {
@@ -38,43 +45,21 @@ func startWatcher(e env) *watcher {
 		env:        e,
 		currentDir: disk.Resolve(e.caller.Dir),
 		latest:     make(chan sessionsLoadedMsg, 1),
-		wake:       make(chan struct{}, 1),
+		changes:    e.app.Watcher(),
 	}
-	go w.poll()
+	go w.changes.Run(e.ctx, w.publish)
 	return w
-}
-
-// poll publishes the sessions, pauses, and repeats until the app ends.
-func (w *watcher) poll() {
-	for {
-		started := time.Now()
-		readTranscripts := false
-		snapshot, err := w.app.Sessions(w.ctx, func(partial catalog.Snapshot) {
-			readTranscripts = true
-			w.publish(partial, nil)
-		})
-		w.publish(snapshot, err)
-
-		// A pass that had transcripts to read says nothing about the cost of the next one.
-		pause := pollInterval
-		if !readTranscripts {
-			pause = max(pause, time.Since(started)*pollPauseFactor)
-		}
-		select {
-		case <-w.ctx.Done():
-			return
-		case <-w.wake:
-		case <-time.After(pause):
-		}
-	}
 }
 
 // publish offers a snapshot to the model, in place of any older one that it has not taken yet.
 func (w *watcher) publish(snapshot catalog.Snapshot, err error) {
+	settings, _ := w.app.Settings() // The settings screen says what is wrong with them.
 	msg := sessionsLoadedMsg{
 		Snapshot:   snapshot,
 		projects:   catalog.Projects(snapshot.Sessions),
 		expiring:   w.app.Expiring(w.caller, snapshot.Sessions),
+		waiting:    app.Waiting(snapshot.Sessions),
+		bell:       bool(settings.Bell),
 		currentDir: w.currentDir,
 		err:        err,
 	}
@@ -93,15 +78,12 @@ func (w *watcher) awaitSessions() tea.Msg {
 	select {
 	case msg := <-w.latest:
 		return msg
+	case <-time.After(redrawInterval):
+		return redrawMsg{}
 	case <-w.ctx.Done():
 		return nil
 	}
 }
 
-// rescan ends the pause, so that the disk is read again at once.
-func (w *watcher) rescan() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
+// rescan has the disk read again at once.
+func (w *watcher) rescan() { w.changes.Wake() }

@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/catalog"
 	"ccs/internal/redact"
+	"ccs/internal/render"
 	"ccs/internal/search"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -81,6 +82,8 @@ type Lookup struct {
 type Finding struct {
 	ID, Title, Dir, Branch string
 	LastActiveAt           time.Time
+	// State says whether the session is running or unfinished. It is empty if it is neither.
+	State string
 	// Summary is set in a list of recent sessions, and Matches in the results of a search.
 	Summary string
 	Matches []Match
@@ -201,6 +204,7 @@ func describe(masker *redact.Masker, s *sessions.Session) Finding {
 		Dir:          maskedLine(masker, s.Dir, longestPath),
 		Branch:       maskedLine(masker, s.Facts.Branch, longestName),
 		LastActiveAt: s.LastActiveAt,
+		State:        render.StateWords(s),
 	}
 }
 

@@ -168,11 +168,13 @@ func (c *cli) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find and read", c.listCommand(), c.searchCommand(), c.showCommand(), c.resumeCommand(), c.pickCommand(), c.exportCommand(),
+	group("Find and read", c.listCommand(), c.statusCommand(),
+		c.searchCommand(), c.showCommand(), c.resumeCommand(), c.pickCommand(), c.exportCommand(),
 		c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand(),
 		c.hideCommand())
-	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.syncCommand())
+	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.doneCommand(),
+		c.syncCommand())
 	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand(), c.scrubCommand())
 	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand(), c.mcpCommand())
 }
@@ -194,7 +196,7 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		ctx, stop := untilSignalled(cmd.Context())
 		defer stop()
 		dryRun, _ := cmd.Flags().GetBool("dry-run") // A command without the flag makes no dry run.
-		onlyReads := dryRun || cmd.Name() == "doctor" || cmd.Name() == "mcp"
+		onlyReads := dryRun || cmd.Name() == "doctor" || cmd.Name() == "mcp" || cmd.Name() == "status"
 		if !onlyReads {
 			c.settle(ctx)
 		}

@@ -41,6 +41,7 @@ type Config struct {
 	TaskExtraction Toggle  `toml:"task_extraction" help:"List completed and pending tasks in summaries"`
 	SyncRemote     Remote  `toml:"sync_remote" help:"The folder or rclone remote that sync uses when it is given none"`
 	AutoSync       Toggle  `toml:"auto_sync" help:"Sync after each session, in the background"`
+	Bell           Toggle  `toml:"bell" help:"Have the terminal app ring when a session starts to wait for you"`
 
 	Prices Prices `toml:"prices"`
 

@@ -55,6 +55,9 @@ func (h *hook) whereItStopped(ctx context.Context) reply {
 	}
 	about, _ := h.app.Summary(s) // The title is still worth having.
 	lines := []string{fmt.Sprintf("Last session here, %s: %s", render.Ago(s.LastActiveAt, time.Now()), s.Title)}
+	if state := render.StateWords(s); state != "" {
+		lines[0] += " (" + state + ")"
+	}
 	prose := about.Lines()
 	for _, line := range prose[max(0, len(prose)-proseLines):] {
 		lines = append(lines, line.String())

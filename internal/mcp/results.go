@@ -84,6 +84,9 @@ func findingText(finding app.Finding) string {
 		fmt.Fprintf(&entry, "branch: %s\n", finding.Branch)
 	}
 	fmt.Fprintf(&entry, "last active: %s\n", finding.LastActiveAt.Format("2006-01-02 15:04"))
+	if finding.State != "" {
+		fmt.Fprintf(&entry, "state: %s\n", finding.State)
+	}
 	if finding.Summary != "" {
 		fmt.Fprintf(&entry, "summary: %s\n", finding.Summary)
 	}

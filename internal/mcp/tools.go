@@ -33,14 +33,16 @@ func (b budget) bytes() (int, error) {
 }
 
 type listArguments struct {
-	All     bool   `json:"all,omitempty" jsonschema:"Look in every project, and not only in the current repository."`
-	Project string `json:"project,omitempty" jsonschema:"Look in another project: its path, or a part of that."`
-	Branch  string `json:"branch,omitempty" jsonschema:"Only sessions on this git branch."`
-	Tag     string `json:"tag,omitempty" jsonschema:"Only sessions with this tag."`
-	Since   string `json:"since,omitempty" jsonschema:"A date or an age, such as 2027-01-31, yesterday or 30d."`
-	Until   string `json:"until,omitempty" jsonschema:"A date or an age, as for since."`
-	Limit   int    `json:"limit,omitempty" jsonschema:"How many sessions to return, up to 50. The default is 10."`
-	Offset  int    `json:"offset,omitempty" jsonschema:"How many sessions to skip, to read on after an earlier result."`
+	All        bool   `json:"all,omitempty" jsonschema:"Look in every project, and not only in the current repository."`
+	Project    string `json:"project,omitempty" jsonschema:"Look in another project: its path, or a part of that."`
+	Branch     string `json:"branch,omitempty" jsonschema:"Only sessions on this git branch."`
+	Tag        string `json:"tag,omitempty" jsonschema:"Only sessions with this tag."`
+	Since      string `json:"since,omitempty" jsonschema:"A date or an age, such as 2027-01-31, yesterday or 30d."`
+	Until      string `json:"until,omitempty" jsonschema:"A date or an age, as for since."`
+	Waiting    bool   `json:"waiting,omitempty" jsonschema:"Only running sessions that wait for the user."`
+	Unfinished bool   `json:"unfinished,omitempty" jsonschema:"Only stopped sessions that were left unfinished."`
+	Limit      int    `json:"limit,omitempty" jsonschema:"How many sessions to return, up to 50. The default is 10."`
+	Offset     int    `json:"offset,omitempty" jsonschema:"How many sessions to skip, to read on after an earlier result."`
 	budget
 }
 
@@ -49,10 +51,13 @@ func (a listArguments) request() (app.LookupRequest, error) {
 		return app.LookupRequest{}, fmt.Errorf("offset must be at most %d", mostOffset)
 	}
 	return app.LookupRequest{
-		Filter: app.FilterRequest{Project: a.Project, Branch: a.Branch, Tag: a.Tag, Since: a.Since, Until: a.Until},
-		All:    a.All,
-		Skip:   a.Offset,
-		Limit:  min(cmp.Or(a.Limit, defaultLimit), mostLimit),
+		Filter: app.FilterRequest{
+			Project: a.Project, Branch: a.Branch, Tag: a.Tag, Since: a.Since, Until: a.Until,
+			Waiting: a.Waiting, Unfinished: a.Unfinished,
+		},
+		All:   a.All,
+		Skip:  a.Offset,
+		Limit: min(cmp.Or(a.Limit, defaultLimit), mostLimit),
 	}, nil
 }
 

@@ -80,9 +80,26 @@ func UnfinishedWords(reason sessions.Unfinished) string {
 // WaitWords says what a client waits for, such as "permission: rm -r build".
 func WaitWords(wait *sessions.Wait) string { return withDetail(wait.For, wait.Request) }
 
-// UnfinishedSentence says why a session is unfinished, such as "open tasks: Write the tests". It is empty for any other.
-func UnfinishedSentence(s *sessions.Session) string {
-	return withDetail(UnfinishedWords(s.Unfinished), s.UnfinishedDetail)
+// Need says what a session waits for, or why it is unfinished, such as "open tasks: Write the tests". Without either, it is zero.
+func Need(s *sessions.Session) Field {
+	switch {
+	case s.IsWaiting():
+		return Field{Name: "Waiting for", Value: Line(WaitWords(s.Running.Wait))}
+	case s.Unfinished != sessions.Finished:
+		return Field{Name: "Unfinished", Value: Line(withDetail(UnfinishedWords(s.Unfinished), s.UnfinishedDetail))}
+	}
+	return Field{}
+}
+
+// StateWords says in a few words, none of them the session's own, what it is doing or why it is unfinished. It may be empty.
+func StateWords(s *sessions.Session) string {
+	switch {
+	case s.Running != nil:
+		return "running, " + s.Running.State()
+	case s.Unfinished != sessions.Finished:
+		return "unfinished, " + UnfinishedWords(s.Unfinished)
+	}
+	return ""
 }
 
 func withDetail(words, detail string) string {

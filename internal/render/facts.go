@@ -21,6 +21,9 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 			fields = append(fields, Field{Name: name, Value: Line(value)})
 		}
 	}
+	if need := Need(s); !now.IsZero() {
+		add(need.Name, need.Value)
+	}
 	add("Directory", Path(s.Dir))
 	add("Came from", s.Machine)
 	add("Branch", s.Facts.Branch)

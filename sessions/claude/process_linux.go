@@ -5,15 +5,18 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 )
 
 // isOwnDomain reports whether a pid from the registry means the same process here.
-func isOwnDomain(domain string) bool {
+func isOwnDomain(domain string) bool { return domain == ownDomain() }
+
+var ownDomain = sync.OnceValue(func() string {
 	machine, _ := os.ReadFile("/etc/machine-id")
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return domain == "linux:"+strings.TrimSpace(string(machine))+":"+namespace
-}
+	return "linux:" + strings.TrimSpace(string(machine)) + ":" + namespace
+})
 
 // isAlive reports whether a registered client still runs. It compares start times too, because pids are reused.
 func isAlive(pid int, started string, _ int64) bool {

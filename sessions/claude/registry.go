@@ -19,6 +19,7 @@ const registryDir = "sessions"
 type Registry struct {
 	bySession map[string]*sessions.Process
 	byPID     map[int]*sessions.Process
+	clients   Clients
 	// unreadable is an entry that could be about any session.
 	unreadable *sessions.Process
 }
@@ -36,6 +37,33 @@ func (r Registry) Blocking(id string) *sessions.Process {
 
 // ReadRegistry finds out which sessions are running. It reads each client's PID.json, and never the key files beside those.
 func (h Home) ReadRegistry() Registry {
+	registry := h.readEntries()
+	registry.addTeammates(h)
+	return registry
+}
+
+// Client is a running client, as its entry in the registry describes it.
+type Client struct {
+	// Session is an id, and Name is the session's title or a name that the client made up.
+	Session, Name string
+	Process       *sessions.Process
+}
+
+// Clients is a list of running clients.
+type Clients []Client
+
+// ReadClients lists the clients that have registered. It is quick, since it does not look for their teammates.
+func (h Home) ReadClients() Clients { return h.readEntries().clients }
+
+// Fingerprint changes when a client starts or ends, goes on to another session, or changes its state.
+func (c Clients) Fingerprint() (sum uint64) {
+	for _, client := range c {
+		sum += text.Hash(client.Session + client.Process.Fingerprint())
+	}
+	return sum
+}
+
+func (h Home) readEntries() Registry {
 	registry := Registry{bySession: map[string]*sessions.Process{}, byPID: map[int]*sessions.Process{}}
 	entries, err := os.ReadDir(h.Path(registryDir))
 	if err != nil && !disk.IsMissing(err) {
@@ -47,7 +75,6 @@ func (h Home) ReadRegistry() Registry {
 			registry.add(filepath.Join(h.Path(registryDir), entry.Name()), pid)
 		}
 	}
-	registry.addTeammates(h)
 	return registry
 }
 
@@ -74,6 +101,7 @@ func (r *Registry) add(path string, pid int) {
 
 	r.byPID[process.PID] = process
 	id := entry.Get("sessionId").Text()
+	r.clients = append(r.clients, Client{Session: id, Name: entry.Get("name").Text(), Process: process})
 	known := r.bySession[id]
 	switch {
 	case id == "" && process.Unsure != "":
