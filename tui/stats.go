@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -30,24 +31,30 @@ type statsScreen struct {
 	project *catalog.Project
 	// period is an index into statsPeriods.
 	period int
+	// by is empty for the overview.
+	by stats.Grouping
 	// report is nil until the first one has been loaded.
 	report   *stats.Report
+	tables   []wording.StatsTable
 	scroller scroller
 }
 
 type statsLoadedMsg struct {
 	period int
+	by     stats.Grouping
 	report stats.Report
+	tables []wording.StatsTable
 }
 
 func (s *statsScreen) hints() []key.Binding {
-	return []key.Binding{bind("↑↓", "scroll"), withHelp(keys.complete, "period"), withHelp(keys.back, "back")}
+	return []key.Binding{bind("↑↓", "scroll"), withHelp(keys.complete, "period"), withHelp(keys.sort, "group by"), withHelp(keys.back, "back")}
 }
 
 // load returns the command that computes the report for the current period.
 func (s *statsScreen) load() tea.Cmd {
 	var filter catalog.Filter
 	period := s.period
+	by := s.by
 	if days := statsPeriods[period].days; days > 0 {
 		filter.Since = time.Now().AddDate(0, 0, -days)
 	}
@@ -59,7 +66,7 @@ func (s *statsScreen) load() tea.Cmd {
 		if err != nil {
 			return effect{err: err}
 		}
-		return statsLoadedMsg{period: period, report: report}
+		return statsLoadedMsg{period: period, by: by, report: report, tables: wording.StatsTables(report, by)}
 	}
 }
 
@@ -68,7 +75,8 @@ func (s *statsScreen) update(msg tea.Msg, f frame) effect {
 	case openedMsg:
 		return effect{cmd: s.load()}
 	case statsLoadedMsg:
-		if msg.period == s.period {
+		if msg.period == s.period && msg.by == s.by {
+			s.tables = msg.tables
 			s.report = &msg.report
 			s.layOut(f)
 		}
@@ -80,17 +88,27 @@ func (s *statsScreen) update(msg tea.Msg, f frame) effect {
 		s.period = (s.period + 1) % len(statsPeriods)
 		return effect{cmd: s.load()}
 	}
+	if pressed(msg, keys.sort) {
+		choices := append([]stats.Grouping{""}, stats.Groupings()...)
+		s.by = choices[(slices.Index(choices, s.by)+1)%len(choices)]
+		s.scroller.top = 0
+		return effect{cmd: s.load()}
+	}
 	return effect{close: pressed(msg, keys.back, keys.quit, keys.stats)}
 }
 
 // layOut turns the report into lines for the frame's width.
 func (s *statsScreen) layOut(f frame) {
-	const rowsPerTable = 14
+	const overviewRows, singleTableRows = 14, 200
 	if s.report == nil {
 		return
 	}
+	rows := overviewRows
+	if len(s.tables) == 1 {
+		rows = singleTableRows
+	}
 	width := f.width - 2*borderWidth - 2 // This leaves a margin on each side.
-	s.scroller.lines = render.Indent(wording.StatsReport(*s.report, f.Theme, width, rowsPerTable, f.now), " ", " ")
+	s.scroller.lines = render.Indent(wording.StatsReport(*s.report, s.tables, f.Theme, width, rows, f.now), " ", " ")
 }
 
 func (s *statsScreen) view(f frame) []string {

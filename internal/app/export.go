@@ -147,6 +147,7 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 	if !request.KeepSecrets {
 		request.Masker = masker
 	}
+	request.Cost, _ = a.Cost(s) // Settings that cannot be read must not keep anyone from an export.
 	err = export.Write(ctx, w, a.Home, s, about, request.Options)
 	return masker.Count, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ccs/internal/catalog"
+	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -30,6 +31,7 @@ type ListRequest struct {
 	WithHidden bool
 	// WithHiddenProjects includes the projects that the user has hidden. So does WithHidden, or any filter but a date.
 	WithHiddenProjects bool
+	Order              Order
 	// Limit is the size of a page, or 0 for one page with everything. Pages count from 1, and 0 also means the first.
 	Limit, Page int
 }
@@ -47,22 +49,32 @@ type Listing struct {
 	Snapshot catalog.Snapshot
 }
 
-// List returns a page of the sessions that pass a filter, newest first.
+// List returns a page of the sessions that pass a filter, in the request's order.
 func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
 	if request.Limit < 0 || request.Page < 0 {
 		return Listing{}, badRequest("--limit and --page cannot be negative")
 	}
+	var rates config.Rates
+	if request.Order == ByCost {
+		rates, _ = a.Rates() // A list must work without the settings. Whoever shows the costs says that they cannot be read.
+	}
+	focus := request
+	if request.Order == ByTokens || request.Order == ByCost {
+		// Any session's subagents could bring it onto the page.
+		focus.Limit = 0
+		focus.Page = 0
+	}
 	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
 		LiveOnly:   request.DownTo == sessions.Live,
 		WithSynced: true,
-		Focus:      func(all []*sessions.Session) []*sessions.Session { return request.pageOf(all).Sessions },
+		Focus:      func(all []*sessions.Session) []*sessions.Session { return focus.pageOf(all, rates).Sessions },
 	})
-	listing := request.pageOf(snapshot.Sessions)
+	listing := request.pageOf(snapshot.Sessions, rates)
 	listing.Snapshot = snapshot
 	return listing, err
 }
 
-func (r ListRequest) pageOf(all []*sessions.Session) Listing {
+func (r ListRequest) pageOf(all []*sessions.Session, rates config.Rates) Listing {
 	passing := r.Filter.Apply(withSyncedAndAtLeast(r.DownTo, all))
 	passing, inHiddenProjects := r.withoutHiddenProjects(passing)
 	list := passing
@@ -70,6 +82,7 @@ func (r ListRequest) pageOf(all []*sessions.Session) Listing {
 		// Whoever asks for the lost sessions wants each of them, even with no messages.
 		list = where(passing, func(s *sessions.Session) bool { return s.IsLost() || !s.HiddenByDefault() })
 	}
+	list = Sorted(list, func(s *sessions.Session) *sessions.Session { return s }, r.Order, rates)
 	pageSize := max(len(list), 1)
 	if r.Limit > 0 {
 		pageSize = min(pageSize, r.Limit)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ccs/internal/anypath"
+	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/internal/render"
 	"ccs/sessions"
@@ -101,7 +102,7 @@ func (r resolver) latestHere(passes func(*sessions.Session) bool) ([]*sessions.S
 func (r resolver) byRow(row int) ([]*sessions.Session, error) {
 	shown, ok := r.app.lastRows(r.caller)
 	if !ok {
-		live := ListRequest{}.pageOf(r.all).Sessions
+		live := ListRequest{}.pageOf(r.all, config.Rates{}).Sessions
 		if row >= len(live) {
 			return nil, fmt.Errorf("there is no session %d; `ccs list` has %s, from 0", row, render.Count(len(live), "row"))
 		}

@@ -49,8 +49,14 @@ func (a *App) Stats(ctx context.Context, filter catalog.Filter) (stats.Report, e
 	return stats.Compute(ctx, a.catalog, filter, settings.Prices)
 }
 
-// Cost estimates what a session cost.
-func (a *App) Cost(s *sessions.Session) (config.Cost, error) {
+// Rates returns the user's prices or, with an error, the list prices.
+func (a *App) Rates() (config.Rates, error) {
 	settings, err := a.Settings()
-	return settings.Prices.Rates().Cost(s.Spend...), err
+	return settings.Prices.Rates(), err
+}
+
+// Cost estimates what a session cost. With an error, that is at list prices.
+func (a *App) Cost(s *sessions.Session) (sessions.Cost, error) {
+	rates, err := a.Rates()
+	return rates.Cost(s.Spend...), err
 }

@@ -10,7 +10,7 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/catalog"
-	"ccs/internal/config"
+
 	"ccs/internal/disk"
 	"ccs/internal/llm"
 	"ccs/internal/notes"
@@ -79,7 +79,7 @@ func (a *App) Unsummarized(ctx context.Context, filter catalog.Filter, limit int
 type SummaryEstimate struct {
 	Sessions int
 	Model    string
-	Cost     config.Cost
+	Cost     sessions.Cost
 }
 
 // EstimateSummaries prices the summaries of so many sessions. It returns nil if the user need not be asked first.

@@ -17,7 +17,21 @@ const jsonVersion = 1
 
 type sessionJSON = render.SessionJSON
 
-func (c *cli) sessionJSON(s *sessions.Session) sessionJSON { return render.JSON(c.app.Home, s) }
+func (c *cli) sessionJSON(s *sessions.Session) sessionJSON {
+	return render.JSON(c.app.Home, s, c.costOf(s))
+}
+
+// costOf prices a session. The settings are read once, and a command goes on even if they cannot be.
+func (c *cli) costOf(s *sessions.Session) sessions.Cost {
+	if c.rates == nil {
+		rates, err := c.app.Rates()
+		if err != nil {
+			c.note("ccs: costs are at list prices: %s", err)
+		}
+		c.rates = &rates
+	}
+	return c.rates.Cost(s.Spend...)
+}
 
 // each maps a list, and never gives nil, so that an empty list prints as [].
 func each[T, U any](list []T, convert func(T) U) []U {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/rawjson"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -21,6 +23,7 @@ type listOptions struct {
 	filters     app.FilterRequest
 	all, lost   bool
 	limit, page int
+	sort        string
 }
 
 func (c *cli) listCommand() *cobra.Command {
@@ -39,6 +42,7 @@ func (c *cli) listCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.lost, "lost", false, "also list the sessions of which only prompts or side files are left")
 	cmd.Flags().IntVar(&o.limit, "limit", defaultLimit, "sessions on a page")
 	cmd.Flags().IntVar(&o.page, "page", 1, "the page to show")
+	cmd.Flags().StringVar(&o.sort, "sort", "", "sort by `age`, size, tokens or cost (default age)")
 	addFilterFlags(cmd, &o.filters)
 	return cmd
 }
@@ -49,6 +53,12 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 		return err
 	}
 	request := app.ListRequest{Filter: filter, WithHidden: o.all, Limit: o.limit, Page: o.page}
+	if o.sort != "" {
+		request.Order, err = app.ParseOrder(o.sort)
+		if err != nil {
+			return err
+		}
+	}
 	if o.lost {
 		request.DownTo = sessions.PromptsOnly
 	} else if o.all {
@@ -74,7 +84,7 @@ func (c *cli) list(ctx context.Context, o listOptions) error {
 	case len(listing.Sessions) == 0:
 		c.note("There is no page %d; the last is %d.", o.page, listing.Pages)
 	default:
-		c.printRows(listing.First, listing.Sessions, catalog.ProjectNames(listing.Snapshot.Sessions))
+		c.printRows(listing.First, listing.Sessions, request.Order)
 		footer := fmt.Sprintf("%d of %d, page %d of %d", len(listing.Sessions), listing.Total, o.page, listing.Pages)
 		if listing.Hidden > 0 {
 			footer += fmt.Sprintf("; --all adds %s empty or continued", render.Number(listing.Hidden))
@@ -93,29 +103,37 @@ func (c *cli) noteSnapshot(snapshot catalog.Snapshot) {
 	}
 }
 
-// printRows prints a table that fits the terminal.
-func (c *cli) printRows(first int, list []*sessions.Session, projects map[string]string) {
-	const idWidth, ageWidth, durationWidth, gaps = 8, 4, 6, 10
+// printRows prints a table that fits the terminal. One column shows what the rows are sorted by or, for age, the active time.
+func (c *cli) printRows(first int, list []*sessions.Session, order app.Order) {
+	const idWidth, ageWidth, gaps, narrowestTitle = 8, 4, 10, 12
 	t := c.theme
 	now := time.Now()
+	amountTitle := "ACTIVE"
+	if order != app.ByAge {
+		amountTitle = strings.ToUpper(order.String())
+	}
 	numberWidth := len(strconv.Itoa(first + len(list) - 1))
 	projectWidth := len("PROJECT")
 	titleWidth := len("TITLE")
-	for _, s := range list {
-		projectWidth = max(projectWidth, min(render.Width(projects[s.Dir]), c.width/4))
-		titleWidth = max(titleWidth, render.Width(s.Title+t.BadgeLine(s, c.width/3)))
-	}
-	titleWidth = max(12, min(titleWidth, c.width-numberWidth-idWidth-ageWidth-durationWidth-projectWidth-gaps))
-	row := func(number, title, age, duration, project, id string) string {
-		return render.Right(number, numberWidth) + "  " + render.Fit(title, titleWidth) + "  " + render.Right(age, ageWidth) + "  " +
-			render.Right(duration, durationWidth) + "  " + render.Fit(project, projectWidth) + "  " + id
-	}
-	c.print(t.Muted.Render(row("#", "TITLE", "AGE", "ACTIVE", "PROJECT", "ID")))
+	amountWidth := len(amountTitle)
+	amounts := make([]string, len(list))
 	for i, s := range list {
-		badges := t.BadgeLine(s, titleWidth/2)
-		c.print(row(t.Accent.Render(strconv.Itoa(first+i)), render.Cut(render.Line(s.Title), titleWidth-render.Width(badges))+badges,
-			render.Age(s.LastActiveAt, now), render.Duration(s.Duration()),
-			t.Code.Render(render.CutLeft(render.Line(projects[s.Dir]), projectWidth)), t.Muted.Render(render.Line(s.ShortID()))))
+		amounts[i] = wording.Amount(s, order, c.costOf)
+		amountWidth = max(amountWidth, len(amounts[i]))
+		projectWidth = max(projectWidth, min(render.Width(render.Line(s.Repository().Name)), c.width/5))
+		titleWidth = max(titleWidth, render.Width(render.Line(s.Title)+t.BadgeLine(s, c.width)))
+	}
+	titleWidth = max(narrowestTitle, min(titleWidth, c.width-numberWidth-idWidth-ageWidth-amountWidth-projectWidth-gaps))
+	row := func(number, title, age, amount, project, id string) string {
+		return render.Right(number, numberWidth) + "  " + render.Fit(title, titleWidth) + "  " + render.Right(age, ageWidth) + "  " +
+			render.Right(amount, amountWidth) + "  " + render.Fit(project, projectWidth) + "  " + id
+	}
+	c.print(t.Muted.Render(row("#", "TITLE", "AGE", amountTitle, "PROJECT", "ID")))
+	for i, s := range list {
+		title := t.TitleWithBadges(render.Line(s.Title), s, titleWidth)
+		project := t.Code.Render(render.CutLeft(render.Line(s.Repository().Name), projectWidth))
+		id := t.Muted.Render(render.Line(s.ShortID()))
+		c.print(row(t.Accent.Render(strconv.Itoa(first+i)), title, render.Age(s.LastActiveAt, now), amounts[i], project, id))
 	}
 }
 

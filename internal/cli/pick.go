@@ -60,7 +60,7 @@ func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (re
 	projects := catalog.ProjectNames(listing.Snapshot.Sessions)
 	fzf, err := exec.LookPath("fzf")
 	if err != nil {
-		return c.chooseByNumber(ctx, listing.Sessions, projects)
+		return c.chooseByNumber(ctx, listing.Sessions)
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -90,7 +90,7 @@ func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (re
 	return ref, nil
 }
 
-func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session, projects map[string]string) (string, error) {
+func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session) (string, error) {
 	if !c.canAsk() {
 		return "", errors.New("pick needs a terminal; `ccs resume REF` does not")
 	}
@@ -100,7 +100,7 @@ func (c *cli) chooseByNumber(ctx context.Context, list []*sessions.Session, proj
 			first = 0
 		}
 		last := min(first+rows, len(list))
-		c.printRows(first, list[first:last], projects)
+		c.printRows(first, list[first:last], app.ByAge)
 		c.app.RememberRows(c.caller, 0, list[:last])
 		answer, err := c.ask(ctx, "Resume which? (a number, an id or a title; + for more, nothing to cancel)")
 		if answer != "+" {

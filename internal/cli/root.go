@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
+	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/internal/heap"
 	"ccs/mover"
@@ -45,6 +46,8 @@ type cli struct {
 	// app is set once the command line has parsed.
 	app    *app.App
 	caller app.Caller
+	// rates is nil until a session is first priced.
+	rates *config.Rates
 }
 
 // Main runs the command line and returns the exit status.

@@ -16,7 +16,6 @@ const widestCard = 100
 
 type showJSON struct {
 	sessionJSON
-	costJSON
 	Summary sessions.Summary `json:"summary"`
 	Resume  string           `json:"resume"`
 }
@@ -33,20 +32,16 @@ func (c *cli) show(ctx context.Context, ref string) error {
 	if err != nil {
 		return err
 	}
-	cost, err := c.app.Cost(s)
-	if err != nil {
-		return err
-	}
 	summary, _ := c.app.Summary(s) // The facts say why a transcript cannot be read.
 	resume := c.app.ResumeCommand(s).String()
 	if c.json {
-		return c.printJSON(showJSON{sessionJSON: c.sessionJSON(s), costJSON: describeCost(cost), Summary: summary, Resume: resume})
+		return c.printJSON(showJSON{sessionJSON: c.sessionJSON(s), Summary: summary, Resume: resume})
 	}
 	const cardBorder, itemsPerPart = 4, 15
 	t := c.theme
 	width := min(c.width, widestCard) - cardBorder
 	facts := append(render.Facts(s, time.Now()),
-		render.Field{Name: "Cost", Value: cost.String()},
+		render.Field{Name: "Cost", Value: c.costOf(s).String()},
 		render.Field{Name: "Summary", Value: "by " + render.Line(summary.Provider)})
 	title := render.Wrap(t.Heading.Render(render.Line(s.Title))+t.BadgeLine(s, width), width)
 	lines := slices.Concat(title, []string{""}, t.Summary(summary, width, itemsPerPart), []string{""}, t.Fields(facts))

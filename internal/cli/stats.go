@@ -2,38 +2,24 @@ package cli
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
 	"ccs/internal/config"
+	"ccs/internal/render"
 	"ccs/internal/stats"
 	"ccs/internal/wording"
 	"ccs/sessions"
 )
-
-type costJSON struct {
-	// CostUSD is null when no model has a price.
-	CostUSD        *float64 `json:"costUSD"`
-	UnpricedModels []string `json:"unpricedModels"`
-}
-
-func describeCost(cost config.Cost) costJSON {
-	j := costJSON{CostUSD: new(math.Round(cost.USD*1e6) / 1e6), UnpricedModels: orEmpty(cost.Unpriced)}
-	if cost.USD == 0 && cost.Unpriced != nil {
-		j.CostUSD = nil
-	}
-	return j
-}
 
 type totalsJSON struct {
 	Date   string          `json:"date,omitempty"`
 	Dir    string          `json:"dir,omitempty"`
 	Model  string          `json:"model,omitempty"`
 	Tokens sessions.Tokens `json:"tokens"`
-	costJSON
+	render.CostJSON
 	Sessions      int   `json:"sessions"`
 	ActiveSeconds int64 `json:"activeSeconds"`
 	Bytes         int64 `json:"bytes,omitempty"`
@@ -41,19 +27,36 @@ type totalsJSON struct {
 
 type statsJSON struct {
 	totalsJSON
-	PricesDate string       `json:"pricesDate"`
-	Days       []totalsJSON `json:"days"`
-	Projects   []totalsJSON `json:"projects"`
-	Models     []totalsJSON `json:"models"`
+	PricesDate string         `json:"pricesDate"`
+	Days       []totalsJSON   `json:"days"`
+	Projects   []totalsJSON   `json:"projects"`
+	Models     []totalsJSON   `json:"models"`
+	By         stats.Grouping `json:"by,omitempty"`
+	Groups     []groupJSON    `json:"groups,omitzero"`
+}
+
+type groupJSON struct {
+	Name       string `json:"name"`
+	ID         string `json:"id,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	totalsJSON
+}
+
+func describeGroup(t *stats.Totals) groupJSON {
+	return groupJSON{Name: t.Name, ID: t.SessionID, Repository: t.Repository.Dir, totalsJSON: describeTotals(t)}
 }
 
 func describeTotals(t *stats.Totals) totalsJSON {
 	return totalsJSON{
-		Tokens: t.Tokens, costJSON: describeCost(t.Cost), Sessions: t.Sessions, ActiveSeconds: int64(t.Active.Seconds()), Bytes: t.Bytes,
+		Tokens:        t.Tokens,
+		CostJSON:      render.DescribeCost(t.Cost),
+		Sessions:      t.Sessions,
+		ActiveSeconds: int64(t.Active.Seconds()),
+		Bytes:         t.Bytes,
 	}
 }
 
-func describeStats(report stats.Report) statsJSON {
+func describeStats(report stats.Report, by stats.Grouping) statsJSON {
 	described := statsJSON{
 		totalsJSON: describeTotals(&report.Totals),
 		PricesDate: config.PricesDate,
@@ -70,12 +73,17 @@ func describeStats(report stats.Report) statsJSON {
 	for i, model := range report.Models {
 		described.Models[i].Model = model.Name
 	}
+	if by != "" {
+		described.By = by
+		described.Groups = each(report.By(by), describeGroup)
+	}
 	return described
 }
 
 func (c *cli) statsCommand() *cobra.Command {
 	var filters app.FilterRequest
 	var rows int
+	var grouping string
 	cmd := &cobra.Command{
 		Use: "stats", Short: "Show tokens, cost, time and disk use", Args: cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
@@ -83,18 +91,27 @@ func (c *cli) statsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stats, err := c.app.Stats(ctx, filter)
+			var by stats.Grouping
+			if grouping != "" {
+				by, err = stats.ParseGrouping(grouping)
+				if err != nil {
+					return usageError{err}
+				}
+			}
+			report, err := c.app.Stats(ctx, filter)
 			if err != nil {
 				return err
 			}
 			if c.json {
-				return c.printJSON(describeStats(stats))
+				return c.printJSON(describeStats(report, by))
 			}
-			c.print(wording.StatsReport(stats, c.theme, c.width, max(rows, 1), time.Now())...)
+			tables := wording.StatsTables(report, by)
+			c.print(wording.StatsReport(report, tables, c.theme, c.width, max(rows, 1), time.Now())...)
 			return nil
 		}),
 	}
 	cmd.Flags().IntVar(&rows, "limit", defaultLimit, "rows in each table")
+	cmd.Flags().StringVar(&grouping, "by", "", "one table, by `day`, week, month, repository, project, branch, session or model")
 	addFilterFlags(cmd, &filters)
 	return cmd
 }

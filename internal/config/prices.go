@@ -2,9 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"ccs/sessions"
 )
@@ -90,35 +87,6 @@ func (p Prices) override(recorded, short string) *Price {
 	return nil
 }
 
-// Cost is an estimate at list prices.
-type Cost struct {
-	USD float64
-	// Unpriced names the models whose tokens USD leaves out.
-	Unpriced []string
-}
-
-// String formats the cost. It never shows an unknown model as free: "$3.00+" means that some tokens have no price.
-func (c Cost) String() string {
-	switch {
-	case c.Unpriced == nil:
-		return "$" + humanize.FormatFloat("#,###.##", c.USD)
-	case c.USD == 0:
-		return "unpriced"
-	}
-	return Cost{USD: c.USD}.String() + "+"
-}
-
-// Plus adds two costs.
-func (c Cost) Plus(other Cost) Cost {
-	c.USD += other.USD
-	for _, model := range other.Unpriced {
-		if at, found := slices.BinarySearch(c.Unpriced, model); !found {
-			c.Unpriced = slices.Insert(slices.Clone(c.Unpriced), at, model)
-		}
-	}
-	return c
-}
-
 // Rates prices tokens, and looks each tariff up only once.
 type Rates struct {
 	overrides Prices
@@ -129,7 +97,7 @@ type Rates struct {
 func (p Prices) Rates() Rates { return Rates{overrides: p, known: map[sessions.Tariff]*Price{}} }
 
 // Cost adds up what tokens and web searches cost.
-func (r Rates) Cost(spend ...sessions.Spend) (cost Cost) {
+func (r Rates) Cost(spend ...sessions.Spend) (cost sessions.Cost) {
 	for _, s := range spend {
 		cost.USD += float64(s.WebSearches) * webSearchPrice
 		if s.Model == sessions.WebSearchModel {
@@ -141,7 +109,7 @@ func (r Rates) Cost(spend ...sessions.Spend) (cost Cost) {
 			r.known[s.Tariff] = price
 		}
 		if price == nil {
-			cost = cost.Plus(Cost{Unpriced: []string{s.Name()}})
+			cost = cost.Plus(sessions.Cost{Unpriced: []string{s.Name()}})
 			continue
 		}
 		cost.USD += price.dollars(s)

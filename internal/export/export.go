@@ -50,6 +50,8 @@ type Options struct {
 	Full bool
 	// OnlySummary leaves the conversation out.
 	OnlySummary bool
+	// Cost is what the session cost, at the user's prices.
+	Cost sessions.Cost
 	// Masker counts what it masks. Nil keeps secrets.
 	Masker *redact.Masker
 }

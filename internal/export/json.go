@@ -45,7 +45,7 @@ func (d *jsonDocument) encode(before string, value any) error {
 }
 
 func (d *jsonDocument) begin() error {
-	if err := d.encode(`{"version":1,"session":`, render.JSON(d.home, d.session)); err != nil {
+	if err := d.encode(`{"version":1,"session":`, render.JSON(d.home, d.session, d.Cost)); err != nil {
 		return err
 	}
 	if err := d.encode(`,"summary":`, d.summary); err != nil {

@@ -16,13 +16,19 @@ type Bar struct {
 }
 
 // Bars draws a chart whose first row is its heading. In a narrow width it drops the last columns.
-func (t *Theme) Bars(rows []Bar, width int) (lines []string) {
+// Long labels, such as titles, get half the width and are cut at their end. Others are cut at their start, as suits a path.
+func (t *Theme) Bars(rows []Bar, width int, hasLongLabels bool) (lines []string) {
 	const (
 		narrowestLabel, widestLabel = 12, 32
 		narrowestBar, widestBar     = 3, 40
 		columnWidth                 = 10
 	)
 	labelWidth := min(max(width/4, narrowestLabel), widestLabel)
+	cutLabel := CutLeft
+	if hasLongLabels {
+		labelWidth = max(width/2, narrowestLabel)
+		cutLabel = Cut
+	}
 	afterLabel := width - labelWidth - 1
 	columns := min(len(rows[0].Columns), (afterLabel-narrowestBar)/columnWidth)
 	barWidth := min(afterLabel-columns*columnWidth, widestBar)
@@ -37,7 +43,7 @@ func (t *Theme) Bars(rows []Bar, width int) (lines []string) {
 			line = t.Heading.Render(row.Label) + Spaces(labelWidth+1+barWidth-Width(row.Label))
 		} else {
 			bar := drawBar(float64(row.Value)/float64(largest), barWidth)
-			line = Fit(CutLeft(row.Label, labelWidth), labelWidth) + " " + Fit(t.Accent.Render(bar), barWidth)
+			line = Fit(cutLabel(row.Label, labelWidth), labelWidth) + " " + Fit(t.Accent.Render(bar), barWidth)
 		}
 		for _, column := range row.Columns[:max(columns, 0)] {
 			line += Right(t.Plain.Faint(isHeading).Render(column), columnWidth)

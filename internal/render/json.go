@@ -1,6 +1,7 @@
 package render
 
 import (
+	"math"
 	"time"
 
 	"ccs/sessions"
@@ -49,6 +50,23 @@ type SessionJSON struct {
 	Problem          string          `json:"problem,omitempty"`
 	// Exists is false for a session of a change that is not there now.
 	Exists *bool `json:"exists,omitempty"`
+	CostJSON
+}
+
+// CostJSON is a cost as scripts see it.
+type CostJSON struct {
+	// CostUSD is null when no model has a price.
+	CostUSD        *float64 `json:"costUSD"`
+	UnpricedModels []string `json:"unpricedModels"`
+}
+
+// DescribeCost rounds a cost to a millionth of a dollar.
+func DescribeCost(cost sessions.Cost) CostJSON {
+	described := CostJSON{UnpricedModels: append([]string{}, cost.Unpriced...)}
+	if cost.USD != 0 || cost.Unpriced == nil {
+		described.CostUSD = new(math.Round(cost.USD*1e6) / 1e6)
+	}
+	return described
 }
 
 // DataDir gives the absolute path of a file that a session names relative to its data dir.
@@ -57,7 +75,7 @@ type DataDir interface {
 }
 
 // JSON describes a session of a data dir.
-func JSON(home DataDir, s *sessions.Session) SessionJSON {
+func JSON(home DataDir, s *sessions.Session, cost sessions.Cost) SessionJSON {
 	repository := s.Repository()
 	described := SessionJSON{
 		ID:              s.ID,
@@ -89,6 +107,7 @@ func JSON(home DataDir, s *sessions.Session) SessionJSON {
 		ContinuedIn:     s.ContinuedIn,
 		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
 		Tokens:          s.Tokens,
+		CostJSON:        DescribeCost(cost),
 		DamagedLines:    s.Facts.Damaged,
 		Problem:         s.Problem,
 	}

@@ -62,7 +62,7 @@ func TestBarsDropTheColumnsThatDoNotFit(t *testing.T) {
 		{Label: "large", Value: 100, Columns: []string{"100", "$2"}},
 		{Label: "small", Value: 50, Columns: []string{"50", "$1"}},
 	}
-	Equal(t, unstyled(render.BasicTheme().Bars(rows, 28)), ""+
+	Equal(t, unstyled(render.BasicTheme().Bars(rows, 28, false)), ""+
 		"Model                 Tokens\n"+
 		"large        █████       100\n"+
 		"small        ██▌          50")

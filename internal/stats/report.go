@@ -11,46 +11,45 @@ import (
 	"ccs/sessions"
 )
 
-// Totals is the figures of all sessions, or of one day, project or model.
+// Totals is the figures of all sessions, or of one group.
 type Totals struct {
-	// Name is a date, a directory or a model.
-	Name     string
+	Group
 	Tokens   sessions.Tokens
 	Sessions int
 	Active   time.Duration
-	config.Cost
-	// Bytes is disk use. Days and models have none.
+	sessions.Cost
+	// Bytes is disk use. Periods and models have none.
 	Bytes int64
 
-	// counted has the positions of the sessions that a day or a model has counted.
-	counted map[int32]bool
+	// lastCounted is the session that Sessions counted last.
+	lastCounted *sessions.Session
 }
 
-// Report is the totals, and the same by day (oldest first), by project and by model (costliest first).
+// Report is the totals, and the same by day, by project and by model. By gives any other grouping.
 type Report struct {
 	Totals
 	Days, Projects, Models []*Totals
+
+	// sessions has those that count as sessions, and pricedCells what they and the strays used, in order of session.
+	sessions    []*sessions.Session
+	pricedCells []pricedCell
 }
 
-// totalsByName is the totals of each day, project or model.
-type totalsByName map[string]*Totals
-
-// named returns the totals of a name, which it adds if need be.
-func (m totalsByName) named(name string) *Totals {
-	if m[name] == nil {
-		m[name] = &Totals{Name: name, counted: map[int32]bool{}}
-	}
-	return m[name]
+// pricedCell is a cell with its cost.
+type pricedCell struct {
+	cellKey
+	*cell
+	cost    sessions.Cost
+	owner   *sessions.Session
+	isStray bool
 }
 
-// buildReport groups the cells. The first listedCount of the list count as sessions, and the rest are strays.
-func buildReport(cells map[cellKey]*cell, list []*sessions.Session, listedCount int, prices config.Prices) (report Report) {
-	days, projects, models := totalsByName{}, totalsByName{}, totalsByName{}
-	for _, s := range list[:listedCount] {
-		for _, totals := range []*Totals{&report.Totals, projects.named(s.Dir)} {
-			totals.Sessions++
-			totals.Bytes += s.DiskBytes
-		}
+// buildReport prices the cells. The first listedCount of the list count as sessions, and the rest are strays.
+func buildReport(cells map[cellKey]*cell, list []*sessions.Session, listedCount int, prices config.Prices) Report {
+	report := Report{sessions: list[:listedCount], pricedCells: make([]pricedCell, 0, len(cells))}
+	for _, s := range report.sessions {
+		report.countSession(s)
+		report.Bytes += s.DiskBytes
 	}
 	rates := prices.Rates()
 	// A sum of floating-point numbers depends on their order.
@@ -59,32 +58,100 @@ func buildReport(cells map[cellKey]*cell, list []*sessions.Session, listedCount 
 		if cell.spend.IsEmpty() && cell.activeMillis == 0 {
 			continue
 		}
-		cost := rates.Cost(cell.spend)
-		day := days.named(key.day.String())
-		model := models.named(key.tariff.Name())
-		project := projects.named(list[key.session].Dir)
-		for _, totals := range []*Totals{&report.Totals, day, model, project} {
-			totals.Tokens = totals.Tokens.Plus(cell.spend.Tokens)
-			totals.Cost = totals.Cost.Plus(cost)
-			totals.Active += time.Duration(cell.activeMillis) * time.Millisecond
-		}
-		if int(key.session) < listedCount {
-			day.countSession(key.session)
-			model.countSession(key.session)
-		}
+		isStray := int(key.session) >= listedCount
+		priced := pricedCell{cellKey: key, cell: cell, cost: rates.Cost(cell.spend), owner: list[key.session], isStray: isStray}
+		report.add(priced)
+		report.pricedCells = append(report.pricedCells, priced)
 	}
-	report.Days = slices.SortedFunc(maps.Values(days), byName)
-	report.Projects = slices.SortedFunc(maps.Values(projects), costliestFirst)
-	report.Models = slices.SortedFunc(maps.Values(models), costliestFirst)
+	report.Days = report.By(ByDay)
+	report.Projects = report.By(ByProject)
+	report.Models = report.By(ByModel)
 	return report
 }
 
-func (t *Totals) countSession(position int32) {
-	t.counted[position] = true
-	t.Sessions = len(t.counted)
+// By splits the totals into rows. Periods come oldest first, and all others costliest first.
+// A grouping that names repositories looks at the disk.
+func (r *Report) By(by Grouping) []*Totals {
+	rows := totalsByGroup{}
+	switch {
+	case by.IsPeriod():
+		rowOfDay := map[localDay]*Totals{}
+		r.addCells(func(c pricedCell) *Totals {
+			if rowOfDay[c.day] == nil {
+				rowOfDay[c.day] = rows.of(Group{Name: by.nameOfPeriod(c.day)})
+			}
+			return rowOfDay[c.day]
+		})
+		return slices.SortedFunc(maps.Values(rows), byName)
+	case by == ByModel:
+		r.addCells(func(c pricedCell) *Totals { return rows.of(Group{Name: c.tariff.Name()}) })
+	default:
+		r.addWholeSessions(rows, by)
+	}
+	return slices.SortedFunc(maps.Values(rows), costliestFirst)
 }
 
-func byName(a, b *Totals) int { return strings.Compare(a.Name, b.Name) }
+// addCells adds each cell to its row, which counts the sessions that it has cells of.
+func (r *Report) addCells(rowOf func(pricedCell) *Totals) {
+	for _, c := range r.pricedCells {
+		row := rowOf(c)
+		row.add(c)
+		if !c.isStray {
+			row.countSession(c.owner)
+		}
+	}
+}
+
+// addWholeSessions adds each session to its row, even if it used nothing.
+func (r *Report) addWholeSessions(rows totalsByGroup, by Grouping) {
+	rowOfSession := make([]*Totals, len(r.sessions))
+	for i, s := range r.sessions {
+		rowOfSession[i] = rows.of(by.groupOfSession(s))
+		rowOfSession[i].countSession(s)
+		rowOfSession[i].Bytes += s.DiskBytes
+	}
+	for _, c := range r.pricedCells {
+		if c.isStray {
+			rows.of(by.groupOfSession(c.owner)).add(c)
+		} else {
+			rowOfSession[c.session].add(c)
+		}
+	}
+}
+
+type totalsByGroup map[Group]*Totals
+
+// of returns the totals of a group, which it adds if need be.
+func (m totalsByGroup) of(group Group) *Totals {
+	totals := m[group]
+	if totals == nil {
+		totals = &Totals{Group: group}
+		m[group] = totals
+	}
+	return totals
+}
+
+func (t *Totals) add(c pricedCell) {
+	t.Tokens = t.Tokens.Plus(c.spend.Tokens)
+	t.Cost = t.Plus(c.cost)
+	t.Active += time.Duration(c.activeMillis) * time.Millisecond
+}
+
+// countSession counts a session once, provided that the calls for it follow each other.
+func (t *Totals) countSession(s *sessions.Session) {
+	if s != t.lastCounted {
+		t.lastCounted = s
+		t.Sessions++
+	}
+}
+
+func byName(a, b *Totals) int {
+	return cmp.Or(
+		strings.Compare(a.Name, b.Name),
+		strings.Compare(a.Repository.Dir, b.Repository.Dir),
+		strings.Compare(a.SessionID, b.SessionID),
+	)
+}
 
 func costliestFirst(a, b *Totals) int {
 	return cmp.Or(cmp.Compare(b.USD, a.USD), cmp.Compare(b.Tokens.Total(), a.Tokens.Total()), byName(a, b))

@@ -16,6 +16,7 @@ func Compute(ctx context.Context, c *catalog.Catalog, filter catalog.Filter, pri
 	err = c.WithUsage(ctx, func(table catalog.UsageTable) error {
 		listed := slices.Clone(filter.Apply(table.Sessions))
 		listed = slices.DeleteFunc(listed, func(s *sessions.Session) bool { return !s.HasTranscript() })
+		shareRepositories(table)
 		withStrays := slices.Concat(listed, filterStrays(table.Strays, filter))
 		expectedRecords, err := table.EstimateRecords()
 		if err != nil {
@@ -36,4 +37,14 @@ func filterStrays(strays []*sessions.Session, filter catalog.Filter) []*sessions
 	filter.Since = time.Time{}
 	filter.Until = time.Time{}
 	return filter.Apply(strays)
+}
+
+// shareRepositories lets the strays find their repositories as the listed sessions do.
+func shareRepositories(table catalog.UsageTable) {
+	if len(table.Sessions) == 0 {
+		return
+	}
+	for _, stray := range table.Strays {
+		stray.Repositories = table.Sessions[0].Repositories
+	}
 }

@@ -14,9 +14,7 @@ const secondsPerDay = 24 * 60 * 60
 // localDay is a date in the local time zone, as the number of days since 1 January 1970.
 type localDay int32
 
-func (d localDay) String() string {
-	return time.Unix(int64(d)*secondsPerDay, 0).UTC().Format(time.DateOnly)
-}
+func (d localDay) date() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC() }
 
 // cellKey is the finest grain of the statistics: one tariff, in one session, on one day.
 type cellKey struct {

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,22 +10,37 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/render"
 	"ccs/internal/stats"
+	"ccs/sessions"
 )
 
-// StatsReport draws statistics for a terminal. Its tables of days, projects and models have at most so many rows each.
-func StatsReport(report stats.Report, theme *render.Theme, width, rows int, now time.Time) []string {
+// StatsTable is the rows of one grouping.
+type StatsTable struct {
+	By   stats.Grouping
+	Rows []*stats.Totals
+}
+
+// StatsTables returns the table of a grouping or, for the empty one, those of the overview. It may look at the disk.
+func StatsTables(report stats.Report, by stats.Grouping) []StatsTable {
+	if by != "" {
+		return []StatsTable{{By: by, Rows: report.By(by)}}
+	}
+	return []StatsTable{
+		{By: stats.ByDay, Rows: report.Days},
+		{By: stats.ByRepository, Rows: report.By(stats.ByRepository)},
+		{By: stats.ByModel, Rows: report.Models},
+	}
+}
+
+// StatsReport draws statistics for a terminal. Its tables have at most so many rows each. An overview has an activity map too.
+func StatsReport(report stats.Report, tables []StatsTable, theme *render.Theme, width, rows int, now time.Time) []string {
 	lines := statsHeading(report, theme, width)
 	if len(report.Days) == 0 {
 		return lines
 	}
-	lines = append(lines, "", theme.Heading.Render("Activity"))
-	lines = append(lines, activityMap(report.Days, theme, width, now)...)
-	latestFirst := slices.Clone(report.Days)
-	slices.Reverse(latestFirst)
-	tables := []statsTable{
-		{title: "Day", rows: latestFirst, label: render.Line},
-		{title: "Project", rows: report.Projects, label: render.Path, showsDisk: true},
-		{title: "Model", rows: report.Models, label: render.Line},
+	isOverview := len(tables) > 1
+	if isOverview {
+		lines = append(lines, "", theme.Heading.Render("Activity"))
+		lines = append(lines, activityMap(report.Days, theme, width, now)...)
 	}
 	for _, table := range tables {
 		lines = append(lines, "")
@@ -63,33 +79,68 @@ func activityMap(days []*stats.Totals, theme *render.Theme, width int, now time.
 	return theme.HeatMap(tokensByDay, end, width)
 }
 
-// statsTable is a table with a bar in each row.
-type statsTable struct {
-	title     string
-	rows      []*stats.Totals
-	label     func(name string) string
-	showsDisk bool
-}
-
-func (t statsTable) draw(theme *render.Theme, width, mostRows int) []string {
-	// A table without the last column still leaves room for it, so that the tables line up.
-	diskTitle := ""
-	if t.showsDisk {
-		diskTitle = "Disk"
+// draw draws the table with a bar in each row. The bar shows what the rows are sorted by, or for periods the tokens.
+func (t StatsTable) draw(theme *render.Theme, width, mostRows int) []string {
+	const microdollars = 1e6
+	rows := t.Rows
+	if t.By.IsPeriod() {
+		rows = slices.Clone(rows)
+		slices.Reverse(rows)
 	}
-	bars := []render.Bar{{Label: t.title, Columns: []string{"Tokens", "Cost", "Sessions", "Active", diskTitle}}}
-	for _, row := range t.rows[:min(len(t.rows), mostRows)] {
-		size := ""
-		if t.showsDisk {
-			size = render.Size(row.Bytes)
+	bars := []render.Bar{{Label: t.title(), Columns: t.columnTitles()}}
+	for _, row := range rows[:min(len(rows), mostRows)] {
+		bar := render.Bar{Label: t.label(row), Value: int64(row.USD * microdollars), Columns: t.columns(row)}
+		if t.By.IsPeriod() || rows[0].USD == 0 {
+			bar.Value = row.Tokens.Total()
 		}
-		tokens := row.Tokens.Total()
-		columns := []string{render.Compact(tokens), row.Cost.String(), render.Number(row.Sessions), render.Duration(row.Active), size}
-		bars = append(bars, render.Bar{Label: t.label(row.Name), Value: tokens, Columns: columns})
+		bars = append(bars, bar)
 	}
-	lines := theme.Bars(bars, width)
-	if hidden := len(t.rows) - mostRows; hidden > 0 {
+	lines := theme.Bars(bars, width, t.hasLongLabels())
+	if hidden := len(rows) - mostRows; hidden > 0 {
 		lines = append(lines, theme.Muted.Render(fmt.Sprintf("and %s more", render.Number(hidden))))
 	}
 	return lines
+}
+
+func (t StatsTable) hasLongLabels() bool { return t.By == stats.BySession || t.By == stats.ByBranch }
+
+func (t StatsTable) title() string {
+	if t.By == stats.ByWeek {
+		return "Week of"
+	}
+	return strings.ToUpper(string(t.By[:1])) + string(t.By[1:])
+}
+
+func (t StatsTable) label(row *stats.Totals) string {
+	switch t.By {
+	case stats.ByProject:
+		return render.Path(row.Name)
+	case stats.ByBranch:
+		return render.Line(cmp.Or(row.Name, "(no branch)") + " in " + row.Repository.Name)
+	}
+	return render.Line(row.Name)
+}
+
+// columnTitles has an empty last title for a table without sizes, so that it lines up with the others.
+func (t StatsTable) columnTitles() []string {
+	switch {
+	case t.By == stats.BySession:
+		return []string{"Cost", "ID", "Tokens", "Active", "Disk"}
+	case t.By.KeepsSessionsWhole():
+		return []string{"Tokens", "Cost", "Sessions", "Active", "Disk"}
+	}
+	return []string{"Tokens", "Cost", "Sessions", "Active", ""}
+}
+
+func (t StatsTable) columns(row *stats.Totals) []string {
+	tokens := render.Compact(row.Tokens.Total())
+	size := ""
+	if t.By.KeepsSessionsWhole() {
+		size = render.Size(row.Bytes)
+	}
+	if t.By == stats.BySession {
+		session := sessions.Session{ID: row.SessionID}
+		return []string{row.Cost.String(), render.Line(session.ShortID()), tokens, render.Duration(row.Active), size}
+	}
+	return []string{tokens, row.Cost.String(), render.Number(row.Sessions), render.Duration(row.Active), size}
 }

@@ -4,13 +4,13 @@ import (
 	"fmt"
 
 	"ccs/internal/app"
-	"ccs/internal/config"
+	"ccs/sessions"
 )
 
 // SummaryCost says what a batch of summaries will cost, without the full stop.
 func SummaryCost(estimate *app.SummaryEstimate) string {
 	const oneCent = 0.01
-	amount := "about " + config.Cost{USD: max(estimate.Cost.USD, oneCent)}.String()
+	amount := "about " + sessions.Cost{USD: max(estimate.Cost.USD, oneCent)}.String()
 	if estimate.Cost.Unpriced != nil {
 		amount = "an unknown amount"
 	}
