@@ -12,6 +12,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
 	"ccs/internal/export"
+	"ccs/internal/gitdir"
 	"ccs/internal/redact"
 	"ccs/mover"
 	"ccs/sessions"
@@ -49,6 +50,18 @@ func (r ExportRequest) check(refs []string) error {
 		return badRequest("name a file or a directory to write to")
 	}
 	return nil
+}
+
+// ExportDir is where an export goes if the user names no place: the caller's directory, or else the home directory.
+// It is never in a git tree, where a conversation could be committed by mistake, and is empty if both are.
+func ExportDir(caller Caller) string {
+	userHome, _ := os.UserHomeDir()
+	for _, dir := range []string{caller.Dir, userHome} {
+		if disk.IsDir(dir) && gitdir.Describe(disk.Resolve(dir)).Root == "" {
+			return dir
+		}
+	}
+	return ""
 }
 
 // ExportResult says what an export wrote, or would write.

@@ -99,8 +99,8 @@ func TestEveryCommand(t *testing.T) {
 		{command: "/sessions:ui --no-open", want: "It is running already"},
 		{command: "/sessions:clear", want: "Now type /clear"},
 	} {
-		// The client puts these words before each answer from a hook.
-		answers := func() []string { return strings.Split(term.screen(), "blocked by hook") }
+		// The client puts this mark before each command's output.
+		answers := func() []string { return strings.Split(term.screen(), "⎿") }
 		before := len(answers())
 		term.enter(step.command + " ")
 		u.eventually(step.command, func() bool {
@@ -108,6 +108,7 @@ func TestEveryCommand(t *testing.T) {
 			return len(shown) > before && strings.Contains(shown[before], step.want)
 		})
 	}
+	Lacks(t, term.screen(), "blocked by hook")
 	Equal(t, len(u.api.Requests()), 0)
 	Equal(t, u.Has(dir+"/ran"), false)
 
@@ -120,7 +121,7 @@ func TestEveryCommand(t *testing.T) {
 	term.enter("/sessions:session-search airship 5 ")
 	u.awaitRequest("The user wants at most 5")
 	for _, r := range u.api.Requests() {
-		Lacks(t, r.Body, "Zq7w")
+		Lacks(t, r.Body, "Zq7w", "page 2 of 2", "task_extraction = off")
 	}
 	Contains(t, u.ccs("doctor"), "Nothing is wrong")
 }

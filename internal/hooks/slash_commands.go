@@ -74,8 +74,10 @@ func (h *hook) slashCommand(ctx context.Context, name string) reply {
 		return answer(h.setTitle(ctx))
 	case "clear":
 		return answer(h.saveBeforeClear(ctx))
-	case "search", "list", "settings", "save", "export", "ui":
+	case "search", "list", "settings", "save", "ui":
 		return answer(h.runOrDetach(ctx, name))
+	case "export":
+		return answer(h.export(ctx))
 	case "import", "summarize":
 		return answer(h.runInWorker(name))
 	}
@@ -86,16 +88,28 @@ func (h *hook) slashCommand(ctx context.Context, name string) reply {
 func (h *hook) argsFor(name string) []string {
 	keepPhrases := name == "search"
 	args := split(h.Arguments, keepPhrases)
-	isShortOrRedirected := func(arg string) bool {
-		return arg == "--summary" || strings.HasPrefix(arg, "--output") || strings.HasPrefix(arg, "-o")
-	}
 	switch {
 	case name == "ui":
 		return append(args, "--background")
-	case name == "export" && !slices.ContainsFunc(args, isShortOrRedirected):
-		return append([]string{"--output", "."}, args...) // A whole conversation is too long for the screen.
+	case name == "export" && h.exportNeedsFile():
+		return append([]string{"--output", app.ExportDir(h.caller)}, args...)
 	}
 	return args
+}
+
+// exportNeedsFile reports whether /sessions:export is of a whole conversation, which is too long for the screen, and names no file.
+func (h *hook) exportNeedsFile() bool {
+	return !slices.ContainsFunc(split(h.Arguments, false), func(arg string) bool {
+		return arg == "--summary" || strings.HasPrefix(arg, "--output") || strings.HasPrefix(arg, "-o")
+	})
+}
+
+// export answers /sessions:export.
+func (h *hook) export(ctx context.Context) (string, error) {
+	if h.exportNeedsFile() && app.ExportDir(h.caller) == "" {
+		return "Where should it go? This directory is in a git tree. Add --output PATH, or --output . to write it here.", nil
+	}
+	return h.runOrDetach(ctx, "export")
 }
 
 func (h *hook) runTo(ctx context.Context, out io.Writer, name string, args []string) {

@@ -26,7 +26,7 @@ func pluginFiles(home claude.Home, run runner) []pluginFile {
 	_ = fs.WalkDir(plugin.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
 		content, err := plugin.Files.ReadFile(name) // It fails only for a folder.
 		if err == nil && name != hooksFile {
-			files = append(files, pluginFile{path: home.Path(PluginDir, name), content: string(content)})
+			files = append(files, pluginFile{path: home.Path(PluginDir, name), content: run.withProgram(name, string(content))})
 		}
 		return nil
 	})

@@ -63,6 +63,14 @@ func (r runner) hooks(directFlag string) string {
 	return strings.ReplaceAll(text, embedded.Raw, rawjson.Quote(command))
 }
 
+// withProgram returns the content of one of the plugin's files. The hooks module gets r.program in place of a search for ccs.
+func (r runner) withProgram(name, content string) string {
+	if name != "hooks/answers.js" {
+		return content
+	}
+	return strings.Replace(content, `const program = "ccs"`, "const program = "+rawjson.Quote(r.program), 1)
+}
+
 // isDirect reports whether a hook is a direct one of ours with the given flag.
 func isDirect(hook gjson.Result, flag string) bool {
 	return hook.Get("args.0").Str == "hook" && hook.Get("args.1").Str == flag
