@@ -32,6 +32,8 @@ func (b *browser) handleActionKey(msg tea.Msg) effect {
 		return effect{open: &settingsScreen{env: b.env}}
 	case pressed(msg, keys.saveExpiring) && len(b.data.expiring) > 0:
 		return b.save(b.data.expiring)
+	case pressed(msg, keys.hideProject):
+		return b.toggleProjectHidden()
 	case pressed(msg, keys.relink):
 		return b.findMissingDirectories()
 	case pressed(msg, keys.move) && b.focus == projectsPane:

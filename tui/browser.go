@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
+	"ccs/internal/catalog"
 	"ccs/sessions"
 )
 
@@ -119,16 +120,16 @@ func (b *browser) receiveSessions(msg sessionsLoadedMsg, f frame) effect {
 	if scanJustEnded {
 		e.cmd = func() tea.Msg { return orphansHereMsg(b.app.OrphansLike(b.ctx, msg.currentDir, msg.projects)) }
 	}
-	pageSize := b.paneFrame(projectsPane, f).height
-	b.projects.set(msg.projects, pageSize)
+	b.projects.set(msg.repositories)
 	if !b.projectChosen {
 		// Until the scan ends a newer session may still turn up, so the cursor goes back to the first row each time.
 		changed = true
 		b.list.rows = nil
 		b.list.cursor.index = 0
-		b.projects.goTo(msg.currentDir, pageSize)
+		b.projects.chooseRepositoryOf(msg.currentDir)
 		b.projectChosen = msg.Unread == 0
 	}
+	b.arrangeProjects(f)
 	if !changed {
 		return e
 	}
@@ -153,8 +154,10 @@ func (b *browser) refreshList(f frame) {
 	rows := b.matchingRows()
 	isSearch := b.search.query() != ""
 	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
-	b.projects.countSessions(rows)
+	b.projects.countSessions(rows, isSearch)
+	b.arrangeProjects(f)
 	rows = rowsWhere(rows, b.projects.currentContains)
+	b.list.waitingFirst = b.projects.chosen.kind == needsMeRow
 	b.list.set(rows, sessionsPerPage(b.paneFrame(sessionsPane, f)))
 
 	if b.newSessionID == "" {
@@ -164,6 +167,11 @@ func (b *browser) refreshList(f frame) {
 		b.list.cursor.index = i
 		b.newSessionID = ""
 	}
+}
+
+func (b *browser) arrangeProjects(f frame) {
+	mayHaveMore := func(project *catalog.Project) bool { return b.search.countSuffix(project) != "" }
+	b.projects.arrange(mayHaveMore, b.paneFrame(projectsPane, f).height)
 }
 
 // matchingRows returns the sessions that match the query, or all of them if there is no query.

@@ -30,6 +30,9 @@ func (b *browser) handleKey(msg tea.Msg, f frame) effect {
 		b.search.typing = true
 		b.focus = sessionsPane
 		return effect{cmd: b.startIndexing()}
+	case pressed(msg, keys.fold) && b.focus == projectsPane && b.projects.length() > 0:
+		b.projects.toggleFold()
+		b.refreshList(f)
 	case pressed(msg, keys.toggle) && b.list.current().Session != nil:
 		b.list.toggleSelected([]row{b.list.current()})
 		b.list.cursor.index++
@@ -56,9 +59,8 @@ func (b *browser) handleMovement(p pane, msg tea.Msg, f frame) bool {
 	inner := b.paneFrame(p, f)
 	switch p {
 	case projectsPane:
-		before := b.projects.cursor.index
 		isMovement := b.projects.cursor.handleMovement(msg, b.projects.length(), inner.height)
-		if b.projects.cursor.index != before {
+		if b.projects.followCursor() {
 			b.resetList(f)
 		}
 		return isMovement
@@ -98,7 +100,11 @@ func (b *browser) handleClick(msg tea.MouseClickMsg, f frame) effect {
 		index := b.projects.cursor.top + line
 		if index < b.projects.length() && index != b.projects.cursor.index {
 			b.projects.cursor.index = index
+			b.projects.followCursor()
 			b.resetList(f)
+		} else if index == b.projects.cursor.index && b.projects.chosen.canUnfold() {
+			b.projects.toggleFold()
+			b.refreshList(f)
 		}
 	case sessionsPane:
 		index := b.list.cursor.top + line/linesPerSession(inner)
@@ -121,7 +127,8 @@ func (b *browser) hints() []key.Binding {
 		return []key.Binding{bind("↑↓", "pick"), withHelp(keys.accept, "done"), withHelp(keys.back, "clear")}
 	case b.focus == projectsPane:
 		hints = []key.Binding{
-			withHelp(keys.accept, "sessions"), withHelp(keys.move, "move project"), withHelp(keys.relink, "relink"), keys.filter, keys.undo,
+			withHelp(keys.accept, "sessions"), withHelp(keys.fold, "unfold"), withHelp(keys.move, "move project"),
+			withHelp(keys.hideProject, "hide"), withHelp(keys.relink, "relink"), keys.filter, keys.undo,
 		}
 	case len(b.list.selected) > 0:
 		hints = []key.Binding{keys.toggle, keys.toggleAll, keys.move, keys.remove, keys.export, withHelp(keys.back, "deselect")}

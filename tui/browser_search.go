@@ -34,9 +34,9 @@ type searchState struct {
 	results      search.Results
 	find         finder
 	awaitingHits bool
-	// projectHasMore has an entry for each project that was searched by itself, by directory.
+	// projectHasMore has an entry for each project that was searched by itself.
 	// The entry is true if even that search may have left hits out.
-	projectHasMore map[string]bool
+	projectHasMore map[catalog.ProjectKey]bool
 	indexing       *indexing
 }
 
@@ -56,8 +56,8 @@ type searchedMsg struct {
 	request int
 	results search.Results
 	err     error
-	// projectDir is set if only one project was searched.
-	projectDir *string
+	// project is set if only one project was searched.
+	project *catalog.ProjectKey
 }
 
 // handleQueryKey takes a key while the query is being typed.
@@ -87,7 +87,7 @@ func (b *browser) editQuery(msg tea.Msg) effect {
 	}
 	if wasEmpty {
 		// A new search covers all projects, since people search for what they cannot place.
-		b.projects.cursor.index = allProjectsRow
+		b.projects.choose(projectRowKey{kind: allRow})
 	}
 	b.search.awaitingMatches = true
 	b.search.results = search.Results{}
@@ -176,15 +176,15 @@ func (b *browser) receiveHits(msg searchedMsg, f frame) effect {
 	if s.results.Matcher == nil && b.list.cursor.index == 0 {
 		b.list.rows = nil
 	}
-	if msg.projectDir == nil {
+	if msg.project == nil {
 		s.results = msg.results
 		s.find = msg.results.Matcher()
-		s.projectHasMore = map[string]bool{}
+		s.projectHasMore = map[catalog.ProjectKey]bool{}
 	} else {
-		dir := *msg.projectDir
-		otherProjects := slices.DeleteFunc(s.results.Hits, func(hit search.Hit) bool { return hit.Dir == dir })
+		project := *msg.project
+		otherProjects := slices.DeleteFunc(s.results.Hits, func(hit search.Hit) bool { return project.Contains(hit.Session) })
 		s.results.Hits = slices.Concat(otherProjects, msg.results.Hits)
-		s.projectHasMore[dir] = msg.results.More
+		s.projectHasMore[project] = msg.results.More
 	}
 	b.refreshList(f)
 	return effect{}
@@ -197,18 +197,19 @@ func (b *browser) searchCurrentProject() tea.Cmd {
 	if project == nil || !s.results.More || s.awaitingHits {
 		return nil
 	}
-	if _, searched := s.projectHasMore[project.Dir]; searched {
+	if _, searched := s.projectHasMore[project.Key()]; searched {
 		return nil
 	}
 	s.awaitingHits = true
-	s.projectHasMore[project.Dir] = true
+	s.projectHasMore[project.Key()] = true
 
 	request := s.request.number
 	snapshot := b.data.Snapshot
-	query := search.Query{Text: s.query(), Limit: maxHits, Filter: catalog.Filter{Dir: &project.Dir, WorkingDir: b.caller.Dir}}
+	query := search.Query{Text: s.query(), Limit: maxHits, Filter: project.Key().Filter()}
+	query.Filter.WorkingDir = b.caller.Dir
 	return func() tea.Msg {
 		results, err := b.app.SearchIn(b.ctx, snapshot, query)
-		return searchedMsg{request: request, results: results, err: err, projectDir: &project.Dir}
+		return searchedMsg{request: request, results: results, err: err, project: new(project.Key())}
 	}
 }
 
@@ -218,7 +219,7 @@ func (s *searchState) countSuffix(project *catalog.Project) string {
 		return ""
 	}
 	if project != nil {
-		if hasMore, searched := s.projectHasMore[project.Dir]; searched && !hasMore {
+		if hasMore, searched := s.projectHasMore[project.Key()]; searched && !hasMore {
 			return ""
 		}
 	}

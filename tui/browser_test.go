@@ -18,7 +18,7 @@ func TestItOpensOnTheCurrentDirectorysProject(t *testing.T) {
 	t.Chdir(w.Dir("code/storefront"))
 	d := drive(t, w).sees("Sessions in ~/code/storefront", "2 by age", "✗ invoicing", "follows the system setting")
 	Lacks(t, d.screen(), "pagination")
-	d.press("left", "g").sees("12 by age")
+	d.press("left", "g", "j").sees("12 by age")
 }
 
 func TestEmptyAndContinuedSessionsShowOnRequest(t *testing.T) {

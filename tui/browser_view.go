@@ -80,10 +80,9 @@ func (b *browser) paneView(p pane, f frame) (box, []string) {
 
 func (b *browser) sessionsView(f frame) (box, []string) {
 	const restOfTitle = len("Sessions in  (gone)") + 4
-	border := box{title: "Sessions", footer: b.sessionsFooter()}
-	projectNames := b.projects.names
+	border := box{title: b.projects.sessionsTitle(), footer: b.sessionsFooter()}
+	projectNames := b.projects.namesInRows()
 	if project := b.projects.current(); project != nil {
-		projectNames = nil // The title names the project, so the rows need not.
 		border.title = "Sessions in " + render.CutLeft(render.Path(project.Dir), f.width-restOfTitle)
 		if !project.Exists {
 			border.title += " (gone)"
@@ -139,6 +138,10 @@ func (b *browser) whyNoRows() string {
 		return "Searching…"
 	case b.search.query() != "":
 		return "Nothing matches."
+	case b.projects.chosen.kind == needsMeRow:
+		return "No session is waiting or unfinished."
+	case b.projects.chosen.kind == allRow && len(b.projects.shown) == 0:
+		return "Every project is hidden. They are under Hidden, where H shows one again."
 	}
 	return "Every session here is hidden. Press . to show more."
 }

@@ -28,6 +28,7 @@ func pressed(msg tea.Msg, bindings ...key.Binding) bool {
 // keys is the one keymap. Dispatch, the status line, the help and the README's table all come from it.
 var keys = struct {
 	up, down, pageUp, pageDown, first, last                         key.Binding
+	fold, hideProject                                               key.Binding
 	nextPane, previousPane                                          key.Binding
 	accept, back, filter, sort, hide                                key.Binding
 	resume, resumeUnchecked, move, copyCommand                      key.Binding
@@ -56,6 +57,8 @@ var keys = struct {
 	filter:          bind("/", "search"),
 	sort:            bind("s", "sort by age, size or tokens"),
 	hide:            bind(".", "show empty, hide sdk sessions"),
+	fold:            bind("space", "unfold a repository"),
+	hideProject:     bind("H", "hide or show a project"),
 	resume:          bind("o", "resume"),
 	resumeUnchecked: bind("!", "resume, skipping permissions"),
 	move:            bind("m", "move"),
@@ -116,9 +119,9 @@ type keyGroup struct {
 func keyGroups() []keyGroup {
 	return []keyGroup{
 		{name: "Get around", bindings: []key.Binding{
-			keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane,
+			keys.up, keys.down, keys.pageUp, keys.pageDown, keys.first, keys.last, keys.nextPane, keys.previousPane, keys.fold,
 		}},
-		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.rescan}},
+		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.hideProject, keys.rescan}},
 		{name: "Act", bindings: []key.Binding{
 			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll,
 			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.dealtWith, keys.undo,

@@ -45,10 +45,12 @@ func (r row) conversationSnippet() *search.Snippet {
 
 // sessionList is the middle pane.
 type sessionList struct {
-	rows     []row
-	order    order
-	selected map[sessions.Key]bool
-	cursor   cursor
+	rows  []row
+	order order
+	// waitingFirst puts the waiting sessions at the top, whatever the order.
+	waitingFirst bool
+	selected     map[sessions.Key]bool
+	cursor       cursor
 }
 
 // current returns the row under the cursor. In an empty list, that is a row with no session.
@@ -67,6 +69,9 @@ func (l *sessionList) set(rows []row, pageSize int) {
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	case byTokens:
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.Tokens.Total(), a.Tokens.Total()) })
+	}
+	if l.waitingFirst {
+		slices.SortStableFunc(rows, func(a, b row) int { return sessions.CompareWaitingFirst(a.Session, b.Session) })
 	}
 	newIndex := indexOfSession(rows, l.current().Session)
 	l.rows = rows

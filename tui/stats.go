@@ -58,7 +58,9 @@ func (s *statsScreen) load() tea.Cmd {
 	if days := statsPeriods[period].days; days > 0 {
 		filter.Since = time.Now().AddDate(0, 0, -days)
 	}
-	if s.project != nil {
+	if s.project != nil && s.project.Key().IsRepository {
+		filter.RepositoryDir = &s.project.Dir
+	} else if s.project != nil {
 		filter.Project = s.project.Dir
 	}
 	return func() tea.Msg {

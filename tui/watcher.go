@@ -14,7 +14,8 @@ import (
 // sessionsLoadedMsg is the data dir as it was just now, or as far as it has been read.
 type sessionsLoadedMsg struct {
 	catalog.Snapshot
-	projects []*catalog.Project
+	projects     []*catalog.Project
+	repositories repositories
 	// expiring holds the unsaved sessions that the client deletes this week.
 	expiring []*sessions.Session
 	// waiting holds the sessions that wait for the user, and bell says whether to ring for a new one.
@@ -55,13 +56,14 @@ func startWatcher(e env) *watcher {
 func (w *watcher) publish(snapshot catalog.Snapshot, err error) {
 	settings, _ := w.app.Settings() // The settings screen says what is wrong with them.
 	msg := sessionsLoadedMsg{
-		Snapshot:   snapshot,
-		projects:   catalog.Projects(snapshot.Sessions),
-		expiring:   w.app.Expiring(w.caller, snapshot.Sessions),
-		waiting:    app.Waiting(snapshot.Sessions),
-		bell:       bool(settings.Bell),
-		currentDir: w.currentDir,
-		err:        err,
+		Snapshot:     snapshot,
+		projects:     catalog.Projects(snapshot.Sessions),
+		repositories: groupRepositories(snapshot.Sessions),
+		expiring:     w.app.Expiring(w.caller, snapshot.Sessions),
+		waiting:      app.Waiting(snapshot.Sessions),
+		bell:         bool(settings.Bell),
+		currentDir:   w.currentDir,
+		err:          err,
 	}
 	if len(snapshot.Sessions) == 0 && snapshot.Unread == 0 {
 		msg.whyEmpty = w.app.WhyEmpty()
