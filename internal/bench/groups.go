@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type group struct {
 func (b *bench) groups() []group {
 	return []group{
 		{name: "list", run: b.listRows},
+		{name: "status", run: b.statusRows},
 		{name: "tui", run: b.tuiRows},
 		{name: "index", run: b.indexRows},
 		{name: "search", run: b.searchRows},
@@ -81,6 +83,21 @@ func (b *bench) listRows() {
 	b.timeRow("`ccs list`", b.measureCCS(data, "list"), b.grepBaseline(data), 0.15)
 	b.timeRow("`ccs show`", b.measureCCS(data, "show", "5"), b.ccsBaseline(data, "list"), 1.5)
 	b.timeRow("`ccs --json`", b.measureCCS(data, "--json"), b.grepBaseline(data), noTarget)
+}
+
+// statusRows measures with ten clients in the registry. This process stands in for each of them.
+func (b *bench) statusRows() {
+	const clients = 10
+	data := b.mainCorpus()
+	check(os.MkdirAll(filepath.Join(data, "sessions"), 0o700))
+	defer remove(data, "sessions")
+	for i := range clients {
+		state := []string{"waiting", "busy", "idle"}[i%3]
+		entry := fmt.Sprintf(`{"pid":%d,"sessionId":"session-%d","name":"Task %d","status":%q}`, os.Getpid(), i, i, state)
+		check(os.WriteFile(filepath.Join(data, "sessions", fmt.Sprint(i+1, ".json")), []byte(entry), 0o600))
+	}
+	version := baseline{name: "--version", measure: b.measureProgram(b.ccs, "--version")}
+	b.timeRow("`ccs status`, ten running", b.measureCCS(data, "status"), version, 2)
 }
 
 func (b *bench) tuiRows() {
