@@ -34,6 +34,8 @@ type Config struct {
 	AskTitle     Toggle `toml:"ask_title" help:"Have each fresh session ask what you are working on, for its title"`
 	StartContext Toggle `toml:"start_context" help:"Start each fresh session with a few lines on where the project's last one stopped"`
 
+	ResumeIn TmuxPlace `toml:"resume_in" help:"Inside tmux, open a session in a window of this tmux session, or in a new session"`
+
 	ResumeCommand  Command `toml:"resume_command" help:"The program, and arguments, that resume runs"`
 	AISummaries    Toggle  `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
 	AIModel        Text    `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
@@ -50,7 +52,10 @@ type Config struct {
 }
 
 func defaults() Config {
-	return Config{ResumeCommand: "claude", AIModel: "haiku", AITimeout: Timeout(90 * time.Second), TaskExtraction: true}
+	return Config{
+		ResumeCommand: "claude", ResumeIn: InWindow,
+		AIModel: "haiku", AITimeout: Timeout(90 * time.Second), TaskExtraction: true,
+	}
 }
 
 // Load reads the settings. A missing file, or one with an error, gives the defaults.

@@ -138,6 +138,28 @@ func (t Toggle) String() string {
 	return "off"
 }
 
+// TmuxPlace is where a session opens inside tmux.
+type TmuxPlace string
+
+// A session opens in a window of the current tmux session, or in a tmux session of its own.
+const (
+	InWindow  TmuxPlace = "window"
+	InSession TmuxPlace = "session"
+)
+
+func (*TmuxPlace) choices() []string { return []string{string(InWindow), string(InSession)} }
+
+func (p *TmuxPlace) UnmarshalText(typed []byte) error {
+	place := TmuxPlace(normalize(typed))
+	if place != InWindow && place != InSession {
+		return notAChoice(typed, p)
+	}
+	*p = place
+	return nil
+}
+
+func (p TmuxPlace) String() string { return string(p) }
+
 // Command is a program and its arguments, quoted as in a shell. No shell ever runs it.
 type Command string
 

@@ -20,6 +20,9 @@ import (
 // SkipPermissions is the client's flag that turns its permission prompts off.
 const SkipPermissions = "--dangerously-skip-permissions"
 
+// ForkSession is the client's flag that resumes a session under a new id.
+const ForkSession = "--fork-session"
+
 // Command describes how to run Claude Code, which this package calls the client.
 type Command struct {
 	Home claude.Home
@@ -28,8 +31,12 @@ type Command struct {
 	Args []string
 	// Prompt is the first message of a fresh session. It never goes on a command line, which other users can read.
 	Prompt string
-	// Name is what a new tmux session is named after.
-	Name string
+	// SessionID is the session that the command continues. It is empty for a fresh one.
+	SessionID string
+	// Name is what a new tmux session is named after, and Title what a window is.
+	Name, Title string
+	// OwnTmuxSession gives the client a new tmux session, and not a window of the current one.
+	OwnTmuxSession bool
 	// Here makes the client run in this terminal, even inside tmux.
 	Here bool
 	// Notes are for the person to read before it starts.
@@ -46,12 +53,16 @@ func Resume(home claude.Home, s *sessions.Session, client, extra []string) Comma
 	if strings.HasPrefix(s.ID, "-") { // As a word of its own, it would be read as a flag.
 		resume = []string{"--resume=" + s.ID}
 	}
-	return Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: anypath.Base(s.Dir)}
+	command := Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: anypath.Base(s.Dir), Title: s.Title}
+	if !slices.Contains(extra, ForkSession) {
+		command.SessionID = s.ID
+	}
+	return command
 }
 
 // Attach is the command that joins a running background session.
 func Attach(home claude.Home, s *sessions.Session, client []string, job string) Command {
-	command := Command{Home: home, Dir: s.Dir, Name: anypath.Base(s.Dir), Attaches: true}
+	command := Command{Home: home, Dir: s.Dir, Name: anypath.Base(s.Dir), Title: s.Title, Attaches: true}
 	command.Args = slices.Concat(withoutOptions(client), []string{"attach", job})
 	if !disk.IsDir(s.Dir) {
 		command.Dir = home.Dir // The session runs already, so any directory will do.
@@ -101,7 +112,7 @@ func (c Command) Environ() []string {
 }
 
 // ErrOutOfSight reports a client that was started in tmux, which has no terminal attached to show it on.
-var ErrOutOfSight = errors.New("it runs in a new tmux session, which could not be shown")
+var ErrOutOfSight = errors.New("it runs in a tmux window, which could not be shown")
 
 // ErrDirGone reports a session whose directory no longer exists.
 var ErrDirGone = errors.New("no longer exists")
@@ -132,22 +143,22 @@ func (c Command) Program() (string, error) {
 	return anypath.Expand(program)
 }
 
-// Start shows the pane where the session runs, or else runs the command in a new tmux session if this is
+// Start shows the pane where the session runs, or else runs the command in a tmux window if this is
 // inside tmux, or else in place of this process.
 func (c Command) Start() error {
 	if c.Pane != nil {
-		return c.Pane.show()
+		return c.Pane.Show()
 	}
 	program, err := c.Program()
 	if err != nil {
 		return err
 	}
-	if !c.Here && OwnPane().Socket != "" {
-		pane, err := c.openSession(program)
+	if !c.Here && InTmux() {
+		pane, err := c.Open(Place{})
 		if err == nil {
-			return showNewPane(pane)
+			return showPane(pane)
 		}
-		slog.Debug("tmux opened no session, so the client runs here", "error", err)
+		slog.Debug("tmux opened no window, so the client runs here", "error", err)
 	}
 	if err := os.Chdir(c.Dir); err != nil {
 		return err
@@ -157,8 +168,8 @@ func (c Command) Start() error {
 	return fmt.Errorf("starting %s: %w", program, err)
 }
 
-func showNewPane(pane Pane) error {
-	if err := pane.show(); err != nil {
+func showPane(pane Pane) error {
+	if err := pane.Show(); err != nil {
 		return fmt.Errorf("%w (%w); `tmux attach -t %s` shows it", ErrOutOfSight, err, pane.ID)
 	}
 	return nil

@@ -22,6 +22,8 @@ type Registry struct {
 	clients   Clients
 	// unreadable is an entry that could be about any session.
 	unreadable *sessions.Process
+
+	terminalClients []TerminalClient
 }
 
 // Running returns the process that has a session open, or nil.
@@ -96,8 +98,10 @@ func (r *Registry) add(path string, pid int) {
 	case domain != "" && !isOwnDomain(domain):
 		process.Unsure = path + " is from another machine or container"
 	case !isAlive(process.PID, startTime, entry.Get("startedAt").Count()):
+		r.addTerminalClient(entry, process.PID, true)
 		return
 	}
+	r.addTerminalClient(entry, process.PID, false)
 
 	r.byPID[process.PID] = process
 	id := entry.Get("sessionId").Text()
