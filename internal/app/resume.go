@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"ccs/internal/anypath"
+	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/internal/launch"
 	"ccs/internal/notes"
@@ -49,7 +50,7 @@ func AsksForPrintMode(extra []string) bool {
 	return slices.Contains(extra, "-p") || slices.Contains(extra, "--print")
 }
 
-func asksForFork(extra []string) bool { return slices.Contains(extra, "--fork-session") }
+func asksForFork(extra []string) bool { return slices.Contains(extra, launch.ForkSession) }
 
 // canAttach reports whether a process is a background session to join. A fork, or an answer in print mode, needs a client of its own.
 func canAttach(process *sessions.Process, extra []string) bool {
@@ -70,6 +71,9 @@ func (a *App) FreshCommand(caller Caller, s *sessions.Session, recap Recap, extr
 		Args:   slices.Concat(settings.ResumeCommand.Words(), extra),
 		Prompt: recap.Primer + "\n\nSay in two or three lines where the work stands, and wait for me.",
 		Name:   anypath.Base(s.Dir),
+		Title:  s.Title,
+
+		OwnTmuxSession: settings.ResumeIn == config.InSession,
 	}
 	if !disk.IsDir(s.Dir) {
 		command.Dir, err = caller.absolute(".")
@@ -125,10 +129,20 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 	restored.Origin = sessions.Live
 	restored.Incomplete = false
 	restored.ContinuedIn = ""
-	restored.Running = a.Home.ReadRegistry().Running(s.ID)
+	registry := a.Home.ReadRegistry()
+	restored.Running = registry.Running(s.ID)
 	command := a.ResumeCommand(&restored, options.Extra...)
 	command.Here = options.Here
+	settings, _ := a.Settings() // CanResume reports broken settings.
+	command.OwnTmuxSession = settings.ResumeIn == config.InSession
+	a.keepLeftEntries(ctx, registry)
 
+	if restored.Running == nil && command.SessionID != "" && !options.Here {
+		command.Pane = launch.StartingPane(s.ID, launch.Place{}, registry.PIDs())
+		if command.Pane != nil {
+			return command, nil
+		}
+	}
 	// Two clients would write two conversations into one transcript.
 	if process := restored.Running; process != nil && !command.Attaches && !asksForFork(options.Extra) {
 		if process.Unsure == "" && !options.Here {
@@ -142,6 +156,13 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 			return command, alreadyOpenError(s, process)
 		}
 	}
+	return a.prepareToStart(ctx, s, &restored, command, options)
+}
+
+// prepareToStart checks that a command can start, and restores and checks its session. restored is s as it will then be.
+func (a *App) prepareToStart(
+	ctx context.Context, s, restored *sessions.Session, command launch.Command, options ResumeOptions,
+) (launch.Command, error) {
 	if err := a.CanResume(s); err != nil {
 		return command, err
 	}
@@ -151,11 +172,12 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 	if command.Attaches {
 		return command, nil
 	}
+	var err error
 	command.Notes, err = a.restoreMissingParts(ctx, s)
 	if err != nil {
 		return command, err
 	}
-	damage := a.CheckHistory(&restored)
+	damage := a.CheckHistory(restored)
 	if damage == nil {
 		return command, nil
 	}

@@ -3,7 +3,6 @@ package hooks
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -13,13 +12,13 @@ import (
 	"ccs/internal/setup"
 	"ccs/internal/summary"
 	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 // greet answers the start of a fresh session that has a person in it.
 func (h *hook) greet(ctx context.Context) (reply, error) {
-	isScripted := strings.HasPrefix(os.Getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk")
 	isFresh := h.Source == "startup" || h.Source == "clear"
-	if isScripted || !isFresh {
+	if claude.IsScripted() || !isFresh {
 		return reply{}, nil
 	}
 	var greeting reply

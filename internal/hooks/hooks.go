@@ -143,7 +143,12 @@ func (h *hook) respond(ctx context.Context) (reply, error) {
 		if h.Source == "resume" {
 			return reply{}, h.detach() // The session may be in another tmux pane now.
 		}
-		return h.greet(ctx)
+		var workerErr error
+		if !claude.IsScripted() {
+			workerErr = h.detach() // It notes that the session is open.
+		}
+		greeting, err := h.greet(ctx)
+		return greeting, errors.Join(workerErr, err)
 	case "UserPromptExpansion":
 		if name, isOurs := h.commandName(); isOurs {
 			return h.slashCommand(ctx, name), nil

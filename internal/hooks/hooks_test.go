@@ -2,6 +2,8 @@ package hooks
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +15,15 @@ import (
 	"ccs/internal/setup"
 	"ccs/sessions"
 )
+
+// TestMain ends at once when a hook has started this binary as its worker. The tests run workers in their own process.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "hook" {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		return
+	}
+	m.Run()
+}
 
 func fire(t *testing.T, w *World, role Role, s *demo.Transcript, members string) string {
 	t.Chdir(w.Root)

@@ -15,6 +15,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/launch"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // The client writes a turn's last lines after the hook has fired, so the worker watches the transcript a while longer.
@@ -102,12 +103,29 @@ func (h *hook) work(ctx context.Context, out io.Writer) error {
 	name, isCommand := h.commandName()
 	switch {
 	case !isCommand:
-		return h.checkpoint(ctx)
+		openErr := h.noteOpenOrClosed(ctx)
+		if h.Name == "SessionStart" && h.Source != "resume" {
+			return openErr // There is nothing new to save.
+		}
+		return errors.Join(openErr, h.checkpoint(ctx))
 	case name == "title":
 		return h.setTitleOnceWritten(ctx)
 	}
 	h.runTo(ctx, out, name, h.argsFor(name))
 	return nil
+}
+
+// noteOpenOrClosed keeps the list of open sessions, from which `ccs reopen` works.
+func (h *hook) noteOpenOrClosed(ctx context.Context) error {
+	switch {
+	case claude.IsScripted():
+		return nil
+	case h.Name != "SessionEnd":
+		return h.app.NoteOpen(ctx, h.Session, h.Name == "SessionStart")
+	case h.Reason == "other": // A signal ended the client. Every other reason is something that the user typed.
+		return h.app.NoteSignalled(ctx, h.Session)
+	}
+	return h.app.NoteClosed(ctx, h.Session)
 }
 
 // checkpoint saves the session once its transcript is quiet. At the session's end it also summarises and syncs.
