@@ -77,7 +77,8 @@ func (b *browser) sessionChoices() []choice {
 	dealtWith := b.dealtWithChoice(list)
 	summarize := choice{key: keys.summarize, label: "Summarise with a model", do: func() effect { return b.summarize(list) }}
 	if len(list) > 1 {
-		return []choice{move, export, remove, save, tag, pin, dealtWith, summarize}
+		resume := choice{key: keys.resume, label: "Resume each in a tmux window", do: func() effect { return b.resumeAll(list) }}
+		return []choice{resume, move, export, remove, save, tag, pin, dealtWith, summarize}
 	}
 
 	s := list[0]

@@ -33,7 +33,7 @@ func demoWorld(t testing.TB) *World {
 // drive starts the app on a world, and waits until it has read all the sessions.
 func drive(t testing.TB, w *World) *driver {
 	a := app.New(w.Home)
-	d := &driver{World: w, t: t, model: newModel(t.Context(), a, app.ProcessCaller()), results: make(chan tea.Msg, 1024)}
+	d := &driver{World: w, t: t, model: newModel(t.Context(), a, app.ProcessCaller(), Real), results: make(chan tea.Msg, 1024)}
 	t.Cleanup(func() {
 		d.model.stop()
 		a.Close()

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -10,6 +11,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/launch"
 	"ccs/internal/render"
+	"ccs/sessions"
 )
 
 // env is what every layer needs to call the app.
@@ -18,6 +20,9 @@ type env struct {
 	app *app.App
 	// caller is the terminal and the directory in which the app was started.
 	caller app.Caller
+	mode   Mode
+	// launching is held while a session is being opened.
+	launching *sync.Mutex
 }
 
 // frame is the space that a layer has to draw in, with the theme and the time to draw with.
@@ -61,6 +66,8 @@ type effect struct {
 	quit   bool
 	// launch quits the app, and has its caller run this command.
 	launch *launch.Command
+	// resume has the browser resume a session, for a layer above it.
+	resume *sessions.Session
 	// replay holds keys that were typed ahead, which the top layer now gets.
 	replay []tea.Msg
 }

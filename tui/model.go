@@ -35,9 +35,9 @@ type model struct {
 	chosen *launch.Command
 }
 
-func newModel(ctx context.Context, a *app.App, caller app.Caller) *model {
+func newModel(ctx context.Context, a *app.App, caller app.Caller, mode Mode) *model {
 	ctx, cancel := context.WithCancel(ctx)
-	e := env{ctx: ctx, app: a, caller: caller}
+	e := env{ctx: ctx, app: a, caller: caller, mode: mode, launching: new(sync.Mutex)}
 	return &model{
 		ctx:     ctx,
 		cancel:  cancel,
@@ -62,7 +62,9 @@ func (m *model) frame() frame {
 }
 
 // Init implements tea.Model.
-func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions) }
+func (m *model) Init() tea.Cmd {
+	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, inBackground(m.browser().offerReopen).cmd)
+}
 
 // Update implements tea.Model. It only routes messages.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -125,6 +127,8 @@ func (m *model) handleClick(msg tea.MouseClickMsg) tea.Cmd {
 	return m.sendToTop(msg)
 }
 
+func (m *model) browser() *browser { return m.layers[0].(*browser) }
+
 func (m *model) top() layer { return m.layers[len(m.layers)-1] }
 
 func (m *model) sendToTop(msg tea.Msg) tea.Cmd { return m.send(m.top(), msg) }
@@ -170,6 +174,9 @@ func (m *model) apply(from layer, e effect) tea.Cmd {
 	}
 	for _, msg := range e.replay {
 		cmds = append(cmds, m.sendToTop(msg))
+	}
+	if e.resume != nil {
+		cmds = append(cmds, m.apply(nil, m.browser().resumeOrFollow(e.resume)))
 	}
 	if e.rescan {
 		m.watcher.rescan()

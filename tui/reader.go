@@ -57,7 +57,7 @@ func (r *reader) hints() []key.Binding {
 		return []key.Binding{withHelp(keys.accept, "find"), withHelp(keys.back, "cancel")}
 	}
 	return []key.Binding{
-		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), withHelp(keys.unfold, "unfold"),
+		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
 		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents, keys.help, withHelp(keys.back, "back"),
 	}
 }
@@ -149,6 +149,8 @@ func (r *reader) handleKey(msg tea.Msg, f frame) effect {
 		return effect{close: true}
 	case pressed(msg, keys.help):
 		return effect{open: newHelp()}
+	case pressed(msg, keys.resume):
+		return effect{resume: r.conversation.Session}
 	case r.start != nil: // It is not known yet which file to read, so the other keys do nothing.
 	case pressed(msg, keys.first):
 		return effect{cmd: r.loadPage(0, forward, toStart)}

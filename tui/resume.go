@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"ccs/internal/app"
 	"ccs/internal/launch"
@@ -10,7 +11,7 @@ import (
 	"ccs/sessions"
 )
 
-// resume leaves the app for the client. It asks first if the session is already open, is damaged, or has lost its directory.
+// resume opens a session. It asks first if the session is already open, is damaged, or has lost its directory.
 func (b *browser) resume(s *sessions.Session, clientArgs ...string) effect {
 	// The prompt reads the browser's state, so it cannot be made in the background.
 	whereIsItNow := b.moveAndResumePrompt(s, clientArgs)
@@ -24,10 +25,22 @@ func (b *browser) resume(s *sessions.Session, clientArgs ...string) effect {
 			question := e.err.Error() + ". A fork would be safer."
 			return confirm("Open it twice?", question, "Open it a second time", func() effect { return inBackground(resumeAgain) })
 		case errors.Is(e.err, launch.ErrDirGone):
+			if checkout := b.app.MainCheckout(s); checkout != "" {
+				return effect{open: mainCheckoutMenu(s, checkout, whereIsItNow)}
+			}
 			return effect{open: whereIsItNow}
 		}
 		return e
 	})
+}
+
+// mainCheckoutMenu offers to go on in the repository's main checkout, for a session whose worktree was removed.
+func mainCheckoutMenu(s *sessions.Session, checkout string, whereIsItNow *prompt) *menu {
+	intro := render.Path(s.Dir) + " no longer exists. Its repository's main checkout is " + render.Path(checkout) + "."
+	return &menu{heading: "Resume it in the main checkout?", intro: intro, choices: []choice{
+		{key: bind("y", ""), label: "Move it there, and resume", do: func() effect { return whereIsItNow.submit(checkout) }},
+		{key: bind("n", ""), label: "Choose another directory…", do: func() effect { return effect{open: whereIsItNow} }},
+	}}
 }
 
 // moveAndResumePrompt asks where a session's directory has gone, moves the session there, and resumes it.
@@ -46,8 +59,11 @@ func (b *browser) moveAndResumePrompt(s *sessions.Session, clientArgs []string) 
 	return p
 }
 
-// launchSession returns the effect that quits and resumes a session. It reads the disk, so it must run in the background.
+// launchSession resumes a session. It reads the disk, so it must run in the background.
 func (e env) launchSession(ctx context.Context, ref string, options app.ResumeOptions) effect {
+	// If the key is pressed twice, the second resume must find the window of the first.
+	e.launching.Lock()
+	defer e.launching.Unlock()
 	s, err := e.app.Find(ctx, e.caller, ref)
 	if err != nil {
 		return effect{err: err}
@@ -60,7 +76,23 @@ func (e env) launchSession(ctx context.Context, ref string, options app.ResumeOp
 	if err != nil {
 		return effect{err: err}
 	}
-	return effect{launch: &command}
+	return e.start(command)
+}
+
+// start runs a command. Inside tmux the app goes on, and elsewhere it quits to give up the terminal. It must run in the background.
+func (e env) start(command launch.Command) effect {
+	if e.mode == Demo || !launch.InTmux() {
+		return effect{launch: &command}
+	}
+	err := command.ShowBeside()
+	if err != nil && !errors.Is(err, launch.ErrOutOfSight) {
+		return effect{err: err}
+	}
+	notice := "“" + render.Line(command.Title) + "” is open in tmux"
+	if len(command.Notes) > 0 { // In the status line they would be gone before the user is back.
+		return effect{open: newMessage(notice, strings.Join(command.Notes, "\n")), rescan: true}
+	}
+	return effect{notice: notice, rescan: true}
 }
 
 // repairMenu offers to repair a session before it is resumed.
@@ -83,7 +115,7 @@ func (e env) repairMenu(damage *app.DamageError, options app.ResumeOptions) *men
 	}}
 }
 
-// resumeAfresh leaves the app for a new session that starts from a recap of s.
+// resumeAfresh opens a new session that starts from a recap of s.
 func (e env) resumeAfresh(s *sessions.Session) effect {
 	return inBackground(func() effect {
 		recap, err := e.app.Recap(s)
@@ -98,6 +130,6 @@ func (e env) resumeAfresh(s *sessions.Session) effect {
 		if _, err := command.Program(); err != nil {
 			return effect{err: err}
 		}
-		return effect{launch: &command}
+		return e.start(command)
 	})
 }

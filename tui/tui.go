@@ -39,10 +39,20 @@ const (
 	minHeight = 8
 )
 
+// Mode says whether the app's sessions can be resumed.
+type Mode int
+
+const (
+	// Real sessions open in tmux while the app goes on or, outside tmux, once it has quit.
+	Real Mode = iota
+	// Demo sessions are samples, for which the app starts nothing.
+	Demo
+)
+
 // Run shows the app until the user leaves it, and then restores the terminal.
 // It returns the command that the user chose to run, if any.
-func Run(ctx context.Context, a *app.App, caller app.Caller) (*launch.Command, error) {
-	m := newModel(ctx, a, caller)
+func Run(ctx context.Context, a *app.App, caller app.Caller, mode Mode) (*launch.Command, error) {
+	m := newModel(ctx, a, caller, mode)
 	program := tea.NewProgram(m,
 		tea.WithContext(ctx),
 		tea.WithFPS(framesPerSecond),

@@ -17,7 +17,7 @@ import (
 
 // browse runs the terminal app, and then the session that was chosen in it.
 func (c *cli) browse(ctx context.Context) error {
-	chosen, err := tui.Run(ctx, c.app, c.caller)
+	chosen, err := tui.Run(ctx, c.app, c.caller, tui.Real)
 	if err != nil || chosen == nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *cli) demo(ctx context.Context, _ []string) error {
 	case !c.outIsTerminal || !c.inIsTerminal:
 		return c.list(ctx, listOptions{limit: defaultLimit, page: 1})
 	}
-	chosen, err := tui.Run(ctx, c.app, c.caller)
+	chosen, err := tui.Run(ctx, c.app, c.caller, tui.Demo)
 	if chosen != nil {
 		c.note("With a real session, ccs would now run:\n  %s", chosen)
 	}

@@ -10,6 +10,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/launch"
 	"ccs/internal/render"
+	"ccs/internal/shell"
 	"ccs/sessions"
 )
 
@@ -35,18 +36,27 @@ func (flags *resumeOptions) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&flags.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
 }
 
+// clientArgs adds to the arguments for the client those that the flags stand for.
+func (flags *resumeOptions) clientArgs(extra []string) []string {
+	if flags.skipPermissions {
+		return append([]string{launch.SkipPermissions}, extra...)
+	}
+	return extra
+}
+
 func (c *cli) resumeCommand() *cobra.Command {
 	var flags resumeOptions
 	cmd := &cobra.Command{
-		Use: "resume [REF] [-- ARGS]", Short: "Continue a session in its own directory",
+		Use: "resume [REF...] [-- ARGS]", Short: "Continue a session in its own directory",
 		Long: "Continue a session in its own directory; by default, this directory's latest.\n" +
-			"It goes to the tmux pane where the session is running, else to a new tmux session if this is inside tmux.\n" +
+			"It goes to the tmux pane where the session is running, else to a new window if this is inside tmux.\n" +
+			"Several sessions each get a tmux window; without tmux, their commands are printed.\n" +
 			"A running background session is attached to. Arguments after -- go to Claude Code.\n\n" + refHelp,
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(cmd, args)
 		if len(own) > 1 {
-			return usagef("resume takes one REF; quote a title, and put Claude Code's arguments after --")
+			return c.resumeSeveral(ctx, own, extra, flags)
 		}
 		return c.resume(ctx, argOr(own, app.Previous), extra, flags)
 	})
@@ -69,11 +79,9 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 	}
 	// The client's print mode answers on this process's own streams.
 	// So does a resume by a script that is outside tmux.
-	isScripted := !c.inIsTerminal && launch.OwnPane().Socket == ""
+	isScripted := !c.inIsTerminal && !launch.InTmux()
 	flags.here = flags.here || app.AsksForPrintMode(extra) || isScripted
-	if flags.skipPermissions {
-		extra = append([]string{launch.SkipPermissions}, extra...)
-	}
+	extra = flags.clientArgs(extra)
 	if flags.startFresh {
 		return c.resumeAfresh(s, extra, flags)
 	}
@@ -94,7 +102,7 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 // printResumeCommand prints the command that resumes a session, and says on stderr what would go wrong with it.
 func (c *cli) printResumeCommand(s *sessions.Session, extra []string) error {
 	if err := launch.CheckDir(s.Dir); err != nil {
-		c.note("ccs: %s", moveHint(s, err))
+		c.note("ccs: %s", c.moveHint(s, err))
 	}
 	if damage := c.app.CheckHistory(s); damage != nil {
 		c.note("ccs: %s", damage.Advice())
@@ -181,23 +189,36 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, flags resumeOpti
 	return c.exec(command)
 }
 
-func moveHint(s *sessions.Session, gone error) error {
+func (c *cli) moveHint(s *sessions.Session, gone error) error {
+	if checkout := c.app.MainCheckout(s); checkout != "" {
+		return fmt.Errorf("%w; to go on in its repository's main checkout: ccs move %s --to %s", gone, s.ID, shell.Quote(checkout))
+	}
 	return fmt.Errorf("%w; `ccs relink` looks for where it went, or say where: ccs move %s --to DIR", gone, s.ID)
 }
 
 func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*sessions.Session, error) {
 	if !c.canAsk() {
-		return nil, moveHint(s, gone)
+		return nil, c.moveHint(s, gone)
 	}
-	to, err := c.ask(ctx, fmt.Sprintf("%s.\nMove “%s” to which directory? (. for this one, nothing to cancel)", gone, s.Title))
+	to, err := c.askWhereToMove(ctx, s, gone)
 	if err != nil || to == "" {
-		return nil, errors.Join(err, moveHint(s, gone))
+		return nil, errors.Join(err, c.moveHint(s, gone))
 	}
 	s, err = c.app.Rehome(ctx, c.caller, s, to, app.ChangeOptions{})
 	if err == nil {
 		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(s.Dir))
 	}
 	return s, err
+}
+
+// askWhereToMove offers the main checkout for a removed worktree, and otherwise asks for a directory.
+func (c *cli) askWhereToMove(ctx context.Context, s *sessions.Session, gone error) (string, error) {
+	c.note("%s.", gone)
+	checkout := c.app.MainCheckout(s)
+	if checkout != "" && c.confirm(ctx, fmt.Sprintf("Move “%s” to the main checkout, %s?", s.Title, render.Path(checkout))) {
+		return checkout, nil
+	}
+	return c.ask(ctx, fmt.Sprintf("Move “%s” to which directory? (. for this one, nothing to cancel)", s.Title))
 }
 
 // exec hands the terminal to the client.

@@ -47,12 +47,14 @@ func TestReconnectThroughTmux(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.ccs("setup")
+	u.ccs("settings", "resume_in", "session")
 	dir := u.Dir("it's #(touch ran) $HOME;")
 	id := u.ask(dir, "the first words")
 	inner, term := u.nestedTmux(u.Root)
 	sessionsNow := func() int { return strings.Count(inner("list-sessions"), "\n") + 1 }
 
-	// From inside tmux, a session that is not running opens in a new tmux session, with the caller's environment.
+	// From inside tmux, a session that is not running opens in a new tmux session if the setting says so.
+	// It has the caller's environment.
 	term.enter("MARK='a \"b\"; #{c}' ccs 0").await("the first words").ready()
 	pid := u.clientPID(id)
 	Equal(t, sessionsNow(), 2)
@@ -75,6 +77,7 @@ func TestReconnectThroughTmux(t *testing.T) {
 	Must(t, syscall.Kill(pid, syscall.SIGKILL))
 	term.await("Press enter to close")
 	inner("switch-client", "-t", "home")
+	term.await("q quit").press("q") // The app has stayed open.
 	term.await("inner>").enter("clear; ccs resume " + id).await("the first words").ready()
 	Equal(t, sessionsNow(), 3)
 	term.enter("/exit")

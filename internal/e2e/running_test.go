@@ -16,11 +16,18 @@ func (u *user) runningCount() int {
 	return len(slices.DeleteFunc(u.list(), func(s listedSession) bool { return !s.Running }))
 }
 
-// awaitPane waits for ccs to open a tmux session.
-func (u *user) awaitPane(session string) *terminal {
+// awaitWindow waits for ccs to open a tmux window.
+func (u *user) awaitWindow(name string) (window *terminal) {
 	u.t.Helper()
-	u.eventually("the tmux session "+session, func() bool { return strings.Contains(u.tmux("list-sessions"), session+":") })
-	return &terminal{user: u, pane: u.tmux("list-panes", "-t", session, "-F", "#{pane_id}")}
+	u.eventually("the tmux window "+name, func() bool {
+		for line := range strings.Lines(u.tmux("list-panes", "-a", "-F", "#{pane_id} #{window_name}")) {
+			if pane, windowName, _ := strings.Cut(strings.TrimSpace(line), " "); windowName == name {
+				window = &terminal{user: u, pane: pane}
+			}
+		}
+		return window != nil
+	})
+	return window
 }
 
 func TestASplitPaneTeammateIsRunning(t *testing.T) {
@@ -71,7 +78,7 @@ func TestAResumeFromInsideIsASessionOfItsOwn(t *testing.T) {
 	parent := u.tmuxTerminal(u.Dir("other"), "env -u CLAUDE_CODE_CHILD_SESSION claude").ready()
 	parent.press("!").enter("ccs resume " + id)
 
-	resumed := u.awaitPane("ccs-app").ready().say("a kumquat to keep")
+	resumed := u.awaitWindow("the first prompt").ready().say("a kumquat to keep")
 	Lacks(t, u.tmux("show-environment", "-t", resumed.pane), "CLAUDECODE", "SESSION_ID", "CHILD_", "MESSAGING_", "CLAUDE_PID")
 	transcripts, err := filepath.Glob(u.Path("projects/*/" + id + ".jsonl"))
 	Must(t, err)
@@ -93,7 +100,7 @@ func TestThePrimerIsOnNoCommandLine(t *testing.T) {
 			var term *terminal
 			if way == "tmux" {
 				u.tmuxTerminal(u.Root, "ccs resume --context "+s.ID)
-				term = u.awaitPane("ccs-app")
+				term = u.awaitWindow("Mend the gondola")
 			} else {
 				term = u.terminal(u.Root, strings.TrimSpace(u.ccs("resume", "--context", "--print", s.ID)))
 			}
