@@ -20,7 +20,9 @@ type Project struct {
 	Members []*Project
 }
 
-// Repositories groups sessions by repository, in the order of each one's first session. A member is named by its place in it.
+const mainCheckoutName = "(main)"
+
+// Repositories groups sessions by repository, in the order of each one's first session.
 func Repositories(list []*sessions.Session) []*Project {
 	var repositories []*Project
 	byDir := map[string]*Project{}
@@ -38,8 +40,8 @@ func Repositories(list []*sessions.Session) []*Project {
 		repository.Members = groupByDir(repository.Sessions)
 		for _, member := range repository.Members {
 			member.Exists = member.Dir == repository.Dir && repository.Exists || disk.IsDir(member.Dir)
-			if tail, isInside := anypath.Within(repository.Dir, member.Dir); isInside {
-				member.Name = cmp.Or(tail, ".")
+			if member.Dir == repository.Dir {
+				member.Name = mainCheckoutName
 			}
 		}
 	}

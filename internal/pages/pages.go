@@ -28,6 +28,9 @@ func SessionURL(s *sessions.Session) string {
 // ProjectURL is a directory's page.
 func ProjectURL(dir string) string { return "/project?dir=" + url.QueryEscape(dir) }
 
+// RepositoryURL is the page of a repository, with its worktrees and subdirectories.
+func RepositoryURL(dir string) string { return "/project?repo=" + url.QueryEscape(dir) }
+
 // Head is the head of a document, with its title and any more elements.
 func Head(title string, more ...g.Node) g.Node {
 	return h.Head(

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -25,11 +26,11 @@ type sessionRow struct {
 	Pending bool
 }
 
-// sessionRows pairs each session with its brief. The rows name their projects unless projectNames is nil.
-func sessionRows(list []*sessions.Session, briefs []brief, projectNames map[string]string) []sessionRow {
+// sessionRows pairs each session with its brief. The rows name no project.
+func sessionRows(list []*sessions.Session, briefs []brief) []sessionRow {
 	rows := make([]sessionRow, len(list))
 	for i, s := range list {
-		rows[i] = sessionRow{Session: s, Project: projectNames[s.Dir], Brief: briefs[i].text, Pending: !briefs[i].ready}
+		rows[i] = sessionRow{Session: s, Brief: briefs[i].text, Pending: !briefs[i].ready}
 	}
 	return rows
 }
@@ -39,7 +40,7 @@ func (row sessionRow) html() g.Node {
 		h.H3(itemLink(pages.SessionURL(row.Session), pages.Name(row.Title)), pages.Badges(row.Session)),
 		row.briefHTML(),
 		metaLine(
-			g.If(row.Project != "", h.A(h.Href(pages.ProjectURL(row.Dir)), pages.Line(row.Project))),
+			g.If(row.Project != "", h.A(h.Href(pages.RepositoryURL(row.Repository().Dir)), pages.Line(row.Project))),
 			branchName(row.Session),
 			lastActive(row.Session),
 			g.Text(render.Duration(row.Duration())),
@@ -89,14 +90,27 @@ func withoutHidden(list []*sessions.Session) []*sessions.Session {
 	return list
 }
 
-// sessionsIn returns the sessions of a directory. It fails if there are none, so a request can never have ccs read
-// the README of a directory that is not a project.
-func sessionsIn(dir string, all []*sessions.Session) ([]*sessions.Session, error) {
-	list := catalog.Filter{Dir: &dir}.Apply(all)
-	if len(list) == 0 {
-		return nil, notFoundError("No session is in that directory.")
+// requestedProject returns the repository in the parameter repo, or else the directory in dir. It fails if that has no sessions,
+// so a request can never have ccs read the README of a directory that is not a project.
+func requestedProject(r *http.Request, all []*sessions.Session) (*catalog.Project, error) {
+	if r.URL.Query().Has("repo") {
+		if list := (catalog.Filter{RepositoryDir: new(r.FormValue("repo"))}).Apply(all); len(list) > 0 {
+			return catalog.Repositories(list)[0], nil
+		}
+	} else if list := (catalog.Filter{Dir: new(r.FormValue("dir"))}).Apply(all); len(list) > 0 {
+		project := catalog.Projects(list)[0]
+		project.Name = catalog.ProjectNames(all)[project.Dir]
+		return project, nil
 	}
-	return list, nil
+	return nil, notFoundError("No session is in that directory.")
+}
+
+// projectQuery is the reverse of requestedProject.
+func projectQuery(project *catalog.Project) string {
+	if project.Key().IsRepository {
+		return "repo=" + url.QueryEscape(project.Dir)
+	}
+	return "dir=" + url.QueryEscape(project.Dir)
 }
 
 type sessionsPage struct {
@@ -105,31 +119,37 @@ type sessionsPage struct {
 	// Hidden counts the sessions that are left out by default, and All links to the list with them.
 	Hidden int
 	All    string
-	Rows   []sessionRow
-	Pager  pager
+	// InHiddenProjects counts those that are left out because their project is hidden.
+	InHiddenProjects int
+	Rows             []sessionRow
+	Pager            pager
 }
 
 func (p sessionsPage) html() g.Node {
 	showAll := h.A(h.Href(p.All), g.Text("Show "+render.Count(p.Hidden, "empty or continued session")))
-	return p.around(p.countedHeading(p.Total), p.whyEmpty(), rowList(p.Rows), p.Pager.html(), g.If(p.Hidden > 0, metaLine(showAll)))
+	showProjects := h.A(h.Href(p.All), g.Text("Show "+render.Count(p.InHiddenProjects, "session")+" of hidden projects"))
+	return p.around(p.countedHeading(p.Total), p.whyEmpty(), rowList(p.Rows), p.Pager.html(),
+		g.If(p.Hidden > 0, metaLine(showAll)), g.If(p.InHiddenProjects > 0, metaLine(showProjects)))
 }
 
-// serveSessions lists all sessions, or those of the directory in the parameter dir.
+// serveSessions lists all sessions, or those of the project in the parameter repo or dir.
 // The parameter all adds those that are hidden by default.
 func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	list, whyEmpty, err := s.listSessions(r.Context())
 	if err != nil {
 		return err
 	}
-	projectNames := catalog.ProjectNames(list)
 	title := "Sessions"
-	if r.URL.Query().Has("dir") {
-		dir := r.FormValue("dir")
-		list, err = sessionsIn(dir, list)
+	var inHiddenProjects []*sessions.Session
+	if r.URL.Query().Has("dir") || r.URL.Query().Has("repo") {
+		project, err := requestedProject(r, list)
 		if err != nil {
 			return err
 		}
-		title = "Sessions in " + projectNames[dir]
+		list = project.Sessions
+		title = "Sessions in " + project.Name
+	} else if !r.URL.Query().Has("all") {
+		list, inHiddenProjects = app.SplitByHiddenProject(list)
 	}
 	withHidden := len(list)
 	if !r.URL.Query().Has("all") {
@@ -138,13 +158,17 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	allQuery := r.URL.Query()
 	allQuery.Set("all", "1")
 	shown, links := paginate(r, list, sessionsPerPage)
-	briefs := s.briefs.get(shown, briefWait)
+	rows := sessionRows(shown, s.briefs.get(shown, briefWait))
+	for i := range rows {
+		rows[i].Project = rows[i].Repository().Name
+	}
 	return writePage(w, http.StatusOK, sessionsPage{
-		pageFrame: pageFrame{Title: title, Section: "sessions", Empty: whyEmpty},
-		Total:     len(list),
-		Hidden:    withHidden - len(list),
-		All:       "/sessions?" + allQuery.Encode(),
-		Rows:      sessionRows(shown, briefs, projectNames),
-		Pager:     links,
+		pageFrame:        pageFrame{Title: title, Section: "sessions", Empty: whyEmpty},
+		Total:            len(list),
+		Hidden:           withHidden - len(list),
+		All:              "/sessions?" + allQuery.Encode(),
+		Rows:             rows,
+		InHiddenProjects: len(inHiddenProjects),
+		Pager:            links,
 	}.html())
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"net/url"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -26,54 +25,80 @@ const (
 type projectsPage struct {
 	pageFrame
 	Total int
-	Cards []projectCard
-	Pager pager
+	// Hidden counts the projects that the user has hidden, and that are left out.
+	Hidden int
+	Cards  []projectCard
+	Pager  pager
 }
 
 // projectCard is a project's tile on the front page. Its row is the project's latest session.
 type projectCard struct {
 	sessionRow
-	Count int
-	Gone  bool
-	Days  []bar
+	// Dirs counts the repository's directories that have sessions.
+	RepositoryDir string
+	Count, Dirs   int
+	Gone          bool
+	Days          []bar
 }
 
 func (p projectsPage) html() g.Node {
-	return p.around(p.countedHeading(p.Total), p.whyEmpty(), h.Ul(h.Class("cards"), g.Map(p.Cards, projectCard.html)), p.Pager.html())
+	showAll := h.A(h.Href("/?all=1"), g.Text("Show "+render.Count(p.Hidden, "hidden project")))
+	cards := h.Ul(h.Class("cards"), g.Map(p.Cards, projectCard.html))
+	return p.around(p.countedHeading(p.Total), p.whyEmpty(), cards, p.Pager.html(), g.If(p.Hidden > 0, metaLine(showAll)))
 }
 
 func (card projectCard) html() g.Node {
 	return h.Li(h.Class("panel"),
-		h.H2(itemLink(pages.ProjectURL(card.Dir), pages.Name(card.Project)), g.If(card.Gone, pages.Badge("not on this disk"))),
+		h.H2(
+			itemLink(pages.RepositoryURL(card.RepositoryDir), pages.Name(card.Project)),
+			g.If(card.Gone, pages.Badge("not on this disk")),
+			g.If(card.ProjectHidden, pages.Badge("hidden")),
+		),
 		h.P(h.Class("title"), pages.Line(card.Title)),
 		card.briefHTML(),
 		chartHTML(card.Days),
-		metaLine(g.Text(render.Count(card.Count, "session")), lastActive(card.Session)),
+		metaLine(
+			g.Text(render.Count(card.Count, "session")),
+			g.If(card.Dirs > 1, g.Text(render.Count(card.Dirs, "directory"))),
+			lastActive(card.Session),
+		),
 	)
 }
 
-// serveProjects serves the front page.
+// serveProjects serves the front page, with a card for each repository. The parameter all adds the hidden ones.
 func (s *Server) serveProjects(w http.ResponseWriter, r *http.Request) error {
 	list, whyEmpty, err := s.listSessions(r.Context())
 	if err != nil {
 		return err
 	}
-	all := catalog.Projects(withoutHidden(list))
+	var hidden []*sessions.Session
+	if !r.URL.Query().Has("all") {
+		list, hidden = app.SplitByHiddenProject(list)
+	}
+	all := catalog.Repositories(withoutHidden(list))
 	projects, links := paginate(r, all, projectsPerPage)
 
 	latest := make([]*sessions.Session, len(projects))
 	for i, project := range projects {
 		latest[i] = project.Sessions[0]
 	}
-	rows := sessionRows(latest, s.briefs.get(latest, briefWait), nil)
+	rows := sessionRows(latest, s.briefs.get(latest, briefWait))
 	cards := make([]projectCard, len(projects))
 	for i, project := range projects {
 		rows[i].Project = project.Name
-		cards[i] = projectCard{sessionRow: rows[i], Count: len(project.Sessions), Gone: !project.Exists, Days: activityChart(project)}
+		cards[i] = projectCard{
+			sessionRow:    rows[i],
+			RepositoryDir: project.Dir,
+			Count:         len(project.Sessions),
+			Dirs:          len(project.Members),
+			Gone:          !project.Exists,
+			Days:          activityChart(project),
+		}
 	}
 	return writePage(w, http.StatusOK, projectsPage{
 		pageFrame: pageFrame{Title: "Projects", Section: "projects", Empty: whyEmpty},
 		Total:     len(all),
+		Hidden:    len(catalog.Repositories(hidden)),
 		Cards:     cards,
 		Pager:     links,
 	}.html())
@@ -106,6 +131,8 @@ type projectPage struct {
 	Days        []bar
 	From, Until string
 	Rows        []sessionRow
+	// Members has a repository's worktrees and subdirectories, unless all its sessions are in the main checkout.
+	Members []*catalog.Project
 	// Readme is nil if the project has none.
 	Readme g.Node
 }
@@ -130,7 +157,19 @@ func (p projectPage) html() g.Node {
 		),
 		h.H2(h.Class("section"), g.Text("Recent work "), itemLink(p.All, g.Text("All "+render.Count(p.Total, "session")+" →"))),
 		rowList(p.Rows),
+		g.If(p.Members != nil, g.Group{
+			h.H2(h.Class("section"), g.Text("Worktrees and directories")),
+			h.Ol(h.Class("rows"), g.Map(p.Members, memberHTML)),
+		}),
 		g.If(p.Readme != nil, g.Group{h.H2(h.Class("section"), g.Text("README")), h.Article(h.Class("panel prose"), p.Readme)}),
+	)
+}
+
+func memberHTML(member *catalog.Project) g.Node {
+	latest := member.Sessions[0]
+	return h.Li(
+		h.H3(itemLink(pages.ProjectURL(member.Dir), pages.Name(member.Name)), g.If(!member.Exists, pages.Badge("not on this disk"))),
+		metaLine(g.Text(render.Count(len(member.Sessions), "session")), branchName(latest), lastActive(latest)),
 	)
 }
 
@@ -139,19 +178,19 @@ func figure(name, value string, attributes ...g.Node) g.Node {
 	return h.Div(h.Class("panel"), h.Dt(g.Text(name)), h.Dd(g.Group(attributes), g.Text(value)))
 }
 
-// serveProject serves the page of the project in the parameter dir.
+// serveProject serves the page of the repository in the parameter repo, or of the directory in dir.
 func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 	all, _, err := s.listSessions(r.Context())
 	if err != nil {
 		return err
 	}
-	dir := r.FormValue("dir")
-	list, err := sessionsIn(dir, all)
+	project, err := requestedProject(r, all)
 	if err != nil {
 		return err
 	}
-	list = withoutHidden(list)
-	report, err := s.app.Stats(r.Context(), catalog.Filter{Dir: &dir})
+	dir := project.Dir
+	list := withoutHidden(project.Sessions)
+	report, err := s.app.Stats(r.Context(), project.Key().Filter())
 	if err != nil {
 		return err
 	}
@@ -163,17 +202,20 @@ func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 	briefs := s.briefs.get(list, briefWait)
 
 	page := projectPage{
-		pageFrame: pageFrame{Title: catalog.ProjectNames(all)[dir], Section: "projects"},
+		pageFrame: pageFrame{Title: project.Name, Section: "projects"},
 		Dir:       dir,
 		Total:     len(list),
-		All:       "/sessions?dir=" + url.QueryEscape(dir),
+		All:       "/sessions?" + projectQuery(project),
 		Tokens:    report.Tokens.Total(),
 		Active:    report.Active,
 		Days:      dailyChart(tokensByDay, lastDay, pageChartDays, "tokens"),
 		From:      lastDay.AddDate(0, 0, 1-pageChartDays).Format(time.DateOnly),
 		Until:     lastDay.Format(time.DateOnly),
-		Rows:      sessionRows(list[:min(len(list), recentSessions)], briefs, nil),
+		Rows:      sessionRows(list[:min(len(list), recentSessions)], briefs),
 		Readme:    readmeHTML(dir),
+	}
+	if project.IsSplit() {
+		page.Members = project.Members
 	}
 	for _, b := range briefs {
 		page.Done += b.tasksDone

@@ -11,7 +11,6 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/app"
-	"ccs/internal/catalog"
 	"ccs/internal/pages"
 	"ccs/internal/search"
 	"ccs/internal/text"
@@ -129,9 +128,8 @@ func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
 	if results.More && limit < maxHits {
 		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(query), 2*max(limit, defaultHits))
 	}
-	projectNames := catalog.ProjectNames(results.Snapshot.Sessions)
 	for i, hit := range results.Hits {
-		shown := searchHit{Session: hit.Session, Project: projectNames[hit.Dir], URL: pages.SessionURL(hit.Session)}
+		shown := searchHit{Session: hit.Session, Project: hit.Repository().Name, URL: pages.SessionURL(hit.Session)}
 		shown.Snippets = snippetsOf(hit, query, i+1)
 		if len(shown.Snippets) > 0 {
 			shown.URL = shown.Snippets[0].URL

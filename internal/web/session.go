@@ -143,8 +143,12 @@ type sessionPage struct {
 
 func (p sessionPage) html() g.Node {
 	dir := p.Session.Dir
+	repository := p.Session.Repository()
 	return p.around(
-		metaLine(h.A(h.Href(pages.ProjectURL(dir)), g.Text("← "), pages.Line(render.Path(dir)))),
+		metaLine(
+			g.If(repository.Dir != dir, h.A(h.Href(pages.RepositoryURL(repository.Dir)), g.Text("← "), pages.Line(repository.Name))),
+			h.A(h.Href(pages.ProjectURL(dir)), g.If(repository.Dir == dir, g.Text("← ")), pages.Line(render.Path(dir))),
+		),
 		p.top(),
 		h.Section(h.Class("conversation"), h.Aria("label", "Conversation"),
 			g.Map(p.Messages, pages.Message.HTML),
