@@ -2,11 +2,13 @@ package mover
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"ccs/internal/disk"
@@ -54,9 +56,13 @@ func (p *Plan) moveMemory(from, to string, staying map[string]*sessions.Session)
 		return nil
 	}
 	p.mergedMemories[m.source] = true
+	if p.writes(m.target) {
+		p.addNote("the memory of %s stays where it is, because that of %s becomes a link to another folder", from, to)
+		return nil
+	}
 	m.options.keepSource = usesMemory(staying, from)
 	if disk.IsSymlink(sourcePath) {
-		if !disk.Exists(targetPath) {
+		if !disk.Exists(targetPath) && !m.addsToTarget() {
 			_, err := p.transferFile(m.source, m.target, m.options)
 			return err
 		}
@@ -148,12 +154,28 @@ func usesMemory(list map[string]*sessions.Session, dir string) bool {
 // sameContent compares a file of the source folder with one of the target folder.
 func (m *memoryMerge) sameContent(sourceName, targetName string) bool {
 	source, sourceErr := disk.ReadSmall(m.sourceHome.Path(m.source, sourceName), maxMemorySize)
-	target, targetErr := disk.ReadSmall(m.home().Path(m.target, targetName), maxMemorySize)
+	target, targetErr := m.readTarget(m.target + "/" + targetName)
 	return sourceErr == nil && targetErr == nil && bytes.Equal(source, target)
+}
+
+// readTarget reads a file of the target folder as the plan has it so far.
+func (m *memoryMerge) readTarget(name string) ([]byte, error) {
+	if index, isMerged := m.plannedIndexes[name]; isMerged {
+		return []byte(index), nil
+	}
+	return disk.ReadSmall(cmp.Or(m.plannedMemory[name], m.home().Path(name)), maxMemorySize)
+}
+
+// addsToTarget reports whether the plan already puts a file into the target folder.
+func (m *memoryMerge) addsToTarget() bool {
+	return slices.ContainsFunc(m.steps, func(s *step) bool { return strings.HasPrefix(s.Destination, m.target+"/") })
 }
 
 // transfer is transferFile for a source that may be in another data dir.
 func (m *memoryMerge) transfer(source, destination string) error {
+	if destination != "" {
+		m.plannedMemory[destination] = m.sourceHome.Path(source)
+	}
 	if m.sourceHome == m.home() || destination == "" {
 		_, err := m.transferFile(source, destination, m.options)
 		return err
@@ -215,7 +237,7 @@ func (m *memoryMerge) mergeIndex() error {
 		}
 	}
 
-	targetIndex, err := disk.ReadSmall(m.home().Path(target), maxMemorySize)
+	targetIndex, err := m.readTarget(target)
 	if err != nil && !disk.IsMissing(err) {
 		return err
 	}
@@ -223,11 +245,24 @@ func (m *memoryMerge) mergeIndex() error {
 	if noneRenamed && len(m.steps) == m.stepsBefore && bytes.Contains(targetIndex, []byte(heading)) {
 		return nil // It was imported before, and has no new file.
 	}
-	s, err := m.putFile(target, string(targetIndex))
-	if err != nil {
-		return err
+	return m.appendToIndex(target, string(targetIndex), m.indexAddition(string(sourceIndex), string(targetIndex), heading))
+}
+
+// appendToIndex plans the index as its text so far and an addition. An earlier merge of the plan may have a step for it already.
+func (m *memoryMerge) appendToIndex(name, soFar, addition string) (err error) {
+	s := m.byDestination[name]
+	if s == nil {
+		s, err = m.putFile(name, soFar)
+		if err != nil {
+			return err
+		}
 	}
-	s.appendLines(m.indexAddition(string(sourceIndex), string(targetIndex), heading))
+	s.After.Link = ""
+	s.content = []part{linesPart(soFar), linesPart(addition)}
+	if soFar != "" && !strings.HasSuffix(soFar, "\n") {
+		soFar += "\n"
+	}
+	m.plannedIndexes[name] = soFar + addition
 	return nil
 }
 

@@ -55,6 +55,10 @@ func (p *Plan) wasRenamed(from, to string, list []*sessions.Session) bool {
 	if disk.IsDir(from) {
 		return disk.Same(from, to)
 	}
+	if isOtherCheckout(from, to, list) {
+		p.addNote("%s was a worktree, and %s is another checkout, so /rewind will leave it alone", from, to)
+		return false
+	}
 	match := claude.FootprintIn(from, list).MatchIn(to, true)
 	switch {
 	case match.Convincing():

@@ -41,6 +41,9 @@ type Plan struct {
 	requiredDirs []string
 	// mergedMemories has the memory folders whose merge is planned already.
 	mergedMemories map[string]bool
+	// plannedMemory has the path from which each memory file that the plan adds comes, and plannedIndexes the text of each index
+	// that it merges. With them, several memories can merge into one.
+	plannedMemory, plannedIndexes map[string]string
 	// beforePurge is set for the delete that starts a purge. An unfinished purge does not block it.
 	beforePurge bool
 	// archiveListing and jobsAndTeams are read when they are first needed.
@@ -70,6 +73,8 @@ func newPlan(ctx context.Context, e *Engine) *Plan {
 		bySource:       map[string]*step{},
 		byDestination:  map[string]*step{},
 		mergedMemories: map[string]bool{},
+		plannedMemory:  map[string]string{},
+		plannedIndexes: map[string]string{},
 	}
 }
 

@@ -29,6 +29,20 @@ func InProject(all []*sessions.Session, from, to string) (list []*sessions.Sessi
 	return list
 }
 
+// Unplanned leaves out the sessions that the plan already changes.
+func (p *Plan) Unplanned(all []*sessions.Session) []*sessions.Session {
+	if len(p.Sessions) == 0 {
+		return all
+	}
+	planned := make(map[sessions.Key]bool, len(p.Sessions))
+	for _, s := range p.Sessions {
+		if s.Before != nil {
+			planned[sessions.Key{Folder: s.Before.Folder, ID: s.ID}] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(s *sessions.Session) bool { return planned[s.Key()] })
+}
+
 // MoveProject plans moving a project's sessions, which must come from InProject, with its memory and its
 // prompt history. all is every session.
 func (p *Plan) MoveProject(list, all []*sessions.Session, from, to string) error {
@@ -36,7 +50,7 @@ func (p *Plan) MoveProject(list, all []*sessions.Session, from, to string) error
 	if from == to {
 		return fmt.Errorf("the project is already in %s", to)
 	}
-	projectSplice := claude.Splice{From: from, To: to, Renamed: p.wasRenamed(from, to, list)}
+	projectSplice := claude.Splice{From: from, To: to, Renamed: !stoodBeside(all, to, list) && p.wasRenamed(from, to, list)}
 	staying := make(map[string]*sessions.Session, len(all))
 	for _, s := range all {
 		staying[s.ID] = s

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"slices"
 
 	"ccs/backup"
 	"ccs/internal/disk"
@@ -21,7 +22,8 @@ func CanCopySettings(home claude.Home, from, to string) bool {
 
 // CopySettings plans copying a project's entry in .claude.json. It never overwrites one.
 func (p *Plan) CopySettings(from, to string) error {
-	if !CanCopySettings(p.home(), from, to) {
+	isPlanned := slices.ContainsFunc(p.Projects, func(entry backup.ProjectEntry) bool { return entry.To == to })
+	if isPlanned || !CanCopySettings(p.home(), from, to) {
 		p.addNote("no settings are copied: .claude.json has none for %s, or has some for %s already", from, to)
 		return nil
 	}

@@ -53,7 +53,8 @@ func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMo
 			return err
 		}
 		for _, move := range moves {
-			if err := a.planProjectMove(plan, caller, snapshot.Sessions, move, options); err != nil {
+			// A removed worktree's sessions may have gone along with their main checkout's.
+			if err := a.planProjectMove(plan, caller, plan.Unplanned(snapshot.Sessions), move, options); err != nil {
 				return err
 			}
 		}
@@ -119,7 +120,8 @@ func (a *App) OrphansLike(ctx context.Context, dir string, projects []*catalog.P
 	defer cancel()
 	var found []*relink.Orphan
 	for _, orphan := range relink.Orphans(projects) {
-		if ctx.Err() == nil {
+		// Every checkout of its repository looks like a removed worktree, and none of them is that folder renamed.
+		if ctx.Err() == nil && !orphan.IsRemovedWorktree() {
 			orphan.Consider(ctx, []string{dir})
 		}
 		if orphan.Best() != nil {
@@ -129,15 +131,11 @@ func (a *App) OrphansLike(ctx context.Context, dir string, projects []*catalog.P
 	return found
 }
 
-// SureMoves lists the orphans' moves that need no choice. Of two orphans that match one directory it takes only the first,
-// since their memories have to merge one after the other.
+// SureMoves lists the orphans' moves that need no choice.
 func SureMoves(orphans []*relink.Orphan, copySettings bool) []ProjectMove {
 	var moves []ProjectMove
-	taken := map[string]bool{}
 	for _, orphan := range orphans {
-		best := orphan.Best()
-		if best != nil && !taken[best.Dir] {
-			taken[best.Dir] = true
+		if best := orphan.Best(); best != nil {
 			moves = append(moves, ProjectMove{From: orphan.Dir, To: best.Dir, Settings: copySettings})
 		}
 	}

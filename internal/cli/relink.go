@@ -34,7 +34,8 @@ func (c *cli) relinkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "relink [OLD]", Short: "Find where missing directories went, and move their sessions there", Args: cobra.MaximumNArgs(1),
 		Long: "For each directory that no longer exists, look for the files and branches that its sessions used.\n" +
-			"Where one directory clearly has them, move the project there. Between equals, list them and move nothing.",
+			"Where one directory clearly has them, move the project there. Between equals, list them and move nothing.\n" +
+			"The sessions of a removed worktree go to its repository's main checkout.",
 	}
 	cmd.Flags().BoolVar(&settings, "copy-settings", false, settingsUsage)
 	return c.changeCommand(cmd, func(ctx context.Context, args []string, options app.ChangeOptions) (change *app.Change, err error) {

@@ -43,6 +43,8 @@ type Candidate struct {
 	sessions.Match
 	// Branches are the sessions' branches that it has, other than the ones that every repository has.
 	Branches []string
+	// gitEvidence is set for a checkout of the repository whose worktree the orphan was. It says which one this is.
+	gitEvidence string
 }
 
 // score weighs the evidence. A file with the same content, or a branch, counts for more than a file that is merely there.
@@ -50,6 +52,9 @@ func (c Candidate) score() int { return 2*c.Same + c.Present + 2*len(c.Branches)
 
 // Strong reports whether the evidence is too good to be chance.
 func (c Candidate) Strong() bool {
+	if c.gitEvidence != "" {
+		return true
+	}
 	if c.Files == 0 {
 		return len(c.Branches) > 0
 	}
@@ -58,6 +63,9 @@ func (c Candidate) Strong() bool {
 
 // Evidence says why it is a candidate.
 func (c Candidate) Evidence() string {
+	if c.gitEvidence != "" {
+		return c.gitEvidence
+	}
 	var parts []string
 	if c.Present > 0 {
 		parts = append(parts, fmt.Sprintf("has %d of the %s that the sessions touched", c.Present, render.Count(c.Files, "file")))
@@ -77,7 +85,8 @@ func (o *Orphan) Best() *Candidate {
 	if len(o.Candidates) == 0 || !o.Candidates[0].Strong() {
 		return nil
 	}
-	if len(o.Candidates) > 1 && strongestFirst(o.Candidates[0], o.Candidates[1]) == 0 {
+	isTie := len(o.Candidates) > 1 && strongestFirst(o.Candidates[0], o.Candidates[1]) == 0
+	if isTie && o.Candidates[0].gitEvidence == "" {
 		return nil
 	}
 	return &o.Candidates[0]
@@ -133,9 +142,7 @@ func orphanContaining(orphans []*Orphan, dir string) *Orphan {
 
 // Consider compares directories with what the orphan's sessions used, until ctx ends, and leaves the best in Candidates.
 func (o *Orphan) Consider(ctx context.Context, dirs []string) {
-	if o.footprint.Files == nil {
-		o.footprint = claude.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), maxSessionsCompared)])
-	}
+	o.loadFootprint()
 	for _, dir := range dirs {
 		if ctx.Err() != nil {
 			break
@@ -150,9 +157,15 @@ func (o *Orphan) Consider(ctx context.Context, dirs []string) {
 	o.Candidates = o.Candidates[:min(len(o.Candidates), maxCandidates)]
 }
 
+func (o *Orphan) loadFootprint() {
+	if o.footprint.Files == nil {
+		o.footprint = claude.FootprintIn(o.Dir, o.Sessions[:min(len(o.Sessions), maxSessionsCompared)])
+	}
+}
+
 // branchesIn lists the sessions' branches that a repository at dir has, apart from the common ones.
 func (o *Orphan) branchesIn(dir string) []string {
-	repo := gitdir.At(dir)
+	repo := gitdir.PlaceAt(dir)
 	var branches []string
 	for _, branch := range o.footprint.Branches {
 		if !slices.Contains(commonBranches, branch) && repo.HasBranch(branch) {
