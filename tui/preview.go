@@ -135,6 +135,7 @@ func (p *preview) draw(f frame) []string {
 	if badges := f.BadgeLine(s, f.width); badges != "" {
 		lines = append(lines, strings.TrimPrefix(badges, " "))
 	}
+	lines = append(lines, needLines(s, f)...)
 	if snippet := p.row.snippet(); snippet != nil {
 		lines = append(lines, matchLines(s, *snippet, f)...)
 	}

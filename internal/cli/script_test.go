@@ -54,7 +54,7 @@ func scriptParams(t *testing.T) testscript.Params {
 			return demo.Generate(w.Home, demo.Options{Seed: 1, Now: time.Now(), Workspace: filepath.Join(root, "code"), Stories: true})
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage,
+			"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage, "waiting": waiting,
 		},
 	}
 }
@@ -83,6 +83,13 @@ func tree(ts *testscript.TestScript, _ bool, _ []string) {
 // running ID registers a session as running.
 func running(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("ENTRY", worldOf(ts).Path(worldOf(ts).Register(args[0], strings.Join(args[1:], ""))))
+}
+
+// waiting ID NAME registers a client that has waited for a permission since a minute ago.
+func waiting(ts *testscript.TestScript, _ bool, args []string) {
+	const entry = `{"pid":%d,"sessionId":%q,"name":%q,"status":"waiting","waitingFor":"permission prompt","statusUpdatedAt":%d}`
+	since := time.Now().Add(-time.Minute).UnixMilli()
+	worldOf(ts).Write("sessions/1.json", fmt.Sprintf(entry, os.Getpid(), args[0], args[1], since))
 }
 
 // sweep ID deletes a session as the client's cleanup does.
