@@ -81,12 +81,13 @@ func (e env) launchSession(ctx context.Context, ref string, options app.ResumeOp
 
 // start runs a command. Inside tmux the app goes on, and elsewhere it quits to give up the terminal. It must run in the background.
 func (e env) start(command launch.Command) effect {
-	if e.mode == Demo || !launch.InTmux() {
+	hasOwnPane := launch.OwnPane().ID != "" // In a tmux popup it has none, and would cover the client.
+	if e.mode == Demo || !hasOwnPane {
 		return effect{launch: &command}
 	}
 	err := command.ShowBeside()
 	if err != nil && !errors.Is(err, launch.ErrOutOfSight) {
-		return effect{err: err}
+		return effect{launch: &command} // tmux cannot be reached, so the client gets this terminal.
 	}
 	notice := "“" + render.Line(command.Title) + "” is open in tmux"
 	if len(command.Notes) > 0 { // In the status line they would be gone before the user is back.
