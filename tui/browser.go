@@ -22,6 +22,9 @@ type browser struct {
 	preview  preview
 	search   searchState
 	scope    scope
+	// order is that of the list outside a search.
+	order  app.Order
+	memory viewMemory
 	// projectChosen is set by the first key or click, or by the end of the first scan.
 	// Until then, each load goes to the current directory's project.
 	projectChosen bool
@@ -33,13 +36,15 @@ type browser struct {
 }
 
 func newBrowser(e env) *browser {
-	return &browser{
+	b := &browser{
 		env:     e,
 		focus:   sessionsPane,
 		preview: preview{env: e},
 		list:    sessionList{selected: map[sessions.Key]bool{}},
 		search:  searchState{input: newTextField("", `any text, "a phrase", -not, in:prompt, tool:, file:, branch:, since:`)},
 	}
+	b.restoreView()
+	return b
 }
 
 // paneRects places the panes, above the search line or the expiry warning if either shows.
@@ -115,6 +120,8 @@ func (b *browser) receiveSessions(msg sessionsLoadedMsg, f frame) effect {
 	changed := isFirst || msg.Version != b.data.Version || msg.Unread != b.data.Unread
 	scanJustEnded := msg.Unread == 0 && (isFirst || b.data.Unread > 0)
 	b.data = msg
+	b.list.rates = msg.rates
+	b.preview.rates = msg.rates
 
 	var e effect
 	if scanJustEnded {
@@ -153,6 +160,9 @@ func (b *browser) afterChange(change *app.Change) {
 func (b *browser) refreshList(f frame) {
 	rows := b.matchingRows()
 	isSearch := b.search.query() != ""
+	if !isSearch {
+		b.list.order = b.order
+	}
 	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
 	b.projects.countSessions(rows, isSearch)
 	b.arrangeProjects(f)
@@ -163,7 +173,7 @@ func (b *browser) refreshList(f frame) {
 	if b.newSessionID == "" {
 		return
 	}
-	if i := slices.IndexFunc(rows, func(r row) bool { return r.ID == b.newSessionID }); i >= 0 {
+	if i := slices.IndexFunc(b.list.rows, func(r row) bool { return r.ID == b.newSessionID }); i >= 0 {
 		b.list.cursor.index = i
 		b.newSessionID = ""
 	}

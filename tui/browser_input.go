@@ -43,11 +43,11 @@ func (b *browser) handleKey(msg tea.Msg, f frame) effect {
 	case pressed(msg, keys.back):
 		b.clearSearch(f)
 	case pressed(msg, keys.sort):
-		b.list.order = (b.list.order + 1) % orderCount
-		b.resetList(f)
+		return effect{cmd: b.nextOrder(f)}
 	case pressed(msg, keys.hide):
 		b.scope = (b.scope + 1) % scopeCount
 		b.refreshList(f)
+		return effect{cmd: b.rememberView()}
 	default:
 		return b.handleActionKey(msg)
 	}

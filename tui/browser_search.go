@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ccs/internal/app"
 	"ccs/internal/catalog"
 	"ccs/internal/search"
 )
@@ -86,6 +87,7 @@ func (b *browser) editQuery(msg tea.Msg) effect {
 		return effect{}
 	}
 	if wasEmpty {
+		b.list.order = app.ByAge // For a search, that means by relevance.
 		// A new search covers all projects, since people search for what they cannot place.
 		b.projects.choose(projectRowKey{kind: allRow})
 	}

@@ -84,7 +84,8 @@ func TestAProjectsOwnHitsAreNotCrowdedOut(t *testing.T) {
 }
 
 func TestStatistics(t *testing.T) {
-	d := drive(t, demoWorld(t)).press("S").sees("12 sessions", "Activity", "~/code/api").fitsEverySize()
+	d := drive(t, demoWorld(t)).press("S").sees("12 sessions", "Activity", "Repository").fitsEverySize()
+	d.press("s", "s").sees("Week of")
 	d.press("tab").sees("last 30 days")
 	d.press("tab").sees("7 sessions")
 }

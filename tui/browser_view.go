@@ -3,6 +3,7 @@ package tui
 import (
 	"strings"
 
+	"ccs/internal/app"
 	"ccs/internal/render"
 )
 
@@ -120,7 +121,7 @@ func (b *browser) sessionsFooter() string {
 
 // orderName says what the list is sorted by. During a search, relevance takes the place of age.
 func (b *browser) orderName() string {
-	if b.list.order == byAge && b.search.query() != "" {
+	if b.list.order == app.ByAge && b.search.query() != "" {
 		return "relevance"
 	}
 	return b.list.order.String()

@@ -67,7 +67,7 @@ func TestTitlesDoNotPushTheBestHitDown(t *testing.T) {
 
 func TestASmallScreenShowsTheHitsPassageAndTheWholeNote(t *testing.T) {
 	d := drive(t, demoWorld(t)).resize(80, 24)
-	d.searchFor("libpango").sees("~/code/invoicing · ", "match in tool output", "libpango-").press("esc")
+	d.searchFor("libpango").sees("· invoicing", "match in tool output", "libpango-").press("esc")
 	d.searchFor("which queue did we choose for the bakground jobs").sees("“bakground”").fitsEverySize()
 }
 

@@ -55,7 +55,7 @@ var keys = struct {
 	accept:          bind("enter", "actions"),
 	back:            bind("esc", "back"),
 	filter:          bind("/", "search"),
-	sort:            bind("s", "sort by age, size or tokens"),
+	sort:            bind("s", "sort by age, size, tokens or cost"),
 	hide:            bind(".", "show empty, hide sdk sessions"),
 	fold:            bind("space", "unfold a repository"),
 	hideProject:     bind("H", "hide or show a project"),

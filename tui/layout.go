@@ -12,13 +12,15 @@ const (
 
 // These sizes decide how many panes there is room for.
 const (
-	widthForThreeColumns = 110
-	widthForTwoColumns   = 64
+	widthForThreeColumns = 140
+	// Below widthForSidebar, the titles need the whole width, so the projects go beside the preview.
+	widthForSidebar    = 110
+	widthForTwoColumns = 64
 	// heightForStacking is what it takes to put the preview under the sessions.
 	heightForStacking = 20
 
-	minProjectsWidth = 18
-	maxProjectsWidth = 32
+	minProjectsWidth = 20
+	maxProjectsWidth = 30
 )
 
 // layout places the panes. A pane that there is no room for gets a width of zero. The focused one always has room.
@@ -27,17 +29,22 @@ func layout(width, height int, focus pane) (panes [paneCount]rect) {
 	rest := width - left
 	switch {
 	case width >= widthForThreeColumns:
-		listWidth := rest * 52 / 100
+		listWidth := rest * 55 / 100
 		panes[projectsPane] = rect{width: left, height: height}
 		panes[sessionsPane] = rect{x: left, width: listWidth, height: height}
 		panes[previewPane] = rect{x: left + listWidth, width: rest - listWidth, height: height}
 	case width >= widthForTwoColumns && height >= heightForStacking:
-		listHeight := height * 55 / 100
+		listHeight := height * 52 / 100
 		if focus == previewPane {
 			listHeight = height / 4
 		}
-		panes[projectsPane] = rect{width: left, height: height}
-		panes[sessionsPane] = rect{x: left, width: rest, height: listHeight}
+		if width >= widthForSidebar {
+			panes[projectsPane] = rect{width: left, height: height}
+			panes[sessionsPane] = rect{x: left, width: rest, height: listHeight}
+		} else {
+			panes[projectsPane] = rect{y: listHeight, width: left, height: height - listHeight}
+			panes[sessionsPane] = rect{width: width, height: listHeight}
+		}
 		panes[previewPane] = rect{x: left, y: listHeight, width: rest, height: height - listHeight}
 	case width >= widthForTwoColumns && focus != previewPane:
 		panes[projectsPane] = rect{width: left, height: height}

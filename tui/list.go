@@ -1,24 +1,13 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 
+	"ccs/internal/app"
+	"ccs/internal/config"
 	"ccs/internal/search"
 	"ccs/sessions"
 )
-
-// order is what the sessions are sorted by.
-type order int
-
-const (
-	byAge order = iota
-	bySize
-	byTokens
-	orderCount
-)
-
-func (o order) String() string { return [...]string{"age", "size", "tokens"}[o] }
 
 // row is a session in the list.
 type row struct {
@@ -46,7 +35,8 @@ func (r row) conversationSnippet() *search.Snippet {
 // sessionList is the middle pane.
 type sessionList struct {
 	rows  []row
-	order order
+	order app.Order
+	rates config.Rates
 	// waitingFirst puts the waiting sessions at the top, whatever the order.
 	waitingFirst bool
 	selected     map[sessions.Key]bool
@@ -64,12 +54,7 @@ func (l *sessionList) current() row {
 // set replaces the rows, which must be ordered by age or by relevance.
 // The cursor stays on its session and, if the list is scrolled, on its line of the screen.
 func (l *sessionList) set(rows []row, pageSize int) {
-	switch l.order {
-	case bySize:
-		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	case byTokens:
-		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.Tokens.Total(), a.Tokens.Total()) })
-	}
+	rows = app.Sorted(rows, func(r row) *sessions.Session { return r.Session }, l.order, l.rates)
 	if l.waitingFirst {
 		slices.SortStableFunc(rows, func(a, b row) int { return sessions.CompareWaitingFirst(a.Session, b.Session) })
 	}

@@ -51,6 +51,7 @@ func newModel(ctx context.Context, a *app.App, caller app.Caller, mode Mode) *mo
 func (m *model) stop() {
 	m.cancel()
 	m.taskGoroutine.Wait()
+	m.layers[0].(*browser).saveView()
 }
 
 // frame returns the screen without the status line.

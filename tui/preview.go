@@ -1,21 +1,19 @@
 package tui
 
 import (
-	"strings"
-
 	tea "charm.land/bubbletea/v2"
 
 	"ccs/internal/app"
-	"ccs/internal/render"
+	"ccs/internal/config"
 	"ccs/internal/search"
-	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
 // preview is the right pane. It shows a session's facts at once, and its summary and some turns when they have been read.
 type preview struct {
 	env
-	row row
+	row   row
+	rates config.Rates
 	// The summary is read separately from the turns, since the first summary of a huge session takes a moment.
 	summary summaryLoadedMsg
 	turns   turnsLoadedMsg
@@ -120,99 +118,4 @@ func (p *preview) receiveTurns(msg turnsLoadedMsg, f frame) tea.Cmd {
 		p.turns = msg
 	}
 	return p.show(p.row, f)
-}
-
-// draw returns all the pane's lines, including those that are scrolled out of view.
-func (p *preview) draw(f frame) []string {
-	const summaryItems = 5
-	s := p.row.Session
-	if s == nil || f.width == 0 {
-		return nil
-	}
-	f.width -= 2 // This leaves a margin on each side.
-
-	lines := wrapped(s.Title, f.Strong, f.width)
-	if badges := f.BadgeLine(s, f.width); badges != "" {
-		lines = append(lines, strings.TrimPrefix(badges, " "))
-	}
-	lines = append(lines, needLines(s, f)...)
-	if snippet := p.row.snippet(); snippet != nil {
-		lines = append(lines, matchLines(s, *snippet, f)...)
-	}
-	lines = append(lines, sessionFacts(s, f)...)
-
-	turns := p.turns.preview
-	if p.summary.session != nil && p.row.conversationSnippet() == nil && !s.Empty() {
-		lines = append(lines, divider("", f))
-		lines = append(lines, f.Summary(p.summary.summary, f.width, summaryItems)...)
-		lines = append(lines, "")
-		if s.Origin == sessions.SummaryOnly { // Its turns would only repeat the summary.
-			turns = app.Preview{}
-		}
-	}
-	lines = append(lines, divider("conversation", f))
-	lines = append(lines, turnLines(turns, s.Dir, f)...)
-	if p.turns.err != nil {
-		lines = append(lines, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
-	}
-
-	for i, line := range lines {
-		lines[i] = p.find.highlight(line, f)
-	}
-	return render.Indent(lines, " ", " ")
-}
-
-// matchLines draws a search's passage and where it is. It goes above the facts, so that a short pane shows it too.
-func matchLines(s *sessions.Session, snippet search.Snippet, f frame) []string {
-	place := f.Code.Render(render.CutLeft(render.Path(s.Dir), f.width/2))
-	if branch := render.Line(s.Facts.Branch); branch != "" {
-		place += f.Muted.Render(" · " + branch)
-	}
-	lines := []string{render.Cut(place, f.width), divider("match in "+wording.SnippetSource(snippet), f)}
-	lines = append(lines, wrapped(snippet.Text, f.Plain, f.width)...)
-	return append(lines, divider("", f))
-}
-
-// sessionFacts puts as many facts on a line as fit, so that the turns show in a short pane too.
-func sessionFacts(s *sessions.Session, f frame) []string {
-	const separator = " · "
-	facts := []string{
-		render.Line(s.Facts.Branch),
-		render.Date(s.StartedAt()),
-		render.Duration(s.Duration()),
-		render.Count(s.Facts.Records, "entry"),
-		render.Size(s.Bytes),
-		render.Compact(s.Tokens.Total()) + " tokens",
-	}
-	var lines []string
-	for _, fact := range facts {
-		last := len(lines) - 1
-		if last >= 0 && render.Width(lines[last]+separator+fact) <= f.width {
-			lines[last] += f.Border.Render(separator) + f.Muted.Render(fact)
-		} else if fact != "" {
-			lines = append(lines, f.Muted.Render(fact))
-		}
-	}
-	lines = append(lines, render.Verbatim(render.Line(s.ID), f.width, f.Muted)...)
-	lines = append(lines, render.Verbatim(render.Path(s.Dir), f.width, f.Code)...)
-	if s.ContinuedIn != "" {
-		lines = append(lines, wrapped("Went on as "+s.ContinuedIn, f.Accent, f.width)...)
-	}
-	if s.Problem != "" {
-		lines = append(lines, wrapped(s.Problem, f.Bad, f.width)...)
-	}
-	return lines
-}
-
-// turnLines draws the first and the last turns of a conversation, and marks the gap between them.
-func turnLines(turns app.Preview, dir string, f frame) []string {
-	lines := foldedMessages(turns.First, dir, f)
-	if turns.Gap {
-		lines = append(lines, "", divider("later", f))
-	}
-	if len(turns.Last) > 0 {
-		lines = append(lines, "")
-		lines = append(lines, foldedMessages(turns.Last, dir, f)...)
-	}
-	return lines
 }

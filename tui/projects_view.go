@@ -26,7 +26,7 @@ func (l *projectList) view(countSuffix func(*catalog.Project) string, f frame) (
 		}
 		number := f.Muted.Render(l.foldMark(r)+" "+render.Number(count)+countSuffix(r.project)) + " "
 		if strings.Contains(name, "/") { // The end of a path says most, so it is cut from the left.
-			name = render.CutLeft(name, f.width-1-render.Width(mark+number))
+			name = render.CutPath(name, f.width-1-render.Width(mark+number))
 		}
 		isCurrent := i == l.cursor.index
 		content := spread(mark+style.Bold(isCurrent).Render(name), number, f.width-1)

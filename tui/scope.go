@@ -14,6 +14,19 @@ const (
 	scopeCount
 )
 
+// name is how the scope is stored.
+func (c scope) name() string { return [...]string{"usual", "all", "typed"}[c] }
+
+// parseScope gives the usual scope for a name that it does not know.
+func parseScope(name string) scope {
+	for c := range scopeCount {
+		if c.name() == name {
+			return c
+		}
+	}
+	return usualScope
+}
+
 func (c scope) includes(s *sessions.Session, isSearch bool) bool {
 	switch c {
 	case fullScope:

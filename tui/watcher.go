@@ -7,6 +7,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
+	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
@@ -21,6 +22,8 @@ type sessionsLoadedMsg struct {
 	// waiting holds the sessions that wait for the user, and bell says whether to ring for a new one.
 	waiting []*sessions.Session
 	bell    bool
+	// rates has the user's prices.
+	rates config.Rates
 	// currentDir is where the app was started.
 	currentDir string
 	// whyEmpty is set when there are no sessions.
@@ -62,6 +65,7 @@ func (w *watcher) publish(snapshot catalog.Snapshot, err error) {
 		expiring:     w.app.Expiring(w.caller, snapshot.Sessions),
 		waiting:      app.Waiting(snapshot.Sessions),
 		bell:         bool(settings.Bell),
+		rates:        settings.Prices.Rates(),
 		currentDir:   w.currentDir,
 		err:          err,
 	}

@@ -131,7 +131,7 @@ func (c *cli) printRows(first int, list []*sessions.Session, order app.Order) {
 	c.print(t.Muted.Render(row("#", "TITLE", "AGE", amountTitle, "PROJECT", "ID")))
 	for i, s := range list {
 		title := t.TitleWithBadges(render.Line(s.Title), s, titleWidth)
-		project := t.Code.Render(render.CutLeft(render.Line(s.Repository().Name), projectWidth))
+		project := t.Code.Render(render.CutPath(render.Line(s.Repository().Name), projectWidth))
 		id := t.Muted.Render(render.Line(s.ShortID()))
 		c.print(row(t.Accent.Render(strconv.Itoa(first+i)), title, render.Age(s.LastActiveAt, now), amounts[i], project, id))
 	}

@@ -15,6 +15,9 @@ type Badge struct {
 	Style lipgloss.Style
 }
 
+// WaitingBadge marks a session that waits for the user.
+const WaitingBadge = "◆ waiting"
+
 // Nearly every session has one of these, so as badges they would say nothing.
 var routineTags = []string{sessions.TagImported, sessions.TagNoAISummary}
 
@@ -26,7 +29,7 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	if s.Running != nil {
 		switch s.Running.State() {
 		case sessions.StateWaiting:
-			add("◆ waiting", t.needStyle(s, t.Bad))
+			add(WaitingBadge, t.needStyle(s, t.Bad))
 		case sessions.StateBusy:
 			add("● running busy", t.Warning)
 		case sessions.StateIdle:

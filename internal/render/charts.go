@@ -24,7 +24,7 @@ func (t *Theme) Bars(rows []Bar, width int, hasLongLabels bool) (lines []string)
 		columnWidth                 = 10
 	)
 	labelWidth := min(max(width/4, narrowestLabel), widestLabel)
-	cutLabel := CutLeft
+	cutLabel := CutPath
 	if hasLongLabels {
 		labelWidth = max(width/2, narrowestLabel)
 		cutLabel = Cut

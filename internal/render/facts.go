@@ -44,6 +44,9 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	if t := s.Tokens; t.Total() > 0 {
 		add("Tokens", fmt.Sprintf("%s in, %s out, %s cached", Compact(t.Input), Compact(t.Output), Compact(t.CacheRead+t.CacheWrite)))
 	}
+	if use := s.Context; use.IsKnown() && !now.IsZero() {
+		add("Context", fmt.Sprintf("%d%% full, %s of %s tokens", use.Percent(), Compact(use.Tokens), Compact(use.Window)))
+	}
 	add("Tags", strings.Join(s.Tags, ", "))
 	add("ID", s.ID)
 	add("Went on as", s.ContinuedIn)

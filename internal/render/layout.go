@@ -32,6 +32,16 @@ func CutLeft(styled string, width int) string {
 	}
 }
 
+// CutPath is CutLeft, and also drops what is left of a cut folder's name if two names follow it.
+func CutPath(styled string, width int) string {
+	cut := CutLeft(styled, width)
+	stub, rest, _ := strings.Cut(ansi.Strip(cut), "/")
+	if cut == styled || !strings.Contains(rest, "/") {
+		return cut
+	}
+	return CutLeft(styled, Width(cut)-Width(stub)+1)
+}
+
 // Fit cuts or pads styled text to exactly a width.
 func Fit(styled string, width int) string {
 	used := Width(styled)
