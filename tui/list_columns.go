@@ -24,7 +24,7 @@ type column struct {
 // chooseColumns picks the columns that there is room for, each as wide as the rows in view need. The titles come first.
 func chooseColumns(rows []rowText, width int, hasSecondLine bool) (chosen []column) {
 	const leastTitle, fairTitle, goodTitle, fullTitle, widestName = 12, 28, 50, 64, 24
-	nameWidth := min(width/5, widestName)
+	nameWidth := min(width/6, widestName)
 	age := column{text: func(r rowText) string { return r.age }, place: 6, titleNeeds: leastTitle}
 	amount := column{text: func(r rowText) string { return r.amount }, place: 4, titleNeeds: leastTitle}
 	project := column{text: func(r rowText) string { return r.project }, place: 1, widest: nameWidth, titleNeeds: leastTitle}
@@ -34,7 +34,7 @@ func chooseColumns(rows []rowText, width int, hasSecondLine bool) (chosen []colu
 
 	mostUsefulFirst := []column{age, amount, project, context, cost, branch}
 	if hasSecondLine {
-		mostUsefulFirst = []column{age, amount, context}
+		mostUsefulFirst = []column{age, amount}
 	}
 	for _, c := range mostUsefulFirst {
 		for _, r := range rows {

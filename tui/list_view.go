@@ -77,26 +77,44 @@ func (l *sessionList) view(f frame, projectNames map[string]string) (lines []str
 			number = f.Good.Bold(true).Render(render.Right("✓", numberWidth)) + " "
 		}
 		facts := drawColumns(columns, styled[n])
-		title := f.TitleWithBadges(styled[n].title, r.Session, width-render.Width(facts))
+		titleWidth := width - render.Width(facts)
+		title := f.TitleWithBadges(styled[n].title, r.Session, titleWidth)
+		if !hasTwoLines {
+			title = withExcerpt(title, styled[n].excerpt, titleWidth, f)
+		}
 		lines = append(lines, listRow(number+spread(title, facts, width), isCurrent, f))
 		if hasTwoLines {
-			second := render.Spaces(numberWidth+1) + render.Cut(secondLine(r, styled[n], width, f), width)
+			second := render.Spaces(numberWidth+1) + secondLine(r, styled[n], width, f)
 			lines = append(lines, listRow(second, isCurrent, f))
 		}
 	}
 	return lines
 }
 
-// secondLine says where a session is, and then its match or what it needs. Without either, it has the branch and the cost.
+// withExcerpt adds a search's match to the title of a one-line row, if enough of it fits.
+func withExcerpt(title, excerpt string, width int, f frame) string {
+	const leastExcerpt = 20
+	if width-render.Width(title) < leastExcerpt {
+		return title
+	}
+	return joinFacts(f, title, excerpt)
+}
+
+// secondLine has the project, and then the search's match, or what the session waits for, or else its branch and its cost.
+// How full its context is stands below the age.
 func secondLine(r row, styled rowText, width int, f frame) string {
-	project := render.CutPath(styled.project, width/3)
-	if styled.excerpt != "" {
-		return joinFacts(f, project, styled.excerpt)
+	const contextWidth = len("100%")
+	detail := styled.branch
+	figures := render.Right(styled.context, columnGap+contextWidth)
+	switch {
+	case styled.excerpt != "":
+		detail = styled.excerpt
+	case r.IsWaiting():
+		detail = f.Warning.Render(render.Line(render.WaitWords(r.Running.Wait)))
+	default:
+		figures = render.Spaces(columnGap) + styled.cost + figures
 	}
-	if r.IsWaiting() {
-		return joinFacts(f, project, f.Warning.Render(render.Need(r.Session).Value))
-	}
-	return joinFacts(f, project, render.Cut(styled.branch, width/2), styled.cost)
+	return spread(joinFacts(f, render.CutPath(styled.project, width/3), detail), figures, width)
 }
 
 // joinFacts puts a dot between the facts that are not empty.

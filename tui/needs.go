@@ -71,20 +71,6 @@ func (w *waitingSessions) reminder(f frame) string {
 	return " " + f.Bad.Render(fmt.Sprintf("◆ %d waiting", len(w.list))) + " " + f.Strong.Render(keys.goToWaiting.Help().Key) + " "
 }
 
-// needLines gives the preview the command or question that a session waits on, or why it is unfinished.
-func needLines(s *sessions.Session, f frame) []string {
-	need := render.Need(s)
-	switch {
-	case s.DealtWith:
-		return wrapped("Dealt with, until it goes on", f.Muted, f.width)
-	case need.Value == "":
-		return nil
-	case s.IsWaiting():
-		return wrapped(need.Name+" "+need.Value, f.Warning, f.width)
-	}
-	return wrapped(s.UnfinishedDetail, f.Warning, f.width) // The badge has named the reason.
-}
-
 // dealtWithChoice offers to mark the sessions as dealt with, or to take the mark off if all of them have it.
 func (e env) dealtWithChoice(list []*sessions.Session) choice {
 	mark := slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.DealtWith })

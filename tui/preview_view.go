@@ -33,7 +33,7 @@ func (p *preview) draw(f frame) []string {
 	}
 	if p.summary.session != nil && p.row.conversationSnippet() == nil && !s.Empty() {
 		lines = append(lines, divider("", f))
-		lines = append(lines, f.Summary(withoutTitle(p.summary.summary, s.Title), f.width, summaryItems)...)
+		lines = append(lines, f.Summary(withoutRepeats(p.summary.summary, s), f.width, summaryItems)...)
 	}
 	lines = append(lines, divider("", f))
 	lines = append(lines, sessionFacts(s, f)...)
@@ -75,6 +75,9 @@ func (p *preview) heading(f frame) []string {
 	}
 	lines = append(lines, flowFacts(facts, f)...)
 
+	if s.DealtWith {
+		lines = append(lines, wrapped("Dealt with, until it goes on", f.Muted, f.width)...)
+	}
 	if s.ContinuedIn != "" {
 		lines = append(lines, wrapped("Went on as "+s.ContinuedIn, f.Accent, f.width)...)
 	}
@@ -113,11 +116,17 @@ func liveLines(conversation []string, height int, f frame) []string {
 	return slices.Concat([]string{divider("live", f)}, latest)
 }
 
-// withoutTitle drops the first prompt from a summary where the title is that same text.
-func withoutTitle(summary sessions.Summary, title string) sessions.Summary {
-	onlyAsked := sessions.Outline{Asked: summary.Outline.Asked}
-	if strings.TrimSpace(summary.Outline.Asked) == title && summary.Outline != onlyAsked {
-		summary.Outline.Asked = ""
+// withoutRepeats drops the lines of a summary that the heading has already, unless none would be left.
+func withoutRepeats(summary sessions.Summary, s *sessions.Session) sessions.Summary {
+	outline := summary.Outline
+	if strings.TrimSpace(outline.Asked) == s.Title {
+		outline.Asked = ""
+	}
+	if outline.Ending == s.UnfinishedDetail {
+		outline.Ending = ""
+	}
+	if outline != (sessions.Outline{}) {
+		summary.Outline = outline
 	}
 	return summary
 }

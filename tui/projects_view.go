@@ -24,12 +24,14 @@ func (l *projectList) view(countSuffix func(*catalog.Project) string, f frame) (
 		case r.kind == needsMeRow:
 			style = f.Warning
 		}
-		number := f.Muted.Render(l.foldMark(r)+" "+render.Number(count)+countSuffix(r.project)) + " "
+		number := " " + f.Muted.Render(render.Number(count)+countSuffix(r.project)) + " "
+		foldMark := f.Muted.Render(l.foldMark(r))
+		nameWidth := f.width - 1 - render.Width(mark+foldMark+number)
 		if strings.Contains(name, "/") { // The end of a path says most, so it is cut from the left.
-			name = render.CutPath(name, f.width-1-render.Width(mark+number))
+			name = render.CutPath(name, nameWidth)
 		}
 		isCurrent := i == l.cursor.index
-		content := spread(mark+style.Bold(isCurrent).Render(name), number, f.width-1)
+		content := spread(mark+style.Bold(isCurrent).Render(render.Cut(name, nameWidth))+foldMark, number, f.width-1)
 		lines = append(lines, listRow(content, isCurrent, f))
 	}
 	return lines
