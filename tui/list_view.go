@@ -93,7 +93,7 @@ func (l *sessionList) view(f frame, projectNames map[string]string) (lines []str
 
 // withExcerpt adds a search's match to the title of a one-line row, if enough of it fits.
 func withExcerpt(title, excerpt string, width int, f frame) string {
-	const leastExcerpt = 20
+	const leastExcerpt = 26
 	if width-render.Width(title) < leastExcerpt {
 		return title
 	}

@@ -35,12 +35,15 @@ func (p *preview) draw(f frame) []string {
 		lines = append(lines, divider("", f))
 		lines = append(lines, f.Summary(withoutRepeats(p.summary.summary, s), f.width, summaryItems)...)
 	}
-	lines = append(lines, divider("", f))
-	lines = append(lines, sessionFacts(s, f)...)
-	lines = append(lines, divider("conversation", f))
-	lines = append(lines, conversation...)
+	facts := append([]string{divider("", f)}, sessionFacts(s, f)...)
+	conversation = append([]string{divider("conversation", f)}, conversation...)
 	if p.turns.err != nil {
-		lines = append(lines, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
+		conversation = append(conversation, wrapped(p.turns.err.Error(), f.Bad, f.width)...)
+	}
+	if p.row.conversationSnippet() != nil { // The turns from the match on stand in for the summary.
+		lines = slices.Concat(lines, conversation, facts)
+	} else {
+		lines = slices.Concat(lines, facts, conversation)
 	}
 
 	for i, line := range lines {
