@@ -51,7 +51,9 @@ func TestWhyASessionIsUnfinished(t *testing.T) {
 		{"a question", func(s script) { s.Reply("Fixed. Shall I commit?") }, "question: Shall I commit?"},
 		{"a question and /exit", func(s script) { s.Reply("Commit?").BuiltInCommand("/exit", "Bye") }, "question: Commit?"},
 		{"an answered question", func(s script) { s.Reply("Commit?").Prompt("Yes").Reply("Done.") }, ": "},
-		{"a question by tool", func(s script) { s.Call("AskUserQuestion", questionInput) }, "question: Which database? (1) SQLite (2) Postgres"},
+		{"a question by tool", func(s script) {
+			s.Call("AskUserQuestion", questionInput)
+		}, "question: Which database? (1) SQLite (2) Postgres"},
 		{"no reply", func(script) {}, "cutOff: The last prompt has no reply."},
 		{"mid-work", func(s script) { s.Bash("make", "ok").Think("Next") }, "cutOff: The last turn stopped in the middle of its work."},
 		{"interrupted", func(s script) { s.Reply("Looking.").Prompt(interruption) }, "cutOff: The last turn was interrupted."},
@@ -167,7 +169,9 @@ func TestTheWatcherFollowsStatesAndFiles(t *testing.T) {
 		isSeen func([]*sessions.Session) bool
 		next   func()
 	}{
-		{func(list []*sessions.Session) bool { return len(list) == 1 }, func() { w.RegisterWaiting(s.ID, "permission prompt", time.Now()) }},
+		{func(list []*sessions.Session) bool { return len(list) == 1 }, func() {
+			w.RegisterWaiting(s.ID, "permission prompt", time.Now())
+		}},
 		{func(list []*sessions.Session) bool { return list[0].IsWaiting() }, func() {
 			s.Call("Bash", `{"command":"make"}`)
 			w.Add(s)

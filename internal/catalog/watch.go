@@ -59,7 +59,8 @@ func (w *Watcher) Wake() {
 // While many transcripts are being read, it also publishes partial snapshots.
 func (w *Watcher) Run(ctx context.Context, publish func(Snapshot, error)) {
 	for ctx.Err() == nil {
-		states, files := w.signOfStates(), w.signOfFiles()
+		states := w.signOfStates()
+		files := w.signOfFiles()
 		// A sign can show before its change is complete, as a backup does. So one more refresh follows.
 		mayBeIncomplete := states != w.states || files != w.files
 		w.states, w.files = states, files
