@@ -131,7 +131,9 @@ func (b *browser) hints() []key.Binding {
 			withHelp(keys.hideProject, "hide"), withHelp(keys.relink, "relink"), keys.filter, keys.undo,
 		}
 	case len(b.list.selected) > 0:
-		hints = []key.Binding{keys.toggle, keys.toggleAll, keys.resume, keys.move, keys.remove, keys.export, withHelp(keys.back, "deselect")}
+		hints = []key.Binding{
+			keys.toggle, keys.toggleAll, keys.resume, keys.move, keys.remove, keys.export, withHelp(keys.back, "deselect"),
+		}
 	default:
 		hints = []key.Binding{
 			keys.accept, keys.filter, keys.read, keys.move, keys.remove, keys.undo, keys.toggle,

@@ -11,26 +11,26 @@ import (
 	"ccs/sessions"
 )
 
-// offerReopen asks whether to bring back the sessions that were lost, once for each loss. It must run in the background.
+// offerReopen asks whether to bring back the sessions that were left open, once for each loss. It must run in the background.
 func (e env) offerReopen() effect {
 	const mostTitles = 6
-	lost, _ := e.app.OfferReopen(e.ctx) // Nobody asked for this, and `ccs reopen` reports the error.
-	if len(lost) == 0 {
+	leftOpen, _ := e.app.OfferReopen(e.ctx) // Nobody asked for this, and `ccs reopen` reports the error.
+	if len(leftOpen) == 0 {
 		return effect{}
 	}
 	lines := []string{"Open before a reboot, a crash or a lost terminal:", ""}
-	for _, opening := range lost[:min(len(lost), mostTitles)] {
+	for _, opening := range leftOpen[:min(len(leftOpen), mostTitles)] {
 		lines = append(lines, describeSessions(opening.Session))
 	}
-	if len(lost) > mostTitles {
-		lines = append(lines, "and "+render.Count(len(lost)-mostTitles, "other"))
+	if len(leftOpen) > mostTitles {
+		lines = append(lines, "and "+render.Count(len(leftOpen)-mostTitles, "other"))
 	}
 	forget := func() effect {
-		_, err := e.app.ForgetLost(e.ctx)
+		_, err := e.app.ForgetLeftOpen(e.ctx)
 		return effect{err: err}
 	}
 	return effect{open: &menu{
-		heading: "Reopen " + render.Count(len(lost), "session") + "?",
+		heading: "Reopen " + render.Count(len(leftOpen), "session") + "?",
 		intro:   strings.Join(lines, "\n"),
 		// The offer comes unasked, so a key that was meant for the list must do no harm.
 		choices: []choice{

@@ -34,14 +34,15 @@ func TestTheReaderResumes(t *testing.T) {
 		Must(t, os.WriteFile(filepath.Join(w.Dir("bin"), name), nil, 0o700))
 	}
 	d := drive(t, w)
-	d.press("v").sees("o resume").press("o").until("the launch", func() bool { return d.model.chosen != nil })
+	d.sees("Asked:").press("v").sees("o resume").press("o").until("the launch", func() bool { return d.model.chosen != nil })
 	Equal(t, d.model.chosen.SessionID, s.ID)
 }
 
 func TestWithoutTmuxASelectionGetsItsCommands(t *testing.T) {
 	w := New(t)
-	one, two := w.Full(w.Dir("code"), "One"), w.Full(w.Dir("code"), "Two")
-	drive(t, w).press("a", "o").sees("Without tmux", one.ID[:8], two.ID[:8]).fitsEverySize()
+	one := w.Full(w.Dir("code"), "One")
+	two := w.Full(w.Dir("code"), "Two")
+	drive(t, w).sees("Asked:").press("a", "o").sees("Without tmux", one.ID[:8], two.ID[:8]).fitsEverySize()
 }
 
 func TestResumeOffersTheMainCheckoutForARemovedWorktree(t *testing.T) {

@@ -68,7 +68,8 @@ func (a *App) open(ctx context.Context, o *Opening, options ResumeOptions) {
 		a.describeOpening(o, options.Extra)
 		return
 	}
-	if o.Err = ctx.Err(); o.Err != nil {
+	o.Err = ctx.Err()
+	if o.Err != nil {
 		return
 	}
 	o.Command, o.Err = a.Resume(ctx, o.Session, options)
@@ -98,7 +99,7 @@ func (a *App) PreviewReopen(ctx context.Context) ([]Opening, error) {
 	}
 	registry := a.Home.ReadRegistry()
 	list.catchUp(registry, time.Now())
-	openings, err := a.lostOpenings(ctx, &list, registry)
+	openings, err := a.findLeftOpen(ctx, &list, registry)
 	for i := range openings {
 		a.describeOpening(&openings[i], nil)
 	}
@@ -109,7 +110,7 @@ func (a *App) PreviewReopen(ctx context.Context) ([]Opening, error) {
 // Without tmux, it only gives the commands. A session that fails to open stays in the list.
 func (a *App) Reopen(ctx context.Context) ([]Opening, error) {
 	// The lock is held until the windows exist, so a second reopen finds them.
-	return a.withLostSessions(ctx, func(list *openList, o *Opening) {
+	return a.withLeftOpen(ctx, func(list *openList, o *Opening) {
 		a.open(ctx, o, ResumeOptions{})
 		entry := list.Sessions[o.Session.ID]
 		switch {
@@ -123,9 +124,9 @@ func (a *App) Reopen(ctx context.Context) ([]Opening, error) {
 	})
 }
 
-// ForgetLost takes the sessions that Reopen would open off its list, and returns them.
-func (a *App) ForgetLost(ctx context.Context) ([]Opening, error) {
-	return a.withLostSessions(ctx, func(list *openList, o *Opening) {
+// ForgetLeftOpen takes the sessions that Reopen would open off its list, and returns them.
+func (a *App) ForgetLeftOpen(ctx context.Context) ([]Opening, error) {
+	return a.withLeftOpen(ctx, func(list *openList, o *Opening) {
 		a.describeOpening(o, nil)
 		delete(list.Sessions, o.Session.ID)
 	})
@@ -134,7 +135,7 @@ func (a *App) ForgetLost(ctx context.Context) ([]Opening, error) {
 // OfferReopen returns what Reopen would open, but only if some of that has not been offered before.
 func (a *App) OfferReopen(ctx context.Context) ([]Opening, error) {
 	hasNews := false
-	openings, err := a.withLostSessions(ctx, func(list *openList, o *Opening) {
+	openings, err := a.withLeftOpen(ctx, func(list *openList, o *Opening) {
 		entry := list.Sessions[o.Session.ID]
 		hasNews = hasNews || !entry.Offered
 		entry.Offered = true
@@ -146,8 +147,8 @@ func (a *App) OfferReopen(ctx context.Context) ([]Opening, error) {
 	return openings, err
 }
 
-// withLostSessions calls handle for each lost session, under the list's lock. If there is nothing to look at, it writes nothing.
-func (a *App) withLostSessions(ctx context.Context, handle func(*openList, *Opening)) (openings []Opening, err error) {
+// withLeftOpen calls handle for each session that was left open, under the lock. With an empty list, it writes nothing.
+func (a *App) withLeftOpen(ctx context.Context, handle func(*openList, *Opening)) (openings []Opening, err error) {
 	list, err := a.readOpenList()
 	if err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func (a *App) withLostSessions(ctx context.Context, handle func(*openList, *Open
 		return nil, nil
 	}
 	listErr := a.changeOpenList(ctx, openListPatience, func(list *openList, registry claude.Registry) {
-		openings, err = a.lostOpenings(ctx, list, registry)
+		openings, err = a.findLeftOpen(ctx, list, registry)
 		for i := range openings {
 			handle(list, &openings[i])
 		}
@@ -166,8 +167,8 @@ func (a *App) withLostSessions(ctx context.Context, handle func(*openList, *Open
 	return openings, errors.Join(err, listErr)
 }
 
-// lostOpenings finds the listed sessions that do not run, in the order of their windows. It drops those with nothing to reopen.
-func (a *App) lostOpenings(ctx context.Context, list *openList, registry claude.Registry) (openings []Opening, err error) {
+// findLeftOpen finds the listed sessions that do not run, in the order of their windows. It drops those with nothing to reopen.
+func (a *App) findLeftOpen(ctx context.Context, list *openList, registry claude.Registry) (openings []Opening, err error) {
 	for _, id := range slices.Sorted(maps.Keys(list.Sessions)) {
 		entry := list.Sessions[id]
 		if registry.Running(id) != nil || launch.StartingPane(id, entry.Place, registry.PIDs()) != nil {
@@ -189,11 +190,11 @@ func (a *App) lostOpenings(ctx context.Context, list *openList, registry claude.
 	return openings, nil
 }
 
-// isWorthReopening is false for a session that was deleted, has no messages, or has gone on since it was lost.
+// isWorthReopening is false for a session that was deleted, has no messages, or has gone on since it ended.
 func (e openEntry) isWorthReopening(s *sessions.Session) bool {
 	if s == nil || !s.HasTranscript() || s.Empty() || s.ContinuedIn != "" {
 		return false
 	}
 	// Without hooks, only its transcript shows that somebody has resumed and closed it.
-	return !e.FromRegistry || s.LastActiveAt.Unix() <= e.LostAt
+	return !e.FromRegistry || s.LastActiveAt.Unix() <= e.EndedAt
 }

@@ -18,11 +18,11 @@ const (
 	openListVersion = 1
 	// openListPatience is how long to wait for the list. A reopen holds it while it restores and starts its sessions.
 	openListPatience = 2 * time.Minute
-	// oneLoss is how long before the latest loss a session can have been lost, and still come back with it.
+	// oneLoss is how long before the latest loss a session can have ended, and still come back with it.
 	oneLoss = 24 * time.Hour
 )
 
-// openList is the sessions that were opened in a terminal, and that the user has not closed. One that no longer runs is lost.
+// openList is the sessions that were opened in a terminal, and that the user has not closed. One that no longer runs was left open.
 type openList struct {
 	Version  int                  `json:"version"`
 	Sessions map[string]openEntry `json:"sessions"`
@@ -33,8 +33,8 @@ type openList struct {
 // openEntry is what is known of one session in the list.
 type openEntry struct {
 	Place launch.Place `json:"tmux,omitzero"`
-	// LostAt is when it was first seen not to run, in Unix seconds.
-	LostAt int64 `json:"lostAt,omitempty"`
+	// EndedAt is when it was first seen not to run, in Unix seconds.
+	EndedAt int64 `json:"endedAt,omitempty"`
 	// Offered is set once the app has offered to reopen it.
 	Offered bool `json:"offered,omitempty"`
 	// FromRegistry is set if no hook reported it, so that none will report its end either.
@@ -85,7 +85,7 @@ func (a *App) changeOpenList(ctx context.Context, patience time.Duration, change
 	return disk.WriteFile(disk.OS{}, a.Home.Path(openListFile), data)
 }
 
-// catchUp adds what killed clients left in the registry, notes which sessions are lost, and drops those of earlier losses.
+// catchUp adds what killed clients left in the registry, notes which sessions have ended, and drops those of earlier losses.
 func (l *openList) catchUp(registry claude.Registry, now time.Time) {
 	var taken []string
 	for _, client := range registry.TerminalClients() {
@@ -106,14 +106,14 @@ func (l *openList) catchUp(registry claude.Registry, now time.Time) {
 		switch {
 		case isRunning && entry.FromRegistry && hasTerminalClient(registry, id):
 			delete(l.Sessions, id)
-		case !isRunning && entry.LostAt == 0:
-			entry.LostAt = now.Unix()
+		case !isRunning && entry.EndedAt == 0:
+			entry.EndedAt = now.Unix()
 			l.Sessions[id] = entry
 		}
-		latestLoss = max(latestLoss, l.Sessions[id].LostAt)
+		latestLoss = max(latestLoss, l.Sessions[id].EndedAt)
 	}
 	maps.DeleteFunc(l.Sessions, func(_ string, entry openEntry) bool {
-		return entry.LostAt != 0 && entry.LostAt < latestLoss-int64(oneLoss.Seconds())
+		return entry.EndedAt != 0 && entry.EndedAt < latestLoss-int64(oneLoss.Seconds())
 	})
 }
 
@@ -121,7 +121,7 @@ func hasTerminalClient(registry claude.Registry, id string) bool {
 	return slices.ContainsFunc(registry.TerminalClients(), func(c claude.TerminalClient) bool { return c.SessionID == id && !c.Ended })
 }
 
-// keepLeftEntries copies into the list what killed clients left in the registry, before a new client sweeps it away.
+// keepLeftEntries copies into the list what killed clients left in the registry, in case a new client sweeps it away.
 func (a *App) keepLeftEntries(ctx context.Context, registry claude.Registry) {
 	if slices.ContainsFunc(registry.TerminalClients(), func(c claude.TerminalClient) bool { return c.Ended }) {
 		// Whoever holds the lock is doing the same, and a resume must not fail for this.
@@ -154,7 +154,7 @@ func (a *App) NoteClosed(ctx context.Context, id string) error {
 	return a.changeOpenList(ctx, openListPatience, func(list *openList, _ claude.Registry) { delete(list.Sessions, id) })
 }
 
-// NoteSignalled notes that a signal ended the client of a session. It is lost, unless the user closed its tmux pane.
+// NoteSignalled notes that a signal ended the client of a session. It was left open, unless the user closed its tmux pane.
 func (a *App) NoteSignalled(ctx context.Context, id string) error {
 	if launch.OwnPaneWasClosed() {
 		return a.NoteClosed(ctx, id)

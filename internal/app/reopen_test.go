@@ -55,7 +55,7 @@ func (d *desk) titles(openings []app.Opening, err error) string {
 	return strings.Join(titles, ", ")
 }
 
-func (d *desk) lost() string { return d.titles(d.app.PreviewReopen(d.t.Context())) }
+func (d *desk) toReopen() string { return d.titles(d.app.PreviewReopen(d.t.Context())) }
 
 // newTmuxDesk gives the desk a tmux server of its own, and a client that never registers. tmux runs a command on that server.
 func newTmuxDesk(t *testing.T) (d *desk, tmux func(args ...string) string) {
@@ -80,7 +80,7 @@ func newTmuxDesk(t *testing.T) (d *desk, tmux func(args ...string) string) {
 	return d, tmux
 }
 
-func TestOnlyKilledTerminalClientsAreLostAndEachIsOfferedOnce(t *testing.T) {
+func TestOnlyKilledTerminalClientsAreReopenedAndEachIsOfferedOnce(t *testing.T) {
 	d := newDesk(t)
 	d.addKilled("Second", `,"tmux":"work:@10.%3"`)
 	d.addKilled("First", `,"tmux":"work:@9.%4","kind":"interactive","entrypoint":"cli"`)
@@ -89,43 +89,44 @@ func TestOnlyKilledTerminalClientsAreLostAndEachIsOfferedOnce(t *testing.T) {
 	d.addKilled("Elsewhere", `,"pidDomain":"darwin"`)
 	d.Sweep(d.addKilled("Deleted", ""))
 	d.Register(d.addKilled("Running again", ""), "")
-	Equal(t, d.lost(), "First, Second")
+	Equal(t, d.toReopen(), "First, Second")
 	Equal(t, d.Has("ccs/open.json"), false)
 
 	Equal(t, d.titles(d.app.OfferReopen(t.Context())), "First, Second")
 	Equal(t, d.titles(d.app.OfferReopen(t.Context())), "")
-	// Without tmux nothing opens, so they are still lost.
+	// Without tmux nothing opens, so they stay on the list.
 	Equal(t, d.titles(d.app.Reopen(t.Context())), "First, Second")
-	Equal(t, d.titles(d.app.ForgetLost(t.Context())), "First, Second")
-	Equal(t, d.lost(), "")
+	Equal(t, d.titles(d.app.ForgetLeftOpen(t.Context())), "First, Second")
+	Equal(t, d.toReopen(), "")
 }
 
 func TestASessionThatWasKilledAndLaterClosedStaysClosed(t *testing.T) {
 	d := newDesk(t)
 	id := d.addKilled("One", "")
 	for _, step := range []struct {
-		noteEnd  func(*app.App, context.Context, string) error
-		wantLost string
+		noteEnd      func(*app.App, context.Context, string) error
+		wantToReopen string
 	}{{(*app.App).NoteSignalled, "One"}, {(*app.App).NoteClosed, ""}} {
 		entry := d.Register(id, "")
 		Must(t, d.app.NoteOpen(t.Context(), id, true))
-		Equal(t, d.lost(), "")
+		Equal(t, d.toReopen(), "")
 		Must(t, os.Remove(d.Path(entry)))
 		Must(t, step.noteEnd(d.app, t.Context(), id))
-		Equal(t, d.lost(), step.wantLost)
+		Equal(t, d.toReopen(), step.wantToReopen)
 	}
 }
 
 func TestTheStoredListOfOpenSessions(t *testing.T) {
 	d := newDesk(t)
-	old, recent := d.Full(d.Dir("code"), "Old"), d.Full(d.Dir("code"), "Recent")
-	const format1 = `{"version":1,"sessions":{%q:{"lostAt":%d},%q:{"tmux":{"group":"work","window":2}}}}`
+	old := d.Full(d.Dir("code"), "Old")
+	recent := d.Full(d.Dir("code"), "Recent")
+	const format1 = `{"version":1,"sessions":{%q:{"endedAt":%d},%q:{"tmux":{"group":"work","window":2}}}}`
 	d.Write("ccs/open.json", fmt.Sprintf(format1, old.ID, time.Now().Add(-time.Hour).Unix(), recent.ID))
-	Equal(t, d.lost(), "Old, Recent")
+	Equal(t, d.toReopen(), "Old, Recent")
 	d.Write("ccs/open.json", fmt.Sprintf(format1, old.ID, time.Now().AddDate(0, 0, -2).Unix(), recent.ID))
-	Equal(t, d.lost(), "Recent")
+	Equal(t, d.toReopen(), "Recent")
 	d.Write("ccs/open.json", "{torn")
-	Equal(t, d.lost(), "")
+	Equal(t, d.toReopen(), "")
 	d.Write("ccs/open.json", `{"version":2}`)
 	_, err := d.app.Reopen(t.Context())
 	Fails(t, err, "upgrade ccs")
@@ -144,7 +145,7 @@ func TestReopenKeepsGroupsAndNamesAsTextAndWhatFails(t *testing.T) {
 	Must(t, err)
 	windows := tmux("list-windows", "-a", "-F", "#{session_name}|#{window_name}")
 	Equal(t, windows, "a #S *|-n #(echo ran) #{pid}; é\na #S *|kill-server;\nccs|Plain")
-	Equal(t, d.lost(), "Homeless")
+	Equal(t, d.toReopen(), "Homeless")
 }
 
 func TestASessionWhoseClientIsStillStartingIsNotOpenedAgain(t *testing.T) {

@@ -28,7 +28,7 @@ func (c *cli) reopenCommand() *cobra.Command {
 		if dryRun {
 			action = c.app.PreviewReopen
 		} else if forget {
-			action = c.app.ForgetLost
+			action = c.app.ForgetLeftOpen
 		}
 		openings, err := action(ctx)
 		switch {

@@ -66,8 +66,8 @@ func (u *user) openClient(group, name string) openClient {
 	return openClient{terminal: term, name: name, group: group}
 }
 
-// lostTitles is what a reopen would bring back, in order.
-func (u *user) lostTitles() string {
+// titlesToReopen is what a reopen would bring back, in order.
+func (u *user) titlesToReopen() string {
 	var titles []string
 	for _, s := range decode[struct{ Sessions []listedSession }](u.t, u.ccs("reopen", "--dry-run", "--json")).Sessions {
 		titles = append(titles, s.Title)
@@ -91,7 +91,7 @@ func (u *user) awaitReopened(clients []openClient, ids map[string]string) {
 	Equal(u.t, windows, strings.Join(want, "\n"))
 	Equal(u.t, len(u.registry()), len(clients))
 	awaitHookWorkers(u.Root)
-	Equal(u.t, u.lostTitles(), "")
+	Equal(u.t, u.titlesToReopen(), "")
 }
 
 func (u *user) killClients() {
@@ -101,22 +101,25 @@ func (u *user) killClients() {
 	u.eventually("their end", func() bool { return u.runningCount() == 0 })
 }
 
+// sweepRegistry removes the entries of killed clients, as a later client is free to do. No client may be running.
+func (u *user) sweepRegistry() { Must(u.t, os.RemoveAll(u.Path("sessions"))) }
+
 // awaitState waits for the app's row of a client to show a state, and logs how long after the client's own report that was.
-func (app *terminal) awaitState(c openClient, state string) {
-	app.t.Helper()
+func (t *terminal) awaitState(c openClient, state string) {
+	t.t.Helper()
 	const generous = 5 * time.Second
-	app.eventually(c.name+" "+state, func() bool {
-		return c.entry().Status == state && strings.Contains(app.rowOf(c.name), state)
+	t.eventually(c.name+" "+state, func() bool {
+		return c.entry().Status == state && strings.Contains(t.rowOf(c.name), state)
 	})
 	delay := time.Since(time.UnixMilli(c.entry().StatusUpdatedAt))
-	app.t.Logf("%s showed after %s", state, delay.Round(time.Millisecond))
-	Equal(app.t, delay < generous, true)
+	t.t.Logf("%s showed after %s", state, delay.Round(time.Millisecond))
+	Equal(t.t, delay < generous, true)
 }
 
 // rowOf returns the two lines of a session in the app's middle pane.
-func (app *terminal) rowOf(title string) string {
+func (t *terminal) rowOf(title string) string {
 	var cells []string
-	for line := range strings.Lines(app.screen()) {
+	for line := range strings.Lines(t.screen()) {
 		panes := strings.FieldsFunc(strings.TrimSpace(line), func(r rune) bool { return r == '│' || r == '┃' })
 		if len(panes) == 3 {
 			cells = append(cells, panes[1])
@@ -145,7 +148,8 @@ func TestTheSwitchboardWithSixClients(t *testing.T) {
 	// Each state shows in the app.
 	release := filepath.Join(u.Root, "release")
 	busy, waiting := six[1], six[4]
-	u.api.On("take long", mockapi.Call("Bash", "command", "until test -e "+shell.Quote(release)+"; do sleep 0.1; done"), mockapi.Say("Took."))
+	untilReleased := "until test -e " + shell.Quote(release) + "; do sleep 0.1; done"
+	u.api.On("take long", mockapi.Call("Bash", "command", untilReleased), mockapi.Say("Took."))
 	busy.enter("take long")
 	app.awaitState(busy, "busy")
 	u.api.On("ask first", mockapi.Call("Bash", "command", "uname -a"), mockapi.Say("Asked."))
@@ -169,14 +173,14 @@ func TestTheSwitchboardWithSixClients(t *testing.T) {
 	u.eventually("a fresh session", func() bool { return cleared.entry().SessionID != clearedID })
 	u.ask(u.Dir("printed"), "printed")
 	awaitHookWorkers(u.Root)
-	Equal(t, u.lostTitles(), "")
+	Equal(t, u.titlesToReopen(), "")
 
 	// The server is lost, and two reopens run at once.
 	const all = "walnut almond pecan hazel cashew brazil"
 	u.tmux("kill-server")
 	u.eventually("their end", func() bool { return u.runningCount() == 0 })
 	awaitHookWorkers(u.Root)
-	Equal(t, u.lostTitles(), all)
+	Equal(t, u.titlesToReopen(), all)
 	var reopens sync.WaitGroup
 	var outputs [2]string
 	for i := range outputs {
@@ -186,11 +190,12 @@ func TestTheSwitchboardWithSixClients(t *testing.T) {
 	Equal(t, strings.Count(fmt.Sprint(outputs), "Opened"), len(six))
 	u.awaitReopened(six, ids)
 
-	// The clients are killed outright, and a later client sweeps the registry. The app offers them.
+	// The clients are killed outright, and the registry is swept. The app offers them.
 	u.killClients()
 	u.openClient("home", "later").exit()
+	u.sweepRegistry()
 	awaitHookWorkers(u.Root)
-	Equal(t, u.lostTitles(), all)
+	Equal(t, u.titlesToReopen(), all)
 	app = u.tmuxTerminal(u.Root, "ccs").await("Reopen 6 sessions?").press("y").await("Open in tmux: 6 sessions")
 	u.awaitReopened(six, ids)
 	Lacks(t, app.screen(), "ended with")
@@ -205,12 +210,11 @@ func TestReopenWithoutSetupGoesByTheRegistry(t *testing.T) {
 	u.openClient("work", "exited").exit()
 	u.killClients()
 
-	// Once the app has seen them, they outlast the sweep by the next client. It offers them only once.
+	// Once the app has seen them, they outlast a sweep of the registry.
 	home.enter("ccs").await("Reopen 2 sessions?").press("n").await("q quit").press("q")
 	u.openClient("work", "later").exit()
-	left, _ := filepath.Glob(u.Path("sessions/*.json"))
-	t.Logf("the next client left %d of 2 stale entries", len(left))
-	Equal(t, u.lostTitles(), "walnut almond")
+	u.sweepRegistry()
+	Equal(t, u.titlesToReopen(), "walnut almond")
 	home.enter("ccs reopen").await("Opened")
 	u.awaitReopened(killed, ids)
 }

@@ -133,10 +133,11 @@ func withoutFormats(word string) string { return strings.ReplaceAll(word, "#", "
 // StartingPane returns the pane that was opened for a session whose client has not registered yet, as while it asks for trust.
 // It looks on the server of place. registered lists the pids of the clients that have registered.
 func StartingPane(sessionID string, place Place, registered []int) *Pane {
-	panes, _ := tmux(place.server(), "-u", "list-panes", "-a", "-F", "#{pane_dead}#{"+sessionOption+"} #{pane_pid} #{pane_id} #{socket_path}")
+	const format = "#{?pane_dead,,#{" + sessionOption + "}} #{pane_pid} #{pane_id} #{socket_path}"
+	panes, _ := tmux(place.server(), "-u", "list-panes", "-a", "-F", format)
 	for line := range strings.Lines(panes) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 4)
-		if len(fields) < 4 || fields[0] != "0"+sessionID {
+		if len(fields) < 4 || fields[0] != sessionID {
 			continue
 		}
 		// A registered client in the pane has gone on to another session.

@@ -17,7 +17,7 @@ type TerminalClient struct {
 	Key       string
 	SessionID string
 	// Ended is set if the process is gone. A client removes its entry unless it is killed, or the machine stops.
-	// The next client that starts in a terminal then removes it.
+	// A later client may then remove it.
 	Ended bool
 	// TmuxSession is the name of the tmux session that it started in, and TmuxWindow the number in its window's id.
 	TmuxSession string
