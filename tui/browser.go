@@ -160,11 +160,13 @@ func (b *browser) afterChange(change *app.Change) {
 func (b *browser) refreshList(f frame) {
 	rows := b.matchingRows()
 	isSearch := b.search.query() != ""
-	if !isSearch {
+	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
+	if isSearch {
+		b.projects.countMatches(rows)
+	} else {
+		b.projects.countScope(b.scope)
 		b.list.order = b.order
 	}
-	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
-	b.projects.countSessions(rows, isSearch)
 	b.arrangeProjects(f)
 	rows = rowsWhere(rows, b.projects.currentContains)
 	b.list.waitingFirst = b.projects.chosen.kind == needsMeRow

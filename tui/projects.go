@@ -100,27 +100,60 @@ func (l *projectList) followCursor() bool {
 	return true
 }
 
-// countSessions sets the number beside each row. A search covers the hidden projects too, and so does "Needs me".
-func (l *projectList) countSessions(rows []row, isSearch bool) {
-	l.isSearch = isSearch
+// countMatches sets the number beside each row during a search, which covers the hidden projects too.
+func (l *projectList) countMatches(rows []row) {
+	l.isSearch = true
 	l.counts = map[projectRowKey]int{}
-	var all, needing, hidden int
 	for _, r := range rows {
-		l.counts[projectRowKey{kind: repositoryRow, dir: r.Repository().Dir, isHidden: r.ProjectHidden}]++
-		l.counts[projectRowKey{kind: memberRow, dir: r.Dir, isHidden: r.ProjectHidden}]++
-		if r.NeedsMe() {
-			needing++
-		}
-		if r.ProjectHidden {
-			hidden++
-		}
-		if isSearch || !r.ProjectHidden {
-			all++
+		found := sessionCount{isHidden: r.ProjectHidden}
+		found.add(r.Session)
+		l.addCount(r.Repository().Dir, r.Dir, found)
+	}
+}
+
+// countScope sets the number beside each row outside a search. Going by project spares it a look-up for each session.
+func (l *projectList) countScope(shown scope) {
+	l.isSearch = false
+	l.counts = map[projectRowKey]int{}
+	for _, repository := range slices.Concat(l.shown, l.hidden) {
+		for _, member := range repository.Members {
+			found := sessionCount{isHidden: member.Sessions[0].ProjectHidden}
+			for _, s := range member.Sessions {
+				if shown.includes(s, l.isSearch) {
+					found.add(s)
+				}
+			}
+			l.addCount(repository.Dir, member.Dir, found)
 		}
 	}
-	l.counts[projectRowKey{kind: allRow}] = all
-	l.counts[projectRowKey{kind: needsMeRow}] = needing
-	l.counts[projectRowKey{kind: hiddenRow, isHidden: true}] = hidden
+}
+
+// sessionCount counts some sessions of one directory.
+type sessionCount struct {
+	all, needing int
+	isHidden     bool
+}
+
+func (c *sessionCount) add(s *sessions.Session) {
+	c.all++
+	if s.NeedsMe() {
+		c.needing++
+	}
+}
+
+// addCount adds sessions to each row that has them. "Needs me" covers the hidden projects too.
+func (l *projectList) addCount(repositoryDir, dir string, found sessionCount) {
+	l.counts[projectRowKey{kind: repositoryRow, dir: repositoryDir, isHidden: found.isHidden}] += found.all
+	l.counts[projectRowKey{kind: memberRow, dir: dir, isHidden: found.isHidden}] += found.all
+	if found.needing > 0 {
+		l.counts[projectRowKey{kind: needsMeRow}] += found.needing
+	}
+	if found.isHidden {
+		l.counts[projectRowKey{kind: hiddenRow, isHidden: true}] += found.all
+	}
+	if l.isSearch || !found.isHidden {
+		l.counts[projectRowKey{kind: allRow}] += found.all
+	}
 }
 
 // arrange makes the rows. During a search, a project has one only if it has hits, or mayHaveMore says that it may.
