@@ -50,7 +50,7 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 	if s.Machine != "" {
 		add("from "+Line(s.Machine), t.Accent)
 	}
-	if !s.IsLive() && !s.IsSyncedOnly() { // The badge above says why that one is archived.
+	if !s.IsLive() {
 		add(s.Origin.String(), t.Accent)
 	}
 	if s.ContinuedIn != "" {
