@@ -47,7 +47,9 @@ type statsLoadedMsg struct {
 }
 
 func (s *statsScreen) hints() []key.Binding {
-	return []key.Binding{bind("↑↓", "scroll"), withHelp(keys.complete, "period"), withHelp(keys.sort, "group by"), withHelp(keys.back, "back")}
+	return []key.Binding{
+		bind("↑↓", "scroll"), withHelp(keys.complete, "period"), withHelp(keys.sort, "group by"), withHelp(keys.back, "back"),
+	}
 }
 
 // load returns the command that computes the report for the current period.

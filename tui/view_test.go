@@ -25,7 +25,8 @@ func TestTheOrderAndTheScopeOutlastTheApp(t *testing.T) {
 
 func TestADamagedViewIsReplacedAndANewerOneKept(t *testing.T) {
 	const newer = `{"version":2,"sort":"cost"}`
-	for stored, want := range map[string]string{"{broken": `"sort": "size"`, `{"version":1,"sort":"colour"}`: `"sort": "size"`, newer: newer} {
+	const bySize = `"sort": "size"`
+	for stored, want := range map[string]string{"{broken": bySize, `{"version":1,"sort":"colour"}`: bySize, newer: newer} {
 		w := demoWorld(t)
 		w.Write("ccs/view.json", stored)
 		drive(t, w).sees("by age").press("s").model.stop()

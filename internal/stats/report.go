@@ -37,11 +37,12 @@ type Report struct {
 
 // pricedCell is a cell with its cost.
 type pricedCell struct {
-	cellKey
 	*cell
-	cost    sessions.Cost
-	owner   *sessions.Session
-	isStray bool
+	day localDay
+	// position is that of owner in the list of sessions.
+	position int32
+	owner    *sessions.Session
+	cost     sessions.Cost
 }
 
 // buildReport prices the cells. The first listedCount of the list count as sessions, and the rest are strays.
@@ -58,8 +59,7 @@ func buildReport(cells map[cellKey]*cell, list []*sessions.Session, listedCount 
 		if cell.spend.IsEmpty() && cell.activeMillis == 0 {
 			continue
 		}
-		isStray := int(key.session) >= listedCount
-		priced := pricedCell{cellKey: key, cell: cell, cost: rates.Cost(cell.spend), owner: list[key.session], isStray: isStray}
+		priced := pricedCell{cell: cell, day: key.day, position: key.session, owner: list[key.session], cost: rates.Cost(cell.spend)}
 		report.add(priced)
 		report.pricedCells = append(report.pricedCells, priced)
 	}
@@ -84,19 +84,29 @@ func (r *Report) By(by Grouping) []*Totals {
 		})
 		return slices.SortedFunc(maps.Values(rows), byName)
 	case by == ByModel:
-		r.addCells(func(c pricedCell) *Totals { return rows.of(Group{Name: c.tariff.Name()}) })
+		rowOfTariff := map[sessions.Tariff]*Totals{}
+		r.addCells(func(c pricedCell) *Totals {
+			row := rowOfTariff[c.spend.Tariff]
+			if row == nil {
+				row = rows.of(Group{Name: c.spend.Name()})
+				rowOfTariff[c.spend.Tariff] = row
+			}
+			return row
+		})
 	default:
 		r.addWholeSessions(rows, by)
 	}
 	return slices.SortedFunc(maps.Values(rows), costliestFirst)
 }
 
+func (r *Report) isStray(c pricedCell) bool { return int(c.position) >= len(r.sessions) }
+
 // addCells adds each cell to its row, which counts the sessions that it has cells of.
 func (r *Report) addCells(rowOf func(pricedCell) *Totals) {
 	for _, c := range r.pricedCells {
 		row := rowOf(c)
 		row.add(c)
-		if !c.isStray {
+		if !r.isStray(c) {
 			row.countSession(c.owner)
 		}
 	}
@@ -111,10 +121,10 @@ func (r *Report) addWholeSessions(rows totalsByGroup, by Grouping) {
 		rowOfSession[i].Bytes += s.DiskBytes
 	}
 	for _, c := range r.pricedCells {
-		if c.isStray {
+		if r.isStray(c) {
 			rows.of(by.groupOfSession(c.owner)).add(c)
 		} else {
-			rowOfSession[c.session].add(c)
+			rowOfSession[c.position].add(c)
 		}
 	}
 }
