@@ -193,7 +193,8 @@ func TestAHiddenProjectLeavesOnlyTheLists(t *testing.T) {
 
 func TestSyncedSessionsAreListedWithTheirMachine(t *testing.T) {
 	remote := onFolder(t)
-	first, second := newMachine(t), newMachine(t)
+	first := newMachine(t)
+	second := newMachine(t)
 	sync := func(m *machine) {
 		_, err := m.Sync(t.Context(), app.Caller{}, app.SyncRequest{Remote: remote.address, Agreed: true}, app.ChangeOptions{})
 		Must(t, err)
