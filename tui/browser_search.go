@@ -38,7 +38,9 @@ type searchState struct {
 	// projectHasMore has an entry for each project that was searched by itself.
 	// The entry is true if even that search may have left hits out.
 	projectHasMore map[catalog.ProjectKey]bool
-	indexing       *indexing
+	// cutOff has the projects in which the limit on hits left sessions out.
+	cutOff   map[catalog.ProjectKey]bool
+	indexing *indexing
 }
 
 func (s *searchState) query() string { return s.input.Value() }
@@ -182,6 +184,11 @@ func (b *browser) receiveHits(msg searchedMsg, f frame) effect {
 		s.results = msg.results
 		s.find = msg.results.Matcher()
 		s.projectHasMore = map[catalog.ProjectKey]bool{}
+		s.cutOff = map[catalog.ProjectKey]bool{}
+		for _, session := range msg.results.CutOff {
+			s.cutOff[catalog.ProjectKey{Dir: session.Dir}] = true
+			s.cutOff[catalog.ProjectKey{Dir: session.Repository().Dir, IsRepository: true}] = true
+		}
 	} else {
 		project := *msg.project
 		otherProjects := slices.DeleteFunc(s.results.Hits, func(hit search.Hit) bool { return project.Contains(hit.Session) })
@@ -196,7 +203,7 @@ func (b *browser) receiveHits(msg searchedMsg, f frame) effect {
 func (b *browser) searchCurrentProject() tea.Cmd {
 	s := &b.search
 	project := b.projects.current()
-	if project == nil || !s.results.More || s.awaitingHits {
+	if project == nil || !s.results.More || !s.cutOff[project.Key()] || s.awaitingHits {
 		return nil
 	}
 	if _, searched := s.projectHasMore[project.Key()]; searched {
@@ -221,7 +228,7 @@ func (s *searchState) countSuffix(project *catalog.Project) string {
 		return ""
 	}
 	if project != nil {
-		if hasMore, searched := s.projectHasMore[project.Key()]; searched && !hasMore {
+		if hasMore, searched := s.projectHasMore[project.Key()]; searched && !hasMore || !s.cutOff[project.Key()] {
 			return ""
 		}
 	}

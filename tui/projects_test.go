@@ -35,6 +35,16 @@ func TestAHiddenProjectIsFoundAndShownAgain(t *testing.T) {
 	d.press("H").sees("Showing ~/code/shop again", "3 by age")
 }
 
+func TestASearchWithManyHitsShowsOnlyTheirProjects(t *testing.T) {
+	w := repositoryWorld(t)
+	for range maxHits + 1 {
+		w.Add(w.Session("/code/zoo").Prompt("Feed the animals").Reply("The zebra has eaten."))
+	}
+	d := drive(t, w).sees("shop")
+	d.press("/", "z", "e", "b", "r", "a").sees("60+")
+	Lacks(t, d.screen(), "shop", " api ")
+}
+
 func TestNeedsMeHasTheWaitingSessionFirst(t *testing.T) {
 	w := repositoryWorld(t)
 	waiting := w.Add(w.Session("/code/old").Prompt("Drop the table").Reply("Checking."))

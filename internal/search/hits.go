@@ -27,6 +27,8 @@ type Results struct {
 	Hits []Hit
 	// More is set if the limit may have cut some off.
 	More bool
+	// CutOff has the sessions beyond the limit. They were not read, so some may not match.
+	CutOff []*sessions.Session
 	// Note says what else was tried, or what was left out.
 	Note string
 	// Matcher makes a function that finds the matches in a text. Each is for one goroutine.
@@ -67,7 +69,11 @@ func pickHits(candidates []*candidate, limit int, verify func([]*candidate) erro
 		top := ordered[:min(len(ordered), limit)]
 		batch := slices.DeleteFunc(slices.Clone(top), (*candidate).isVerified)
 		if len(batch) == 0 {
-			return Results{Hits: toHits(top, forkCounts), More: len(ordered) > len(top)}, nil
+			results := Results{Hits: toHits(top, forkCounts), More: len(ordered) > len(top)}
+			for _, c := range ordered[len(top):] {
+				results.CutOff = append(results.CutOff, c.session)
+			}
+			return results, nil
 		}
 		if round > 1 {
 			// Candidates keep failing. Larger batches then keep the cores busy and the sorts few.
