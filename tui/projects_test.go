@@ -19,10 +19,10 @@ func repositoryWorld(t *testing.T) *World {
 
 func TestWorktreesUnfoldBelowTheirRepository(t *testing.T) {
 	d := drive(t, repositoryWorld(t)).sees("Stock the shelves")
-	d.press("left", "j").sees("Sessions in ~/code/api", "2 by age", "▸ 2")
-	d.press("space").sees("▾ 2", "(main)", "✗ topic")
+	d.press("left", "j").sees("Sessions in ~/code/api", "2 by age", "api ▸")
+	d.press("space").sees("api ▾", "(main)", "✗ topic")
 	d.press("j", "j").sees("1 by age", "Paginate the orders")
-	d.press("space").sees("▸ 2", "2 by age")
+	d.press("space").sees("api ▸", "2 by age")
 }
 
 func TestAHiddenProjectIsFoundAndShownAgain(t *testing.T) {
@@ -30,7 +30,7 @@ func TestAHiddenProjectIsFoundAndShownAgain(t *testing.T) {
 	d.press("left", "G", "H").sees("Hid ~/code/shop", "2 by age")
 	Lacks(t, d.screen(), "Stock the shelves")
 	d.press("/", "s", "h", "e", "l", "v", "e", "s").sees("Stock the shelves")
-	Lacks(t, d.screen(), "▸ 0")
+	Lacks(t, d.screen(), "api ▸")
 	d.press("esc", "left", "G", "space", "j").sees("Sessions in ~/code/shop")
 	d.press("H").sees("Showing ~/code/shop again", "3 by age")
 }

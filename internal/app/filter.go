@@ -30,6 +30,9 @@ func (r FilterRequest) Parse(caller Caller) (catalog.Filter, error) {
 	filter.Waiting = r.Waiting
 	filter.Unfinished = r.Unfinished
 	filter.Repo = strings.TrimSpace(r.Repo)
+	if r.Repo != "" && filter.Repo == "" {
+		return filter, badRequest("--repo is blank")
+	}
 	if r.Project != "" || r.Repo != "" {
 		filter.WorkingDir = caller.Dir
 	}
