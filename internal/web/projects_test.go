@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"testing"
@@ -12,28 +11,24 @@ import (
 )
 
 func TestPagesGroupByRepositoryAndLeaveOutHiddenOnes(t *testing.T) {
-	w := New(t)
-	api := w.Checkout("code/api", "main", "")
-	worktree := filepath.Join(api, ".worktrees", "topic")
-	w.Add(w.Session(api).Prompt("Rotate the logs").Reply("Done."))
+	s := startSite(t, "")
+	w := s.World
+	ledger := w.Checkout("code/ledger", "main", "")
+	worktree := filepath.Join(ledger, ".worktrees", "topic")
+	w.Add(w.Session(ledger).Prompt("Rotate the logs").Reply("Done."))
 	w.Add(w.Session(worktree).Prompt("Paginate the orders").Reply("Done."))
-	a := app.New(w.Home)
-	t.Cleanup(a.Close)
-	s, err := Listen(a, 0)
-	Must(t, err)
-	t.Cleanup(func() { _ = s.Close() })
-	page := func(serve func(http.ResponseWriter, *http.Request) error, address string) string {
-		recorder := httptest.NewRecorder()
-		Must(t, serve(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)))
-		return recorder.Body.String()
+	page := func(path string) string {
+		status, body := s.request("GET", path, s.withCookie)
+		Equal(t, status, http.StatusOK)
+		return body
 	}
-	Contains(t, page(s.serveProjects, "/"), "2 sessions", "2 directories")
-	Contains(t, page(s.serveProject, "/project?repo="+url.QueryEscape(api)), "Rotate the logs", "dir="+url.QueryEscape(worktree))
-	Lacks(t, page(s.serveProject, "/project?dir="+url.QueryEscape(worktree)), "Rotate the logs")
+	Contains(t, page("/"), "ledger", "2 directories")
+	Contains(t, page("/project?repo="+url.QueryEscape(ledger)), "Rotate the logs", "dir="+url.QueryEscape(worktree))
+	Lacks(t, page("/project?dir="+url.QueryEscape(worktree)), "Rotate the logs")
 
-	_, err = s.app.Hide(t.Context(), app.Caller{}, app.HideRequest{Projects: []string{"api"}}, app.ChangeOptions{})
+	_, err := s.app.Hide(t.Context(), app.Caller{}, app.HideRequest{Projects: []string{"ledger"}}, app.ChangeOptions{})
 	Must(t, err)
-	Contains(t, page(s.serveProjects, "/"), "Show 1 hidden project")
-	Lacks(t, page(s.serveSessions, "/sessions"), "Rotate the logs")
-	Contains(t, page(s.serveProjects, "/?all=1"), "2 directories")
+	Contains(t, page("/"), "Show 1 hidden project")
+	Lacks(t, page("/sessions"), "Rotate the logs")
+	Contains(t, page("/?all=1"), "2 directories")
 }
