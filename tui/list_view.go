@@ -25,8 +25,10 @@ func sessionsPerPage(f frame) int { return max(f.height/linesPerSession(f), 1) }
 
 // rowText is the parts of a row, styled and with the query's matches highlighted. A part that a row lacks is empty.
 type rowText struct {
-	title, project, branch, excerpt string
-	age, context, cost              string
+	title, project, branch string
+	// detail is the search's match, or else what the session waits for.
+	detail             string
+	age, context, cost string
 	// amount is what the list is sorted by, unless that is the age.
 	amount string
 }
@@ -37,9 +39,12 @@ func (l *sessionList) styleRow(r row, projectName string, isCurrent bool, f fram
 		title:   f.Highlight(render.Line(r.Title), m.inTitle, f.Plain.Bold(isCurrent).Faint(r.Empty())),
 		project: f.Highlight(projectName, m.inProject, f.Code),
 		branch:  f.Highlight(render.Line(r.Facts.Branch), m.inBranch, f.Muted),
-		excerpt: f.Highlight(m.excerpt, m.inExcerpt, f.Muted),
+		detail:  f.Highlight(m.excerpt, m.inExcerpt, f.Muted),
 		age:     f.Muted.Render(render.Age(r.LastActiveAt, f.now)),
 		context: f.ContextPercent(r.Context),
+	}
+	if m.excerpt == "" && r.IsWaiting() {
+		styled.detail = f.Warning.Render(render.Line(render.WaitWords(r.Running.Wait)))
 	}
 	if l.order != app.ByAge {
 		styled.amount = wording.Amount(r.Session, l.order, l.costOf)
@@ -80,38 +85,33 @@ func (l *sessionList) view(f frame, projectNames map[string]string) (lines []str
 		titleWidth := width - render.Width(facts)
 		title := f.TitleWithBadges(styled[n].title, r.Session, titleWidth)
 		if !hasTwoLines {
-			title = withExcerpt(title, styled[n].excerpt, titleWidth, f)
+			title = withDetail(title, styled[n].detail, titleWidth, f)
 		}
 		lines = append(lines, listRow(number+spread(title, facts, width), isCurrent, f))
 		if hasTwoLines {
-			second := render.Spaces(numberWidth+1) + secondLine(r, styled[n], width, f)
+			second := render.Spaces(numberWidth+1) + secondLine(styled[n], width, f)
 			lines = append(lines, listRow(second, isCurrent, f))
 		}
 	}
 	return lines
 }
 
-// withExcerpt adds a search's match to the title of a one-line row, if enough of it fits.
-func withExcerpt(title, excerpt string, width int, f frame) string {
-	const leastExcerpt = 26
-	if width-render.Width(title) < leastExcerpt {
+// withDetail adds a row's detail to the title of a one-line row, if enough of it fits.
+func withDetail(title, detail string, width int, f frame) string {
+	const leastDetail = 26
+	if width-render.Width(title) < leastDetail {
 		return title
 	}
-	return joinFacts(f, title, excerpt)
+	return joinFacts(f, title, detail)
 }
 
-// secondLine has the project, and then the search's match, or what the session waits for, or else its branch and its cost.
-// How full its context is stands below the age.
-func secondLine(r row, styled rowText, width int, f frame) string {
+// secondLine has the project, and then the detail, or else the branch and the cost. How full the context is stands below the age.
+func secondLine(styled rowText, width int, f frame) string {
 	const contextWidth = len("100%")
-	detail := styled.branch
+	detail := styled.detail
 	figures := render.Right(styled.context, columnGap+contextWidth)
-	switch {
-	case styled.excerpt != "":
-		detail = styled.excerpt
-	case r.IsWaiting():
-		detail = f.Warning.Render(render.Line(render.WaitWords(r.Running.Wait)))
-	default:
+	if detail == "" {
+		detail = styled.branch
 		figures = render.Spaces(columnGap) + styled.cost + figures
 	}
 	return spread(joinFacts(f, render.CutPath(styled.project, width/3), detail), figures, width)

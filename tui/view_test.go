@@ -62,5 +62,5 @@ func TestThePreviewFollowsARunningSession(t *testing.T) {
 	s.Prompt("Tidy up").Call("Bash", `{"command":"rm -r build"}`)
 	w.Add(s)
 	w.RegisterWaiting(s.ID, "permission prompt", time.Now())
-	d.sees("waiting for permission: ", "rm -r build")
+	d.resize(80, 24).sees("waiting for permission: rm -r build", "waiting · permission: rm -r")
 }
