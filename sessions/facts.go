@@ -49,6 +49,8 @@ type Facts struct {
 	Model   string
 	Context ContextUse
 	Tail    Tail
+
+	Shipped Shipped
 }
 
 // Tail says where to read a transcript from, in order to learn how its conversation ends.

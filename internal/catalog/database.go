@@ -11,7 +11,7 @@ import (
 // The usage and the messages of a session are stored as one row for each read, so appending rewrites nothing.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 9,
+	Version: 10,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE usage(session TEXT, data BLOB);

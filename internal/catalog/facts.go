@@ -20,4 +20,22 @@ func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	c.Varints(&f.Context.Tokens, &f.Context.Window, &f.Tail.From, &f.Tail.TasksFrom)
 	c.Flags(&f.Tail.HasTasks, &f.Tail.TasksAreCurrent)
 	cache.Varint(c, &f.Checksum)
+	encodeOrDecodeShipped(c, &f.Shipped)
+}
+
+func encodeOrDecodeShipped(c *cache.Codec, s *sessions.Shipped) {
+	cache.List(c, &s.Commits, func(commit *sessions.Commit) {
+		c.Strings(&commit.Hash, &commit.Subject, &commit.Branch, &commit.Dir, &commit.File)
+		c.Varints(&commit.Time, &commit.Offset)
+		c.Flags(&commit.Amends, &commit.Replaced, &commit.Inherited)
+	})
+	cache.List(c, &s.PullRequests, func(pull *sessions.PullRequest) {
+		c.Strings(&pull.URL, &pull.Repository)
+		c.Varints(&pull.Number)
+		c.Flags(&pull.Opened, &pull.Inherited)
+	})
+	cache.List(c, &s.Awaited, func(command *sessions.AwaitedCommand) {
+		c.Strings(&command.CallID, &command.Command, &command.Branch)
+		c.Varints(&command.Time, &command.Offset)
+	})
 }
