@@ -27,6 +27,7 @@ type Call struct {
 	// File is the path that is edited or read, and Edits the changes to it.
 	File  string
 	Edits []Edit
+	Form  EditForm
 	// ClientsOwn is set when that file is no part of the project, as a plan is not.
 	ClientsOwn bool
 	// Todos replaces the task list unless it is nil. Task is created, or updated if it has an ID.
@@ -64,14 +65,37 @@ func (c Call) clippedCopy(limit int) Call {
 		return c
 	}
 	c.Input = NewInput(strings.Clone(string(c.Input.json)), nil)
-	for _, edit := range edits {
-		c.Edits = append(c.Edits, Edit{Old: strings.Clone(edit.Old), New: strings.Clone(edit.New)})
-	}
+	c.Edits = copyEdits(edits)
 	return c
 }
 
+// copyEdits copies edits out of their line.
+func copyEdits(edits []Edit) (copies []Edit) {
+	for _, edit := range edits {
+		copies = append(copies, Edit{Old: strings.Clone(edit.Old), New: strings.Clone(edit.New), All: edit.All})
+	}
+	return copies
+}
+
 // Edit is one replacement in a file. Old is empty when the whole file is written.
-type Edit struct{ Old, New string }
+type Edit struct {
+	Old, New string
+	// All is set when every occurrence of Old is replaced, and not only the first.
+	All bool
+}
+
+// EditForm says how a call's Edits change its file.
+type EditForm uint8
+
+// The forms.
+const (
+	// ReplacesText puts each New in the place of its Old.
+	ReplacesText EditForm = iota
+	// WritesWhole makes New all of the file. An empty file has no Edits.
+	WritesWhole
+	// ChangesPart writes New to a part that only the agent can find, such as a cell of a notebook.
+	ChangesPart
+)
 
 // Result is what came of a tool call.
 type Result struct {

@@ -41,6 +41,10 @@ type ReadOptions struct {
 	OnlyDialogue bool
 	// OnlyText leaves out a call's Edits, which repeat its Input, and all of a Result but its Output.
 	OnlyText bool
+	// OnlyEdits may leave out all but the prompts that start turns, the calls that edit files, and the results on lines that
+	// AwaitsResult picks.
+	OnlyEdits    bool
+	AwaitsResult func(raw string) bool
 	// Lines, if set, picks the lines that are worth parsing.
 	Lines func(raw string) bool
 	// LinesByText promises that Lines picks every line that holds a wanted text. A message whose text is on an earlier line

@@ -69,7 +69,7 @@ func (format) Messages(f sessions.File, from, to int64, options sessions.ReadOpt
 			mayWantQueued = mayWantQueued || isWanted
 			isWanted = mayWantQueued
 		}
-		if !isWanted {
+		if !isWanted || options.OnlyEdits && !mattersToEdits(line.Text, options.AwaitsResult) {
 			return nil
 		}
 		record.Each(line.Text, func(r *Record) {

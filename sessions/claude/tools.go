@@ -21,11 +21,16 @@ var argumentKeys = []string{
 func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 	call := sessions.Call{Argument: r.argumentOf(input)}
 	switch tool {
-	case "Edit", "MultiEdit", "Write":
+	case "Edit", "MultiEdit":
 		call.Action = sessions.EditsFile
+		call.File = input.Get("file_path").Text()
+	case "Write":
+		call.Action = sessions.EditsFile
+		call.Form = sessions.WritesWhole
 		call.File = input.Get("file_path").Text()
 	case "NotebookEdit":
 		call.Action = sessions.EditsFile
+		call.Form = sessions.ChangesPart
 		call.File = input.Get("notebook_path").Text()
 	case "Read":
 		call.Action = sessions.ReadsFile
@@ -125,13 +130,27 @@ func (r *Record) editsIn(input rawjson.Value) (edits []sessions.Edit) {
 				edit.Old = v.TextIn(&r.scratch)
 			case "new_string", "content", "new_source":
 				edit.New += v.TextIn(&r.scratch)
+			case "replace_all":
+				edit.All = v == "true" || v == `"true"`
 			}
 		})
-		if edit != (sessions.Edit{}) {
+		if edit.Old != "" || edit.New != "" {
 			edits = append(edits, edit)
 		}
 	}
 	add(input)
 	input.Get("edits").Items(add)
 	return edits
+}
+
+// mattersToEdits rules out, without parsing them, most lines that a reader of edits has no use for.
+// The searches start at a rare letter, which makes them several times faster.
+func mattersToEdits(line string, awaitsResult func(string) bool) bool {
+	switch {
+	case awaitsResult(line):
+		return true
+	case strings.Contains(line, `UseResult":`):
+		return false
+	}
+	return strings.Contains(line, `Edit"`) || strings.Contains(line, `Write"`) || strings.Contains(line, `"user"`)
 }

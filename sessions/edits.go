@@ -1,0 +1,166 @@
+package sessions
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+)
+
+// FileEdit is one call that changed a file. It shares no memory with its line, so it may be kept.
+type FileEdit struct {
+	// File is the path as the call gave it, which is nearly always absolute.
+	File string
+	// Edits are made one after the other.
+	Edits []Edit
+	// Form says how they change the file.
+	Form EditForm
+	// Created is set when the file is new, and ClientsOwn as in a Call.
+	Created, ClientsOwn bool
+	// Turn counts from 1. A subagent's edit belongs to the turn of the main conversation during which it was made.
+	Turn int
+	// Transcript is the name in the session's Files of the transcript that has the call. It is empty for the main one.
+	Transcript string
+	// Offset is where the call's line starts in it. ResultOffset and ResultEnd bound the line of its result.
+	Offset, ResultOffset, ResultEnd int64
+	// CallID is the same in a session and its forks.
+	CallID       string
+	Time         time.Time
+	FromSubagent bool
+	// Rewound is set when the user later took the conversation back to before this turn.
+	Rewound bool
+}
+
+// Edits visits the session's edits that took effect, with those of its subagents, in the order in which they were made.
+// A call that failed, was declined or has no result is left out.
+func (s *Session) Edits(visit func(FileEdit) error) error {
+	log := editLog{seen: map[string]bool{}}
+	for _, name := range append([]string{""}, s.Subagents()...) {
+		// A subagent's file may have been swept since the session was listed.
+		if err := log.read(s, name); err != nil && (name == "" || !errors.Is(err, fs.ErrNotExist)) {
+			return err
+		}
+	}
+	for _, edit := range log.inOrder() {
+		edit.Rewound = edit.Turn > 0 && log.turns[edit.Turn-1].rewound
+		if err := visit(edit); errors.Is(err, ErrStop) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// editLog gathers edits. Whether one was rewound is known only at the end of the transcript.
+type editLog struct {
+	turns []loggedTurn
+	// main has the edits of the main transcript, and others those of the subagents' own.
+	main, others []FileEdit
+	// waiting has the calls whose result has not been read.
+	waiting []FileEdit
+	// seen has the calls that were logged, since a subagent's transcript may start with a copy of its parent's.
+	seen map[string]bool
+}
+
+type loggedTurn struct {
+	start   time.Time
+	follows uint64
+	rewound bool
+}
+
+func (l *editLog) read(s *Session, name string) error {
+	transcript, err := s.OpenFile(name)
+	if err != nil {
+		return err
+	}
+	defer transcript.Close()
+	l.waiting = nil
+	options := ReadOptions{OnlyEdits: true, AwaitsResult: l.awaitsResult}
+	return transcript.Messages(0, transcript.Size(), options, func(m Message) error {
+		switch {
+		case m.StartsTurn && name == "":
+			l.startTurn(m)
+		case m.Kind == ToolCall && m.Call.EditedFile() != "" && !l.seen[m.CallID]:
+			l.addCall(m, name)
+		case m.Kind == ToolResult:
+			l.addResult(m)
+		}
+		return nil
+	})
+}
+
+func (l *editLog) awaitsResult(line string) bool {
+	return slices.ContainsFunc(l.waiting, func(edit FileEdit) bool { return strings.Contains(line, edit.CallID) })
+}
+
+func (l *editLog) startTurn(prompt Message) {
+	replaced := slices.IndexFunc(l.turns, func(turn loggedTurn) bool { return turn.follows == prompt.Follows })
+	if replaced >= 0 && prompt.Follows != 0 {
+		for i := replaced; i < len(l.turns); i++ {
+			l.turns[i].rewound = true
+		}
+	}
+	l.turns = append(l.turns, loggedTurn{start: prompt.Time, follows: prompt.Follows})
+}
+
+func (l *editLog) addCall(m Message, transcript string) {
+	edit := FileEdit{
+		File:         strings.Clone(m.Call.File),
+		Edits:        copyEdits(m.Call.Edits),
+		Form:         m.Call.Form,
+		ClientsOwn:   m.Call.ClientsOwn,
+		Turn:         len(l.turns),
+		Transcript:   transcript,
+		Offset:       m.Offset,
+		CallID:       strings.Clone(m.CallID),
+		Time:         m.Time,
+		FromSubagent: m.FromSubagent || transcript != "",
+	}
+	if transcript != "" {
+		edit.Turn = sort.Search(len(l.turns), func(i int) bool { return l.turns[i].start.After(m.Time) })
+	}
+	l.waiting = append(l.waiting, edit)
+}
+
+func (l *editLog) addResult(m Message) {
+	i := slices.IndexFunc(l.waiting, func(edit FileEdit) bool { return edit.CallID == m.CallID })
+	if i < 0 {
+		return
+	}
+	edit := l.waiting[i]
+	l.waiting = slices.Delete(l.waiting, i, i+1)
+	if m.Failed || m.Result.Unsuccessful || l.seen[edit.CallID] {
+		return
+	}
+	l.seen[edit.CallID] = edit.CallID != ""
+	edit.Created = m.Result.CreatedFile
+	edit.ResultOffset = m.Offset
+	edit.ResultEnd = m.End
+	// A call may wait long for the user's consent, so the file changed at the time of the result.
+	if !m.Time.IsZero() {
+		edit.Time = m.Time
+	}
+	if edit.Transcript == "" {
+		l.main = append(l.main, edit)
+	} else {
+		l.others = append(l.others, edit)
+	}
+}
+
+// inOrder puts the subagents' edits among those of the main transcript, whose own order holds whatever its clock says.
+func (l *editLog) inOrder() []FileEdit {
+	slices.SortStableFunc(l.others, func(a, b FileEdit) int { return a.Time.Compare(b.Time) })
+	merged := make([]FileEdit, 0, len(l.main)+len(l.others))
+	others := l.others
+	for _, edit := range l.main {
+		for len(others) > 0 && others[0].Time.Before(edit.Time) {
+			merged = append(merged, others[0])
+			others = others[1:]
+		}
+		merged = append(merged, edit)
+	}
+	return append(merged, others...)
+}
