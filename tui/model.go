@@ -33,6 +33,8 @@ type model struct {
 	noticeTime    time.Time
 	// chosen is the command to run once the app has quit.
 	chosen *launch.Command
+	// firstPlace, if set, is where the reader opens at the start.
+	firstPlace *app.Place
 }
 
 func newModel(ctx context.Context, a *app.App, caller app.Caller, mode Mode) *model {
@@ -64,7 +66,13 @@ func (m *model) frame() frame {
 
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, inBackground(m.browser().offerReopen).cmd)
+	first := inBackground(m.browser().offerReopen).cmd
+	if m.firstPlace != nil {
+		reader := m.browser().readerFor(m.firstPlace.Conversation.Session, row{})
+		reader.start = m.firstPlace
+		first = m.apply(nil, effect{open: reader})
+	}
+	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, first)
 }
 
 // Update implements tea.Model. It only routes messages.

@@ -54,12 +54,17 @@ type placeResolvedMsg struct {
 	place  app.Place
 }
 
-// open starts the first read: at a search's match if the reader was opened on one, and otherwise at the start.
+// open starts the first read: at the place or the search's match that the reader was opened on, and otherwise at the start.
 func (r *reader) open() effect {
 	if r.start == nil {
 		return effect{cmd: r.loadPage(0, forward, toStart)}
 	}
 	place := *r.start
+	if !place.HasMatch() {
+		r.conversation = place.Conversation
+		r.start = nil
+		return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAround(place.Offset, toItem) })}
+	}
 	return effect{cmd: func() tea.Msg { return placeResolvedMsg{reader: r, place: place.Resolve(r.ctx)} }}
 }
 

@@ -52,7 +52,17 @@ const (
 // Run shows the app until the user leaves it, and then restores the terminal.
 // It returns the command that the user chose to run, if any.
 func Run(ctx context.Context, a *app.App, caller app.Caller, mode Mode) (*launch.Command, error) {
-	m := newModel(ctx, a, caller, mode)
+	return run(ctx, newModel(ctx, a, caller, mode))
+}
+
+// RunAt is Run with the reader open at a place. Leaving the reader shows the list.
+func RunAt(ctx context.Context, a *app.App, caller app.Caller, place app.Place) (*launch.Command, error) {
+	m := newModel(ctx, a, caller, Real)
+	m.firstPlace = &place
+	return run(ctx, m)
+}
+
+func run(ctx context.Context, m *model) (*launch.Command, error) {
 	program := tea.NewProgram(m,
 		tea.WithContext(ctx),
 		tea.WithFPS(framesPerSecond),

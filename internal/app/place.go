@@ -41,6 +41,9 @@ func PlaceInOutput(s *sessions.Session, output string, offset int64, passage ren
 	return Place{Conversation: Conversation{Session: s}, Passage: passage, output: output, outputOffset: offset}
 }
 
+// HasMatch is false for a place that is only a message, with no words in it to show.
+func (p Place) HasMatch() bool { return p.Passage.Find != nil || p.Passage.Text != "" }
+
 // Resolve finds the tool result that refers to the place's saved output, in any of the session's conversations.
 // If there is none, the place is at the start of the session. A place in a message is returned as it is.
 func (p Place) Resolve(ctx context.Context) Place {

@@ -173,7 +173,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 	}
 	group("Find and read", c.listCommand(), c.statusCommand(),
 		c.searchCommand(), c.showCommand(), c.resumeCommand(), c.reopenCommand(), c.pickCommand(), c.exportCommand(),
-		c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
+		c.blameCommand(), c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand(),
 		c.hideCommand())
 	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.doneCommand(),

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"ccs/internal/blame"
+	"ccs/internal/catalog"
+	"ccs/internal/parallel"
+	"ccs/sessions"
+)
+
+// BlameRequest asks which sessions wrote some code.
+type BlameRequest struct {
+	// Target is a commit by any of its names, a FILE, FILE:LINE or FILE:FROM-TO.
+	Target string
+	// Filter leaves sessions out of the answer. It never gives their lines to another session.
+	Filter FilterRequest
+}
+
+// Blame says who wrote the lines of a target.
+type Blame struct {
+	BlameSubject
+	// Sessions has the best first. FilteredOut counts those that the filter left out.
+	Sessions    []BlamedSession
+	FilteredOut int
+	// Problems names the sessions that could not be read to their ends.
+	Problems []error
+	Snapshot catalog.Snapshot
+
+	// authors is in step with the question's files and their lines.
+	authors [][]blame.Author
+}
+
+// BlamedSession is one session's part in the lines, and what was said when it wrote them.
+type BlamedSession struct {
+	blame.Match
+	Exchange
+}
+
+// ReaderPlace is where a reader shows the edit.
+func (b BlamedSession) ReaderPlace() Place {
+	return Place{Conversation: Conversation{Session: b.Session, File: b.Transcript}, Offset: b.Offset}
+}
+
+// Blame finds the sessions that wrote a commit, a file or some of its lines.
+func (a *App) Blame(ctx context.Context, caller Caller, request BlameRequest) (Blame, error) {
+	filter, err := request.Filter.Parse(caller)
+	if err != nil {
+		return Blame{}, err
+	}
+	result, err := a.findAuthors(ctx, caller, request.Target, filter)
+	if err != nil {
+		return Blame{}, err
+	}
+	parallel.Times(len(result.Sessions), func(i int) {
+		found := &result.Sessions[i]
+		found.Exchange = exchangeAt(ctx, found.Session, found.Place)
+	})
+	return result, ctx.Err()
+}
+
+// findAuthors is Blame without the exchanges, for which transcripts have to be read.
+func (a *App) findAuthors(ctx context.Context, caller Caller, target string, filter catalog.Filter) (Blame, error) {
+	subject, err := caller.subjectOf(ctx, target)
+	if err != nil {
+		return Blame{}, err
+	}
+	snapshot, err := a.Sessions(ctx, nil)
+	if err != nil {
+		return Blame{}, err
+	}
+	answer, err := blame.Find(ctx, a.Home, snapshot, subject.Question)
+	if err != nil {
+		return Blame{}, err
+	}
+	var matched []*sessions.Session
+	for _, match := range answer.Matches {
+		matched = append(matched, match.Session)
+	}
+	passed := filter.Apply(matched)
+	result := Blame{BlameSubject: subject, Problems: answer.Problems, Snapshot: snapshot, authors: answer.Authors}
+	for _, match := range answer.Matches {
+		if slices.Contains(passed, match.Session) {
+			result.Sessions = append(result.Sessions, BlamedSession{Match: match})
+		} else {
+			result.FilteredOut++
+		}
+	}
+	return result, nil
+}
+
+// NoRow is the Row of a stretch that none of a blame's sessions wrote.
+const NoRow = -1
+
+// Stretch is a run of lines of one file that one turn of a session wrote, or that no session did.
+type Stretch struct {
+	Path  string
+	Lines []blame.Line
+	// Row is the session's index in the blame's Sessions, or NoRow.
+	Row int
+	// Place is the edit that wrote the first of the lines.
+	blame.Place
+}
+
+// Stretches splits the lines that were asked about by who wrote them, in their order.
+func (b Blame) Stretches() (stretches []Stretch) {
+	rows := map[*sessions.Session]int{}
+	for row, found := range b.Sessions {
+		rows[found.Session] = row
+	}
+	for i, file := range b.Question.Files {
+		for j, line := range file.Lines {
+			if line.Context {
+				continue
+			}
+			author := b.authors[i][j]
+			next := Stretch{Path: file.Path, Row: NoRow, Lines: []blame.Line{line}}
+			if row, isListed := rows[author.Session]; isListed {
+				next.Row = row
+				next.Place = author.Place
+			}
+			if len(stretches) > 0 && stretches[len(stretches)-1].leadsTo(next) {
+				last := &stretches[len(stretches)-1]
+				last.Lines = append(last.Lines, line)
+			} else {
+				stretches = append(stretches, next)
+			}
+		}
+	}
+	return stretches
+}
+
+// Range gives the numbers of the stretch's first and last line.
+func (s Stretch) Range() blame.Range {
+	return blame.Range{Path: s.Path, From: s.Lines[0].Number, To: s.Lines[len(s.Lines)-1].Number}
+}
+
+func (s Stretch) leadsTo(next Stretch) bool {
+	return s.Path == next.Path && s.Row == next.Row && s.Turn == next.Turn && s.Range().To+1 == next.Range().From
+}
