@@ -21,9 +21,9 @@ type BlameRequest struct {
 // Blame says who wrote the lines of a target.
 type Blame struct {
 	BlameSubject
-	// Sessions has the best first. FilteredOut counts those that the filter left out.
+	// Sessions has the best first. FilteredOut has those that the filter left out.
 	Sessions    []BlamedSession
-	FilteredOut int
+	FilteredOut []*sessions.Session
 	// Problems names the sessions that could not be read to their ends.
 	Problems []error
 	Snapshot catalog.Snapshot
@@ -84,7 +84,7 @@ func (a *App) findAuthors(ctx context.Context, caller Caller, target string, fil
 		if slices.Contains(passed, match.Session) {
 			result.Sessions = append(result.Sessions, BlamedSession{Match: match})
 		} else {
-			result.FilteredOut++
+			result.FilteredOut = append(result.FilteredOut, match.Session)
 		}
 	}
 	return result, nil

@@ -114,15 +114,19 @@ type pageReader struct {
 	masker *redact.Masker
 }
 
-func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
-	err := f.Messages(0, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
+// learn goes through the whole conversation, for its secrets and its turns.
+func (r *pageReader) learn(ctx context.Context, f sessions.Transcript) error {
+	return f.Messages(0, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
 		r.maskedText(m)
 		if m.StartsTurn {
 			r.turnStarts = append(r.turnStarts, m.Offset)
 		}
 		return ctx.Err()
 	})
-	if err != nil {
+}
+
+func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
+	if err := r.learn(ctx, f); err != nil {
 		return err
 	}
 	r.reading.Turns = len(r.turnStarts)

@@ -69,8 +69,8 @@ func (c *cli) blame(ctx context.Context, request app.BlameRequest, open bool) er
 	c.app.RememberRows(c.caller, 0, each(result.Sessions, func(found app.BlamedSession) *sessions.Session { return found.Session }))
 	c.printBlame(result)
 	switch {
-	case result.FilteredOut > 0:
-		c.note("The filters leave out %s that wrote some of it.", render.Count(result.FilteredOut, "session"))
+	case len(result.FilteredOut) > 0:
+		c.note("The filters leave out %s that wrote some of it.", render.Count(len(result.FilteredOut), "session"))
 	case len(result.Sessions) == 0:
 		c.note("%s", wording.NoAuthor(result.Kind))
 	}

@@ -96,12 +96,8 @@ func (c *cli) printBlamedSession(row int, found app.BlamedSession) {
 		sureness = t.Good
 	}
 	c.printLabelled(sureness.Render(found.Sureness.String()), wording.BlameWhy(found.Evidence), promptLines)
-	files := wording.LineRanges(found.Ranges, mostRanges)
-	if len(files) > mostFiles {
-		files = append(files[:mostFiles-1:mostFiles-1], "and "+render.Count(len(files)-mostFiles+1, "more file"))
-	}
 	label := t.Muted.Render("lines")
-	for _, file := range files {
+	for _, file := range wording.LineRanges(found.Ranges, mostFiles, mostRanges) {
 		c.printLabelled(label, file, briefestLines)
 		label = ""
 	}

@@ -41,14 +41,22 @@ func listText(lookup app.Lookup, request app.LookupRequest, room int) string {
 	if len(lookup.Sessions) == 0 {
 		return nothingFound(request)
 	}
+	var entries []string
+	for _, finding := range lookup.Sessions {
+		entries = append(entries, findingText(finding))
+	}
+	return pageText(lookup.Note, entries, lookup.More, request, room)
+}
+
+// pageText quotes a note, and an entry for each session that fits.
+func pageText(note string, entries []string, hasMore bool, request app.LookupRequest, room int) string {
 	room -= frameBytes
 	var body strings.Builder
-	if lookup.Note != "" {
-		body.WriteString(cutTo(lookup.Note+"\n", room/4))
+	if note != "" {
+		body.WriteString(cutTo(note+"\n", room/4))
 	}
 	shown := 0
-	for _, finding := range lookup.Sessions {
-		entry := findingText(finding)
+	for _, entry := range entries {
 		if shown > 0 && body.Len()+len(entry) > room {
 			break
 		}
@@ -60,7 +68,7 @@ func listText(lookup app.Lookup, request app.LookupRequest, room int) string {
 		reply = render.Count(shown, "session") + `. For one from another repository, read_session needs "all": true.` + "\n"
 	}
 	reply += quote(body.String())
-	if lookup.More || shown < len(lookup.Sessions) {
+	if hasMore || shown < len(entries) {
 		reply += fmt.Sprintf(`There may be more: call again with "offset": %d.`, request.Skip+shown)
 	}
 	return reply

@@ -68,8 +68,8 @@ func LineNumbers(lines blame.Range) string {
 	return fmt.Sprintf("%d-%d", lines.From, lines.To)
 }
 
-// LineRanges lists ranges with one entry for each file, such as "api.go:3-9, 14". Of each file it names only so many.
-func LineRanges(ranges []blame.Range, most int) (files []string) {
+// LineRanges lists ranges with one entry for each file, such as "api.go:3-9, 14". It says how many are over each limit.
+func LineRanges(ranges []blame.Range, mostFiles, mostRanges int) (files []string) {
 	for len(ranges) > 0 {
 		path := ranges[0].Path
 		var numbers []string
@@ -77,11 +77,15 @@ func LineRanges(ranges []blame.Range, most int) (files []string) {
 			numbers = append(numbers, LineNumbers(ranges[0]))
 			ranges = ranges[1:]
 		}
-		entry := path + ":" + strings.Join(numbers[:min(len(numbers), most)], ", ")
-		if len(numbers) > most {
-			entry += fmt.Sprintf(" and %d more", len(numbers)-most)
+		entry := path + ":" + strings.Join(numbers[:min(len(numbers), mostRanges)], ", ")
+		if len(numbers) > mostRanges {
+			entry += fmt.Sprintf(" and %d more", len(numbers)-mostRanges)
 		}
 		files = append(files, entry)
+	}
+	if len(files) > mostFiles {
+		named := mostFiles - 1
+		return append(files[:named], "and "+render.Count(len(files)-named, "more file"))
 	}
 	return files
 }
