@@ -31,12 +31,21 @@ type FileEdit struct {
 	FromSubagent bool
 	// Rewound is set when the user later took the conversation back to before this turn.
 	Rewound bool
+	// Command is set, in place of File and Edits, for a shell command that EditsAndHeredocs visits.
+	Command string
 }
 
 // Edits visits the session's edits that took effect, with those of its subagents, in the order in which they were made.
 // A call that failed, was declined or has no result is left out.
-func (s *Session) Edits(visit func(FileEdit) error) error {
-	log := editLog{seen: map[string]bool{}}
+func (s *Session) Edits(visit func(FileEdit) error) error { return s.visitEdits(false, visit) }
+
+// EditsAndHeredocs is Edits with the shell commands among them that may have a here-document, and that succeeded.
+func (s *Session) EditsAndHeredocs(visit func(FileEdit) error) error {
+	return s.visitEdits(true, visit)
+}
+
+func (s *Session) visitEdits(withHeredocs bool, visit func(FileEdit) error) error {
+	log := editLog{seen: map[string]bool{}, withHeredocs: withHeredocs}
 	for _, name := range append([]string{""}, s.Subagents()...) {
 		// A subagent's file may have been swept since the session was listed.
 		if err := log.read(s, name); err != nil && (name == "" || !errors.Is(err, fs.ErrNotExist)) {
@@ -56,7 +65,8 @@ func (s *Session) Edits(visit func(FileEdit) error) error {
 
 // editLog gathers edits. Whether one was rewound is known only at the end of the transcript.
 type editLog struct {
-	turns []loggedTurn
+	withHeredocs bool
+	turns        []loggedTurn
 	// main has the edits of the main transcript, and others those of the subagents' own.
 	main, others []FileEdit
 	// waiting has the calls whose result has not been read.
@@ -85,6 +95,9 @@ func (l *editLog) read(s *Session, name string) error {
 			l.startTurn(m)
 		case m.Kind == ToolCall && m.Call.EditedFile() != "" && !l.seen[m.CallID]:
 			l.addCall(m, name)
+		case m.Kind == ToolCall && m.Call.Action == RunsCommand && l.wantsHeredocIn(m.Call.Argument) && !l.seen[m.CallID]:
+			l.addCall(m, name)
+			l.waiting[len(l.waiting)-1].Command = strings.Clone(m.Call.Argument)
 		case m.Kind == ToolResult:
 			l.addResult(m)
 		}
@@ -92,7 +105,14 @@ func (l *editLog) read(s *Session, name string) error {
 	})
 }
 
+func (l *editLog) wantsHeredocIn(text string) bool {
+	return l.withHeredocs && strings.Contains(text, "<<")
+}
+
 func (l *editLog) awaitsResult(line string) bool {
+	if l.wantsHeredocIn(line) {
+		return true
+	}
 	return slices.ContainsFunc(l.waiting, func(edit FileEdit) bool { return strings.Contains(line, edit.CallID) })
 }
 

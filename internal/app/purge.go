@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ccs/backup"
+	"ccs/internal/blame"
 	"ccs/internal/disk"
 	"ccs/internal/remote"
 	"ccs/internal/secrets"
@@ -204,7 +205,8 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *PurgePlan)
 		logErr := disk.RemoveAll(engine.FS, a.Home.Path(setup.LogFile))
 		stagingErr := disk.RemoveAll(engine.FS, a.Home.Path(remote.StagingDir))
 		secretsErr := disk.RemoveIfExists(engine.FS, a.Home.Path(secrets.CacheFile))
-		if err := errors.Join(indexErr, logErr, stagingErr, secretsErr); err != nil {
+		blameErr := disk.RemoveAll(engine.FS, a.Home.Path(blame.CacheDir))
+		if err := errors.Join(indexErr, logErr, stagingErr, secretsErr, blameErr); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,7 @@ func main() {
 	flag.Var(&ranking.commitFiles, "commits", "with -rank, a `file` of hashes, subjects and session ids; can be repeated")
 	flag.StringVar(&ranking.half, "half", "", "with -rank, ask only this `half`: tuning or held-out")
 	flag.BoolVar(&ranking.printMisses, "misses", false, "with -rank, print each question whose right session is not first")
+	blamed := flag.String("blame", "", "with -rank and -commits, measure ccs blame in this `repository` instead of the search")
 	flag.Parse()
 	if ranking.half != "" && ranking.half != tuningHalf && ranking.half != heldOutHalf {
 		log.Fatalf("-half is %s or %s, not %q", tuningHalf, heldOutHalf, ranking.half)
@@ -61,6 +62,10 @@ func main() {
 	b.root = must(filepath.Abs(b.root))
 	check(os.MkdirAll(filepath.Join(b.root, "home"), disk.DirMode))
 
+	if *blamed != "" {
+		b.blameTable(must(filepath.Abs(*blamed)), ranking)
+		return
+	}
 	if len(ranking.dataDirs) > 0 {
 		b.rankingTable(ranking, wanted.MatchString)
 		return

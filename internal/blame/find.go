@@ -2,16 +2,188 @@ package blame
 
 import (
 	"context"
+	"path"
+	"slices"
+	"strings"
 
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/sessions/claude"
 )
 
 // Find brings the index of the snapshot's sessions up to date, and answers the question from it.
-func Find(ctx context.Context, _ claude.Home, _ catalog.Snapshot, question Question) (Answer, error) {
-	var answer Answer
-	for _, file := range question.Files {
-		answer.Authors = append(answer.Authors, make([]Author, len(file.Lines)))
+// The snapshot should list every session, since the index drops the others.
+func Find(ctx context.Context, home claude.Home, snapshot catalog.Snapshot, question Question) (Answer, error) {
+	m := matcher{
+		question:  question,
+		sessions:  updateIndex(ctx, home, snapshot),
+		namesWith: map[fingerprint][]string{},
+		roots:     append([]string{question.Root}, question.OtherRoots...),
+	}
+	for i := range question.Files {
+		m.targets = append(m.targets, newTarget(&question.Files[i]))
+	}
+	m.placeEdits()
+	elsewhere := m.scanAllEdits()
+	for _, t := range m.targets {
+		if err := ctx.Err(); err != nil {
+			return Answer{}, err
+		}
+		m.claimAtPath(t)
+		m.claimFromElsewhere(t, elsewhere[t])
+	}
+	answer := m.answer()
+	for _, s := range m.sessions {
+		if s.problem != nil {
+			answer.Problems = append(answer.Problems, s.problem)
+		}
 	}
 	return answer, ctx.Err()
+}
+
+// matcher answers one question.
+type matcher struct {
+	question Question
+	sessions []*indexedSession
+	// targets is in step with the question's files.
+	targets []*target
+	// roots are the repository's checkouts on this machine.
+	roots []string
+	// namesWith has, for a line of the question, some names of the files to which any session wrote it.
+	namesWith map[fingerprint][]string
+}
+
+// placeEdits gives each target the edits that were made at its path.
+func (m *matcher) placeEdits() {
+	byName := map[string][]*target{}
+	for _, t := range m.targets {
+		for _, file := range append([]string{t.Path}, t.EarlierPaths...) {
+			if name := baseName(file); !slices.Contains(byName[name], t) {
+				byName[name] = append(byName[name], t)
+			}
+		}
+	}
+	for _, s := range m.sessions {
+		for i, file := range s.paths {
+			for _, t := range byName[baseName(file)] {
+				t.addEdits(s, i)
+			}
+		}
+	}
+}
+
+func (t *target) addEdits(s *indexedSession, file int) {
+	match, root := t.compare(s.paths[file])
+	if match == otherPath {
+		return
+	}
+	for i := range s.edits {
+		if s.edits[i].path == file {
+			t.edits = append(t.edits, placedEdit{edit: &s.edits[i], by: s, match: match, root: root})
+		}
+	}
+}
+
+// scanAllEdits fills in namesWith, and returns for each target the edits that wrote any of its lines, wherever.
+func (m *matcher) scanAllEdits() map[*target][]placedEdit {
+	filter := new(keyFilter)
+	targetsWith := map[fingerprint][]*target{}
+	for _, t := range m.targets {
+		for _, line := range t.lines {
+			if key := line.fingerprint.key(); line.fingerprint.has(telling) && !slices.Contains(targetsWith[key], t) {
+				filter.add(key)
+				targetsWith[key] = append(targetsWith[key], t)
+			}
+		}
+	}
+	found := map[*target][]placedEdit{}
+	for _, s := range m.sessions {
+		for i := range s.edits {
+			m.scanEdit(placedEdit{edit: &s.edits[i], by: s}, filter, targetsWith, found)
+		}
+	}
+	return found
+}
+
+func (m *matcher) scanEdit(e placedEdit, filter *keyFilter, targetsWith map[fingerprint][]*target, found map[*target][]placedEdit) {
+	const mostNames = 8
+	for i := range e.written.count() {
+		key := e.written.at(i).key()
+		if !filter.mayHave(key) || targetsWith[key] == nil {
+			continue
+		}
+		name := path.Base(e.by.paths[e.path])
+		if names := m.namesWith[key]; len(names) < mostNames && !slices.Contains(names, name) {
+			m.namesWith[key] = append(names, name)
+		}
+		for _, t := range targetsWith[key] {
+			if edits := found[t]; len(edits) == 0 || edits[len(edits)-1].edit != e.edit {
+				found[t] = append(edits, e)
+			}
+		}
+	}
+}
+
+func (m *matcher) claimAtPath(t *target) {
+	anchors := t.anchors()
+	for _, e := range t.edits {
+		least := float64(leastAtPath)
+		// Many projects have a main.go, and few share a path of several folders.
+		if !m.isCheckout(e.root) && strings.Count(t.Path, "/") < 2 {
+			least = leastAbroad
+		}
+		m.claimRuns(t, e, anchors, least)
+		m.claimRemovals(t, e)
+	}
+}
+
+func (m *matcher) claimRemovals(t *target, e placedEdit) {
+	if timingOf(e.time, m.question.Commit) == tooLate {
+		return
+	}
+	for i := range e.removed.count() {
+		key := e.removed.at(i)
+		best, isRemoved := t.removals[key]
+		if !isRemoved {
+			continue
+		}
+		c := claim{placedEdit: e, weight: float64(key.length())}
+		if best == nil || m.compareClaims(&c, best, m.question.Commit) > 0 {
+			t.removals[key] = &c
+		}
+	}
+}
+
+// claimFromElsewhere finds code that was written to another file and then moved, as when a file is renamed before its first commit.
+func (m *matcher) claimFromElsewhere(t *target, edits []placedEdit) {
+	anchors := map[fingerprint][]int{}
+	for _, line := range t.lines {
+		if key := line.fingerprint.key(); line.fingerprint.has(telling) {
+			anchors[key] = append(anchors[key], line.start)
+		}
+	}
+	for _, e := range edits {
+		if match, _ := t.compare(e.by.paths[e.path]); match != otherPath {
+			continue
+		}
+		least := float64(leastAnywhere)
+		if m.isCheckout(e.by.session.Dir) {
+			least = leastInRepository
+		}
+		m.claimRuns(t, e, anchors, least)
+	}
+}
+
+// isLocal reports whether a directory is in one of the repository's checkouts on this machine.
+func (m *matcher) isLocal(dir string) bool {
+	return slices.ContainsFunc(m.roots, func(root string) bool {
+		_, isWithin := anypath.Within(root, dir)
+		return isWithin
+	})
+}
+
+// isCheckout reports whether a directory is local or, going by its name, in a checkout on another machine.
+func (m *matcher) isCheckout(dir string) bool {
+	parts := anypath.Parts(dir)
+	return m.isLocal(dir) || slices.ContainsFunc(m.roots, func(root string) bool { return slices.Contains(parts, anypath.Base(root)) })
 }

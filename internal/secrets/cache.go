@@ -131,18 +131,7 @@ func storeCache(home claude.Home, scanned map[string]scannedSession) {
 		return
 	}
 	stored := cached{schema: schema, program: programSize(), sessions: scanned}
-	if err := replaceFile(home.Path(CacheFile), cache.Encode(stored.encodeOrDecode)); err != nil {
+	if err := cache.ReplaceFile(home.Path(CacheFile), cache.Encode(stored.encodeOrDecode)); err != nil {
 		slog.Debug("the scan for secrets was not cached", "error", err)
 	}
-}
-
-// replaceFile neither syncs nor locks: the content has a checksum, so a torn file is only a lost cache.
-func replaceFile(path string, data []byte) error {
-	temporary := path + ".new"
-	_ = os.Remove(temporary) // It is left over, or the next line fails too.
-	if err := os.WriteFile(temporary, data, disk.FileMode); err != nil {
-		_ = os.Remove(temporary)
-		return err
-	}
-	return os.Rename(temporary, path)
 }
