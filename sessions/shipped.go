@@ -1,7 +1,10 @@
 package sessions
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // Shipped is the commits and pull requests of a session, with those of its subagents.
@@ -11,6 +14,8 @@ type Shipped struct {
 	PullRequests []PullRequest
 	// Awaited carries the commands that have no result yet over to the next read.
 	Awaited []AwaitedCommand
+	// Forked is set if the transcript says that it began as a copy of another.
+	Forked bool
 }
 
 // Commit is a commit that a session made.
@@ -20,7 +25,7 @@ type Commit struct {
 	Subject string
 	// Branch is empty for a detached HEAD.
 	Branch string
-	// Dir is where the command says that it ran git. It is empty for the session's own directory.
+	// Dir is where the command ran git, as far as it says.
 	Dir string
 	// Time is when the command was given, in Unix milliseconds.
 	Time int64
@@ -48,8 +53,11 @@ type PullRequest struct {
 // AwaitedCommand is a shell command that may commit or open a pull request.
 type AwaitedCommand struct {
 	// CallID is empty for a command that the user typed.
-	CallID, Command, Branch string
-	Time, Offset            int64
+	CallID, Command string
+	// These are as for a Commit.
+	Dir, Branch  string
+	Time, Offset int64
+	Inherited    bool
 }
 
 // StandingCommits lists the commits that no later one replaced.
@@ -65,5 +73,45 @@ func (s *Shipped) MadeCommit(file string, m Message) bool {
 
 // Clone returns a copy that can be changed.
 func (s *Shipped) Clone() Shipped {
-	return Shipped{Commits: slices.Clone(s.Commits), PullRequests: slices.Clone(s.PullRequests), Awaited: slices.Clone(s.Awaited)}
+	copied := *s
+	copied.Commits = slices.Clone(s.Commits)
+	copied.PullRequests = slices.Clone(s.PullRequests)
+	copied.Awaited = slices.Clone(s.Awaited)
+	return copied
+}
+
+// String is the commit's line in a summary.
+func (c Commit) String() string {
+	const shortHash = 10
+	return cmp.Or(strings.TrimSpace(c.Hash[:min(len(c.Hash), shortHash)]+" "+c.Subject), "(no subject recorded)")
+}
+
+// String is the pull request's line in a summary.
+func (p PullRequest) String() string {
+	return cmp.Or(p.URL, fmt.Sprintf("%s#%d", p.Repository, p.Number))
+}
+
+// Lines lists the standing commits and the pull requests, as a summary has them.
+func (s *Shipped) Lines() (commits, pullRequests []string) {
+	for _, commit := range s.StandingCommits() {
+		commits = append(commits, commit.String())
+	}
+	for _, pull := range s.PullRequests {
+		pullRequests = append(pullRequests, pull.String())
+	}
+	return commits, pullRequests
+}
+
+// Map returns a copy with every text that is shown passed through change.
+func (s *Shipped) Map(change func(string) string) Shipped {
+	changed := s.Clone()
+	for i, commit := range s.Commits {
+		changed.Commits[i].Subject = change(commit.Subject)
+		changed.Commits[i].Branch = change(commit.Branch)
+	}
+	for i, pull := range s.PullRequests {
+		changed.PullRequests[i].URL = change(pull.URL)
+		changed.PullRequests[i].Repository = change(pull.Repository)
+	}
+	return changed
 }

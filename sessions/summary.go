@@ -21,6 +21,9 @@ type Summary struct {
 	Decisions []string `json:"decisions"`
 	Blockers  []string `json:"blockers"`
 	NextSteps []string `json:"nextSteps"`
+	// Commits and PullRequests have a line for each that the session shipped.
+	Commits      []string `json:"commits,omitempty"`
+	PullRequests []string `json:"pullRequests,omitempty"`
 	// Stale is set when the session has gone on since a model wrote the summary.
 	Stale bool `json:"stale,omitempty"`
 }
@@ -107,6 +110,9 @@ const (
 // BlockersPart is the name of the part that lists what stands in the way.
 const BlockersPart = "Blockers"
 
+// PullRequestsPart is the name of the part whose items are most often addresses.
+const PullRequestsPart = "Pull requests"
+
 // SummaryPart is a list in a summary. Marks, if set, has what goes before each item.
 type SummaryPart struct {
 	Name         string
@@ -121,6 +127,8 @@ func (s *Summary) Parts() []SummaryPart {
 		{Name: "Next steps", Items: s.NextSteps},
 		{Name: BlockersPart, Items: s.Blockers},
 		{Name: "Tasks", Items: slices.Concat(s.Pending, s.Completed), Marks: marks},
+		{Name: PullRequestsPart, Items: s.PullRequests},
+		{Name: "Commits", Items: s.Commits},
 		{Name: "Decisions", Items: s.Decisions},
 		{Name: "Files created", Items: s.Created},
 		{Name: "Files modified", Items: modified},
@@ -148,7 +156,8 @@ func (s *Summary) Markdown(heading string) string {
 	return text
 }
 
-// Map returns a copy with every text passed through change. It has an empty list, never nil, for a part with nothing.
+// Map returns a copy with every text passed through change. It has an empty list, never nil, for a part with nothing
+// that JSON always shows.
 func (s Summary) Map(change func(string) string) Summary {
 	if s.Outline == (Outline{}) {
 		s.Text = change(s.Text)
@@ -167,6 +176,12 @@ func (s Summary) Map(change func(string) string) Summary {
 			changed[i] = change(item)
 		}
 		*list = changed
+	}
+	for _, list := range []*[]string{&s.Commits, &s.PullRequests} {
+		*list = slices.Clone(*list)
+		for i, item := range *list {
+			(*list)[i] = change(item)
+		}
 	}
 	return s
 }

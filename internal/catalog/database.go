@@ -11,7 +11,7 @@ import (
 // The usage and the messages of a session are stored as one row for each read, so appending rewrites nothing.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 10,
+	Version: 11,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE usage(session TEXT, data BLOB);

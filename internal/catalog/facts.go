@@ -35,7 +35,9 @@ func encodeOrDecodeShipped(c *cache.Codec, s *sessions.Shipped) {
 		c.Flags(&pull.Opened, &pull.Inherited)
 	})
 	cache.List(c, &s.Awaited, func(command *sessions.AwaitedCommand) {
-		c.Strings(&command.CallID, &command.Command, &command.Branch)
+		c.Strings(&command.CallID, &command.Command, &command.Dir, &command.Branch)
 		c.Varints(&command.Time, &command.Offset)
+		c.Flags(&command.Inherited)
 	})
+	c.Flags(&s.Forked)
 }

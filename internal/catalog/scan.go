@@ -30,6 +30,7 @@ func scanSession(key entryKey, opened sessionFiles, old *entry) scan {
 	if old != nil && old.problem == "" {
 		continued := *old
 		continued.facts.Plans = slices.Clone(old.facts.Plans)
+		continued.facts.Shipped = old.facts.Shipped.Clone()
 		continued.spend = slices.Clone(old.spend)
 		s := scan{entry: &continued, base: old, opened: opened}
 		if err := s.read(); err == nil {
@@ -109,8 +110,10 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 		state := oldStates[name]
 		delete(oldStates, name)
 		facts := sessions.Facts{Read: state.mark.Read, Checksum: state.mark.checksum, LastReply: state.lastReply}
+		facts.Shipped.Awaited = e.facts.Shipped.Awaited
 		details, err := readNewLines(e.key.agent(), session, name, state.mark, &e.files.marks[i], &facts)
 		e.sideReplies = append(e.sideReplies, facts.LastReply)
+		e.facts.Shipped.AddSubagent(name, facts.Shipped)
 		if errors.Is(err, errRewritten) {
 			return err
 		}

@@ -86,22 +86,29 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	case "user":
 		f.addUserUsage(r, details)
 		f.addMessage(r, details)
+		f.addShippingResults(r)
 		if r.toolResult == "" && !r.sidechain {
 			f.addPrompt(line, r)
+			f.addTypedResult(r)
 		}
 	case "assistant":
 		f.addReply(r)
 		f.moveTailToReply(line, r)
 		at := f.addMessage(r, details)
 		f.addUsage(r, at, details)
+		f.awaitShipping(line, r)
 	case "system":
 		f.addCompaction(r)
 		f.addMessage(r, details)
 	case "progress":
-		if relayed := r.data.Get("message"); relayed.Get("type") == `"assistant"` {
+		relayed := r.data.Get("message")
+		if relayed.Get("type") == `"assistant"` {
 			at := f.addTime(r)
 			f.addRelayedUsage(relayed.Get("message"), r.uuid, at, details)
 		}
+		f.addRelayedShipping(line, r, relayed)
+	case "pr-link":
+		f.addPullRequestLink(r)
 	case "summary":
 		title := text.OneLine(r.raw.Get("summary").Text(), maxTitle)
 		leaf := text.Hash(r.raw.Get("leafUuid").Text())
@@ -109,6 +116,8 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	case "custom-title":
 		f.CustomTitle = text.OneLine(r.raw.Get("customTitle").Text(), sessions.MaxCustomTitle)
 		f.Titled = true
+		// A fork that ccs made has no other mark. The record stays when the fork is renamed.
+		f.Shipped.Forked = f.Shipped.Forked || strings.HasSuffix(f.CustomTitle, strings.TrimSpace(ForkTitle("")))
 	case "agent-name":
 		r.raw.Get("agentName").CopyTo(&f.AgentName)
 	case "ai-title":
@@ -159,6 +168,7 @@ func (f factsReader) addMessage(r *Record, details *Details) (at int64) {
 	}
 	if f.Root == 0 && r.uuid != "" {
 		f.Root = text.Hash(r.UUID())
+		f.Shipped.Forked = r.isInherited()
 	}
 	return f.addTime(r)
 }
@@ -190,6 +200,7 @@ func (f factsReader) addPrompt(line sessions.Line, r *Record) {
 	counted := false
 	r.options = sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}
 	r.messages(line, func(m sessions.Message) {
+		f.addTypedShipping(line, r, m)
 		if m.Kind == sessions.Command && sessions.IsCommand(m.Text) && f.Topic.Weight < sessions.NamesTask {
 			f.Command = text.OneLine(sessions.MaskedStart(m.Text), maxTitle)
 		}

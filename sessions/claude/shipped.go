@@ -1,0 +1,131 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"ccs/internal/rawjson"
+	"ccs/internal/text"
+	"ccs/sessions"
+)
+
+// Every record of a first scan passes through here, so each function starts with a test that rules nearly all of them out.
+
+func mayCallShipping(message rawjson.Value) bool {
+	return strings.Contains(string(message), `Bash"`) && sessions.MayShip(string(message))
+}
+
+// awaitShipping notes the shell commands of a reply that may commit or open a pull request.
+func (f factsReader) awaitShipping(line sessions.Line, r *Record) {
+	if !mayCallShipping(r.message) {
+		return
+	}
+	eachBlock(r.message.Get("content"), func(b block) {
+		if b.kind == "tool_use" && b.name == `"Bash"` && b.id.Text() != "" {
+			f.await(line, r, b.id.Text(), b.input.Get("command").Text())
+		}
+	})
+}
+
+func (f factsReader) await(line sessions.Line, r *Record, callID, script string) {
+	command := sessions.AwaitedCommand{
+		CallID: callID, Command: script, Dir: r.cwd.Text(), Branch: f.Branch,
+		Time: f.LastActive, Offset: line.Offset, Inherited: r.isInherited(),
+	}
+	if at := r.Time(); !at.IsZero() {
+		command.Time = at.UnixMilli()
+	}
+	f.Shipped.Await(command)
+}
+
+// isInherited reports whether the record says that a fork copied it from another session.
+func (r *Record) isInherited() bool {
+	writer := r.raw.Get("session_id")
+	return r.raw.Get("forkedFrom").IsObject() || writer.IsString() && r.session != "" && writer != r.session
+}
+
+// addShippingResults reads the results of the awaited commands.
+func (f factsReader) addShippingResults(r *Record) {
+	isMentioned := func(c sessions.AwaitedCommand) bool {
+		return c.CallID != "" && strings.Contains(string(r.message), c.CallID)
+	}
+	if !slices.ContainsFunc(f.Shipped.Awaited, isMentioned) {
+		return
+	}
+	eachBlock(r.message.Get("content"), func(b block) {
+		if b.kind != "tool_result" {
+			return
+		}
+		command, found := f.Shipped.Forget(b.id.Text())
+		output := strings.Join(textsOf(b.content), "\n")
+		if !found || strings.HasPrefix(output, "Command running in background") || r.toolResult.Get("backgroundTaskId") != "" {
+			return
+		}
+		if strings.HasPrefix(output, persistedTag) { // The text has only the start of a long output.
+			output += "\n" + r.toolResult.Get("stdout").Text()
+		}
+		status := sessions.ExitSucceeded
+		if b.failed || r.toolResult.Get("interrupted") == "true" {
+			status = sessions.ExitFailed
+		}
+		f.Shipped.AddOutcome(command, output, status)
+	})
+}
+
+// addTypedShipping follows a shell command that the user typed with "!". Its output is in the next message.
+func (f factsReader) addTypedShipping(line sessions.Line, r *Record, m sessions.Message) {
+	switch m.Kind {
+	case sessions.Command:
+		f.Shipped.Forget("")
+		if script, isShell := strings.CutPrefix(m.Text, "!"); isShell && sessions.MayShip(script) {
+			f.await(line, r, "", script)
+		}
+	case sessions.Prompt, sessions.Notice:
+		f.Shipped.Forget("")
+	}
+}
+
+// addTypedResult reads the output of such a command, which may be empty.
+func (f factsReader) addTypedResult(r *Record) {
+	if len(f.Shipped.Awaited) == 0 {
+		return
+	}
+	for _, content := range textsOf(r.message.Get("content")) {
+		if !strings.Contains(content, "<bash-stdout>") && !strings.Contains(content, "<bash-stderr>") {
+			continue
+		}
+		if command, found := f.Shipped.Forget(""); found {
+			f.Shipped.AddOutcome(command, inTag(content, "bash-stdout")+"\n"+inTag(content, "bash-stderr"), sessions.ExitUnknown)
+		}
+	}
+}
+
+// addRelayedShipping reads a subagent's message that the client copied into a progress record.
+func (f factsReader) addRelayedShipping(line sessions.Line, r *Record, message rawjson.Value) {
+	if len(f.Shipped.Awaited) == 0 && !mayCallShipping(message) {
+		return
+	}
+	var relayed Record
+	if !relayed.parse(string(message)) {
+		return
+	}
+	relayed.cwd = r.cwd
+	if relayed.kind == "assistant" {
+		f.awaitShipping(line, &relayed)
+	} else {
+		f.addShippingResults(&relayed)
+	}
+}
+
+// addPullRequestLink reads a pr-link record. An address that is not a pull request's is dropped, so none is ever linked to.
+func (f factsReader) addPullRequestLink(r *Record) {
+	const longestName = 200
+	pull, isURL := sessions.ParsePullRequestURL(r.raw.Get("prUrl").Text())
+	if !isURL {
+		pull.Number = r.raw.Get("prNumber").Count()
+		pull.Repository = text.OneLine(r.raw.Get("prRepository").Text(), longestName)
+	}
+	if pull.Number > 0 {
+		f.Shipped.AddPullRequest(pull)
+	}
+}
