@@ -161,3 +161,9 @@ func (t *Transcript) ResultBlocks(blocks string) *Transcript {
 func (t *Transcript) ContinuedIn(id string) *Transcript {
 	return t.Meta("continued-in", `"timestamp":`+quote(t.timestamp())+`,"continuedInSessionId":`+quote(id))
 }
+
+// Commit commits all changes with a message of one line. hash is the one that git reports.
+func (t *Transcript) Commit(hash, subject string) *Transcript {
+	command := "git add -A && git commit -m \"$(cat <<'EOF'\n" + subject + "\nEOF\n)\""
+	return t.Bash(command, fmt.Sprintf("[%s %s] %s\n 1 file changed, 1 insertion(+)", t.Branch, hash, subject))
+}

@@ -118,6 +118,8 @@ var stories = []story{
 			Think("The client dials again before the server has released the old connection.").
 			Edit("ws/client_test.go", "", "\ttime.Sleep(50 * time.Millisecond)", "\t<-server.Closed()").
 			Bash("go test -run TestReconnect -count=500 ./ws", "ok  \tws\t9.4s").
+			Commit("7c41e9b", "Wait for the close before reconnecting").
+			PullRequest("example/api", 186).
 			Reply("The test slept for 50 ms and hoped. It now waits for the close, and passed 500 runs in a row.").
 			Title("Fix the flaky websocket reconnect test")
 	}},
@@ -141,9 +143,11 @@ var stories = []story{
 	{project: "api", branch: "rate-limits", age: 5 * time.Hour, script: func(t *Transcript, _ claude.Home) {
 		t.Prompt("Rate-limit the login endpoint").
 			Create("auth/limit.go", "package auth\n\nvar loginLimit = rate.Every(12 * time.Second)\n").
+			Commit("b52d0f3", "Limit logins to five a minute").
 			Reply("Logins are limited to five a minute for each account.").
 			Prompt("Tell clients when they can try again").
 			Edit("auth/login.go", "", "\tw.WriteHeader(429)", "\tw.Header().Set(\"Retry-After\", seconds(wait))\n\tw.WriteHeader(429)").
+			Commit("e90a6c4", "Send Retry-After with a refused login").
 			Reply("A refused login now carries a `Retry-After` header.").
 			Title("Rate-limit the login endpoint")
 	}},

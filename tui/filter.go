@@ -53,7 +53,21 @@ func filterSessions(ctx context.Context, query string, list []*sessions.Session,
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.match.score, a.match.score) })
-	return rows
+	return withShippersFirst(rows, query, list)
+}
+
+// withShippersFirst puts the sessions that shipped a commit or a pull request ahead of the rows, if the query names one.
+func withShippersFirst(rows []row, query string, list []*sessions.Session) []row {
+	ref, ok := sessions.ParseShippedRef(query)
+	if !ok {
+		return rows
+	}
+	var first []row
+	for _, shipment := range ref.Find(list) {
+		first = append(first, row{Session: shipment.Session, match: &match{excerpt: render.Line(shipment.String())}})
+		rows = slices.DeleteFunc(rows, func(r row) bool { return r.Session == shipment.Session })
+	}
+	return append(first, rows...)
 }
 
 // matchSession looks for all the words, which must be in lower case.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +85,8 @@ type Finding struct {
 	LastActiveAt           time.Time
 	// State says whether the session is running or unfinished. It is empty if it is neither.
 	State string
+	// Shipped names the latest pull requests and commits. It is empty if there are none.
+	Shipped string
 	// Summary is set in a list of recent sessions, and Matches in the results of a search.
 	Summary string
 	Matches []Match
@@ -205,7 +208,16 @@ func describe(masker *redact.Masker, s *sessions.Session) Finding {
 		Branch:       maskedLine(masker, s.Facts.Branch, longestName),
 		LastActiveAt: s.LastActiveAt,
 		State:        render.StateWords(s),
+		Shipped:      maskedLine(masker, shippedLine(s), longestSummary),
 	}
+}
+
+// shippedLine lists a session's pull requests and then its commits, the latest of each first.
+func shippedLine(s *sessions.Session) string {
+	commits, pullRequests := s.Facts.Shipped.Lines()
+	all := slices.Concat(commits, pullRequests)
+	slices.Reverse(all)
+	return strings.Join(all, "; ")
 }
 
 // masked makes a text printable first, because an escape sequence in a secret would hide it from the masker.

@@ -55,7 +55,13 @@ func (r resolver) candidates(ref string) ([]*sessions.Session, error) {
 	if found := where(r.all, func(s *sessions.Session) bool { return s.Title == ref || hasIDPrefix(s.ID, ref) }); found != nil {
 		return found, nil
 	}
-	return where(r.all, func(s *sessions.Session) bool { return strings.EqualFold(s.Title, ref) }), nil
+	if found := where(r.all, func(s *sessions.Session) bool { return strings.EqualFold(s.Title, ref) }); found != nil {
+		return found, nil
+	}
+	if shipped, ok := sessions.ParseShippedRef(ref); ok {
+		return shipped.Makers(r.all), nil
+	}
+	return nil, nil
 }
 
 func hasIDPrefix(id, prefix string) bool {
@@ -125,7 +131,8 @@ func (r resolver) byRow(row int) ([]*sessions.Session, error) {
 // notOneError explains a REF that means no session, or several.
 func (r resolver) notOneError(ref string, candidates []*sessions.Session) error {
 	if len(candidates) == 0 {
-		const advice = "give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`"
+		const advice = "give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`; " +
+			"a commit's hash or pr:NUMBER names the session that made it"
 		return noMatchError(fmt.Sprintf("no session matches %q; "+advice, ref, shortestPrefix))
 	}
 	const mostListed = 20

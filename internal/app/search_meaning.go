@@ -12,6 +12,7 @@ import (
 	"ccs/internal/search"
 	"ccs/internal/summary"
 	"ccs/internal/text"
+	"ccs/sessions"
 )
 
 // mostJudged is how many candidates a model is given at most.
@@ -26,6 +27,9 @@ func (a *App) SearchByMeaning(ctx context.Context, query search.Query) (SearchRe
 	plain, err := a.Search(ctx, query)
 	if err != nil || len(plain.Snapshot.Sessions) == 0 {
 		return plain, err
+	}
+	if ref, ok := sessions.ParseShippedRef(query.Text); ok && ref.Find(plain.Snapshot.Sessions) != nil {
+		return plain, nil // The answer is known, and a model could only make it worse.
 	}
 	judged, err := a.searchWithModel(ctx, query, plain)
 	if err != nil && ctx.Err() == nil {

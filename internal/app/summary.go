@@ -18,7 +18,7 @@ func (a *App) Summary(s *sessions.Session) (sessions.Summary, error) {
 		stored, _ = notes.Load(a.Home, s.ID) // The listing names notes that cannot be read.
 	}
 	if stored.Summary != nil && (!s.HasTranscript() || stored.Summarized >= s.Messages()) {
-		return stored.Summary.Map(text.Printable), nil
+		return withShipped(*stored.Summary, s).Map(text.Printable), nil
 	}
 	current, err := a.summaryByRules(s)
 	if s.Origin == sessions.SideFilesOnly && s.Facts.Prompts == 0 {
@@ -27,7 +27,15 @@ func (a *App) Summary(s *sessions.Session) (sessions.Summary, error) {
 	if stored.Summary != nil && stored.Summarized > 0 {
 		current = summary.Update(*stored.Summary, current)
 	}
-	return current.Map(text.Printable), err
+	return withShipped(current, s).Map(text.Printable), err
+}
+
+// withShipped lists a session's commits and pull requests in its summary. One that outlived its transcript keeps those that it has.
+func withShipped(about sessions.Summary, s *sessions.Session) sessions.Summary {
+	if s.Origin != sessions.SummaryOnly {
+		about.Commits, about.PullRequests = s.Facts.Shipped.Lines()
+	}
+	return about
 }
 
 // describeSideFiles stands in for the summary of a session of which not even a prompt is left.

@@ -123,6 +123,9 @@ func (x *exporter) write(ctx context.Context) error {
 	masked.Title = x.Masker.Mask(s.Title)
 	x.session = &masked
 	x.summary = x.summary.Map(x.Masker.Mask)
+	facts := *s.Facts
+	facts.Shipped = facts.Shipped.Map(x.Masker.MaskUncounted) // The summary has the same texts, and has counted their secrets.
+	masked.Facts = &facts
 	doc := x.newDocument()
 	if err := doc.begin(); err != nil {
 		return err

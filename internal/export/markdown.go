@@ -42,11 +42,13 @@ func (d *markdownDocument) begin() error {
 	for _, fact := range render.Facts(d.session, time.Time{}) {
 		d.write("- **", fact.Name, ":** ", literal(d.clean(fact.Value)), "\n")
 	}
-	// The summary is Markdown, except for the names of files.
+	// The summary is Markdown, except for the names of files and what was shipped.
 	summary := d.summary.Map(prose)
 	escaped := d.summary.Map(literal)
 	summary.Files = escaped.Files
 	summary.Created = escaped.Created
+	summary.Commits = escaped.Commits
+	summary.PullRequests = escaped.PullRequests
 	d.write("\n## Summary\n\n", summary.Markdown("### "))
 	return d.err
 }

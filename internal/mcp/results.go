@@ -95,6 +95,7 @@ func findingText(finding app.Finding) string {
 	if finding.State != "" {
 		fmt.Fprintf(&entry, "state: %s\n", finding.State)
 	}
+	entry.WriteString(shippedText(finding))
 	if finding.Summary != "" {
 		fmt.Fprintf(&entry, "summary: %s\n", finding.Summary)
 	}
@@ -111,6 +112,13 @@ func findingText(finding app.Finding) string {
 	return entry.String()
 }
 
+func shippedText(finding app.Finding) string {
+	if finding.Shipped == "" {
+		return ""
+	}
+	return "shipped: " + finding.Shipped + "\n"
+}
+
 // readingText shows a part of a session, and gives the arguments that read on.
 func readingText(reading app.Reading, given readArguments) string {
 	about := reading.Session
@@ -118,7 +126,7 @@ func readingText(reading app.Reading, given readArguments) string {
 		return "Only a summary is left of this session.\n" + quote(cutTo(findingText(about), leastTokens*bytesPerToken-frameBytes))
 	}
 	var body strings.Builder
-	body.WriteString(cutTo(fmt.Sprintf("title: %s\nproject: %s\n", about.Title, about.Dir), sessionLineBytes))
+	body.WriteString(cutTo(fmt.Sprintf("title: %s\nproject: %s\n", about.Title, about.Dir)+shippedText(about), sessionLineBytes))
 	for _, extract := range reading.Extracts {
 		body.WriteString(extractText(extract))
 	}

@@ -52,7 +52,15 @@ func summaryPart(part sessions.SummaryPart) g.Node {
 	for i, item := range part.Items {
 		mark := part.Mark(i)
 		checkbox := h.Input(h.Type("checkbox"), h.Disabled(), h.Aria("label", "done"), g.If(mark == sessions.CompletedMark, h.Checked()))
-		items = append(items, h.Li(g.If(mark != "", g.Group{checkbox, g.Text(" ")}), g.Text(item)))
+		items = append(items, h.Li(g.If(mark != "", g.Group{checkbox, g.Text(" ")}), summaryItem(part, item)))
 	}
 	return g.Group{h.H2(g.Text(part.Name)), h.Ul(g.If(part.Marks != nil, h.Class("tasks")), items)}
+}
+
+// summaryItem is plain text, except that the web address of a pull request is a link.
+func summaryItem(part sessions.SummaryPart, item string) g.Node {
+	if pull, isURL := sessions.ParsePullRequestURL(item); isURL && part.Name == sessions.PullRequestsPart {
+		return h.A(h.Href(pull.URL), h.Rel("noopener noreferrer"), g.Text(pull.URL))
+	}
+	return g.Text(item)
 }

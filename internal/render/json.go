@@ -51,6 +51,40 @@ type SessionJSON struct {
 	// Exists is false for a session of a change that is not there now.
 	Exists *bool `json:"exists,omitempty"`
 	CostJSON
+	ShippedJSON
+}
+
+// ShippedJSON is what a session shipped. Its lists are never null.
+type ShippedJSON struct {
+	Commits      []CommitJSON      `json:"commits"`
+	PullRequests []PullRequestJSON `json:"pullRequests"`
+}
+
+// CommitJSON is a commit that a session made.
+type CommitJSON struct {
+	Hash    string    `json:"hash"`
+	Subject string    `json:"subject"`
+	Branch  string    `json:"branch"`
+	Time    time.Time `json:"time"`
+}
+
+// PullRequestJSON is a pull request that a session opened or worked on.
+type PullRequestJSON struct {
+	Number     int64  `json:"number"`
+	URL        string `json:"url"`
+	Repository string `json:"repository"`
+}
+
+func describeShipped(shipped *sessions.Shipped) ShippedJSON {
+	described := ShippedJSON{Commits: []CommitJSON{}, PullRequests: []PullRequestJSON{}}
+	for _, c := range shipped.StandingCommits() {
+		at := jsonTime(time.UnixMilli(c.Time))
+		described.Commits = append(described.Commits, CommitJSON{Hash: c.Hash, Subject: c.Subject, Branch: c.Branch, Time: at})
+	}
+	for _, p := range shipped.PullRequests {
+		described.PullRequests = append(described.PullRequests, PullRequestJSON{Number: p.Number, URL: p.URL, Repository: p.Repository})
+	}
+	return described
 }
 
 // CostJSON is a cost as scripts see it.
@@ -108,6 +142,7 @@ func JSON(home DataDir, s *sessions.Session, cost sessions.Cost) SessionJSON {
 		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
 		Tokens:          s.Tokens,
 		CostJSON:        DescribeCost(cost),
+		ShippedJSON:     describeShipped(&s.Facts.Shipped),
 		DamagedLines:    s.Facts.Damaged,
 		Problem:         s.Problem,
 	}

@@ -112,6 +112,7 @@ func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query
 		if err != nil {
 			return err
 		}
+		results.putShippersFirst(parsed.verbatim, snapshot, allowed, q.Limit)
 		return x.addTurns(snapshot, results.Hits)
 	})
 	return results, err
