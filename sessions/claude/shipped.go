@@ -38,12 +38,6 @@ func (f factsReader) await(line sessions.Line, r *Record, callID, script string)
 	f.Shipped.Await(command)
 }
 
-// isInherited reports whether the record says that a fork copied it from another session.
-func (r *Record) isInherited() bool {
-	writer := r.raw.Get("session_id")
-	return r.raw.Get("forkedFrom").IsObject() || writer.IsString() && r.session != "" && writer != r.session
-}
-
 // addShippingResults reads the results of the awaited commands.
 func (f factsReader) addShippingResults(r *Record) {
 	isMentioned := func(c sessions.AwaitedCommand) bool {
