@@ -15,8 +15,8 @@ import (
 const (
 	// frameBytes is the room for ccs's own words before and after the quoted text.
 	frameBytes = 480
-	// sessionLineBytes is the room for the line that says which session is being read.
-	sessionLineBytes = 240
+	// sessionLineBytes is the room for the lines that say which session is being read, and what it shipped.
+	sessionLineBytes = 400
 )
 
 // quote marks text as data. The marker's name is drawn afresh each time, so no transcript can hold the tag that closes it.
