@@ -16,6 +16,8 @@ type tally struct {
 	linesBy map[*edit]int
 	// weight is the heaviest of its runs, or that of all its removed lines.
 	weight, removedWeight float64
+	// moved counts its lines that the commit only moved or reformatted.
+	moved int
 	// isWhole is set if it wrote or removed any line whole.
 	isWhole bool
 	// commit is its command that made the commit, if it has one.
@@ -78,8 +80,8 @@ func (m *matcher) answer() (answer Answer) {
 	for _, t := range all {
 		t.Evidence.Lines = lines
 		t.Evidence.RemovedLines = removedLines
+		t.finish()
 		if m.isWorthNaming(t) {
-			t.finish()
 			named = append(named, t)
 		}
 	}
@@ -114,6 +116,9 @@ func (m *matcher) creditLines(t *target, all tallies) (authors []Author, telling
 		if isTelling {
 			credited.Evidence.Written++
 		}
+		if m.takenOut[t.lines[i].fingerprint.key()] && isTelling {
+			credited.moved++
+		}
 	}
 	return authors, tellingLines
 }
@@ -126,15 +131,17 @@ func (t *tally) addLine(path string, number int) {
 	t.Ranges = append(t.Ranges, Range{Path: path, From: number, To: number})
 }
 
-// share is the session's part in the change, from 0 to 1. A removed line says less than a written one.
+// share is the session's part in the change, from 0 to 1. A removed line says less than a written one,
+// and so does an old line that the commit only moved.
 func (t *tally) share() float64 {
-	const removedCounts = 0.3
+	const removedCounts, movedCounts = 0.3, 0.3
 	e := t.Evidence
 	whole := float64(e.Lines) + removedCounts*float64(e.RemovedLines)
 	if whole == 0 {
 		return 0
 	}
-	return (float64(e.Written) + removedCounts*float64(e.Removed)) / whole
+	written := float64(e.Written-t.moved) + movedCounts*float64(t.moved)
+	return (written + removedCounts*float64(e.Removed)) / whole
 }
 
 // score ranks the sessions. One that made the commit comes before another, unless that one wrote far more of it.
@@ -146,7 +153,7 @@ func (t *tally) score() float64 {
 	return t.share()
 }
 
-// isWorthNaming leaves out a session that shares only a brace with the lines, or a stray line with a large commit.
+// isWorthNaming leaves out a session that shares only a brace with the lines, or an old stray line with a large commit.
 func (m *matcher) isWorthNaming(t *tally) bool {
 	const leastShare = 0.05
 	switch {
@@ -157,7 +164,12 @@ func (m *matcher) isWorthNaming(t *tally) bool {
 	case m.question.Commit == nil:
 		return true
 	}
-	return t.share() >= leastShare || max(t.weight, t.removedWeight) >= convincing
+	return t.share() >= leastShare || t.weight >= convincing || m.isRecent(t.Time) && t.weight >= leastAbroad
+}
+
+// isRecent reports whether an edit may well have been waiting for the question's commit.
+func (m *matcher) isRecent(editTime time.Time) bool {
+	return m.question.Commit != nil && m.question.Commit.Authored.Sub(editTime) < 24*time.Hour
 }
 
 // finish fills in the match's place and sureness.
@@ -180,7 +192,7 @@ func (t *tally) sureness() Sureness {
 	e := t.Evidence
 	hasContent := e.Written > 0 || e.Removed > 0
 	atPath := t.isWhole && (e.SamePath || e.EarlierPath)
-	weight := max(t.weight, t.removedWeight)
+	weight := max(t.weight, t.removedWeight/2)
 	switch {
 	case hasContent && t.commit != nil, atPath && t.weight >= convincing:
 		return Certain

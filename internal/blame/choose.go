@@ -51,7 +51,7 @@ func (m *matcher) compareClaims(a, b *claim, commit *Commit) int {
 		compareFlags(a.match != otherPath, b.match != otherPath),
 		compareFlags(!a.isPartial, !b.isPartial),
 		compareWeights(a, b),
-		compareFlags(m.isLocal(a.root), m.isLocal(b.root)),
+		compareFlags(m.checkouts.isLocal(a.root), m.checkouts.isLocal(b.root)),
 		compareTimes(a, b),
 		compareFlags(!a.inherited, !b.inherited),
 		compareOriginality(a.by.session, b.by.session),

@@ -4,9 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
-	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/sessions/claude"
 )
@@ -18,10 +16,15 @@ func Find(ctx context.Context, home claude.Home, snapshot catalog.Snapshot, ques
 		question:  question,
 		sessions:  updateIndex(ctx, home, snapshot),
 		namesWith: map[fingerprint][]string{},
-		roots:     append([]string{question.Root}, question.OtherRoots...),
+		takenOut:  map[fingerprint]bool{},
+		checkouts: newCheckouts(question),
 	}
 	for i := range question.Files {
-		m.targets = append(m.targets, newTarget(&question.Files[i]))
+		t := newTarget(&question.Files[i])
+		m.targets = append(m.targets, t)
+		for key := range t.removals {
+			m.takenOut[key] = true
+		}
 	}
 	m.placeEdits()
 	elsewhere := m.scanAllEdits()
@@ -46,9 +49,10 @@ type matcher struct {
 	question Question
 	sessions []*indexedSession
 	// targets is in step with the question's files.
-	targets []*target
-	// roots are the repository's checkouts on this machine.
-	roots []string
+	targets   []*target
+	checkouts checkouts
+	// takenOut has the lines that the commit removed, from any file.
+	takenOut map[fingerprint]bool
 	// namesWith has, for a line of the question, some names of the files to which any session wrote it.
 	namesWith map[fingerprint][]string
 }
@@ -127,12 +131,7 @@ func (m *matcher) scanEdit(e placedEdit, filter *keyFilter, targetsWith map[fing
 func (m *matcher) claimAtPath(t *target) {
 	anchors := t.anchors()
 	for _, e := range t.edits {
-		least := float64(leastAtPath)
-		// Many projects have a main.go, and few share a path of several folders.
-		if !m.isCheckout(e.root) && strings.Count(t.Path, "/") < 2 {
-			least = leastAbroad
-		}
-		m.claimRuns(t, e, anchors, least)
+		m.claimRuns(t, e, anchors)
 		m.claimRemovals(t, e)
 	}
 }
@@ -163,27 +162,8 @@ func (m *matcher) claimFromElsewhere(t *target, edits []placedEdit) {
 		}
 	}
 	for _, e := range edits {
-		if match, _ := t.compare(e.by.paths[e.path]); match != otherPath {
-			continue
+		if match, _ := t.compare(e.by.paths[e.path]); match == otherPath {
+			m.claimRuns(t, e, anchors)
 		}
-		least := float64(leastAnywhere)
-		if m.isCheckout(e.by.session.Dir) {
-			least = leastInRepository
-		}
-		m.claimRuns(t, e, anchors, least)
 	}
-}
-
-// isLocal reports whether a directory is in one of the repository's checkouts on this machine.
-func (m *matcher) isLocal(dir string) bool {
-	return slices.ContainsFunc(m.roots, func(root string) bool {
-		_, isWithin := anypath.Within(root, dir)
-		return isWithin
-	})
-}
-
-// isCheckout reports whether a directory is local or, going by its name, in a checkout on another machine.
-func (m *matcher) isCheckout(dir string) bool {
-	parts := anypath.Parts(dir)
-	return m.isLocal(dir) || slices.ContainsFunc(m.roots, func(root string) bool { return slices.Contains(parts, anypath.Base(root)) })
 }

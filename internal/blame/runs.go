@@ -1,5 +1,7 @@
 package blame
 
+import "strings"
+
 // A run is a stretch of an edit's lines that stands in a target in the same order.
 type run struct {
 	// first and last are lines of the edit, and start and end bound them in the target's text.
@@ -75,7 +77,7 @@ func (t *target) runsOf(written fingerprints, anchors map[fingerprint][]int) (ru
 }
 
 // claimRuns lets an edit claim the lines of each of its runs that weighs enough.
-func (m *matcher) claimRuns(t *target, e placedEdit, anchors map[fingerprint][]int, least float64) {
+func (m *matcher) claimRuns(t *target, e placedEdit, anchors map[fingerprint][]int) {
 	for _, r := range t.runsOf(e.written, anchors) {
 		var weight float64
 		for i := r.first; i <= r.last; i++ {
@@ -85,10 +87,19 @@ func (m *matcher) claimRuns(t *target, e placedEdit, anchors map[fingerprint][]i
 				weight += float64(min(f.length(), heaviestLine)) / float64(repeats*repeats)
 			}
 		}
-		if weight >= least {
+		if m.isEnough(weight, t, e) {
 			t.claimLines(r, claim{placedEdit: e, weight: weight})
 		}
 	}
+}
+
+func (m *matcher) isEnough(weight float64, t *target, e placedEdit) bool {
+	if e.match == otherPath {
+		return weight >= leastAnywhere || weight >= leastInRepository && m.checkouts.workedIn(e.by, e.by.session.Dir)
+	}
+	// Many projects have a main.go, and few share a path of several folders.
+	isRarePath := strings.Count(t.Path, "/") >= 2
+	return weight >= leastAbroad || weight >= leastAtPath && (isRarePath || m.checkouts.workedIn(e.by, e.root))
 }
 
 func (t *target) claimLines(r run, c claim) {
