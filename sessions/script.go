@@ -37,9 +37,12 @@ func splitScript(script string) []*shellCommand {
 	return reader.commands
 }
 
-func (r *scriptReader) skip(prefix string) (found bool) {
-	r.rest, found = strings.CutPrefix(r.rest, prefix)
-	return found
+func (r *scriptReader) skip(prefix string) bool {
+	if !strings.HasPrefix(r.rest, prefix) {
+		return false
+	}
+	r.rest = r.rest[len(prefix):]
+	return true
 }
 
 // readList reads commands up to the end of the script, or of the open substitution.
@@ -110,6 +113,10 @@ func (r *scriptReader) readWord() string {
 	var word strings.Builder
 	quoted := false
 	for r.rest != "" {
+		if plain := strings.IndexAny(r.rest, " \t\r\n;&|()<>\"'\\$"); plain > 0 {
+			word.WriteString(r.rest[:plain])
+			r.rest = r.rest[plain:]
+		}
 		endsWord := strings.IndexByte(" \t\r\n;&|()>", r.rest[0]) >= 0 || strings.HasPrefix(r.rest, "<<")
 		switch {
 		case endsWord && !quoted:

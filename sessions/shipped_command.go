@@ -11,7 +11,7 @@ import (
 
 // MayShip is a quick test of whether a text, which may still be in JSON, can hold a command that commits or opens a pull request.
 func MayShip(script string) bool {
-	return strings.Contains(script, " commit") || strings.Contains(script, "pr create")
+	return strings.Contains(script, " commit") && strings.Contains(script, "git") || strings.Contains(script, "pr create")
 }
 
 // commitCall is one `git commit` in a script.

@@ -23,9 +23,6 @@ const (
 func (s *Shipped) Await(command AwaitedCommand) {
 	const mostAwaited = 16 // Some results never come.
 	s.Forget(command.CallID)
-	if script := readShippingScript(command); len(script.commits) == 0 && !script.opensPullRequest {
-		return
-	}
 	for _, field := range []*string{&command.CallID, &command.Command, &command.Branch, &command.Dir} {
 		*field = strings.Clone(*field)
 	}
@@ -46,7 +43,10 @@ func (s *Shipped) Forget(callID string) (command AwaitedCommand, found bool) {
 // AddOutcome adds what a command shipped, going by its output and its status.
 func (s *Shipped) AddOutcome(command AwaitedCommand, output string, status ExitStatus) {
 	script := readShippingScript(command)
-	lines := strings.Split(strings.Clone(text.Printable(strings.ReplaceAll(output, "\r\n", "\n"))), "\n")
+	if len(script.commits) == 0 && !script.opensPullRequest {
+		return
+	}
+	lines := strings.Split(text.Printable(strings.ReplaceAll(output, "\r\n", "\n")), "\n")
 	result := outcome{script: script, lines: lines, status: status, reports: commitReports(lines)}
 	for i, call := range script.commits {
 		for _, commit := range result.commitsOf(call, script.commits[i+1:]) {

@@ -11,8 +11,25 @@ import (
 
 // Every record of a first scan passes through here, so each function starts with a test that rules nearly all of them out.
 
+// mayCallShipping jumps from brace to brace in search of a tool's input, which is several times quicker than a search for a word.
 func mayCallShipping(message rawjson.Value) bool {
-	return strings.Contains(string(message), `Bash"`) && sessions.MayShip(string(message))
+	const nameRoom = 64
+	json := string(message)
+	for at := 0; ; at++ {
+		skipped := strings.IndexByte(json[at:], '{')
+		if skipped < 0 {
+			return false
+		}
+		at += skipped
+		before := json[max(at-nameRoom, 0):at]
+		if !strings.HasSuffix(before, `"input":`) && !strings.HasSuffix(before, `"input": `) {
+			continue
+		}
+		// The tool's name nearly always comes just before its input.
+		if strings.Contains(before, `"Bash"`) || !strings.Contains(before, `"name"`) {
+			return sessions.MayShip(json[at:])
+		}
+	}
 }
 
 // awaitShipping notes the shell commands of a reply that may commit or open a pull request.
@@ -21,8 +38,9 @@ func (f factsReader) awaitShipping(line sessions.Line, r *Record) {
 		return
 	}
 	eachBlock(r.message.Get("content"), func(b block) {
-		if b.kind == "tool_use" && b.name == `"Bash"` && b.id.Text() != "" {
-			f.await(line, r, b.id.Text(), b.input.Get("command").Text())
+		command := b.input.Get("command")
+		if b.kind == "tool_use" && b.name == `"Bash"` && b.id.Text() != "" && sessions.MayShip(string(command)) {
+			f.await(line, r, b.id.Text(), command.Text())
 		}
 	})
 }
