@@ -61,6 +61,7 @@ var stories = []story{
 			Checkpoint("totals.py", "def total(lines):\n    return round(sum(line.amount for line in lines), 2)\n").
 			Edit("totals.py", "", "    return round(sum(line.amount for line in lines), 2)", strings.Split(totalsPy, "\n")[1]).
 			Bash("pytest -q", "41 passed in 0.8s").
+			Commit("b52d0f3", "Sum invoice totals as decimals").
 			Reply("The totals were summed as floats. I chose `Decimal` with banker's rounding, because the ledger rounds that way too.").
 			Title("Fix one-cent errors in invoice totals")
 	}},
@@ -102,6 +103,8 @@ var stories = []story{
 				agent.Bash("du -h public/img/* | sort -h | tail -2", "220K\tpublic/img/logo.svg\n3.1M\tpublic/img/hero.png")
 			}).
 			Edit("src/Hero.tsx", "", `<img src="/img/hero.png" />`, `<img src="/img/hero.avif" fetchPriority="high" />`).
+			Commit("7c41e9b", "Serve the hero image as AVIF").
+			PullRequest("example/storefront", 186).
 			Reply("The hero image was a 3.1 MB PNG. As AVIF it is 84 KB, and the largest paint comes after **1.2 s**.").
 			Title("Speed up the product page on mobile")
 	}},
@@ -118,8 +121,6 @@ var stories = []story{
 			Think("The client dials again before the server has released the old connection.").
 			Edit("ws/client_test.go", "", "\ttime.Sleep(50 * time.Millisecond)", "\t<-server.Closed()").
 			Bash("go test -run TestReconnect -count=500 ./ws", "ok  \tws\t9.4s").
-			Commit("7c41e9b", "Wait for the close before reconnecting").
-			PullRequest("example/api", 186).
 			Reply("The test slept for 50 ms and hoped. It now waits for the close, and passed 500 runs in a row.").
 			Title("Fix the flaky websocket reconnect test")
 	}},
@@ -143,11 +144,9 @@ var stories = []story{
 	{project: "api", branch: "rate-limits", age: 5 * time.Hour, script: func(t *Transcript, _ claude.Home) {
 		t.Prompt("Rate-limit the login endpoint").
 			Create("auth/limit.go", "package auth\n\nvar loginLimit = rate.Every(12 * time.Second)\n").
-			Commit("b52d0f3", "Limit logins to five a minute").
 			Reply("Logins are limited to five a minute for each account.").
 			Prompt("Tell clients when they can try again").
 			Edit("auth/login.go", "", "\tw.WriteHeader(429)", "\tw.Header().Set(\"Retry-After\", seconds(wait))\n\tw.WriteHeader(429)").
-			Commit("e90a6c4", "Send Retry-After with a refused login").
 			Reply("A refused login now carries a `Retry-After` header.").
 			Title("Rate-limit the login endpoint")
 	}},
