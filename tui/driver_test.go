@@ -31,13 +31,17 @@ func demoWorld(t testing.TB) *World {
 }
 
 // drive starts the app on a world, and waits until it has read all the sessions.
-func drive(t testing.TB, w *World) *driver {
+func drive(t testing.TB, w *World) *driver { return driveAt(t, w, nil) }
+
+// driveAt is drive with the reader open at a place, if one is given.
+func driveAt(t testing.TB, w *World, place *app.Place) *driver {
 	a := app.New(w.Home)
 	d := &driver{World: w, t: t, model: newModel(t.Context(), a, app.ProcessCaller(), Real), results: make(chan tea.Msg, 1024)}
 	t.Cleanup(func() {
 		d.model.stop()
 		a.Close()
 	})
+	d.model.firstPlace = place
 	d.start(d.model.Init())
 	d.resize(150, 40)
 	return d.until("the scan's end", func() bool {

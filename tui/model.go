@@ -66,13 +66,23 @@ func (m *model) frame() frame {
 
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
-	first := inBackground(m.browser().offerReopen).cmd
 	if m.firstPlace != nil {
-		reader := m.browser().readerFor(m.firstPlace.Conversation.Session, row{})
-		reader.start = m.firstPlace
-		first = m.apply(nil, effect{open: reader})
+		// The user has come to read, so nothing is offered unasked.
+		m.browser().keyPressed = true
+		return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions)
 	}
-	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, first)
+	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, inBackground(m.browser().offerReopen).cmd)
+}
+
+// openFirstPlace opens the reader that the app was started for, if it was. That needs the size of the screen.
+func (m *model) openFirstPlace() tea.Cmd {
+	if m.firstPlace == nil {
+		return nil
+	}
+	reader := m.browser().readerFor(m.firstPlace.Conversation.Session, row{})
+	reader.start = m.firstPlace
+	m.firstPlace = nil
+	return m.apply(nil, effect{open: reader})
 }
 
 // Update implements tea.Model. It only routes messages.
@@ -80,7 +90,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.screen.width, m.screen.height = msg.Width, msg.Height
-		return m, m.broadcast(resizedMsg{})
+		return m, tea.Batch(m.broadcast(resizedMsg{}), m.openFirstPlace())
 	case tea.BackgroundColorMsg:
 		m.screen.Theme = render.NewTheme(msg.IsDark())
 		return m, m.broadcast(resizedMsg{})

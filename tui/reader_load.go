@@ -63,7 +63,7 @@ func (r *reader) open() effect {
 	if !place.HasMatch() {
 		r.conversation = place.Conversation
 		r.start = nil
-		return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAround(place.Offset, toItem) })}
+		return effect{cmd: r.load(func(context.Context) (readResult, error) { return r.readAround(place.Offset, toHit) })}
 	}
 	return effect{cmd: func() tea.Msg { return placeResolvedMsg{reader: r, place: place.Resolve(r.ctx)} }}
 }

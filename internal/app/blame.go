@@ -36,6 +36,15 @@ type Blame struct {
 type BlamedSession struct {
 	blame.Match
 	Exchange
+	// OtherTurns wrote the rest of a file's lines that are the session's, and are in order. A commit has none.
+	OtherTurns []BlamedTurn
+}
+
+// BlamedTurn is the lines that one turn wrote, and what was said at the first of its edits there.
+type BlamedTurn struct {
+	blame.Place
+	Exchange
+	Ranges []blame.Range
 }
 
 // ReaderPlace is where a reader shows the edit.
@@ -53,11 +62,31 @@ func (a *App) Blame(ctx context.Context, caller Caller, request BlameRequest) (B
 	if err != nil {
 		return Blame{}, err
 	}
-	parallel.Times(len(result.Sessions), func(i int) {
-		found := &result.Sessions[i]
+	if result.Kind != BlameOfCommit {
+		result.addOtherTurns()
+	}
+	parallel.Times(len(result.Sessions), func(row int) {
+		found := &result.Sessions[row]
 		found.Exchange = exchangeAt(ctx, found.Session, found.Place)
+		for i, turn := range found.OtherTurns {
+			found.OtherTurns[i].Exchange = exchangeAt(ctx, found.Session, turn.Place)
+		}
 	})
 	return result, ctx.Err()
+}
+
+func (b *Blame) addOtherTurns() {
+	for _, stretch := range b.Stretches() {
+		if stretch.Row == NoRow || stretch.Turn == b.Sessions[stretch.Row].Turn {
+			continue
+		}
+		found := &b.Sessions[stretch.Row]
+		i, isListed := slices.BinarySearchFunc(found.OtherTurns, stretch.Turn, func(t BlamedTurn, turn int) int { return t.Turn - turn })
+		if !isListed {
+			found.OtherTurns = slices.Insert(found.OtherTurns, i, BlamedTurn{Place: stretch.Place})
+		}
+		found.OtherTurns[i].Ranges = append(found.OtherTurns[i].Ranges, stretch.Range())
+	}
 }
 
 // findAuthors is Blame without the exchanges, for which transcripts have to be read.

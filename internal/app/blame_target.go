@@ -127,6 +127,8 @@ func (c Caller) explainUnknownTarget(target, name string, commitErr error) error
 		return statErr
 	case name != target || canOnlyBePath(target):
 		return fmt.Errorf("there is no file %s", path)
+	case strings.Contains(target, "..") && !strings.Contains(target, "../"):
+		return badRequest("%s is a range of commits; give one commit", target)
 	case errors.Is(commitErr, gitlog.ErrUnknownCommit):
 		return fmt.Errorf("%q: no such file, and %w", target, commitErr)
 	}

@@ -58,6 +58,7 @@ func TestBlameTakesTargetsAsTheyAreTyped(t *testing.T) {
 	}
 	for target, cause := range map[string]string{
 		" ": "give a commit", "main": "write ./main for the file, or main~0 for the commit", "abc1234": "no such commit",
+		"main..docs": "give one commit", "../gone.go": "there is no file",
 		"gone.go": "no such file", "gone.go:3": "there is no file", "..": "is a directory", "../src:3": "is a directory",
 		"up.go:0": "no line 0", "up.go:3-2": "write 2-3", "up.go:5": "whose last line is 4", "up.go:2-99999999999999999999": "past the end",
 		"empty:1": "which is empty", "up.go:-1": "not a line", "up.go:two": "not a line", "up.go:": "not a line", "logo.png": "binary",
@@ -98,6 +99,7 @@ func TestBlameTellsWhatWasAskedAndSaid(t *testing.T) {
 		Prompt: "All clients retry at the same moment, please spread them out",
 		Said:   "Each delay is now a little random.",
 	})
+	Equal(t, len(result.Sessions[0].OtherTurns), 0)
 	rowsOfLines := func(result app.Blame) (rows string) {
 		for _, stretch := range result.Stretches() {
 			for _, line := range stretch.Lines {
@@ -114,4 +116,20 @@ func TestBlameTellsWhatWasAskedAndSaid(t *testing.T) {
 	Must(t, err)
 	Equal(t, len(result.FilteredOut), 2)
 	Equal(t, rowsOfLines(result), "-1 -1 -1 -1 -1 ")
+}
+
+func TestBlameOfAFileHasEachTurnsPrompt(t *testing.T) {
+	w := New(t)
+	dir := w.Dir("api")
+	const jitterPrompt = "All clients retry at the same moment, please spread them out"
+	w.Add(w.Session(dir).Prompt("Retry the uploads").Create("up.go", retryCode).Reply("Done.").
+		Prompt(jitterPrompt).Edit("up.go", retryCode, "\treturn", jitterLine+"\treturn").Reply("Spread."))
+	w.Write(filepath.Join(dir, "up.go"), strings.Replace(retryCode, "\treturn", jitterLine+"\treturn", 1))
+	result, err := blameIn(t, w, dir, app.BlameRequest{Target: "up.go"})
+	Must(t, err)
+	found := result.Sessions[0]
+	Equal(t, found.Exchange, app.Exchange{Prompt: "Retry the uploads", Said: "Done."})
+	Equal(t, len(found.OtherTurns), 1)
+	Equal(t, found.OtherTurns[0].Exchange, app.Exchange{Prompt: jitterPrompt, Said: "Spread."})
+	Equal(t, fmt.Sprint(found.OtherTurns[0].Turn, found.OtherTurns[0].Ranges), "2 [{up.go 3 3}]")
 }

@@ -88,15 +88,20 @@ func (c *cli) readAt(ctx context.Context, place app.Place) error {
 
 type blameJSON struct {
 	sessionJSON
-	Turn          int          `json:"turn"`
-	WrittenAt     time.Time    `json:"writtenAt,omitzero"`
-	Lines         []rangeJSON  `json:"lines"`
-	Sureness      string       `json:"sureness"`
-	Evidence      evidenceJSON `json:"evidence"`
-	Prompt        string       `json:"prompt"`
-	EarlierPrompt string       `json:"earlierPrompt,omitempty"`
-	Said          string       `json:"said"`
-	Resume        string       `json:"resume"`
+	blamedTurnJSON
+	Sureness   string           `json:"sureness"`
+	Evidence   evidenceJSON     `json:"evidence"`
+	OtherTurns []blamedTurnJSON `json:"otherTurns,omitempty"`
+	Resume     string           `json:"resume"`
+}
+
+type blamedTurnJSON struct {
+	Turn          int         `json:"turn"`
+	WrittenAt     time.Time   `json:"writtenAt,omitzero"`
+	Lines         []rangeJSON `json:"lines"`
+	Prompt        string      `json:"prompt"`
+	EarlierPrompt string      `json:"earlierPrompt,omitempty"`
+	Said          string      `json:"said"`
 }
 
 type rangeJSON struct {
@@ -121,14 +126,11 @@ type evidenceJSON struct {
 }
 
 func (c *cli) blameJSON(found app.BlamedSession) blameJSON {
-	const longestText = 2000
 	evidence := found.Evidence
 	return blameJSON{
-		sessionJSON: c.sessionJSON(found.Session),
-		Turn:        found.Turn,
-		WrittenAt:   found.Time,
-		Lines:       each(found.Ranges, func(r blame.Range) rangeJSON { return rangeJSON{Path: r.Path, From: r.From, To: r.To} }),
-		Sureness:    found.Sureness.String(),
+		sessionJSON:    c.sessionJSON(found.Session),
+		blamedTurnJSON: describeBlamedTurn(app.BlamedTurn{Place: found.Place, Exchange: found.Exchange, Ranges: found.Ranges}),
+		Sureness:       found.Sureness.String(),
 		Evidence: evidenceJSON{
 			Why:     wording.BlameWhy(evidence),
 			Written: evidence.Written, Lines: evidence.Lines, Removed: evidence.Removed, RemovedLines: evidence.RemovedLines,
@@ -136,9 +138,19 @@ func (c *cli) blameJSON(found app.BlamedSession) blameJSON {
 			CommitHash: evidence.CommitHash, CommitSubject: evidence.CommitSubject,
 			BySubagent: evidence.BySubagent, ByShell: evidence.ByShell,
 		},
-		Prompt:        text.OneLine(found.Prompt, longestText),
-		EarlierPrompt: text.OneLine(found.EarlierPrompt, longestText),
-		Said:          text.OneLine(found.Said, longestText),
-		Resume:        c.app.ResumeCommand(found.Session).String(),
+		OtherTurns: each(found.OtherTurns, describeBlamedTurn),
+		Resume:     c.app.ResumeCommand(found.Session).String(),
+	}
+}
+
+func describeBlamedTurn(turn app.BlamedTurn) blamedTurnJSON {
+	const longestText = 2000
+	return blamedTurnJSON{
+		Turn:          turn.Turn,
+		WrittenAt:     turn.Time,
+		Lines:         each(turn.Ranges, func(r blame.Range) rangeJSON { return rangeJSON{Path: r.Path, From: r.From, To: r.To} }),
+		Prompt:        text.OneLine(turn.Prompt, longestText),
+		EarlierPrompt: text.OneLine(turn.EarlierPrompt, longestText),
+		Said:          text.OneLine(turn.Said, longestText),
 	}
 }

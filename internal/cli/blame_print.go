@@ -95,7 +95,7 @@ func (c *cli) printBlamedSession(row int, found app.BlamedSession) {
 	if found.Sureness > blame.Possible {
 		sureness = t.Good
 	}
-	c.printLabelled(sureness.Render(found.Sureness.String()), wording.BlameWhy(found.Evidence), promptLines)
+	c.printLabelled(sureness.Render(found.Sureness.String()), "because "+wording.BlameWhy(found.Evidence), promptLines)
 	label := t.Muted.Render("lines")
 	for _, file := range wording.LineRanges(found.Ranges, mostFiles, mostRanges) {
 		c.printLabelled(label, file, briefestLines)
@@ -104,6 +104,13 @@ func (c *cli) printBlamedSession(row int, found app.BlamedSession) {
 	c.printLabelled(t.Human.Render("earlier"), found.EarlierPrompt, briefestLines)
 	c.printLabelled(t.Human.Render("you"), found.Prompt, promptLines)
 	c.printLabelled(t.Info.Render("Claude"), found.Said, promptLines)
+	for _, other := range found.OtherTurns {
+		prompt := other.Prompt
+		if other.EarlierPrompt != "" {
+			prompt += " · earlier: " + other.EarlierPrompt
+		}
+		c.printLabelled(t.Human.Render(fmt.Sprintf("turn %d", other.Turn)), prompt, 1)
+	}
 	c.print(indent+t.Muted.Render(c.app.ResumeCommand(found.Session).String()), "")
 }
 
