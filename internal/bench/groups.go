@@ -30,6 +30,7 @@ func (b *bench) groups() []group {
 		{name: "search", run: b.searchRows},
 		{name: "regex", run: b.regexRows},
 		{name: "secrets", run: b.secretsRows},
+		{name: "blame", run: b.blameRows},
 		{name: "import", run: b.importRows},
 		{name: "move", run: b.moveRows},
 		{name: "read", run: b.readRows},
