@@ -114,6 +114,8 @@ type Result struct {
 	CreatedFile bool
 	NewTaskID   string
 	Answers     []Answer
+	// File is set only for a reader that asks for FileRecords.
+	File *FileRecord
 }
 
 // Answer is the user's reply to one question of a tool call.

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -29,8 +30,9 @@ type FileEdit struct {
 	CallID       string
 	Time         time.Time
 	FromSubagent bool
-	// Rewound is set when the user later took the conversation back to before this turn.
-	Rewound bool
+	// Rewound is set when the user later took the conversation back to before this turn. RewoundIn is the turn that began there.
+	Rewound   bool
+	RewoundIn int
 	// Command is set, in place of File and Edits, for a shell command that EditsAndHeredocs visits.
 	Command string
 }
@@ -53,7 +55,10 @@ func (s *Session) visitEdits(withHeredocs bool, visit func(FileEdit) error) erro
 		}
 	}
 	for _, edit := range log.inOrder() {
-		edit.Rewound = edit.Turn > 0 && log.turns[edit.Turn-1].rewound
+		if edit.Turn > 0 {
+			edit.RewoundIn = log.turns[edit.Turn-1].rewoundIn
+			edit.Rewound = edit.RewoundIn > 0
+		}
 		if err := visit(edit); errors.Is(err, ErrStop) {
 			return nil
 		} else if err != nil {
@@ -76,9 +81,9 @@ type editLog struct {
 }
 
 type loggedTurn struct {
-	start   time.Time
-	follows uint64
-	rewound bool
+	start     time.Time
+	follows   uint64
+	rewoundIn int
 }
 
 func (l *editLog) read(s *Session, name string) error {
@@ -120,7 +125,7 @@ func (l *editLog) startTurn(prompt Message) {
 	replaced := slices.IndexFunc(l.turns, func(turn loggedTurn) bool { return turn.follows == prompt.Follows })
 	if replaced >= 0 && prompt.Follows != 0 {
 		for i := replaced; i < len(l.turns); i++ {
-			l.turns[i].rewound = true
+			l.turns[i].rewoundIn = cmp.Or(l.turns[i].rewoundIn, len(l.turns)+1)
 		}
 	}
 	l.turns = append(l.turns, loggedTurn{start: prompt.Time, follows: prompt.Follows})

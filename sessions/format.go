@@ -14,6 +14,8 @@ type Format interface {
 	SavedOutput(s *Session, savedFile string) string
 	// Messages visits the conversation in f[from:to], in file order.
 	Messages(f File, from, to int64, options ReadOptions, visit func(Message) error) error
+	// Checkpoints visits the copies of files that the session's transcript f names.
+	Checkpoints(s *Session, f File, visit func(Checkpoint)) error
 }
 
 // FileRole says what one of a session's other files holds.
@@ -41,6 +43,8 @@ type ReadOptions struct {
 	OnlyDialogue bool
 	// OnlyText leaves out a call's Edits, which repeat its Input, and all of a Result but its Output.
 	OnlyText bool
+	// FileRecords adds the File of each Result, which is left out otherwise.
+	FileRecords bool
 	// OnlyEdits may leave out all but the prompts that start turns, the calls that edit files, and the results on lines that
 	// AwaitsResult picks.
 	OnlyEdits    bool

@@ -19,6 +19,9 @@ func (r *Record) describeResult(output string, failed bool) sessions.Result {
 		return result
 	}
 
+	if r.options.FileRecords {
+		result.File = r.fileRecord()
+	}
 	_, result.SavedFile = ToolResultAt(persistedPathIn(output))
 	result.CreatedFile = strings.HasPrefix(output, "File created")
 	r.toolResult.Members(func(key string, v rawjson.Value) {
