@@ -172,7 +172,8 @@ func (c *cli) addCommands(root *cobra.Command) {
 		}
 	}
 	group("Find and read", c.listCommand(), c.statusCommand(),
-		c.searchCommand(), c.showCommand(), c.resumeCommand(), c.reopenCommand(), c.pickCommand(), c.exportCommand(),
+		c.searchCommand(), c.showCommand(), c.diffCommand(),
+		c.resumeCommand(), c.reopenCommand(), c.pickCommand(), c.exportCommand(),
 		c.blameCommand(), c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
 	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand(),
 		c.hideCommand())
