@@ -91,6 +91,7 @@ func (b *browser) sessionChoices() []choice {
 		{key: keys.resume, label: "Resume", do: func() effect { return b.resumeOrFollow(s) }},
 		{key: keys.resumeUnchecked, label: "Resume with " + launch.SkipPermissions, do: resumeUnchecked},
 		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
+		{key: keys.diff, label: "Show its changes", do: func() effect { return effect{open: &diffScreen{env: b.env, session: s}} }},
 		move,
 		{key: keys.fork, label: "Fork…", do: func() effect { return effect{open: b.forkPrompt(s, allTurns)} }},
 		{key: keys.rename, label: "Rename…", do: func() effect { return effect{open: b.renamePrompt(s)} }},

@@ -36,6 +36,7 @@ var keys = struct {
 	read, fork, rename, export, remove                              key.Binding
 	toggle, toggleAll, relink, backups, stats                       key.Binding
 	nextMatch, previousMatch, nextPrompt, previousPrompt            key.Binding
+	diff, nextEdit, previousEdit, nextCommit, previousCommit        key.Binding
 	unfold, unfoldAll, subagents                                    key.Binding
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
 	goToWaiting, dealtWith                                          key.Binding
@@ -90,6 +91,11 @@ var keys = struct {
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
 	previousPrompt:  bind("[", "previous prompt"),
+	diff:            bind("D", "changes"),
+	nextEdit:        bind("}", "next edit"),
+	previousEdit:    bind("{", "previous edit"),
+	nextCommit:      bind(")", "next commit"),
+	previousCommit:  bind("(", "previous commit"),
 	unfold:          bind("enter", "unfold, or open a subagent"),
 	unfoldAll:       bind("t", "unfold all"),
 	subagents:       bind("a", "subagents"),
@@ -123,7 +129,7 @@ func keyGroups() []keyGroup {
 		}},
 		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.hideProject, keys.rescan}},
 		{name: "Act", bindings: []key.Binding{
-			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.toggle, keys.toggleAll,
+			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.diff, keys.toggle, keys.toggleAll,
 			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.dealtWith, keys.undo,
 		}},
 		{name: "Look after", bindings: []key.Binding{
@@ -132,6 +138,7 @@ func keyGroups() []keyGroup {
 		}},
 		{name: "In the reader", bindings: []key.Binding{
 			withHelp(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt,
+			keys.nextEdit, keys.previousEdit, keys.nextCommit, keys.previousCommit,
 			keys.unfold, keys.unfoldAll, keys.subagents,
 			withHelp(keys.copyCommand, "copy the message"), withHelp(keys.fork, "fork from here"),
 		}},

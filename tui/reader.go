@@ -58,7 +58,8 @@ func (r *reader) hints() []key.Binding {
 	}
 	return []key.Binding{
 		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
-		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents, keys.help, withHelp(keys.back, "back"),
+		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents,
+		bind("{ }", "edits"), bind("( )", "commits"), keys.diff, keys.help, withHelp(keys.back, "back"),
 	}
 }
 
@@ -151,6 +152,8 @@ func (r *reader) handleKey(msg tea.Msg, f frame) effect {
 		return effect{open: newHelp()}
 	case pressed(msg, keys.resume):
 		return effect{resume: r.conversation.Session}
+	case pressed(msg, keys.diff):
+		return effect{open: &diffScreen{env: r.env, session: r.conversation.Session}}
 	case r.start != nil: // It is not known yet which file to read, so the other keys do nothing.
 	case pressed(msg, keys.first):
 		return effect{cmd: r.loadPage(0, forward, toStart)}
@@ -182,10 +185,14 @@ func (r *reader) handleItemKey(msg tea.Msg, f frame) effect {
 		return r.goToMatch(forward, f)
 	case pressed(msg, keys.previousMatch):
 		return r.goToMatch(backward, f)
-	case pressed(msg, keys.nextPrompt):
-		return effect{cmd: r.seekPrompt(item.End, forward)}
-	case pressed(msg, keys.previousPrompt):
-		return effect{cmd: r.seekPrompt(item.Offset, backward)}
+	case pressed(msg, keys.nextPrompt, keys.previousPrompt):
+		return r.step(item, pressed(msg, keys.previousPrompt), "prompts", isPrompt)
+	case pressed(msg, keys.nextEdit, keys.previousEdit):
+		return r.step(item, pressed(msg, keys.previousEdit), "edits", isEdit)
+	case pressed(msg, keys.nextCommit, keys.previousCommit):
+		conversation := r.conversation
+		madeCommit := func(m sessions.Message) bool { return conversation.Facts.Shipped.MadeCommit(conversation.File, m) }
+		return r.step(item, pressed(msg, keys.previousCommit), "commits", madeCommit)
 	case pressed(msg, keys.unfold):
 		return r.toggleCurrentItem(f)
 	case pressed(msg, keys.unfoldAll):

@@ -164,14 +164,21 @@ func (r *reader) messageMatches(m sessions.Message, find finder) bool {
 	return inCall || find.matches(m.Label()) || find.matches(r.conversation.Output(m))
 }
 
-// seekPrompt returns the command that goes to the nearest prompt from an offset.
-func (r *reader) seekPrompt(offset int64, way direction) tea.Cmd {
-	isPrompt := func(m sessions.Message) bool { return m.Kind == sessions.Prompt }
-	return r.load(func(ctx context.Context) (readResult, error) {
-		found, err := r.conversation.Seek(ctx, offset, way == backward, isPrompt)
+func isPrompt(m sessions.Message) bool { return m.Kind == sessions.Prompt }
+
+func isEdit(m sessions.Message) bool { return m.Call.EditedFile() != "" && !m.Call.ClientsOwn }
+
+// step goes from an item to the nearest wanted message after it, or before it. plural names such messages.
+func (r *reader) step(from sessions.Item, backwards bool, plural string, wanted func(sessions.Message) bool) effect {
+	offset := from.End
+	if backwards {
+		offset = from.Offset
+	}
+	return effect{cmd: r.load(func(ctx context.Context) (readResult, error) {
+		found, err := r.conversation.Seek(ctx, offset, backwards, wanted)
 		if err != nil || found < 0 {
-			return readResult{notice: "No more prompts that way"}, err
+			return readResult{notice: "No more " + plural + " that way"}, err
 		}
 		return r.readAround(found, toItem)
-	})
+	})}
 }
