@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"ccs/internal/blame"
 	"ccs/internal/catalog"
@@ -91,12 +93,19 @@ func (b *Blame) addOtherTurns() {
 
 // findAuthors is Blame without the exchanges, for which transcripts have to be read.
 func (a *App) findAuthors(ctx context.Context, caller Caller, target string, filter catalog.Filter) (Blame, error) {
-	subject, err := caller.subjectOf(ctx, target)
-	if err != nil {
-		return Blame{}, err
+	// The sessions are listed while git works. A bad target does not wait for them.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var snapshot catalog.Snapshot
+	var listErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { snapshot, listErr = a.Sessions(ctx, nil) })
+	subject, subjectErr := caller.subjectOf(ctx, target)
+	if subjectErr != nil {
+		cancel()
 	}
-	snapshot, err := a.Sessions(ctx, nil)
-	if err != nil {
+	listing.Wait()
+	if err := cmp.Or(subjectErr, listErr); err != nil {
 		return Blame{}, err
 	}
 	answer, err := blame.Find(ctx, a.Home, snapshot, subject.Question)

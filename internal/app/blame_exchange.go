@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -40,17 +41,19 @@ func exchangeAt(ctx context.Context, s *sessions.Session, place blame.Place) Exc
 		return reader.Exchange
 	}
 	// A subagent's prompt is the agent's. The person's is in the session's own transcript.
-	asked := promptsOfTurn(ctx, s, place.Turn)
-	asked.Said = reader.Said
+	asked := exchangeOfTurn(ctx, s, place.Turn)
+	asked.Said = cmp.Or(reader.Said, asked.Said)
 	return asked
 }
 
-func promptsOfTurn(ctx context.Context, s *sessions.Session, turn int) Exchange {
+// exchangeOfTurn reads a turn's prompt, and the first reply to it.
+func exchangeOfTurn(ctx context.Context, s *sessions.Session, turn int) Exchange {
 	var prompts []sessions.Message
+	var reader exchangeReader
 	_ = Conversation{Session: s}.read(func(f sessions.Transcript) error {
 		return f.Messages(0, f.Size(), dialogueOnly(), func(m sessions.Message) error {
 			if len(prompts) == turn {
-				return sessions.ErrStop
+				return reader.takeLater(m)
 			}
 			if m.StartsTurn {
 				prompts = append(prompts, m.Clone(sessions.MaxLine))
@@ -58,7 +61,6 @@ func promptsOfTurn(ctx context.Context, s *sessions.Session, turn int) Exchange 
 			return ctx.Err()
 		})
 	})
-	var reader exchangeReader
 	for _, prompt := range slices.Backward(prompts) {
 		if reader.takeEarlier(prompt) {
 			break

@@ -60,7 +60,8 @@ func (c Caller) subjectOf(ctx context.Context, target string) (BlameSubject, err
 	}
 	if c.hasFile(target) {
 		if _, _, err := c.findCommit(ctx, target); err == nil {
-			return BlameSubject{}, badRequest("%q is both a file and a commit: write ./%[1]s for the file, or %[1]s~0 for the commit", target)
+			const ambiguous = "%q is both a file and a commit: write ./%[1]s for the file, or %[1]s~0 for the commit"
+			return BlameSubject{}, badRequest(ambiguous, target)
 		}
 		return c.fileSubject(ctx, target, nil)
 	}

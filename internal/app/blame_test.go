@@ -39,7 +39,7 @@ func TestBlameTakesTargetsAsTheyAreTyped(t *testing.T) {
 	w.Write(filepath.Join(w.Dir("loose"), "note.txt"), "one\r\ntwo")
 
 	for target, want := range map[string]string{
-		"up.go": "src/up.go:1-4", "up.go:2": "src/up.go:2-2", " up.go:2-3 ": "src/up.go:2-3", "up.go:2,3": "src/up.go:2-3",
+		"up.go": "src/up.go:1-4", "up.go:2": "src/up.go:2-2", "up.go:2-3\r\n": "src/up.go:2-3", "up.go:2,3": "src/up.go:2-3",
 		"up.go:2:17:": "src/up.go:2-2", "up.go#L2-L4": "src/up.go:2-4", "../src/./up.go:4": "src/up.go:4-4",
 		"~/api/src/up.go:1": "src/up.go:1-1", "odd:2": "src/odd:2:1-1", "odd:2:1": "src/odd:2:1-1", "./main": "src/main:1-1",
 		"main:1": "src/main:1-1", "~/loose/note.txt:2": "note.txt:2-2", "empty": "",
@@ -132,4 +132,15 @@ func TestBlameOfAFileHasEachTurnsPrompt(t *testing.T) {
 	Equal(t, len(found.OtherTurns), 1)
 	Equal(t, found.OtherTurns[0].Exchange, app.Exchange{Prompt: jitterPrompt, Said: "Spread."})
 	Equal(t, fmt.Sprint(found.OtherTurns[0].Turn, found.OtherTurns[0].Ranges), "2 [{up.go 3 3}]")
+}
+
+func TestBlameQuotesTheSessionWhereItsSubagentSaidNothing(t *testing.T) {
+	w := New(t)
+	dir := w.Dir("api")
+	w.Add(w.Session(dir).Prompt("Retry the uploads").Reply("I will hand that over.").
+		Agent("Retry", "", func(agent *demo.Transcript) { agent.Create("up.go", retryCode) }).Reply("Done."))
+	w.Write(filepath.Join(dir, "up.go"), retryCode)
+	result, err := blameIn(t, w, dir, app.BlameRequest{Target: "up.go:2"})
+	Must(t, err)
+	Equal(t, result.Sessions[0].Exchange, app.Exchange{Prompt: "Retry the uploads", Said: "I will hand that over."})
 }

@@ -18,7 +18,7 @@ func TestBlameIsMaskedBoundedAndLeadsToTheEdit(t *testing.T) {
 	var ids []string
 	// The paddings put the secret across the cut of the prompt.
 	for padding := 560; padding < 600; padding += 10 {
-		added := fmt.Sprintf("var ballast%d = weighBallast(gondola%[1]d, sandbags%[1]d)\nvar lift%[1]d = measureLift(envelope%[1]d)\n", padding)
+		added := fmt.Sprintf("var ballast%d = weighBallast(sandbags%[1]d)\nvar lift%[1]d = measureLift(envelope%[1]d)\n", padding)
 		said := strings.Repeat("a ", padding/2) + secret
 		ids = append(ids, w.Add(w.Session(dir).Prompt(said).Reply("Using "+secret).Edit("ship.go", "// end\n", "// end\n", added)).ID)
 		code += added
