@@ -31,7 +31,9 @@ type diffLoadedMsg struct {
 }
 
 func (d *diffScreen) hints() []key.Binding {
-	return []key.Binding{bind("↑↓", "scroll"), bind("[ ]", "files"), withHelp(keys.copyCommand, "copy the patch"), withHelp(keys.back, "back")}
+	return []key.Binding{
+		bind("↑↓", "scroll"), bind("[ ]", "files"), withHelp(keys.copyCommand, "copy the patch"), withHelp(keys.back, "back"),
+	}
 }
 
 func (d *diffScreen) load() tea.Msg {

@@ -178,7 +178,8 @@ func TestWhatIsNotKnownIsMarked(t *testing.T) {
 	w := New(t)
 	transcript := w.Session(w.Dir("project")).Prompt("Start")
 	edit(transcript, "large", "null", "old", "new", false)
-	transcript.Edit("formatted", "a\nb\n", "a", "A").Bash("git status | head", "").Bash("make fmt", "").Edit("formatted", "A;\nb\n", "b", "B")
+	transcript.Edit("formatted", "a\nb\n", "a", "A").Bash("git status | head", "").Bash("make fmt", "")
+	transcript.Edit("formatted", "A;\nb\n", "b", "B")
 	edited := open(t, w, transcript)
 
 	set, patch := diffOf(t, edited, sessions.TurnRange{})

@@ -7,7 +7,9 @@ import (
 
 var (
 	readingPrograms    = []string{"cat", "cd", "diff", "echo", "grep", "head", "ls", "pwd", "rg", "stat", "tail", "wc", "which"}
-	readingGitCommands = []string{"add", "blame", "branch", "diff", "fetch", "grep", "log", "ls-files", "push", "rev-parse", "show", "status"}
+	readingGitCommands = []string{
+		"add", "blame", "branch", "diff", "fetch", "grep", "log", "ls-files", "push", "rev-parse", "show", "status",
+	}
 )
 
 // mayWrite is false only for a shell command that plainly leaves a project's files alone.

@@ -10,8 +10,9 @@ type Content struct {
 	Path, Text string
 	// Turn is that of the last edit.
 	Turn int
-	// ChangedLater is set when the file is seen to have changed after it, and LaterCommands counts the shell commands that may have done so.
-	ChangedLater  bool
+	// ChangedLater is set when the file is seen to have changed after it.
+	ChangedLater bool
+	// LaterCommands counts the shell commands that may have changed it.
 	LaterCommands int
 }
 

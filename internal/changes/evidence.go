@@ -98,7 +98,8 @@ func (s *Session) gatherCalls(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return transcript.Messages(0, transcript.Size(), sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}, func(m sessions.Message) error {
+	options := sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}
+	return transcript.Messages(0, transcript.Size(), options, func(m sessions.Message) error {
 		typed, isTyped := strings.CutPrefix(m.Text, "!")
 		switch {
 		case m.StartsTurn && name == "":

@@ -54,7 +54,8 @@ func (s *Session) replay(name string) ([]step, error) {
 // keptCRLF reports whether a file has CRLF on the disk now, and not because the session wrote all of it.
 // A transcript drops them, so without a checkpoint this is the only sign.
 func (s *Session) keptCRLF(name string) bool {
-	if isOutside(name) || slices.ContainsFunc(s.edits[name], func(edit sessions.FileEdit) bool { return edit.Form == sessions.WritesWhole }) {
+	writesWhole := func(edit sessions.FileEdit) bool { return edit.Form == sessions.WritesWhole }
+	if isOutside(name) || slices.ContainsFunc(s.edits[name], writesWhole) {
 		return false
 	}
 	file, err := disk.Open(anypath.Join(s.tree.roots[0], name))

@@ -112,7 +112,9 @@ func (c *cli) printFileContent(ctx context.Context, request app.DiffRequest) err
 	case err != nil:
 		return err
 	case c.json:
-		return c.printJSON(fileContentJSON{Path: content.Path, Turn: content.Turn, Content: content.Text, ChangedElsewhere: content.ChangedLater})
+		return c.printJSON(fileContentJSON{
+			Path: content.Path, Turn: content.Turn, Content: content.Text, ChangedElsewhere: content.ChangedLater,
+		})
 	case c.outIsTerminal:
 		fmt.Fprint(c.out, text.Printable(content.Text))
 	default:

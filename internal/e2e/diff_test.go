@@ -26,7 +26,8 @@ func TestDiffTurnsTheStartingTreeIntoTheFinalOne(t *testing.T) {
 	}
 	var steps []mockapi.Block
 	for name, content := range map[string]string{
-		"dos.txt": "a\r\nb\r\nc\r\n", "große datei.go": large.String(), "quotes.md": "say “yes”\nx x\ndrop\nend", "replaced": "a\r\nb\r\n",
+		"dos.txt": "a\r\nb\r\nc\r\n", "große datei.go": large.String(),
+		"quotes.md": "say “yes”\nx x\ndrop\nend", "replaced": "a\r\nb\r\n",
 	} {
 		u.Write(in(name), content)
 		u.Write(filepath.Join(start, name), content)
@@ -36,8 +37,10 @@ func TestDiffTurnsTheStartingTreeIntoTheFinalOne(t *testing.T) {
 		return mockapi.Call("Edit", "file_path", in(name), "old_string", oldText, "new_string", newText)
 	}
 	replaceAll := edit("quotes.md", "x", "y")
-	replaceAll.Input = json.RawMessage(`{"file_path":` + rawjson.Quote(in("quotes.md")) + `,"old_string":"x","new_string":"y","replace_all":true}`)
-	u.api.On("Help out", mockapi.Call("Write", "file_path", in("sub/helper.txt"), "content", "draft\n"), edit("sub/helper.txt", "draft", "final"))
+	replaceAll.Input = json.RawMessage(`{"file_path":` + rawjson.Quote(in("quotes.md")) +
+		`,"old_string":"x","new_string":"y","replace_all":true}`)
+	u.api.On("Help out",
+		mockapi.Call("Write", "file_path", in("sub/helper.txt"), "content", "draft\n"), edit("sub/helper.txt", "draft", "final"))
 	steps = append(steps,
 		edit("dos.txt", "a\nb", "a\nnew\nb"), edit("dos.txt", "not there", "fails"),
 		edit("große datei.go", "line 700;", "changed  \n\tadded"),
@@ -83,7 +86,8 @@ func TestDiffFollowsBothKindsOfRewind(t *testing.T) {
 		}
 		client.press("Enter")
 		time.Sleep(3 * keyPause)
-		client.press("C-u").say("Do another thing", mockapi.Call("Write", "file_path", filepath.Join(project, "other.txt"), "content", "other\n")).exit()
+		writeOther := mockapi.Call("Write", "file_path", filepath.Join(project, "other.txt"), "content", "other\n")
+		client.press("C-u").say("Do another thing", writeOther).exit()
 		Equal(t, u.Has(filepath.Join(project, "extra.txt")), !restoresCode)
 
 		start := u.Dir("code/start")

@@ -58,7 +58,7 @@ func (s *Server) serveChanges(w http.ResponseWriter, r *http.Request) error {
 		metaLine(h.A(h.Href(pages.SessionURL(c.Session)), g.Text("← "), pages.Name(c.Title)), pages.Line(render.Path(set.Root))),
 		h.H1(g.Text("Changes "), h.Small(g.Text(wording.DiffTotals(set)))),
 		g.Map(wording.DiffNotes(set), func(note string) g.Node { return h.P(h.Class("muted"), g.Text(note)) }),
-		g.If(len(rows) > 1, h.Div(h.Class("panel"), h.Ul(rows))),
+		g.If(len(rows) > 1, h.Div(h.Class("panel changed"), h.Ul(rows))),
 		diffs,
 		links.html(),
 	))
@@ -77,7 +77,7 @@ func fileDiff(file changes.File, id, whole string) g.Node {
 		more = pages.MoreLink(whole, fmt.Sprintf("Show all %s lines", render.Number(len(lines))))
 		lines = slices.Clip(lines[:maxDiffLines])
 	}
-	return h.Details(h.Class("panel changed-file"), h.ID(id), g.Attr("open"),
+	return h.Details(h.Class("panel changed"), h.ID(id), g.Attr("open"),
 		h.Summary(h.B(pages.Line(file.Path)), fileCounts(file)),
 		g.If(len(lines) > 0, h.Pre(h.Class("diff"), g.Map(lines, patchLine))),
 		more,

@@ -32,8 +32,9 @@ func TestEditsThatTookEffect(t *testing.T) {
 			at(second) + "}\n"
 	}
 	edit := func(id string, second int, failed bool) string {
-		return call(id, second) + fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q,"is_error":%t}]}`+
-			`,"toolUseResult":{}%s}`+"\n", id, failed, at(second))
+		return call(id, second) +
+			fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q,"is_error":%t}]}`+
+				`,"toolUseResult":{}%s}`+"\n", id, failed, at(second))
 	}
 	s := claude.SessionAt(claude.Place{Folder: "-p", ID: "s"})
 	s.Files = []string{"s/subagents/agent-1.jsonl", "s/subagents/agent-gone.jsonl"}
