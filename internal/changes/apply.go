@@ -101,10 +101,11 @@ func (s step) applyTo(before content) content {
 	}
 	text := before.text
 	for _, edit := range s.replacements() {
-		var found bool
-		if text, found = replace(text, edit); !found {
+		replaced, found := replace(text, edit)
+		if !found {
 			return content{}
 		}
+		text = replaced
 	}
 	return content{text: withRecordedQuotes(text, s.record.Hunks), known: true, exact: before.exact}
 }

@@ -55,7 +55,8 @@ type anchor struct{ inOld, inNew int }
 
 // anchorsOf gives as many anchors as stand in the same order in both texts.
 func anchorsOf(before, after string) []anchor {
-	inOld, inNew := uniqueLines(before), uniqueLines(after)
+	inOld := uniqueLines(before)
+	inNew := uniqueLines(after)
 	var anchors []anchor
 	for line := range strings.Lines(before) {
 		if offset, isInNew := inNew[line]; isInNew && offset != repeated && inOld[line] != repeated {

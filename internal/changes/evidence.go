@@ -89,7 +89,8 @@ func (s *Session) gather(ctx context.Context) error {
 
 func (s *Session) addSighting(path string, seen sighting) {
 	if name := s.tree.nameOf(path); s.edits[name] != nil {
-		s.sightings[strings.Clone(name)] = append(s.sightings[name], seen)
+		name = strings.Clone(name) // It may share the memory of a line.
+		s.sightings[name] = append(s.sightings[name], seen)
 	}
 }
 
@@ -172,7 +173,8 @@ func (e *evidence) lastSeen(name string, from, until time.Time) (latest content)
 		if latest.known {
 			return latest.withEndingsOf(found)
 		}
-		if latest = found; latest.exact {
+		latest = found
+		if latest.exact {
 			break
 		}
 	}

@@ -90,7 +90,8 @@ func (f File) Lines() (lines []Line) {
 		}
 		return lines
 	}
-	oldName, newName := quoted("a/"+f.Path), quoted("b/"+f.Path)
+	oldName := quoted("a/" + f.Path)
+	newName := quoted("b/" + f.Path)
 	heading("diff --git " + oldName + " " + newName)
 	if strings.Contains(f.Path, " ") { // A tab shows where such a name ends.
 		oldName += "\t"
