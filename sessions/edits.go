@@ -33,21 +33,23 @@ type FileEdit struct {
 	// Rewound is set when the user later took the conversation back to before this turn. RewoundIn is the turn that began there.
 	Rewound   bool
 	RewoundIn int
-	// Command is set, in place of File and Edits, for a shell command that EditsAndHeredocs visits.
+	// Command is set, in place of File and Edits, for a shell command that Writings visits.
 	Command string
+	// Draft is likewise the text of another call that has a block of code, such as a plan or a task for a subagent.
+	Draft string
 }
 
 // Edits visits the session's edits that took effect, with those of its subagents, in the order in which they were made.
 // A call that failed, was declined or has no result is left out.
 func (s *Session) Edits(visit func(FileEdit) error) error { return s.visitEdits(false, visit) }
 
-// EditsAndHeredocs is Edits with the shell commands among them that may have a here-document, and that succeeded.
-func (s *Session) EditsAndHeredocs(visit func(FileEdit) error) error {
+// Writings is Edits with the other calls among them that succeeded and may hold code: here-documents and drafts.
+func (s *Session) Writings(visit func(FileEdit) error) error {
 	return s.visitEdits(true, visit)
 }
 
-func (s *Session) visitEdits(withHeredocs bool, visit func(FileEdit) error) error {
-	log := editLog{seen: map[string]bool{}, withHeredocs: withHeredocs}
+func (s *Session) visitEdits(withIndirect bool, visit func(FileEdit) error) error {
+	log := editLog{seen: map[string]bool{}, withIndirect: withIndirect}
 	for _, name := range append([]string{""}, s.Subagents()...) {
 		// A subagent's file may have been swept since the session was listed.
 		if err := log.read(s, name); err != nil && (name == "" || !errors.Is(err, fs.ErrNotExist)) {
@@ -70,7 +72,7 @@ func (s *Session) visitEdits(withHeredocs bool, visit func(FileEdit) error) erro
 
 // editLog gathers edits. Whether one was rewound is known only at the end of the transcript.
 type editLog struct {
-	withHeredocs bool
+	withIndirect bool
 	turns        []loggedTurn
 	// main has the edits of the main transcript, and others those of the subagents' own.
 	main, others []FileEdit
@@ -103,6 +105,8 @@ func (l *editLog) read(s *Session, name string) error {
 		case m.Kind == ToolCall && m.Call.Action == RunsCommand && l.wantsHeredocIn(m.Call.Argument) && !l.seen[m.CallID]:
 			l.addCall(m, name)
 			l.waiting[len(l.waiting)-1].Command = strings.Clone(m.Call.Argument)
+		case m.Kind == ToolCall && l.withIndirect && (m.Call.Action == OtherAction || m.Call.Action == ProposesPlan):
+			l.addDraft(m, name)
 		case m.Kind == ToolResult:
 			l.addResult(m)
 		}
@@ -110,12 +114,28 @@ func (l *editLog) read(s *Session, name string) error {
 	})
 }
 
+// CodeFence starts and ends a block of code in Markdown.
+const CodeFence = "```"
+
+func (l *editLog) addDraft(m Message, transcript string) {
+	var draft strings.Builder
+	m.Call.Input.Texts(func(_, text string) {
+		if strings.Contains(text, CodeFence) {
+			draft.WriteString(text + "\n")
+		}
+	})
+	if draft.Len() > 0 {
+		l.addCall(m, transcript)
+		l.waiting[len(l.waiting)-1].Draft = draft.String()
+	}
+}
+
 func (l *editLog) wantsHeredocIn(text string) bool {
-	return l.withHeredocs && strings.Contains(text, "<<")
+	return l.withIndirect && strings.Contains(text, "<<")
 }
 
 func (l *editLog) awaitsResult(line string) bool {
-	if l.wantsHeredocIn(line) {
+	if l.wantsHeredocIn(line) || l.withIndirect && strings.Contains(line, CodeFence) {
 		return true
 	}
 	return slices.ContainsFunc(l.waiting, func(edit FileEdit) bool { return strings.Contains(line, edit.CallID) })

@@ -38,12 +38,13 @@ func (all tallies) credit(c *claim) *tally {
 	t := all.of(c.by.session)
 	t.linesBy[c.edit]++
 	t.isWhole = t.isWhole || !c.isPartial
-	switch c.match {
-	case samePath:
+	switch {
+	case c.isDraft:
+	case c.match == samePath:
 		t.Evidence.SamePath = true
-	case earlierPath:
+	case c.match == earlierPath:
 		t.Evidence.EarlierPath = true
-	case otherPath:
+	default:
 		t.Evidence.OtherPath = true
 	}
 	return t
@@ -155,7 +156,7 @@ func (t *tally) score() float64 {
 
 // isWorthNaming leaves out a session that shares only a brace with the lines, or an old stray line with a large commit.
 func (m *matcher) isWorthNaming(t *tally) bool {
-	const leastShare = 0.05
+	const leastShare, leastShareElsewhere = 0.05, 0.15
 	switch {
 	case t.commit != nil:
 		return true
@@ -163,6 +164,8 @@ func (m *matcher) isWorthNaming(t *tally) bool {
 		return false
 	case m.question.Commit == nil:
 		return true
+	case !t.Evidence.SamePath && !t.Evidence.EarlierPath && t.weight < leastInRepository:
+		return t.share() >= leastShareElsewhere
 	}
 	return t.share() >= leastShare || t.weight >= convincing || m.isRecent(t.Time) && t.weight >= leastAbroad
 }
@@ -184,6 +187,7 @@ func (t *tally) finish() {
 		t.Place = largest.place()
 		t.Evidence.BySubagent = largest.bySubagent
 		t.Evidence.ByShell = largest.byShell
+		t.Evidence.Drafted = !t.Evidence.SamePath && !t.Evidence.EarlierPath && !t.Evidence.OtherPath
 	}
 	t.Sureness = t.sureness()
 }
@@ -194,6 +198,8 @@ func (t *tally) sureness() Sureness {
 	atPath := t.isWhole && (e.SamePath || e.EarlierPath)
 	weight := max(t.weight, t.removedWeight/2)
 	switch {
+	case e.Drafted && t.commit == nil:
+		return Possible
 	case hasContent && t.commit != nil, atPath && t.weight >= convincing:
 		return Certain
 	case e.CommitHash, atPath && weight >= leastAbroad, weight >= leastAnywhere:

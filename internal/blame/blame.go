@@ -118,4 +118,6 @@ type Evidence struct {
 	CommitHash, CommitSubject bool
 	// BySubagent is set if a subagent made the edit at the match's place, and ByShell if a shell command did.
 	BySubagent, ByShell bool
+	// Drafted is set if it wrote the lines only into a plan or the like, just before the commit, and no edit of any session has them.
+	Drafted bool
 }

@@ -257,3 +257,22 @@ func TestHeredocs(t *testing.T) {
 		Equal(t, fmt.Sprint(heredocsIn(command)), want)
 	}
 }
+
+func TestADraftCountsForACommitUnlessItIsAQuotation(t *testing.T) {
+	w := newWorld(t)
+	task := "Like this:\n```go\n" + source + "```"
+	lostSubagent := func(s *demo.Transcript) *demo.Transcript {
+		return s.Result(s.Call("Agent", `{"prompt":`+rawjson.Quote(task)+"}"), "Done", "{}", false)
+	}
+	ask := func() Answer {
+		return w.ask(t, File{Path: sourcePath, Lines: linesOf(source)}, &Commit{Authored: w.Start.Add(time.Hour)})
+	}
+	w.add("r", lostSubagent(w.start().Read(sourcePath, source)))
+	Equal(t, w.authors(ask()), ".....")
+
+	w.add("d", lostSubagent(w.start()))
+	match := ask().Matches[0]
+	Equal(t, match.Evidence, Evidence{Written: 4, Lines: 4, Drafted: true})
+	Equal(t, match.Sureness, Possible)
+	Equal(t, w.whoWrote(t, source), ".....")
+}

@@ -47,6 +47,7 @@ func (m *matcher) bestClaim(t *target, line int) (best *claim) {
 // compareClaims is positive if a is the better claim to a line of a commit.
 func (m *matcher) compareClaims(a, b *claim, commit *Commit) int {
 	return cmp.Or(
+		compareFlags(!a.isDraft, !b.isDraft),
 		cmp.Compare(timingOf(a.time, commit), timingOf(b.time, commit)),
 		compareFlags(a.match != otherPath, b.match != otherPath),
 		compareFlags(!a.isPartial, !b.isPartial),

@@ -19,7 +19,7 @@ const (
 	CacheDir  = cache.Dir + "/blame"
 	cacheFile = CacheDir + "/edits"
 	// schema must rise with any change to the encoding, to fingerprints, or to what counts as an edit.
-	schema       = 1
+	schema       = 2
 	largestCache = 1 << 30
 )
 
@@ -35,6 +35,8 @@ type edit struct {
 	bySubagent, byShell bool
 	// inherited is set if the transcript says that the call was copied from another session.
 	inherited bool
+	// isDraft is set for code in a plan or the like, which went to no file.
+	isDraft bool
 	// mayCarry is set for a whole file whose earlier content is unknown, so that some of its lines may be older.
 	mayCarry bool
 	// written has the lines that are new, in order, and removed the telling lines that went.
@@ -45,7 +47,7 @@ func (e *edit) encodeOrDecode(c *cache.Codec) {
 	cache.Varint(c, &e.path)
 	cache.Varint(c, &e.turn)
 	c.Varints(&e.offset, &e.time)
-	c.Flags(&e.bySubagent, &e.byShell, &e.inherited, &e.mayCarry)
+	c.Flags(&e.bySubagent, &e.byShell, &e.inherited, &e.mayCarry, &e.isDraft)
 	c.Strings(&e.transcript, (*string)(&e.written), (*string)(&e.removed))
 }
 

@@ -22,12 +22,15 @@ type editReader struct {
 func readEdits(ctx context.Context, session *sessions.Session) (sessionEdits, error) {
 	r := editReader{session: session, opened: map[string]sessions.Transcript{}}
 	r.result.revision = session.Revision
-	err := session.EditsAndHeredocs(func(call sessions.FileEdit) error {
+	err := session.Writings(func(call sessions.FileEdit) error {
 		if !call.Rewound {
 			r.addCall(call)
 		}
 		return ctx.Err()
 	})
+	if err == nil {
+		err = r.dropQuotations()
+	}
 	for _, transcript := range r.opened {
 		_ = transcript.Close() // It was only read.
 	}
@@ -48,6 +51,11 @@ func (r *editReader) addCall(call sessions.FileEdit) {
 		e.byShell = true
 		e.mayCarry = !document.appends
 		r.add(e, document.path, nil, r.fingerprintsOf(document.content, false))
+	}
+	if call.Draft != "" && call.Transcript == "" {
+		e := common
+		e.isDraft = true
+		r.add(e, "", nil, r.fingerprintsOf(codeIn(call.Draft), false))
 	}
 	isFragment := call.Form == sessions.ReplacesText
 	for _, change := range call.Edits {

@@ -14,9 +14,10 @@ const (
 	// heaviestLine keeps one long line from counting as much as several.
 	heaviestLine = 50
 	// These are the least weights that count: at the file's path, at that path in what may be another project,
-	// in another file of the repository, and in any other file.
+	// in another file of the repository just before the commit, the same at any time, and in any other file.
 	leastAtPath       = 3
 	leastAbroad       = 20
+	leastIfRecent     = 40
 	leastInRepository = 90
 	leastAnywhere     = 400
 	// convincing is the weight at which chance is ruled out.
@@ -94,8 +95,13 @@ func (m *matcher) claimRuns(t *target, e placedEdit, anchors map[fingerprint][]i
 }
 
 func (m *matcher) isEnough(weight float64, t *target, e placedEdit) bool {
+	isRecent := m.isRecent(e.place().Time)
+	if e.isDraft && !isRecent {
+		return false
+	}
 	if e.match == otherPath {
-		return weight >= leastAnywhere || weight >= leastInRepository && m.checkouts.workedIn(e.by, e.by.session.Dir)
+		isEnoughHere := weight >= leastInRepository || isRecent && weight >= leastIfRecent
+		return weight >= leastAnywhere || isEnoughHere && m.checkouts.workedIn(e.by, e.by.session.Dir)
 	}
 	// Many projects have a main.go, and few share a path of several folders.
 	isRarePath := strings.Count(t.Path, "/") >= 2

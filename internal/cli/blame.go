@@ -123,6 +123,7 @@ type evidenceJSON struct {
 	CommitSubject bool   `json:"commitSubject"`
 	BySubagent    bool   `json:"bySubagent"`
 	ByShell       bool   `json:"byShell"`
+	Drafted       bool   `json:"drafted"`
 }
 
 func (c *cli) blameJSON(found app.BlamedSession) blameJSON {
@@ -136,7 +137,7 @@ func (c *cli) blameJSON(found app.BlamedSession) blameJSON {
 			Written: evidence.Written, Lines: evidence.Lines, Removed: evidence.Removed, RemovedLines: evidence.RemovedLines,
 			SamePath: evidence.SamePath, EarlierPath: evidence.EarlierPath, OtherPath: evidence.OtherPath,
 			CommitHash: evidence.CommitHash, CommitSubject: evidence.CommitSubject,
-			BySubagent: evidence.BySubagent, ByShell: evidence.ByShell,
+			BySubagent: evidence.BySubagent, ByShell: evidence.ByShell, Drafted: evidence.Drafted,
 		},
 		OtherTurns: each(found.OtherTurns, describeBlamedTurn),
 		Resume:     c.app.ResumeCommand(found.Session).String(),

@@ -43,6 +43,8 @@ func howWritten(evidence blame.Evidence) (words string) {
 		words = " at the same path"
 	case evidence.EarlierPath:
 		words = " under the file's earlier name"
+	case evidence.Drafted:
+		words = " in a plan or a task"
 	case evidence.OtherPath:
 		words = " into another file"
 	}
