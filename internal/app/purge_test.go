@@ -162,3 +162,16 @@ func TestABareUndoPassesOverOnlyWhatCanNeverBeTakenBack(t *testing.T) {
 	Equal(t, m.find(first).Origin, sessions.Live)
 	Fails(t, undo(app.ChangeOptions{}), "nothing to undo")
 }
+
+func TestPurgeClearsTheIndexOfEdits(t *testing.T) {
+	m := newMachine(t)
+	const content = "total := addToLedger(account, amount)\n"
+	session := m.Add(m.Session(m.project).Prompt("Write it").Create("ledger.go", content).Create("hunter2.go", content))
+	Must(t, os.WriteFile(filepath.Join(m.project, "ledger.go"), []byte(content), 0o600))
+	_, err := m.Blame(t.Context(), app.Caller{}, app.BlameRequest{Target: filepath.Join(m.project, "ledger.go")})
+	Must(t, err)
+	Contains(t, m.filesWith("hunter2"), "blame")
+	m.changed(m.Delete(t.Context(), app.Caller{}, []string{session.ID}, app.ChangeOptions{}))
+	m.purgeNow(session.ID)
+	Equal(t, m.filesWith("hunter2"), "")
+}

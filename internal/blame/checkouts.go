@@ -7,12 +7,15 @@ import (
 
 	"ccs/internal/anypath"
 	"ccs/internal/disk"
+	"ccs/internal/gitdir"
 )
 
 // checkouts tells which directories are copies of the question's repository.
 type checkouts struct {
 	// roots are those on this machine. The first is the question's own.
 	roots []string
+	// names are what a clone is likely to be called: as a root is, or as the origin remote is.
+	names []string
 	known map[sessionInDir]bool
 }
 
@@ -22,7 +25,14 @@ type sessionInDir struct {
 }
 
 func newCheckouts(question Question) checkouts {
-	return checkouts{roots: append([]string{question.Root}, question.OtherRoots...), known: map[sessionInDir]bool{}}
+	c := checkouts{roots: append([]string{question.Root}, question.OtherRoots...), known: map[sessionInDir]bool{}}
+	for _, root := range c.roots {
+		c.names = append(c.names, anypath.Base(root))
+	}
+	if origin := gitdir.At(question.Root).Repo; origin != "" {
+		c.names = append(c.names, anypath.Base(origin))
+	}
+	return c
 }
 
 // isLocal reports whether a directory is in one of the checkouts on this machine.
@@ -38,14 +48,10 @@ func (c checkouts) workedIn(s *indexedSession, dir string) bool {
 	key := sessionInDir{session: s, dir: dir}
 	isCheckout, isKnown := c.known[key]
 	if !isKnown {
-		isCheckout = c.isLocal(dir) || c.hasSameName(dir) || c.hasSameFiles(s, dir)
+		isCheckout = c.isLocal(dir) || slices.Contains(c.names, anypath.Base(dir)) || c.hasSameFiles(s, dir)
 		c.known[key] = isCheckout
 	}
 	return isCheckout
-}
-
-func (c checkouts) hasSameName(dir string) bool {
-	return slices.ContainsFunc(c.roots, func(root string) bool { return anypath.Base(root) == anypath.Base(dir) })
 }
 
 // hasSameFiles reports whether the files that a session edited below a directory are here too.
