@@ -124,7 +124,9 @@ func TestLinesThatAnEditCarriedAlongStayWithTheirAuthor(t *testing.T) {
 	changed := strings.Replace(source, "maximumDelay", "longestPause", 1)
 	for name, change := range map[string]func(s *demo.Transcript){
 		"context of a replacement": func(s *demo.Transcript) { s.Edit(sourcePath, source, source, changed) },
-		"piece of a line":          func(s *demo.Transcript) { s.Edit(sourcePath, source, "attempt, maximumDelay", "attempt, longestPause") },
+		"piece of a line": func(s *demo.Transcript) {
+			s.Edit(sourcePath, source, "attempt, maximumDelay", "attempt, longestPause")
+		},
 		"whole file": func(s *demo.Transcript) {
 			input := fmt.Sprintf(`{"file_path":%s,"content":%s}`, rawjson.Quote(s.Dir+"/"+sourcePath), rawjson.Quote(changed))
 			s.Result(s.Call("Write", input), "Updated", `{"type":"update","originalFile":`+rawjson.Quote(source)+"}", false)
@@ -162,7 +164,9 @@ func TestMovedCodeIsFoundOnlyInItsOwnProject(t *testing.T) {
 
 func TestASubagentsEditHasItsPlace(t *testing.T) {
 	w := newWorld(t)
-	w.add("a", w.start().Reply("Now?").Prompt("Yes").Agent("Write it", "Done", func(agent *demo.Transcript) { agent.Create(sourcePath, source) }))
+	w.add("a", w.start().Reply("Now?").Prompt("Yes").Agent("Write it", "Done", func(agent *demo.Transcript) {
+		agent.Create(sourcePath, source)
+	}))
 	match := w.ask(t, File{Path: sourcePath, Lines: linesOf(source)}, nil).Matches[0]
 	Equal(t, match.Turn, 2)
 	Equal(t, match.Transcript, match.Session.Subagents()[0])
@@ -195,7 +199,9 @@ func TestTheTimeOfACommitDecides(t *testing.T) {
 	w := newWorld(t)
 	first := w.add("a", w.start().Create(sourcePath, source))
 	second := w.add("b", w.start().Create(sourcePath, source))
-	before, between, after := first.Now.Add(-time.Hour), first.Now.Add(time.Minute), second.Now.Add(time.Minute)
+	before := first.Now.Add(-time.Hour)
+	between := first.Now.Add(time.Minute)
+	after := second.Now.Add(time.Minute)
 	ask := func(authored, committed time.Time) string {
 		return w.authors(w.ask(t, File{Path: sourcePath, Lines: linesOf(source)}, &Commit{Authored: authored, Committed: committed}))
 	}

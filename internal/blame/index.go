@@ -105,8 +105,9 @@ func updateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapsho
 		if ctx.Err() != nil {
 			return
 		}
-		var err error
-		if s.sessionEdits, err = readEdits(ctx, s.session); err != nil {
+		edits, err := readEdits(ctx, s.session)
+		s.sessionEdits = edits
+		if err != nil {
 			s.problem = fmt.Errorf("session %s was not read whole: %w", s.session.ShortID(), err)
 		}
 	})

@@ -73,7 +73,8 @@ func (r *editReader) lineAt(name string, offset int64) string {
 	transcript, isOpen := r.opened[name]
 	if !isOpen {
 		var err error
-		if transcript, err = r.session.OpenFile(name); err != nil {
+		transcript, err = r.session.OpenFile(name)
+		if err != nil {
 			return ""
 		}
 		r.opened[name] = transcript

@@ -14,6 +14,10 @@ func (r *Record) isInherited() bool {
 
 func (format) Overwritten(resultLine string) (content string) {
 	var record Record
-	record.Each(resultLine, func(r *Record) { content = r.toolResult.Get("originalFile").TextCopy() })
+	record.Each(resultLine, func(r *Record) {
+		if file := r.fileRecord(); file != nil && file.Before != nil {
+			content = *file.Before
+		}
+	})
 	return content
 }
