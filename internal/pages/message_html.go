@@ -64,49 +64,6 @@ func (m Message) speaker() g.Node {
 	return h.P(h.Class("who"), g.Text(name), g.If(!m.Time.IsZero(), when))
 }
 
-func (m Message) call() g.Node {
-	heading := g.Group{h.B(g.Text(m.Tool)), g.Text(" "), h.Code(g.Text(m.Argument))}
-	if len(m.Diff) == 0 && len(m.Inputs) == 0 && m.Result == nil {
-		return h.P(h.Class("call"), heading)
-	}
-	var result g.Node
-	if m.Result != nil {
-		result = g.If(m.Result.Text != "", h.Div(m.Result.id(), m.Result.output()))
-		if m.Result.Failed {
-			heading = append(heading, g.Text(" "), failure("failed"))
-		}
-	}
-	return m.folded(heading,
-		g.If(len(m.Diff) > 0, scrollingBlock(h.Class("diff"), g.Map(m.Diff, diffLine))),
-		g.Map(m.Inputs, inputField),
-		m.wholeLink(),
-		result,
-		MoreLink(m.Subagent, "Read the subagent's conversation"),
-	)
-}
-
-func diffLine(line render.DiffLine) g.Node {
-	switch line.Sign {
-	case "+":
-		return h.Ins(g.Text("+" + line.Text))
-	case "-":
-		return h.Del(g.Text("-" + line.Text))
-	}
-	return h.Span(g.Text(" " + line.Text))
-}
-
-func inputField(field render.Field) g.Node {
-	return scrollingBlock(h.Span(h.Class("muted"), g.Text(field.Name+":")), g.Text(" "+field.Value))
-}
-
-func (m Message) output() g.Node {
-	class := "output"
-	if m.Failed {
-		class += " failed"
-	}
-	return g.Group{scrollingBlock(h.Class(class), g.Text(m.Text)), m.wholeLink()}
-}
-
 // labelled draws a report, an attachment or a recap.
 func (m Message) labelled() g.Node {
 	heading := g.Group{g.Text(m.Label), h.Span(h.Class("gist"), g.Text(": "+m.gist()))}
