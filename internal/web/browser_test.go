@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"ccs/internal/app"
 	. "ccs/internal/fixture"
 )
 
