@@ -21,6 +21,7 @@ type App struct {
 	catalog  *catalog.Catalog
 	index    *search.Index
 	settings atomic.Pointer[loadedSettings]
+	outlines outlineCache
 }
 
 // New returns the App for a data dir. It does not touch the disk.
