@@ -48,7 +48,7 @@ linters:
             ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
-            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
+            ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         wording:
           list-mode: lax
@@ -60,7 +60,7 @@ linters:
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
-            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
+            ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         app:
           list-mode: lax
@@ -72,7 +72,7 @@ linters:
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
-            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
+            ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         doctor:
           list-mode: lax
@@ -83,7 +83,7 @@ linters:
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
-            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         features:
           list-mode: lax
@@ -93,7 +93,7 @@ linters:
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
-            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         questions:
           list-mode: lax
@@ -102,7 +102,7 @@ linters:
           allow: [ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
-            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
           list-mode: lax
@@ -111,7 +111,7 @@ linters:
           allow: [ccs/internal/summary$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
-            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
+            ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         summary:
           list-mode: lax
@@ -123,31 +123,31 @@ linters:
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
-            ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$,
+            ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
           files: ["**/sessions/claude/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
-            ccs/internal/words$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
+            ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         model:
           list-mode: lax
           files: ["**/sessions/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$,
+          allow: [ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$,
             ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$,
             ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         json:
           list-mode: lax
           files: ["**/internal/rawjson/*.go", "**/internal/scrub/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/text$,
+          allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$,
             ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         helpers:
           list-mode: lax
-          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/gitlog/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/syntax/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/gitlog/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
   exclusions:
     rules:

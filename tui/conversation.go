@@ -43,7 +43,7 @@ func foldedMessage(m sessions.Message, dir string, f frame) []string {
 	}
 	switch m.Kind {
 	case sessions.Prompt:
-		return render.Indent(wrapped(content, f.Human, f.width-2), f.Human.Render("❯ "), "  ")
+		return render.Indent(render.Typed(content, f.width-2, f.Human), f.Human.Render("❯ "), "  ")
 	case sessions.Reply:
 		return render.Indent(f.Markdown(content, f.width-2), f.Accent.Render("● "), "  ")
 	case sessions.Compaction:

@@ -23,7 +23,9 @@ func (m Message) HTML() g.Node {
 
 func (m Message) content() g.Node {
 	switch m.Kind {
-	case sessions.Prompt, sessions.Reply:
+	case sessions.Prompt:
+		return g.Group{m.speaker(), Typed(m.Text), m.wholeLink()}
+	case sessions.Reply:
 		return g.Group{m.speaker(), prose(m.Text), m.wholeLink()}
 	case sessions.ToolCall:
 		return m.call()

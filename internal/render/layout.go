@@ -72,13 +72,17 @@ func Wrap(styled string, width int) []string {
 
 // Verbatim breaks text at the width and nowhere else, keeping its indentation.
 func Verbatim(raw string, width int, style lipgloss.Style) []string {
-	const preserveSpaces = true
-	content := strings.TrimRight(Text(raw), "\n")
-	lines := strings.Split(ansi.Hardwrap(content, max(width, narrowest), preserveSpaces), "\n")
+	lines := hardWrap(strings.TrimRight(Text(raw), "\n"), width)
 	for i := range lines {
 		lines[i] = style.Render(lines[i])
 	}
 	return lines
+}
+
+// hardWrap breaks plain text at the width, and drops nothing.
+func hardWrap(content string, width int) []string {
+	const preserveSpaces = true
+	return strings.Split(ansi.Hardwrap(content, max(width, narrowest), preserveSpaces), "\n")
 }
 
 // Indent puts first before the first line, and rest before the others. It changes the lines in place.
