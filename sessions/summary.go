@@ -15,6 +15,8 @@ type Summary struct {
 	Provider  string   `json:"provider"`
 	Completed []string `json:"completed"`
 	Pending   []string `json:"pending"`
+	// InProgress repeats the pending tasks that have been started.
+	InProgress []string `json:"inProgress,omitempty"`
 	// Files lists the files that were created or modified. Created repeats those that were created.
 	Files     []string `json:"files"`
 	Created   []string `json:"created"`
@@ -51,7 +53,11 @@ type Outline struct {
 }
 
 // SummaryLine is a line of a summary's prose. The label may be empty.
-type SummaryLine struct{ Label, Text string }
+type SummaryLine struct {
+	Label, Text string
+	// IsTyped marks the user's own words, which are not Markdown.
+	IsTyped bool
+}
 
 func (l SummaryLine) String() string {
 	if l.Label == "" {
@@ -64,12 +70,12 @@ func (l SummaryLine) String() string {
 func (o Outline) Lines() []SummaryLine {
 	lines := []SummaryLine{
 		{Label: "Earlier", Text: o.Earlier},
-		{Label: "Asked", Text: o.Asked},
+		{Label: "Asked", Text: o.Asked, IsTyped: true},
 		{Label: "About", Text: o.About},
 		{Label: "Recap", Text: o.Recap},
-		{Label: "Then asked", Text: o.ThenAsked},
+		{Label: "Then asked", Text: o.ThenAsked, IsTyped: true},
 		{Label: "Reply", Text: o.Outcome},
-		{Label: "Last asked", Text: o.LastAsked},
+		{Label: "Last asked", Text: o.LastAsked, IsTyped: true},
 		{Label: "Last reply", Text: o.LastReply},
 		{Text: o.Ending},
 	}
@@ -103,8 +109,9 @@ func (s *Summary) Plain() string {
 
 // The marks that go before a task, as Markdown writes them.
 const (
-	PendingMark   = "[ ] "
-	CompletedMark = "[x] "
+	PendingMark    = "[ ] "
+	InProgressMark = "[ ] (in progress) "
+	CompletedMark  = "[x] "
 )
 
 // BlockersPart is the name of the part that lists what stands in the way.
@@ -122,6 +129,11 @@ type SummaryPart struct {
 // Parts lists the parts that have something in them, in the order that every view shows them.
 func (s *Summary) Parts() []SummaryPart {
 	marks := slices.Concat(slices.Repeat([]string{PendingMark}, len(s.Pending)), slices.Repeat([]string{CompletedMark}, len(s.Completed)))
+	for i, task := range s.Pending {
+		if slices.Contains(s.InProgress, task) {
+			marks[i] = InProgressMark
+		}
+	}
 	modified := slices.DeleteFunc(slices.Clone(s.Files), func(name string) bool { return slices.Contains(s.Created, name) })
 	parts := []SummaryPart{
 		{Name: "Next steps", Items: s.NextSteps},
@@ -177,7 +189,7 @@ func (s Summary) Map(change func(string) string) Summary {
 		}
 		*list = changed
 	}
-	for _, list := range []*[]string{&s.Commits, &s.PullRequests} {
+	for _, list := range []*[]string{&s.InProgress, &s.Commits, &s.PullRequests} {
 		*list = slices.Clone(*list)
 		for i, item := range *list {
 			(*list)[i] = change(item)

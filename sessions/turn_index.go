@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ccs/internal/disk"
@@ -124,7 +123,7 @@ func (x *TurnIndex) add(prompt Message) {
 		Number:  len(x.Turns) + 1,
 		Offset:  prompt.Offset,
 		Time:    prompt.Time,
-		Words:   strings.Clone(text.OneLine(cmp.Or(prompt.Gist, prompt.Text), longestWords)),
+		Words:   text.OneLine(cmp.Or(prompt.Gist, prompt.Text), longestWords),
 		Rewound: x.rewinds.At(prompt),
 	})
 }

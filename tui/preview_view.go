@@ -146,7 +146,7 @@ func sessionFacts(s *sessions.Session, f frame) []string {
 		render.Duration(s.Duration()),
 		render.Count(s.Facts.Records, "entry"),
 		render.Size(s.Bytes),
-		render.Compact(s.Tokens.Total()) + " tokens",
+		render.CompactCount(s.Tokens.Total(), "token"),
 	}
 	for i, fact := range facts {
 		facts[i] = f.Muted.Render(fact)

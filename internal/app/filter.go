@@ -22,6 +22,32 @@ type FilterRequest struct {
 	Branch, Tag         string
 	Pinned, Running     bool
 	Waiting, Unfinished bool
+	Archived            bool
+}
+
+// FilterStates lists the names that SetState takes.
+func FilterStates() []string {
+	return []string{"running", "waiting", "unfinished", "archived", "pinned"}
+}
+
+// SetState narrows the request to the sessions in a state. An empty name changes nothing.
+func (r *FilterRequest) SetState(name string) error {
+	switch strings.ToLower(name) {
+	case "":
+	case "running":
+		r.Running = true
+	case "waiting":
+		r.Waiting = true
+	case "unfinished":
+		r.Unfinished = true
+	case "archived":
+		r.Archived = true
+	case "pinned":
+		r.Pinned = true
+	default:
+		return badRequest("%q is not a state; the states are %s", name, strings.Join(FilterStates(), ", "))
+	}
+	return nil
 }
 
 // Parse checks the request, and returns the filter that it means for a caller.
@@ -29,6 +55,7 @@ func (r FilterRequest) Parse(caller Caller) (catalog.Filter, error) {
 	filter := catalog.Filter{Project: r.Project, Branch: r.Branch, Pinned: r.Pinned, Running: r.Running}
 	filter.Waiting = r.Waiting
 	filter.Unfinished = r.Unfinished
+	filter.Archived = r.Archived
 	filter.Repo = strings.TrimSpace(r.Repo)
 	if r.Repo != "" && filter.Repo == "" {
 		return filter, badRequest("--repo is blank")

@@ -24,15 +24,20 @@ const WholeOutline = math.MaxInt64
 
 // Outline lists a conversation's turns, at least up to an offset. It remembers them, and reads only what it has not read before.
 // If ctx ends first, it returns what it has with ctx's error, and the next call goes on from there. A subagent has no turns.
-func (a *App) Outline(ctx context.Context, c Conversation, until int64) (outline Outline, err error) {
+func (a *App) Outline(ctx context.Context, c Conversation, until int64) (Outline, error) {
+	return a.readOutline(ctx, c, func(outline Outline) bool { return outline.Read >= until })
+}
+
+// readOutline reads on until the outline is complete, or has enough.
+func (a *App) readOutline(ctx context.Context, c Conversation, hasEnough func(Outline) bool) (outline Outline, err error) {
 	if c.File != "" || c.Origin == sessions.SummaryOnly {
 		return Outline{Read: WholeOutline, Complete: true}, nil
 	}
 	cached := a.outlines.of(c.Session)
 	err = c.read(func(f sessions.Transcript) (err error) {
 		for {
-			outline, err = cached.advance(f, until)
-			if err != nil || outline.Complete || outline.Read >= until {
+			outline, err = cached.advance(f, hasEnough)
+			if err != nil || outline.Complete || hasEnough(outline) {
 				return err
 			}
 			if ctx.Err() != nil {
@@ -83,20 +88,22 @@ func (c *outlineCache) of(s *sessions.Session) *cachedOutline {
 	return entry
 }
 
-// advance reads one more stretch, unless the outline reaches until already.
+// advance reads one more stretch, unless the outline has enough already.
 // The stretches are short, so that a page near the start does not wait for a call that reads everything.
-func (o *cachedOutline) advance(f sessions.Transcript, until int64) (outline Outline, err error) {
+func (o *cachedOutline) advance(f sessions.Transcript, hasEnough func(Outline) bool) (Outline, error) {
 	const stretch = 2 << 20
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.index.Fits(f) {
 		o.index = sessions.TurnIndex{}
 	}
-	outline.Complete = o.index.Read == f.Size()
-	if !outline.Complete && o.index.Read < until {
-		outline.Complete, err = o.index.Advance(f, stretch)
+	if known := o.outline(o.index.Read == f.Size()); known.Complete || hasEnough(known) {
+		return known, nil
 	}
-	outline.Turns = slices.Clip(o.index.Turns)
-	outline.Read = o.index.Read
-	return outline, err
+	atEnd, err := o.index.Advance(f, stretch)
+	return o.outline(atEnd), err
+}
+
+func (o *cachedOutline) outline(isComplete bool) Outline {
+	return Outline{Turns: slices.Clip(o.index.Turns), Read: o.index.Read, Complete: isComplete}
 }

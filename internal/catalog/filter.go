@@ -29,6 +29,8 @@ type Filter struct {
 	Branch          string
 	Tag             string
 	Running, Pinned bool
+	// Archived picks the sessions that only the archive still has.
+	Archived bool
 	// With both Waiting and Unfinished, a session passes that is either.
 	Waiting, Unfinished bool
 }
@@ -68,6 +70,8 @@ func (f Filter) passes(s *sessions.Session) bool {
 	case f.Tag != "" && !s.HasTag(f.Tag):
 		return false
 	case f.Pinned && !s.Pinned:
+		return false
+	case f.Archived && (s.IsLive() || s.IsLost()):
 		return false
 	case f.Running && s.Running == nil:
 		return false

@@ -47,8 +47,8 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 		candidates.WriteString(candidate)
 		count++
 	}
-	return reply{context: fmt.Sprintf("ccs found %s in the last %d days. The user wants at most %d.\n%s",
-		render.Count(count, "candidate"), request.Days, request.Wanted, llm.WrapAsData(candidates.String()))}
+	return reply{context: fmt.Sprintf("ccs found %s in the last %s. The user wants at most %d.\n%s",
+		render.Count(count, "candidate"), render.Count(request.Days, "day"), request.Wanted, llm.WrapAsData(candidates.String()))}
 }
 
 // parseRecall reads the skill's arguments: a query, then perhaps a number of results, then perhaps a number of days.

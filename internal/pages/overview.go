@@ -44,15 +44,35 @@ func summaryHTML(summary *sessions.Summary) g.Node {
 	if summary == nil {
 		return h.P(h.Class("muted"), g.Text("Reading the transcript…"))
 	}
-	return g.Group{prose(summary.Text), g.Map(summary.Parts(), summaryPart)}
+	parts := g.Map(summary.Parts(), summaryPart)
+	if summary.Outline == (sessions.Outline{}) {
+		return g.Group{prose(summary.Text), parts}
+	}
+	return g.Group{g.Map(summary.Lines(), summaryLine), parts}
+}
+
+// summaryLine is one quotation of an outline, under its label.
+func summaryLine(line sessions.SummaryLine) g.Node {
+	content := h.P(g.Text(line.Text))
+	if !line.IsTyped {
+		content = prose(line.Text)
+	}
+	return h.Div(h.Class("quoted"), g.If(line.Label != "", h.P(h.Class("label"), g.Text(line.Label))), content)
+}
+
+// taskMark shows how far a task is. It is nothing for an item that is no task.
+func taskMark(mark string) g.Node {
+	if mark == "" {
+		return nil
+	}
+	checkbox := h.Input(h.Type("checkbox"), h.Disabled(), h.Aria("label", "done"), g.If(mark == sessions.CompletedMark, h.Checked()))
+	return g.Group{checkbox, g.If(mark == sessions.InProgressMark, Badge("in progress")), g.Text(" ")}
 }
 
 func summaryPart(part sessions.SummaryPart) g.Node {
 	var items g.Group
 	for i, item := range part.Items {
-		mark := part.Mark(i)
-		checkbox := h.Input(h.Type("checkbox"), h.Disabled(), h.Aria("label", "done"), g.If(mark == sessions.CompletedMark, h.Checked()))
-		items = append(items, h.Li(g.If(mark != "", g.Group{checkbox, g.Text(" ")}), summaryItem(part, item)))
+		items = append(items, h.Li(taskMark(part.Mark(i)), summaryItem(part, item)))
 	}
 	return g.Group{h.H2(g.Text(part.Name)), h.Ul(g.If(part.Marks != nil, h.Class("tasks")), items)}
 }

@@ -78,7 +78,13 @@ func scaled(n int64, units ...string) string {
 func Number[T int | int64](n T) string { return humanize.Comma(int64(n)) }
 
 // Count is a number with its noun, such as "1 session" or "2 entries".
-func Count[T int | int64](n T, noun string) string {
+func Count[T int | int64](n T, noun string) string { return Number(n) + " " + nounFor(int64(n), noun) }
+
+// CompactCount is Count for a number that can be large, such as "1.2M tokens".
+func CompactCount(n int64, noun string) string { return Compact(n) + " " + nounFor(n, noun) }
+
+// nounFor puts a noun in the plural, unless there is one of it.
+func nounFor(n int64, noun string) string {
 	switch {
 	case n == 1:
 	case strings.HasSuffix(noun, "ry"):
@@ -88,5 +94,5 @@ func Count[T int | int64](n T, noun string) string {
 	default:
 		noun += "s"
 	}
-	return Number(n) + " " + noun
+	return noun
 }

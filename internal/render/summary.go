@@ -38,6 +38,8 @@ func (t *Theme) bullet(mark string) string {
 	switch mark {
 	case sessions.PendingMark:
 		return t.Warning.Render("☐ ")
+	case sessions.InProgressMark:
+		return t.Accent.Render("◐ ")
 	case sessions.CompletedMark:
 		return t.Good.Render("✓ ")
 	}

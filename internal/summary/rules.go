@@ -64,14 +64,14 @@ func (v *Evidence) addTasks(summary *sessions.Summary) (next string) {
 		default:
 			summary.Pending = append(summary.Pending, task.Subject)
 		}
-		if next == "" && task.Status == sessions.TaskInProgress {
-			next = task.Subject
+		if task.Status == sessions.TaskInProgress {
+			summary.InProgress = append(summary.InProgress, task.Subject)
 		}
 	}
-	if next == "" && len(summary.Pending) > 0 {
-		return summary.Pending[0]
+	if open := slices.Concat(summary.InProgress, summary.Pending); len(open) > 0 {
+		return open[0]
 	}
-	return next
+	return ""
 }
 
 func (v *Evidence) outline(s *sessions.Session, reply, compacted []line) sessions.Outline {

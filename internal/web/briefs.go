@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -23,10 +24,11 @@ const (
 // brief is the little that a list shows of a session's summary.
 type brief struct {
 	// ready is false in the zero value, which stands for a brief that has not been made yet.
-	ready     bool
-	version   summaryVersion
-	text      string
-	tasksDone int
+	ready   bool
+	version summaryVersion
+	text    string
+	// tasksDone has a hash of each completed task.
+	tasksDone []uint64
 }
 
 // summaryVersion changes whenever a session's summary may have changed.
@@ -43,8 +45,32 @@ func newBrief(s *sessions.Session, summary sessions.Summary) brief {
 		content = outline.LastReply + "\n" + outline.Ending
 	}
 	content = text.OneLine(strings.ReplaceAll(content, "`", ""), maxBriefLength)
+	var tasksDone []uint64
+	for _, task := range summary.Completed {
+		tasksDone = append(tasksDone, text.Hash(task))
+	}
 	// The clone keeps the cache from holding on to the whole summary.
-	return brief{ready: true, version: versionOf(s), text: strings.Clone(content), tasksDone: len(summary.Completed)}
+	return brief{ready: true, version: versionOf(s), text: strings.Clone(content), tasksDone: tasksDone}
+}
+
+// countTasksDone adds up the completed tasks of some sessions, given their briefs.
+// A fork has a copy of the tasks from before it, and those count once.
+func countTasksDone(list []*sessions.Session, briefs []brief) int {
+	// A task's nth tells it from others of the same wording in its own session.
+	type task struct {
+		family, wording uint64
+		nth             int
+	}
+	distinct := map[task]bool{}
+	for i, s := range list {
+		family := cmp.Or(s.Facts.Root, text.Hash(s.ID))
+		seen := map[uint64]int{}
+		for _, wording := range briefs[i].tasksDone {
+			distinct[task{family: family, wording: wording, nth: seen[wording]}] = true
+			seen[wording]++
+		}
+	}
+	return len(distinct)
 }
 
 // briefCache makes briefs in the background, since a session's first summary means reading its whole transcript.

@@ -20,6 +20,7 @@ type bar struct {
 }
 
 // dailyChart returns a bar for each of the given number of days, which end on lastDay. values is keyed by date, such as "2026-01-31".
+// unit is a noun in the singular.
 func dailyChart(values map[string]int64, lastDay time.Time, days int, unit string) []bar {
 	const minHeight = 4 // An idle day still shows.
 	dates := make([]string, days)
@@ -32,7 +33,7 @@ func dailyChart(values map[string]int64, lastDay time.Time, days int, unit strin
 	for i, date := range dates {
 		value := values[date]
 		bars[i] = bar{
-			Label:  date + ": " + render.Compact(value) + " " + unit,
+			Label:  date + ": " + render.CompactCount(value, unit),
 			Height: minHeight + (100-minHeight)*value/highest,
 			Idle:   value == 0,
 		}

@@ -172,4 +172,3 @@ func (b *browser) saveScreenshot(path string) {
 	Must(b.t, err)
 	b.Write(path, string(picture))
 }
-

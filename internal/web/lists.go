@@ -44,7 +44,7 @@ func (row sessionRow) html() g.Node {
 			branchName(row.Session),
 			lastActive(row.Session),
 			g.Text(render.Duration(row.Duration())),
-			g.Text(render.Compact(row.Tokens.Total())+" tokens"),
+			g.Text(render.CompactCount(row.Tokens.Total(), "token")),
 		),
 	)
 }
@@ -65,7 +65,7 @@ func branchName(s *sessions.Session) g.Node {
 }
 
 func lastActive(s *sessions.Session) g.Node {
-	return h.Time(h.Title(render.Date(s.LastActiveAt)), g.Text(render.Ago(s.LastActiveAt, time.Now())))
+	return h.Time(g.Textf("%s (%s)", render.Date(s.LastActiveAt), render.Ago(s.LastActiveAt, time.Now())))
 }
 
 // listSessions returns the sessions, newest first, or says why there are none.
@@ -88,6 +88,18 @@ func withoutHidden(list []*sessions.Session) []*sessions.Session {
 		return shown
 	}
 	return list
+}
+
+// findProject returns the project that a request names. Its lost sessions are left out, unless it has no others.
+func (s *Server) findProject(r *http.Request) (*catalog.Project, error) {
+	snapshot, err := s.app.Sessions(r.Context(), nil)
+	if err != nil {
+		return nil, err
+	}
+	if project, err := requestedProject(r, app.WithAtLeast(sessions.SummaryOnly, snapshot.Sessions)); err == nil {
+		return project, nil
+	}
+	return requestedProject(r, snapshot.Sessions)
 }
 
 // requestedProject returns the repository in the parameter repo, or else the directory in dir. It fails if that has no sessions,
@@ -115,7 +127,8 @@ func projectQuery(project *catalog.Project) string {
 
 type sessionsPage struct {
 	pageFrame
-	Total int
+	Filter filterForm
+	Total  int
 	// Hidden counts the sessions that are left out by default, and All links to the list with them.
 	Hidden int
 	All    string
@@ -128,12 +141,12 @@ type sessionsPage struct {
 func (p sessionsPage) html() g.Node {
 	showAll := h.A(h.Href(p.All), g.Text("Show "+render.Count(p.Hidden, "empty or continued session")))
 	showProjects := h.A(h.Href(p.All), g.Text("Show "+render.Count(p.InHiddenProjects, "session")+" of hidden projects"))
-	return p.around(p.countedHeading(p.Total), p.whyEmpty(), rowList(p.Rows), p.Pager.html(),
+	return p.around(p.countedHeading(p.Total), p.Filter.html(), p.whyEmpty(), rowList(p.Rows), p.Pager.html(),
 		g.If(p.Hidden > 0, metaLine(showAll)), g.If(p.InHiddenProjects > 0, metaLine(showProjects)))
 }
 
 // serveSessions lists all sessions, or those of the project in the parameter repo or dir.
-// The parameter all adds those that are hidden by default.
+// The parameter all adds those that are hidden by default, and those of filterForm narrow the list.
 func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	list, whyEmpty, err := s.listSessions(r.Context())
 	if err != nil {
@@ -142,18 +155,30 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	title := "Sessions"
 	var inHiddenProjects []*sessions.Session
 	if r.URL.Query().Has("dir") || r.URL.Query().Has("repo") {
-		project, err := requestedProject(r, list)
+		project, err := s.findProject(r)
 		if err != nil {
 			return err
 		}
-		list = project.Sessions
+		list, whyEmpty = project.Sessions, ""
 		title = "Sessions in " + project.Name
 	} else if !r.URL.Query().Has("all") {
 		list, inHiddenProjects = app.SplitByHiddenProject(list)
 	}
+	form := newFilterForm(r, list)
+	status := http.StatusOK
+	filter, err := form.parse()
+	if err != nil {
+		status = http.StatusBadRequest
+		form.Problem = err.Error()
+		list, inHiddenProjects = nil, nil
+	}
+	list, inHiddenProjects = filter.Apply(list), filter.Apply(inHiddenProjects)
 	withHidden := len(list)
 	if !r.URL.Query().Has("all") {
 		list = app.WithoutHidden(list)
+	}
+	if len(list) == 0 && form.isSet() && form.Problem == "" {
+		whyEmpty = "No session passes this filter."
 	}
 	allQuery := r.URL.Query()
 	allQuery.Set("all", "1")
@@ -162,8 +187,9 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 	for i := range rows {
 		rows[i].Project = rows[i].Repository().Name
 	}
-	return writePage(w, http.StatusOK, sessionsPage{
+	return writePage(w, status, sessionsPage{
 		pageFrame:        pageFrame{Title: title, Section: "sessions", Empty: whyEmpty},
+		Filter:           form,
 		Total:            len(list),
 		Hidden:           withHidden - len(list),
 		All:              "/sessions?" + allQuery.Encode(),

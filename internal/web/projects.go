@@ -56,11 +56,12 @@ func (card projectCard) html() g.Node {
 		),
 		h.P(h.Class("title"), pages.Line(card.Title)),
 		card.briefHTML(),
-		chartHTML(card.Days),
+		// The chart lies above the heading's link, which covers the card, so that its bars can show their labels.
+		h.A(h.Class("card-chart"), h.Href(pages.RepositoryURL(card.RepositoryDir)), h.TabIndex("-1"), chartHTML(card.Days)),
 		metaLine(
 			g.Text(render.Count(card.Count, "session")),
 			g.If(card.Dirs > 1, g.Text(render.Count(card.Dirs, "directory"))),
-			lastActive(card.Session),
+			h.Time(h.Title(render.Date(card.LastActiveAt)), g.Text(render.Ago(card.LastActiveAt, time.Now()))),
 		),
 	)
 }
@@ -113,7 +114,7 @@ func activityChart(project *catalog.Project) []bar {
 		}
 		sessionsByDay[s.LastActiveAt.Format(time.DateOnly)]++
 	}
-	return dailyChart(sessionsByDay, time.Now(), cardChartDays, "sessions")
+	return dailyChart(sessionsByDay, time.Now(), cardChartDays, "session")
 }
 
 type projectPage struct {
@@ -180,11 +181,7 @@ func figure(name, value string, attributes ...g.Node) g.Node {
 
 // serveProject serves the page of the repository in the parameter repo, or of the directory in dir.
 func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
-	all, _, err := s.listSessions(r.Context())
-	if err != nil {
-		return err
-	}
-	project, err := requestedProject(r, all)
+	project, err := s.findProject(r)
 	if err != nil {
 		return err
 	}
@@ -206,9 +203,10 @@ func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 		Dir:       dir,
 		Total:     len(list),
 		All:       "/sessions?" + projectQuery(project),
+		Done:      countTasksDone(list, briefs),
 		Tokens:    report.Tokens.Total(),
 		Active:    report.Active,
-		Days:      dailyChart(tokensByDay, lastDay, pageChartDays, "tokens"),
+		Days:      dailyChart(tokensByDay, lastDay, pageChartDays, "token"),
 		From:      lastDay.AddDate(0, 0, 1-pageChartDays).Format(time.DateOnly),
 		Until:     lastDay.Format(time.DateOnly),
 		Rows:      sessionRows(list[:min(len(list), recentSessions)], briefs),
@@ -218,7 +216,6 @@ func (s *Server) serveProject(w http.ResponseWriter, r *http.Request) error {
 		page.Members = project.Members
 	}
 	for _, b := range briefs {
-		page.Done += b.tasksDone
 		if !b.ready {
 			page.Pending = true
 		}

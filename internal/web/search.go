@@ -73,6 +73,7 @@ func (p searchPage) hitList() g.Node {
 func (hit searchHit) html() g.Node {
 	return h.Li(
 		itemLink(hit.URL, h.Class("title"), pages.Name(hit.Title)),
+		pages.Badges(hit.Session),
 		metaLine(pages.Line(hit.Project), branchName(hit.Session), lastActive(hit.Session)),
 		g.Map(hit.Snippets, snippet.html),
 	)

@@ -52,7 +52,7 @@ func StatsReport(report stats.Report, tables []StatsTable, theme *render.Theme, 
 func statsHeading(report stats.Report, theme *render.Theme, width int) []string {
 	tokens := report.Tokens
 	totals := strings.Join([]string{
-		render.Count(report.Sessions, "session"), render.Compact(tokens.Total()) + " tokens", report.Cost.String(),
+		render.Count(report.Sessions, "session"), render.CompactCount(tokens.Total(), "token"), report.Cost.String(),
 		render.Duration(report.Active) + " active", render.Size(report.Bytes) + " on disk",
 	}, " · ")
 	details := fmt.Sprintf("%s in, %s out, %s cache writes, %s cache reads. Cost is an estimate at API prices of %s.",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ccs/internal/app"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -14,5 +15,5 @@ func SummaryCost(estimate *app.SummaryEstimate) string {
 	if estimate.Cost.Unpriced != nil {
 		amount = "an unknown amount"
 	}
-	return fmt.Sprintf("Summarising %d sessions with %s will cost your API key %s", estimate.Sessions, estimate.Model, amount)
+	return fmt.Sprintf("Summarising %s with %s will cost your API key %s", render.Count(estimate.Sessions, "session"), estimate.Model, amount)
 }
