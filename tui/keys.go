@@ -39,6 +39,7 @@ var keys = struct {
 	diff, nextEdit, previousEdit, nextCommit, previousCommit        key.Binding
 	unfold, unfoldAll, subagents                                    key.Binding
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
+	goToTurn, outline                                               key.Binding
 	goToWaiting, dealtWith                                          key.Binding
 	interrupt, suspend, complete                                    key.Binding
 	eraseBackup, eraseOldBackups, yank                              key.Binding
@@ -91,6 +92,8 @@ var keys = struct {
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
 	previousPrompt:  bind("[", "previous prompt"),
+	goToTurn:        bind(":", "go to a turn or a date"),
+	outline:         bind("i", "outline"),
 	diff:            bind("D", "changes"),
 	nextEdit:        bind("}", "next edit"),
 	previousEdit:    bind("{", "previous edit"),
@@ -138,7 +141,7 @@ func keyGroups() []keyGroup {
 		}},
 		{name: "In the reader", bindings: []key.Binding{
 			withHelp(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt,
-			keys.nextEdit, keys.previousEdit, keys.nextCommit, keys.previousCommit,
+			keys.goToTurn, keys.outline, keys.nextEdit, keys.previousEdit, keys.nextCommit, keys.previousCommit,
 			keys.unfold, keys.unfoldAll, keys.subagents,
 			withHelp(keys.copyCommand, "copy the message"), withHelp(keys.fork, "fork from here"),
 		}},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -37,7 +38,7 @@ type reader struct {
 	// start is the place of that snippet. It is cleared once it is known which file that is in.
 	start *app.Place
 
-	request latestRequest
+	request, outlineRequest latestRequest
 	// loading is set until the latest request has been answered.
 	loading bool
 }
@@ -59,6 +60,7 @@ func (r *reader) hints() []key.Binding {
 	return []key.Binding{
 		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
 		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents,
+		withHelp(keys.goToTurn, "go to"), keys.outline,
 		bind("{ }", "edits"), bind("( )", "commits"), keys.diff, keys.help, withHelp(keys.back, "back"),
 	}
 }
@@ -103,6 +105,15 @@ func (r *reader) update(msg tea.Msg, f frame) effect {
 		}
 		r.showPages(msg.result, f)
 		e.notice = msg.result.notice
+		e.cmd = r.loadWholeOutline()
+	case outlineLoadedMsg:
+		if msg.reader == r {
+			r.changeWindow(f, func() { r.window.outline = msg.outline })
+		}
+	case goToTurnMsg:
+		if msg.reader == r {
+			e.cmd = r.goToTurn(msg.typed)
+		}
 	case resizedMsg:
 		r.window.lineCache = nil
 		r.changeWindow(f, func() {})
@@ -147,6 +158,7 @@ func (r *reader) handleKey(msg tea.Msg, f frame) effect {
 	switch {
 	case pressed(msg, keys.back, keys.quit):
 		r.request.abandon()
+		r.outlineRequest.abandon()
 		return effect{close: true}
 	case pressed(msg, keys.help):
 		return effect{open: newHelp()}
@@ -193,6 +205,10 @@ func (r *reader) handleItemKey(msg tea.Msg, f frame) effect {
 		conversation := r.conversation
 		madeCommit := func(m sessions.Message) bool { return conversation.Facts.Shipped.MadeCommit(conversation.File, m) }
 		return r.step(item, pressed(msg, keys.previousCommit), "commits", madeCommit)
+	case pressed(msg, keys.goToTurn):
+		return effect{open: r.turnPrompt()}
+	case pressed(msg, keys.outline):
+		return inBackground(func() effect { return r.openOutline(item.Offset) })
 	case pressed(msg, keys.unfold):
 		return r.toggleCurrentItem(f)
 	case pressed(msg, keys.unfoldAll):
@@ -237,11 +253,11 @@ func (r *reader) openSubagentMenu() effect {
 
 // forkAfter opens the dialog that forks after the item's turn. It reads the disk, so it must run in the background.
 func (r *reader) forkAfter(item sessions.Item) effect {
-	turn, err := r.conversation.TurnAt(item.Offset)
+	outline, err := r.app.Outline(r.ctx, r.conversation, item.End)
 	if err != nil {
 		return effect{err: err}
 	}
-	return effect{buildLayer: func() layer { return r.newForkDialog(max(turn, 1)) }}
+	return effect{buildLayer: func() layer { return r.newForkDialog(max(outline.At(item.Offset).Number, 1)) }}
 }
 
 // copyItem copies a message's whole text, or a tool call's argument and output. It reads the disk, so it must run in the background.
@@ -307,7 +323,7 @@ func (r *reader) visibleText(f frame) (lines []string) {
 	return lines
 }
 
-// footer gives the time of the current item, and how far into the file it is.
+// footer gives the turn and the time of the current item, and how far into the file it is.
 func (r *reader) footer() string {
 	w := &r.window
 	item := r.currentItem()
@@ -316,8 +332,12 @@ func (r *reader) footer() string {
 	if isLastInFile {
 		percent = 100
 	}
-	if item.Time.IsZero() {
-		return fmt.Sprintf("%d%%", percent)
+	var parts []string
+	if turn := turnPosition(w.outline, item.Offset); turn != "" {
+		parts = append(parts, turn)
 	}
-	return fmt.Sprintf("%s · %d%%", render.Date(item.Time), percent)
+	if !item.Time.IsZero() {
+		parts = append(parts, render.Date(item.Time))
+	}
+	return strings.Join(append(parts, fmt.Sprintf("%d%%", percent)), " · ")
 }

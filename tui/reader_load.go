@@ -34,9 +34,11 @@ const (
 
 // readResult is what a read in the background found.
 type readResult struct {
-	pages  []app.Page
-	target cursorTarget
-	offset int64
+	pages []app.Page
+	// outline may not reach as far as the pages yet.
+	outline app.Outline
+	target  cursorTarget
+	offset  int64
 	// notice goes to the status line, also when there are no pages.
 	notice string
 }
@@ -74,6 +76,7 @@ func (r *reader) load(read func(context.Context) (readResult, error)) tea.Cmd {
 	r.loading = true
 	return func() tea.Msg {
 		result, err := read(ctx)
+		result.outline = r.outlineFor(ctx, result.pages)
 		return pagesLoadedMsg{reader: r, request: request, result: result, err: err}
 	}
 }
@@ -148,6 +151,7 @@ func (r *reader) showPages(result readResult, f frame) {
 			w.messages = nil
 			w.lineCache = nil // Another part of a long message may have been loaded.
 		}
+		w.outline = result.outline
 		for _, page := range result.pages {
 			w.addPage(page)
 		}

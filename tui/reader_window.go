@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ccs/internal/app"
+	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -36,6 +37,7 @@ type window struct {
 	messages []sessions.Message
 	// from and to are the offsets in the file between which the messages lie.
 	from, to, fileSize int64
+	outline            app.Outline
 
 	// layOut sets these four from the messages. keys has an element for each item.
 	items []sessions.Item
@@ -55,6 +57,7 @@ type window struct {
 type itemState struct {
 	key                         itemKey
 	unfolded, answered, rewound bool
+	turn                        int
 }
 
 // addPage joins a page to the end of the window that it touches, and drops messages from the other end if there are too many.
@@ -110,10 +113,15 @@ func (w *window) layOut(dir string, f frame) {
 		if i > 0 && w.keys[i-1].offset == item.Offset {
 			key.nth = w.keys[i-1].nth + 1
 		}
-		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound}
+		turn := w.outline.StartedBy(item.Message)
+		item.Rewound = item.Rewound || turn.Rewound
+		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound, turn: turn.Number}
 		lines := oldCache[state]
 		if lines == nil {
 			lines = markedItemLines(item, state.unfolded, dir, f)
+			if turn.Number > 0 {
+				lines = slices.Insert(lines, 0, f.Muted.Render(render.Cut(turnHeading(turn), f.width)))
+			}
 		}
 		w.lineCache[state] = lines
 

@@ -112,15 +112,6 @@ func (c Conversation) Whole(clipped sessions.Message) (sessions.Message, error) 
 	return whole, err
 }
 
-// TurnAt is the turn that an offset is in, counted from 1.
-func (c Conversation) TurnAt(offset int64) (turn int, err error) {
-	err = c.read(func(f sessions.Transcript) (err error) {
-		turn, err = f.TurnAt(offset)
-		return err
-	})
-	return turn, err
-}
-
 // Subagent is one of a session's subagents, and what it was asked.
 type Subagent struct {
 	Conversation

@@ -39,6 +39,9 @@ func (d *htmlDocument) begin() error {
 func (d *htmlDocument) message(m message) error {
 	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
 	shown.Rewound = m.rewound
+	if m.StartsTurn {
+		shown.Turn = m.turn
+	}
 	if d.embedsImage(m) {
 		return d.writeImage(shown, m.Name, m.Text)
 	}

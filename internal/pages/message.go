@@ -16,6 +16,8 @@ type Message struct {
 	Anchor          string
 	Time            time.Time
 	Rewound, Failed bool
+	// Turn is the number of the turn that a prompt starts, or 0.
+	Turn int
 	// Label is set for a report, an attachment or a recap.
 	Label        string
 	FromSubagent bool

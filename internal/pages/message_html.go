@@ -63,7 +63,13 @@ func (m Message) speaker() g.Node {
 		name = "Claude"
 	}
 	when := g.Group{g.Text(" "), h.Time(g.Text(render.Date(m.Time)))}
-	return h.P(h.Class("who"), g.Text(name), g.If(!m.Time.IsZero(), when))
+	return h.P(h.Class("who"), g.Text(name), g.If(!m.Time.IsZero(), when), g.If(m.Turn > 0, turnLink(m.Turn)))
+}
+
+// turnLink shows a turn's number, and links to itself.
+func turnLink(number int) g.Node {
+	id := sessions.TurnAnchor(number)
+	return g.Group{g.Text(" "), h.A(h.Class("turn"), h.ID(id), h.Href("#"+id), g.Textf("Turn %d", number))}
 }
 
 // labelled draws a report, an attachment or a recap.

@@ -13,6 +13,7 @@ import (
 // messageBuilder turns the messages of one page into what it shows.
 type messageBuilder struct {
 	conversation app.Conversation
+	turns        sessions.Turns
 	// whole is set on a page that shows one message uncut.
 	whole bool
 	// linkedOffset is that of the message which the request points at, or -1. That message starts unfolded.
@@ -23,9 +24,10 @@ type messageBuilder struct {
 }
 
 // newMessageBuilder takes the place of the hit that the request links to, or nil.
-func newMessageBuilder(r *http.Request, c app.Conversation, place *app.Place) *messageBuilder {
+func newMessageBuilder(r *http.Request, c app.Conversation, place *app.Place, turns sessions.Turns) *messageBuilder {
 	b := &messageBuilder{
 		conversation: c,
+		turns:        turns,
 		whole:        r.URL.Query().Has(wholeParam),
 		linkedOffset: -1,
 		hasAnchor:    map[int64]bool{},
@@ -43,7 +45,7 @@ func newMessageBuilder(r *http.Request, c app.Conversation, place *app.Place) *m
 func (b *messageBuilder) buildAll(messages []sessions.Message) (list []pages.Message) {
 	for _, item := range sessions.Fold(messages) {
 		shown := b.build(item.Message)
-		shown.Rewound = item.Rewound
+		shown.Rewound = b.turns.StartedBy(item.Message).Rewound
 		if item.Answer != nil {
 			result := b.build(*item.Answer)
 			shown.Result = &result
@@ -72,6 +74,7 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 
 	printable := func(_, content string) string { return text.Printable(content) }
 	shown := pages.Describe(m, render.Argument(m.Call.Argument, c.Dir), withDetails, printable)
+	shown.Turn = b.turns.StartedBy(m).Number
 	shown.Open = b.whole || m.Offset == b.linkedOffset
 	if !b.hasAnchor[m.Offset] {
 		b.hasAnchor[m.Offset] = true

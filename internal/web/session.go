@@ -2,7 +2,6 @@ package web
 
 import (
 	"encoding/base64"
-	"fmt"
 	"io"
 	"math"
 	"net/http"
@@ -138,7 +137,9 @@ type sessionPage struct {
 	// On the page of a search's hit, Messages is followed by the marked message and then by the rest.
 	Hit      g.Node
 	AfterHit []pages.Message
-	Pager    pager
+	// Jump is nil in a conversation that has no turns.
+	Jump  g.Node
+	Pager pager
 }
 
 func (p sessionPage) html() g.Node {
@@ -150,11 +151,14 @@ func (p sessionPage) html() g.Node {
 			h.A(h.Href(pages.ProjectURL(dir)), g.If(repository.Dir == dir, g.Text("← ")), pages.Line(render.Path(dir))),
 		),
 		p.top(),
+		p.Jump,
+		g.If(p.Overview == nil, p.Pager.html()),
 		h.Section(h.Class("conversation"), h.Aria("label", "Conversation"),
 			g.Map(p.Messages, pages.Message.HTML),
 			g.If(p.Hit != nil, h.Div(h.Class("hit"), p.Hit)),
 			g.Map(p.AfterHit, pages.Message.HTML),
 		),
+		h.Div(h.ID(endAnchor)),
 		p.Pager.html(),
 	)
 }
@@ -163,7 +167,7 @@ func (p sessionPage) html() g.Node {
 func (p sessionPage) top() g.Node {
 	if p.Overview == nil {
 		title := h.A(h.Href(pages.SessionURL(p.Session)), pages.Name(p.Title))
-		return g.Group{h.H1(title, g.If(p.Subagent, pages.Badge("subagent"))), p.Pager.html()}
+		return h.H1(title, g.If(p.Subagent, pages.Badge("subagent")))
 	}
 	links := g.Map(p.Subagents, func(agent render.Field) g.Node { return h.Li(h.A(h.Href(agent.Value), g.Text(agent.Name))) })
 	subagents := h.Details(h.Class("panel"), h.Summary(g.Text(render.Count(len(links), "subagent"))), h.Ul(links))
@@ -191,14 +195,21 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	outline, err := s.app.Outline(r.Context(), c, page.To)
+	if err != nil {
+		return err
+	}
 	view := sessionPage{
 		pageFrame: pageFrame{Title: c.Title, Section: "sessions"},
 		Session:   c.Session,
 		Subagent:  c.File != "",
-		Pager:     conversationPager(c, page),
+		Pager:     conversationPager(c, page, outline),
+	}
+	if len(outline.Turns) > 0 {
+		view.Jump = jumpForm{Conversation: c, Near: max(turnsOn(page, outline).First, 1)}.html()
 	}
 	if c.Origin != sessions.SummaryOnly {
-		view.Messages = newMessageBuilder(r, c, place).buildAll(page.Messages)
+		view.Messages = newMessageBuilder(r, c, place, outline.Turns).buildAll(page.Messages)
 	}
 	if place != nil {
 		if err := view.markHit(place.Passage); err != nil {
@@ -215,15 +226,15 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 	return writePage(w, http.StatusOK, view.html())
 }
 
-func conversationPager(c app.Conversation, page app.Page) pager {
-	links := pager{Position: fmt.Sprintf("%d%%", 100*page.To/max(page.Size, 1))}
+func conversationPager(c app.Conversation, page app.Page, outline app.Outline) pager {
+	links := pager{Position: describePosition(page, outline)}
 	if page.From > 0 {
 		links.First = conversationURL(c, fromParam, 0)
 		links.Previous = conversationURL(c, beforeParam, page.From)
 	}
 	if page.To < page.Size {
 		links.Next = conversationURL(c, fromParam, page.To)
-		links.Last = conversationURL(c, beforeParam, endOfFile)
+		links.Last = lastMessageURL(c)
 	}
 	return links
 }
