@@ -42,7 +42,7 @@ var keys = struct {
 	goToTurn, outline                                               key.Binding
 	goToWaiting, dealtWith                                          key.Binding
 	interrupt, suspend, complete                                    key.Binding
-	eraseBackup, eraseOldBackups, yank                              key.Binding
+	eraseBackup, eraseOldBackups, yank, copyCode                    key.Binding
 	secrets, scrub, dismiss, showDismissed                          key.Binding
 	pageWhileTyping, nextSuggestion, previousSuggestion             key.Binding
 }{
@@ -112,6 +112,7 @@ var keys = struct {
 	eraseBackup:     bind("x", "erase"),
 	eraseOldBackups: bind("X", "free room"),
 	yank:            bind("y", "copy"),
+	copyCode:        bind("C", "copy a code block or command"),
 
 	// These work while text is being typed, so they leave out the keys that type or edit.
 	pageWhileTyping:    bind("pgup/pgdn", "page", "pgup", "pgdown"),
@@ -143,7 +144,7 @@ func keyGroups() []keyGroup {
 			withHelp(keys.filter, "find"), keys.nextMatch, keys.previousMatch, keys.nextPrompt, keys.previousPrompt,
 			keys.goToTurn, keys.outline, keys.nextEdit, keys.previousEdit, keys.nextCommit, keys.previousCommit,
 			keys.unfold, keys.unfoldAll, keys.subagents,
-			withHelp(keys.copyCommand, "copy the message"), withHelp(keys.fork, "fork from here"),
+			withHelp(keys.copyCommand, "copy the message"), keys.copyCode, withHelp(keys.fork, "fork from here"),
 		}},
 		{name: "Everywhere", bindings: []key.Binding{keys.goToWaiting, keys.help, keys.back, keys.quit}},
 	}

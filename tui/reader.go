@@ -215,6 +215,8 @@ func (r *reader) handleItemKey(msg tea.Msg, f frame) effect {
 		r.changeWindow(f, r.window.toggleAll)
 	case pressed(msg, keys.copyCommand, keys.yank):
 		return inBackground(func() effect { return r.copyItem(item) })
+	case pressed(msg, keys.copyCode):
+		return inBackground(func() effect { return r.copyCode(item) })
 	case pressed(msg, keys.fork) && r.conversation.File == "":
 		return inBackground(func() effect { return r.forkAfter(item) })
 	}

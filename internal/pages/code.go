@@ -20,13 +20,16 @@ func Code(language, code string) g.Node {
 	return h.Div(h.Class("code"), button, h.Pre(h.TabIndex("0"), h.Code(Colored(language, code))))
 }
 
+// tokenTag starts the tag of a coloured token.
+const tokenTag = `<span class="token `
+
 // Colored is the text of some code, with its tokens in spans.
 func Colored(language, code string) g.Node {
 	var markup strings.Builder
 	for _, token := range syntax.Tokens(language, code) {
 		escaped := html.EscapeString(token.Text)
 		if token.Kind != syntax.Plain {
-			escaped = `<span class="` + string(token.Kind) + `">` + escaped + "</span>"
+			escaped = tokenTag + string(token.Kind) + `">` + escaped + "</span>"
 		}
 		markup.WriteString(escaped)
 	}

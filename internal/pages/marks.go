@@ -21,26 +21,34 @@ func RenderMarked(messages []Message, passage render.Passage) (g.Node, error) {
 		}
 	}
 	texts, tags := splitAtTags(drawn.String())
-	marks := passage.Mark(texts)
+	// Matches are looked for in whole stretches of text, whatever the colours of their code.
+	stretches, places := joinTokens(texts, tags)
+	marks := passage.Mark(stretches)
 	// A summary repeats the start of what it folds, and may be cut off on the screen, so it is the second choice.
-	bestText, bestOffset := passage.LocateIn(withoutSummaries(texts, tags))
-	if bestText < 0 {
-		bestText, bestOffset = passage.LocateIn(texts)
+	outsideSummaries, _ := joinTokens(withoutSummaries(texts, tags), tags)
+	bestStretch, bestOffset := passage.LocateIn(outsideSummaries)
+	if bestStretch < 0 {
+		bestStretch, bestOffset = passage.LocateIn(stretches)
 	}
 
 	var marked strings.Builder
 	hasAnchor := false
 	for i, content := range texts {
 		done := 0
-		for _, mark := range marks[i] {
+		at := places[i]
+		for _, mark := range marks[at.stretch] {
+			from, to := max(mark[0]-at.offset, 0), min(mark[1]-at.offset, len(content))
+			if from >= to {
+				continue
+			}
 			opening := "<mark>"
-			if i == bestText && mark[1] > bestOffset && !hasAnchor {
+			if at.stretch == bestStretch && mark[1] > bestOffset && !hasAnchor {
 				opening = `<mark id="` + MatchAnchor + `">`
 				hasAnchor = true
 			}
-			marked.WriteString(html.EscapeString(content[done:mark[0]]))
-			marked.WriteString(opening + html.EscapeString(content[mark[0]:mark[1]]) + "</mark>")
-			done = mark[1]
+			marked.WriteString(html.EscapeString(content[done:from]))
+			marked.WriteString(opening + html.EscapeString(content[from:to]) + "</mark>")
+			done = to
 		}
 		marked.WriteString(html.EscapeString(content[done:]) + tags[i])
 	}
@@ -48,6 +56,24 @@ func RenderMarked(messages []Message, passage render.Passage) (g.Node, error) {
 		return g.Raw(`<span id="` + MatchAnchor + `"></span>` + marked.String()), nil
 	}
 	return g.Raw(marked.String()), nil
+}
+
+// place is where a text starts within a stretch.
+type place struct{ stretch, offset int }
+
+// joinTokens joins the texts that only the tags of coloured tokens part. It also returns the place of each text.
+func joinTokens(texts, tags []string) (stretches []string, places []place) {
+	var stretch strings.Builder
+	for i, content := range texts {
+		places = append(places, place{stretch: len(stretches), offset: stretch.Len()})
+		stretch.WriteString(content)
+		touchesToken := strings.HasPrefix(tags[i], tokenTag) || i > 0 && strings.HasPrefix(tags[i-1], tokenTag)
+		if !touchesToken {
+			stretches = append(stretches, stretch.String())
+			stretch.Reset()
+		}
+	}
+	return stretches, places
 }
 
 // withoutSummaries returns the texts, with those inside a summary element made empty.

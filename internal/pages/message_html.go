@@ -41,7 +41,7 @@ func (m Message) content() g.Node {
 	case sessions.Image:
 		return m.image()
 	case sessions.Command:
-		return h.P(h.Class("call"), h.Code(g.Text(m.Text)))
+		return g.Group{Typed(m.Text), m.wholeLink()}
 	}
 	if m.Label != "" {
 		return m.labelled()
@@ -85,7 +85,11 @@ func (m Message) image() g.Node {
 	if m.Image == "" {
 		return h.P(h.Class("muted"), g.Text("An image ("+m.Text+")"))
 	}
-	return h.Img(h.Src(m.Image), h.Alt("An image in the conversation"), h.Loading("lazy"))
+	// A click on the picture ticks the hidden box, which enlarges it. That needs no script.
+	return h.Label(h.Class("picture"),
+		h.Input(h.Type("checkbox"), h.Aria("label", "Enlarge the image")),
+		h.Img(h.Src(m.Image), h.Alt("An image in the conversation"), h.Loading("lazy")),
+	)
 }
 
 // folded shows only the heading until it is opened.

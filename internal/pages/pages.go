@@ -15,7 +15,7 @@ import (
 	"ccs/sessions"
 )
 
-// Assets has the style sheet and the script.
+// Assets has the style sheet and the scripts.
 //
 //go:embed assets
 var Assets embed.FS

@@ -38,6 +38,12 @@ func TestMarkdownInATerminal(t *testing.T) {
 		{markdown: "> a\n>\n> b", width: 20, want: "│ a\n│ \n│ b"},
 		{markdown: "```\n\tx *y*\n```", width: 20, want: "      x *y*"},
 		{markdown: "[a](http://b) <i>", width: 20, want: "a (http://b) <i>"},
+		{markdown: "1. a\n3. b\n   > 9. c\n   > 2. d\n7.", width: 20, want: "1. a\n3. b\n   │ 9. c\n   │ 2. d\n7. "},
+		{markdown: `![a](b.png "c") [d](d) ~~e~~`, width: 40, want: `a (image: b.png "c") d ~~e~~`},
+		{markdown: "[a][1]\n\n[1]: b 'c'\n[2]: d", width: 20, want: "a (b \"c\")\n\n[1]: b \"c\"\n\n[2]: d"},
+		{markdown: "|a|b|\n|-|-|\n|`x||y`|z|\n|1|2|3|", width: 20, want: "a    │ b\nx||y │ z\n1    │ 2|3"},
+		{markdown: "> a|b\n> -|-\n>  1|2|3", width: 20, want: "│ a │ b\n│ 1 │ 2|3"},
+		{markdown: "```go a.go\nx := 1\n```", width: 20, want: "  go a.go\n  x := 1"},
 		{markdown: table, width: 8, want: "a    │ b\nlong │ x"},
 		{markdown: table, width: 7, want: "a │ b\nlong │ x"},
 	} {

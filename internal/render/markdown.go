@@ -2,27 +2,22 @@ package render
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"charm.land/lipgloss/v2"
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
-	tables "github.com/yuin/goldmark/v2/extension/ast"
-	"github.com/yuin/goldmark/v2/parser"
+	extended "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/text"
 )
 
-var markdownParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser()))
-})
-
 // Markdown renders untrusted Markdown as terminal lines of at most a width.
 func (t *Theme) Markdown(raw string, width int) []string {
-	m := markdown{Theme: t, source: []byte(Text(raw))}
-	document := markdownParser().Parse(m.source)
-	return m.blocks(document, width)
+	if len(raw) > LongestMarkdown {
+		return Typed(raw, width, t.Plain)
+	}
+	document, source := ParseMarkdown(Text(raw))
+	return markdown{Theme: t, source: source}.blocks(document, width)
 }
 
 // markdown renders the nodes of one parsed text. The nodes point into source.
@@ -35,9 +30,6 @@ type markdown struct {
 func (m markdown) blocks(parent ast.Node, width int) (lines []string) {
 	spaced := parent.Kind() != ast.KindListItem
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		if node.Kind() == ast.KindLinkReferenceDefinition {
-			continue
-		}
 		if spaced && len(lines) > 0 {
 			lines = append(lines, "")
 		}
@@ -51,7 +43,9 @@ func (m markdown) block(node ast.Node, width int) []string {
 	case *ast.Heading:
 		return Wrap(m.inline(node, m.Heading), width)
 	case *ast.CodeBlock:
-		return Indent(Verbatim(node.Value.Str(m.source), width-2, m.Code), "  ", "  ")
+		return Indent(m.code(CodeBlockOf(node, m.source), width-2), "  ", "  ")
+	case *ast.LinkReferenceDefinition:
+		return Verbatim(Definition(node, m.source), width, m.Muted)
 	case *ast.HTMLBlock:
 		return Verbatim(node.Value.Str(m.source), width, m.Plain)
 	case *ast.Blockquote:
@@ -61,10 +55,17 @@ func (m markdown) block(node ast.Node, width int) []string {
 		return m.list(node, width)
 	case *ast.ThematicBreak:
 		return []string{m.Border.Render(strings.Repeat("─", max(width, 0)))}
-	case *tables.Table:
+	case *extended.Table:
 		return m.table(node, width)
 	}
 	return Wrap(checkBoxBefore(node)+m.inline(node, m.Plain), width)
+}
+
+func (m markdown) code(block CodeBlock, width int) (lines []string) {
+	if block.Caption != "" {
+		lines = Verbatim(block.Caption, width, m.Muted)
+	}
+	return append(lines, m.Source(block.Language, block.Code, width)...)
 }
 
 // checkBoxBefore returns the box of a task, if a paragraph is the first of one.
@@ -80,21 +81,22 @@ func checkBoxBefore(paragraph ast.Node) string {
 }
 
 func (m markdown) list(list *ast.List, width int) (lines []string) {
-	number := list.Start
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		marker := "• "
 		if list.IsOrdered() {
-			marker = strconv.Itoa(number) + ". "
-			number++
+			marker = ItemNumber(item, m.source) + ". "
 		}
 		content := m.blocks(item, width-Width(marker))
+		if content == nil {
+			content = []string{""}
+		}
 		lines = append(lines, Indent(content, m.Muted.Render(marker), Spaces(Width(marker)))...)
 	}
 	return lines
 }
 
 // table aligns its columns if they fit, and otherwise wraps each row as a sentence.
-func (m markdown) table(table *tables.Table, width int) (lines []string) {
+func (m markdown) table(table *extended.Table, width int) (lines []string) {
 	const separator = " │ "
 	rows, widths := m.tableCells(table)
 	alignedWidth := Width(separator) * (len(widths) - 1)
@@ -113,7 +115,7 @@ func (m markdown) table(table *tables.Table, width int) (lines []string) {
 }
 
 // tableCells renders each cell of a table, the first row's in bold, and measures the columns.
-func (m markdown) tableCells(table *tables.Table) (rows [][]string, widths []int) {
+func (m markdown) tableCells(table *extended.Table) (rows [][]string, widths []int) {
 	header := table.FirstChild()
 	widths = make([]int, header.ChildCount())
 	rowNodes := []ast.Node{header}
@@ -151,8 +153,10 @@ func (m markdown) inline(parent ast.Node, style lipgloss.Style) string {
 			styled.WriteString(m.inline(node, style.Italic(true)))
 		case *ast.Strong:
 			styled.WriteString(m.inline(node, style.Bold(true)))
-		case *ast.Link:
-			styled.WriteString(m.inline(node, style) + m.Muted.Render(" ("+m.decoded(node.Destination)+")"))
+		case *extended.Strikethrough: // Not every terminal can strike text through, and without a sign it would read as meant.
+			styled.WriteString(m.Muted.Render("~~") + m.inline(node, style) + m.Muted.Render("~~"))
+		case *ast.Link, *ast.Image:
+			styled.WriteString(m.inline(node, style) + m.Muted.Render(TargetNote(node, m.source)))
 		case *ast.AutoLink:
 			styled.WriteString(m.Info.Render(m.decoded(node.Label)))
 		case *ast.RawHTML:

@@ -24,6 +24,7 @@ func (f pageFrame) around(content ...g.Node) g.Node {
 			h.Link(h.Rel("icon"), h.Href("/assets/icon.svg")),
 			h.Link(h.Rel("stylesheet"), h.Href("/assets/style.css")),
 			h.Script(h.Src("/assets/site.js"), h.Defer()),
+			h.Script(h.Src("/assets/blocks.js"), h.Defer()),
 		),
 		h.Body(
 			h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")),

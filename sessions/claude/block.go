@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strings"
 
 	"ccs/internal/rawjson"
@@ -62,11 +63,20 @@ func (b *block) otherMessage() sessions.Message {
 		result := sessions.Result{Output: output, Unsuccessful: failed}
 		return sessions.Message{Kind: sessions.ToolResult, Text: output, CallID: b.id.Text(), Failed: failed, Result: result}
 	}
-	attached := sessions.Message{Kind: sessions.Attachment, Name: b.kind, Text: readableTextIn(b.raw)}
-	if b.kind == "document" && b.source.Get("type") == `"base64"` {
-		attached.Text = strings.TrimSpace(attached.Text + " (" + b.source.Get("media_type").Text() + ")")
+	return sessions.Message{Kind: sessions.Attachment, Name: b.kind, Text: b.readableText()}
+}
+
+func isDocument(m sessions.Message) bool {
+	return m.Kind == sessions.Attachment && m.Name == "document"
+}
+
+// readableText is what can be read of a block that is neither text nor an image. Of a PDF, that is its title and its type.
+func (b *block) readableText() string {
+	readable := readableTextIn(b.raw)
+	if b.kind == "document" && (readable == "" || b.source.Get("type") == `"base64"`) {
+		return strings.TrimSpace(readable + " (" + cmp.Or(b.source.Get("media_type").Text(), b.kind) + ")")
 	}
-	return attached
+	return readable
 }
 
 // readableTextIn joins the strings of a value, a line each, without labels, ids and encoded data.

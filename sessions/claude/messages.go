@@ -16,8 +16,8 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 	startsTurn := r.kind == "user" && r.toolResult == "" && !r.sidechain
 	emit := func(m sessions.Message) {
 		isEmpty := m.Text == "" && m.Kind != sessions.ToolCall && m.Kind != sessions.ToolResult
-		// A meta record is the client talking to the model, unless it passes on what another agent said.
-		isClientsOwn := r.meta && m.Kind != sessions.Report
+		// A meta record is the client talking to the model, unless it passes on what another agent said, or a document that was read.
+		isClientsOwn := r.meta && m.Kind != sessions.Report && !isDocument(m)
 		if isEmpty || isClientsOwn {
 			return
 		}
@@ -175,7 +175,7 @@ func (r *Record) resultMessages(b *block, emit func(sessions.Message)) {
 		case "image":
 			images = append(images, part.image())
 		default:
-			texts = append(texts, readableTextIn(part.raw))
+			texts = append(texts, part.readableText())
 		}
 	})
 	output := strings.Join(texts, "\n")

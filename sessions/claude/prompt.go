@@ -27,7 +27,8 @@ const planPreamble = "Implement the following plan"
 
 // unwrap says what a user text is. The message has the part of it that a person would read, which is nothing for boilerplate.
 func unwrap(content string) sessions.Message {
-	content = withoutHiddenTags(content)
+	typed := withoutHiddenTags(content)
+	content = strings.TrimSpace(typed)
 	switch {
 	case strings.HasPrefix(content, "Caveat: The messages below"):
 		return sessions.Message{Kind: sessions.Notice}
@@ -36,7 +37,7 @@ func unwrap(content string) sessions.Message {
 	case strings.HasPrefix(content, "Operation stopped by hook:"):
 		return sessions.Message{Kind: sessions.Notice, Text: content}
 	case !strings.HasPrefix(content, "<"):
-		return promptMessage(content)
+		return promptMessage(typed)
 	// The client puts this tag first for a command that is sent to the model, and the name first for one of its own.
 	case startsWithTag(content, "command-message"):
 		return promptMessage(commandIn(content))
@@ -56,7 +57,7 @@ func unwrap(content string) sessions.Message {
 			return sessions.Message{Kind: sessions.CommandOutput, Text: strings.TrimSpace(output)}
 		}
 	}
-	return promptMessage(content)
+	return promptMessage(typed)
 }
 
 // commandIn gives a slash command as it was typed.
@@ -67,16 +68,18 @@ func commandIn(content string) string {
 
 func promptMessage(content string) sessions.Message {
 	whole, typed := separatePastes(withoutReminders(content))
-	return sessions.Message{Kind: sessions.Prompt, Text: whole, Gist: gistOf(cmp.Or(typed, whole))}
+	return sessions.Message{Kind: sessions.Prompt, Text: whole, Gist: gistOf(strings.TrimSpace(cmp.Or(typed, whole)))}
 }
 
-// withoutHiddenTags trims a user text, and drops the elements that the client put before it.
+// withoutHiddenTags trims a user text, but for its first line's indentation, and drops the elements that the client put before it.
 func withoutHiddenTags(content string) string {
 	for {
-		content = strings.TrimSpace(content)
-		i := slices.IndexFunc(hiddenTags, func(tag string) bool { return startsWithTag(content, tag) })
+		trimmed := strings.TrimSpace(content)
+		i := slices.IndexFunc(hiddenTags, func(tag string) bool { return startsWithTag(trimmed, tag) })
 		if i < 0 {
-			return content
+			start := strings.Index(content, trimmed)
+			lineStart := len(strings.TrimRight(content[:start], " \t"))
+			return content[lineStart : start+len(trimmed)]
 		}
 		_, content, _ = strings.Cut(content, "</"+hiddenTags[i]+">")
 	}
