@@ -71,18 +71,24 @@ func promptMessage(content string) sessions.Message {
 	return sessions.Message{Kind: sessions.Prompt, Text: whole, Gist: gistOf(strings.TrimSpace(cmp.Or(typed, whole)))}
 }
 
-// withoutHiddenTags trims a user text, but for its first line's indentation, and drops the elements that the client put before it.
+// withoutHiddenTags trims a user text, and drops the elements that the client put before it.
 func withoutHiddenTags(content string) string {
 	for {
 		trimmed := strings.TrimSpace(content)
 		i := slices.IndexFunc(hiddenTags, func(tag string) bool { return startsWithTag(trimmed, tag) })
 		if i < 0 {
-			start := strings.Index(content, trimmed)
-			lineStart := len(strings.TrimRight(content[:start], " \t"))
-			return content[lineStart : start+len(trimmed)]
+			return trimKeepingIndent(content)
 		}
 		_, content, _ = strings.Cut(content, "</"+hiddenTags[i]+">")
 	}
+}
+
+// trimKeepingIndent drops the space around a text, except for the indentation of its first line.
+func trimKeepingIndent(content string) string {
+	trimmed := strings.TrimSpace(content)
+	start := strings.Index(content, trimmed)
+	lineStart := len(strings.TrimRight(content[:start], " \t"))
+	return content[lineStart : start+len(trimmed)]
 }
 
 // withoutReminders drops the notes that the client adds to the end of prompts and tool results.

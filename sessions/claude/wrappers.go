@@ -99,7 +99,7 @@ func separatePastes(prompt string) (whole, typed string) {
 		outside.WriteString(before)
 		prompt = after
 	}
-	return strings.TrimSpace(all.String()), strings.TrimSpace(outside.String())
+	return trimKeepingIndent(all.String()), strings.TrimSpace(outside.String())
 }
 
 // withoutResultMarkup takes off the tags that the client puts around a tool's output.
