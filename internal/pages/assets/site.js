@@ -141,7 +141,7 @@ function click(selector) {
 }
 
 /**
- * These keys work anywhere but in the search box.
+ * These keys work anywhere but in a field of a form.
  * @type {Record<string, () => void>}
  */
 const pageKeys = {
@@ -169,7 +169,7 @@ const sidebarKeys = {
  */
 function actionFor(key) {
   if (focusIsInSidebar() && sidebarKeys[key]) return sidebarKeys[key];
-  if (document.activeElement === searchBox) return undefined;
+  if (document.activeElement?.matches("input, select, textarea")) return undefined;
   return pageKeys[key];
 }
 
