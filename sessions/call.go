@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -53,20 +54,80 @@ func (c Call) EditedFile() string {
 	return c.File
 }
 
-// clippedCopy copies the call out of its line. If the input is over the limit, the copy has
-// only the start of the input's texts, and no edits.
-func (c Call) clippedCopy(limit int) Call {
-	c.Argument = strings.Clone(c.Argument[:min(len(c.Argument), limit)])
-	c.File = strings.Clone(c.File)
-	edits := c.Edits
-	c.Edits = nil
-	if c.Input.Size() > limit {
-		c.Input = c.Input.shortened(limit / 4)
-		return c
+// Gist is what a folded call says: its questions, its tasks, its argument or else its inputs. It is never empty.
+// Each text in it has been through clean, with the key that it is under.
+func (c Call) Gist(clean func(key, text string) string) string {
+	const enough = 400
+	var parts []string
+	switch {
+	case len(c.Questions) > 0:
+		for _, question := range c.Questions {
+			parts = append(parts, clean("", question.Text))
+		}
+	case len(c.Todos) > 0:
+		for _, task := range c.Todos {
+			parts = append(parts, task.checkbox()+" "+clean("", task.Subject))
+		}
+	case strings.TrimSpace(c.Argument) != "":
+		return clean("", c.Argument)
+	default:
+		length := 0
+		c.Input.Fields(func(field InputField) {
+			if length < enough {
+				parts = append(parts, field.Name+": "+clean(field.Key, field.Value))
+				length += len(parts[len(parts)-1])
+			}
+		})
 	}
-	c.Input = NewInput(strings.Clone(string(c.Input.json)), nil)
-	c.Edits = copyEdits(edits)
-	return c
+	return cmp.Or(strings.Join(parts, " · "), "(no input)")
+}
+
+// clippedCopy copies the call out of its line, and reports whether a reader of the copy misses something.
+// If the input is over the limit, the copy has only the start of its texts.
+func (c Call) clippedCopy(limit int) (copied Call, isClipped bool) {
+	// Edits get more room, since a diff is mostly far shorter than its two sides.
+	const editsPerText = 32
+	c.Argument = clippedCopy(c.Argument, limit)
+	c.File = strings.Clone(c.File)
+	if c.Input.Size() <= limit {
+		c.Input = NewInput(strings.Clone(string(c.Input.json)), nil)
+		c.Edits = copyEdits(c.Edits)
+		return c, false
+	}
+	c.Input = c.Input.shortened(limit)
+	if c.Edits == nil {
+		return c, true
+	}
+	c.Edits, isClipped = clippedEdits(c.Edits, min(limit, MaxLine/editsPerText)*editsPerText)
+	return c, isClipped
+}
+
+// clippedEdits copies about as many bytes of edits as there is room for. It first leaves out the lines that both sides start with.
+func clippedEdits(edits []Edit, room int) (copies []Edit, isClipped bool) {
+	for _, edit := range edits {
+		if room <= 0 {
+			return copies, true
+		}
+		if len(edit.Old)+len(edit.New) > room {
+			isClipped = true
+			shared := sharedLines(edit.Old, edit.New)
+			edit.Old, edit.New = edit.Old[shared:], edit.New[shared:]
+		}
+		copies = append(copies, Edit{Old: clippedCopy(edit.Old, room), New: clippedCopy(edit.New, room), All: edit.All})
+		room -= len(edit.Old) + len(edit.New)
+	}
+	return copies, isClipped
+}
+
+// sharedLines is the length of the whole lines that two texts start with.
+func sharedLines(a, b string) (length int) {
+	for line := range strings.Lines(a) {
+		if !strings.HasSuffix(line, "\n") || !strings.HasPrefix(b[length:], line) {
+			break
+		}
+		length += len(line)
+	}
+	return length
 }
 
 // copyEdits copies edits out of their line.
@@ -110,6 +171,8 @@ type Result struct {
 	// Declined is set when the user turned the call down, and Reason is what they said then.
 	Declined bool
 	Reason   string
+	// Denied is set when a rule, a hook or the lack of a permission kept the call from running.
+	Denied bool
 	// CreatedFile is set when the edited file is new, and NewTaskID when a task is.
 	CreatedFile bool
 	NewTaskID   string
@@ -126,6 +189,16 @@ type Task struct {
 	ID      string `json:"id,omitempty"`
 	Subject string `json:"subject"`
 	Status  string `json:"status"`
+}
+
+func (t Task) checkbox() string {
+	switch t.Status {
+	case TaskCompleted:
+		return "[x]"
+	case TaskInProgress:
+		return "[>]"
+	}
+	return "[ ]"
 }
 
 // The statuses of a task.

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"strconv"
 	"strings"
 
 	"ccs/internal/rawjson"
@@ -40,15 +41,64 @@ func (in Input) JSON(change func(key, text string) string) string {
 	return mapped.String() + source[done:]
 }
 
-// shortened keeps the first few top-level strings, each cut to limit bytes.
+// InputField is one value of an input, however deep in it.
+type InputField struct {
+	// Name is the way to it, such as todos[0].status, and Key the last key on that way.
+	Name, Key string
+	// Value is a text or, without IsText, JSON: a number, a boolean, null, or an empty list or object.
+	Value  string
+	IsText bool
+}
+
+// Fields visits every value in the input.
+func (in Input) Fields(visit func(InputField)) { in.fieldsIn(in.json, InputField{}, 0, visit) }
+
+func (in *Input) fieldsIn(v rawjson.Value, field InputField, depth int, visit func(InputField)) {
+	const deepest = 64 // Each level scans its text again, so unlimited nesting would take quadratic time.
+	if v.IsString() {
+		field.Value = v.TextIn(&in.scratch)
+		field.IsText = true
+		visit(field)
+		return
+	}
+	count := 0
+	if depth < deepest {
+		v.Members(func(key string, member rawjson.Value) {
+			inner := InputField{Name: key, Key: key}
+			if field.Name != "" {
+				inner.Name = field.Name + "." + key
+			}
+			in.fieldsIn(member, inner, depth+1, visit)
+			count++
+		})
+		v.Items(func(item rawjson.Value) {
+			in.fieldsIn(item, InputField{Name: field.Name + "[" + strconv.Itoa(count) + "]", Key: field.Key}, depth+1, visit)
+			count++
+		})
+	}
+	if count == 0 && depth > 0 {
+		field.Value = string(v)
+		visit(field)
+	}
+}
+
+// shortened is a flat input of about limit bytes. It has the first fields, with the start of each long text.
 func (in Input) shortened(limit int) Input {
-	const mostMembers = 4
 	var members []string
-	in.json.Members(func(key string, member rawjson.Value) {
-		if member.IsString() && len(members) < mostMembers {
-			value := member.Text()
-			members = append(members, `"`+key+`":`+rawjson.Quote(value[:min(len(value), limit)]))
+	room := limit
+	in.Fields(func(field InputField) {
+		if room <= 0 {
+			return
 		}
+		value := field.Value
+		if len(value) > limit/4 {
+			value = clippedCopy(value, limit/4) + "…"
+		}
+		if field.IsText || value != field.Value {
+			value = rawjson.Quote(value)
+		}
+		members = append(members, `"`+field.Name+`":`+value)
+		room -= len(field.Name) + len(value)
 	})
 	return NewInput("{"+strings.Join(members, ",")+"}", nil)
 }

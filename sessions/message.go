@@ -54,6 +54,8 @@ type Message struct {
 	StartsTurn bool
 	// Follows is a hash of the message before a prompt that starts a turn, or 0. Prompts that share it are a rewind.
 	Follows uint64
+	// Rewound marks a prompt that replaced an earlier one. A Format does not set it, since it takes the earlier turns to know.
+	Rewound bool
 	// Clipped is set when Clone dropped the end of the text.
 	Clipped bool
 
@@ -106,11 +108,11 @@ func (m Message) Said() string {
 // Each of its texts is cut to about limit bytes.
 func (m Message) Clone(limit int) Message {
 	copied := m
-	copied.Clipped = m.Clipped || len(m.Text) > limit || m.Call.Input.Size() > limit
 	copied.Text = clippedCopy(m.Text, limit)
 	copied.Name = strings.Clone(m.Name)
 	copied.CallID = strings.Clone(m.CallID)
-	copied.Call = m.Call.clippedCopy(limit)
+	copied.Call, copied.Clipped = m.Call.clippedCopy(limit)
+	copied.Clipped = copied.Clipped || m.Clipped || len(m.Text) > limit
 
 	// The gist and the output are most often the text itself, and then share its copy.
 	copyOrShare := func(part string) string {

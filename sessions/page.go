@@ -5,6 +5,8 @@ type Page struct {
 	Messages []Message
 	// From and To are the offsets at which the pages before and after it end and start.
 	From, To int64
+	// Partners are from outside the page: the calls of its results, and the results of its calls. Fold takes them.
+	Partners []Message
 }
 
 // PageSize bounds a page.
@@ -13,6 +15,14 @@ type PageSize struct {
 	Messages, Text int
 	// Filter picks the messages. Nil keeps them all.
 	Filter func(Message) bool
+}
+
+// slack is how many messages a page may gain or lose, so as not to break between a call and its result.
+func (s PageSize) slack() int {
+	if s.Filter != nil {
+		return 0
+	}
+	return s.Messages / 2
 }
 
 const (
@@ -26,7 +36,11 @@ const (
 
 // PageAfter reads on from the line that starts at offset.
 func (t Transcript) PageAfter(offset int64, size PageSize) (Page, error) {
-	return t.readPage(offset, t.Size(), size)
+	page, err := t.readPage(offset, t.Size(), size)
+	if err == nil {
+		err = t.addPartners(&page, size)
+	}
+	return page, err
 }
 
 // PageBefore reads the messages that end at offset.
@@ -48,15 +62,22 @@ func (t Transcript) PageBefore(offset int64, size PageSize) (Page, error) {
 		page.From = start
 		step = min(step*2, largestStepBack)
 	}
-	return page, nil
+	page.dropPartedStart(size.slack())
+	err := t.addPartners(&page, size)
+	return page, err
 }
 
 // readPage reads forwards until the page is full. It never splits the messages of one line between two pages.
 func (t Transcript) readPage(from, to int64, size PageSize) (Page, error) {
 	page := Page{From: from, To: to}
+	open := newUnpaired()
 	err := t.Messages(from, to, ReadOptions{}, func(m Message) error {
 		count := len(page.Messages)
-		isFull := size.Messages >= 0 && (count >= size.Messages || m.Offset-from > pageBytes)
+		wanted := size.Messages
+		if len(open.calls) > 0 && !m.StartsTurn {
+			wanted += size.slack()
+		}
+		isFull := size.Messages >= 0 && (count >= wanted || m.Offset-from > pageBytes)
 		isOnNewLine := count == 0 || m.Offset > page.Messages[count-1].Offset
 		if isFull && isOnNewLine {
 			page.To = m.Offset
@@ -64,6 +85,7 @@ func (t Transcript) readPage(from, to int64, size PageSize) (Page, error) {
 		}
 		if size.Filter == nil || size.Filter(m) {
 			page.Messages = append(page.Messages, m.Clone(size.Text))
+			open.add(&page.Messages[count])
 		}
 		return nil
 	})

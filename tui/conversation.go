@@ -15,6 +15,8 @@ const (
 	maxOneLine = 300
 	// foldedDiffLines is how much of its diff a folded edit shows.
 	foldedDiffLines = 10
+	// clippedNote follows a text of which only the start was loaded.
+	clippedNote = "… (the rest is in `ccs export --full`)"
 )
 
 // oneLine joins the start of a text into a single line that is safe for the terminal.
@@ -49,7 +51,7 @@ func foldedMessage(m sessions.Message, dir string, f frame) []string {
 	case sessions.Compaction:
 		return []string{divider("compacted", f)}
 	case sessions.ToolCall:
-		line = f.Muted.Render("▸ ") + f.Code.Render(render.Line(m.Name)) + " " + f.Muted.Render(render.Argument(m.Call.Argument, dir))
+		line = callLine(sessions.Item{Message: m}, dir, f)
 	case sessions.Command:
 		line = f.Human.Render("❯ ") + f.Code.Render(oneLine(content))
 	case sessions.Thinking:
@@ -60,6 +62,15 @@ func foldedMessage(m sessions.Message, dir string, f frame) []string {
 		line = f.Muted.Render("⎿ " + oneLine(content))
 	}
 	return []string{render.Cut(line, f.width)}
+}
+
+// callLine names a tool call, marks it if it was refused or failed, and says what it does.
+func callLine(call sessions.Item, dir string, f frame) string {
+	line := f.Muted.Render("▸ ") + f.Code.Render(render.Line(call.Name)) + " "
+	if outcome := call.Outcome(); outcome != "" {
+		line += f.Bad.Render(string(outcome)) + " "
+	}
+	return line + f.Muted.Render(render.CallGist(call.Call, dir))
 }
 
 // needsBlankLine reports whether a blank line goes between two messages. Runs of tool calls and results have none.
@@ -88,9 +99,12 @@ func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []
 	if item.Rewound {
 		lines = []string{divider("rewound", f), ""}
 	}
-	if label := item.Label(); label != "" && unfolded {
+	switch label := item.Label(); {
+	case item.Kind == sessions.ToolCall:
+		lines = append(lines, render.Cut(callLine(item, dir, f), f.width))
+	case label != "" && unfolded:
 		lines = append(lines, render.Cut(f.Muted.Render("▾ "+render.Line(label)), f.width))
-	} else {
+	default:
 		lines = append(lines, foldedMessage(item.Message, dir, f)...)
 	}
 
@@ -112,7 +126,8 @@ func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []
 
 // inputLines draws what a tool was given: the diff of an edit or, when unfolded, the arguments of any other call.
 func inputLines(call sessions.Message, unfolded bool, f frame) (lines []string) {
-	diff := render.Diff(call.Call.Edits)
+	details := render.DescribeCall(call.Call, render.Unmasked)
+	diff := details.Diff
 	for i, line := range diff {
 		if i == foldedDiffLines && !unfolded {
 			return append(lines, f.Muted.Render("… "+render.Count(len(diff)-i, "more line")))
@@ -121,10 +136,17 @@ func inputLines(call sessions.Message, unfolded bool, f frame) (lines []string) 
 		content := render.Verbatim(line.Text, f.width-4, style)
 		lines = append(lines, render.Indent(content, style.Render(line.Sign+" "), "  ")...)
 	}
-	if unfolded && diff == nil {
-		call.Call.Input.Texts(func(name, value string) {
-			lines = append(lines, render.Verbatim(name+": "+value, f.width-2, f.Code)...)
-		})
+	if !unfolded {
+		return lines
+	}
+	if details.Command != "" {
+		lines = append(lines, f.Source("sh", details.Command, f.width-2)...)
+	}
+	for _, input := range details.Inputs {
+		lines = append(lines, render.Verbatim(input.Name+": "+input.Value, f.width-2, f.Code)...)
+	}
+	if call.Clipped {
+		lines = append(lines, f.Muted.Render(clippedNote))
 	}
 	return lines
 }
@@ -147,7 +169,7 @@ func outputLines(result sessions.Message, unfolded bool, f frame) []string {
 	}
 	content := strings.TrimRight(result.Text, "\n")
 	if result.Clipped {
-		content += "\n… (the rest is in `ccs export --full`)"
+		content += "\n" + clippedNote
 	}
 	marker := f.Muted.Render("⎿ ")
 	width := f.width - 4 // The item's indent and the marker take two cells each.

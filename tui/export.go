@@ -15,12 +15,36 @@ import (
 
 // exportMenu asks for the format of an export, and then for its destination.
 func (b *browser) exportMenu(list []*sessions.Session) *menu {
+	return b.exportMenuWith(list, app.ExportRequest{})
+}
+
+// exportMenuWith is the menu with some options set. Choosing an option opens it again.
+func (b *browser) exportMenuWith(list []*sessions.Session, chosen app.ExportRequest) *menu {
 	format := func(shortcut, label string, options export.Options) choice {
-		return choice{key: bind(shortcut, ""), label: label, do: func() effect { return effect{open: b.exportPrompt(list, options)} }}
+		request := chosen
+		request.Options = options
+		request.Turns = chosen.Turns
+		request.NoTools = chosen.NoTools
+		return choice{key: bind(shortcut, ""), label: label, do: func() effect { return effect{open: b.exportPrompt(list, request)} }}
 	}
+	toggle := func(shortcut, label string, option *bool) choice {
+		box := "[ ] "
+		if *option {
+			box = "[x] "
+		}
+		return choice{key: bind(shortcut, ""), label: box + label, do: func() effect {
+			*option = !*option
+			return effect{open: b.exportMenuWith(list, chosen)}
+		}}
+	}
+	intro := "API keys, tokens and private keys are masked."
+	if chosen.KeepSecrets {
+		intro = "Nothing is masked."
+	}
+	askForTurns := func() effect { return effect{open: b.exportTurnsPrompt(list, chosen)} }
 	return &menu{
 		heading: "Export " + describeSessions(list...),
-		intro:   "API keys, tokens and private keys are masked.",
+		intro:   intro,
 		choices: []choice{
 			format("m", "Markdown", export.Options{Format: export.Markdown}),
 			format("f", "Markdown, with tool output, thinking and subagents", export.Options{Format: export.Markdown, Full: true}),
@@ -28,16 +52,50 @@ func (b *browser) exportMenu(list []*sessions.Session) *menu {
 			format("s", "JSON, with everything", export.Options{Format: export.JSON, Full: true}),
 			format("w", "A web page, with tool output, thinking and subagents", export.Options{Format: export.HTML, Full: true}),
 			format("b", "A bundle for another machine: exact, and not masked", export.Options{Format: export.Bundle}),
+			{key: bind("t", ""), label: "Turns: " + describeTurns(chosen.Turns), do: askForTurns},
+			toggle("c", "Leave out tool calls", &chosen.NoTools),
+			toggle("r", "Keep secrets and the home directory", &chosen.KeepSecrets),
+		},
+	}
+}
+
+func describeTurns(turns sessions.TurnRange) string {
+	switch {
+	case turns == sessions.TurnRange{}:
+		return "all"
+	case turns.Last == 0:
+		return fmt.Sprintf("from %d on", turns.First)
+	}
+	return fmt.Sprintf("%d to %d", max(turns.First, 1), turns.Last)
+}
+
+// exportTurnsPrompt asks for a range of turns, and then goes back to the menu.
+func (b *browser) exportTurnsPrompt(list []*sessions.Session, chosen app.ExportRequest) *prompt {
+	return &prompt{
+		env:     b.env,
+		heading: "Export " + describeSessions(list...),
+		intro:   "Which turns? 1- is all of them.",
+		verb:    "choose",
+		input:   newTextField("", "5, 3-7 or 3-"),
+		submit: func(typed string) effect {
+			turns, err := sessions.ParseTurnRange(typed)
+			if err == nil {
+				chosen.Turns = turns
+			}
+			if chosen.Turns == (sessions.TurnRange{First: 1}) {
+				chosen.Turns = sessions.TurnRange{}
+			}
+			return effect{open: b.exportMenuWith(list, chosen), err: err}
 		},
 	}
 }
 
 // exportPrompt asks where to write an export. It proposes a file if there will be only one, and otherwise a directory.
-func (b *browser) exportPrompt(list []*sessions.Session, options export.Options) *prompt {
+func (b *browser) exportPrompt(list []*sessions.Session, request app.ExportRequest) *prompt {
 	refs := b.app.Refs(list)
 	proposal := "ccs-export" + string(filepath.Separator)
-	if len(list) == 1 || options.Format == export.Bundle {
-		proposal = export.FileName(list[0], options.Format)
+	if len(list) == 1 || request.Format == export.Bundle {
+		proposal = export.FileName(list[0], request.Format)
 	}
 	return &prompt{
 		env:     b.env,
@@ -46,7 +104,10 @@ func (b *browser) exportPrompt(list []*sessions.Session, options export.Options)
 		verb:    "export",
 		input:   newTextField(proposal, "a file or a directory"),
 		suggest: completeDirectory,
-		submit:  func(output string) effect { return b.export(refs, app.ExportRequest{Options: options, Output: output}) },
+		submit: func(output string) effect {
+			request.Output = output
+			return b.export(refs, request)
+		},
 	}
 }
 

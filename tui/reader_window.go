@@ -35,6 +35,8 @@ type textPosition struct {
 // window is the part of a conversation that is loaded, and the lines that it is drawn as.
 type window struct {
 	messages []sessions.Message
+	// partners are those of the latest pages.
+	partners []sessions.Message
 	// from and to are the offsets in the file between which the messages lie.
 	from, to, fileSize int64
 	outline            app.Outline
@@ -64,6 +66,7 @@ type itemState struct {
 // A page that touches neither end replaces the window.
 func (w *window) addPage(page app.Page) {
 	w.fileSize = page.Size
+	w.addPartners(page.Partners)
 	switch {
 	case len(w.messages) > 0 && page.From == w.to:
 		w.messages = append(w.messages, page.Messages...)
@@ -86,6 +89,14 @@ func (w *window) addPage(page app.Page) {
 	}
 }
 
+// addPartners keeps a page's partners in place of any earlier copies of them.
+func (w *window) addPartners(partners []sessions.Message) {
+	w.partners = slices.DeleteFunc(w.partners, func(old sessions.Message) bool {
+		return slices.ContainsFunc(partners, func(m sessions.Message) bool { return m.CallID == old.CallID && m.Kind == old.Kind })
+	})
+	w.partners = append(w.partners[max(len(w.partners)-messagesPerPage, 0):], partners...)
+}
+
 func (w *window) isUnfolded(key itemKey) bool { return w.unfoldAll != w.toggled[key] }
 
 // toggle folds or unfolds the item at an index.
@@ -103,7 +114,7 @@ func (w *window) toggleAll() {
 // layOut groups the messages into items, and the items into lines. It draws only those that are not in the cache.
 func (w *window) layOut(dir string, f frame) {
 	f.width = min(f.width, maxTextWidth)
-	w.items = sessions.Fold(w.messages)
+	w.items = sessions.Fold(w.messages, w.partners)
 	w.keys, w.firstLines, w.lines = nil, nil, nil
 	oldCache := w.lineCache
 	w.lineCache = make(map[itemState][]string, len(w.items))

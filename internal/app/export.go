@@ -22,6 +22,7 @@ import (
 type ExportRequest struct {
 	// Format can be left empty, for the output's extension to decide.
 	export.Options
+	// KeepSecrets keeps the home directory too.
 	KeepSecrets bool
 	// Output is a file or a directory, as typed. Without one, the export goes to Stream.
 	Output    string
@@ -39,7 +40,12 @@ func (r ExportRequest) ChosenFormat() export.Format {
 
 // check refuses options that contradict each other, however the format was chosen.
 func (r ExportRequest) check(refs []string) error {
+	isPartial := r.NoTools || r.Turns != sessions.TurnRange{}
 	switch {
+	case isPartial && r.ChosenFormat() == export.Bundle:
+		return badRequest("a bundle is always whole, so --turns and --no-tools do not apply")
+	case isPartial && r.OnlySummary:
+		return badRequest("--summary has no conversation, so --turns and --no-tools do not apply")
 	case r.OnlySummary && r.Full:
 		return badRequest("--summary and --full do not go together")
 	case r.OnlySummary && r.ChosenFormat() == export.Bundle:
@@ -86,6 +92,9 @@ func (a *App) Export(
 	}
 	list, err := a.sessionsToExport(ctx, caller, refs, request.Filter)
 	if err != nil {
+		return ExportResult{}, err
+	}
+	if err := a.checkTurns(ctx, list, request.Turns); err != nil {
 		return ExportResult{}, err
 	}
 	request.Format = request.ChosenFormat()
@@ -150,6 +159,23 @@ func (a *App) sessionsToExport(ctx context.Context, caller Caller, refs []string
 	return list, nil
 }
 
+// checkTurns fails if a session ends before a range of turns starts.
+func (a *App) checkTurns(ctx context.Context, list []*sessions.Session, turns sessions.TurnRange) error {
+	if turns.First == 0 {
+		return nil
+	}
+	for _, s := range list {
+		outline, err := a.Outline(ctx, Conversation{Session: s}, WholeOutline)
+		if err == nil {
+			err = turns.Check(len(outline.Turns))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.ShortID(), err)
+		}
+	}
+	return nil
+}
+
 // writeDocument renders one session, and returns how many secrets it masked.
 func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Session, request ExportRequest) (masked int, err error) {
 	about, err := a.Summary(s)
@@ -159,6 +185,8 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 	masker := &redact.Masker{}
 	if !request.KeepSecrets {
 		request.Masker = masker
+		userHome, _ := os.UserHomeDir() // Without one, the session's directory may still show it.
+		request.Homes = export.HomesOf(userHome, s.Dir)
 	}
 	request.Cost, _ = a.Cost(s) // Settings that cannot be read must not keep anyone from an export.
 	err = export.Write(ctx, w, a.Home, s, about, request.Options)

@@ -151,6 +151,7 @@ func (p Place) excerpt(m sessions.Message, limit int) sessions.Message {
 	m.Result.Output = m.Text
 	m.Result.SavedFile = "" // The text is now that file's.
 	if m.Kind == sessions.ToolCall {
+		m.Call.Argument = shorten("", m.Call.Argument)
 		m.Call.Input = sessions.NewInput(m.Call.Input.JSON(shorten), nil)
 		if isCut || !p.isInDiff(m.Call) {
 			m.Call.Edits = nil // The whole input is then shown in place of the diff.

@@ -12,6 +12,7 @@ import (
 	"ccs/internal/render"
 	"ccs/internal/wording"
 	"ccs/mover"
+	"ccs/sessions"
 )
 
 type exportJSON struct {
@@ -23,12 +24,12 @@ type exportJSON struct {
 func (c *cli) exportCommand() *cobra.Command {
 	var request app.ExportRequest
 	var options app.ChangeOptions
-	var format string
+	var format, turns string
 	var filters app.FilterRequest
 	var all bool
 	cmd := &cobra.Command{
 		Use: "export [REF...]", Short: "Write a session as Markdown, JSON or HTML, or pack sessions in a bundle",
-		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked.\n" +
+		Long: "Write a session to stdout or to a file, with API keys, tokens and private keys masked, and ~ for the home directory.\n" +
 			"A bundle is exact and unmasked, for `ccs import` on another machine. " +
 			"With --project or --all it has the memory too.\n\n" + refHelp,
 	}
@@ -44,6 +45,10 @@ func (c *cli) exportCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
+		}
+		request.Turns, err = sessions.ParseTurnRange(turns)
+		if err != nil {
+			return usageError{err}
 		}
 		request.Filter, err = filters.Parse(c.caller)
 		if err != nil {
@@ -63,8 +68,10 @@ func (c *cli) exportCommand() *cobra.Command {
 	flags.StringVar(&format, "format", "", "`md`, json, html or bundle (default: by the output's extension, else md)")
 	flags.StringVarP(&request.Output, "output", "o", "", "the file or directory to write to, as a `path`")
 	flags.BoolVar(&request.Full, "full", false, "add tool output, thinking and subagents")
+	flags.StringVar(&turns, "turns", "", "only a `range` of turns: 5, 3-7 or 3-")
+	flags.BoolVar(&request.NoTools, "no-tools", false, "leave out tool calls, with their results and subagents")
 	flags.BoolVar(&request.OnlySummary, "summary", false, "only the facts and the summary")
-	flags.BoolVar(&request.KeepSecrets, "no-redact", false, "keep secrets as they are")
+	flags.BoolVar(&request.KeepSecrets, "no-redact", false, "keep secrets and the home directory as they are")
 	flags.BoolVar(&request.Overwrite, "force", false, "overwrite the output if it exists")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would be written, and write nothing")
 	flags.BoolVarP(&all, "all", "a", false, "every session")

@@ -5,14 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path"
-	"slices"
 	"strings"
 	"unicode"
 
 	"ccs/internal/redact"
 	"ccs/internal/render"
-	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -48,30 +45,28 @@ type Options struct {
 	Format Format
 	// Full adds tool output, thinking and subagents.
 	Full bool
+	// Turns picks a part of the conversation. The facts and the summary are still those of the whole session.
+	Turns sessions.TurnRange
+	// NoTools leaves out tool calls, with their results and subagents.
+	NoTools bool
 	// OnlySummary leaves the conversation out.
 	OnlySummary bool
 	// Cost is what the session cost, at the user's prices.
 	Cost sessions.Cost
 	// Masker counts what it masks. Nil keeps secrets.
 	Masker *redact.Masker
+	// Homes are shortened to ~.
+	Homes Homes
 }
 
 // document is one format's way of writing the parts of an export.
 type document interface {
 	begin() error
 	message(message) error
-	subagent(name string) error
+	// The messages between these two are a subagent's. They can nest.
+	beginSubagent(subagent) error
+	endSubagent() error
 	end() error
-}
-
-// message is a message that is ready to be written: its text is printable and masked.
-type message struct {
-	sessions.Message
-	// turn counts from 1, and argument is what a folded tool call shows.
-	turn     int
-	argument string
-	// rewound marks a prompt that replaced an earlier one.
-	rewound bool
 }
 
 // exporter is one export under way.
@@ -83,9 +78,11 @@ type exporter struct {
 	summary sessions.Summary
 	// draft is w, if the export is being held back.
 	draft *draft
+	// written has the files of the subagents that have had their place.
+	written map[string]bool
 }
 
-// Write exports a session. It holds one line of the transcript in memory at a time, and at most mostHeld bytes of the export.
+// Write exports a session. It holds a few lines of the transcript in memory at a time, and at most mostHeld bytes of the export.
 //
 // A value can turn out to be a secret after it was written. So a masked export is held back as a draft,
 // and is made a second time if the draft may show such a value or is too long to hold.
@@ -120,12 +117,13 @@ func (x *exporter) showsKnownSecret() bool {
 func (x *exporter) write(ctx context.Context) error {
 	s := x.session
 	masked := *s
-	masked.Title = x.Masker.Mask(s.Title)
+	masked.Title = x.mask(s.Title)
 	x.session = &masked
-	x.summary = x.summary.Map(x.Masker.Mask)
+	x.summary = x.summary.Map(x.mask)
 	facts := *s.Facts
-	facts.Shipped = facts.Shipped.Map(x.Masker.MaskUncounted) // The summary has the same texts, and has counted their secrets.
+	facts.Shipped = facts.Shipped.Map(x.maskUncounted) // The summary has the same texts, and has counted their secrets.
 	masked.Facts = &facts
+	x.written = map[string]bool{}
 	doc := x.newDocument()
 	if err := doc.begin(); err != nil {
 		return err
@@ -138,7 +136,7 @@ func (x *exporter) write(ctx context.Context) error {
 	}
 	// Where the transcript is gone, the subagents are the conversation.
 	if x.Full || s.Origin == sessions.SideFilesOnly {
-		if err := x.writeSubagents(ctx, doc); err != nil {
+		if err := x.writeOtherSubagents(ctx, doc); err != nil {
 			return err
 		}
 	}
@@ -153,85 +151,6 @@ func (x *exporter) newDocument() document {
 		return &htmlDocument{exporter: x}
 	}
 	return &markdownDocument{exporter: x}
-}
-
-func (x *exporter) writeSubagents(ctx context.Context, doc document) error {
-	for _, file := range x.session.Subagents() {
-		name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-		if err := doc.subagent(render.Line(name)); err != nil {
-			return err
-		}
-		if err := x.writeConversation(ctx, doc, file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// writeConversation writes the messages in one of the session's files, or in its transcript if the name is empty.
-func (x *exporter) writeConversation(ctx context.Context, doc document, file string) error {
-	f, err := x.session.OpenFile(file)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	var rewinds sessions.Rewinds
-	turn := 0
-	return f.Messages(0, f.Size(), sessions.ReadOptions{OnlyText: !x.Full}, func(m sessions.Message) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if m.StartsTurn {
-			turn++
-		}
-		isInlineSubagent := m.FromSubagent && file == ""
-		if (isDetail(m) || isInlineSubagent) && !x.Full {
-			return nil
-		}
-		ready := message{Message: m, turn: turn}
-		ready.rewound = rewinds.At(m)
-		ready.Name = render.Line(m.Name)
-		if m.Kind != sessions.Image {
-			ready.Text = x.clean(x.session.Output(m))
-		}
-		if m.Kind == sessions.ToolCall {
-			ready.argument = x.cleanArgument(m.Call.Argument)
-		}
-		if x.draft != nil && x.draft.tooLong {
-			x.learnFromInput(m)
-			return nil
-		}
-		return doc.message(ready)
-	})
-}
-
-// learnFromInput shows the masker what a document would have shown it of a tool call.
-func (x *exporter) learnFromInput(m sessions.Message) {
-	if m.Kind == sessions.ToolCall && x.Full {
-		m.Call.Input.Texts(func(key, value string) { x.cleanValue(key, value) })
-	}
-}
-
-// isDetail reports whether only a full export has the message.
-func isDetail(m sessions.Message) bool {
-	return slices.Contains([]sessions.Kind{sessions.ToolResult, sessions.Thinking, sessions.CommandOutput, sessions.Attachment}, m.Kind)
-}
-
-// cleanArgument makes one masked line of a tool call's argument.
-func (x *exporter) cleanArgument(argument string) string {
-	mask := x.Masker.Mask
-	if x.Full {
-		mask = x.Masker.MaskUncounted // The whole input follows, and its secrets must not be counted twice.
-	}
-	return render.Argument(mask(text.Printable(argument)), x.session.Dir)
-}
-
-// clean makes a text printable and masks it. It masks last, since an escape sequence could be hiding a secret's shape.
-func (x *exporter) clean(content string) string { return x.Masker.Mask(text.Printable(content)) }
-
-// cleanValue is clean for one input of a tool call, whose key can show that it is a secret.
-func (x *exporter) cleanValue(key, content string) string {
-	return x.Masker.MaskValue(key, text.Printable(content))
 }
 
 // FileName names a session's export after its title, with no secret in it.

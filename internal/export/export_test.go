@@ -49,7 +49,7 @@ func TestMarkdownFoldsToolCallsAndStaysWellFormed(t *testing.T) {
 	Contains(t, text, "# Title\n\n- **Directory:** /code", "## You (turn 1)", "- **Bash** `make`\n", "- **Edit** `a.go`")
 	Lacks(t, text, "Zq8x", "private thought", "nested", "Subagent")
 	Equal(t, masked, 2)
-	Contains(t, asHTML(t, text), "<h2>Claude</h2>", "<strong>last</strong>", "<code>&lt;kept&gt;</code>")
+	Contains(t, asHTML(t, text), "<h2>Claude</h2>", "<strong>last</strong>", "`&lt;kept&gt;`")
 	Lacks(t, asHTML(t, text), "<script", "<img")
 }
 

@@ -38,7 +38,13 @@ func (d *htmlDocument) begin() error {
 
 func (d *htmlDocument) message(m message) error {
 	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
-	shown.Rewound = m.rewound
+	shown.Outcome = m.outcome
+	if !d.Full {
+		shown.Command = m.command
+	}
+	if m.result != nil {
+		shown.Result = new(pages.Describe(m.result.Message, "", d.Full, d.cleanValue))
+	}
 	if m.StartsTurn {
 		shown.Turn = m.turn
 	}
@@ -79,8 +85,10 @@ func (d *htmlDocument) writeImage(shown pages.Message, mediaType, data string) e
 	return nil
 }
 
-func (d *htmlDocument) subagent(name string) error {
-	return h.H2(h.Class("rule"), g.Text("Subagent "+name)).Render(d.w)
+func (d *htmlDocument) beginSubagent(agent subagent) error {
+	return g.Group{g.Raw(`<section class="subagent">`), h.H2(h.Class("rule"), g.Text("Subagent: "+agent.task))}.Render(d.w)
 }
+
+func (d *htmlDocument) endSubagent() error { return g.Raw("</section>\n").Render(d.w) }
 
 func (d *htmlDocument) end() error { return g.Raw("</main></body></html>\n").Render(d.w) }

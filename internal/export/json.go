@@ -12,8 +12,8 @@ import (
 // jsonDocument writes {"version", "session", "summary", "messages", "masked"}, a message at a time.
 type jsonDocument struct {
 	*exporter
-	// agent names the subagent whose messages are being written.
-	agent string
+	// agents ends with the subagent whose messages are being written.
+	agents []subagent
 	// comma goes before the next message. It is empty before the first.
 	comma string
 }
@@ -25,13 +25,16 @@ type messageJSON struct {
 	Time time.Time `json:"time,omitzero"`
 	Text string    `json:"text"`
 	// Subagent is empty in the main conversation.
-	Subagent string          `json:"subagent,omitempty"`
-	Tool     string          `json:"tool,omitempty"`
-	CallID   string          `json:"callId,omitempty"`
-	Input    json.RawMessage `json:"input,omitempty"`
-	From     string          `json:"from,omitempty"`
-	Failed   bool            `json:"failed,omitempty"`
-	Rewound  bool            `json:"rewound,omitempty"`
+	Subagent string           `json:"subagent,omitempty"`
+	Task     string           `json:"task,omitempty"`
+	Tool     string           `json:"tool,omitempty"`
+	CallID   string           `json:"callId,omitempty"`
+	Input    json.RawMessage  `json:"input,omitempty"`
+	Command  string           `json:"command,omitempty"`
+	Outcome  sessions.Outcome `json:"outcome,omitempty"`
+	From     string           `json:"from,omitempty"`
+	Failed   bool             `json:"failed,omitempty"`
+	Rewound  bool             `json:"rewound,omitempty"`
 }
 
 // encode writes some literal JSON, and then a value.
@@ -45,7 +48,14 @@ func (d *jsonDocument) encode(before string, value any) error {
 }
 
 func (d *jsonDocument) begin() error {
-	if err := d.encode(`{"version":1,"session":`, render.JSON(d.home, d.session, d.Cost)); err != nil {
+	session := render.JSON(d.home, d.session, d.Cost)
+	for _, content := range []*string{
+		&session.Dir, &session.Path, &session.Repo, &session.Worktree, &session.Repository,
+		&session.Request, &session.UnfinishedDetail, &session.Problem,
+	} {
+		*content = d.maskUncounted(*content)
+	}
+	if err := d.encode(`{"version":1,"session":`, session); err != nil {
 		return err
 	}
 	if err := d.encode(`,"summary":`, d.summary); err != nil {
@@ -55,15 +65,25 @@ func (d *jsonDocument) begin() error {
 	return err
 }
 
-func (d *jsonDocument) subagent(name string) error {
-	d.agent = name
+func (d *jsonDocument) beginSubagent(agent subagent) error {
+	d.agents = append(d.agents, agent)
+	return nil
+}
+
+func (d *jsonDocument) endSubagent() error {
+	d.agents = d.agents[:len(d.agents)-1]
 	return nil
 }
 
 func (d *jsonDocument) message(m message) error {
 	encoded := messageJSON{
 		Kind: m.Kind.String(), Role: "user", Turn: m.turn, Time: m.Time, Text: m.Text,
-		Subagent: d.agent, CallID: m.CallID, Failed: m.Failed, Rewound: m.rewound,
+		CallID: m.CallID, Command: m.command, Outcome: m.outcome, Failed: m.Failed, Rewound: m.Rewound,
+	}
+	if len(d.agents) > 0 {
+		agent := d.agents[len(d.agents)-1]
+		encoded.Subagent = agent.name
+		encoded.Task = agent.task
 	}
 	switch m.Kind {
 	case sessions.Reply, sessions.Thinking:
@@ -87,7 +107,10 @@ func (d *jsonDocument) message(m message) error {
 	}
 	err := d.encode(d.comma, encoded)
 	d.comma = ","
-	return err
+	if err != nil || m.result == nil {
+		return err
+	}
+	return d.message(*m.result)
 }
 
 func (d *jsonDocument) end() error {

@@ -53,8 +53,14 @@ func (d *markdownDocument) begin() error {
 	return d.err
 }
 
-func (d *markdownDocument) subagent(name string) error {
-	d.block("# Subagent ", literal(name))
+func (d *markdownDocument) beginSubagent(agent subagent) error {
+	d.block("# Subagent: ", literal(agent.task))
+	d.speaker = ""
+	return d.err
+}
+
+func (d *markdownDocument) endSubagent() error {
+	d.block("*The subagent ends here.*")
 	d.speaker = ""
 	return d.err
 }
@@ -89,13 +95,13 @@ func (m message) modelName() string {
 }
 
 func (d *markdownDocument) message(m message) error {
-	if m.rewound {
+	if m.Rewound {
 		d.block("*The conversation was rewound here.*")
 	}
 	switch m.Kind {
 	case sessions.Prompt:
 		d.setSpeaker(m.askerName())
-		d.block(prose(m.Text))
+		d.fenced("", "text", m.Text) // Only a code block keeps every character and all indentation.
 	case sessions.Command:
 		d.setSpeaker("You")
 		d.block(codeSpan(m.Text))
@@ -109,11 +115,7 @@ func (d *markdownDocument) message(m message) error {
 		d.setSpeaker(m.modelName())
 		d.toolCall(m)
 	case sessions.ToolResult, sessions.CommandOutput:
-		label := "Output:"
-		if m.Failed {
-			label = "Error:"
-		}
-		d.fenced(label, "", m.Text)
+		d.output(m)
 	case sessions.Image:
 		d.block("*Image (", literal(m.Name), ")*")
 	case sessions.Compaction:
@@ -131,28 +133,44 @@ func (d *markdownDocument) message(m message) error {
 	return d.err
 }
 
-// toolCall writes a call as an item of a list. A full export adds its input, or its edits as a diff.
+// toolCall writes a call as an item of a list. A full export adds its input, its edits as a diff, and its result.
 func (d *markdownDocument) toolCall(m message) {
 	if !d.inList {
 		d.write("\n")
 	}
-	d.write(strings.TrimSpace("- **"+literal(m.Name)+"** "+codeSpan(m.argument)), "\n")
+	d.write("- **", literal(m.Name), "** ", codeSpan(m.argument))
+	if m.outcome != "" {
+		d.write(" **(", string(m.outcome), ")**")
+	}
+	d.write("\n")
 	d.inList = true
+	d.fenced("", "sh", m.command)
 	if !d.Full {
 		return
 	}
-	var input strings.Builder
-	if m.Call.Edits != nil {
-		for _, line := range render.CleanDiff(m.Call.Edits, d.clean) {
-			input.WriteString(line.Sign + line.Text + "\n")
-		}
-		d.fenced("", "diff", input.String())
-		return
+	details := render.DescribeCall(m.Call, d.cleanValue)
+	d.fenced("", "sh", details.Command)
+	var lines strings.Builder
+	for _, line := range details.Diff {
+		lines.WriteString(line.Sign + line.Text + "\n")
 	}
-	m.Call.Input.Texts(func(key, value string) {
-		input.WriteString(render.Line(key) + ": " + d.cleanValue(key, value) + "\n")
-	})
-	d.fenced("", "", input.String())
+	d.fenced("", "diff", lines.String())
+	lines.Reset()
+	for _, input := range details.Inputs {
+		lines.WriteString(input.Name + ": " + input.Value + "\n")
+	}
+	d.fenced("", "", lines.String())
+	if m.result != nil {
+		d.output(*m.result)
+	}
+}
+
+func (d *markdownDocument) output(m message) {
+	label := "Output:"
+	if m.Failed {
+		label = "Error:"
+	}
+	d.fenced(label, "", m.Text)
 }
 
 // fenced writes a code block, after its label if it has one. The fence is longer than any in the code.

@@ -8,19 +8,22 @@ import (
 )
 
 func (m Message) call() g.Node {
-	heading := g.Group{h.B(g.Text(m.Tool)), g.Text(" "), h.Code(g.Text(m.Argument))}
-	if len(m.Diff) == 0 && len(m.Inputs) == 0 && m.Result == nil {
+	heading := g.Group{h.B(g.Text(m.Tool)), g.Text(" ")}
+	if m.Outcome != "" {
+		// The mark comes before the argument, whose end a narrow screen cuts off.
+		heading = append(heading, failure(string(m.Outcome)), g.Text(" "))
+	}
+	heading = append(heading, h.Code(g.Text(m.Argument)))
+	if len(m.Diff) == 0 && len(m.Inputs) == 0 && m.Command == "" && m.Result == nil {
 		return h.P(h.Class("call"), heading)
 	}
 	var result g.Node
 	if m.Result != nil {
-		result = g.If(m.Result.Text != "", h.Div(m.Result.id(), m.Result.output()))
-		if m.Result.Failed {
-			heading = append(heading, g.Text(" "), failure("failed"))
-		}
+		result = h.Div(m.Result.id(), g.If(m.Result.Text != "", m.Result.output()))
 	}
 	return m.folded(heading,
 		g.If(len(m.Diff) > 0, scrollingBlock(h.Class("diff"), g.Map(m.Diff, diffLine))),
+		g.Iff(m.Command != "", func() g.Node { return Code("sh", m.Command) }),
 		g.Map(m.Inputs, inputField),
 		m.wholeLink(),
 		result,
@@ -44,7 +47,7 @@ func inputField(field render.Field) g.Node {
 
 func (m Message) output() g.Node {
 	class := "output"
-	if m.Failed {
+	if m.Outcome != "" {
 		class += " failed"
 	}
 	return g.Group{scrollingBlock(h.Class(class), g.Text(m.Text)), m.wholeLink()}

@@ -13,9 +13,11 @@ type Message struct {
 	Kind sessions.Kind
 	Text string
 	// Anchor is the id that a link to the message names.
-	Anchor          string
-	Time            time.Time
-	Rewound, Failed bool
+	Anchor  string
+	Time    time.Time
+	Rewound bool
+	// Outcome marks a tool call or its result.
+	Outcome sessions.Outcome
 	// Turn is the number of the turn that a prompt starts, or 0.
 	Turn int
 	// Label is set for a report, an attachment or a recap.
@@ -26,9 +28,8 @@ type Message struct {
 
 	// A tool call has these.
 	Tool, Argument string
-	Diff           []render.DiffLine
-	Inputs         []render.Field
-	Result         *Message
+	render.CallDetails
+	Result *Message
 	// Subagent and Whole are links to the conversation that a call began, and to a text that was clipped.
 	Subagent, Whole string
 	// Image is the address of a picture.
@@ -38,7 +39,8 @@ type Message struct {
 // Describe prepares a message for a page. Its text must be printable already.
 // With details, a tool call also gets its input or its diff, whose texts are passed through clean.
 func Describe(m sessions.Message, argument string, details bool, clean func(key, text string) string) Message {
-	shown := Message{Kind: m.Kind, Text: m.Text, Time: m.Time, Failed: m.Failed}
+	shown := Message{Kind: m.Kind, Text: m.Text, Time: m.Time, Rewound: m.Rewound}
+	shown.Outcome = sessions.Item{Message: m}.Outcome()
 	shown.FromSubagent = m.FromSubagent
 	shown.Label = render.Line(m.Label())
 	switch m.Kind {
@@ -48,21 +50,10 @@ func Describe(m sessions.Message, argument string, details bool, clean func(key,
 		shown.Tool = render.Line(m.Name)
 		shown.Argument = argument
 		if details {
-			shown.addInput(m.Call, clean)
+			shown.CallDetails = render.DescribeCall(m.Call, clean)
 		}
 	}
 	return shown
-}
-
-// addInput adds a call's edits as a diff or, if it has none, the texts of its input.
-func (m *Message) addInput(call sessions.Call, clean func(key, text string) string) {
-	if call.Edits != nil {
-		m.Diff = render.CleanDiff(call.Edits, func(text string) string { return clean("", text) })
-		return
-	}
-	call.Input.Texts(func(key, text string) {
-		m.Inputs = append(m.Inputs, render.Field{Name: render.Line(key), Value: clean(key, text)})
-	})
 }
 
 // gist is the start of the text on one line, which a folded report shows after its Label.

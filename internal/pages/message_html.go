@@ -30,7 +30,7 @@ func (m Message) content() g.Node {
 	case sessions.ToolCall:
 		return m.call()
 	case sessions.ToolResult, sessions.CommandOutput:
-		if m.Failed {
+		if m.Outcome != "" {
 			return m.folded(failure("Error"), m.output())
 		}
 		return m.folded(g.Text("Output"), m.output())

@@ -42,10 +42,11 @@ func newMessageBuilder(r *http.Request, c app.Conversation, place *app.Place, tu
 }
 
 // buildAll builds a page's messages, with each tool result inside its call.
-func (b *messageBuilder) buildAll(messages []sessions.Message) (list []pages.Message) {
-	for _, item := range sessions.Fold(messages) {
+func (b *messageBuilder) buildAll(page app.Page) (list []pages.Message) {
+	for _, item := range sessions.Fold(page.Messages, page.Partners) {
 		shown := b.build(item.Message)
 		shown.Rewound = b.turns.StartedBy(item.Message).Rewound
+		shown.Outcome = item.Outcome()
 		if item.Answer != nil {
 			result := b.build(*item.Answer)
 			shown.Result = &result
@@ -72,8 +73,7 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 	}
 	m.Text = text.Printable(m.Text)
 
-	printable := func(_, content string) string { return text.Printable(content) }
-	shown := pages.Describe(m, render.Argument(m.Call.Argument, c.Dir), withDetails, printable)
+	shown := pages.Describe(m, render.CallGist(m.Call, c.Dir), withDetails, render.Unmasked)
 	shown.Turn = b.turns.StartedBy(m).Number
 	shown.Open = b.whole || m.Offset == b.linkedOffset
 	if !b.hasAnchor[m.Offset] {

@@ -209,7 +209,7 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 		view.Jump = jumpForm{Conversation: c, Near: max(turnsOn(page, outline).First, 1)}.html()
 	}
 	if c.Origin != sessions.SummaryOnly {
-		view.Messages = newMessageBuilder(r, c, place, outline.Turns).buildAll(page.Messages)
+		view.Messages = newMessageBuilder(r, c, place, outline.Turns).buildAll(page)
 	}
 	if place != nil {
 		if err := view.markHit(place.Passage); err != nil {

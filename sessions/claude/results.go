@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"ccs/internal/rawjson"
@@ -12,6 +13,7 @@ func (r *Record) describeResult(output string, failed bool) sessions.Result {
 	result := sessions.Result{Unsuccessful: failed}
 	if failed {
 		result.Declined = strings.HasPrefix(output, "The user doesn't want") || strings.HasPrefix(output, "[Request interrupted")
+		result.Denied = isDenial(output)
 		result.Reason = reasonIn(output)
 	}
 	result.Output = r.withoutClientsWords(output, result.Reason)
@@ -75,6 +77,16 @@ func (r *Record) withoutClientsWords(output, reason string) string {
 		}
 	}
 	return withoutResultMarkup(output)
+}
+
+// denialOpenings start the errors with which the client says that it did not let a call run.
+var denialOpenings = []string{
+	"Permission to use ", "Permission for this ", "Claude requested permissions to ", "This command requires approval", "PreToolUse:",
+}
+
+func isDenial(output string) bool {
+	output = strings.TrimPrefix(output, "<tool_use_error>")
+	return slices.ContainsFunc(denialOpenings, func(opening string) bool { return strings.HasPrefix(output, opening) })
 }
 
 // confirmsEdit reports whether a tool result starts with the client's sentence that a file was changed.
