@@ -76,7 +76,7 @@ func TestJSONIsOneDocument(t *testing.T) {
 	Must(t, json.Unmarshal([]byte(text), &document))
 	Equal(t, document.Session.Title, "Title")
 	Equal(t, document.Messages[2].Input.Command, "curl -H 'x: [REDACTED]'")
-	Contains(t, document.Messages[len(document.Messages)-1].Subagent, "agent-")
+	Contains(t, document.Messages[8].Subagent, "agent-")
 	Equal(t, document.Masked, 3)
 }
 
