@@ -17,7 +17,9 @@ func TestTheReaderGoesToATurnOrADate(t *testing.T) {
 		session.Now = start.Add(time.Duration(turn-1) * time.Hour)
 		session.Prompt(fmt.Sprint("Prompt number ", turn, ".")).Reply(fmt.Sprint("Reply number ", turn, "."))
 	}
-	w.Add(session.Todos(1, "Sweep", "Dust", "Mop").Reply("The end."))
+	call := session.Call("TodoWrite", `{"todos":[{"content":"Sweep","status":"completed"},`+
+		`{"content":"Dust","status":"in_progress"},{"content":"Mop","status":"pending"}]}`)
+	w.Add(session.Result(call, "Todos updated", "{}", false).Reply("The end."))
 
 	d := drive(t, w).sees("◐ Dust", "☐ Mop").press("v").sees("Turn 1 · 2020-01-01 09:00", "turn 1 of 2100")
 	d.press(":", "2001").sees("Turn 2001", "Prompt number 2001.").press("enter").sees("turn 2001 of 2100", "Reply number 2001.")

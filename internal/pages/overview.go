@@ -16,12 +16,15 @@ type Overview struct {
 	Fields  []render.Field
 	// Resume is empty in an export.
 	Resume string
+	// Navigation stands under the heading, where a long summary cannot push it out of view. It may be nil.
+	Navigation g.Node
 }
 
 // HTML draws the title, the summary and the facts.
 func (o Overview) HTML() g.Node {
 	return g.Group{
 		h.Header(h.H1(Name(o.Session.Title), Badges(o.Session)), g.If(o.Resume != "", resumeCommand(o.Resume))),
+		o.Navigation,
 		h.Div(h.Class("overview"),
 			h.Section(h.ID("summary"), h.Class("panel"), h.Aria("label", "Summary"), Pending(o.Summary == nil), summaryHTML(o.Summary)),
 			h.Dl(h.Class("panel facts"), g.Map(o.Fields, fact)),

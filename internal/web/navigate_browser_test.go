@@ -11,6 +11,7 @@ import (
 	"ccs/demo"
 	"ccs/internal/app"
 	. "ccs/internal/fixture"
+	"ccs/sessions"
 )
 
 // fill types into a field of the page's form, in place of what it has.
@@ -115,20 +116,24 @@ func TestAProjectsCardAndFigures(t *testing.T) {
 func TestASummarysQuotationsAndTasksStandApart(t *testing.T) {
 	b := browse(t)
 	session := demo.New(320, b.Dir("chores"), time.Now()).Prompt("Rename __init__.py in the parser").Reply("I renamed it.").
-		Prompt("Now clean the whole house").Todos(1, "Sweep", "Dust", "Mop").Reply("I have swept.")
-	b.Add(session)
+		Prompt("Now clean the whole house")
+	call := session.Call("TodoWrite", `{"todos":[{"content":"Sweep","status":"completed"},`+
+		`{"content":"Dust","status":"in_progress"},{"content":"Mop","status":"pending"}]}`)
+	b.Add(session.Result(call, "Todos updated", "{}", false).Reply("I have swept."))
 	for _, address := range []string{"http://" + b.host() + sessionPath(session), b.exportPage(session.ID)} {
 		b.do(chromedp.Navigate(address))
 		b.until(`/Asked\n+Rename __init__.py in the parser\n+Last asked\n+Now clean the whole house\n+Last reply\n+I have swept/` +
 			`.test(document.querySelector("#summary").innerText)`)
 		b.until(`[...document.querySelectorAll(".tasks li")].map(li => li.innerText.trim()).join() == "in progress Dust,Mop,Sweep"`)
 	}
+	summary := sessions.Summary{Pending: []string{"Dust", "Mop"}, InProgress: []string{"Dust"}}
+	Contains(t, summary.Markdown("## "), "- [ ] (in progress) Dust\n- [ ] Mop\n")
 }
 
 func TestHitsHaveTheirBadges(t *testing.T) {
 	b := browse(t)
-	b.Register(b.long.ID, "")
-	b.open("/search?q=needle7x").until(`document.querySelector("main .hits .badge").innerText == "running"`)
+	b.RegisterWaiting(b.long.ID, "permission prompt", time.Now())
+	b.open("/search?q=needle7x").until(`document.querySelector("main .hits .badge").innerText.includes("waiting")`)
 }
 
 func TestTheProjectOfAPromptsOnlySessionHasAPage(t *testing.T) {

@@ -151,8 +151,6 @@ func (p sessionPage) html() g.Node {
 			h.A(h.Href(pages.ProjectURL(dir)), g.If(repository.Dir == dir, g.Text("← ")), pages.Line(render.Path(dir))),
 		),
 		p.top(),
-		p.Jump,
-		g.If(p.Overview == nil, p.Pager.html()),
 		h.Section(h.Class("conversation"), h.Aria("label", "Conversation"),
 			g.Map(p.Messages, pages.Message.HTML),
 			g.If(p.Hit != nil, h.Div(h.Class("hit"), p.Hit)),
@@ -167,7 +165,7 @@ func (p sessionPage) html() g.Node {
 func (p sessionPage) top() g.Node {
 	if p.Overview == nil {
 		title := h.A(h.Href(pages.SessionURL(p.Session)), pages.Name(p.Title))
-		return h.H1(title, g.If(p.Subagent, pages.Badge("subagent")))
+		return g.Group{h.H1(title, g.If(p.Subagent, pages.Badge("subagent"))), p.Jump, p.Pager.html()}
 	}
 	links := g.Map(p.Subagents, func(agent render.Field) g.Node { return h.Li(h.A(h.Href(agent.Value), g.Text(agent.Name))) })
 	subagents := h.Details(h.Class("panel"), h.Summary(g.Text(render.Count(len(links), "subagent"))), h.Ul(links))
@@ -218,6 +216,7 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) error {
 	}
 	if page.From == 0 && !view.Subagent {
 		view.Overview = s.overview(c.Session)
+		view.Overview.Navigation = view.Jump
 		for _, agent := range app.Subagents(c.Session) {
 			link := conversationURL(agent.Conversation, fromParam, 0)
 			view.Subagents = append(view.Subagents, render.Field{Name: render.Line(agent.Task), Value: link})
