@@ -313,7 +313,7 @@ func (r *reader) visibleText(f frame) (lines []string) {
 		styled = highlightPassage(styled, r.passage(), f)
 	}
 	for n, i := range rows {
-		line := styled[n]
+		line := r.withTurnNumber(styled[n], i, f)
 		gutter := " "
 		if i == r.cursor.index {
 			gutter = f.Accent.Render("▌")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -108,6 +109,28 @@ func (r *reader) openOutline(offset int64) effect {
 	}
 	list.cursor.index = max(outline.At(offset).Number-1, 0)
 	return effect{open: list}
+}
+
+// besideTurnNumber returns the space that an item's text has. A prompt leaves room for its number, also before that is known.
+func besideTurnNumber(item sessions.Item, f frame) frame {
+	const widestNumber, narrowestText = len(" #12345"), 20
+	if item.StartsTurn && f.width >= narrowestText+widestNumber {
+		f.width -= widestNumber
+	}
+	return f
+}
+
+// withTurnNumber adds a turn's number at the right of its first line. It is added last, so that a find does not match it.
+func (r *reader) withTurnNumber(line string, index int, f frame) string {
+	w := &r.window
+	i := w.itemAtLine(index)
+	turn := w.outline.StartedBy(w.items[i].Message)
+	label := "#" + strconv.Itoa(turn.Number)
+	gap := min(r.textFrame(f).width, maxTextWidth) - render.Width(line) - len(label)
+	if turn.Number == 0 || index != w.firstLines[i] || gap < 1 {
+		return line
+	}
+	return line + strings.Repeat(" ", gap) + f.Muted.Render(label)
 }
 
 // turnHeading gives a turn's number, and its time if that is known.

@@ -21,8 +21,8 @@ func TestTheReaderGoesToATurnOrADate(t *testing.T) {
 		`{"content":"Dust","status":"in_progress"},{"content":"Mop","status":"pending"}]}`)
 	w.Add(session.Result(call, "Todos updated", "{}", false).Reply("The end."))
 
-	d := drive(t, w).sees("◐ Dust", "☐ Mop").press("v").sees("Turn 1 · 2020-01-01 09:00", "turn 1 of 2100")
-	d.press(":", "2001").sees("Turn 2001", "Prompt number 2001.").press("enter").sees("turn 2001 of 2100", "Reply number 2001.")
+	d := drive(t, w).sees("◐ Dust", "☐ Mop").press("v").sees("#1 ", "#2 ", "turn 1 of 2100")
+	d.press(":", "2001").sees("Turn 2001", "Prompt number 2001.").press("enter").sees("turn 2001 of 2100", "#2001", "Reply number 2001.")
 	d.press("i").sees("Outline of 2,100 turns").press("up", "enter").sees("turn 2000 of 2100")
 	d.press(":", "jan 3 2020", "enter").sees("turn 40 of 2100", "Reply number 40.")
 	d.press(":", "2101").sees("there is no turn 2101").press("esc")

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"ccs/internal/app"
-	"ccs/internal/render"
 	"ccs/sessions"
 )
 
@@ -59,7 +58,6 @@ type window struct {
 type itemState struct {
 	key                         itemKey
 	unfolded, answered, rewound bool
-	turn                        int
 }
 
 // addPage joins a page to the end of the window that it touches, and drops messages from the other end if there are too many.
@@ -124,15 +122,11 @@ func (w *window) layOut(dir string, f frame) {
 		if i > 0 && w.keys[i-1].offset == item.Offset {
 			key.nth = w.keys[i-1].nth + 1
 		}
-		turn := w.outline.StartedBy(item.Message)
-		item.Rewound = item.Rewound || turn.Rewound
-		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound, turn: turn.Number}
+		item.Rewound = item.Rewound || w.outline.StartedBy(item.Message).Rewound
+		state := itemState{key: key, unfolded: w.isUnfolded(key), answered: item.Answer != nil, rewound: item.Rewound}
 		lines := oldCache[state]
 		if lines == nil {
-			lines = markedItemLines(item, state.unfolded, dir, f)
-			if turn.Number > 0 {
-				lines = slices.Insert(lines, 0, f.Muted.Render(render.Cut(turnHeading(turn), f.width)))
-			}
+			lines = markedItemLines(item, state.unfolded, dir, besideTurnNumber(item, f))
 		}
 		w.lineCache[state] = lines
 
