@@ -79,13 +79,16 @@ func (b *browser) exportTurnsPrompt(list []*sessions.Session, chosen app.ExportR
 		input:   newTextField("", "5, 3-7 or 3-"),
 		submit: func(typed string) effect {
 			turns, err := sessions.ParseTurnRange(typed)
-			if err == nil {
-				chosen.Turns = turns
+			if err != nil {
+				again := b.exportTurnsPrompt(list, chosen)
+				again.intro = render.Line(err.Error()) + "."
+				return effect{open: again}
 			}
+			chosen.Turns = turns
 			if chosen.Turns == (sessions.TurnRange{First: 1}) {
 				chosen.Turns = sessions.TurnRange{}
 			}
-			return effect{open: b.exportMenuWith(list, chosen), err: err}
+			return effect{open: b.exportMenuWith(list, chosen)}
 		},
 	}
 }
