@@ -86,7 +86,7 @@ func (b *browser) sessionChoices() []choice {
 		save = choice{key: keys.save, label: "Restore from the archive", do: func() effect { return b.restore(s) }}
 	}
 	resumeUnchecked := func() effect { return b.resumeOrFollow(s, launch.SkipPermissions) }
-	copyCommand := func() effect { return copyText(b.app.ResumeCommand(s).String()) }
+	copyCommand := func() effect { return copyText(b.app.OfferResume(s).Command) }
 	return []choice{
 		{key: keys.resume, label: "Resume", do: func() effect { return b.resumeOrFollow(s) }},
 		{key: keys.resumeUnchecked, label: "Resume with " + launch.SkipPermissions, do: resumeUnchecked},

@@ -31,11 +31,7 @@ func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command
 	case s.IsLive() && !s.Incomplete:
 		return launch.Resume(a.Home, s, client, extra)
 	}
-	args := []string{"ccs", "resume", s.ID}
-	if !s.HasTranscript() {
-		args = append(args, "--context")
-	}
-	return launch.Command{Home: a.Home, Args: withClientArgs(args, extra)}
+	return a.resumeThroughCcs(s, extra)
 }
 
 func withClientArgs(ccsArgs, clientArgs []string) []string {

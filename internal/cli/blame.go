@@ -140,7 +140,7 @@ func (c *cli) blameJSON(found app.BlamedSession) blameJSON {
 			BySubagent: evidence.BySubagent, ByShell: evidence.ByShell, Drafted: evidence.Drafted,
 		},
 		OtherTurns: each(found.OtherTurns, describeBlamedTurn),
-		Resume:     c.app.ResumeCommand(found.Session).String(),
+		Resume:     c.app.OfferResume(found.Session).Command,
 	}
 }
 

@@ -111,7 +111,7 @@ func (c *cli) printBlamedSession(row int, found app.BlamedSession) {
 		}
 		c.printLabelled(t.Human.Render(fmt.Sprintf("turn %d", other.Turn)), prompt, 1)
 	}
-	c.print(indent+t.Muted.Render(c.app.ResumeCommand(found.Session).String()), "")
+	c.print(indent+t.Muted.Render(c.app.OfferResume(found.Session).Command), "")
 }
 
 // printLabelled wraps a text beside a label, and cuts it after so many lines. It prints nothing for an empty text.

@@ -89,7 +89,7 @@ func (c *cli) hitJSON(hit search.Hit) hitJSON {
 	})
 	j := hitJSON{
 		sessionJSON: c.sessionJSON(hit.Session), Score: hit.Score, Snippets: snippets,
-		Resume: c.app.ResumeCommand(hit.Session).String(), Reason: hit.Reason,
+		Resume: c.app.OfferResume(hit.Session).Command, Reason: hit.Reason,
 	}
 	if len(hit.Snippets) > 0 {
 		j.Snippet = hit.Snippets[0].Text
@@ -166,7 +166,7 @@ func (c *cli) printHit(number int, hit search.Hit, project string, find func(str
 			c.print(render.Indent(render.Wrap(passage, c.width-len(indent)), indent, indent)...)
 		}
 	}
-	c.print(indent+t.Muted.Render(c.app.ResumeCommand(hit.Session).String()), "")
+	c.print(indent+t.Muted.Render(c.app.OfferResume(hit.Session).Command), "")
 }
 
 func (c *cli) indexCommand() *cobra.Command {

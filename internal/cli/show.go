@@ -33,7 +33,7 @@ func (c *cli) show(ctx context.Context, ref string) error {
 		return err
 	}
 	summary, _ := c.app.Summary(s) // The facts say why a transcript cannot be read.
-	resume := c.app.ResumeCommand(s).String()
+	resume := c.app.OfferResume(s).Command
 	if c.json {
 		return c.printJSON(showJSON{sessionJSON: c.sessionJSON(s), Summary: summary, Resume: resume})
 	}

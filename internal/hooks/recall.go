@@ -40,7 +40,7 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 	for i, hit := range hits {
 		candidate := fmt.Sprintf("Project: %s\nDate: %s\nResume: %s\n%s\n\n",
 			render.Path(hit.Dir), hit.LastActiveAt.Format(time.DateOnly),
-			h.app.ResumeCommand(hit.Session), summary.Clip(excerpts[i], longestExcerpt))
+			h.app.OfferResume(hit.Session).Command, summary.Clip(excerpts[i], longestExcerpt))
 		if candidates.Len()+len(candidate) > candidatesRoom {
 			break
 		}

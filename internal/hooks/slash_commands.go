@@ -200,7 +200,7 @@ func (h *hook) bringIn(ctx context.Context) reply {
 	if err != nil {
 		return answer("", err)
 	}
-	notice := fmt.Sprintf("Brought in “%s”. To reopen the original:\n%s", s.Title, h.app.ResumeCommand(s, extra...))
+	notice := fmt.Sprintf("Brought in “%s”. To reopen the original:\n%s", s.Title, h.app.OfferResume(s, extra...).Command)
 	return reply{context: recap.Primer, notice: notice}
 }
 

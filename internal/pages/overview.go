@@ -18,12 +18,15 @@ type Overview struct {
 	Resume string
 	// Navigation stands under the heading, where a long summary cannot push it out of view. It may be nil.
 	Navigation g.Node
+	// ResumeNote says what stands in the way of resuming, if anything does.
+	ResumeNote string
 }
 
 // HTML draws the title, the summary and the facts.
 func (o Overview) HTML() g.Node {
 	return g.Group{
 		h.Header(h.H1(Name(o.Session.Title), Badges(o.Session)), g.If(o.Resume != "", resumeCommand(o.Resume))),
+		g.If(o.ResumeNote != "", h.P(h.Class("panel gone"), g.Text(o.ResumeNote))),
 		o.Navigation,
 		h.Div(h.Class("overview"),
 			h.Section(h.ID("summary"), h.Class("panel"), h.Aria("label", "Summary"), Pending(o.Summary == nil), summaryHTML(o.Summary)),

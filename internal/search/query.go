@@ -16,8 +16,9 @@ import (
 
 // A pasted log has more terms and bytes than it takes to find it.
 const (
-	mostTerms      = 48
-	mostQueryBytes = 16 << 10
+	mostTerms = 48
+	// MostQueryBytes is how much of a query is searched for.
+	MostQueryBytes = 16 << 10
 )
 
 // ErrBadOperator reports an operator whose value makes no sense, such as since:soon.
@@ -70,7 +71,7 @@ func HasOperators(text string) bool {
 
 // parseQuery takes any text. In one of several lines, which is pasted, dashes and quotes are not operators.
 func parseQuery(text string, now time.Time) (parsedQuery, error) {
-	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), mostQueryBytes)], ""))
+	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), MostQueryBytes)], ""))
 	q := parsedQuery{verbatim: text}
 	if strings.Contains(text, "\n") {
 		for typed := range strings.FieldsSeq(text) {

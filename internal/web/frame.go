@@ -1,11 +1,14 @@
 package web
 
 import (
+	"strconv"
+
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/pages"
 	"ccs/internal/render"
+	"ccs/internal/search"
 )
 
 // pageFrame is what stands around the content of every page.
@@ -23,12 +26,16 @@ func (f pageFrame) around(content ...g.Node) g.Node {
 		pages.Head(f.Title+" · ccs",
 			h.Link(h.Rel("icon"), h.Href("/assets/icon.svg")),
 			h.Link(h.Rel("stylesheet"), h.Href("/assets/style.css")),
+			h.Script(h.Src("/assets/patch.js"), h.Defer()),
 			h.Script(h.Src("/assets/site.js"), h.Defer()),
 			h.Script(h.Src("/assets/blocks.js"), h.Defer()),
+			h.Script(h.Src("/assets/search.js"), h.Defer()),
+			h.Script(h.Src("/assets/live.js"), h.Defer()),
 		),
 		h.Body(
 			h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")),
 			f.sidebar(),
+			h.P(h.ID("notice"), h.Role("status")),
 			h.Main(h.ID("main"), g.Group(content)),
 		),
 	))
@@ -43,8 +50,11 @@ func (f pageFrame) sidebar() g.Node {
 			f.sectionLink("sessions", "/sessions", "Sessions"),
 		),
 		h.Form(h.Action("/search"), h.Role("search"),
-			h.Input(h.ID("query"), h.Type("search"), h.Name(queryParam), h.Value(f.Query),
-				h.Placeholder("Search everything"), h.Aria("label", "Search"), h.AutoComplete("off")),
+			// An input would drop the line breaks of a pasted text, which is searched differently from one line.
+			h.Textarea(h.ID("query"), h.Role("searchbox"), h.Name(queryParam), h.Rows("1"), h.MaxLength(strconv.Itoa(search.MostQueryBytes)),
+				h.Placeholder("Search everything"), h.Aria("label", "Search"), h.AutoComplete("off"), g.Attr("spellcheck", "false"),
+				g.Text(f.Query)),
+			h.NoScript(h.Button(g.Text("Search"))),
 		),
 		h.Div(h.ID("live"), h.Aria("live", "polite")),
 		h.P(h.Class("keys"), g.Raw(keys)),

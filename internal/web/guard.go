@@ -11,6 +11,8 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+const notAdmitted = "Open the address that `ccs ui` printed. If it was restarted, it has a new one: run `ccs ui` to open that."
+
 // guard lets a request through to next only if it reads, comes from this user's browser, and names this machine as its host.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -22,6 +24,10 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		}
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			http.Error(w, "ccs ui only reads.", http.StatusMethodNotAllowed)
+			return
+		}
+		if isFromAnotherSite(r) && !opensInATab(r) {
+			http.Error(w, "Other sites can only link to these pages.", http.StatusForbidden)
 			return
 		}
 		if r.URL.Path == "/proof" {
@@ -41,12 +47,25 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			}
 		}
 		if !loggedIn {
-			http.Error(w, "Open the address that `ccs ui` printed. Each run has its own.", http.StatusUnauthorized)
+			http.Error(w, notAdmitted, http.StatusUnauthorized)
 			return
 		}
-		s.noteActivity()
+		if r.Header.Get(backgroundHeader) == "" {
+			s.noteActivity()
+		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// isFromAnotherSite goes by a header that browsers set, and that no page can. Another port of this machine is another site too.
+func isFromAnotherSite(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	return site == "cross-site" || site == "same-site"
+}
+
+// opensInATab tells a followed link from a frame, a fetch or a prefetch. The opener policy hides the tab from the site that opened it.
+func opensInATab(r *http.Request) bool {
+	return r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Sec-Fetch-Dest") == "document" && r.Header.Get("Sec-Purpose") == ""
 }
 
 func setSecurityHeaders(header http.Header) {
@@ -81,8 +100,9 @@ func (s *Server) redeemTicket(ticket string) bool {
 }
 
 // logIn sets the cookie, and redirects to the same page without the token, so that the token stays out of bookmarks.
+// The cookie is lax, so that it comes along when a link on another site is followed.
 func (s *Server) logIn(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: s.Token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+	http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: s.Token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	query := r.URL.Query()
 	query.Del("token")
 	address := "http://" + r.Host + r.URL.EscapedPath()

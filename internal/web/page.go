@@ -76,7 +76,7 @@ func (p pager) html() g.Node {
 	return h.Nav(h.Class("pager"), h.Aria("label", "Pages"),
 		h.Span(link(p.First, "⇤ First", nil), link(p.Previous, "← Previous", h.Rel("prev"))),
 		h.Span(h.Class("muted"), g.Text(p.Position)),
-		h.Span(link(p.Next, "Next →", h.Rel("next")), link(p.Last, "Last ⇥", nil)),
+		h.Span(link(p.Next, "Next →", h.Rel("next")), link(p.Last, "Last ⇥", h.Rel("last"))),
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -12,6 +13,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/pages"
+	"ccs/internal/render"
 	"ccs/internal/search"
 	"ccs/internal/text"
 	"ccs/internal/wording"
@@ -24,6 +26,8 @@ const (
 	// The search page starts with defaultHits. Its link to more results doubles that each time, up to maxHits.
 	defaultHits = 20
 	maxHits     = 640
+	// longestHeading is how many characters of the query the page's heading has.
+	longestHeading = 120
 )
 
 type searchPage struct {
@@ -31,12 +35,16 @@ type searchPage struct {
 	Note string
 	// More links to the same search with a higher limit. It is empty if that would show no more.
 	More string
+	// End says why the list ends, if there is no link to more.
+	End  string
 	Hits []searchHit
 }
 
 type searchHit struct {
 	*sessions.Session
 	Project string
+	// Anchor is its HTML id. It is empty in the sidebar.
+	Anchor string
 	// URL opens the session at its best passage.
 	URL      string
 	Snippets []snippet
@@ -55,7 +63,7 @@ type snippetPart struct {
 }
 
 func (p searchPage) html() g.Node {
-	return p.around(h.H1(g.Text("Search "), h.Small(pages.Name(p.Query))), p.hitList())
+	return p.around(h.H1(g.Text("Search "), h.Small(pages.Name(text.OneLine(p.Query, longestHeading)))), p.hitList())
 }
 
 func (p searchPage) hitList() g.Node {
@@ -66,13 +74,14 @@ func (p searchPage) hitList() g.Node {
 	return g.Group{
 		g.If(p.Note != "", metaLine(g.Text(p.Note))),
 		h.Ol(h.Class("hits"), g.Map(p.Hits, searchHit.html), g.If(len(p.Hits) == 0, h.Li(h.Class("muted"), g.Text(whyNone)))),
-		pages.MoreLink(p.More, "More results", steppable()),
+		pages.MoreLink(p.More, "More results", steppable(), g.Attr("data-more")),
+		g.If(p.End != "", metaLine(g.Text(p.End))),
 	}
 }
 
 func (hit searchHit) html() g.Node {
 	return h.Li(
-		itemLink(hit.URL, h.Class("title"), pages.Name(hit.Title)),
+		itemLink(hit.URL, h.Class("title"), g.If(hit.Anchor != "", h.ID(hit.Anchor)), pages.Name(hit.Title)),
 		pages.Badges(hit.Session),
 		metaLine(pages.Line(hit.Project), branchName(hit.Session), lastActive(hit.Session)),
 		g.Map(hit.Snippets, snippet.html),
@@ -98,8 +107,16 @@ func (s *Server) serveSearch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	for i := range page.Hits {
+		page.Hits[i].Anchor = hitAnchor(i + 1)
+	}
+	if page.More != "" {
+		page.More += "#" + hitAnchor(len(page.Hits)+1)
+	}
 	return writePage(w, http.StatusOK, page.html())
 }
+
+func hitAnchor(rank int) string { return "hit" + strconv.Itoa(rank) }
 
 // serveLiveSearch serves only the list of results, for the sidebar.
 func (s *Server) serveLiveSearch(w http.ResponseWriter, r *http.Request) error {
@@ -112,7 +129,8 @@ func (s *Server) serveLiveSearch(w http.ResponseWriter, r *http.Request) error {
 
 // runSearch searches for the parameter q.
 func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
-	query := strings.TrimSpace(r.FormValue(queryParam))
+	// A form sends each line break as CRLF.
+	query := strings.TrimSpace(strings.ReplaceAll(r.FormValue(queryParam), "\r\n", "\n"))
 	page := searchPage{pageFrame: pageFrame{Title: "Search", Query: text.Printable(query)}}
 	if query == "" {
 		return page, nil
@@ -128,6 +146,8 @@ func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
 	page.Note = results.Note
 	if results.More && limit < maxHits {
 		page.More = fmt.Sprintf("/search?q=%s&limit=%d", url.QueryEscape(query), 2*max(limit, defaultHits))
+	} else {
+		page.End = endOfResults(len(results.Hits), results.More)
 	}
 	for i, hit := range results.Hits {
 		shown := searchHit{Session: hit.Session, Project: hit.Repository().Name, URL: pages.SessionURL(hit.Session)}
@@ -138,6 +158,17 @@ func (s *Server) runSearch(r *http.Request, limit int) (searchPage, error) {
 		page.Hits = append(page.Hits, shown)
 	}
 	return page, nil
+}
+
+// endOfResults is the line below the last hit. It is empty if there are no hits.
+func endOfResults(shown int, hasMore bool) string {
+	switch {
+	case hasMore:
+		return fmt.Sprintf("These are the best %d, and more match. Add a word or a filter, or use ccs search --limit.", shown)
+	case shown > 0:
+		return "That is all: " + render.Count(shown, "session") + "."
+	}
+	return ""
 }
 
 // snippetsOf leaves out a match in the title, which is shown anyway, unless it is the only one.

@@ -25,6 +25,7 @@ type Server struct {
 	app      *app.App
 	listener net.Listener
 	briefs   *briefCache
+	changes  *changeClock
 	// activity gets a value when a page is asked for, which restarts the idle timer.
 	activity chan struct{}
 	// usedTickets holds the times of issue of the one-time URLs that have been opened.
@@ -39,21 +40,24 @@ func Listen(a *app.App, port int) (*Server, error) {
 		return nil, fmt.Errorf("port %d is in use or not allowed (%w); name another with --port, or --port 0 for any", port, cause)
 	}
 	access := newAccess(listener.Addr().(*net.TCPAddr).Port)
-	return &Server{Access: access, app: a, listener: listener, activity: make(chan struct{}, 1)}, nil
+	return &Server{Access: access, app: a, listener: listener, changes: newChangeClock(a), activity: make(chan struct{}, 1)}, nil
 }
 
 // Close gives the port back. It is for a server on which Serve will not be called.
 func (s *Server) Close() error { return s.listener.Close() }
 
-// Serve runs until ctx ends or, if idle is not 0, until no page has been asked for in that long.
+// Serve runs until ctx ends or, if idle is not 0, until the user has asked for no page in that long.
 func (s *Server) Serve(ctx context.Context, idle time.Duration) error {
 	ctx, cancel := context.WithCancel(ctx)
 	s.briefs = startBriefCache(ctx, s.app)
+	var watching sync.WaitGroup
+	watching.Go(func() { s.changes.run(ctx) })
 	removeAccessFile := s.writeAccessFile(s.app.Home)
 	defer func() {
 		removeAccessFile()
 		cancel()
 		s.briefs.workers.Wait()
+		watching.Wait()
 	}()
 
 	server := &http.Server{
@@ -93,14 +97,15 @@ func (s *Server) noteActivity() {
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", pageHandler(s.serveProjects))
-	mux.Handle("GET /project", pageHandler(s.serveProject))
-	mux.Handle("GET /sessions", pageHandler(s.serveSessions))
+	mux.Handle("GET /project", s.followingMoves(s.serveProject))
+	mux.Handle("GET /sessions", s.followingMoves(s.serveSessions))
 	mux.Handle("GET /search", pageHandler(s.serveSearch))
 	mux.Handle("GET /search/live", pageHandler(s.serveLiveSearch))
 	mux.Handle("GET /session/{folder}/{id}", pageHandler(s.serveSession))
 	mux.Handle("GET /session/{folder}/{id}/image", pageHandler(s.serveImage))
 	mux.Handle("GET /session/{folder}/{id}/outline", pageHandler(s.serveOutline))
 	mux.Handle("GET /session/{folder}/{id}/changes", pageHandler(s.serveChanges))
+	mux.Handle("GET /last-change", s.changes)
 	mux.Handle("GET /assets/{name}", http.FileServerFS(pages.Assets))
 	mux.Handle("GET /", pageHandler(serveNotFound))
 	return mux

@@ -17,6 +17,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/pages"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -240,10 +241,14 @@ func conversationPager(c app.Conversation, page app.Page, outline app.Outline) p
 
 // overview gathers the facts at the top of a session's page. It has no summary if that takes too long to make.
 func (s *Server) overview(session *sessions.Session) *pages.Overview {
+	offer := s.app.OfferResume(session)
 	overview := &pages.Overview{
 		Session: session,
 		Fields:  render.Facts(session, time.Now()),
-		Resume:  s.app.ResumeCommand(session).String(),
+		Resume:  offer.Command,
+	}
+	if offer.DirGone {
+		overview.ResumeNote = wording.DirGone(session, offer.AsksForDir)
 	}
 	if cost, err := s.app.Cost(session); err == nil {
 		overview.Fields = append(overview.Fields, render.Field{Name: "Cost", Value: cost.String()})

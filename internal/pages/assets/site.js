@@ -1,29 +1,24 @@
 // @ts-check
-// Every page works without this script. It adds live search, keys, copying, and summaries that come late.
+// Every page works without the scripts. This one adds keys and copying, and has what the others share.
 "use strict";
 
-const searchBox = /** @type {HTMLInputElement} */ (document.getElementById("query"));
+const searchBox = /** @type {HTMLTextAreaElement} */ (document.getElementById("query"));
 const liveResults = /** @type {HTMLElement} */ (document.getElementById("live"));
-const pendingRetryMilliseconds = 400;
-
-/**
- * Cancels the search that is under way.
- * @type {AbortController | undefined}
- */
-let currentSearch;
 
 /**
  * Fetches a page of this site, and parses it without running anything in it.
  * @param {string} address
- * @param {AbortSignal} [signal]
- * @returns {Promise<Document>}
+ * @param {RequestInit} options
+ * @returns {Promise<{page: Document, response: Response}>}
  */
-async function fetchPage(address, signal) {
-  const response = await fetch(address, { signal });
-  if (!response.ok) throw new Error(`ccs answered ${response.status}`);
+async function fetchPage(address, options) {
+  const response = await fetch(address, options);
   const html = await response.text();
-  return new DOMParser().parseFromString(html, "text/html");
+  return { page: new DOMParser().parseFromString(html, "text/html"), response };
 }
+
+/** This marks a request that the user did not ask for, and that therefore does not keep an idle server running. */
+const inBackground = { headers: { "Ccs-Background": "1" } };
 
 /**
  * @param {string} selector
@@ -36,74 +31,6 @@ function findAll(selector) {
 /** @returns {HTMLElement[]} */
 function resultLinks() {
   return findAll("#live [data-item]");
-}
-
-/**
- * Shows the results for the text in the search box, in the sidebar.
- * @returns {Promise<void>}
- */
-async function search() {
-  currentSearch?.abort();
-  currentSearch = new AbortController();
-  const signal = currentSearch.signal;
-  sessionStorage.setItem("query", searchBox.value);
-  if (!searchBox.value.trim()) {
-    liveResults.replaceChildren();
-    return;
-  }
-
-  liveResults.setAttribute("aria-busy", "true");
-  if (!liveResults.hasChildNodes()) liveResults.textContent = "Searching…";
-  try {
-    const page = await fetchPage(`/search/live?q=${encodeURIComponent(searchBox.value)}`, signal);
-    showResults(page);
-  } catch (error) {
-    if (signal.aborted) return;
-    liveResults.textContent = `The search failed. Is ccs ui still running? (${error})`;
-  }
-  liveResults.removeAttribute("aria-busy");
-}
-
-/**
- * Replaces the sidebar's results. Someone who types fast may have moved into the old ones already, so the focus keeps its position.
- * @param {Document} page
- * @returns {void}
- */
-function showResults(page) {
-  const focusedIndex = resultLinks().findIndex((link) => link === document.activeElement);
-  liveResults.replaceChildren(...page.body.childNodes);
-  if (focusedIndex < 0) return;
-  const successor = resultLinks()[focusedIndex] ?? searchBox;
-  successor.focus();
-}
-
-/** @returns {void} */
-function focusSearch() {
-  searchBox.focus();
-  searchBox.select();
-}
-
-/** @returns {void} */
-function clearSearch() {
-  searchBox.value = "";
-  searchBox.blur();
-  search();
-}
-
-/**
- * Fetches this page again until the server has all its summaries, and puts each in place as it arrives.
- * @returns {Promise<void>}
- */
-async function fillInPending() {
-  while (document.querySelector("[data-pending]")) {
-    const page = await fetchPage(location.href);
-    for (const placeholder of findAll("[data-pending]")) {
-      const replacement = page.getElementById(placeholder.id);
-      if (replacement) placeholder.replaceWith(replacement);
-      else placeholder.removeAttribute("data-pending");
-    }
-    await new Promise((resolve) => setTimeout(resolve, pendingRetryMilliseconds));
-  }
 }
 
 /** @returns {boolean} */
@@ -145,7 +72,7 @@ function click(selector) {
  * @type {Record<string, () => void>}
  */
 const pageKeys = {
-  "/": focusSearch,
+  "/": () => focusSearch(),
   j: () => moveFocus(1),
   k: () => moveFocus(-1),
   n: () => click("[rel=next]"),
@@ -160,7 +87,7 @@ const pageKeys = {
 const sidebarKeys = {
   ArrowDown: () => moveFocus(1),
   ArrowUp: () => moveFocus(-1),
-  Escape: clearSearch,
+  Escape: () => clearSearch(),
 };
 
 /**
@@ -190,16 +117,4 @@ document.addEventListener("click", async (event) => {
   } catch {
     button.textContent = "The browser refused; select it by hand";
   }
-});
-
-searchBox.addEventListener("input", search);
-// On a wide screen the results stay beside the session that one of them opened.
-if (location.pathname.startsWith("/session/") && matchMedia("(min-width: 48rem)").matches) {
-  searchBox.value = sessionStorage.getItem("query") ?? "";
-  search();
-}
-// A summary that comes late pushes the conversation down, so the match is brought into view once more.
-const summaryIsLate = Boolean(document.querySelector("[data-pending]"));
-fillInPending().then(() => {
-  if (summaryIsLate) document.getElementById("match")?.scrollIntoView();
 });

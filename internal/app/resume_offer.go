@@ -1,0 +1,40 @@
+package app
+
+import (
+	"ccs/internal/launch"
+	"ccs/sessions"
+)
+
+// ResumeOffer is a command that continues a session, for a person to copy and run later.
+type ResumeOffer struct {
+	Command string
+	// DirGone says that the session's directory no longer exists.
+	DirGone bool
+	// AsksForDir says that the command will ask where the session is to go on.
+	AsksForDir bool
+}
+
+// OfferResume is ResumeCommand wherever that works when it is pasted into a shell. It does not for a session whose directory is gone,
+// and it would open a second client on one that is running. For those the command runs ccs, which deals with both.
+func (a *App) OfferResume(s *sessions.Session, extra ...string) ResumeOffer {
+	command := a.ResumeCommand(s, extra...)
+	dirGone := launch.CheckDir(s.Dir) != nil
+	isOpenElsewhere := s.Running != nil && !asksForFork(extra)
+	if !command.Attaches && (dirGone || isOpenElsewhere) {
+		command = a.resumeThroughCcs(s, extra)
+	}
+	return ResumeOffer{
+		Command:    command.String(),
+		DirGone:    dirGone,
+		AsksForDir: dirGone && s.HasTranscript() && s.Running == nil && s.ContinuedIn == "",
+	}
+}
+
+// resumeThroughCcs is the command that leaves it to ccs to find out how a session can go on.
+func (a *App) resumeThroughCcs(s *sessions.Session, extra []string) launch.Command {
+	args := []string{"ccs", "resume", s.ID}
+	if !s.HasTranscript() {
+		args = append(args, "--context")
+	}
+	return launch.Command{Home: a.Home, Args: withClientArgs(args, extra)}
+}

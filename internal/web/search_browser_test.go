@@ -1,0 +1,71 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	. "ccs/internal/fixture"
+	"ccs/internal/search"
+)
+
+const sidebarIsReady = `document.querySelector("#live mark") && !liveResults.ariaBusy`
+
+func (b *browser) goBack() *browser {
+	return b.until(`(setTimeout(() => history.back()), true)`)
+}
+
+func (b *browser) addKumquats(count int) {
+	for i := range count {
+		b.Add(b.Session(b.Dir("code/api")).Prompt(fmt.Sprint("Peel kumquat ", i)).Reply("Peeled."))
+	}
+}
+
+func TestBackReturnsToTheSidebarsResults(t *testing.T) {
+	b := browse(t)
+	b.addKumquats(3)
+	b.open("/sessions").press("/kumquat").until(sidebarIsReady).press(strings.Repeat(kb.ArrowDown, 3) + kb.Enter)
+	b.until(`location.pathname.startsWith("/session/") && searchBox.value == "kumquat"`)
+	// A later query belongs to the later page.
+	b.press("/websocket").until(sidebarIsReady).goBack()
+	b.until(`location.pathname == "/sessions" && searchBox.value == "kumquat" && document.activeElement == resultLinks()[2]`)
+}
+
+func TestMoreResultsAndBackKeepThePlaceOnTheSearchPage(t *testing.T) {
+	b := browse(t)
+	b.addKumquats(30)
+	b.open("/").press("/websocket").until(sidebarIsReady)
+	b.open("/search?q=kumquat").run(`scrollTo(0, 1e6), sessionStorage.top = scrollY`)
+	const inPlace = `scrollY > 0 && scrollY == sessionStorage.top && document.activeElement.id == "hit21"`
+	b.follow("More results").sees("That is all: 30 sessions.").until(inPlace)
+	b.run(`document.activeElement.click()`)
+	b.until(`location.pathname.startsWith("/session/") && searchBox.value == "kumquat"`).goBack()
+	b.until(`location.pathname == "/search" && searchBox.value == "kumquat" && ` + inPlace)
+}
+
+func TestResultsSayWhenTheyAreCutOff(t *testing.T) {
+	b := browse(t)
+	b.addKumquats(maxHits + 1)
+	b.open("/search?q=kumquat&limit=9999").sees("These are the best 640, and more match.")
+}
+
+func TestAPastedTextSearchesAsOnTheCommandLine(t *testing.T) {
+	b := browse(t)
+	// On one line, the dash would exclude the very session that has the text.
+	const pasted = "compile the quince\n-marmalade since:never"
+	want := b.Add(b.Session(b.Dir("code/api")).Prompt("Build it").Bash("make", pasted))
+	results, err := b.app.Search(t.Context(), search.Query{Text: pasted, Limit: 1})
+	Must(t, err)
+	Equal(t, results.Hits[0].ID, want.ID)
+
+	b.open("/").press("/")
+	_, err = chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: pasted})
+	Must(t, err)
+	b.until(fmt.Sprintf(`resultLinks()[0].href.includes(%q)`, want.ID)).press(kb.Enter)
+	b.until(fmt.Sprintf(`hit1.href.includes(%q) && hit1.href.includes(%q) && searchBox.value == %q`, want.ID, url.QueryEscape(pasted), pasted))
+}
