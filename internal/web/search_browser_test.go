@@ -20,6 +20,14 @@ func (b *browser) goBack() *browser {
 	return b.until(`(setTimeout(() => history.back()), true)`)
 }
 
+// paste puts a text in place of the one in the search box.
+func (b *browser) paste(query string) *browser {
+	b.run(`focusSearch()`)
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: query})
+	Must(b.t, err)
+	return b
+}
+
 func (b *browser) addKumquats(count int) {
 	for i := range count {
 		b.Add(b.Session(b.Dir("code/api")).Prompt(fmt.Sprint("Peel kumquat ", i)).Reply("Peeled."))
@@ -29,17 +37,17 @@ func (b *browser) addKumquats(count int) {
 func TestBackReturnsToTheSidebarsResults(t *testing.T) {
 	b := browse(t)
 	b.addKumquats(3)
-	b.open("/sessions").press("/kumquat").until(sidebarIsReady).press(strings.Repeat(kb.ArrowDown, 3) + kb.Enter)
+	b.open("/sessions").paste("kumquat").until(sidebarIsReady).press(strings.Repeat(kb.ArrowDown, 3) + kb.Enter)
 	b.until(`location.pathname.startsWith("/session/") && searchBox.value == "kumquat"`)
 	// A later query belongs to the later page.
-	b.press("/websocket").until(sidebarIsReady).goBack()
+	b.paste("websocket").until(sidebarIsReady).goBack()
 	b.until(`location.pathname == "/sessions" && searchBox.value == "kumquat" && document.activeElement == resultLinks()[2]`)
 }
 
 func TestMoreResultsAndBackKeepThePlaceOnTheSearchPage(t *testing.T) {
 	b := browse(t)
 	b.addKumquats(30)
-	b.open("/").press("/websocket").until(sidebarIsReady)
+	b.open("/").paste("websocket").until(sidebarIsReady)
 	b.open("/search?q=kumquat").run(`scrollTo(0, 1e6), sessionStorage.top = scrollY`)
 	const inPlace = `scrollY > 0 && scrollY == sessionStorage.top && document.activeElement.id == "hit21"`
 	b.follow("More results").sees("That is all: 30 sessions.").until(inPlace)
@@ -63,9 +71,7 @@ func TestAPastedTextSearchesAsOnTheCommandLine(t *testing.T) {
 	Must(t, err)
 	Equal(t, results.Hits[0].ID, want.ID)
 
-	b.open("/").press("/")
-	_, err = chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: pasted})
-	Must(t, err)
+	b.open("/").paste(pasted)
 	b.until(fmt.Sprintf(`resultLinks()[0].href.includes(%q)`, want.ID)).press(kb.Enter)
 	b.until(fmt.Sprintf(`hit1.href.includes(%q) && hit1.href.includes(%q) && searchBox.value == %q`, want.ID, url.QueryEscape(pasted), pasted))
 }

@@ -65,9 +65,9 @@ function isAtEndOfConversation() {
 function keepEarlierMessages(main) {
   const conversation = main.querySelector(".conversation");
   const firstID = conversation?.querySelector(":scope > [id]")?.id;
-  const earlier = [...servedMain.querySelectorAll(".conversation > *")];
-  const start = earlier.findIndex((message) => message.id === firstID);
-  if (start > 0) conversation?.prepend(...earlier.slice(0, start).map((message) => message.cloneNode(true)));
+  const earlier = [...(servedMain.querySelector(".conversation")?.childNodes ?? [])];
+  const start = earlier.findIndex((node) => node instanceof Element && node.id === firstID);
+  if (start > 0) conversation?.prepend(...earlier.slice(0, start).map((node) => node.cloneNode(true)));
 }
 
 /**

@@ -90,18 +90,40 @@ function patchChildren(old, fresh, shown) {
   const kept = new Set(oldIndexes);
   oldChildren.filter((_, i) => !kept.has(i)).forEach((child) => onScreen.get(child)?.remove());
 
-  // It goes from the end, so that when a row comes to the top of a list, that row is moved and not all the others.
+  // A node that is moved loses its selection, so as many as possible stay where they are.
+  const staying = longestRisingRun(oldIndexes.filter((index) => index !== undefined));
   /** @type {ChildNode | undefined} */
   let following;
-  let lowestInPlace = Infinity;
   for (let i = freshChildren.length - 1; i >= 0; i--) {
     const oldIndex = oldIndexes[i];
     const node = oldIndex === undefined ? copyForScreen(freshChildren[i]) : patchNode(oldChildren[oldIndex], freshChildren[i]);
-    if (oldIndex !== undefined && oldIndex < lowestInPlace) lowestInPlace = oldIndex;
-    else if (following) following.before(node);
-    else shown.append(node);
+    if (oldIndex === undefined || !staying.has(oldIndex)) {
+      if (following) following.before(node);
+      else shown.append(node);
+    }
     following = node;
   }
+}
+
+/**
+ * Picks the most numbers of a list that are in rising order already.
+ * @param {number[]} numbers
+ * @returns {Set<number>}
+ */
+function longestRisingRun(numbers) {
+  /** @typedef {{last: number, rest: Run | undefined}} Run */
+  /**
+   * For each length, the run of that length that ends lowest.
+   * @type {Run[]}
+   */
+  const best = [];
+  for (const number of numbers) {
+    const extended = best.findLastIndex((run) => run.last < number);
+    best[extended + 1] = { last: number, rest: best[extended] };
+  }
+  const picked = new Set();
+  for (let run = best.at(-1); run; run = run.rest) picked.add(run.last);
+  return picked;
 }
 
 /**
@@ -147,12 +169,12 @@ function kindOf(node) {
 }
 
 /**
- * An element is known by its id, and a row by where it leads.
+ * An element is known by its id, a row by where it leads, and a text by what it follows.
  * @param {Node} node
  * @returns {string}
  */
 function identityOf(node) {
-  if (!(node instanceof Element)) return kindOf(node);
+  if (!(node instanceof Element)) return `text after ${node.previousSibling && identityOf(node.previousSibling)}`;
   const link = node.matches("li") ? node.querySelector("a") : null;
   const address = link?.getAttribute("href")?.replace(/^(\/session\/[^?]*).*/, "$1");
   return `${kindOf(node)} ${node.id || address}`;
