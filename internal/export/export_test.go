@@ -89,3 +89,8 @@ func TestHTMLIsMaskedAndNeedsNoOtherFile(t *testing.T) {
 		Equal(t, masked, wantMasked)
 	}
 }
+
+func TestMarkdownQuotesAPromptAsTypedInItsSummary(t *testing.T) {
+	text, _ := exported(t, app.ExportRequest{})
+	Contains(t, asHTML(t, text), "&lt;/script&gt; ![x](http://x/y.png) `&lt;kept&gt;` ```go never closed</p>")
+}

@@ -42,9 +42,13 @@ func (d *markdownDocument) begin() error {
 	for _, fact := range render.Facts(d.session, time.Time{}) {
 		d.write("- **", fact.Name, ":** ", literal(d.clean(fact.Value)), "\n")
 	}
-	// The summary is Markdown, except for the names of files and what was shipped.
+	// The summary is Markdown, except for the quoted prompts, the names of files and what was shipped.
 	summary := d.summary.Map(prose)
 	escaped := d.summary.Map(literal)
+	if outline := &summary.Outline; *outline != (sessions.Outline{}) {
+		outline.Asked, outline.ThenAsked, outline.LastAsked = escaped.Outline.Asked, escaped.Outline.ThenAsked, escaped.Outline.LastAsked
+		summary.Text = outline.String()
+	}
 	summary.Files = escaped.Files
 	summary.Created = escaped.Created
 	summary.Commits = escaped.Commits

@@ -11,3 +11,15 @@ document.addEventListener("click", async ({ target: button }) => {
   }
   setTimeout(() => delete button.dataset.state, 2000);
 });
+
+// Escape puts an enlarged picture back, and does nothing else then.
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const enlarged = document.querySelector(".picture :checked");
+    if (event.key !== "Escape" || !enlarged) return;
+    enlarged.checked = false;
+    event.stopPropagation();
+  },
+  { capture: true },
+);
