@@ -118,7 +118,7 @@ func itemLines(item sessions.Item, unfolded bool, dir string, f frame) (lines []
 		}
 	case sessions.Thinking, sessions.Compaction, sessions.Notice, sessions.Command, sessions.Report, sessions.Attachment, sessions.Recap:
 		if unfolded {
-			details = wrapped(item.Text, f.Muted, f.width-2)
+			details = render.Typed(item.Text, f.width-2, f.Muted)
 		}
 	}
 	return append(lines, render.Indent(details, "  ", "  ")...)

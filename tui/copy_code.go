@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"cmp"
+
 	"ccs/internal/render"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -14,7 +16,7 @@ func (r *reader) copyCode(item sessions.Item) effect {
 		return effect{err: err}
 	}
 	if whole.Kind == sessions.ToolCall && whole.Call.Argument != "" {
-		return copyText(text.Printable(whole.Call.Argument))
+		return copyText(text.Printable(cmp.Or(render.DescribeCall(whole.Call, render.Unmasked).Command, whole.Call.Argument)))
 	}
 	var choices []choice
 	for i, block := range render.CodeBlocks(text.Printable(whole.Text)) {

@@ -16,6 +16,7 @@ func TestTheReaderShowsAPromptAsTypedAndCopiesOneBlock(t *testing.T) {
 	d.press("v").sees("❯ Fix __init__.py", "      2*3*4")
 	d.press("C").sees("no block of code")
 	d.press("j", "j", "j", "j", "C").sees("Copied: make check")
-	d.press("G", "C").sees("Copy which block?", "make one")
+	d.press("G").sees("100%")
+	d.press("C").sees("Copy which block?", "make one")
 	d.press("2").sees("Copied: two()")
 }

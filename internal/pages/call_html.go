@@ -5,6 +5,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"ccs/internal/render"
+	"ccs/internal/syntax"
 )
 
 func (m Message) call() g.Node {
@@ -22,7 +23,7 @@ func (m Message) call() g.Node {
 		result = h.Div(m.Result.id(), g.If(m.Result.Text != "", m.Result.output()))
 	}
 	return m.folded(heading,
-		g.If(len(m.Diff) > 0, scrollingBlock(h.Class("diff"), g.Map(m.Diff, diffLine))),
+		g.If(len(m.Diff) > 0, scrollingBlock(h.Class("diff"), m.diffLines())),
 		g.Iff(m.Command != "", func() g.Node { return Code("sh", m.Command) }),
 		g.Map(m.Inputs, inputField),
 		m.wholeLink(),
@@ -31,14 +32,29 @@ func (m Message) call() g.Node {
 	)
 }
 
-func diffLine(line render.DiffLine) g.Node {
+// diffLines colours the start of a diff in the language of the edited file, which is the call's argument.
+func (m Message) diffLines() (lines g.Group) {
+	bytesToColor := syntax.Longest
+	for _, line := range m.Diff {
+		bytesToColor -= len(line.Text)
+		language := m.Argument
+		if bytesToColor < 0 {
+			language = ""
+		}
+		lines = append(lines, diffLine(line, language))
+	}
+	return lines
+}
+
+func diffLine(line render.DiffLine, language string) g.Node {
+	content := g.Group{g.Text(line.Sign), Colored(language, line.Text)}
 	switch line.Sign {
 	case "+":
-		return h.Ins(g.Text("+" + line.Text))
+		return h.Ins(content)
 	case "-":
-		return h.Del(g.Text("-" + line.Text))
+		return h.Del(content)
 	}
-	return h.Span(g.Text(" " + line.Text))
+	return h.Span(content)
 }
 
 func inputField(field render.Field) g.Node {

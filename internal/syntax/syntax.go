@@ -32,8 +32,8 @@ const (
 // Shell is the language of commands.
 const Shell = "sh"
 
-// longest is how many bytes of a text are coloured. Every rule takes linear time, so this bounds the time for any text.
-const longest = 32 << 10
+// Longest is how many bytes of a text are coloured. Every rule takes linear time, so this bounds the time for any text.
+const Longest = 32 << 10
 
 // Token is a stretch of code.
 type Token struct {
@@ -48,8 +48,8 @@ func Tokens(language, code string) (tokens []Token) {
 	// The lexer works on runes, and would replace a byte that is not UTF-8.
 	if lexer := lexerFor(language); lexer != nil && utf8.ValidString(code) {
 		start := code
-		if len(code) > longest {
-			start = code[:strings.LastIndexByte(code[:longest], '\n')+1]
+		if len(code) > Longest {
+			start = code[:strings.LastIndexByte(code[:Longest], '\n')+1]
 		}
 		tokens, done = lex(lexer, start)
 	}

@@ -57,6 +57,6 @@ func TestEveryLanguageLexesAnyTextWhole(t *testing.T) {
 
 func TestOnlyTheStartOfHugeCodeIsColoured(t *testing.T) {
 	const line = "return 1\n"
-	tokens := Tokens("go", strings.Repeat(line, longest))
-	Equal(t, tokens[len(tokens)-1], Token{Plain, strings.Repeat(line, longest-longest/len(line))})
+	tokens := Tokens("go", strings.Repeat(line, Longest))
+	Equal(t, tokens[len(tokens)-1], Token{Plain, strings.Repeat(line, Longest-Longest/len(line))})
 }

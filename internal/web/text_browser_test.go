@@ -47,9 +47,11 @@ func TestCodeIsColouredAndCopiedAlone(t *testing.T) {
 	const code = "if ready {\n\treturn \"<go>\" // now\n}"
 	b := browse(t)
 	session := b.Session(b.Dir("coloured")).Prompt("Go").Reply("First\n```go\n"+code+"\n```\nthen").Bash("make -j2 &&\nls", "made")
+	session.Edit("a.py", "", "x = 1", "return x")
 	page, export := b.pageAndExport(session)
 	for _, address := range []string{export, page} {
 		b.do(chromedp.Navigate(address))
+		b.until(`document.querySelector(".diff ins .keyword").textContent == "return"`)
 		for _, look := range looks {
 			b.useLook(look)
 			b.until(`new Set([...document.querySelectorAll(".reply code, .reply .token")].map(e => getComputedStyle(e).color)).size == 4`)
