@@ -89,7 +89,8 @@ func TestAnOutlineNoticesThatItsTranscriptWasRewritten(t *testing.T) {
 	for i, word := range []string{"hunter2", "*******", "[a longer mask]", "[x]"} {
 		file.content = strings.ReplaceAll(file.content, previous, word)
 		previous = word
-		c.Bytes, c.ModTime = file.Size(), time.Unix(int64(i), 0)
+		c.Bytes = file.Size()
+		c.ModTime = time.Unix(int64(i), 0)
 		outline, err := a.Outline(t.Context(), c, app.WholeOutline)
 		Must(t, err)
 		Equal(t, outline.Turns[0].Words, "Use "+word)

@@ -151,7 +151,7 @@ func extractText(extract app.Extract) string {
 	}
 	shown.WriteString(extract.Text + "\n")
 	if extract.Remaining > 0 {
-		fmt.Fprintf(&shown, "[cut: %d more bytes from %q]\n", extract.Remaining, extract.Rest())
+		fmt.Fprintf(&shown, "[cut: %s from %q]\n", render.Count(extract.Remaining, "more byte"), extract.Rest())
 	}
 	return shown.String()
 }

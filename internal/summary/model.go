@@ -106,16 +106,20 @@ func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules 
 	})
 	// The summary is built anew, so that the model's answer can set only what it was asked for.
 	const longestText = 1200
+	pending := quoteItems(written.Pending)
+	// The model is not asked which tasks were started. The rules know, for those that it names in the same words.
+	inProgress := slices.DeleteFunc(slices.Clone(rules.InProgress), func(task string) bool { return !slices.Contains(pending, task) })
 	return sessions.Summary{
-		Text:      quote(written.Text, longestText),
-		Provider:  provider,
-		Completed: quoteItems(written.Completed),
-		Pending:   quoteItems(written.Pending),
-		Files:     rules.Files,
-		Created:   rules.Created,
-		Decisions: quoteItems(written.Decisions),
-		Blockers:  quoteItems(written.Blockers),
-		NextSteps: quoteItems(written.NextSteps),
+		Text:       quote(written.Text, longestText),
+		Provider:   provider,
+		Completed:  quoteItems(written.Completed),
+		Pending:    pending,
+		InProgress: inProgress,
+		Files:      rules.Files,
+		Created:    rules.Created,
+		Decisions:  quoteItems(written.Decisions),
+		Blockers:   quoteItems(written.Blockers),
+		NextSteps:  quoteItems(written.NextSteps),
 	}, err
 }
 

@@ -172,7 +172,8 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) error {
 		form.Problem = err.Error()
 		list, inHiddenProjects = nil, nil
 	}
-	list, inHiddenProjects = filter.Apply(list), filter.Apply(inHiddenProjects)
+	list = filter.Apply(list)
+	inHiddenProjects = filter.Apply(inHiddenProjects)
 	withHidden := len(list)
 	if !r.URL.Query().Has("all") {
 		list = app.WithoutHidden(list)

@@ -28,9 +28,9 @@ func (b *browser) hasInView(element string) *browser {
 }
 
 // listsOnly waits for the list to have exactly one session.
-func (b *browser) listsOnly(s *demo.Transcript) *browser {
+func (b *browser) listsOnly(s *demo.Transcript) {
 	b.t.Helper()
-	return b.until(fmt.Sprintf(`[...document.querySelectorAll(".rows h3 a")].map(a => a.pathname).join() == %q`, sessionPath(s)))
+	b.until(fmt.Sprintf(`[...document.querySelectorAll(".rows h3 a")].map(a => a.pathname).join() == %q`, sessionPath(s)))
 }
 
 func TestALongSessionHasTurnNumbersAnOutlineAndAJump(t *testing.T) {
@@ -70,8 +70,11 @@ func TestListsNarrowByWhatIsInTheirAddress(t *testing.T) {
 	for seed := range uint64(sessionsPerPage + 1) {
 		add(400+seed, 1, "ledger")
 	}
-	tagged, pinned, archived := add(301, 2, "main"), add(302, 3, "main"), add(303, 4, "main")
-	running, waiting := add(304, 5, "main"), add(305, 6, "main")
+	tagged := add(301, 2, "main")
+	pinned := add(302, 3, "main")
+	archived := add(303, 4, "main")
+	running := add(304, 5, "main")
+	waiting := add(305, 6, "main")
 	unfinished := b.Add(demo.New(306, b.Dir("narrow"), time.Now()).Prompt("Tidy the ledger").Reply("Shall I drop the old rows?"))
 	for id, change := range map[string]app.LabelChange{tagged.ID: {Add: []string{"audit"}}, pinned.ID: {Pin: new(true)}} {
 		_, err := b.app.Label(t.Context(), app.Caller{}, []string{id}, change, app.ChangeOptions{})

@@ -15,5 +15,6 @@ func SummaryCost(estimate *app.SummaryEstimate) string {
 	if estimate.Cost.Unpriced != nil {
 		amount = "an unknown amount"
 	}
-	return fmt.Sprintf("Summarising %s with %s will cost your API key %s", render.Count(estimate.Sessions, "session"), estimate.Model, amount)
+	count := render.Count(estimate.Sessions, "session")
+	return fmt.Sprintf("Summarising %s with %s will cost your API key %s", count, estimate.Model, amount)
 }
