@@ -73,7 +73,8 @@ func TestAResultAndItsImageFollowTheCallHoweverMuchLiesBetween(t *testing.T) {
 		s.Call("Unanswered", `{}`)
 		shot := s.Call("Shot", `{}`)
 		image := `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}`
-		s.User(`[{"type":"tool_result","tool_use_id":"`+shot+`","content":[{"type":"text","text":"taken"},`+image+`]}]`, `,"toolUseResult":{}`)
+		content := `[{"type":"text","text":"taken"},` + image + `]`
+		s.User(`[{"type":"tool_result","tool_use_id":"`+shot+`","content":`+content+`}]`, `,"toolUseResult":{}`)
 		s.Think(strings.Repeat("pondering it\n", lines)).Result(slow, "at last", "{}", false).Reply("Seen")
 		written, err := tryExport(t, w, w.Add(s).ID, app.ExportRequest{Options: export.Options{Full: true}, KeepSecrets: true})
 		Must(t, err)

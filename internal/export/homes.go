@@ -16,7 +16,9 @@ type Homes []string
 
 // usualHome matches the start of a path that is in a home directory, on any system.
 var usualHome = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(/root|(?:/var|/usr)?/home/[^/]+|(?:/mnt/[a-z])?/Users/[^/]+|[A-Za-z]:[\\/](?i:Users)[\\/][^\\/]+)(?:[\\/]|$)`)
+	const onUnix = `/root|(?:/var|/usr)?/home/[^/]+|(?:/mnt/[a-z])?/Users/[^/]+`
+	const onWindows = `[A-Za-z]:[\\/](?i:Users)[\\/][^\\/]+`
+	return regexp.MustCompile(`^(` + onUnix + `|` + onWindows + `)(?:[\\/]|$)`)
 })
 
 // HomesOf takes this machine's home directory, and a session's directory, which shows the home on the machine that it is from.

@@ -42,34 +42,41 @@ func OneLine(text string, limit int) string {
 // Printable removes escape sequences, and the control characters other than line feed and tab,
 // so that a terminal shows text and does not obey it.
 func Printable(text string) string {
-	if isPlainASCII(text) {
+	if isPrintable(text) {
 		return text
 	}
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if strings.Contains(text, "\x1b") {
 		text = ansi.Strip(text)
 	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n', r == '\t':
-			return r
-		case r == '\u2028', r == '\u2029':
-			return '\n'
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		}
-		return r
-	}, text)
+	return strings.Map(printableRune, text)
 }
 
-// isPlainASCII reports whether the text has only visible ASCII characters, spaces, line feeds and tabs.
-func isPlainASCII(text string) bool {
-	for i := range len(text) {
-		c := text[i]
-		isPlain := c >= ' ' && c <= '~' || c == '\n' || c == '\t'
-		if !isPlain {
+// printableRune is what stands for a character in a printable text, or -1 for nothing.
+func printableRune(r rune) rune {
+	switch {
+	case r >= ' ' && r <= '~', r == '\n', r == '\t':
+		return r
+	case r == '\u2028', r == '\u2029':
+		return '\n'
+	case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		return -1
+	}
+	return r
+}
+
+// isPrintable is a quick test for the many texts that need no change. It decodes only what is not plain ASCII.
+func isPrintable(text string) bool {
+	for i := 0; i < len(text); {
+		if c := text[i]; c >= ' ' && c <= '~' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r == utf8.RuneError || printableRune(r) != r {
 			return false
 		}
+		i += size
 	}
 	return true
 }
