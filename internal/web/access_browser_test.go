@@ -56,14 +56,15 @@ func TestAnotherSiteCanLinkButNotLook(t *testing.T) {
 }
 
 func TestTheSystemsOpenerGetsAnAddressThatAdmitsTheBrowser(t *testing.T) {
-	opener := map[string]string{"linux": "xdg-open", "darwin": "open"}[runtime.GOOS]
-	if opener == "" {
+	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in is a shell script")
 	}
 	b := browse(t)
 	t.Setenv("BROWSER", "")
 	record := filepath.Join(b.Root, "opened")
-	Must(t, os.WriteFile(filepath.Join(b.Dir("bin"), opener), []byte("#!/bin/sh\necho \"$@\" >"+shell.Quote(record)+"\n"), 0o700))
+	for _, opener := range []string{"xdg-open", "open"} {
+		Must(t, os.WriteFile(filepath.Join(b.Dir("bin"), opener), []byte("#!/bin/sh\necho \"$@\" >"+shell.Quote(record)+"\n"), 0o700))
+	}
 	server, _, _ := b.serveAgain(0, 0)
 	Must(t, launch.Browse(server.OneTimeURL()))
 	var opened []byte

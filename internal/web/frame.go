@@ -51,7 +51,8 @@ func (f pageFrame) sidebar() g.Node {
 		),
 		h.Form(h.Action("/search"), h.Role("search"),
 			// An input would drop the line breaks of a pasted text, which is searched differently from one line.
-			h.Textarea(h.ID("query"), h.Role("searchbox"), h.Name(queryParam), h.Rows("1"), h.MaxLength(strconv.Itoa(search.MostQueryBytes)),
+			h.Textarea(h.ID("query"), h.Role("searchbox"), h.Name(queryParam), h.Rows("1"),
+				h.MaxLength(strconv.Itoa(search.MostQueryBytes)),
 				h.Placeholder("Search everything"), h.Aria("label", "Search"), h.AutoComplete("off"), g.Attr("spellcheck", "false"),
 				g.Text(f.Query)),
 			h.NoScript(h.Button(g.Text("Search"))),

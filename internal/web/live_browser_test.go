@@ -51,7 +51,8 @@ func TestAListFollowsARenameAndADelete(t *testing.T) {
 
 func TestASessionsPageFollowsAMoveAndADelete(t *testing.T) {
 	b := browse(t)
-	from, to := b.Dir("code/before"), b.Dir("code/afterwards")
+	from := b.Dir("code/before")
+	to := b.Dir("code/afterwards")
 	session := b.Add(b.Session(from).Prompt("Peel the quinces").Bash("make", "a\nb\nc").Reply("Peeled."))
 	b.open(sessionPath(session)).run(`(window.fold = document.querySelector(".conversation details")).open = true`)
 	shell := b.shell()

@@ -16,8 +16,8 @@ import (
 
 const sidebarIsReady = `document.querySelector("#live mark") && !liveResults.ariaBusy`
 
-func (b *browser) goBack() *browser {
-	return b.until(`(setTimeout(() => history.back()), true)`)
+func (b *browser) goBack() {
+	b.until(`(setTimeout(() => history.back()), true)`)
 }
 
 // paste puts a text in place of the one in the search box.
@@ -73,5 +73,6 @@ func TestAPastedTextSearchesAsOnTheCommandLine(t *testing.T) {
 
 	b.open("/").paste(pasted)
 	b.until(fmt.Sprintf(`resultLinks()[0].href.includes(%q)`, want.ID)).press(kb.Enter)
-	b.until(fmt.Sprintf(`hit1.href.includes(%q) && hit1.href.includes(%q) && searchBox.value == %q`, want.ID, url.QueryEscape(pasted), pasted))
+	b.until(fmt.Sprintf(`hit1.href.includes(%q) && hit1.href.includes(%q)`, want.ID, url.QueryEscape(pasted)))
+	b.until(fmt.Sprintf(`searchBox.value == %q`, pasted))
 }
