@@ -37,7 +37,8 @@ func RenderMarked(messages []Message, passage render.Passage) (g.Node, error) {
 		done := 0
 		at := places[i]
 		for _, mark := range marks[at.stretch] {
-			from, to := max(mark[0]-at.offset, 0), min(mark[1]-at.offset, len(content))
+			from := max(mark[0]-at.offset, 0)
+			to := min(mark[1]-at.offset, len(content))
 			if from >= to {
 				continue
 			}

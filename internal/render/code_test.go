@@ -12,7 +12,7 @@ import (
 
 func TestPromptsAndCodeKeepEveryCharacterInATerminal(t *testing.T) {
 	theme := render.NewTheme(true)
-	pieces := rapid.SampledFrom([]string{" ", "    ", "\t", "\n", "if", "__a__", `"`, "/*", "*/", "7", "日本語", "e\u0301", "a-long-word-indeed"})
+	pieces := rapid.SampledFrom([]string{" ", "    ", "\t", "\n", "if", "__a__", `"`, "/*", "*/", "7", "日本語", "e\u0301", "a-long-word"})
 	rapid.Check(t, func(t *rapid.T) {
 		typed := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		width := rapid.IntRange(8, 30).Draw(t, "width")

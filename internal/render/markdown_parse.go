@@ -100,11 +100,14 @@ func Target(node ast.Node, source []byte) string {
 	var address, title string
 	switch node := node.(type) {
 	case *ast.Link:
-		address, title = node.Destination.Value(source), node.Title.Value(source)
+		address = node.Destination.Value(source)
+		title = node.Title.Value(source)
 	case *ast.Image:
-		address, title = node.Destination.Value(source), node.Title.Value(source)
+		address = node.Destination.Value(source)
+		title = node.Title.Value(source)
 	case *ast.LinkReferenceDefinition:
-		address, title = node.Destination.Value(source), node.Title.Value(source)
+		address = node.Destination.Value(source)
+		title = node.Title.Value(source)
 	}
 	if title != "" {
 		address += ` "` + title + `"`
