@@ -46,7 +46,7 @@ linters:
             ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$,
             ccs/internal/summary$, ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$,
             ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
-            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
@@ -58,7 +58,7 @@ linters:
             ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
-            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
@@ -70,7 +70,7 @@ linters:
             ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
-            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
@@ -82,7 +82,7 @@ linters:
             ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         features:
@@ -92,7 +92,7 @@ linters:
           allow: [ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         questions:
@@ -101,7 +101,7 @@ linters:
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
-            ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
+            ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
@@ -109,7 +109,7 @@ linters:
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/summary$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
-            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/claude$, ccs/sessions$,
+            ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
             ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
@@ -122,12 +122,12 @@ linters:
           list-mode: lax
           files: ["**/backup/*.go", "**/internal/archive/*.go", "**/internal/notes/*.go", "**/internal/render/*.go", "**/internal/llm/*.go", "**/internal/config/*.go", "**/internal/cache/*.go", "**/demo/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/sessions/claude$, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
+          allow: [ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
-          files: ["**/sessions/claude/*.go", "!$test"]
+          files: ["**/sessions/claude/*.go", "**/sessions/codex/*.go", "**/sessions/gemini/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,

@@ -51,6 +51,9 @@ type Facts struct {
 	Tail    Tail
 
 	Shipped Shipped
+
+	// ReaderState is whatever else an Agent's ReadFacts must carry over to the next read of the file, in a form of its own.
+	ReaderState string
 }
 
 // Tail says where to read a transcript from, in order to learn how its conversation ends.

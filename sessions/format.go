@@ -4,6 +4,10 @@ package sessions
 
 // Format is what the model needs to know of one agent's files.
 type Format interface {
+	// Name is the agent's name in settings, flags and JSON, such as "claude".
+	Name() string
+	// Label is the agent's name in a sentence, such as "Claude Code".
+	Label() string
 	// Path locates one of a session's Files, or its transcript if the name is empty, for the session's Source.
 	Path(s *Session, name string) string
 	// Role says what one of a session's Files holds.

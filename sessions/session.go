@@ -13,6 +13,8 @@ type Session struct {
 	Folder string
 	Format Format
 	Facts  *Facts
+	// DataDir is where the files of another agent's session are. It is empty for Claude Code's.
+	DataDir string
 
 	Title string
 	// Dir is empty when nothing on disk says where the session ran.
@@ -110,6 +112,12 @@ type Key struct{ Folder, ID string }
 
 // Key returns the session's key.
 func (s *Session) Key() Key { return Key{Folder: s.Folder, ID: s.ID} }
+
+// IsReadOnly reports whether the session is another Agent's, whose files ccs never changes.
+func (s *Session) IsReadOnly() bool {
+	_, isAgent := s.Format.(Agent)
+	return isAgent
+}
 
 // IsLive reports whether the client's own folders have the session.
 func (s *Session) IsLive() bool { return s.Origin == Live }

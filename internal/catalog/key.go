@@ -9,9 +9,9 @@ import (
 type agent struct {
 	format sessions.Format
 	// readFacts adds the lines after facts.Read to the facts.
-	readFacts func(facts *sessions.Facts, file sessions.File) (claude.Details, error)
+	readFacts func(facts *sessions.Facts, file sessions.File) (sessions.Details, error)
 	// readCallLog does the same for a file with the role CallLog.
-	readCallLog func(facts *sessions.Facts, file sessions.File) (claude.Details, error)
+	readCallLog func(facts *sessions.Facts, file sessions.File) (sessions.Details, error)
 	// titleInSideFiles returns a title that the agent stores outside the transcript, or nothing.
 	titleInSideFiles func(*sessions.Session) string
 }

@@ -7,14 +7,13 @@ import (
 
 	"ccs/internal/text"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
 
 // scan is the result of reading what changed in a session.
 type scan struct {
 	entry *entry
 	// details is what the new lines add to the usage, messages and captions tables.
-	details claude.Details
+	details sessions.Details
 	// base is the entry that this one continues, or nil if every file was read from its start.
 	base   *entry
 	opened sessionFiles
@@ -146,21 +145,21 @@ func (s *scan) noteProblem(err error) {
 }
 
 // readNewLines reads one of a session's files on from its old mark. It updates the facts, and completes the new mark.
-func readNewLines(agent *agent, s *sessions.Session, name string, old Mark, now *Mark, facts *sessions.Facts) (claude.Details, error) {
+func readNewLines(agent *agent, s *sessions.Session, name string, old Mark, now *Mark, facts *sessions.Facts) (sessions.Details, error) {
 	if old.Version == now.Version {
 		*now = old
-		return claude.Details{}, nil
+		return sessions.Details{}, nil
 	}
 	if !now.Version.exists() {
-		return claude.Details{}, errRewritten
+		return sessions.Details{}, errRewritten
 	}
 	f, err := s.Source.Open(s.PathOf(name))
 	if err != nil {
-		return claude.Details{}, err
+		return sessions.Details{}, err
 	}
 	defer f.Close()
 	if old.Version.exists() && !onlyGrew(f, old, now.Version) {
-		return claude.Details{}, errRewritten
+		return sessions.Details{}, errRewritten
 	}
 	read := agent.readFacts
 	if s.Format.Role(name) == sessions.CallLog {

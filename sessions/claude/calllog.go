@@ -12,8 +12,8 @@ const callLogSuffix = "/model-calls/calls.jsonl.record"
 //
 // A call has one record for what was sent, which names the model, and a later one for what came back.
 // An earlier read may have stopped between the two, so the file is always read from its start.
-func ReadCallLog(facts *sessions.Facts, file sessions.File) (Details, error) {
-	var details Details
+func ReadCallLog(facts *sessions.Facts, file sessions.File) (sessions.Details, error) {
+	var details sessions.Details
 	var record Record
 	modelBySource := map[string]string{}
 	err := sessions.Lines(file, 0, file.Size(), func(line sessions.Line) error {

@@ -14,33 +14,19 @@ import (
 // A longer gap between records is a pause, and is not active time.
 const longPause = 10 * time.Minute
 
-// Details is what a read finds that grows with the transcript.
-type Details struct {
-	Usage []sessions.Usage
-	// Messages holds hashes of the uuids that a Caption could point at.
-	Messages []uint64
-	Captions []Caption
-}
-
-// Caption is an older client's "summary" record: a title for the session that holds the message Leaf.
-type Caption struct {
-	Leaf  uint64
-	Title string
-}
-
 // detailsPool reuses the lists of Details. Growing new ones for each transcript would make most of a first scan's garbage.
-var detailsPool = sync.Pool{New: func() any { return new(Details) }}
+var detailsPool = sync.Pool{New: func() any { return new(sessions.Details) }}
 
 // factsReader adds what each record says to a session's facts.
 type factsReader struct{ *sessions.Facts }
 
 // UpdateFacts takes in the lines of file after facts.Read. A torn last line is left for the next call.
 // After an error, the facts and the details cover the lines before it.
-func UpdateFacts(facts *sessions.Facts, file sessions.File) (Details, error) {
+func UpdateFacts(facts *sessions.Facts, file sessions.File) (sessions.Details, error) {
 	reader := factsReader{Facts: facts}
-	details := detailsPool.Get().(*Details)
+	details := detailsPool.Get().(*sessions.Details)
 	defer detailsPool.Put(details)
-	*details = Details{Usage: details.Usage[:0], Messages: details.Messages[:0]}
+	*details = sessions.Details{Usage: details.Usage[:0], Messages: details.Messages[:0]}
 
 	var record Record
 	err := sessions.Lines(file, facts.Read, file.Size(), func(line sessions.Line) error {
@@ -62,7 +48,7 @@ func UpdateFacts(facts *sessions.Facts, file sessions.File) (Details, error) {
 	if facts.AITitle != "" { // It outranks any caption, so these would only make the cache larger.
 		details.Messages = details.Messages[:0]
 	}
-	return Details{
+	return sessions.Details{
 		Usage:    append([]sessions.Usage(nil), details.Usage...),
 		Messages: append([]uint64(nil), details.Messages...),
 		Captions: details.Captions,
@@ -79,7 +65,7 @@ func isBeingWritten(line sessions.Line) bool {
 }
 
 // addRecord updates the facts and the details with one record.
-func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) {
+func (f factsReader) addRecord(line sessions.Line, r *Record, details *sessions.Details) {
 	f.Records++
 	f.addContext(r)
 	switch r.kind {
@@ -112,7 +98,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *Details) 
 	case "summary":
 		title := text.OneLine(r.raw.Get("summary").Text(), maxTitle)
 		leaf := text.Hash(r.raw.Get("leafUuid").Text())
-		details.Captions = append(details.Captions, Caption{Leaf: leaf, Title: title})
+		details.Captions = append(details.Captions, sessions.Caption{Leaf: leaf, Title: title})
 	case "custom-title":
 		f.CustomTitle = text.OneLine(r.raw.Get("customTitle").Text(), sessions.MaxCustomTitle)
 		f.Titled = true
@@ -162,7 +148,7 @@ func (f factsReader) addContext(r *Record) {
 }
 
 // addMessage notes a message's uuid and time. It returns the time as addTime does.
-func (f factsReader) addMessage(r *Record, details *Details) (at int64) {
+func (f factsReader) addMessage(r *Record, details *sessions.Details) (at int64) {
 	if r.uuid != "" && f.AITitle == "" {
 		details.Messages = append(details.Messages, text.Hash(r.UUID()))
 	}

@@ -17,7 +17,7 @@ func start() *demo.Transcript {
 }
 
 // factsOf reads a whole transcript.
-func factsOf(t testing.TB, content string) (facts sessions.Facts, details claude.Details) {
+func factsOf(t testing.TB, content string) (facts sessions.Facts, details sessions.Details) {
 	details, err := claude.UpdateFacts(&facts, sessions.InMemory(content))
 	Must(t, err)
 	return facts, details

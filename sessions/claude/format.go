@@ -21,6 +21,9 @@ func SessionAt(place Place) *sessions.Session {
 	return &sessions.Session{ID: place.ID, Folder: place.Folder, Format: Format, Facts: new(sessions.Facts)}
 }
 
+func (format) Name() string  { return "claude" }
+func (format) Label() string { return "Claude Code" }
+
 func (format) Path(s *sessions.Session, name string) string {
 	if name == "" {
 		return PlaceOf(s).Transcript()

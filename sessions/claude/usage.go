@@ -168,7 +168,7 @@ func isSameReply(a, b *sessions.Usage) bool {
 }
 
 // addUsage notes what an assistant record's reply used.
-func (f factsReader) addUsage(r *Record, at int64, details *Details) {
+func (f factsReader) addUsage(r *Record, at int64, details *sessions.Details) {
 	reply, found := billedReplyOf(r.message, r.uuid)
 	if !found {
 		return
@@ -212,7 +212,7 @@ func isAnotherRequest(last, next sessions.LastReply) bool {
 }
 
 // addRelayedUsage notes what a subagent's message used, which some clients copy into the parent's transcript.
-func (f factsReader) addRelayedUsage(message, fallbackID rawjson.Value, at int64, details *Details) {
+func (f factsReader) addRelayedUsage(message, fallbackID rawjson.Value, at int64, details *sessions.Details) {
 	reply, found := billedReplyOf(message, fallbackID)
 	if !found {
 		return
@@ -222,7 +222,7 @@ func (f factsReader) addRelayedUsage(message, fallbackID rawjson.Value, at int64
 }
 
 // addUserUsage notes what a user record means for the cost: that a turn may be over, or that a tool searched the web.
-func (f factsReader) addUserUsage(r *Record, details *Details) {
+func (f factsReader) addUserUsage(r *Record, details *sessions.Details) {
 	switch {
 	case r.toolResult != "":
 		f.LastReply.ResultFollowed = true
@@ -237,7 +237,7 @@ func (f factsReader) addUserUsage(r *Record, details *Details) {
 }
 
 // addWebSearches notes the searches of a WebSearch tool's result. The call that made them is recorded nowhere else.
-func (f factsReader) addWebSearches(r *Record, details *Details) {
+func (f factsReader) addWebSearches(r *Record, details *sessions.Details) {
 	// Looking at the start spares a pass over every other tool's result.
 	const keyWindow = 16
 	if !strings.Contains(string(r.toolResult[:min(len(r.toolResult), keyWindow)]), `"query"`) {
