@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"cmp"
+	"time"
 )
 
 // Facts is what a transcript says about its session. Reading more lines updates it,
@@ -68,6 +69,29 @@ type Tail struct {
 
 // Dir is the session's directory, or empty if no record names one.
 func (f *Facts) Dir() string { return cmp.Or(f.RelocatedDir, f.FirstDir) }
+
+// A longer gap between records is a pause, and is not active time.
+const longPause = 10 * time.Minute
+
+// AddTime extends the session's start, end and active time by that of a record. It returns that time in Unix milliseconds
+// or, if it is zero, the latest time so far.
+func (f *Facts) AddTime(when time.Time) (at int64) {
+	if when.IsZero() {
+		return f.LastActive
+	}
+	at = when.UnixMilli()
+	if f.Started == 0 || at < f.Started {
+		f.Started = at
+	}
+	if gap := at - f.LastActive; gap > 0 {
+		if gap <= longPause.Milliseconds() {
+			f.Active += gap
+			f.Unbilled += gap
+		}
+		f.LastActive = at
+	}
+	return at
+}
 
 // Title picks the title. fromFile is a title that is stored beside the transcript,
 // and caption is one that some transcript gives to a message of this session.

@@ -5,14 +5,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"ccs/internal/text"
 	"ccs/sessions"
 )
-
-// A longer gap between records is a pause, and is not active time.
-const longPause = 10 * time.Minute
 
 // detailsPool reuses the lists of Details. Growing new ones for each transcript would make most of a first scan's garbage.
 var detailsPool = sync.Pool{New: func() any { return new(sessions.Details) }}
@@ -159,26 +155,8 @@ func (f factsReader) addMessage(r *Record, details *sessions.Details) (at int64)
 	return f.addTime(r)
 }
 
-// addTime extends the session's start, end and active time. It returns the record's time in Unix milliseconds
-// or, for a record with none, the latest time so far.
-func (f factsReader) addTime(r *Record) (at int64) {
-	when := r.Time()
-	if when.IsZero() {
-		return f.LastActive
-	}
-	at = when.UnixMilli()
-	if f.Started == 0 || at < f.Started {
-		f.Started = at
-	}
-	if gap := at - f.LastActive; gap > 0 {
-		if gap <= longPause.Milliseconds() {
-			f.Active += gap
-			f.Unbilled += gap
-		}
-		f.LastActive = at
-	}
-	return at
-}
+// addTime is AddTime with a record's time.
+func (f factsReader) addTime(r *Record) (at int64) { return f.AddTime(r.Time()) }
 
 // addPrompt counts a record's prompt, and offers it as the topic.
 func (f factsReader) addPrompt(line sessions.Line, r *Record) {
