@@ -1,0 +1,185 @@
+package gemini
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"ccs/internal/disk"
+	"ccs/internal/text"
+	"ccs/sessions"
+)
+
+// chatFile is a transcript directly in a project's chats.
+type chatFile struct {
+	// path is relative to the data dir.
+	path    string
+	stamp   disk.Stamp
+	project *project
+	identity
+}
+
+// project is one folder of projectsDir.
+type project struct {
+	path string
+	// dir is the working directory, if the folder says.
+	dir string
+	// folders has the names of the folders in its chats, which hold the subagents of the session with that id.
+	folders map[string]bool
+	// outputs has the names of the folders of saved tool output.
+	outputs map[string]bool
+}
+
+type lister struct {
+	source
+	request sessions.ListRequest
+	listing sessions.Listing
+	dirs    dirFinder
+	// claimed has the ids of the sessions and subagents that are in the listing.
+	claimed map[string]bool
+}
+
+func (agent) List(request sessions.ListRequest) sessions.Listing {
+	if request.Memo == nil {
+		request.Memo = sessions.NoMemo{}
+	}
+	l := lister{source: source{dataDir: request.DataDir}, request: request, claimed: map[string]bool{}}
+	l.listing.Watch = []string{l.pathOf(projectsDir), l.pathOf(registryFile)}
+	l.dirs = newDirFinder(l.source, request)
+	var projects []*project
+	copies := map[string][]chatFile{}
+	for _, folder := range l.entries(projectsDir) {
+		if folder.Stamp.Kind != disk.Directory {
+			continue
+		}
+		p := &project{path: projectsDir + "/" + folder.Name, folders: map[string]bool{}, outputs: map[string]bool{}}
+		projects = append(projects, p)
+		for _, file := range l.chatsOf(p) {
+			copies[file.id] = append(copies[file.id], file)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(copies)) {
+		l.addSession(copies[id])
+	}
+	for _, p := range projects {
+		l.reportOrphans(p)
+	}
+	return l.listing
+}
+
+// entries lists a folder in the order of its names. A folder that is missing has none.
+func (l *lister) entries(folder string) []sessions.ListedFile {
+	dir, err := disk.OpenDir(l.pathOf(folder))
+	var names []string
+	if err == nil {
+		defer dir.Close()
+		names, err = dir.Names()
+	}
+	if err != nil && !disk.IsMissing(err) {
+		l.listing.Problems = append(l.listing.Problems, err)
+	}
+	slices.Sort(names)
+	entries := make([]sessions.ListedFile, len(names))
+	for i, name := range names {
+		entries[i] = sessions.ListedFile{Name: name, Stamp: dir.Stamp(name)}
+	}
+	return entries
+}
+
+// chatsOf completes a project, and returns its transcripts.
+func (l *lister) chatsOf(p *project) (files []chatFile) {
+	chats := p.path + "/" + chatsDir
+	l.listing.Watch = append(l.listing.Watch, l.pathOf(chats), l.pathOf(p.path+"/"+projectRootFile))
+	p.dir = l.dirs.ofProject(p.path)
+	for _, folder := range l.entries(p.path + "/" + toolOutputsDir) {
+		p.outputs[toolOutputsDir+"/"+folder.Name] = folder.Stamp.Kind == disk.Directory
+	}
+	for _, entry := range l.entries(chats) {
+		if entry.Stamp.Kind == disk.Directory {
+			p.folders[entry.Name] = true
+		}
+		isSession := strings.HasPrefix(entry.Name, sessionPrefix) && isTranscript(entry.Name)
+		if !isSession || entry.Stamp.Kind != disk.Regular || entry.Stamp.Size == 0 {
+			continue
+		}
+		file := chatFile{path: chats + "/" + entry.Name, stamp: entry.Stamp, project: p}
+		var err error
+		file.identity, err = l.identify(file)
+		if err != nil {
+			l.listing.Problems = append(l.listing.Problems, err)
+			continue
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// addSession lists the files that have one id as one session.
+func (l *lister) addSession(copies []chatFile) {
+	current := l.currentOf(copies)
+	listed := sessions.Listed{
+		ID: current.id, Folder: current.path, Dir: current.project.dir, Source: l.source,
+		Transcript: listedFile("", current.path, current.stamp),
+	}
+	if current.lacksMetadata {
+		listed.Problem = "its first line is damaged, so its full id is unknown and Gemini CLI cannot resume it"
+	}
+	for _, other := range copies {
+		listed.Dir = cmp.Or(listed.Dir, other.project.dir)
+		// Some clients filed a subagent beside its parent, under the same id.
+		if other.isSubagent && other.path != current.path && other.project == current.project {
+			listed.Files = append(listed.Files, listedFile(chatsDir+"/"+path.Base(other.path), other.path, other.stamp))
+		}
+	}
+	if listed.Dir == "" {
+		listed.Dir = cmp.Or(l.dirs.ofHash(current.projectHash), l.dirs.ofHash(path.Base(current.project.path)))
+	}
+	listed.Files = l.appendSubagents(listed.Files, current.project, current.id, map[string]bool{})
+	if outputs := savedOutputsOf(current.id); current.project.outputs[outputs] {
+		for _, entry := range l.entries(current.project.path + "/" + outputs) {
+			if entry.Stamp.Kind == disk.Regular {
+				listed.Files = append(listed.Files, sessions.ListedFile{Name: outputs + "/" + entry.Name, Stamp: entry.Stamp})
+			}
+		}
+	}
+	l.listing.Sessions = append(l.listing.Sessions, listed)
+}
+
+func listedFile(name, filePath string, stamp disk.Stamp) sessions.ListedFile {
+	file := sessions.ListedFile{Name: name, Stamp: stamp}
+	if isLegacy(filePath) { // The client rewrites such a file whole.
+		file.ContentKey = text.Hash(fmt.Sprint(stamp))
+	}
+	return file
+}
+
+// appendSubagents adds the transcripts of the subagents that a session or a subagent began, and of those that they began.
+func (l *lister) appendSubagents(files []sessions.ListedFile, p *project, parent string, visited map[string]bool) []sessions.ListedFile {
+	l.claimed[parent] = true
+	if !p.folders[parent] || visited[parent] {
+		return files
+	}
+	visited[parent] = true
+	folder := chatsDir + "/" + parent
+	l.listing.Watch = append(l.listing.Watch, l.pathOf(p.path+"/"+folder))
+	for _, entry := range l.entries(p.path + "/" + folder) {
+		if entry.Stamp.Kind == disk.Regular && isTranscript(entry.Name) {
+			files = append(files, listedFile(folder+"/"+entry.Name, entry.Name, entry.Stamp))
+			files = l.appendSubagents(files, p, Agent.SubagentID(entry.Name), visited)
+		}
+	}
+	return files
+}
+
+// reportOrphans names the folders of subagents whose session is gone.
+func (l *lister) reportOrphans(p *project) {
+	for _, parent := range slices.Sorted(maps.Keys(p.folders)) {
+		folder := p.path + "/" + chatsDir + "/" + parent
+		if !l.claimed[parent] && !disk.IsEmptyDir(l.pathOf(folder)) {
+			l.listing.Problems = append(l.listing.Problems, fmt.Errorf("%s holds subagents whose session is missing", l.pathOf(folder)))
+		}
+	}
+}
