@@ -1,6 +1,8 @@
 package sessions
 
 import (
+	"cmp"
+	"path/filepath"
 	"time"
 
 	"ccs/internal/text"
@@ -9,6 +11,8 @@ import (
 // Session is one conversation as ccs lists it. A value is a snapshot, and is not changed once shared.
 type Session struct {
 	ID string
+	// UniqueIDLength is how much of the id it takes to differ from all others. It is 0 where ShortID need not care.
+	UniqueIDLength int
 	// Folder is where the agent files the session. One id can be in two.
 	Folder string
 	Format Format
@@ -157,7 +161,28 @@ func (s *Session) HiddenByDefault() bool {
 }
 
 // ShortID is enough of the id to tell sessions apart by eye.
-func (s *Session) ShortID() string { return s.ID[:min(len(s.ID), 8)] }
+func (s *Session) ShortID() string {
+	const usualLength, timeLength, versionAt = 8, 13, 14
+	length := usualLength
+	// A UUID of version 7 starts with the time, of which the usual length gives only the minute.
+	if s.IsReadOnly() && len(s.ID) > versionAt && s.ID[versionAt] == '7' {
+		length = timeLength
+	}
+	return s.ID[:min(len(s.ID), max(length, s.UniqueIDLength))]
+}
+
+// Agent is the name of the agent whose session it is.
+func (s *Session) Agent() string {
+	if s.Format == nil {
+		return ""
+	}
+	return s.Format.Name()
+}
+
+// TranscriptOnDisk is the absolute path of the session's main file. claudeDir is Claude Code's data dir.
+func (s *Session) TranscriptOnDisk(claudeDir string) string {
+	return filepath.Join(cmp.Or(s.DataDir, claudeDir), filepath.FromSlash(s.Transcript()))
+}
 
 // Transcript is the path of the session's main file, for its Source.
 func (s *Session) Transcript() string { return s.Format.Path(s, "") }

@@ -11,6 +11,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/search"
 	"ccs/mover"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -22,12 +23,16 @@ type App struct {
 	index    *search.Index
 	settings atomic.Pointer[loadedSettings]
 	outlines outlineCache
+	// agentsOverride is empty unless it takes the place of the setting.
+	agentsOverride agents.Set
 }
 
 // New returns the App for a data dir. It does not touch the disk.
 func New(home claude.Home) *App {
 	all := catalog.New(home)
-	return &App{Home: home, catalog: all, index: search.New(all)}
+	a := &App{Home: home, catalog: all, index: search.New(all)}
+	all.Show(a.Agents)
+	return a
 }
 
 // Close releases the cache.

@@ -99,7 +99,7 @@ func (a *App) findAuthors(ctx context.Context, caller Caller, target string, fil
 	var snapshot catalog.Snapshot
 	var listErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { snapshot, listErr = a.Sessions(ctx, nil) })
+	listing.Go(func() { snapshot, listErr = a.ShownSessions(ctx, nil) })
 	subject, subjectErr := caller.subjectOf(ctx, target)
 	if subjectErr != nil {
 		cancel()

@@ -11,6 +11,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 )
 
 // ChangeOptions are the options that every action which changes something takes.
@@ -71,8 +72,19 @@ func (a *App) runPlanner(ctx context.Context, options ChangeOptions, planner mov
 
 // locked runs work as the only writer. A dry run takes no lock, so work must then write nothing.
 func (a *App) locked(ctx context.Context, options ChangeOptions, work func(*mover.Engine) error) error {
-	if !disk.IsDir(a.Home.Dir) {
+	return a.lockedFor(ctx, a.Agents(), options, work)
+}
+
+// lockedFor is locked for a user who shows some agents, or is about to.
+func (a *App) lockedFor(ctx context.Context, shown agents.Set, options ChangeOptions, work func(*mover.Engine) error) error {
+	switch {
+	case disk.IsDir(a.Home.Dir):
+	case !a.needsNoClaudeDir(shown):
 		return errors.New(a.WhyEmpty())
+	case !options.DryRun:
+		if err := disk.MkdirAll(disk.OS{}, a.Home.Dir); err != nil {
+			return err
+		}
 	}
 	engine := a.engine(options)
 	if options.DryRun {

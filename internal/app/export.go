@@ -148,7 +148,7 @@ func (a *App) sessionsToExport(ctx context.Context, caller Caller, refs []string
 		found, _, err := a.resolve(ctx, caller, refs)
 		return found, err
 	}
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.ShownSessions(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ type Hiding struct {
 
 // Hide hides projects or shows them again.
 func (a *App) Hide(ctx context.Context, caller Caller, request HideRequest, options ChangeOptions) (result Hiding, err error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.ShownSessions(ctx, nil)
 	if err != nil {
 		return result, err
 	}

@@ -112,7 +112,7 @@ func publishManifests(engine *mover.Engine, manifests ...*archive.Manifest) erro
 
 // TagCounts says how many sessions have each tag.
 func (a *App) TagCounts(ctx context.Context) (map[string]int, error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.ShownSessions(ctx, nil)
 	counts := map[string]int{}
 	for _, s := range snapshot.Sessions {
 		for _, tag := range s.Tags {

@@ -9,10 +9,12 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
-// Sessions returns every session. If partial is set, it gets what is known so far while transcripts are being read.
+// Sessions returns every session of Claude Code, and those of the other agents that are shown.
+// If partial is set, it gets what is known so far while transcripts are being read.
 func (a *App) Sessions(ctx context.Context, partial func(catalog.Snapshot)) (catalog.Snapshot, error) {
 	return a.catalog.Refresh(ctx, catalog.Options{Partial: partial})
 }
@@ -67,6 +69,7 @@ func (a *App) List(ctx context.Context, request ListRequest) (Listing, error) {
 	snapshot, err := a.catalog.Refresh(ctx, catalog.Options{
 		LiveOnly:   request.DownTo == sessions.Live,
 		WithSynced: true,
+		OnlyShown:  true,
 		Focus:      func(all []*sessions.Session) []*sessions.Session { return focus.pageOf(all, rates).Sessions },
 	})
 	listing := request.pageOf(snapshot.Sessions, rates)
@@ -104,6 +107,13 @@ func (r ListRequest) pageOf(all []*sessions.Session, rates config.Rates) Listing
 
 // WhyEmpty explains why a data dir has no sessions. It is also the text of the errors that this causes.
 func (a *App) WhyEmpty() string {
+	if a.Agents() != agents.Claude {
+		return a.whyNoneOfShown() + a.adviceOnHiddenAgents()
+	}
+	return a.whyClaudeHasNone() + a.adviceOnHiddenAgents()
+}
+
+func (a *App) whyClaudeHasNone() string {
 	const advice = "If Claude Code keeps its data elsewhere, name the place with --claude-dir or " + claude.ConfigDirVariable + ".\n" +
 		"To look around with sample sessions, run `ccs demo`."
 	saved, _ := a.archiveStore().List() // An archive that cannot be read counts as empty here.

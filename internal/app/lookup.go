@@ -163,7 +163,7 @@ func (a *App) RecentForAgent(ctx context.Context, caller Caller, request LookupR
 
 // findForAgent returns the session with an id or the start of one. It takes no other REF, so that its errors quote no titles.
 func (a *App) findForAgent(ctx context.Context, caller Caller, id string, all bool) (*sessions.Session, error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.ShownSessions(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (e noMatchError) Error() string { return string(e) }
 func isNoMatch(err error) bool { return errors.As(err, new(noMatchError)) }
 
 // Ref is the REF that means exactly this session, even where its id is in two folders.
-func (a *App) Ref(s *sessions.Session) string { return a.Home.Path(s.Transcript()) }
+func (a *App) Ref(s *sessions.Session) string { return s.TranscriptOnDisk(a.Home.Dir) }
 
 // Refs is Ref for each session.
 func (a *App) Refs(list []*sessions.Session) []string {
@@ -124,7 +124,8 @@ func (a *App) findPreferring(ctx context.Context, id string, isPreferred func(*s
 
 // resolve returns the sessions that the REFs mean, newest first and each once, and the list that they were found in.
 func (a *App) resolve(ctx context.Context, caller Caller, refs []string) (found, all []*sessions.Session, err error) {
-	return a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) { return a.match(caller, all, refs) })
+	found, all, err = a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) { return a.match(caller, all, refs) })
+	return found, all, a.explainHidden(refs, all, err)
 }
 
 // picker chooses some sessions out of a list, or says why it cannot.
@@ -140,7 +141,7 @@ func (a *App) lookUp(ctx context.Context, pick picker) (found, all []*sessions.S
 		return picked
 	}
 	for _, liveOnly := range []bool{true, false} {
-		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{LiveOnly: liveOnly, Focus: focus})
+		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{OnlyShown: true, LiveOnly: liveOnly, Focus: focus})
 		if refreshErr != nil {
 			return nil, nil, refreshErr
 		}

@@ -72,7 +72,11 @@ func hasIDPrefix(id, prefix string) bool {
 func (r resolver) byFile(ref string) []*sessions.Session {
 	name := anypath.Base(ref)
 	id := strings.TrimSuffix(name, filepath.Ext(name))
-	return where(r.byID[id], func(s *sessions.Session) bool {
+	candidates := r.byID[id]
+	if candidates == nil && strings.Contains(name, ".") { // Other agents' files are not named by the id alone.
+		candidates = where(r.all, func(s *sessions.Session) bool { return s.IsReadOnly() && anypath.Base(s.Transcript()) == name })
+	}
+	return where(candidates, func(s *sessions.Session) bool {
 		return ref == anypath.Base(s.Transcript()) || r.app.isTranscriptOf(s, r.caller.recordedPath(ref))
 	})
 }

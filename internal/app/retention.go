@@ -2,12 +2,14 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"time"
 
 	"ccs/internal/archive"
+	"ccs/internal/catalog"
 	"ccs/internal/config"
 	"ccs/internal/notes"
 	"ccs/mover"
@@ -52,8 +54,10 @@ func (a *App) pastRetention(ctx context.Context, settings config.Config) (Droppe
 	if err != nil {
 		return Dropped{}, err
 	}
-	if len(snapshot.Problems) > 0 {
-		return Dropped{}, fmt.Errorf("retention drops nothing while a pin may be unreadable: %w", snapshot.Problems[0])
+	for _, problem := range snapshot.Problems {
+		if !errors.As(problem, new(*catalog.AgentProblem)) {
+			return Dropped{}, fmt.Errorf("retention drops nothing while a pin may be unreadable: %w", problem)
+		}
 	}
 	// An id that is in two folders has one saved copy, so it counts once.
 	var list []*sessions.Session

@@ -40,7 +40,7 @@ func (a *App) Secrets(ctx context.Context, request SecretsRequest) (SecretList, 
 	if err != nil {
 		return SecretList{}, err
 	}
-	scan, snapshot, err := a.beginScan(ctx, request.Progress)
+	scan, snapshot, err := a.beginScanOf(ctx, a.ShownSessions, request.Progress)
 	if err != nil {
 		return SecretList{}, err
 	}
@@ -60,7 +60,14 @@ func (a *App) Secrets(ctx context.Context, request SecretsRequest) (SecretList, 
 }
 
 func (a *App) beginScan(ctx context.Context, progress func(done, total int64)) (*secrets.Scan, catalog.Snapshot, error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	return a.beginScanOf(ctx, a.Sessions, progress)
+}
+
+// lister is Sessions or ShownSessions.
+type lister func(ctx context.Context, partial func(catalog.Snapshot)) (catalog.Snapshot, error)
+
+func (a *App) beginScanOf(ctx context.Context, list lister, progress func(done, total int64)) (*secrets.Scan, catalog.Snapshot, error) {
+	snapshot, err := list(ctx, nil)
 	if err != nil {
 		return nil, snapshot, err
 	}

@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/mover"
+	"ccs/sessions/agents"
 )
 
 // loadedSettings is the settings file as it was last read.
@@ -48,7 +50,11 @@ type SettingResult struct {
 // Set changes a setting, and applies retention if the setting is about that.
 func (a *App) Set(ctx context.Context, request SettingRequest, options ChangeOptions) (SettingResult, error) {
 	var result SettingResult
-	err := a.locked(ctx, options, func(engine *mover.Engine) error {
+	shown := a.Agents()
+	if strings.EqualFold(request.Key, agentsSetting) {
+		shown = agents.Every()
+	}
+	err := a.lockedFor(ctx, shown, options, func(engine *mover.Engine) error {
 		before, _ := a.Settings() // The edit may be what mends them.
 		edit, err := config.Set(a.Home, request.Key, request.Value)
 		if err != nil {

@@ -64,7 +64,7 @@ func (a *App) FindToSummarize(ctx context.Context, caller Caller, ref string) (*
 // Unsummarized lists the newest sessions that pass a filter and need a summary, and counts those beyond the limit.
 // A limit of 0 means all.
 func (a *App) Unsummarized(ctx context.Context, filter catalog.Filter, limit int) (list []*sessions.Session, more int, err error) {
-	snapshot, err := a.Sessions(ctx, nil)
+	snapshot, err := a.ShownSessions(ctx, nil)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -111,8 +111,9 @@ func updateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapsho
 			s.problem = fmt.Errorf("session %s was not read whole: %w", s.session.ShortID(), err)
 		}
 	})
-	if len(stale) > 0 || len(all) != len(stored) {
-		storeIndex(home, all)
+	hidden := catalog.HiddenIn(snapshot, stored)
+	if len(stale) > 0 || len(all)+len(hidden) != len(stored) {
+		storeIndex(home, all, hidden)
 	}
 	return all
 }
@@ -131,11 +132,11 @@ func loadIndex(home claude.Home) map[string]sessionEdits {
 }
 
 // storeIndex writes the index if the catalog has made a folder for caches. A failure costs only time.
-func storeIndex(home claude.Home, all []*indexedSession) {
+func storeIndex(home claude.Home, all []*indexedSession, hidden map[string]sessionEdits) {
 	if disk.OwnedByOther(home.Dir) {
 		return
 	}
-	stored := storedIndex{schema: schema, sessions: make(map[string]sessionEdits, len(all))}
+	stored := storedIndex{schema: schema, sessions: hidden}
 	for _, s := range all {
 		if s.problem == nil {
 			stored.sessions[s.cacheKey] = s.sessionEdits

@@ -23,7 +23,7 @@ func checkArchive(home claude.Home, manifests manifestMap, list []*sessions.Sess
 	}
 	parallel.Each(list, func(s *sessions.Session) {
 		manifest := manifests.readable(s.ID)
-		if manifest == nil {
+		if manifest == nil || s.IsReadOnly() {
 			return
 		}
 		s.ArchiveSuspect = slices.ContainsFunc(manifest.info.packs, func(pack packInfo) bool {

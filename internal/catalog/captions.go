@@ -12,7 +12,7 @@ func resolveCaptions(db database, entries entryMap) error {
 	var due []*entry
 	for _, e := range entries {
 		mayDiffer := e.caption.allCaptions != allCaptions || e.caption.hasNewMessages && allCaptions != 0
-		if mayDiffer && e.facts.AITitle == "" { // That title outranks any caption.
+		if mayDiffer && e.key.origin.isClaudes() && e.facts.AITitle == "" { // That title outranks any caption.
 			due = append(due, e)
 		}
 	}

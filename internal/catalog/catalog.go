@@ -1,6 +1,7 @@
 // Package catalog says which sessions there are, from a disposable cache that it checks against the files on every use.
 //
-// Sessions come from origins: the client's own folders, the archive, the notes and the prompt history (origin.go).
+// Sessions come from origins: the client's own folders, the archive, the notes, the prompt history
+// and other agents' data dirs (origin.go).
 // A refresh (refresh.go) asks each for its sessions and their versions, reads the ones that changed (scan.go),
 // stores an entry for each (database.go), and returns a Snapshot.
 package catalog
@@ -10,12 +11,14 @@ import (
 	"sync"
 
 	"ccs/internal/cache"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
 // Catalog is safe for use by several goroutines, and beside other processes.
 type Catalog struct {
 	location cache.Location
+	shown    func() agents.Set
 
 	mu     sync.Mutex
 	db     database
@@ -29,10 +32,13 @@ func New(home claude.Home) *Catalog { return newAt(cache.Location{Home: home}) }
 func InMemory(home claude.Home) *Catalog { return newAt(cache.Location{Home: home, MemoryOnly: true}) }
 
 func newAt(location cache.Location) *Catalog {
-	c := &Catalog{location: location}
+	c := &Catalog{location: location, shown: func() agents.Set { return agents.Claude }}
 	c.db = database{Store: cache.New(location, schema, func() { c.loaded = loadedRows{} })}
 	return c
 }
+
+// Show has every refresh ask which agents' sessions to list. Without it, they are Claude Code's. Call it before the first refresh.
+func (c *Catalog) Show(shown func() agents.Set) { c.shown = shown }
 
 // Location says where the catalog's cache is, for another that belongs with it.
 func (c *Catalog) Location() cache.Location { return c.location }
@@ -69,7 +75,10 @@ func (c *Catalog) useRefreshed(ctx context.Context, options Options, work func(S
 	defer c.mu.Unlock()
 	c.db.RetryFile()
 	return c.db.Use(func() error {
-		r := refresh{home: c.location.Home, db: c.db, loaded: &c.loaded, options: options}
+		r := refresh{home: c.location.Home, db: c.db, loaded: &c.loaded, options: options, shown: c.shown()}
+		if !options.OnlyShown {
+			r.shown |= agents.Claude
+		}
 		snapshot, err := r.run(ctx)
 		if err != nil {
 			return err

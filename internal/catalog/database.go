@@ -9,11 +9,13 @@ import (
 )
 
 // The usage and the messages of a session are stored as one row for each read, so appending rewrites nothing.
+// Other agents' entries have a table of their own, so that they are not even passed over while they are hidden.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 11,
+	Version: 12,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
+CREATE TABLE agent_entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE usage(session TEXT, data BLOB);
 CREATE INDEX usage_session ON usage(session);
 CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data BLOB);
@@ -27,13 +29,30 @@ CREATE TABLE metadata(name TEXT UNIQUE, data BLOB)`,
 // database reads and writes the catalog's tables.
 type database struct{ *cache.Store }
 
+// table is the one that has the key's entry.
+func (k entryKey) table() string {
+	if k.origin.isClaudes() {
+		return "entries"
+	}
+	return "agent_entries"
+}
+
+// loadEntries loads the entries of Claude Code's sessions.
 func (db database) loadEntries() (entryMap, error) {
+	return db.queryEntries(`SELECT data FROM entries`)
+}
+
+func (db database) loadAgentEntries(id originID) (entryMap, error) {
+	return db.queryEntries(`SELECT data FROM agent_entries WHERE session GLOB ?`, originTraits[id].name+"/*")
+}
+
+func (db database) queryEntries(query string, args ...any) (entryMap, error) {
 	var all []*entry
-	err := db.Query(`SELECT data FROM entries`, func(row cache.Row) error {
+	err := db.Query(query, func(row cache.Row) error {
 		e := &entry{revision: 1} // Writing to a fresh memory page before reading it saves a page fault.
 		all = append(all, e)
 		return row.Decode(0, e.encodeOrDecode)
-	})
+	}, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +65,7 @@ func (db database) loadEntries() (entryMap, error) {
 
 // loadEntry returns nil if the cache has none. Another process may have written it since loadEntries.
 func (db database) loadEntry(key entryKey) (e *entry, err error) {
-	err = db.Query(`SELECT data FROM entries WHERE session = ?`, func(row cache.Row) error {
+	err = db.Query(`SELECT data FROM `+key.table()+` WHERE session = ?`, func(row cache.Row) error {
 		e = new(entry)
 		return row.Decode(0, e.encodeOrDecode)
 	}, key.String())
@@ -55,12 +74,12 @@ func (db database) loadEntry(key entryKey) (e *entry, err error) {
 
 func (db database) putEntry(e *entry) error {
 	row := cache.Encode(e.encodeOrDecode)
-	return db.Exec(`INSERT INTO entries VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, e.key.String(), row)
+	return db.Exec(`INSERT INTO `+e.key.table()+` VALUES(?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`, e.key.String(), row)
 }
 
 func (db database) deleteSession(key entryKey) error {
 	session := key.String()
-	for _, table := range []string{"entries", "usage", "messages", "captions", "derived"} {
+	for _, table := range []string{key.table(), "usage", "messages", "captions", "derived"} {
 		if err := db.Exec(`DELETE FROM `+table+` WHERE session = ?`, session); err != nil {
 			return err
 		}

@@ -25,8 +25,8 @@ type entry struct {
 	facts  sessions.Facts
 	ending sessions.Ending
 	spend  []sessions.Spend
-	// sideReplies has the latest reply of each side file that has usage, in the order of files.
-	sideReplies []sessions.LastReply
+	// sideReaders has an item for each side file that has usage, in the order of files.
+	sideReaders []sideReader
 	// fileTitle is from a side file.
 	fileTitle string
 	// hintedDir is from outside the transcript, if that names no directory.
@@ -37,6 +37,13 @@ type entry struct {
 	// ownCaptions is a hash of the captions in this transcript, whichever sessions they are for.
 	ownCaptions uint64
 	caption     captionState
+}
+
+// sideReader is what the read of a side file carries over to the next.
+type sideReader struct {
+	lastReply sessions.LastReply
+	// model and state are the facts' Model and ReaderState, in another agent's session.
+	model, state string
 }
 
 // captionState is a session's title from older clients' captions, which can be in any transcript.
@@ -64,7 +71,10 @@ func (e *entry) encodeOrDecode(c *cache.Codec) {
 		encodeOrDecodeTariff(c, &s.Tariff)
 		encodeOrDecodeCounts(c, s)
 	})
-	cache.List(c, &e.sideReplies, func(r *sessions.LastReply) { encodeOrDecodeLastReply(c, r) })
+	cache.List(c, &e.sideReaders, func(r *sideReader) {
+		encodeOrDecodeLastReply(c, &r.lastReply)
+		c.Strings(&r.model, &r.state)
+	})
 	encodeOrDecodeFacts(c, &e.facts)
 	cache.Varint(c, &e.ending.Reason)
 	c.Strings(&e.ending.Detail)

@@ -16,7 +16,7 @@ func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	c.Flags(&f.Titled, &f.Interactive, &f.SDK)
 	encodeOrDecodeLastReply(c, &f.LastReply)
 	cache.Fixed(c, &f.Root)
-	c.Strings(&f.Model)
+	c.Strings(&f.Model, &f.ReaderState)
 	c.Varints(&f.Context.Tokens, &f.Context.Window, &f.Tail.From, &f.Tail.TasksFrom)
 	c.Flags(&f.Tail.HasTasks, &f.Tail.TasksAreCurrent)
 	cache.Varint(c, &f.Checksum)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"ccs/sessions"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -32,21 +33,36 @@ const (
 	summaryOnlyID
 	sideFilesOnlyID
 	promptsOnlyID
-	originCount
+	// firstAgentID is followed by one id for each further agent.
+	firstAgentID
 )
 
-// originTraits has what all sessions of an origin share.
-var originTraits = [originCount]struct {
+// traits is what all sessions of an origin share.
+type traits struct {
 	name  string
 	kind  sessions.Origin
 	agent *agent
-}{
+}
+
+// originTraits has the traits of each originID.
+var originTraits = append([]traits{
 	liveID:          {name: "live", kind: sessions.Live, agent: &claudeCode},
 	archivedID:      {name: "archived", kind: sessions.Archived, agent: &claudeCode},
 	summaryOnlyID:   {name: "summary", kind: sessions.SummaryOnly, agent: &claudeCode},
 	sideFilesOnlyID: {name: "side files", kind: sessions.SideFilesOnly, agent: &claudeCode},
 	promptsOnlyID:   {name: "prompts", kind: sessions.PromptsOnly, agent: &claudeCode},
+}, traitsOfOtherAgents()...)
+
+func traitsOfOtherAgents() (list []traits) {
+	noTitle := func(*sessions.Session) string { return "" }
+	for _, other := range agents.Others() {
+		reader := &agent{format: other, readFacts: other.ReadFacts, readCallLog: other.ReadFacts, titleInSideFiles: noTitle}
+		list = append(list, traits{name: other.Name(), kind: sessions.Live, agent: reader})
+	}
+	return list
 }
+
+func (id originID) isClaudes() bool { return id < firstAgentID }
 
 // entryKey tells a cached session from every other.
 type entryKey struct {
@@ -75,5 +91,5 @@ func keyOf(s *sessions.Session) entryKey {
 }
 
 func isInProjectFolder(s *sessions.Session) bool {
-	return s.IsLive() || s.Origin == sessions.SideFilesOnly
+	return s.IsLive() && !s.IsReadOnly() || s.Origin == sessions.SideFilesOnly
 }

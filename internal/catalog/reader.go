@@ -71,7 +71,7 @@ func (r batchReader) scanAll(ctx context.Context, jobs []readJob, scans chan<- s
 			return
 		}
 		s := scanSession(job.key, job.origin.open(job.key), job.old)
-		if s.entry.dir() == "" && !s.entry.isStray() {
+		if s.entry.dir() == "" && !s.entry.isStray() && job.key.origin.isClaudes() {
 			s.entry.hintedDir = dirsFromHistory()[job.key.id]
 		}
 		select {

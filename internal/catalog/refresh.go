@@ -11,6 +11,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/heap"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -19,6 +20,8 @@ type Options struct {
 	// Focus picks the sessions that the caller will use in full, from the list with every transcript
 	// checked. Only these have their subagents, sidecars and repository checked too. Nil picks all.
 	Focus func([]*sessions.Session) []*sessions.Session
+	// OnlyShown leaves out Claude Code's sessions if that agent is not shown. It is for reading: a change must know them all.
+	OnlyShown bool
 	// LiveOnly leaves out the sessions that the client no longer has, which is quicker.
 	LiveOnly bool
 	// WithSynced has LiveOnly take the archived sessions after all, if a sync has brought any from another machine.
@@ -36,6 +39,8 @@ type loadedRows struct {
 	manifests *metadataFolder[manifestInfo]
 	notes     *metadataFolder[notesInfo]
 	history   *claude.HistoryIndex
+	// memos has an item for each other agent whose entries are loaded.
+	memos map[originID]*memo
 }
 
 // refresh is one comparison of the cache with the files.
@@ -44,14 +49,19 @@ type refresh struct {
 	db      database
 	loaded  *loadedRows
 	options Options
+	shown   agents.Set
 
 	// origins is nil for those that the options leave out.
-	origins        [originCount]origin
+	origins        []origin
+	agents         []*agentOrigin
 	folderProblems []error
 }
 
 func (r *refresh) run(ctx context.Context) (Snapshot, error) {
 	if err := r.findOrigins(); err != nil {
+		return Snapshot{}, err
+	}
+	if err := r.findAgents(); err != nil {
 		return Snapshot{}, err
 	}
 	jobs, unchanged, err := r.compareVersions()
@@ -63,6 +73,9 @@ func (r *refresh) run(ctx context.Context) (Snapshot, error) {
 	}
 	if err := r.read(ctx, jobs, r.options.Partial); err != nil {
 		return Snapshot{}, err
+	}
+	if len(jobs) > 0 {
+		r.findDirsAgain()
 	}
 	snapshot := r.snapshot()
 	inFocus := snapshot.Sessions
@@ -79,8 +92,12 @@ func (r *refresh) run(ctx context.Context) (Snapshot, error) {
 	return snapshot, nil
 }
 
-// findOrigins looks at each place where sessions can be. The cache loads while the project folders are listed.
+// findOrigins looks at each place where Claude Code's sessions can be. The cache loads while the project folders are listed.
 func (r *refresh) findOrigins() error {
+	r.origins = make([]origin, len(originTraits))
+	if !r.shown.Has(claude.Format) {
+		return r.load()
+	}
 	var folders map[string]*claude.ProjectFolder
 	var foldersErr error
 	var listing sync.WaitGroup
@@ -289,7 +306,8 @@ func (r *refresh) snapshot() Snapshot {
 	manifests, notes := r.loaded.manifests, r.loaded.notes
 	snapshot := Snapshot{
 		history:  r.loaded.history,
-		Version:  manifests.version + notes.version,
+		shown:    r.shown,
+		Version:  manifests.version + notes.version + uint64(r.shown),
 		Problems: slices.Concat(r.folderProblems, manifests.problems(), notes.problems()),
 	}
 	for id, manifest := range manifests.files {
@@ -308,8 +326,16 @@ func (r *refresh) snapshot() Snapshot {
 		list = append(list, e.session())
 		s := &list[len(list)-1]
 		r.complete(s, e)
-		s.Running = registry.Running(s.ID)
+		if e.key.origin.isClaudes() {
+			s.Running = registry.Running(s.ID)
+		}
 		snapshot.Version += e.revision + e.caption.allCaptions
+	}
+	for _, origin := range r.agents {
+		origin.addTo(&snapshot)
+	}
+	if len(r.agents) > 0 {
+		lengthenShortIDs(list)
 	}
 	guessMissingDirs(list, r.loaded.entries)
 	linkSuccessors(list, manifests.files)
@@ -324,7 +350,7 @@ func (r *refresh) snapshot() Snapshot {
 func (r *refresh) complete(s *sessions.Session, e *entry) {
 	r.origins[e.key.origin].locate(s, e)
 	notes := r.loaded.notes.files[s.ID]
-	if manifest := manifestMap(r.loaded.manifests.files).readable(s.ID); manifest != nil {
+	if manifest := manifestMap(r.loaded.manifests.files).readable(s.ID); manifest != nil && e.key.origin.isClaudes() {
 		manifest.info.applyTo(s, notes)
 	}
 	if notes != nil {

@@ -83,8 +83,8 @@ func hasUsage(session *sessions.Session, name string) bool {
 
 // sideFileState is where the previous read of a side file stopped.
 type sideFileState struct {
-	mark      Mark
-	lastReply sessions.LastReply
+	mark Mark
+	sideReader
 }
 
 // readSideTranscripts adds the usage of the session's subagents and side calls.
@@ -96,12 +96,12 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 		if !hasUsage(session, name) {
 			continue
 		}
-		if len(oldStates) == len(e.sideReplies) {
+		if len(oldStates) == len(e.sideReaders) {
 			return errRewritten // The previous read gave up before this file.
 		}
-		oldStates[name] = sideFileState{mark: old.marks[i], lastReply: e.sideReplies[len(oldStates)]}
+		oldStates[name] = sideFileState{mark: old.marks[i], sideReader: e.sideReaders[len(oldStates)]}
 	}
-	e.sideReplies = nil
+	e.sideReaders = nil
 	for i, name := range e.files.names {
 		if !hasUsage(session, name) {
 			continue
@@ -109,11 +109,16 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 		state := oldStates[name]
 		delete(oldStates, name)
 		facts := sessions.Facts{Read: state.mark.Read, Checksum: state.mark.checksum, LastReply: state.lastReply}
+		facts.Model, facts.ReaderState = state.model, state.state
 		facts.Shipped.Awaited = e.facts.Shipped.Awaited
 		details, err := readNewLines(e.key.agent(), session, name, state.mark, &e.files.marks[i], &facts)
-		e.sideReplies = append(e.sideReplies, facts.LastReply)
+		reader := sideReader{lastReply: facts.LastReply}
+		if !e.key.origin.isClaudes() {
+			reader.model, reader.state = facts.Model, facts.ReaderState
+		}
+		e.sideReaders = append(e.sideReaders, reader)
 		e.facts.Shipped.AddSubagent(name, facts.Shipped)
-		if errors.Is(err, errRewritten) {
+		if errors.Is(err, errRewritten) || errors.Is(err, sessions.ErrReadAgain) {
 			return err
 		}
 		for _, usage := range details.Usage {

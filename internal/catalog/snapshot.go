@@ -9,6 +9,7 @@ import (
 	"ccs/internal/notes"
 	"ccs/internal/text"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -18,7 +19,7 @@ type Snapshot struct {
 	Sessions []*sessions.Session
 	// Unread counts the sessions still being read, in a partial snapshot.
 	Unread int
-	// Problems names the project folders, manifests and notes that could not be read.
+	// Problems names the project folders, manifests and notes that could not be read, and has each AgentProblem.
 	Problems []error
 	// DamagedManifests has the ids of those among them that can be rebuilt from their packs.
 	DamagedManifests []string
@@ -29,6 +30,28 @@ type Snapshot struct {
 	entries []*entry
 	// history is nil if only live sessions were ever asked for.
 	history *claude.HistoryIndex
+	shown   agents.Set
+	// watched has the paths whose stamps change when another agent's session comes or goes.
+	watched []string
+}
+
+// Hides reports whether a CacheKey is that of an agent which the snapshot leaves out.
+// A cache keeps what it has on such a session, since the next command may show it again.
+func (s Snapshot) Hides(cacheKey string) bool {
+	name, _, _ := strings.Cut(cacheKey, "/")
+	i := slices.IndexFunc(originTraits, func(origin traits) bool { return origin.name == name })
+	return i >= 0 && !s.shown.Has(originTraits[i].agent.format)
+}
+
+// HiddenIn returns the items of a cache, by CacheKey, that a snapshot Hides.
+func HiddenIn[Item any](snapshot Snapshot, cached map[string]Item) map[string]Item {
+	hidden := map[string]Item{}
+	for key, item := range cached {
+		if snapshot.Hides(key) {
+			hidden[key] = item
+		}
+	}
+	return hidden
 }
 
 // CacheKey returns the name under which a cache files Sessions[i].

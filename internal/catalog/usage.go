@@ -21,14 +21,14 @@ type UsageTable struct {
 
 // WithUsage refreshes the catalog and runs work, which must be repeatable and must not call the catalog.
 func (c *Catalog) WithUsage(ctx context.Context, work func(UsageTable) error) error {
-	return c.useRefreshed(ctx, Options{}, func(snapshot Snapshot) error {
-		return work(UsageTable{Sessions: snapshot.Sessions, Strays: strays(c.loaded.entries), db: c.db})
+	return c.useRefreshed(ctx, Options{OnlyShown: true}, func(snapshot Snapshot) error {
+		return work(UsageTable{Sessions: snapshot.Sessions, Strays: strays(c.loaded.entries, snapshot), db: c.db})
 	})
 }
 
-func strays(entries entryMap) (list []*sessions.Session) {
+func strays(entries entryMap, snapshot Snapshot) (list []*sessions.Session) {
 	for _, e := range entries {
-		if e.isStray() {
+		if e.isStray() && snapshot.shown.Has(e.key.agent().format) {
 			list = append(list, new(e.session()))
 		}
 	}

@@ -36,7 +36,8 @@ type Watcher struct {
 	catalog *Catalog
 	wake    chan struct{}
 
-	// waiting has the paths of the waiting sessions' transcripts, and active those of the running and the latest sessions.
+	// waiting has the paths of the waiting sessions' transcripts, and active those of the running and the latest sessions,
+	// and of other agents' folders.
 	waiting, active []string
 	// states and files are the signs as they were before the last refresh.
 	states, files uint64
@@ -72,7 +73,7 @@ func (w *Watcher) Run(ctx context.Context, publish func(Snapshot, error)) {
 func (w *Watcher) refresh(ctx context.Context, publish func(Snapshot, error)) {
 	started := time.Now()
 	readMuch := false
-	snapshot, err := w.catalog.Refresh(ctx, Options{Partial: func(partial Snapshot) {
+	snapshot, err := w.catalog.Refresh(ctx, Options{OnlyShown: true, Partial: func(partial Snapshot) {
 		readMuch = true
 		publish(partial, nil)
 	}})
@@ -81,6 +82,7 @@ func (w *Watcher) refresh(ctx context.Context, publish func(Snapshot, error)) {
 		w.cost = time.Since(started)
 	}
 	w.pickTranscripts(snapshot.Sessions)
+	w.active = append(w.active, snapshot.watched...)
 }
 
 // pickTranscripts chooses the transcripts to check. The list is ordered by last activity.
@@ -89,9 +91,9 @@ func (w *Watcher) pickTranscripts(list []*sessions.Session) {
 	for i, s := range list {
 		switch {
 		case s.IsWaiting():
-			w.waiting = append(w.waiting, w.catalog.location.Home.Path(s.Transcript()))
+			w.waiting = append(w.waiting, s.TranscriptOnDisk(w.catalog.location.Home.Dir))
 		case s.Running != nil || i < latestWatched:
-			w.active = append(w.active, w.catalog.location.Home.Path(s.Transcript()))
+			w.active = append(w.active, s.TranscriptOnDisk(w.catalog.location.Home.Dir))
 		}
 	}
 }
@@ -134,6 +136,7 @@ func (w *Watcher) signOfStates() uint64 {
 func (w *Watcher) signOfFiles() uint64 {
 	home := w.catalog.location.Home
 	sign := hashOfPaths(w.active...) + hashOfPaths(home.Path(notes.Dir), home.Path(archive.ManifestsDir), home.Path(backup.Dir))
+	sign += uint64(w.catalog.shown())
 	projects, err := disk.OpenDir(home.Path(claude.ProjectsDir))
 	if err != nil {
 		return sign

@@ -56,6 +56,7 @@ func (c *cli) completion(complete completer, several bool) cobra.CompletionFunc 
 		}
 		a := app.New(home)
 		defer a.Close()
+		_ = c.applyAgentFlag(a) // The command itself reports a bad name.
 		found := complete(a, cmd, strings.NewReplacer(`\`, "", `"`, "").Replace(strings.TrimPrefix(typed, "'")))
 		return found[:min(len(found), mostCompletions)], cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
@@ -78,7 +79,7 @@ func offer(id, title, about, typed string) (found []cobra.Completion) {
 }
 
 func completeSessions(a *app.App, cmd *cobra.Command, typed string) (found []cobra.Completion) {
-	snapshot, _ := a.Sessions(cmd.Context(), nil) // A shell has no place for an error.
+	snapshot, _ := a.ShownSessions(cmd.Context(), nil) // A shell has no place for an error.
 	for _, s := range snapshot.Sessions {
 		found = append(found, offer(s.ID, s.Title, render.Ago(s.LastActiveAt, time.Now()), typed)...)
 		if len(found) >= mostCompletions {

@@ -27,6 +27,8 @@ func (c *cli) hookCommand() *cobra.Command {
 				return // There is no place for a log either.
 			}
 			c.app = app.New(home)
+			// A hook holds up Claude Code, so it never waits for other agents' sessions to be read.
+			_ = c.app.ShowAgents(claude.Format.Name()) // That is always an agent.
 			handler := hooks.Handler{App: c.app, Role: hooks.FromSettings, Commands: c.runForHook}
 			if worker {
 				handler.Role = hooks.Worker

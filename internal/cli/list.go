@@ -105,7 +105,7 @@ func (c *cli) noteSnapshot(snapshot catalog.Snapshot) {
 
 // printRows prints a table that fits the terminal. One column shows what the rows are sorted by or, for age, the active time.
 func (c *cli) printRows(first int, list []*sessions.Session, order app.Order) {
-	const idWidth, ageWidth, gaps, narrowestTitle = 8, 4, 10, 12
+	const ageWidth, gaps, narrowestTitle = 4, 10, 12
 	t := c.theme
 	now := time.Now()
 	amountTitle := "ACTIVE"
@@ -113,12 +113,14 @@ func (c *cli) printRows(first int, list []*sessions.Session, order app.Order) {
 		amountTitle = strings.ToUpper(order.String())
 	}
 	numberWidth := len(strconv.Itoa(first + len(list) - 1))
+	idWidth := len("ID")
 	projectWidth := len("PROJECT")
 	titleWidth := len("TITLE")
 	amountWidth := len(amountTitle)
 	amounts := make([]string, len(list))
 	for i, s := range list {
 		amounts[i] = wording.Amount(s, order, c.costOf)
+		idWidth = max(idWidth, len(s.ShortID()))
 		amountWidth = max(amountWidth, len(amounts[i]))
 		projectWidth = max(projectWidth, min(render.Width(render.Line(s.Repository().Name)), c.width/5))
 		titleWidth = max(titleWidth, render.Width(render.Line(s.Title)+t.BadgeLine(s, c.width)))
@@ -142,7 +144,7 @@ func (c *cli) printProjects(ctx context.Context, filters app.FilterRequest) erro
 	if err != nil {
 		return err
 	}
-	snapshot, err := c.app.CheckedSessions(ctx)
+	snapshot, err := c.app.CheckedShownSessions(ctx)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 type cli struct {
 	*streams
 	claudeDir string
+	agents    []string
 	json      bool
 	// app is set once the command line has parsed.
 	app    *app.App
@@ -152,6 +153,8 @@ func (c *cli) root() *cobra.Command {
 		return err
 	}
 	root.PersistentFlags().StringVar(&c.claudeDir, "claude-dir", "", "the data `dir` (default $CLAUDE_CONFIG_DIR, else ~/.claude)")
+	root.PersistentFlags().StringArrayVar(&c.agents, "agent", nil,
+		"whose sessions to show: `names` out of claude, codex and gemini, or all (default: the setting agents)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print JSON")
 	addFilterFlags(root, &filters)
 	resume.register(root)
@@ -194,6 +197,9 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 			return err
 		}
 		c.app = app.New(home)
+		if err := c.applyAgentFlag(c.app); err != nil {
+			return err
+		}
 		if c.inIsTerminal || c.outIsTerminal || c.errIsTerminal {
 			c.caller.Terminal = cmp.Or(terminalID(), c.caller.Terminal)
 		}
@@ -206,6 +212,14 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		}
 		return work(ctx, args)
 	}
+}
+
+// applyAgentFlag has --agent take the place of the setting, if it is given.
+func (c *cli) applyAgentFlag(a *app.App) error {
+	if c.agents == nil {
+		return nil
+	}
+	return a.ShowAgents(strings.Join(c.agents, ","))
 }
 
 // settle deals with a change that a crash interrupted. The command goes on even if that fails.

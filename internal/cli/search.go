@@ -173,7 +173,7 @@ func (c *cli) indexCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "index", Short: "Bring the search index up to date, as any search does", Args: cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			snapshot, err := c.app.Sessions(ctx, nil)
+			snapshot, err := c.app.ShownSessions(ctx, nil)
 			if err != nil {
 				return err
 			}

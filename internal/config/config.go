@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"ccs/internal/disk"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -45,6 +46,8 @@ type Config struct {
 	AutoSync       Toggle  `toml:"auto_sync" help:"Sync after each session, in the background"`
 	Bell           Toggle  `toml:"bell" help:"Have the terminal app ring when a session starts to wait for you"`
 
+	Agents Agents `toml:"agents" help:"Whose sessions are shown: claude, codex, gemini, several with commas, or all"`
+
 	Prices Prices `toml:"prices"`
 
 	// Unknown lists the keys in the file that mean nothing to this release.
@@ -53,7 +56,7 @@ type Config struct {
 
 func defaults() Config {
 	return Config{
-		ResumeCommand: "claude", ResumeIn: InWindow,
+		ResumeCommand: "claude", ResumeIn: InWindow, Agents: Agents{agents.Claude},
 		AIModel: "haiku", AITimeout: Timeout(90 * time.Second), TaskExtraction: true,
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"ccs/internal/anypath"
+	"ccs/sessions/agents"
 )
 
 // value is what a setting holds. UnmarshalText takes it as a user types it, and String gives its usual spelling.
@@ -159,6 +160,16 @@ func (p *TmuxPlace) UnmarshalText(typed []byte) error {
 }
 
 func (p TmuxPlace) String() string { return string(p) }
+
+// Agents says whose sessions are shown.
+type Agents struct{ agents.Set }
+
+func (*Agents) choices() []string { return agents.Choices() }
+
+func (a *Agents) UnmarshalText(typed []byte) (err error) {
+	a.Set, err = agents.Parse(string(typed))
+	return err
+}
 
 // Command is a program and its arguments, quoted as in a shell. No shell ever runs it.
 type Command string

@@ -38,6 +38,9 @@ func (t *Theme) Badges(s *sessions.Session) (badges []Badge) {
 			add("◌ running?", t.Warning)
 		}
 	}
+	if s.IsReadOnly() {
+		add(s.Agent(), t.Info)
+	}
 	if s.Unfinished != sessions.Finished {
 		add(UnfinishedWords(s.Unfinished), t.needStyle(s, t.Warning))
 	}

@@ -10,6 +10,7 @@ import (
 // SessionJSON is a session as scripts see it. Its names are a contract, which docs/json.md describes.
 type SessionJSON struct {
 	ID               string          `json:"id"`
+	Agent            string          `json:"agent"`
 	Title            string          `json:"title"`
 	Dir              string          `json:"dir"`
 	Path             string          `json:"path"`
@@ -113,9 +114,10 @@ func JSON(home DataDir, s *sessions.Session, cost sessions.Cost) SessionJSON {
 	repository := s.Repository()
 	described := SessionJSON{
 		ID:              s.ID,
+		Agent:           s.Agent(),
 		Title:           s.Title,
 		Dir:             s.Dir,
-		Path:            home.Path(s.Transcript()),
+		Path:            s.TranscriptOnDisk(home.Path()),
 		Branch:          s.Facts.Branch,
 		Repo:            s.Repo,
 		Worktree:        s.Worktree,

@@ -17,7 +17,7 @@ import (
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 6,
+	Version: 7,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
@@ -37,11 +37,13 @@ type indexedSession struct {
 	chunkIDs []int64
 	// proseWords counts the words of its prompts and replies.
 	proseWords int64
+	// bytes is its bytesToIndex.
+	bytes int64
 }
 
 func (s *indexedSession) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &s.revision)
-	cache.Varint(c, &s.proseWords)
+	c.Varints(&s.proseWords, &s.bytes)
 	cache.List(c, &s.chunkIDs, func(id *int64) { cache.Varint(c, id) })
 }
 

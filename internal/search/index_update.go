@@ -55,11 +55,18 @@ func (u indexUpdate) run(ctx context.Context) (indexed []*indexedSession, read i
 			stale = append(stale, i)
 		}
 	}
+	var hiddenBytes int64
+	for key, s := range unlisted {
+		if u.snapshot.Hides(key) {
+			hiddenBytes += s.bytes
+			delete(unlisted, key)
+		}
+	}
 	if len(stale) == 0 && len(unlisted) == 0 {
 		return indexed, 0, nil
 	}
 	u.db.dropPrefetched()
-	if err := u.refuseIfMostlyDead(); err != nil {
+	if err := u.refuseIfMostlyDead(hiddenBytes); err != nil {
 		return nil, 0, err
 	}
 	if err := u.db.deleteSessions(unlisted); err != nil {
@@ -79,21 +86,24 @@ func (u indexUpdate) run(ctx context.Context) (indexed []*indexedSession, read i
 	return indexed, len(stale), err
 }
 
-// refuseIfMostlyDead has the store start a new index if most of this one is dead.
-func (u indexUpdate) refuseIfMostlyDead() error {
+// refuseIfMostlyDead has the store start a new index if most of this one is dead. Hidden agents' sessions are not.
+func (u indexUpdate) refuseIfMostlyDead(hiddenBytes int64) error {
 	total, err := u.db.indexedBytes()
 	if err != nil {
 		return err
 	}
-	var live int64
+	live := hiddenBytes
 	for _, s := range u.snapshot.Sessions {
-		live += s.DiskBytes
+		live += bytesToIndex(s)
 	}
 	if total-live > max(live, leastDeadBytes) && !u.db.store.InMemory() {
 		return fmt.Errorf("%w: most of the index is of text that is gone", cache.ErrOutdated)
 	}
 	return nil
 }
+
+// bytesToIndex is about how much the index reads of a session. A transcript that is packed, or starts in another, is more than its file.
+func bytesToIndex(s *sessions.Session) int64 { return s.DiskBytes + max(s.Facts.Read-s.Bytes, 0) }
 
 // sessionPlan is one session on its way into the index.
 type sessionPlan struct {
@@ -108,7 +118,7 @@ type sessionPlan struct {
 
 // plan lists what is not yet in the index: the new lines, or everything if a file was rewritten. old may be nil.
 func (u indexUpdate) plan(position int, old *indexedSession) (*sessionPlan, error) {
-	plan := &sessionPlan{position: position, result: new(indexedSession)}
+	plan := &sessionPlan{position: position, result: &indexedSession{bytes: bytesToIndex(u.snapshot.Sessions[position])}}
 	files := searchedFiles(u.snapshot, position)
 	var alreadyIndexed map[string]catalog.Mark
 	if old != nil {

@@ -55,7 +55,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, catalog.Snapshot,
 	if !q.Regex {
 		prefetching.Go(func() { x.prefetch(q) })
 	}
-	snapshot, err := x.catalog.Refresh(ctx, catalog.Options{})
+	snapshot, err := x.catalog.Refresh(ctx, catalog.Options{OnlyShown: true})
 	prefetching.Wait()
 	if err != nil {
 		return Results{}, snapshot, err

@@ -3,6 +3,7 @@ package secrets
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"sync/atomic"
 
@@ -21,6 +22,8 @@ type Scan struct {
 	snapshot catalog.Snapshot
 	// targets is in step with the snapshot's sessions.
 	targets []*target
+	// hidden is what the cache has on the sessions of agents that are not shown.
+	hidden map[string]scannedSession
 	// changed is set when the cache is out of date.
 	changed bool
 	// values has the values that have been read back from the sessions, by fingerprint.
@@ -39,7 +42,8 @@ func Begin(home claude.Home, snapshot catalog.Snapshot) *Scan {
 		}
 		s.targets = append(s.targets, &target{Session: session, position: i, scanned: scanned})
 	}
-	s.changed = stillThere != len(stored)
+	s.hidden = catalog.HiddenIn(snapshot, stored)
+	s.changed = stillThere+len(s.hidden) != len(stored)
 	return s
 }
 
@@ -48,7 +52,7 @@ func (s *Scan) Close() {
 	if !s.changed {
 		return
 	}
-	scanned := make(map[string]scannedSession, len(s.targets))
+	scanned := maps.Clone(s.hidden)
 	for i, t := range s.targets {
 		scanned[s.snapshot.CacheKey(i)] = t.scanned
 	}

@@ -71,7 +71,7 @@ func lastActive(s *sessions.Session) g.Node {
 // listSessions returns the sessions, newest first, or says why there are none.
 // Like the command line, it leaves out the lost ones.
 func (s *Server) listSessions(ctx context.Context) (list []*sessions.Session, whyEmpty string, err error) {
-	snapshot, err := s.app.Sessions(ctx, nil)
+	snapshot, err := s.app.ShownSessions(ctx, nil)
 	if err != nil {
 		return nil, "", err
 	}
@@ -92,7 +92,7 @@ func withoutHidden(list []*sessions.Session) []*sessions.Session {
 
 // findProject returns the project that a request names. Its lost sessions are left out, unless it has no others.
 func (s *Server) findProject(r *http.Request) (*catalog.Project, error) {
-	snapshot, err := s.app.Sessions(r.Context(), nil)
+	snapshot, err := s.app.ShownSessions(r.Context(), nil)
 	if err != nil {
 		return nil, err
 	}
