@@ -9,10 +9,12 @@ import (
 
 	"ccs/sessions"
 	"ccs/sessions/claude"
+	"ccs/sessions/codex"
+	"ccs/sessions/gemini"
 )
 
-// Others returns the agents beside Claude Code.
-func Others() []sessions.Agent { return []sessions.Agent{} }
+// Others returns the agents beside Claude Code. The catalog's cache knows them by their order, so a new one goes last.
+func Others() []sessions.Agent { return []sessions.Agent{codex.Agent, gemini.Agent} }
 
 // All returns every agent's format, Claude Code's first.
 func All() []sessions.Format {
