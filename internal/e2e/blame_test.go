@@ -34,8 +34,8 @@ func TestALineIsTracedAfterASquashAndAReformat(t *testing.T) {
 	u := newUser(t)
 	dir := u.Dir("app")
 	file := filepath.Join(dir, "upload.js")
-	git := func(args ...string) string {
-		return u.run(dir, append([]string{"git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com"}, args...)...)
+	git := func(args ...string) {
+		u.run(dir, append([]string{"git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com"}, args...)...)
 	}
 	blame := func(target string) []blamedSession {
 		return decode[[]blamedSession](t, u.run(dir, "ccs", "blame", target, "--json"))

@@ -18,7 +18,8 @@ import (
 
 func TestDiffTurnsTheStartingTreeIntoTheFinalOne(t *testing.T) {
 	u := newUser(t)
-	project, start := u.Dir("code/project"), u.Dir("code/start")
+	project := u.Dir("code/project")
+	start := u.Dir("code/start")
 	in := func(name string) string { return filepath.Join(project, name) }
 	var large strings.Builder // The client leaves a file of this size out of the transcript.
 	for i := range 1500 {
