@@ -59,6 +59,9 @@ type Session struct {
 	TmuxPane string
 	// ContinuedIn is the id of the session in which this one went on, after any others between them. It is empty if that is gone.
 	ContinuedIn string
+	// CarriedFrom is the session of which this one is a copy, and CarriedTo lists the copies in which this one was continued.
+	CarriedFrom Link
+	CarriedTo   []Link
 	// Superseded is set when every list that has this session has that successor too.
 	Superseded bool
 

@@ -89,7 +89,7 @@ func (b *browser) sessionChoices() []choice {
 	copyCommand := func() effect { return copyText(b.app.OfferResume(s).Command) }
 	return []choice{
 		{key: keys.resume, label: "Resume", do: func() effect { return b.resumeOrFollow(s) }},
-		{key: keys.resumeUnchecked, label: "Resume with " + launch.SkipPermissions, do: resumeUnchecked},
+		{key: keys.resumeUnchecked, label: "Resume with " + s.Client().Program().SkipPermissions, do: resumeUnchecked},
 		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
 		{key: keys.diff, label: "Show its changes", do: func() effect { return effect{open: &diffScreen{env: b.env, session: s}} }},
 		move,
@@ -104,6 +104,7 @@ func (b *browser) sessionChoices() []choice {
 		dealtWith,
 		summarize,
 		{key: keys.resumeAfresh, label: "Start afresh from its summary", do: func() effect { return b.resumeAfresh(s) }},
+		{label: "Continue in another agent…", do: func() effect { return effect{open: b.carryMenu(s)} }},
 	}
 }
 

@@ -84,6 +84,9 @@ func (p *preview) heading(f frame) []string {
 	if s.ContinuedIn != "" {
 		lines = append(lines, wrapped("Went on as "+s.ContinuedIn, f.Accent, f.width)...)
 	}
+	for _, link := range render.CarryLinks(s) {
+		lines = append(lines, wrapped(link.Name+" "+link.Value, f.Accent, f.width)...)
+	}
 	if s.Problem != "" {
 		lines = append(lines, wrapped(s.Problem, f.Bad, f.width)...)
 	}

@@ -48,12 +48,19 @@ func (b *browser) moveAndResumePrompt(s *sessions.Session, clientArgs []string) 
 	p := b.movePrompt([]*sessions.Session{s})
 	p.intro = render.Path(s.Dir) + " no longer exists. Where is it now?"
 	p.verb = "move and resume"
+	if s.Client().Program().Relinks {
+		p.heading = "Resume " + describeSessions(s)
+		p.verb = "resume there"
+		p.dryRun = nil // ccs moves nothing: the client notes the new directory.
+	}
 	p.submit = func(to string) effect {
 		return runTask("Moving", func(ctx context.Context, options app.ChangeOptions) effect {
-			if _, err := b.app.Rehome(ctx, b.caller, s, to, options); err != nil {
+			resume := app.ResumeOptions{Extra: clientArgs, EvenIfRunning: true, OfferRepair: true}
+			ready, err := b.app.Redirect(ctx, b.caller, s, to, &resume, options)
+			if err != nil {
 				return effect{err: err}
 			}
-			return b.launchSession(ctx, s.ID, app.ResumeOptions{Extra: clientArgs, EvenIfRunning: true, OfferRepair: true})
+			return b.launchSession(ctx, b.app.Ref(ready), resume)
 		})
 	}
 	return p

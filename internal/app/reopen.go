@@ -88,7 +88,7 @@ func (a *App) open(ctx context.Context, o *Opening, options ResumeOptions) {
 // describeOpening fills in the command to print, and what would go wrong with it.
 func (a *App) describeOpening(o *Opening, extra []string) {
 	o.Command = a.ResumeCommand(o.Session, extra...)
-	o.Err = cmp.Or(a.CanResume(o.Session), launch.CheckDir(o.Session.Dir))
+	o.Err = cmp.Or(a.CanResume(o.Session), a.CheckDir(o.Session))
 }
 
 // PreviewReopen lists what Reopen would open. It writes nothing.

@@ -22,6 +22,13 @@ import (
 // ResumeCommand is the command line that continues a session, with extra arguments for the client.
 // If the client lacks some or all of the session, the command runs ccs, which restores it first.
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
+	if isOtherAgents(s) {
+		command, err := a.resumeOtherCommand(s, s.Dir, extra)
+		if err != nil {
+			return a.resumeThroughCcs(s, extra) // ccs then says why the client cannot.
+		}
+		return command
+	}
 	settings, _ := a.Settings() // CanResume reports broken settings.
 	client := settings.ResumeCommand.Words()
 	switch {
@@ -71,6 +78,9 @@ func (a *App) FreshCommand(caller Caller, s *sessions.Session, recap Recap, extr
 
 		OwnTmuxSession: settings.ResumeIn == config.InSession,
 	}
+	if isOtherAgents(s) {
+		command.Notes = []string{"The fresh session is one of Claude Code, so the summary goes to its provider."}
+	}
 	if !disk.IsDir(s.Dir) {
 		command.Dir, err = caller.absolute(".")
 	}
@@ -80,13 +90,20 @@ func (a *App) FreshCommand(caller Caller, s *sessions.Session, recap Recap, extr
 // PrintableFreshCommand does in a directory what FreshCommand's command does, but can be printed.
 // It runs ccs again, since a recap must not be on a command line.
 func (a *App) PrintableFreshCommand(s *sessions.Session, dir string, extra []string) launch.Command {
-	program := "ccs"
+	command := a.ccsResumeCommand(s, extra, "--context", "--here")
+	command.Dir = dir
+	command.Args[0] = ownProgram()
+	return command
+}
+
+// ownProgram is how a printed command can start ccs.
+func ownProgram() string {
+	const program = "ccs"
 	if _, err := exec.LookPath(program); err != nil {
 		self, _ := os.Executable()
-		program = cmp.Or(self, program)
+		return cmp.Or(self, program)
 	}
-	args := []string{program, "resume", s.ID, "--context", "--here"}
-	return launch.Command{Home: a.Home, Dir: dir, Args: withClientArgs(args, extra)}
+	return program
 }
 
 // CanResume says why a session cannot be resumed. It does not check the session's directory.
@@ -94,6 +111,9 @@ func (a *App) CanResume(s *sessions.Session) error {
 	if !s.HasTranscript() {
 		const advice = "`ccs resume --context %s` starts afresh from what is left"
 		return fmt.Errorf("the transcript of %q is gone (%s); "+advice, s.Title, s.Origin, s.ID)
+	}
+	if _, err := s.Client().Resume(s, s.Dir); err != nil {
+		return fmt.Errorf("“%s” cannot be resumed: %w; `%s` continues in a copy", s.Title, err, a.copyAdvice(s))
 	}
 	_, err := a.Settings()
 	return err
@@ -106,6 +126,8 @@ var ErrAlreadyOpen = errors.New("already running")
 type ResumeOptions struct {
 	// Extra is arguments for the client.
 	Extra []string
+	// To is the directory in which the session goes on, if that is not its own. It is absolute.
+	To string
 	// Here runs the client in this terminal, and not through tmux.
 	Here bool
 	// EvenIfRunning opens a second client on a session that is running elsewhere.
@@ -116,6 +138,9 @@ type ResumeOptions struct {
 
 // Resume returns the command that continues a session, after restoring whatever of it only the archive has.
 func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOptions) (launch.Command, error) {
+	if isOtherAgents(s) {
+		return a.resumeOther(ctx, s, options)
+	}
 	s, err := a.rehomeIfMapped(ctx, s)
 	if err != nil {
 		return launch.Command{}, err
@@ -128,9 +153,7 @@ func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOpt
 	registry := a.Home.ReadRegistry()
 	restored.Running = registry.Running(s.ID)
 	command := a.ResumeCommand(&restored, options.Extra...)
-	command.Here = options.Here
-	settings, _ := a.Settings() // CanResume reports broken settings.
-	command.OwnTmuxSession = settings.ResumeIn == config.InSession
+	a.placeCommand(&command, options)
 	a.keepLeftEntries(ctx, registry)
 
 	if restored.Running == nil && command.SessionID != "" && !options.Here {

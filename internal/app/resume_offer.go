@@ -26,15 +26,26 @@ func (a *App) OfferResume(s *sessions.Session, extra ...string) ResumeOffer {
 	return ResumeOffer{
 		Command:    command.String(),
 		DirGone:    dirGone,
-		AsksForDir: dirGone && s.HasTranscript() && s.Running == nil && s.ContinuedIn == "",
+		AsksForDir: dirGone && CanGoOnElsewhere(s) && s.HasTranscript() && s.Running == nil && s.ContinuedIn == "",
 	}
 }
 
 // resumeThroughCcs is the command that leaves it to ccs to find out how a session can go on.
 func (a *App) resumeThroughCcs(s *sessions.Session, extra []string) launch.Command {
-	args := []string{"ccs", "resume", s.ID}
 	if !s.HasTranscript() {
-		args = append(args, "--context")
+		return a.ccsResumeCommand(s, extra, "--context")
 	}
-	return launch.Command{Home: a.Home, Args: withClientArgs(args, extra)}
+	return a.ccsResumeCommand(s, extra)
+}
+
+// ccsResumeCommand is `ccs resume` with some flags. It finds the session whichever agents the settings show.
+func (a *App) ccsResumeCommand(s *sessions.Session, extra []string, flags ...string) launch.Command {
+	command := launch.Command{Home: a.Home}
+	args := []string{"ccs", "resume", s.ID}
+	if isOtherAgents(s) {
+		args = append(args, "--agent", s.Format.Name())
+		command.Other = launch.Other(s.Client())
+	}
+	command.Args = withClientArgs(append(args, flags...), extra)
+	return command
 }

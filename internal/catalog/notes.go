@@ -30,11 +30,16 @@ type notesInfo struct {
 	summaryKey uint64
 	// dealtWithAt is in Unix milliseconds, and 0 without a mark.
 	dealtWithAt, dealtWithMessages int64
+	carriedFrom                    sessions.Link
+	// carriedTo has the agent and then the id of each link.
+	carriedTo []string
 }
 
 func (n *notesInfo) encodeOrDecode(c *cache.Codec) {
 	c.StringList(&n.tags)
 	c.Strings(&n.repo, &n.worktree, &n.branch, &n.tmuxPane, &n.root, &n.machine)
+	c.Strings(&n.carriedFrom.Agent, &n.carriedFrom.ID)
+	c.StringList(&n.carriedTo)
 	c.Flags(&n.pinned, &n.hasRemains)
 	cache.Varint(c, &n.summarized)
 	cache.Fixed(c, &n.summaryKey)
@@ -54,6 +59,10 @@ func readNotes(home claude.Home, id string) (notesInfo, error) {
 		pinned:     n.Pinned,
 		hasRemains: n.Remains != nil,
 		summarized: n.Summarized,
+	}
+	info.carriedFrom = n.CarriedFrom
+	for _, link := range n.CarriedTo {
+		info.carriedTo = append(info.carriedTo, link.Agent, link.ID)
 	}
 	if !n.DealtWith.At.IsZero() {
 		info.dealtWithAt = n.DealtWith.At.UnixMilli()
@@ -83,6 +92,11 @@ func (n *notesInfo) applyTo(s *sessions.Session) {
 	s.TmuxPane = n.tmuxPane
 	s.Summarized = n.summarized
 	s.SummaryKey = n.summaryKey
+	s.CarriedFrom = n.carriedFrom
+	s.CarriedTo = nil
+	for i := 0; i+1 < len(n.carriedTo); i += 2 {
+		s.CarriedTo = append(s.CarriedTo, sessions.Link{Agent: n.carriedTo[i], ID: n.carriedTo[i+1]})
+	}
 	if n.branch != "" && (s.Facts.Branch == "" || s.Facts.Branch == "HEAD") {
 		facts := *s.Facts // The cached facts are shared.
 		facts.Branch = n.branch

@@ -25,6 +25,8 @@ type resumeOptions struct {
 	// here (--here) runs the client in this terminal, and not through tmux.
 	here            bool
 	skipPermissions bool
+	// in (--in) is the agent to go on in, and to (--to) the directory.
+	in, to string
 }
 
 func (flags *resumeOptions) register(cmd *cobra.Command) {
@@ -33,7 +35,7 @@ func (flags *resumeOptions) register(cmd *cobra.Command) {
 		"start a fresh session that is primed with this one's summary and last message")
 	cmd.Flags().BoolVar(&flags.here, "here", false, "in this terminal, and not through tmux")
 	cmd.Flags().BoolVarP(&flags.evenIfRunning, "yes", "y", false, "open it even if it is running elsewhere")
-	cmd.Flags().BoolVar(&flags.skipPermissions, launch.SkipPermissions[2:], false, "resume without Claude Code's permission prompts")
+	cmd.Flags().BoolVar(&flags.skipPermissions, launch.SkipPermissions[2:], false, "resume without the client's permission prompts")
 }
 
 // clientArgs adds to the arguments for the client those that the flags stand for.
@@ -51,16 +53,23 @@ func (c *cli) resumeCommand() *cobra.Command {
 		Long: "Continue a session in its own directory; by default, this directory's latest.\n" +
 			"It goes to the tmux pane where the session is running, else to a new window if this is inside tmux.\n" +
 			"Several sessions each get a tmux window; without tmux, their commands are printed.\n" +
-			"A running background session is attached to. Arguments after -- go to Claude Code.\n\n" + refHelp,
+			"A running background session is attached to. Arguments after -- go to the agent's client.\n" +
+			"With --in, the conversation goes on in a new session of another agent, whose provider then gets its text.\n\n" + refHelp,
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		own, extra := splitAtDash(cmd, args)
+		if (flags.in != "" || flags.to != "") && (len(own) > 1 || flags.startFresh) {
+			return usagef("--in and --to take one REF, and do not go with --context")
+		}
 		if len(own) > 1 {
 			return c.resumeSeveral(ctx, own, extra, flags)
 		}
 		return c.resume(ctx, argOr(own, app.Previous), extra, flags)
 	})
 	flags.register(cmd)
+	cmd.Flags().StringVar(&flags.in, "in", "", "continue in a new session of this `agent`: claude, codex or gemini")
+	cmd.Flags().StringVar(&flags.to, "to", "", "go on in this `dir`, as when the session's own was renamed")
+	_ = cmd.RegisterFlagCompletionFunc("in", cobra.FixedCompletions(app.ClientNames(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVar(&flags.printOnly, "dry-run", false, "the same as --print")
 	return cmd
 }
@@ -70,6 +79,8 @@ type commandJSON struct {
 	Dir     string      `json:"dir"`
 	Args    []string    `json:"args"`
 	Session sessionJSON `json:"session"`
+	// Carry is set for a resume in a copy.
+	Carry *carryJSON `json:"carry,omitempty"`
 }
 
 func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resumeOptions) error {
@@ -85,29 +96,48 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 	if flags.startFresh {
 		return c.resumeAfresh(s, extra, flags)
 	}
-	if err := c.app.CanResume(s); err != nil {
-		return err
-	}
-	if flags.printOnly || c.json {
-		return c.printResumeCommand(s, extra)
-	}
-	return c.reconnect(ctx, s, app.ResumeOptions{
+	options := app.ResumeOptions{
 		Extra:         extra,
 		Here:          flags.here,
 		EvenIfRunning: flags.evenIfRunning,
 		OfferRepair:   c.canAsk() && !app.AsksForPrintMode(extra),
-	})
+	}
+	if options.To, err = c.caller.DirToResumeIn(flags.to); err != nil {
+		return err
+	}
+	if flags.in != "" && app.NeedsCopy(s, flags.in, options.To) {
+		return c.resumeInCopy(ctx, s, options, flags)
+	}
+	if err := c.app.CanResume(s); err != nil {
+		return err
+	}
+	if flags.printOnly || c.json {
+		return c.printResumeCommand(s, options)
+	}
+	if options.To != "" {
+		if s, err = c.goOnIn(ctx, s, options.To, &options); err != nil {
+			return err
+		}
+	}
+	return c.reconnect(ctx, s, options)
 }
 
 // printResumeCommand prints the command that resumes a session, and says on stderr what would go wrong with it.
-func (c *cli) printResumeCommand(s *sessions.Session, extra []string) error {
-	if err := launch.CheckDir(s.Dir); err != nil {
+func (c *cli) printResumeCommand(s *sessions.Session, options app.ResumeOptions) error {
+	if options.To != "" {
+		command, err := c.app.ResumeCommandIn(s, options.To, options.Extra)
+		if err != nil {
+			return err
+		}
+		return c.printCommand(s, command)
+	}
+	if err := c.app.CheckDir(s); err != nil {
 		c.note("ccs: %s", c.moveHint(s, err))
 	}
 	if damage := c.app.CheckHistory(s); damage != nil {
 		c.note("ccs: %s", damage.Advice())
 	}
-	return c.printCommand(s, c.app.ResumeCommand(s, extra...))
+	return c.printCommand(s, c.app.ResumeCommand(s, options.Extra...))
 }
 
 // offerRepair repairs a session if the person agrees.
@@ -139,11 +169,14 @@ func (c *cli) reconnect(ctx context.Context, s *sessions.Session, options app.Re
 		options.OfferRepair = false
 	case errors.Is(err, app.ErrAlreadyOpen):
 		options.EvenIfRunning = c.confirm(ctx, err.Error()+". Open it a second time?")
+		if !options.EvenIfRunning && command.Other != nil {
+			return fmt.Errorf("%w; --yes starts the client all the same", err)
+		}
 		if !options.EvenIfRunning {
 			return fmt.Errorf("%w; `ccs fork` makes a copy to work in, and --yes opens it a second time", err)
 		}
 	case errors.Is(err, launch.ErrDirGone):
-		s, err = c.offerMove(ctx, s, err)
+		s, err = c.offerMove(ctx, s, err, &options)
 		if err != nil {
 			return err
 		}
@@ -151,7 +184,7 @@ func (c *cli) reconnect(ctx context.Context, s *sessions.Session, options app.Re
 		return err
 	default:
 		if (command.Pane != nil || command.Attaches) && len(options.Extra) > 0 {
-			c.note("It is running already, so the options for Claude Code do not apply.")
+			c.note("It is running already, so the options for the client do not apply.")
 		}
 		return c.exec(command)
 	}
@@ -190,13 +223,19 @@ func (c *cli) resumeAfresh(s *sessions.Session, extra []string, flags resumeOpti
 }
 
 func (c *cli) moveHint(s *sessions.Session, gone error) error {
+	if !errors.Is(gone, launch.ErrDirGone) { // The session cannot go on elsewhere, and the error says what else can be done.
+		return gone
+	}
+	if s.Client().Program().Relinks {
+		return fmt.Errorf("%w; say where it is now: ccs resume %s --agent %s --to DIR", gone, s.ID, s.Format.Name())
+	}
 	if checkout := c.app.MainCheckout(s); checkout != "" {
 		return fmt.Errorf("%w; to go on in its repository's main checkout: ccs move %s --to %s", gone, s.ID, shell.Quote(checkout))
 	}
 	return fmt.Errorf("%w; `ccs relink` looks for where it went, or say where: ccs move %s --to DIR", gone, s.ID)
 }
 
-func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*sessions.Session, error) {
+func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error, options *app.ResumeOptions) (*sessions.Session, error) {
 	if !c.canAsk() {
 		return nil, c.moveHint(s, gone)
 	}
@@ -204,11 +243,16 @@ func (c *cli) offerMove(ctx context.Context, s *sessions.Session, gone error) (*
 	if err != nil || to == "" {
 		return nil, errors.Join(err, c.moveHint(s, gone))
 	}
-	s, err = c.app.Rehome(ctx, c.caller, s, to, app.ChangeOptions{})
-	if err == nil {
-		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(s.Dir))
+	return c.goOnIn(ctx, s, to, options)
+}
+
+// goOnIn readies a session, or the options of its resume, for another directory.
+func (c *cli) goOnIn(ctx context.Context, s *sessions.Session, to string, options *app.ResumeOptions) (*sessions.Session, error) {
+	ready, err := c.app.Redirect(ctx, c.caller, s, to, options, app.ChangeOptions{})
+	if err == nil && ready.Dir != s.Dir {
+		c.note("Moved to %s; `ccs undo` takes that back.", render.Path(ready.Dir))
 	}
-	return s, err
+	return ready, err
 }
 
 // askWhereToMove offers the main checkout for a removed worktree, and otherwise asks for a directory.

@@ -1,4 +1,4 @@
-// Package launch starts other programs: Claude Code on a session, tmux, and ccs itself in the background.
+// Package launch starts other programs: an agent's client on a session, tmux, and ccs itself in the background.
 package launch
 
 import (
@@ -18,17 +18,21 @@ import (
 )
 
 // SkipPermissions is the client's flag that turns its permission prompts off.
-const SkipPermissions = "--dangerously-skip-permissions"
+const SkipPermissions = claude.SkipPermissions
 
 // ForkSession is the client's flag that resumes a session under a new id.
 const ForkSession = "--fork-session"
 
-// Command describes how to run Claude Code, which this package calls the client.
+// Command describes how to run an agent's client.
 type Command struct {
 	Home claude.Home
-	Dir  string
+	// Other is the client, if that is not Claude Code.
+	Other *OtherClient
+	Dir   string
 	// Args starts with the program.
 	Args []string
+	// First, if set, are the arguments of a run of the same program that must come before. RunFirst does that.
+	First []string
 	// Prompt is the first message of a fresh session. It never goes on a command line, which other users can read.
 	Prompt string
 	// SessionID is the session that the command continues. It is empty for a fresh one.
@@ -49,11 +53,8 @@ type Command struct {
 
 // Resume is the command that continues a session. client is the program and its standing arguments.
 func Resume(home claude.Home, s *sessions.Session, client, extra []string) Command {
-	resume := []string{"--resume", s.ID}
-	if strings.HasPrefix(s.ID, "-") { // As a word of its own, it would be read as a flag.
-		resume = []string{"--resume=" + s.ID}
-	}
-	command := Command{Home: home, Dir: s.Dir, Args: slices.Concat(client, resume, extra), Name: anypath.Base(s.Dir), Title: s.Title}
+	args := slices.Concat(client, claude.ResumeArgs(s.ID), extra)
+	command := Command{Home: home, Dir: s.Dir, Args: args, Name: anypath.Base(s.Dir), Title: s.Title}
 	if !slices.Contains(extra, ForkSession) {
 		command.SessionID = s.ID
 	}
@@ -88,12 +89,9 @@ func namesClaude(word string) bool {
 
 // String is the command as a POSIX shell line, without its Prompt.
 func (c Command) String() string {
-	line := shell.Join(c.Args...)
-	switch {
-	case !c.Home.Implicit:
-		line = claude.ConfigDirVariable + "=" + shell.Quote(c.Home.Dir) + " " + line
-	case os.Getenv(claude.ConfigDirVariable) != "":
-		line = "env -u " + claude.ConfigDirVariable + " " + line
+	line := c.assignments() + shell.Join(c.Args...)
+	if c.First != nil {
+		line = c.assignments() + shell.Join(c.Args[0]) + " " + shell.Join(c.First...) + " && " + line
 	}
 	if c.Dir == "" {
 		return line
@@ -101,9 +99,22 @@ func (c Command) String() string {
 	return "cd " + shell.Quote(c.Dir) + " && " + line
 }
 
+// assignments is the start of a shell line that points the command at its data dir.
+func (c Command) assignments() string {
+	switch {
+	case c.Other != nil && c.Args[0] == c.Other.Program().Command:
+		return c.Other.assignment()
+	case !c.Home.Implicit:
+		return claude.ConfigDirVariable + "=" + shell.Quote(c.Home.Dir) + " " + c.Other.assignment()
+	case os.Getenv(claude.ConfigDirVariable) != "":
+		return "env -u " + claude.ConfigDirVariable + " " + c.Other.assignment()
+	}
+	return c.Other.assignment()
+}
+
 // Environ is the environment that the command runs in.
 func (c Command) Environ() []string {
-	env := c.Home.Environ(c.Dir)
+	env := c.Other.withVariable(c.Home.Environ(c.Dir))
 	if os.Getenv("CLAUDECODE") == "" {
 		return env
 	}
@@ -135,7 +146,7 @@ func (c Command) Program() (string, error) {
 	}
 	program, err := exec.LookPath(c.Args[0])
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("%s is not on PATH; install Claude Code, then try again", c.Args[0])
+		return "", fmt.Errorf("%s is not on PATH; install %s, then try again", c.Args[0], c.Label())
 	}
 	if err != nil {
 		return "", err

@@ -121,6 +121,9 @@ func (c Command) paneWords(socket, program string) []string {
 	if c.Home.Implicit {
 		unwanted = append(unwanted, claude.ConfigDirVariable)
 	}
+	if c.Other != nil && c.Other.Value == "" {
+		unwanted = append(unwanted, c.Other.Program().Variable)
+	}
 	if len(unwanted) > 0 {
 		script = "unset " + shell.Join(unwanted...) + "; " + script
 	}

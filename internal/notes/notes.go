@@ -37,6 +37,10 @@ type Notes struct {
 	// Machine names the other machine from which a sync brought the session. It is empty for one that began here.
 	Machine string `json:"machine,omitempty"`
 
+	// CarriedFrom is the session of which this one is a copy in another agent, and CarriedTo lists such copies of this one.
+	CarriedFrom sessions.Link   `json:"carriedFrom,omitzero"`
+	CarriedTo   []sessions.Link `json:"carriedTo,omitempty"`
+
 	Context
 	Remains *ExpiredSession `json:"remains,omitempty"`
 }

@@ -50,10 +50,22 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	add("Tags", strings.Join(s.Tags, ", "))
 	add("ID", s.ID)
 	add("Went on as", s.ContinuedIn)
+	fields = append(fields, CarryLinks(s)...)
 	if s.Facts.Damaged > 0 {
 		add("Damage", Count(s.Facts.Damaged, "unreadable line")+", kept as found")
 	}
 	add("Problem", s.Problem)
+	return fields
+}
+
+// CarryLinks names the session of which this one is a copy, and the copies of this one.
+func CarryLinks(s *sessions.Session) (fields []Field) {
+	if s.CarriedFrom.ID != "" {
+		fields = append(fields, Field{Name: "Copy of", Value: Line(s.CarriedFrom.String())})
+	}
+	for _, link := range s.CarriedTo {
+		fields = append(fields, Field{Name: "Copied to", Value: Line(link.String())})
+	}
 	return fields
 }
 

@@ -45,6 +45,8 @@ type SessionJSON struct {
 	SideFilesOnly    bool            `json:"sideFilesOnly,omitempty"`
 	PromptsOnly      bool            `json:"promptsOnly,omitempty"`
 	ContinuedIn      string          `json:"continuedIn,omitempty"`
+	CarriedFrom      sessions.Link   `json:"carriedFrom,omitzero"`
+	CarriedTo        []sessions.Link `json:"carriedTo,omitempty"`
 	Tags             []string        `json:"tags"`
 	Tokens           sessions.Tokens `json:"tokens"`
 	DamagedLines     int64           `json:"damagedLines,omitempty"`
@@ -141,6 +143,8 @@ func JSON(home DataDir, s *sessions.Session, cost sessions.Cost) SessionJSON {
 		SideFilesOnly:   s.Origin == sessions.SideFilesOnly,
 		PromptsOnly:     s.Origin == sessions.PromptsOnly,
 		ContinuedIn:     s.ContinuedIn,
+		CarriedFrom:     s.CarriedFrom,
+		CarriedTo:       s.CarriedTo,
 		Tags:            append([]string{}, s.Tags...), // Scripts get an empty list, never null.
 		Tokens:          s.Tokens,
 		CostJSON:        DescribeCost(cost),

@@ -1,9 +1,13 @@
 package claude
 
 import (
+	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"ccs/internal/rawjson"
+	"ccs/sessions"
 )
 
 // The records that ccs adds to a transcript, as the client writes them.
@@ -50,4 +54,50 @@ func StandIn(role, text, dir, branch string, at time.Time) string {
 		`,"gitBranch":` + rawjson.Quote(branch) +
 		`,"timestamp":"` + at.UTC().Format(time.RFC3339Nano) + `"` +
 		`,"message":{"content":` + rawjson.Quote(text) + "}}\n"
+}
+
+// SkipPermissions is the client's flag that turns its permission prompts off.
+const SkipPermissions = "--dangerously-skip-permissions"
+
+func (format) Program() sessions.Program {
+	return sessions.Program{Command: "claude", Provider: "Anthropic", SkipPermissions: SkipPermissions, Variable: ConfigDirVariable}
+}
+
+// ResumeArgs are the client's arguments that continue a session.
+func ResumeArgs(id string) []string {
+	if strings.HasPrefix(id, "-") { // As a word of its own, it would be read as a flag.
+		return []string{"--resume=" + id}
+	}
+	return []string{"--resume", id}
+}
+
+func (format) Resume(s *sessions.Session, dir string) (sessions.Resumption, error) {
+	if dir != s.Dir {
+		return sessions.Resumption{}, sessions.ErrBoundToDir
+	}
+	return sessions.Resumption{Args: ResumeArgs(s.ID)}, nil
+}
+
+func (format) NewID() string { return uuid.NewString() }
+
+// Compose chains the messages by their ids, without which the client would send the model none of them.
+func (format) Compose(_ string, conversation sessions.Carried) ([]sessions.NewFile, error) {
+	var lines strings.Builder
+	parent := "null"
+	add := func(role, content string) {
+		id := rawjson.Quote(uuid.NewString())
+		lines.WriteString(`{"parentUuid":` + parent + `,"isSidechain":false,"type":"` + role + `"` +
+			`,"message":{"role":"` + role + `","content":` + content + `}` +
+			`,"uuid":` + id +
+			`,"timestamp":"` + conversation.Timestamp() + `"` +
+			`,"cwd":` + rawjson.Quote(conversation.Dir) +
+			`,"sessionId":` + rawjson.Quote(conversation.ID) + "}\n")
+		parent = id
+	}
+	for _, exchange := range conversation.Exchanges {
+		add("user", rawjson.Quote(exchange.Prompt))
+		add("assistant", `[{"type":"text","text":`+rawjson.Quote(exchange.Reply)+`}]`)
+	}
+	place := Place{Folder: FolderName(conversation.Dir), ID: conversation.ID}
+	return []sessions.NewFile{{Name: place.Transcript(), Content: lines.String()}}, nil
 }

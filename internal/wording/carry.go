@@ -1,0 +1,24 @@
+package wording
+
+import (
+	"fmt"
+
+	"ccs/internal/app"
+	"ccs/internal/render"
+	"ccs/sessions"
+)
+
+// Carry says what of a session goes into a copy, and who gets that text.
+func Carry(s *sessions.Session, carried app.Carried) string {
+	client := carried.Client
+	sentences := fmt.Sprintf("A new session of %s gets the summary and %s of “%s”",
+		client.Label(), render.Count(carried.Turns, "turn"), render.Line(s.Title))
+	if carried.LeftOut > 0 {
+		sentences += ", without " + render.Count(carried.LeftOut, "older turn")
+	}
+	sentences += fmt.Sprintf(", with %s masked. The text goes to ", render.Count(carried.Masked, "secret"))
+	if client != s.Client() {
+		sentences += "another provider: "
+	}
+	return sentences + fmt.Sprintf("%s, or whichever %s is set to use. The original stays as it is.", client.Program().Provider, client.Label())
+}
