@@ -15,6 +15,9 @@ var Agent sessions.Agent = agent{}
 
 type agent struct{}
 
+// homeVariable moves the data dir.
+const homeVariable = "CODEX_HOME"
+
 // The places in the data dir.
 const (
 	sessionsDir = "sessions"
@@ -27,7 +30,7 @@ func (agent) Name() string  { return "codex" }
 func (agent) Label() string { return "Codex" }
 
 func (agent) DataDir() (string, error) {
-	if dir := os.Getenv("CODEX_HOME"); dir != "" {
+	if dir := os.Getenv(homeVariable); dir != "" {
 		return filepath.Abs(dir)
 	}
 	home, err := os.UserHomeDir()
