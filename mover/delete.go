@@ -30,7 +30,11 @@ type deletion struct {
 
 // Delete plans moving sessions, and all that belongs to them, to the backup folder. all is every session.
 func (p *Plan) Delete(list, all []*sessions.Session) error {
-	d, err := p.startDeletion(list, all)
+	list, err := p.admit(list, sessions.Deleting)
+	if err != nil {
+		return err
+	}
+	d, err := p.startDeletion(list, sessions.Alterable(all))
 	if err != nil {
 		return err
 	}
@@ -71,7 +75,7 @@ func (p *Plan) DeleteRemains(log backup.Log, purged []backup.BackedUpSession, al
 		})
 	}
 	others := slices.DeleteFunc(slices.Clone(all), func(s *sessions.Session) bool { return ids[s.ID] })
-	d, err := p.startDeletion(list, others)
+	d, err := p.startDeletion(list, sessions.Alterable(others))
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -35,6 +36,8 @@ const (
 type Engine struct {
 	Home claude.Home
 	FS   disk.FS
+	// OtherAgents are those in whose data dirs nothing is written, whether or not their sessions are shown.
+	OtherAgents []sessions.Agent
 	// TempDir is the client's temporary folder. If it is empty, temporary files are left alone.
 	TempDir string
 	// Workers is how many files are written at once. Several syncs share one trip to the disk.
@@ -49,7 +52,10 @@ type Engine struct {
 
 // New returns an engine for the real disk.
 func New(home claude.Home) *Engine {
-	return &Engine{Home: home, FS: disk.OS{}, TempDir: claude.TempDir(), Workers: defaultWorkers, LockTimeout: defaultLockTimeout}
+	return &Engine{
+		Home: home, FS: disk.OS{}, OtherAgents: agents.Others(),
+		TempDir: claude.TempDir(), Workers: defaultWorkers, LockTimeout: defaultLockTimeout,
+	}
 }
 
 // path turns a name, as a manifest has it, into an absolute path.
@@ -86,6 +92,9 @@ type Planner func(*Plan) error
 func (e *Engine) Preview(ctx context.Context, planner Planner) (*Plan, error) {
 	plan := newPlan(ctx, e)
 	if err := planner(plan); err != nil {
+		return nil, err
+	}
+	if err := plan.checkHandsOff(); err != nil {
 		return nil, err
 	}
 	if err := e.checkStopped(rewrittenSessions(&plan.Manifest)); err != nil {

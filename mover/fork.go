@@ -46,6 +46,9 @@ type forkPlanner struct {
 
 // Fork plans a copy that owns all its files. The original, which may be running, is only read.
 func (p *Plan) Fork(s *sessions.Session, fork Fork) error {
+	if err := s.Allow(sessions.Forking); err != nil {
+		return err
+	}
 	if !s.HasTranscript() {
 		return fmt.Errorf("%q has no transcript to fork (%s)", s.Title, s.Origin)
 	}

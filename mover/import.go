@@ -45,6 +45,8 @@ type arrival struct {
 // A session that is here already gains the lines that it lacks. If both copies were continued, the other arrives as a fork.
 func (p *Plan) Import(from claude.Home, arriving, own []*sessions.Session, paths claude.PathMap) error {
 	p.Action = backup.Import
+	arriving = p.LeaveOutReadOnly(arriving)
+	own = sessions.Alterable(own)
 	im := importer{
 		Plan:    p,
 		from:    New(from),

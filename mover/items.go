@@ -29,6 +29,9 @@ type Item struct {
 // Contents lists all of a session's files, the transcript first. Where the archive has more of a file than is live,
 // the item is what a restore would write. todos comes from Home.TodoFiles. note says what a damaged archive leaves out.
 func (e *Engine) Contents(ctx context.Context, s *sessions.Session, todos map[string][]string) (items []Item, note string, err error) {
+	if err := s.Allow(sessions.Bundling); err != nil {
+		return nil, "", err
+	}
 	if !s.HasTranscript() {
 		return nil, "", fmt.Errorf("%q has no transcript (%s)", s.Title, s.Origin)
 	}

@@ -14,6 +14,10 @@ import (
 
 // Move plans moving sessions, newest first, to the directory to, which must come from Target.
 func (p *Plan) Move(list []*sessions.Session, to string) error {
+	list, err := p.admit(list, sessions.Moving)
+	if err != nil {
+		return err
+	}
 	p.Action = backup.Move
 	renamed := map[string]bool{}
 	for dir, group := range groupByDir(list) {

@@ -25,9 +25,12 @@ type ExistsError struct{ Path string }
 
 func (e *ExistsError) Error() string { return e.Path + " already exists" }
 
-// CheckOutputs makes the checks that Publish starts with.
-func CheckOutputs(outputs []Output, overwrite bool) error {
+// CheckOutputs makes the checks that WriteOutputs starts with.
+func (e *Engine) CheckOutputs(outputs []Output, overwrite bool) error {
 	for _, output := range outputs {
+		if err := e.CheckWritable(output.Path); err != nil {
+			return err
+		}
 		if !overwrite && disk.Exists(output.Path) {
 			return &ExistsError{Path: output.Path}
 		}
@@ -44,7 +47,7 @@ func (e *Engine) WriteOutputs(ctx context.Context, outputs []Output, overwrite b
 	if len(outputs) == 1 && disk.StampOf(outputs[0].Path).Kind == disk.Special {
 		return writeToDevice(outputs[0])
 	}
-	if err := CheckOutputs(outputs, overwrite); err != nil {
+	if err := e.CheckOutputs(outputs, overwrite); err != nil {
 		return err
 	}
 	// created has, for each output, the path to remove if a later step fails.

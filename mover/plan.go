@@ -44,6 +44,10 @@ type Plan struct {
 	// plannedMemory has the path from which each memory file that the plan adds comes, and plannedIndexes the text of each index
 	// that it merges. With them, several memories can merge into one.
 	plannedMemory, plannedIndexes map[string]string
+	// leftOut has the read-only sessions that a bulk change passes over.
+	leftOut []*sessions.Session
+	// readOnly is a session of another agent that got into the plan, which therefore never runs.
+	readOnly *sessions.Session
 	// beforePurge is set for the delete that starts a purge. An unfinished purge does not block it.
 	beforePurge bool
 	// archiveListing and jobsAndTeams are read when they are first needed.
@@ -154,6 +158,9 @@ func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
 // beginSession adds a session to the change, and makes it the owner of the steps that follow.
 // after is where it will be, or nil if it is deleted.
 func (p *Plan) beginSession(s *sessions.Session, after *backup.Location) {
+	if s.IsReadOnly() {
+		p.readOnly = s
+	}
 	p.currentSession = s.ID
 	p.Sessions = append(p.Sessions, backup.Session{ID: s.ID, Before: locationOf(s), After: after, Root: s.Facts.Root})
 }
@@ -194,6 +201,9 @@ func usableMode(mode fs.FileMode) fs.FileMode { return mode.Perm() | disk.FileMo
 
 // finish adds what follows from the steps, once they are all there: the rewrite of history.jsonl, and the directories to create.
 func (p *Plan) finish() error {
+	if note := p.LeftOut(); note != "" {
+		p.Notes = append(p.Notes, note)
+	}
 	if err := p.planHistory(); err != nil {
 		return err
 	}

@@ -50,6 +50,8 @@ func (p *Plan) MoveProject(list, all []*sessions.Session, from, to string) error
 	if from == to {
 		return fmt.Errorf("the project is already in %s", to)
 	}
+	list = p.LeaveOutReadOnly(list)
+	all = sessions.Alterable(all)
 	projectSplice := claude.Splice{From: from, To: to, Renamed: !stoodBeside(all, to, list) && p.wasRenamed(from, to, list)}
 	staying := make(map[string]*sessions.Session, len(all))
 	for _, s := range all {

@@ -13,6 +13,9 @@ import (
 
 // Rename plans what /rename does. It only appends to the transcript, so the session may be running.
 func (p *Plan) Rename(s *sessions.Session, typed string) error {
+	if err := s.Allow(sessions.Renaming); err != nil {
+		return err
+	}
 	if utf8.RuneCountInString(typed) > sessions.MaxCustomTitle {
 		return fmt.Errorf("the title is longer than %d characters", sessions.MaxCustomTitle)
 	}

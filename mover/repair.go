@@ -10,6 +10,9 @@ import (
 
 // Repair plans the smallest edit that lets a transcript be resumed. damage must have been found in the live file.
 func (p *Plan) Repair(s *sessions.Session, damage claude.Damage) error {
+	if err := s.Allow(sessions.Repairing); err != nil {
+		return err
+	}
 	p.Action = backup.Repair
 	p.beginSession(s, locationOf(s))
 	step, err := p.transferFile(s.Transcript(), s.Transcript(), transferOptions{})

@@ -14,6 +14,9 @@ import (
 // Unarchive plans bringing back whatever of a session the client no longer has: all of it, files that were
 // swept, and lines that were lost, torn or slimmed. Lines that only the live files have stay.
 func (p *Plan) Unarchive(s *sessions.Session) error {
+	if err := s.Allow(sessions.Restoring); err != nil {
+		return err
+	}
 	saved, err := p.engine.savedFilesOf(s, savedOptions{deletedTasks: true})
 	if err == nil && saved.manifest == nil {
 		err = fmt.Errorf("%q was never saved", s.Title)
@@ -49,6 +52,9 @@ func (p *Plan) CatchUp(s *sessions.Session, outdated map[string]bool) error {
 
 // RestoreVersion is Unarchive with an earlier version in place of one file. The live files must have been saved.
 func (p *Plan) RestoreVersion(s *sessions.Session, name string) error {
+	if err := s.Allow(sessions.Restoring); err != nil {
+		return err
+	}
 	saved, err := p.engine.savedFilesOf(s, savedOptions{})
 	if err != nil {
 		return err

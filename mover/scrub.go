@@ -51,7 +51,7 @@ func (p *Plan) Scrub(texts []string, all []*sessions.Session) (*Scrubbing, error
 		plan:         p,
 		matcher:      scrub.New(texts...),
 		report:       Scrubbing{Sessions: []ScrubbedSession{}, Files: []string{}, Remaining: []Remainder{}},
-		owners:       p.ownersOfFiles(all),
+		owners:       p.ownersOfFiles(sessions.Alterable(all)),
 		registry:     p.home().ReadRegistry(),
 		unsettled:    p.engine.Unsettled(),
 		reserved:     map[string]bool{},
@@ -72,6 +72,9 @@ func (p *Plan) Scrub(texts []string, all []*sessions.Session) (*Scrubbing, error
 		if err := phase(); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.leaveReadOnly(all); err != nil {
+		return nil, err
 	}
 	s.completeReport()
 	return &s.report, nil
@@ -187,8 +190,10 @@ func isScrubbable(name string) bool {
 func isInBackups(name string) bool { return strings.HasPrefix(name, backup.Dir+"/") }
 
 // leave names a copy that stays.
-func (s *scrubPlanner) leave(name, reason string) {
-	path := s.matcher.ReplaceString(s.plan.engine.path(name))
+func (s *scrubPlanner) leave(name, reason string) { s.leavePath(s.plan.engine.path(name), reason) }
+
+func (s *scrubPlanner) leavePath(path, reason string) {
+	path = s.matcher.ReplaceString(path)
 	s.report.Remaining = append(s.report.Remaining, Remainder{Path: path, Reason: s.matcher.ReplaceString(reason)})
 }
 

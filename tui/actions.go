@@ -58,7 +58,7 @@ func (b *browser) openSessionMenu() effect {
 	if selection := b.list.selection(); len(selection) > 0 {
 		heading = describeSessions(selection...)
 	}
-	return effect{open: &menu{heading: heading, choices: b.sessionChoices()}}
+	return effect{open: &menu{heading: heading, choices: available(b.sessionChoices())}}
 }
 
 // sessionChoices lists what can be done to the selected sessions or, if there are none, to the current one.
@@ -72,6 +72,9 @@ func (b *browser) sessionChoices() []choice {
 	export := choice{key: keys.export, label: "Export…", do: func() effect { return effect{open: b.exportMenu(list)} }}
 	remove := choice{key: keys.remove, label: "Delete…", do: func() effect { return b.askToDelete(list) }}
 	save := choice{key: keys.save, label: "Save to the archive", do: func() effect { return b.save(list) }}
+	move = move.altering(list, sessions.Moving)
+	remove = remove.altering(list, sessions.Deleting)
+	save = save.altering(list, sessions.Saving)
 	tag := choice{key: keys.tag, label: "Tag…", do: func() effect { return effect{open: b.tagPrompt(list)} }}
 	pin := b.pinChoice(list)
 	dealtWith := b.dealtWithChoice(list)
@@ -85,6 +88,8 @@ func (b *browser) sessionChoices() []choice {
 	if s.Origin == sessions.Archived {
 		save = choice{key: keys.save, label: "Restore from the archive", do: func() effect { return b.restore(s) }}
 	}
+	fork := choice{key: keys.fork, label: "Fork…", do: func() effect { return effect{open: b.forkPrompt(s, allTurns)} }}
+	rename := choice{key: keys.rename, label: "Rename…", do: func() effect { return effect{open: b.renamePrompt(s)} }}
 	resumeUnchecked := func() effect { return b.resumeOrFollow(s, launch.SkipPermissions) }
 	copyCommand := func() effect { return copyText(b.app.OfferResume(s).Command) }
 	return []choice{
@@ -93,8 +98,8 @@ func (b *browser) sessionChoices() []choice {
 		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
 		{key: keys.diff, label: "Show its changes", do: func() effect { return effect{open: &diffScreen{env: b.env, session: s}} }},
 		move,
-		{key: keys.fork, label: "Fork…", do: func() effect { return effect{open: b.forkPrompt(s, allTurns)} }},
-		{key: keys.rename, label: "Rename…", do: func() effect { return effect{open: b.renamePrompt(s)} }},
+		fork.altering(list, sessions.Forking),
+		rename.altering(list, sessions.Renaming),
 		export,
 		{key: keys.copyCommand, label: "Copy the resume command", do: copyCommand},
 		remove,

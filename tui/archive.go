@@ -23,7 +23,7 @@ func (e env) save(list []*sessions.Session) effect {
 		if len(saved.SummariesDue) > 0 {
 			next = e.summarize(saved.SummariesDue)
 		}
-		next.notice = "Saved " + describeSessions(list...) + ": " + wording.SaveCounts(saved)
+		next.notice = withLeftOut("Saved "+describeSessions(saved.Sessions...)+": "+wording.SaveCounts(saved), saved.LeftOut)
 		return next
 	})
 }

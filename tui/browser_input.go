@@ -135,8 +135,13 @@ func (b *browser) hints() []key.Binding {
 			keys.toggle, keys.toggleAll, keys.resume, keys.move, keys.remove, keys.export, withHelp(keys.back, "deselect"),
 		}
 	default:
+		move, remove := keys.move, keys.remove
+		if s := b.list.current().Session; s != nil && s.IsReadOnly() {
+			move.SetEnabled(false)
+			remove.SetEnabled(false)
+		}
 		hints = []key.Binding{
-			keys.accept, keys.filter, keys.read, keys.move, keys.remove, keys.undo, keys.toggle,
+			keys.accept, keys.filter, keys.read, move, remove, keys.undo, keys.toggle,
 			withHelp(keys.sort, "sort"), withHelp(keys.complete, "pane"),
 		}
 	}

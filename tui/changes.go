@@ -84,12 +84,14 @@ func (e env) renamePrompt(s *sessions.Session) *prompt {
 
 func (e env) askToDelete(list []*sessions.Session) effect {
 	var size int64
-	for _, s := range list {
+	deleted := sessions.Alterable(list)
+	for _, s := range deleted {
 		size += s.DiskBytes
 	}
 	refs := e.app.Refs(list)
-	question := fmt.Sprintf("%s (%s) will wait in the backup folder, and u brings it all back.",
-		describeSessions(list...), render.Size(size))
+	question := fmt.Sprintf("%s (%s) will wait in the backup folder, and u brings it all back",
+		describeSessions(deleted...), render.Size(size))
+	question = withLeftOut(question, sessions.LeftOut(list)) + "."
 	m := confirmMenu("Delete", question, "Delete", func() effect {
 		return runChange("Deleting", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {
 			return e.app.Delete(ctx, e.caller, refs, options)

@@ -42,20 +42,21 @@ func (b *browser) exportMenuWith(list []*sessions.Session, chosen app.ExportRequ
 		intro = "Nothing is masked."
 	}
 	askForTurns := func() effect { return effect{open: b.exportTurnsPrompt(list, chosen)} }
+	bundle := format("b", "A bundle for another machine: exact, and not masked", export.Options{Format: export.Bundle})
 	return &menu{
 		heading: "Export " + describeSessions(list...),
 		intro:   intro,
-		choices: []choice{
+		choices: available([]choice{
 			format("m", "Markdown", export.Options{Format: export.Markdown}),
 			format("f", "Markdown, with tool output, thinking and subagents", export.Options{Format: export.Markdown, Full: true}),
 			format("u", "Markdown, only the summary", export.Options{Format: export.Markdown, OnlySummary: true}),
 			format("s", "JSON, with everything", export.Options{Format: export.JSON, Full: true}),
 			format("w", "A web page, with tool output, thinking and subagents", export.Options{Format: export.HTML, Full: true}),
-			format("b", "A bundle for another machine: exact, and not masked", export.Options{Format: export.Bundle}),
+			bundle.altering(list, sessions.Bundling),
 			{key: bind("t", ""), label: "Turns: " + describeTurns(chosen.Turns), do: askForTurns},
 			toggle("c", "Leave out tool calls", &chosen.NoTools),
 			toggle("r", "Keep secrets and the home directory", &chosen.KeepSecrets),
-		},
+		}),
 	}
 }
 
@@ -130,7 +131,8 @@ func (e env) export(refs []string, request app.ExportRequest) effect {
 			written = render.Count(len(result.Paths), "file") + " in " + render.Path(filepath.Dir(result.Paths[0]))
 		}
 		if result.Format == export.Bundle {
-			return effect{notice: fmt.Sprintf("Wrote %s, with %s unmasked", written, render.Count(result.Unmasked, "secret"))}
+			notice := fmt.Sprintf("Wrote %s, with %s unmasked", written, render.Count(result.Unmasked, "secret"))
+			return effect{notice: withLeftOut(notice, result.LeftOut)}
 		}
 		return effect{notice: fmt.Sprintf("Wrote %s, with %s masked", written, render.Count(result.Masked, "secret"))}
 	})

@@ -160,9 +160,11 @@ func withHelp(b key.Binding, description string) key.Binding {
 // but keeps the last two, which say how to get help and how to leave.
 func hintLine(bindings []key.Binding, f frame) string {
 	const alwaysShown = 2
-	hints := make([]string, len(bindings))
-	for i, b := range bindings {
-		hints[i] = f.Strong.Render(b.Help().Key) + " " + f.Muted.Render(b.Help().Desc)
+	var hints []string
+	for _, b := range bindings {
+		if b.Enabled() {
+			hints = append(hints, f.Strong.Render(b.Help().Key)+" "+f.Muted.Render(b.Help().Desc))
+		}
 	}
 	for {
 		line := " " + strings.Join(hints, "  ")

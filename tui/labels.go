@@ -24,6 +24,9 @@ func (e env) pinChoice(list []*sessions.Session) choice {
 	if pin {
 		label = "Pin, and keep for good"
 	}
+	if pin && len(sessions.Alterable(list)) == 0 {
+		label = "Pin" // A read-only session is not saved.
+	}
 	return choice{key: keys.pin, label: label, do: func() effect { return e.changeLabels(list, app.LabelChange{Pin: &pin}) }}
 }
 

@@ -12,6 +12,8 @@ type choice struct {
 	key   key.Binding
 	label string
 	do    func() effect
+	// refused is set if it only says why it cannot be done. Its key does that, and a menu leaves it out.
+	refused bool
 }
 
 // numberKey returns the key 1 for a menu's first choice, and so on to 9. Later choices get no key.

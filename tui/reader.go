@@ -57,9 +57,11 @@ func (r *reader) hints() []key.Binding {
 	if r.typing {
 		return []key.Binding{withHelp(keys.accept, "find"), withHelp(keys.back, "cancel")}
 	}
+	fork := withHelp(keys.fork, "fork here")
+	fork.SetEnabled(!r.conversation.IsReadOnly())
 	return []key.Binding{
 		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
-		withHelp(keys.copyCommand, "copy"), withHelp(keys.fork, "fork here"), keys.subagents,
+		withHelp(keys.copyCommand, "copy"), fork, keys.subagents,
 		withHelp(keys.goToTurn, "go to"), keys.outline,
 		bind("{ }", "edits"), bind("( )", "commits"), keys.diff, keys.help, withHelp(keys.back, "back"),
 	}
@@ -255,6 +257,9 @@ func (r *reader) openSubagentMenu() effect {
 
 // forkAfter opens the dialog that forks after the item's turn. It reads the disk, so it must run in the background.
 func (r *reader) forkAfter(item sessions.Item) effect {
+	if err := r.conversation.Allow(sessions.Forking); err != nil {
+		return effect{err: err}
+	}
 	outline, err := r.app.Outline(r.ctx, r.conversation, item.End)
 	if err != nil {
 		return effect{err: err}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -68,7 +69,7 @@ func (b *browser) findMissingDirectories() effect {
 			return effect{err: err}
 		}
 		if len(orphans) == 0 {
-			return effect{notice: "Every session's directory exists"}
+			return effect{notice: cmp.Or(b.app.LeftOutOfRelink(ctx), "Every session's directory exists")}
 		}
 		return effect{open: b.orphansMenu(orphans)}
 	})

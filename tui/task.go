@@ -44,7 +44,7 @@ func runChange(label string, makeChange changeFunc) effect {
 		if err != nil {
 			return effect{err: err}
 		}
-		notice := wording.Headline(change)
+		notice := withLeftOut(wording.Headline(change), change.LeftOut())
 		if change.Undoes == "" {
 			notice = "u undoes · " + notice
 		}

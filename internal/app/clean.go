@@ -56,8 +56,12 @@ func (r CleanRule) HasTest() bool {
 	return r.Empty || r.SideFiles || r.LargerThan > 0 || !r.IdleSince.IsZero()
 }
 
-// Pick returns the sessions that the rule takes. They are never pinned.
+// Pick returns the sessions that the rule takes. They are never pinned or read-only.
 func (r CleanRule) Pick(all []*sessions.Session) []*sessions.Session {
+	return sessions.Alterable(r.matching(all))
+}
+
+func (r CleanRule) matching(all []*sessions.Session) []*sessions.Session {
 	origin := sessions.Live
 	if r.SideFiles {
 		origin = sessions.SideFilesOnly
@@ -85,7 +89,8 @@ func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) 
 		for _, s := range a.archivesToMend(snapshot) {
 			damaged[s.ID] = true
 		}
-		picked := where(rule.Pick(snapshot.Sessions), func(s *sessions.Session) bool { return !damaged[s.ID] })
+		picked := plan.LeaveOutReadOnly(rule.matching(snapshot.Sessions))
+		picked = where(picked, func(s *sessions.Session) bool { return !damaged[s.ID] })
 		return plan.Delete(a.skipRunning(plan, picked, options), snapshot.Sessions)
 	})
 }

@@ -34,7 +34,7 @@ func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error
 		}
 		var damaged []*sessions.Session
 		findings := map[*sessions.Session]doctor.Finding{}
-		for _, finding := range doctor.Transcripts(ctx, a.Home, snapshot.Sessions).Findings {
+		for _, finding := range doctor.Transcripts(ctx, a.Home, plan.LeaveOutReadOnly(snapshot.Sessions)).Findings {
 			if finding.Damage.Found() {
 				damaged = append(damaged, finding.Session)
 				findings[finding.Session] = finding
@@ -53,6 +53,9 @@ func (a *App) RepairSession(ctx context.Context, ref string, options ChangeOptio
 	return a.change(ctx, options, func(plan *mover.Plan) error {
 		s, err := a.Find(ctx, Caller{}, ref)
 		if err != nil {
+			return err
+		}
+		if err := s.Allow(sessions.Repairing); err != nil {
 			return err
 		}
 		finding, err := doctor.Transcript(a.Home, s)

@@ -50,7 +50,7 @@ func (a *App) backupStore() backup.Store { return mover.New(a.Home).Backups() }
 // change plans an undoable change and, unless this is a dry run, carries it out.
 // The planner only reads: it must do the same in a dry run as in a real one.
 func (a *App) change(ctx context.Context, options ChangeOptions, planner mover.Planner) (*Change, error) {
-	if !disk.IsDir(a.Home.Dir) {
+	if !disk.IsDir(a.Home.Dir) && !a.needsNoClaudeDir(a.Agents()) {
 		return nil, errors.New(a.WhyEmpty())
 	}
 	return a.runPlanner(ctx, options, planner)
@@ -110,7 +110,7 @@ func (a *App) skipRunning(plan *mover.Plan, list []*sessions.Session, options Ch
 			skipped = append(skipped, fmt.Sprintf("%q is running, and is left out", s.Title))
 		}
 	}
-	if len(stopped) == 0 {
+	if len(sessions.Alterable(stopped)) == 0 {
 		return list
 	}
 	plan.Notes = append(plan.Notes, skipped...)

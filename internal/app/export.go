@@ -81,6 +81,8 @@ type ExportResult struct {
 	Format   export.Format
 	// Losses says what a bundle lacks because the archive is damaged.
 	Losses []string
+	// LeftOut says which sessions a bundle lacks because they are read-only.
+	LeftOut string
 }
 
 // Export renders sessions, each to a file of its own, or packs them all in one bundle.
@@ -103,6 +105,12 @@ func (a *App) Export(
 	// Each output is named after one session. A bundle is a single output, named after the first.
 	namesakes := list
 	if request.Format == export.Bundle {
+		result.LeftOut = sessions.LeftOut(list)
+		list, err = sessions.AllowSome(list, sessions.Bundling)
+		if err != nil {
+			return ExportResult{}, err
+		}
+		result.Sessions = list
 		namesakes = list[:1]
 		result.Unmasked, err = a.secretsInBundle(ctx, list)
 		if err != nil {
@@ -137,7 +145,7 @@ func (a *App) Export(
 		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, list[i]) }}
 	}
 	if options.DryRun {
-		return result, mover.CheckOutputs(outputs, request.Overwrite)
+		return result, a.engine(options).CheckOutputs(outputs, request.Overwrite)
 	}
 	err = a.engine(options).WriteOutputs(ctx, outputs, request.Overwrite)
 	return result, err

@@ -57,6 +57,7 @@ func (l LabelChange) preview(list []*sessions.Session) []*sessions.Session {
 
 // Label tags or pins sessions, and returns them as they then are or, in a dry run, would be.
 // Pinning saves a session too, since a pin would mean little if the client's cleanup could still take it.
+// A read-only session is only marked.
 func (a *App) Label(
 	ctx context.Context, caller Caller, refs []string, change LabelChange, options ChangeOptions,
 ) ([]*sessions.Session, error) {
@@ -76,7 +77,7 @@ func (a *App) Label(
 			}
 		}
 		if change.Pin != nil && *change.Pin {
-			if _, err := a.save(ctx, engine, found, "", options); err != nil {
+			if _, err := a.save(ctx, engine, sessions.Alterable(found), "", options); err != nil {
 				return err
 			}
 		}

@@ -52,13 +52,19 @@ func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMo
 		if err != nil {
 			return err
 		}
+		var inProjects []*sessions.Session
 		for _, move := range moves {
 			// A removed worktree's sessions may have gone along with their main checkout's.
-			if err := a.planProjectMove(plan, caller, plan.Unplanned(snapshot.Sessions), move, options); err != nil {
+			found, err := a.planProjectMove(plan, caller, plan.Unplanned(snapshot.Sessions), move, options)
+			if err != nil {
 				return err
 			}
+			inProjects = append(inProjects, found...)
 		}
-		return nil
+		if plan.Empty() && len(inProjects) > 0 {
+			_, err = sessions.AllowSome(inProjects, sessions.Moving)
+		}
+		return err
 	})
 	if err == nil && change.Empty() {
 		from := caller.recordedPath(moves[0].From)
@@ -67,20 +73,21 @@ func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMo
 	return change, err
 }
 
-func (a *App) planProjectMove(plan *mover.Plan, caller Caller, all []*sessions.Session, move ProjectMove, options ChangeOptions) error {
+// planProjectMove returns the sessions of the project, with those that the plan leaves out.
+func (a *App) planProjectMove(
+	plan *mover.Plan, caller Caller, all []*sessions.Session, move ProjectMove, options ChangeOptions,
+) ([]*sessions.Session, error) {
 	to, err := caller.existingDir(move.To)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	from := caller.projectDir(move.From, all)
-	moving := a.skipRunning(plan, mover.InProject(all, from, to), options)
-	if err := plan.MoveProject(moving, all, from, to); err != nil {
-		return err
+	inProject := mover.InProject(all, from, to)
+	err = plan.MoveProject(a.skipRunning(plan, inProject, options), all, from, to)
+	if err == nil && move.Settings {
+		err = plan.CopySettings(from, to)
 	}
-	if !move.Settings {
-		return nil
-	}
-	return plan.CopySettings(from, to)
+	return inProject, err
 }
 
 // HasSettings reports whether a project has trust or MCP servers that its new directory lacks.
@@ -107,11 +114,21 @@ func (a *App) Orphans(ctx context.Context, caller Caller, only string) ([]*relin
 		dir := caller.projectDir(only, snapshot.Sessions)
 		orphans = slices.DeleteFunc(orphans, func(orphan *relink.Orphan) bool { return !isWithin(orphan.Dir, dir) })
 		if len(orphans) == 0 {
+			stranded := where(relink.Stranded(projects), func(s *sessions.Session) bool { return isWithin(dir, s.Dir) })
+			if len(stranded) > 0 {
+				return nil, stranded[0].Allow(sessions.Moving)
+			}
 			return nil, fmt.Errorf("%s is not a missing directory with sessions", dir)
 		}
 	}
 	relink.Search(ctx, a.Home, orphans, projects, disk.Resolve(caller.Dir))
 	return orphans, ctx.Err()
+}
+
+// LeftOutOfRelink says which sessions of missing directories are in no orphan because they are read-only. It is empty if none is.
+func (a *App) LeftOutOfRelink(ctx context.Context) string {
+	snapshot, _ := a.Sessions(ctx, nil) // Orphans reports a list that cannot be read.
+	return sessions.LeftOut(relink.Stranded(catalog.Projects(snapshot.Sessions)))
 }
 
 // OrphansLike lists the missing directories that seem to have become dir.

@@ -16,6 +16,7 @@ import (
 	"ccs/internal/secrets"
 	"ccs/internal/setup"
 	"ccs/mover"
+	"ccs/sessions"
 )
 
 // PurgePlan is what a purge would erase.
@@ -57,6 +58,9 @@ func (a *App) PlanPurge(ctx context.Context, caller Caller, refs []string) (*Pur
 		deleted, err := state.find(ref)
 		if errors.Is(err, errNotDeleted) {
 			if listed, matchErr := a.match(caller, state.listed, []string{ref}); matchErr == nil {
+				if err := listed[0].Allow(sessions.Purging); err != nil {
+					return nil, err
+				}
 				return nil, fmt.Errorf("%q is not deleted; run `ccs delete %s` first", listed[0].Title, listed[0].ID)
 			}
 		}

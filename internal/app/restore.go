@@ -71,6 +71,9 @@ func (a *App) planUndelete(ctx context.Context, plan *mover.Plan, ref string, no
 // planRestore plans the return of what a listed session lacks. A backup comes before the archive in two cases:
 // the session was deleted and a client has written to its path again, or it has no transcript left.
 func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
+	if err := s.Allow(sessions.Restoring); err != nil {
+		return err
+	}
 	log, err := a.Backups()
 	if err != nil {
 		return err
@@ -90,6 +93,9 @@ func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
 func (a *App) Versions(ctx context.Context, caller Caller, ref string) ([]archive.EarlierFile, error) {
 	s, err := a.Find(ctx, caller, ref)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.Allow(sessions.Restoring); err != nil {
 		return nil, err
 	}
 	manifest, err := a.archiveStore().Load(s.ID)

@@ -63,7 +63,7 @@ func (a *App) pastRetention(ctx context.Context, settings config.Config) (Droppe
 	var list []*sessions.Session
 	var totalBytes int64
 	seen := map[string]bool{}
-	for _, s := range snapshot.Sessions {
+	for _, s := range sessions.Alterable(snapshot.Sessions) {
 		if !seen[s.ID] {
 			seen[s.ID] = true
 			list = append(list, s)

@@ -21,6 +21,8 @@ type SaveResult struct {
 	// SummariesDue lists the saved sessions that the settings want a model to summarise.
 	// The front end passes them to Summarize, since it may have to ask about the cost first.
 	SummariesDue []*sessions.Session
+	// LeftOut says which sessions were not saved because they are read-only.
+	LeftOut string
 	// Dropped is what retention then took out of the archive.
 	Dropped Dropped
 	// Problems names the sessions, files and packs that could not be read. The save went on without them.
@@ -32,7 +34,11 @@ type SaveResult struct {
 func (a *App) Save(ctx context.Context, caller Caller, refs []string, tag string, options ChangeOptions) (SaveResult, error) {
 	var result SaveResult
 	err := a.locked(ctx, options, func(engine *mover.Engine) error {
-		found, _, err := a.resolve(ctx, caller, refs)
+		named, _, err := a.resolve(ctx, caller, refs)
+		if err != nil {
+			return err
+		}
+		found, err := sessions.AllowSome(named, sessions.Saving)
 		if err != nil {
 			return err
 		}
@@ -43,6 +49,7 @@ func (a *App) Save(ctx context.Context, caller Caller, refs []string, tag string
 		}
 		result, err = a.save(ctx, engine, found, tag, options)
 		result.Sessions = found
+		result.LeftOut = sessions.LeftOut(named)
 		return err
 	})
 	if !options.DryRun {
@@ -63,7 +70,8 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, opti
 		if err != nil {
 			return err
 		}
-		list := filter.Apply(WithAtLeast(sessions.Live, snapshot.Sessions))
+		passing := filter.Apply(WithAtLeast(sessions.Live, snapshot.Sessions))
+		list := sessions.Alterable(passing)
 		if limit > 0 {
 			list = list[:min(limit, len(list))]
 		}
@@ -80,6 +88,7 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, opti
 		}
 		result, err = a.save(ctx, engine, unsaved, sessions.TagImported, options)
 		result.Skipped += len(list) - len(unsaved)
+		result.LeftOut = sessions.LeftOut(passing)
 		if err != nil && result.Problems == nil {
 			return err
 		}

@@ -193,7 +193,7 @@ func (a *App) PreviewFirstUpload(ctx context.Context, caller Caller, request Syn
 		return nil, err
 	}
 	count, err := a.countSecrets(ctx, !secrets.WithPrompts, options.Progress, func(all []*sessions.Session) ([]*sessions.Session, error) {
-		sendable := where(all, func(s *sessions.Session) bool { return s.HasTranscript() && !s.Empty() })
+		sendable := where(sessions.Alterable(all), func(s *sessions.Session) bool { return s.HasTranscript() && !s.Empty() })
 		toBeSaved, err := a.worthSaving(sendable)
 		saved := where(sendable, func(s *sessions.Session) bool { return s.SavedBytes != 0 })
 		return append(toBeSaved, saved...), err

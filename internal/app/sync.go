@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,6 +70,7 @@ func (a *App) Sync(ctx context.Context, caller Caller, request SyncRequest, opti
 	if run.sync != nil {
 		report = run.sync.Report
 	}
+	report.LeftOut = run.leftOut
 	if err != nil {
 		report.Problems = nil
 		return report, err
@@ -87,8 +89,9 @@ type syncRun struct {
 	isFirst bool
 
 	sync *remote.Sync
-	// snapshot is the sessions as they were last listed.
+	// snapshot is the sessions as they were last listed, without the read-only ones. leftOut says which those are.
 	snapshot catalog.Snapshot
+	leftOut  string
 	// problems are with single sessions here, and do not stop the sync.
 	problems []error
 }
@@ -109,6 +112,11 @@ func (a *App) newSyncRun(caller Caller, request SyncRequest, options ChangeOptio
 	address, err := remote.ParseAddress(typed, a.Home)
 	if err != nil {
 		return nil, err
+	}
+	if filepath.IsAbs(string(address)) {
+		if err := a.engine(options).CheckWritable(string(address)); err != nil {
+			return nil, err
+		}
 	}
 	request.Paths, err = caller.checkMappings(request.Paths)
 	if err != nil {
@@ -190,6 +198,8 @@ func (r *syncRun) exchange(ctx context.Context) error {
 
 func (r *syncRun) list(ctx context.Context) (err error) {
 	r.snapshot, err = r.app.CheckedSessions(ctx)
+	r.leftOut = sessions.LeftOut(r.snapshot.Sessions)
+	r.snapshot.Sessions = sessions.Alterable(r.snapshot.Sessions)
 	return err
 }
 

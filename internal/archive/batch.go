@@ -50,6 +50,11 @@ type Report struct {
 // Save archives live sessions, which may be running, and mends their packs and those of archived ones.
 // Call it under the lock, with a Journal. After an error each session is saved, or stays as it was.
 func (s Store) Save(ctx context.Context, list []*sessions.Session, request Request) (report Report, err error) {
+	for _, session := range list {
+		if err := session.Allow(sessions.Saving); err != nil {
+			return report, err
+		}
+	}
 	if err := s.Prepare(); err != nil {
 		return report, err
 	}

@@ -20,7 +20,7 @@ func (c *cli) blameCommand() *cobra.Command {
 	var open bool
 	cmd := &cobra.Command{
 		Use: "blame COMMIT|FILE[:LINE]", Short: "Find the session and the turn that wrote some code",
-		Long: `Name the sessions that wrote some code, best first, with the prompt that asked for it and what Claude said at the time.
+		Long: `Name the sessions that wrote some code, best first, with the prompt that asked for it and what the agent said at the time.
 
   ccs blame HEAD~2           a commit, by any name that git has for it
   ccs blame api.go:42        a line, committed or not

@@ -103,7 +103,7 @@ func (c *cli) printBlamedSession(row int, found app.BlamedSession) {
 	}
 	c.printLabelled(t.Human.Render("earlier"), found.EarlierPrompt, briefestLines)
 	c.printLabelled(t.Human.Render("you"), found.Prompt, promptLines)
-	c.printLabelled(t.Info.Render("Claude"), found.Said, promptLines)
+	c.printLabelled(t.Info.Render(found.Session.Speaker()), found.Said, promptLines)
 	for _, other := range found.OtherTurns {
 		prompt := other.Prompt
 		if other.EarlierPrompt != "" {

@@ -77,6 +77,13 @@ func (c *cli) perform(
 	return c.perform(ctx, options, do)
 }
 
+// noteLeftOut says which read-only sessions a bulk change has left out, if any.
+func (c *cli) noteLeftOut(leftOut string) {
+	if leftOut != "" {
+		c.note("%s.", leftOut)
+	}
+}
+
 func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, error) {
 	// The change is made, so a signal must not turn it into a reported failure.
 	described, err := c.changesJSON(context.WithoutCancel(ctx), &change.Manifest)
@@ -88,6 +95,9 @@ func (c *cli) changeJSON(ctx context.Context, change *app.Change) (changeJSON, e
 
 func (c *cli) printChange(change *app.Change) {
 	if change.Empty() {
+		for _, detail := range wording.Details(change) {
+			c.note("%s.", detail)
+		}
 		c.note("Nothing to change.")
 		return
 	}

@@ -99,6 +99,7 @@ func (c *cli) export(ctx context.Context, refs []string, request app.ExportReque
 		c.note("The bundle has %s, exactly: secrets in it are not masked.", render.Count(len(result.Sessions), "session"))
 		c.note("%s", wording.SecretsTravelling(result.Unmasked))
 	}
+	c.noteLeftOut(result.LeftOut)
 	for _, loss := range result.Losses {
 		c.note("ccs: %s", loss)
 	}

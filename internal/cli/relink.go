@@ -44,7 +44,7 @@ func (c *cli) relinkCommand() *cobra.Command {
 			return nil, err
 		}
 		if !c.json && !options.SkipRunning {
-			c.printOrphans(orphans)
+			c.printOrphans(orphans, c.app.LeftOutOfRelink(ctx))
 		}
 		if moves := app.SureMoves(orphans, settings); len(moves) > 0 {
 			change, err = c.app.MoveProjects(ctx, c.caller, moves, options)
@@ -74,8 +74,9 @@ func describeOrphan(o *relink.Orphan) orphanJSON {
 	return j
 }
 
-func (c *cli) printOrphans(orphans []*relink.Orphan) {
-	if len(orphans) == 0 {
+func (c *cli) printOrphans(orphans []*relink.Orphan, leftOut string) {
+	c.noteLeftOut(leftOut)
+	if len(orphans) == 0 && leftOut == "" {
 		c.note("Every session's directory exists.")
 	}
 	for _, o := range orphans {

@@ -90,6 +90,7 @@ func (c *cli) save(ctx context.Context, action string, o saveOptions, do func(ap
 		}
 		return err
 	}
+	c.noteLeftOut(saved.LeftOut)
 	if !saved.Dropped.Empty() {
 		c.note("Retention %s %s.", tense(o.change, "dropped", "would drop"), wording.Dropped(saved.Dropped))
 	}

@@ -134,6 +134,7 @@ func (c *cli) noteScrub(report remote.ScrubReport) {
 
 // noteSync says what a sync did, or left undone, beyond sending and receiving.
 func (c *cli) noteSync(report remote.Report) {
+	c.noteLeftOut(report.LeftOut)
 	for _, id := range report.Forked {
 		c.note("A session went on both here and elsewhere; the other line is kept as the fork %s.", id)
 	}

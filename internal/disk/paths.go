@@ -51,6 +51,15 @@ func Resolve(name string) string {
 	return name
 }
 
+// ResolveExisting follows the symlinks in the part of a path that exists.
+func ResolveExisting(name string) string {
+	parent := filepath.Dir(name)
+	if parent == name || Exists(name) {
+		return Resolve(name)
+	}
+	return filepath.Join(ResolveExisting(parent), filepath.Base(name))
+}
+
 // IsSymlink reports whether name itself is a symlink.
 func IsSymlink(name string) bool {
 	info, err := os.Lstat(name)

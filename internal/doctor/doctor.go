@@ -82,7 +82,7 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 		findings = append(findings, Finding{Kind: Hooks, Problem: problem.What, Fix: problem.Fix})
 	}
 	findings = append(findings, checkSettings(engine.Home)...)
-	findings = append(findings, checkDuplicates(engine.Home, snapshot.Sessions)...)
+	findings = append(findings, checkDuplicates(engine.Home, sessions.Alterable(snapshot.Sessions))...)
 	findings = append(findings, checkDirectories(snapshot.Sessions)...)
 	findings = append(findings, Archive(ctx, engine.Archive(), snapshot)...)
 	report := Transcripts(ctx, engine.Home, snapshot.Sessions)

@@ -24,6 +24,10 @@ func Transcripts(ctx context.Context, home claude.Home, list []*sessions.Session
 	var mutex sync.Mutex
 	counts := claude.KindCounts{}
 	findings := eachSession(ctx, list, func(s *sessions.Session) []Finding {
+		if s.IsReadOnly() && s.Problem != "" {
+			fix := "ccs shows what it can read, and never changes " + s.Format.Label() + "'s files"
+			return []Finding{{Kind: Unreadable, Session: s, Problem: describe(s) + ": " + s.Problem, Fix: fix}}
+		}
 		damage, err := findDamage(home, s)
 		if err != nil {
 			fix := "make it readable, or `ccs delete " + s.ID + "`"
@@ -53,7 +57,7 @@ func Transcript(home claude.Home, s *sessions.Session) (*Finding, error) {
 }
 
 func findDamage(home claude.Home, s *sessions.Session) (claude.Damage, error) {
-	if !s.IsLive() {
+	if !s.IsLive() || s.IsReadOnly() {
 		return claude.Damage{}, nil
 	}
 	f, err := home.Open(s.Transcript())

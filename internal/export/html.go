@@ -38,6 +38,7 @@ func (d *htmlDocument) begin() error {
 
 func (d *htmlDocument) message(m message) error {
 	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
+	shown.Agent = d.session.Speaker()
 	shown.Outcome = m.outcome
 	if !d.Full {
 		shown.Command = m.command

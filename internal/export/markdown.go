@@ -91,11 +91,11 @@ func (m message) askerName() string {
 }
 
 // modelName says which model speaks in a message.
-func (m message) modelName() string {
+func (d *markdownDocument) modelName(m message) string {
 	if m.FromSubagent {
 		return "Subagent"
 	}
-	return "Claude"
+	return d.session.Speaker()
 }
 
 func (d *markdownDocument) message(m message) error {
@@ -110,13 +110,13 @@ func (d *markdownDocument) message(m message) error {
 		d.setSpeaker("You")
 		d.block(codeSpan(m.Text))
 	case sessions.Reply:
-		d.setSpeaker(m.modelName())
+		d.setSpeaker(d.modelName(m))
 		d.block(prose(m.Text))
 	case sessions.Thinking:
-		d.setSpeaker(m.modelName())
+		d.setSpeaker(d.modelName(m))
 		d.block("> *Thinking*\n>\n> ", strings.ReplaceAll(prose(m.Text), "\n", "\n> "))
 	case sessions.ToolCall:
-		d.setSpeaker(m.modelName())
+		d.setSpeaker(d.modelName(m))
 		d.toolCall(m)
 	case sessions.ToolResult, sessions.CommandOutput:
 		d.output(m)

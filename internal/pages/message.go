@@ -12,6 +12,8 @@ import (
 type Message struct {
 	Kind sessions.Kind
 	Text string
+	// Agent is the name over a reply.
+	Agent string
 	// Anchor is the id that a link to the message names.
 	Anchor  string
 	Time    time.Time

@@ -60,7 +60,7 @@ func (m Message) speaker() g.Node {
 	case m.Kind == sessions.Prompt:
 		name = "You"
 	default:
-		name = "Claude"
+		name = m.Agent
 	}
 	when := g.Group{g.Text(" "), h.Time(g.Text(render.Date(m.Time)))}
 	return h.P(h.Class("who"), g.Text(name), g.If(!m.Time.IsZero(), when), g.If(m.Turn > 0, turnLink(m.Turn)))

@@ -107,7 +107,7 @@ func strongestFirst(a, b Candidate) int {
 func Orphans(projects []*catalog.Project) []*Orphan {
 	var missing []*catalog.Project
 	for _, p := range projects {
-		if !p.Exists && p.Dir != "" && slices.ContainsFunc(p.Sessions, (*sessions.Session).HasTranscript) {
+		if !p.Exists && p.Dir != "" && slices.ContainsFunc(sessions.Alterable(p.Sessions), (*sessions.Session).HasTranscript) {
 			missing = append(missing, p)
 		}
 	}
@@ -120,13 +120,25 @@ func Orphans(projects []*catalog.Project) []*Orphan {
 			orphan = &Orphan{Dir: p.Dir}
 			orphans = append(orphans, orphan)
 		}
-		orphan.Sessions = append(orphan.Sessions, p.Sessions...)
+		orphan.Sessions = append(orphan.Sessions, sessions.Alterable(p.Sessions)...)
 	}
 	for _, o := range orphans {
 		slices.SortStableFunc(o.Sessions, newestFirst)
 	}
 	slices.SortStableFunc(orphans, func(a, b *Orphan) int { return newestFirst(a.Sessions[0], b.Sessions[0]) })
 	return orphans
+}
+
+// Stranded lists the read-only sessions of missing directories. Orphans leaves them out, since ccs cannot move them.
+func Stranded(projects []*catalog.Project) (stranded []*sessions.Session) {
+	for _, p := range projects {
+		for _, s := range p.Sessions {
+			if !p.Exists && p.Dir != "" && s.IsReadOnly() {
+				stranded = append(stranded, s)
+			}
+		}
+	}
+	return stranded
 }
 
 func newestFirst(a, b *sessions.Session) int { return b.LastActiveAt.Compare(a.LastActiveAt) }

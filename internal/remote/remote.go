@@ -54,6 +54,8 @@ type Report struct {
 	// Strangers has the names of files on the remote that ccs did not write, if those have changed since the last sync.
 	Strangers                []string
 	BytesSent, BytesReceived int64
+	// LeftOut says which sessions were not sent because they are read-only.
+	LeftOut string
 	// Problems are with single sessions, and do not stop the others.
 	Problems []error
 }

@@ -74,6 +74,7 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 	m.Text = text.Printable(m.Text)
 
 	shown := pages.Describe(m, render.CallGist(m.Call, c.Dir), withDetails, render.Unmasked)
+	shown.Agent = c.Speaker()
 	shown.Turn = b.turns.StartedBy(m).Number
 	shown.Open = b.whole || m.Offset == b.linkedOffset
 	if !b.hasAnchor[m.Offset] {
