@@ -71,7 +71,7 @@ func (m *model) Init() tea.Cmd {
 		m.browser().keyPressed = true
 		return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions)
 	}
-	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, inBackground(m.browser().offerReopen).cmd)
+	return tea.Batch(tea.RequestBackgroundColor, m.watcher.awaitSessions, inBackground(m.browser().offerAtStart).cmd)
 }
 
 // openFirstPlace opens the reader that the app was started for, if it was. That needs the size of the screen.

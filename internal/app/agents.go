@@ -35,7 +35,7 @@ func (a *App) Agents() agents.Set {
 		return a.agentsOverride
 	}
 	settings, _ := a.Settings() // Sessions must be listed even if the settings cannot be read.
-	return settings.Agents.Set
+	return settings.Agents.Set()
 }
 
 // ShownSessions is Sessions for an action that only reads. It leaves out Claude Code's sessions if that agent is not shown.
@@ -92,7 +92,8 @@ type storedOffers struct {
 
 // OfferAgents returns the agents to ask the user about: those with sessions that were never offered. It changes nothing.
 func (a *App) OfferAgents() (offer AgentOffer, found bool) {
-	if _, err := a.Settings(); err != nil || a.agentsOverride != 0 || disk.OwnedByOther(a.Home.Dir) {
+	canStore := disk.IsDir(a.Home.Dir) && !disk.OwnedByOther(a.Home.Dir) || a.needsNoClaudeDir(agents.Every())
+	if _, err := a.Settings(); err != nil || a.agentsOverride != 0 || !canStore {
 		return offer, false
 	}
 	offered := a.offeredAgents()

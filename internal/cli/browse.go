@@ -12,6 +12,7 @@ import (
 	"ccs/demo"
 	"ccs/internal/app"
 	"ccs/internal/disk"
+	"ccs/sessions/claude"
 	"ccs/tui"
 )
 
@@ -35,6 +36,7 @@ func (c *cli) demoCommand() *cobra.Command {
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 			c.claudeDir = filepath.Join(disk.Resolve(scratch), "claude")
+			c.agents = []string{claude.Format.Name()} // The other agents' data dirs are the user's own.
 			return c.run(c.demo)(cmd, args)
 		},
 	}

@@ -22,6 +22,7 @@ type diffFlags struct {
 
 type diffJSON struct {
 	ID            string         `json:"id"`
+	Agent         string         `json:"agent"`
 	Root          string         `json:"root"`
 	Files         []diffFileJSON `json:"files"`
 	ShellCommands int            `json:"shellCommands"`
@@ -127,7 +128,9 @@ func (c *cli) printFileContent(ctx context.Context, request app.DiffRequest) err
 }
 
 func describeDiff(s *sessions.Session, set changes.Set, withPatches bool) diffJSON {
-	described := diffJSON{ID: s.ID, Root: set.Root, Files: []diffFileJSON{}, ShellCommands: set.Commands, RewoundEdits: set.Rewound}
+	described := diffJSON{
+		ID: s.ID, Agent: s.Agent(), Root: set.Root, Files: []diffFileJSON{}, ShellCommands: set.Commands, RewoundEdits: set.Rewound,
+	}
 	for _, file := range set.Files {
 		entry := diffFileJSON{
 			Path: file.Path, Created: file.Created, Added: file.Added, Removed: file.Removed, Turns: file.Turns,

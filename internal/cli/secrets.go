@@ -146,6 +146,7 @@ type secretJSON struct {
 
 type sightingJSON struct {
 	ID          string    `json:"id"`
+	Agent       string    `json:"agent"`
 	Title       string    `json:"title"`
 	Dir         string    `json:"dir"`
 	Places      []string  `json:"places"`
@@ -161,7 +162,7 @@ func describeSecret(secret secrets.Secret) secretJSON {
 		Sure: secret.Sure, Dismissed: secret.Dismissed, Synced: secret.Sent(), FirstSeenAt: first.UTC(), LastSeenAt: last.UTC(),
 		Sessions: each(secret.Sightings, func(s secrets.Sighting) sightingJSON {
 			return sightingJSON{
-				ID: s.Session.ID, Title: s.Title, Dir: s.Session.Dir, Places: each(s.Parts, secrets.Part.String),
+				ID: s.Session.ID, Agent: s.Session.Agent(), Title: s.Title, Dir: s.Session.Dir, Places: each(s.Parts, secrets.Part.String),
 				Synced: s.Sent, FirstSeenAt: s.First.UTC(), LastSeenAt: s.Last.UTC(),
 			}
 		}),

@@ -72,6 +72,11 @@ func (c *cli) setup(ctx context.Context, flags *pflag.FlagSet, request app.Setup
 	if err != nil {
 		return err
 	}
+	if installing {
+		if err := c.offerAgents(ctx, options); err != nil {
+			return err
+		}
+	}
 	var saved app.SaveResult
 	var saveErr error
 	if installing && disk.IsDir(c.app.Home.Dir) {
@@ -128,6 +133,28 @@ func (c *cli) offerGreetings(ctx context.Context, flags *pflag.FlagSet, isFirstT
 		c.note("Also on offer: %s. `ccs setup --help` says what for.", strings.Join(unasked, " and "))
 	}
 	return ctx.Err()
+}
+
+// offerAgents asks, once, whether to show the other agents that have sessions here. With nobody to ask, it only says how.
+func (c *cli) offerAgents(ctx context.Context, options app.ChangeOptions) error {
+	offer, found := c.app.OfferAgents()
+	if !found {
+		return nil
+	}
+	if options.DryRun || c.json || !c.canAsk() {
+		c.note("There are sessions of %s here too. `ccs settings agents all` shows them.", offer.Labels())
+		return nil
+	}
+	wanted := c.confirm(ctx, "Show the sessions of "+offer.Labels()+" too? ccs never changes their files.")
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if wanted {
+		if err := c.app.AcceptOffer(ctx, offer); err != nil {
+			return err
+		}
+	}
+	return c.app.MarkOffered(offer)
 }
 
 func (c *cli) printSetup(

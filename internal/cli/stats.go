@@ -38,12 +38,13 @@ type statsJSON struct {
 type groupJSON struct {
 	Name       string `json:"name"`
 	ID         string `json:"id,omitempty"`
+	Agent      string `json:"agent,omitempty"`
 	Repository string `json:"repository,omitempty"`
 	totalsJSON
 }
 
 func describeGroup(t *stats.Totals) groupJSON {
-	return groupJSON{Name: t.Name, ID: t.SessionID, Repository: t.Repository.Dir, totalsJSON: describeTotals(t)}
+	return groupJSON{Name: t.Name, ID: t.SessionID, Agent: t.Agent, Repository: t.Repository.Dir, totalsJSON: describeTotals(t)}
 }
 
 func describeTotals(t *stats.Totals) totalsJSON {

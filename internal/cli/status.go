@@ -12,6 +12,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/render"
 	"ccs/internal/text"
+	"ccs/sessions/claude"
 )
 
 func (c *cli) statusCommand() *cobra.Command {
@@ -74,6 +75,7 @@ type statusJSON struct {
 
 type waitingJSON struct {
 	ID         string    `json:"id"`
+	Agent      string    `json:"agent"`
 	Title      string    `json:"title"`
 	WaitingFor string    `json:"waitingFor"`
 	Since      time.Time `json:"since,omitzero"`
@@ -83,7 +85,9 @@ func describeStatus(status app.Status) statusJSON {
 	waiting := []waitingJSON{}
 	for _, client := range status.Waiting {
 		wait := client.Process.Wait
-		waiting = append(waiting, waitingJSON{ID: client.Session, Title: client.Name, WaitingFor: wait.For, Since: wait.Since.UTC()})
+		waiting = append(waiting, waitingJSON{
+			ID: client.Session, Agent: claude.Format.Name(), Title: client.Name, WaitingFor: wait.For, Since: wait.Since.UTC(),
+		})
 	}
 	return statusJSON{Waiting: len(waiting), Busy: status.Busy, Idle: status.Idle, Unknown: status.Unknown, Sessions: waiting}
 }

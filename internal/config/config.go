@@ -56,7 +56,7 @@ type Config struct {
 
 func defaults() Config {
 	return Config{
-		ResumeCommand: "claude", ResumeIn: InWindow, Agents: Agents{agents.Claude},
+		ResumeCommand: "claude", ResumeIn: InWindow, Agents: agents.Claude.Names(),
 		AIModel: "haiku", AITimeout: Timeout(90 * time.Second), TaskExtraction: true,
 	}
 }

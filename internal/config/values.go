@@ -161,15 +161,26 @@ func (p *TmuxPlace) UnmarshalText(typed []byte) error {
 
 func (p TmuxPlace) String() string { return string(p) }
 
-// Agents says whose sessions are shown.
-type Agents struct{ agents.Set }
+// Agents names those whose sessions are shown. It is a list, so that the file may have a TOML array as well as a string.
+type Agents []string
 
 func (*Agents) choices() []string { return agents.Choices() }
 
-func (a *Agents) UnmarshalText(typed []byte) (err error) {
-	a.Set, err = agents.Parse(string(typed))
+func (a *Agents) UnmarshalText(typed []byte) error {
+	set, err := agents.Parse(string(typed))
+	if err == nil {
+		*a = set.Names()
+	}
 	return err
 }
+
+// Set returns the named agents.
+func (a Agents) Set() agents.Set {
+	set, _ := agents.Parse(strings.Join(a, ",")) // The names were checked when they were read.
+	return set
+}
+
+func (a Agents) String() string { return a.Set().String() }
 
 // Command is a program and its arguments, quoted as in a shell. No shell ever runs it.
 type Command string

@@ -53,8 +53,8 @@ type Group struct {
 	Name string
 	// Repository is set for a repository, a branch and a session. Its Worktree is empty.
 	Repository sessions.Repository
-	// SessionID is set for a session.
-	SessionID string
+	// SessionID and Agent are set for a session.
+	SessionID, Agent string
 }
 
 // groupOfSession is for the groupings that keep sessions whole.
@@ -68,7 +68,7 @@ func (g Grouping) groupOfSession(s *sessions.Session) Group {
 	case ByBranch:
 		return Group{Name: s.Facts.Branch, Repository: repository}
 	case BySession:
-		return Group{Name: s.Title, Repository: repository, SessionID: s.ID}
+		return Group{Name: s.Title, Repository: repository, SessionID: s.ID, Agent: s.Agent()}
 	}
 	return Group{Name: repository.Name, Repository: repository}
 }
