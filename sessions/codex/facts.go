@@ -12,9 +12,6 @@ import (
 	"ccs/sessions"
 )
 
-// A longer gap between records is a pause, and is not active time.
-const longPause = 10 * time.Minute
-
 // factsReader adds what each record says to a session's facts.
 type factsReader struct {
 	*sessions.Facts
@@ -32,6 +29,8 @@ type carried struct {
 	ID string `json:"id,omitempty"`
 	// Total is a hash of the running total of tokens.
 	Total uint64 `json:"total,omitempty"`
+	// Restating is set from the start of a fork or a segment until the model answers. A count there only repeats an earlier one.
+	Restating bool `json:"restating,omitempty"`
 	// Copying is set among the lines that an older client copied from a fork's parent, and CopyHasTurns once one has named its turn.
 	Copying      bool `json:"copying,omitempty"`
 	CopyHasTurns bool `json:"copyHasTurns,omitempty"`
@@ -74,6 +73,10 @@ func (f *factsReader) addRecord() {
 	if f.Copying {
 		f.noticeEndOfCopy()
 	}
+	if f.Restating && f.isFromModel() {
+		f.Restating = false
+		f.Total = 0
+	}
 	switch {
 	case f.line == metaLine:
 		f.addMeta()
@@ -95,10 +98,16 @@ func (f *factsReader) addRecord() {
 	default:
 		return
 	}
-	f.addTime()
+	f.AddTime(f.time())
+}
+
+// isFromModel reports whether the record shows that a request was answered.
+func (r *record) isFromModel() bool {
+	return r.line == "token_usage_record" || r.line == responseLine && (r.kind != "message" || r.get("role") == `"assistant"`)
 }
 
 func (f *factsReader) addMeta() {
+	f.Restating = f.isPaginated() && (f.Records > 1 || f.get("history_base").IsObject())
 	id := f.get("id").Text()
 	if f.Root == 0 {
 		f.Root = text.Hash(id)
@@ -144,24 +153,6 @@ func (f *factsReader) noticeEndOfCopy() {
 	}
 }
 
-func (f *factsReader) addTime() {
-	when := f.time()
-	if when.IsZero() {
-		return
-	}
-	at := when.UnixMilli()
-	if f.Started == 0 || at < f.Started {
-		f.Started = at
-	}
-	if gap := at - f.LastActive; gap > 0 {
-		if gap <= longPause.Milliseconds() {
-			f.Active += gap
-			f.Unbilled += gap
-		}
-		f.LastActive = at
-	}
-}
-
 func (f *factsReader) addPrompt() {
 	f.Prompts++
 	f.Tail.From = f.current.Offset
@@ -188,7 +179,7 @@ func (f *factsReader) addCall() {
 func (f *factsReader) addEvent() (isWork bool) {
 	switch f.kind {
 	case "token_count":
-		f.addTime()
+		f.AddTime(f.time())
 		f.addUsage()
 	case "task_started":
 		f.Context.Window = cmp.Or(f.get("model_context_window").Count(), f.Context.Window)
@@ -211,13 +202,12 @@ func (f *factsReader) addUsage() {
 	f.Context.Tokens = last.Get("total_tokens").Count()
 	f.Context.Window = cmp.Or(info.Get("model_context_window").Count(), f.Context.Window)
 	totalHash := text.Hash(total)
-	if totalHash == f.Total {
+	if totalHash == f.Total || f.Restating {
 		return
 	}
 	f.Total = totalHash
 
-	// After a rewind the client can repeat an older count, which then has the same Message.
-	usage := sessions.Usage{Message: text.Hash(f.ID + total + string(last)), At: f.LastActive, Active: f.Unbilled}
+	usage := sessions.Usage{Message: text.Hash(f.ID + string(f.timestamp) + total), At: f.LastActive, Active: f.Unbilled}
 	f.Unbilled = 0
 	input := last.Get("input_tokens").Count()
 	cached := min(input, last.Get("cached_input_tokens").Count())

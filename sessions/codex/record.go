@@ -105,7 +105,7 @@ func (r *record) findBody(json string) int {
 		itemKey, itemReach       = `,"item":`, 256
 	)
 	start := strings.Index(json[:min(len(json), payloadReach)], payloadKey)
-	if start < 0 || !strings.HasPrefix(json, recordStart) {
+	if start < 0 || !strings.HasPrefix(json, recordStart) || strings.Contains(json[1:start], "{") {
 		return 0
 	}
 	start += len(payloadKey)
@@ -121,7 +121,7 @@ func (r *record) findBody(json string) int {
 		return start
 	}
 	item := strings.Index(payload[:min(len(payload), itemReach)], itemKey)
-	if item < 0 {
+	if item < 0 || strings.Contains(payload[1:item], "{") {
 		return 0
 	}
 	r.line = itemLine
