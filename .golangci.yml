@@ -43,7 +43,7 @@ linters:
           files: ["**/tui/*.go", "**/internal/web/*.go", "**/internal/hooks/*.go", "**/internal/mcp/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/wording$, ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$,
-            ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$,
+            ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/carry$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$,
             ccs/internal/summary$, ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$,
             ccs/backup$, ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
@@ -55,7 +55,7 @@ linters:
           files: ["**/internal/wording/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/app$, ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$,
-            ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
+            ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/carry$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
@@ -67,7 +67,7 @@ linters:
           files: ["**/internal/app/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/doctor$, ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$,
-            ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
+            ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/carry$, ccs/internal/changes$, ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$,
             ccs/internal/pages$, ccs/mover$, ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$,
             ccs/internal/archive$, ccs/internal/notes$, ccs/internal/render$, ccs/internal/llm$,
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
@@ -78,7 +78,7 @@ linters:
           list-mode: lax
           files: ["**/internal/doctor/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
-          allow: [ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/changes$,
+          allow: [ccs/internal/export$, ccs/internal/relink$, ccs/internal/remote$, ccs/internal/bundle$, ccs/internal/setup$, ccs/internal/secrets$, ccs/internal/blame$, ccs/internal/carry$, ccs/internal/changes$,
             ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
@@ -87,7 +87,7 @@ linters:
             ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
         features:
           list-mode: lax
-          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "**/internal/secrets/*.go", "**/internal/changes/*.go", "**/internal/blame/*.go", "!$test"]
+          files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "**/internal/secrets/*.go", "**/internal/changes/*.go", "**/internal/blame/*.go", "**/internal/carry/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/search$, ccs/internal/stats$, ccs/internal/summary$, ccs/internal/pages$, ccs/mover$,
             ccs/internal/catalog$, ccs/internal/launch$, ccs/backup$, ccs/internal/archive$, ccs/internal/notes$,

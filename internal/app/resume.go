@@ -22,7 +22,7 @@ import (
 // ResumeCommand is the command line that continues a session, with extra arguments for the client.
 // If the client lacks some or all of the session, the command runs ccs, which restores it first.
 func (a *App) ResumeCommand(s *sessions.Session, extra ...string) launch.Command {
-	if isOtherAgents(s) {
+	if s.IsReadOnly() {
 		command, err := a.resumeOtherCommand(s, s.Dir, extra)
 		if err != nil {
 			return a.resumeThroughCcs(s, extra) // ccs then says why the client cannot.
@@ -78,7 +78,7 @@ func (a *App) FreshCommand(caller Caller, s *sessions.Session, recap Recap, extr
 
 		OwnTmuxSession: settings.ResumeIn == config.InSession,
 	}
-	if isOtherAgents(s) {
+	if s.IsReadOnly() {
 		command.Notes = []string{"The fresh session is one of Claude Code, so the summary goes to its provider."}
 	}
 	if !disk.IsDir(s.Dir) {
@@ -138,7 +138,7 @@ type ResumeOptions struct {
 
 // Resume returns the command that continues a session, after restoring whatever of it only the archive has.
 func (a *App) Resume(ctx context.Context, s *sessions.Session, options ResumeOptions) (launch.Command, error) {
-	if isOtherAgents(s) {
+	if s.IsReadOnly() {
 		return a.resumeOther(ctx, s, options)
 	}
 	s, err := a.rehomeIfMapped(ctx, s)

@@ -48,7 +48,7 @@ func NeedsCopy(s *sessions.Session, agent, dir string) bool {
 		return true
 	}
 	_, err := s.Client().Resume(s, cmp.Or(dir, s.Dir))
-	return err != nil && isOtherAgents(s)
+	return err != nil && s.IsReadOnly()
 }
 
 // Carried is a conversation that goes on in a new session, or would.

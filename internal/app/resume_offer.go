@@ -42,7 +42,7 @@ func (a *App) resumeThroughCcs(s *sessions.Session, extra []string) launch.Comma
 func (a *App) ccsResumeCommand(s *sessions.Session, extra []string, flags ...string) launch.Command {
 	command := launch.Command{Home: a.Home}
 	args := []string{"ccs", "resume", s.ID}
-	if isOtherAgents(s) {
+	if s.IsReadOnly() {
 		args = append(args, "--agent", s.Format.Name())
 		command.Other = launch.Other(s.Client())
 	}

@@ -9,15 +9,11 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/launch"
 	"ccs/sessions"
-	"ccs/sessions/claude"
 )
-
-// isOtherAgents reports whether a session is of an agent whose files ccs leaves alone.
-func isOtherAgents(s *sessions.Session) bool { return s.Format != claude.Format }
 
 // CanGoOnElsewhere reports whether a session can be resumed in another directory, because ccs moves it or its client relinks it.
 func CanGoOnElsewhere(s *sessions.Session) bool {
-	return !isOtherAgents(s) || s.Client().Program().Relinks
+	return !s.IsReadOnly() || s.Client().Program().Relinks
 }
 
 // CheckDir says why a session cannot be resumed in its directory. The error is launch.ErrDirGone only if another directory would do.
@@ -55,7 +51,7 @@ func (a *App) Redirect(
 	switch {
 	case err != nil:
 		return nil, err
-	case isOtherAgents(s):
+	case s.IsReadOnly():
 		resume.To = dir
 		return s, nil
 	case dir == s.Dir:
@@ -66,7 +62,7 @@ func (a *App) Redirect(
 
 // ResumeCommandIn is ResumeCommand for another directory than the session's own.
 func (a *App) ResumeCommandIn(s *sessions.Session, dir string, extra []string) (launch.Command, error) {
-	if isOtherAgents(s) {
+	if s.IsReadOnly() {
 		return a.resumeOtherCommand(s, dir, extra)
 	}
 	return a.ccsResumeCommand(s, extra, "--to", dir), nil

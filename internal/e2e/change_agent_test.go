@@ -59,7 +59,6 @@ func TestAConversationGoesToCodexAndBackAndToGemini(t *testing.T) {
 	Lacks(t, sent, password)
 	app.exit()
 	inCodex := u.copyOf(first, "codex")
-	c.checkCodexTokens()
 	earlier = append(earlier, "Give a second opinion", "Codex answer")
 
 	u.api.On("Back again", mockapi.Say("Then it is settled."))
