@@ -10,9 +10,10 @@ import (
 
 // Carry says what of a session goes into a copy, and who gets that text.
 func Carry(s *sessions.Session, carried app.Carried) string {
+	const longestTitle = 50
 	client := carried.Client
 	sentences := fmt.Sprintf("A new session of %s gets the summary and %s of “%s”",
-		client.Label(), render.Count(carried.Turns, "turn"), render.Line(s.Title))
+		client.Label(), render.Count(carried.Turns, "turn"), render.Cut(render.Line(s.Title), longestTitle))
 	if carried.LeftOut > 0 {
 		sentences += ", without " + render.Count(carried.LeftOut, "older turn")
 	}
