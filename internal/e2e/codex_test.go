@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"fmt"
+	"path/filepath"
 	"testing"
 
 	. "ccs/internal/fixture"
@@ -92,5 +94,28 @@ func TestCodexForkHasTheEarlierTurnsAndOnlyItsOwnTokens(t *testing.T) {
 	for fork := range listed {
 		Contains(t, u.ccs("export", "--agent", "codex", fork, "-o", "-"), "Explain the cache", "It keeps pages.", "Try another way")
 	}
+	c.checkCodexTokens()
+}
+
+func TestCodexGoesOnWithASessionInTheLegacyFormat(t *testing.T) {
+	t.Parallel()
+	const id = "019ca8a0-0000-7000-8000-000000000001"
+	const line = `{"timestamp":"2026-03-01T09:00:00.000Z","type":%q,"payload":%s}` + "\n"
+	u := newUser(t)
+	dir := u.Dir("api")
+	c := u.useCodex(dir)
+	meta := fmt.Sprintf(`{"id":%q,"timestamp":"2026-03-01T09:00:00.000Z","cwd":%q,"originator":"codex-tui","cli_version":"0.130.0",`+
+		`"source":"cli","model_provider":"mock"}`, id, dir)
+	u.Write(filepath.Join(u.Dir(".codex/sessions/2026/03/01"), "rollout-2026-03-01T09-00-00-"+id+".jsonl"),
+		fmt.Sprintf(line, "session_meta", meta)+fmt.Sprintf(line, "event_msg", `{"type":"user_message","message":"An old prompt"}`))
+	c.codexAPI.On("Write the notes",
+		mockapi.Call("exec_command", "cmd", "echo six times $((6*7))"),
+		mockapi.CodexPatch("*** Add File: NOTES.md\n+Some notes."),
+		mockapi.Say("They are written."))
+	u.run(dir, "codex", "exec", "--skip-git-repo-check", "resume", id, "Write the notes")
+
+	shown := u.ccs("export", "--agent", "codex", id, "--full", "-o", "-")
+	Contains(t, shown, "An old prompt", "Write the notes", "six times 42", "They are written.")
+	Contains(t, u.ccs("diff", "--agent", "codex", id), "+++ b/NOTES.md", "+Some notes.")
 	c.checkCodexTokens()
 }

@@ -71,6 +71,9 @@ func commandCall(script string) sessions.Call {
 }
 
 func (r *reader) readCommandItem() {
+	if r.options.OnlyEdits && !r.wantsResult() {
+		return
+	}
 	script := scriptOf(r.get("command"))
 	if r.get("source") == `"user_shell"` {
 		r.emit(sessions.Message{Kind: sessions.Command, Text: "!" + script})
@@ -120,7 +123,8 @@ func (r *record) arguments() rawjson.Value {
 		return action
 	}
 	given := cmp.Or(r.get("arguments"), r.get("input"), `""`)
-	if decoded := strings.TrimSpace(given.Text()); decoded != "" && rawjson.Members(decoded, func(string, rawjson.Value) {}) == len(decoded) {
+	decoded := strings.TrimSpace(given.Text())
+	if decoded != "" && rawjson.Members(decoded, func(string, rawjson.Value) {}) == len(decoded) {
 		return rawjson.Value(decoded)
 	}
 	return `{"input":` + given + "}"
@@ -136,6 +140,9 @@ func (r *record) scriptIn(arguments rawjson.Value) string {
 }
 
 func (r *reader) readCall() {
+	if r.options.OnlyEdits && !strings.Contains(r.current.Text, patchTool) && !r.wantsResult() {
+		return
+	}
 	id := r.get("call_id").Text()
 	tool := cmp.Or(r.get("name").Text(), "shell")
 	arguments := r.arguments()

@@ -33,11 +33,16 @@ type change struct {
 	file string
 	// text is a diff for an updated file, and otherwise all of the file.
 	text string
+	// quoted is the text in JSON, if the line has it so.
+	quoted rawjson.Value
 }
 
 func (c change) call(withEdits bool) sessions.Call {
 	textKey := [...]string{added: "content", updated: "diff", deleted: "deleted"}[c.kind]
-	input := `{"path":` + rawjson.Quote(c.file) + `,"` + textKey + `":` + rawjson.Quote(c.text) + "}"
+	if !c.quoted.IsString() {
+		c.quoted = rawjson.Value(rawjson.Quote(c.text))
+	}
+	input := `{"path":` + rawjson.Quote(c.file) + `,"` + textKey + `":` + string(c.quoted) + "}"
 	call := sessions.Call{Action: sessions.EditsFile, Argument: c.file, File: c.file, Input: sessions.NewInput(input, nil)}
 	if c.kind == added {
 		call.Form = sessions.WritesWhole
@@ -116,9 +121,12 @@ func (r *reader) readChanges(id string) {
 	count := 0
 	r.get("changes").Members(func(escapedPath string, value rawjson.Value) {
 		c := change{
-			kind: updated,
-			file: cmp.Or(value.Get("move_path").Text(), rawjson.Value(`"`+escapedPath+`"`).Text()),
-			text: cmp.Or(value.Get("unified_diff"), value.Get("content")).Text(),
+			kind:   updated,
+			file:   cmp.Or(value.Get("move_path").Text(), rawjson.Value(`"`+escapedPath+`"`).Text()),
+			quoted: cmp.Or(value.Get("unified_diff"), value.Get("content")),
+		}
+		if !r.options.OnlyText || r.options.FileRecords {
+			c.text = c.quoted.Text()
 		}
 		switch value.Get("type").Text() {
 		case "add":
@@ -204,7 +212,8 @@ func resolve(dir, file string) string {
 	if dir == "" || anypath.IsAbs(file) {
 		return file
 	}
-	if file = path.Clean(file); file == "." {
+	file = path.Clean(file)
+	if file == "." {
 		return dir
 	}
 	if strings.HasPrefix(dir, "/") {

@@ -171,6 +171,8 @@ func stateOf(parts []part) sessions.ListedFile {
 		length := p.stamp.Size
 		if p.upTo != nil { // What the other session adds later does not matter.
 			length = min(length, p.upTo.endOffset)
+		} else {
+			state.Stamp.Size += length // The session takes up the space of all its segments.
 		}
 		fmt.Fprintln(&key, p.path, p.stamp.Inode, length, p.damage)
 	}

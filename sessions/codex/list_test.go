@@ -35,6 +35,7 @@ func TestSegmentsAndSubagentsAreOneSession(t *testing.T) {
 	s := listed[first.ID]
 	Equal(t, s.Title, "New")
 	Equal(t, s.Folder, third.Path())
+	Equal(t, s.Transcript.Stamp.Size, int64(first.Size()+second.Size()+third.Size()))
 	Equal(t, len(s.Files), 2)
 	Equal(t, codex.Agent.SubagentID(s.Files[0].Name), agent.ID)
 	f := open(t, s)
