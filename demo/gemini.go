@@ -144,7 +144,8 @@ func (c *GeminiChat) Subagent(task, report string) *GeminiChat {
 	agent.name = c.ID + "/" + agent.ID + ".jsonl"
 	agent.Prompt(task)
 	c.subagents = append(c.subagents, agent)
-	c.Step(GeminiStep{Tool: "invoke_agent", Args: `{"prompt":` + quote(task) + "}", Output: report, MoreMembers: `,"agentId":` + quote(agent.ID)})
+	args := `{"prompt":` + quote(task) + "}"
+	c.Step(GeminiStep{Tool: "invoke_agent", Args: args, Output: report, MoreMembers: `,"agentId":` + quote(agent.ID)})
 	return agent
 }
 

@@ -41,10 +41,10 @@ func inventGeminiChat(c *GeminiChat, size int) {
 		}
 		reply := fake.prose(600)
 		c.Reply(reply)
-		switch {
-		case fake.oneIn(30):
+		switch c.random.IntN(30) {
+		case 0:
 			c.RewindTo(id)
-		case fake.oneIn(30):
+		case 1:
 			c.Compress(fake.prose(2000), prompt, reply)
 		}
 	}

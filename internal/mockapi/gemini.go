@@ -61,8 +61,7 @@ func (s *Server) serveGemini(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch method {
 	case "streamGenerateContent":
-		request := Request{Model: model, Stream: true, Messages: sent.messages(), Tools: sent.Tools, Body: string(body), Agent: r.UserAgent()}
-		answer := s.answer(request)
+		answer := s.answer(Request{Model: model, Stream: true, Messages: sent.messages(), Tools: sent.Tools, Body: string(body)})
 		if answer.Status != 0 {
 			w.WriteHeader(answer.Status)
 			fmt.Fprintf(w, `{"error":{"code":%d,"message":%s}}`, answer.Status, encode(answer.Blocks[0].Text))

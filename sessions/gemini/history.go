@@ -23,6 +23,7 @@ type version struct {
 	// finished says of each call, in their order, whether it had its result.
 	finished []bool
 
+	isReply bool
 	// isRewind and isRestart are set for a record that is no message. The client restarts when it resumes or compresses.
 	isRewind, isRestart bool
 }
@@ -94,15 +95,22 @@ func (h *history) add(r *record) {
 	if r.json == "" {
 		return
 	}
-	h.knowsCopying = h.knowsCopying || !mayBeCopy(r) || isAcknowledgement(r)
-	h.copying = h.isCopy(r)
+	if isAcknowledgement(r) {
+		// In a file that was written anew, the summary comes first, and the turns after it have no originals.
+		h.copying = h.count >= reach || h.find(func(v *version) bool { return v.isReply }) != nil
+		h.knowsCopying = h.copying
+	} else if !mayBeCopy(r) {
+		h.endCopying()
+	}
 	next := &h.recent[h.count%reach]
 	h.count++
 	*next = version{finished: next.finished[:0], isRewind: r.rewindTo != ""}
 	if !r.isMessage() {
 		next.isRestart = r.metadata != r.json && r.metadata.Get("sessionId") != ""
+		h.addLastListed(r.metadata.Get("messages"))
 		return
 	}
+	next.isReply = r.kind == modelType
 	next.id = hashOf(r.id)
 	next.content = checksumOf(r.content)
 	next.tokens = checksumOf(r.tokens)
@@ -113,8 +121,18 @@ func (h *history) add(r *record) {
 	}
 }
 
-// addTimeStamp takes in a line that only says when the session was last updated. The client writes none between copies.
-func (h *history) addTimeStamp() {
+// addLastListed takes in the last of a list of all messages, which is the one that may still grow.
+func (h *history) addLastListed(messages rawjson.Value) {
+	var last rawjson.Value
+	messages.Items(func(message rawjson.Value) { last = message })
+	var listed record
+	if listed.parse(string(last)) && listed.isMessage() && !isAcknowledgement(&listed) {
+		h.add(&listed)
+	}
+}
+
+// endCopying takes in a line that cannot stand between copies, as a time stamp cannot.
+func (h *history) endCopying() {
 	h.copying = false
 	h.knowsCopying = true
 }
@@ -150,7 +168,7 @@ func (h *history) replay(f sessions.File, from, to int64) error {
 	h.end = to
 	return sessions.Lines(f, from, to, func(line sessions.Line) error {
 		if isTimeStamp(line.Text) {
-			h.addTimeStamp()
+			h.endCopying()
 			return nil
 		}
 		r.read(line.Text)
@@ -164,52 +182,4 @@ func hashOf(id rawjson.Value) uint64 { return text.Hash(string(id)) }
 func checksumOf(v rawjson.Value) (sum sessions.Checksum) {
 	sum.Add(string(v))
 	return sum
-}
-
-// ledger is what only a transcript's whole past can tell. It is needed after a rewind, and where a record lists all messages again.
-type ledger struct {
-	// end is the offset up to which the file has been read.
-	end  int64
-	seen map[uint64]bool
-	// replaces gives, for a prompt that followed a rewind, the first prompt that stood in its place.
-	replaces map[uint64]uint64
-	// rewoundTo is that first prompt, from a rewind until the next prompt.
-	rewoundTo uint64
-}
-
-func (l *ledger) moveTo(f sessions.File, offset int64) error {
-	if l.seen == nil {
-		l.seen = map[uint64]bool{}
-		l.replaces = map[uint64]uint64{}
-	}
-	var r, listed record
-	from := l.end
-	l.end = offset
-	return sessions.Lines(f, from, offset, func(line sessions.Line) error {
-		r.read(line.Text)
-		r.metadata.Get("messages").Items(func(message rawjson.Value) {
-			listed.parse(string(message))
-			l.add(&listed)
-		})
-		l.add(&r)
-		return nil
-	})
-}
-
-func (l *ledger) add(r *record) {
-	if r.rewindTo != "" {
-		l.rewoundTo = hashOf(r.rewindTo)
-		if first, isReplacement := l.replaces[l.rewoundTo]; isReplacement {
-			l.rewoundTo = first
-		}
-	}
-	if !r.isMessage() {
-		return
-	}
-	id := hashOf(r.id)
-	if l.rewoundTo != 0 && !l.seen[id] && isPrompt(r) {
-		l.replaces[id] = l.rewoundTo
-		l.rewoundTo = 0
-	}
-	l.seen[id] = true
 }

@@ -12,8 +12,8 @@ import (
 	"ccs/sessions"
 )
 
-// legacy is a session in the older format.
-func legacy(dir, lastUpdated string) string {
+// legacy is a session in the older format, which ran in /code/old.
+func legacy(lastUpdated string) string {
 	return fmt.Sprintf(`{
   "sessionId": "c0ffee00-1",
   "projectHash": %q,
@@ -34,7 +34,7 @@ func legacy(dir, lastUpdated string) string {
     }
   ],
   "summary": "A look around"
-}`, ProjectHash(dir), lastUpdated)
+}`, ProjectHash("/code/old"), lastUpdated)
 }
 
 func list(w *World, knownDirs ...string) sessions.Listing {
@@ -70,28 +70,28 @@ func TestOneSessionInThreeFiles(t *testing.T) {
 		Equal(t, listing.Sessions[0].Folder, transcript)
 		Equal(t, listing.Sessions[0].Dir, dir)
 	}
-	w.Write(hashed, legacy("/code/old", at))
+	w.Write(hashed, legacy(at))
 	expect(hashed, "")
 	expect(hashed, "/code/old", "/code/other", "/code/old")
 
-	w.Write("tmp/old"+name, legacy("/code/old", at))
+	w.Write("tmp/old"+name, legacy(at))
 	w.Write("projects.json", byteOrderMark+`{"projects":{"/code/old":"old"}}`)
 	expect("tmp/old"+name, "/code/old")
 
-	w.Write("tmp/old"+name+"l", legacyAsLines([]byte(legacy("/code/old", at))))
+	w.Write("tmp/old"+name+"l", legacyAsLines([]byte(legacy(at))))
 	w.Write("tmp/old/.project_root", "/code/renamed\r\n")
 	expect("tmp/old"+name+"l", "/code/renamed")
 
 	w.Write("tmp/old/chats/session-later-c0ffee00.jsonl", `{"sessionId":"c0ffee00-1","lastUpdated":"2026-04-01T09:00:00.000Z"}`+"\n")
 	expect("tmp/old"+name+"l", "/code/renamed")
 
-	w.Write(hashed, legacy("/code/old", "2026-03-02T09:00:00.000Z"))
+	w.Write(hashed, legacy("2026-03-02T09:00:00.000Z"))
 	expect(hashed, "/code/renamed")
 }
 
 func TestTheOlderFormat(t *testing.T) {
 	w := New(t)
-	whole := legacy("/code/old", "")
+	whole := legacy("")
 	const prompt = "prompt What is  \"messages\": here\n"
 
 	w.Write("tmp/a/chats/session-1.json", byteOrderMark+strings.ReplaceAll(whole, "\n", "\r\n"))
@@ -100,7 +100,8 @@ func TestTheOlderFormat(t *testing.T) {
 	facts, tokens := factsOf(t, content)
 	Equal(t, fmt.Sprint(facts.AITitle, tokens, facts.Damaged), "A look around42 0")
 
-	w.Write("tmp/a/chats/session-1.json", whole[:strings.Index(whole, "Notes")])
+	torn, _, _ := strings.Cut(whole, "Notes")
+	w.Write("tmp/a/chats/session-1.json", torn)
 	content = contentOf(t, sessionOf(list(w).Sessions[0]), "")
 	Equal(t, describe(readAll(t, content)), prompt)
 	facts, _ = factsOf(t, content)

@@ -27,7 +27,8 @@ type reader struct {
 	file       sessions.File
 	isSubagent bool
 	history    history
-	ledger     ledger
+	rewinds    rewindLog
+	ids        idLog
 	// These are reused for each line.
 	current, following record
 	entry              entry
@@ -138,7 +139,7 @@ func (r *reader) readLine(held heldLine, next string, visit func(*entry) error) 
 	}
 	r.history.add(&r.current)
 	if held.isStamped {
-		r.history.addTimeStamp()
+		r.history.endCopying()
 	}
 	r.history.end = held.until
 	return err
@@ -162,7 +163,7 @@ func (r *reader) lookAhead(e *entry, next string) {
 
 // readList visits those messages of a record that lists them all which no earlier line had.
 func (r *reader) readList(line sessions.Line, messages rawjson.Value, visit func(*entry) error) error {
-	if err := r.ledger.moveTo(r.file, line.Offset); err != nil {
+	if err := r.ids.moveTo(r.file, line.Offset); err != nil {
 		return err
 	}
 	var list []rawjson.Value
@@ -172,8 +173,8 @@ func (r *reader) readList(line sessions.Line, messages rawjson.Value, visit func
 	for i, message := range list {
 		listed.parse(string(message))
 		// The turns that a compression kept are copies only if the file has their originals.
-		copying = copying && mayBeCopy(&listed) || isAcknowledgement(&listed) && len(r.ledger.seen) > 0
-		if copying || isAcknowledgement(&listed) || !listed.isMessage() || r.ledger.seen[hashOf(listed.id)] {
+		copying = copying && mayBeCopy(&listed) || isAcknowledgement(&listed) && len(r.ids.seen) > 0
+		if copying || isAcknowledgement(&listed) || !listed.isMessage() || r.ids.seen[hashOf(listed.id)] {
 			continue
 		}
 		e := entry{record: &listed, line: line}
@@ -195,6 +196,6 @@ func (r *reader) follows(e *entry) (uint64, error) {
 	if r.history.find(func(v *version) bool { return v.isRewind }) == nil {
 		return hashOf(e.id), nil
 	}
-	err := r.ledger.moveTo(r.file, e.line.Offset)
-	return cmp.Or(r.ledger.rewoundTo, r.ledger.replaces[hashOf(e.id)], hashOf(e.id)), err
+	err := r.rewinds.moveTo(r.file, e.line.Offset)
+	return cmp.Or(r.rewinds.rewoundTo, r.rewinds.replaces[hashOf(e.id)], hashOf(e.id)), err
 }

@@ -156,7 +156,8 @@ func TestAnyLineIsAPlaceToStartOrToStop(t *testing.T) {
 func TestDamageHidesNothingElse(t *testing.T) {
 	lines := slices.Collect(strings.Lines(story().Text()))
 	scheduled := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"scheduled"`) })
-	for name, junk := range map[string]string{"junk": "\x00\x00oops\n", "torn": lines[scheduled][:200] + "\n", "glued": lines[scheduled][:200]} {
+	torn := lines[scheduled][:200]
+	for name, junk := range map[string]string{"junk": "\x00\x00oops\n", "torn": torn + "\n", "glued": torn} {
 		t.Run(name, func(t *testing.T) {
 			content := strings.Join(slices.Insert(slices.Clone(lines), scheduled, junk), "")
 			Equal(t, describe(readAll(t, content)), storyAsRead)
@@ -180,18 +181,31 @@ func TestRecords(t *testing.T) {
 				`{"$set":{"messages":[{"id":"1","type":"user","content":"Old"},{"id":"2","type":"gemini","content":"New"}]}}`,
 			"prompt Old\nreply New\n",
 		},
+		"a listed message that grows": {
+			`{"$set":{"messages":[{"id":"1","type":"gemini","content":"Hi"}]}}` + "\n" +
+				`{"id":"1","type":"gemini","content":"Hi","tokens":{}}`,
+			"reply Hi\n",
+		},
+		"a compressed session in a new file": {
+			`{"id":"1","type":"user","content":"So far"}` + "\n" +
+				`{"id":"2","type":"gemini","content":[{"text":"` + acknowledgement + `"}]}` +
+				"\n" + `{"id":"3","type":"user","content":[{"text":"Kept"}]}`, "compaction So far\nprompt Kept\n",
+		},
 		"referenced files": {
-			`{"id":"1","type":"user","content":[{"text":"See @a"},{"text":"a's text"}],"displayContent":[{"text":"See @a"}]}`, "prompt See @a\n",
+			`{"id":"1","type":"user","content":[{"text":"See @a"},{"text":"a's text"}],"displayContent":[{"text":"See @a"}]}`,
+			"prompt See @a\n",
 		},
 		"injected text": {
 			`{"id":"1","type":"user","content":[{"text":"\n<loaded_context>Tabs</loaded_context>"},{"text":"Go"}]}`, "prompt Go\n",
 		},
 		"unknown things": {
-			`{"id":"1","type":"gemini","content":[{"executableCode":{"code":"print(1)"}}]}` + "\n" + `{"id":"2","type":"new","content":"Kept"}`,
+			`{"id":"1","type":"gemini","content":[{"executableCode":{"code":"print(1)"}}]}` + "\n" +
+				`{"id":"2","type":"new","content":"Kept"}`,
 			"attachment print(1)\nattachment Kept\n",
 		},
 		"a typed command": {
-			`{"id":"1","type":"user","content":` + quoted(shellOpening+"ls"+shellMiddle+"\na.go\n```") + "}", "command !ls\ncommandOutput a.go\n",
+			`{"id":"1","type":"user","content":` + quoted(shellOpening+"ls"+shellMiddle+"\na.go\n```") + "}",
+			"command !ls\ncommandOutput a.go\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { Equal(t, describe(readAll(t, test.lines)), test.want) })
