@@ -32,6 +32,7 @@ func run() error {
 	flag.IntVar(&options.Sessions, "sessions", 0, "how many made-up sessions to write, in place of the dozen written ones")
 	workspace := flag.String("workspace", "", "the `dir` that the projects are in (default: code, in the data dir)")
 	flag.Uint64Var(&options.Seed, "seed", 1, "the seed")
+	agent := flag.String("agent", "claude", "whose data dir to write: claude or, with -sessions, codex or gemini")
 	flag.Parse()
 
 	dir, err := filepath.Abs(*out)
@@ -51,9 +52,23 @@ func run() error {
 	if options.Bytes == 0 {
 		options.Bytes = int64(options.Sessions) * megabyte / 2
 	}
-	if err := demo.Generate(claude.Home{Dir: dir}, options); err != nil {
+	if err := generate(*agent, dir, options); err != nil {
 		return err
 	}
 	fmt.Println(dir)
 	return nil
+}
+
+func generate(agent, dir string, options demo.Options) error {
+	switch {
+	case agent == "claude":
+		return demo.Generate(claude.Home{Dir: dir}, options)
+	case options.Sessions == 0:
+		return errors.New("-agent needs -sessions")
+	case agent == "codex":
+		return demo.GenerateCodex(dir, options)
+	case agent == "gemini":
+		return demo.GenerateGemini(dir, options)
+	}
+	return fmt.Errorf("%q is not an agent", agent)
 }

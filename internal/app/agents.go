@@ -200,3 +200,25 @@ func (a *App) hiddenOwnerOf(id string) sessions.Format {
 	}
 	return nil
 }
+
+// StatusOfShown is Status for the agents that are shown. Only a listing tells which sessions of other agents run, so it is slower.
+func (a *App) StatusOfShown(ctx context.Context) (status Status, err error) {
+	if a.Agents().Has(claude.Format) {
+		status = a.Status()
+	}
+	if a.Agents() == agents.Claude {
+		return status, nil
+	}
+	listing, err := a.List(ctx, ListRequest{Filter: catalog.Filter{Running: true}})
+	for _, s := range where(listing.Sessions, (*sessions.Session).IsReadOnly) {
+		switch s.Running.State() {
+		case sessions.StateBusy:
+			status.Busy++
+		case sessions.StateUnknown:
+			status.Unknown++
+		default:
+			status.Idle++
+		}
+	}
+	return status, err
+}

@@ -29,6 +29,7 @@ func (b *bench) groups() []group {
 		{name: "index", run: b.indexRows},
 		{name: "search", run: b.searchRows},
 		{name: "regex", run: b.regexRows},
+		{name: "agents", run: b.agentsRows},
 		{name: "secrets", run: b.secretsRows},
 		{name: "blame", run: b.blameRows},
 		{name: "import", run: b.importRows},

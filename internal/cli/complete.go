@@ -11,6 +11,7 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/render"
 	"ccs/internal/wording"
+	"ccs/sessions/agents"
 	"ccs/sessions/claude"
 )
 
@@ -24,6 +25,7 @@ type completer func(a *app.App, cmd *cobra.Command, typed string) []cobra.Comple
 
 // addCompletions gives each command the completions for the first argument in its usage line.
 func (c *cli) addCompletions(root *cobra.Command) {
+	_ = root.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Choices(), cobra.ShellCompDirectiveNoFileComp))
 	for _, cmd := range root.Commands() {
 		_, takes, _ := strings.Cut(cmd.Use, " ")
 		takes = strings.TrimLeft(takes, "[({")

@@ -17,8 +17,11 @@ import (
 
 func (c *cli) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Print one line on the running sessions, for a status bar or a prompt", Args: cobra.NoArgs}
-	cmd.RunE = c.run(func(context.Context, []string) error {
-		status := c.app.Status()
+	cmd.RunE = c.run(func(ctx context.Context, _ []string) error {
+		status, err := c.status(ctx)
+		if err != nil {
+			return err
+		}
 		if c.json {
 			return c.printJSON(describeStatus(status))
 		}
@@ -71,6 +74,14 @@ type statusJSON struct {
 	Idle     int           `json:"idle"`
 	Unknown  int           `json:"unknown"`
 	Sessions []waitingJSON `json:"sessions"`
+}
+
+// status goes by --agent and not by the setting, since a status bar asks all the time and other agents take a whole listing.
+func (c *cli) status(ctx context.Context) (app.Status, error) {
+	if c.agents == nil {
+		return c.app.Status(), nil
+	}
+	return c.app.StatusOfShown(ctx)
 }
 
 type waitingJSON struct {
