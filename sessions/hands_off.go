@@ -21,7 +21,7 @@ const (
 	Purging   Alteration = "purge"
 	Repairing Alteration = "repair"
 	Bundling  Alteration = "bundle"
-	Importing Alteration = "import"
+	Syncing   Alteration = "sync"
 )
 
 // Adviser is an Agent whose client can make some alterations itself.
@@ -100,10 +100,4 @@ func LeftOut(list []*Session) string {
 		return fmt.Sprintf("1 session of %s is left out, because ccs only reads it", owners)
 	}
 	return fmt.Sprintf("%d sessions of %s are left out, because ccs only reads them", count, owners)
-}
-
-// Speaker is the name over the session's replies: the first word of its agent's label, such as "Claude".
-func (s *Session) Speaker() string {
-	name, _, _ := strings.Cut(s.Format.Label(), " ")
-	return name
 }

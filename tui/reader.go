@@ -286,6 +286,9 @@ func (r *reader) copyItem(item sessions.Item) effect {
 
 func (r *reader) view(f frame) []string {
 	border := box{title: render.Line(r.conversation.Title), focused: true}
+	if agent := r.conversation.OtherAgent(); agent != "" {
+		border.title = agent + " · " + border.title
+	}
 	if r.conversation.File != "" {
 		border.title = "Subagent of " + border.title
 	}

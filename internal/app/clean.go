@@ -76,6 +76,9 @@ func (r CleanRule) matching(all []*sessions.Session) []*sessions.Session {
 
 // Clean deletes the sessions that a rule takes.
 func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) (*Change, error) {
+	if err := checkBulkChange(a.Agents(), sessions.Deleting); err != nil {
+		return nil, err
+	}
 	if !rule.HasTest() {
 		return nil, badRequest("give --older-than, --larger-than, --empty or --side-files")
 	}

@@ -22,6 +22,9 @@ func (a *App) Examine(ctx context.Context) (doctor.Report, error) {
 
 // Repair settles an interrupted change, mends what is damaged in the archive, and mends transcripts.
 func (a *App) Repair(ctx context.Context, options ChangeOptions) (*Change, error) {
+	if err := checkBulkChange(a.agentsOverride, sessions.Repairing); err != nil {
+		return nil, err
+	}
 	if !options.DryRun {
 		if err := a.repairArchive(ctx, options); err != nil {
 			return nil, err

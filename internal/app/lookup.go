@@ -83,6 +83,8 @@ type Lookup struct {
 type Finding struct {
 	ID, Title, Dir, Branch string
 	LastActiveAt           time.Time
+	// Agent names the agent that wrote the replies. It is empty for Claude Code.
+	Agent string
 	// State says whether the session is running or unfinished. It is empty if it is neither.
 	State string
 	// Shipped names the latest pull requests and commits. It is empty if there are none.
@@ -207,6 +209,7 @@ func describe(masker *redact.Masker, s *sessions.Session) Finding {
 		Dir:          maskedLine(masker, s.Dir, longestPath),
 		Branch:       maskedLine(masker, s.Facts.Branch, longestName),
 		LastActiveAt: s.LastActiveAt,
+		Agent:        s.OtherAgent(),
 		State:        render.StateWords(s),
 		Shipped:      maskedLine(masker, shippedLine(s), longestSummary),
 	}

@@ -44,6 +44,9 @@ func (c Caller) projectDir(typed string, all []*sessions.Session) string {
 
 // MoveProjects moves whole projects, in one change.
 func (a *App) MoveProjects(ctx context.Context, caller Caller, moves []ProjectMove, options ChangeOptions) (*Change, error) {
+	if err := checkBulkChange(a.agentsOverride, sessions.Moving); err != nil {
+		return nil, err
+	}
 	if len(moves) == 0 {
 		return nil, badRequest("name a project to move")
 	}

@@ -61,6 +61,9 @@ func (a *App) Save(ctx context.Context, caller Caller, refs []string, tag string
 // Import archives the live sessions that pass a filter, newest first. A limit of 0 means all.
 // It also mends what is damaged in the archive.
 func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, options ChangeOptions) (SaveResult, error) {
+	if err := checkBulkChange(a.agentsOverride, sessions.Saving); err != nil {
+		return SaveResult{}, err
+	}
 	if limit < 0 {
 		return SaveResult{}, badRequest("--limit cannot be negative")
 	}

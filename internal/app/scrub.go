@@ -12,6 +12,7 @@ import (
 	"ccs/internal/remote"
 	"ccs/internal/scrub"
 	"ccs/mover"
+	"ccs/sessions"
 )
 
 // The limits of a text to scrub. A shorter one would also be found in other words, and a scrub cannot be undone.
@@ -38,6 +39,9 @@ type Scrubbed struct {
 
 // Scrub replaces a text with a marker in every copy. It cannot be undone, so a front end shows a dry run and asks first.
 func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOptions) (*Scrubbed, error) {
+	if err := checkBulkChange(a.agentsOverride, sessions.Scrubbing); err != nil {
+		return nil, err
+	}
 	texts, err := a.textsToScrub(ctx, request)
 	if err != nil {
 		return nil, err

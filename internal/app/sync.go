@@ -97,6 +97,9 @@ type syncRun struct {
 }
 
 func (a *App) newSyncRun(caller Caller, request SyncRequest, options ChangeOptions) (*syncRun, error) {
+	if err := checkBulkChange(a.agentsOverride, sessions.Syncing); err != nil {
+		return nil, err
+	}
 	settings, err := a.Settings()
 	if err != nil {
 		return nil, err

@@ -38,6 +38,9 @@ func (c *cli) doctorCommand() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
+			if repaired.Empty() {
+				c.noteLeftOut(repaired.LeftOut()) // A change that is printed says so itself.
+			}
 		}
 		report, err := c.app.Examine(ctx)
 		if err != nil {

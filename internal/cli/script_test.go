@@ -55,6 +55,7 @@ func scriptParams(t *testing.T) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "tree": tree, "running": running, "sweep": sweep, "holds": holds, "damage": damage, "waiting": waiting,
+			"others": others, "theirs": theirs,
 		},
 	}
 }

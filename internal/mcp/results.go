@@ -88,6 +88,7 @@ func findingText(finding app.Finding) string {
 	const longestID = 100
 	var entry strings.Builder
 	fmt.Fprintf(&entry, "\nid: %s\ntitle: %s\nproject: %s\n", text.OneLine(finding.ID, longestID), finding.Title, finding.Dir)
+	entry.WriteString(agentText(finding))
 	if finding.Branch != "" {
 		fmt.Fprintf(&entry, "branch: %s\n", finding.Branch)
 	}
@@ -112,6 +113,13 @@ func findingText(finding app.Finding) string {
 	return entry.String()
 }
 
+func agentText(finding app.Finding) string {
+	if finding.Agent == "" {
+		return ""
+	}
+	return "agent: " + finding.Agent + "\n"
+}
+
 func shippedText(finding app.Finding) string {
 	if finding.Shipped == "" {
 		return ""
@@ -126,7 +134,8 @@ func readingText(reading app.Reading, given readArguments) string {
 		return "Only a summary is left of this session.\n" + quote(cutTo(findingText(about), leastTokens*bytesPerToken-frameBytes))
 	}
 	var body strings.Builder
-	body.WriteString(cutTo(fmt.Sprintf("title: %s\nproject: %s\n", about.Title, about.Dir)+shippedText(about), sessionLineBytes))
+	heading := fmt.Sprintf("title: %s\nproject: %s\n", about.Title, about.Dir) + agentText(about) + shippedText(about)
+	body.WriteString(cutTo(heading, sessionLineBytes))
 	for _, extract := range reading.Extracts {
 		body.WriteString(extractText(extract))
 	}

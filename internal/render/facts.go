@@ -24,6 +24,7 @@ func Facts(s *sessions.Session, now time.Time) (fields []Field) {
 	if need := Need(s); !now.IsZero() {
 		add(need.Name, need.Value)
 	}
+	add("Agent", s.OtherAgent())
 	add("Directory", Path(s.Dir))
 	add("Came from", s.Machine)
 	add("Branch", s.Facts.Branch)
