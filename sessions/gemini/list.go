@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/parallel"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -26,11 +27,13 @@ type chatFile struct {
 type project struct {
 	path string
 	// dir is the working directory, if the folder says.
-	dir string
-	// folders has the names of the folders in its chats, which hold the subagents of the session with that id.
-	folders map[string]bool
-	// outputs has the names of the folders of saved tool output.
-	outputs map[string]bool
+	dir   string
+	chats []chatFile
+	// subagents has what is in each folder of its chats, by the folder's name, which is the id of their parent.
+	subagents map[string][]sessions.ListedFile
+	// outputs has what is in each folder of saved tool output, by the folder's path in the project's.
+	outputs  map[string][]sessions.ListedFile
+	problems []error
 }
 
 type lister struct {
@@ -50,14 +53,18 @@ func (agent) List(request sessions.ListRequest) sessions.Listing {
 	l.listing.Watch = []string{l.pathOf(projectsDir), l.pathOf(registryFile)}
 	l.dirs = newDirFinder(l.source, request)
 	var projects []*project
-	copies := map[string][]chatFile{}
-	for _, folder := range l.entries(projectsDir) {
-		if folder.Stamp.Kind != disk.Directory {
-			continue
+	for _, folder := range l.entries(projectsDir, &l.listing.Problems) {
+		if folder.Stamp.Kind == disk.Directory {
+			projects = append(projects, &project{path: projectsDir + "/" + folder.Name})
 		}
-		p := &project{path: projectsDir + "/" + folder.Name, folders: map[string]bool{}, outputs: map[string]bool{}}
-		projects = append(projects, p)
-		for _, file := range l.chatsOf(p) {
+	}
+	parallel.Each(projects, l.scan)
+	copies := map[string][]chatFile{}
+	for _, p := range projects {
+		p.dir = l.dirs.ofProject(p.path)
+		l.listing.Watch = append(l.listing.Watch, l.pathOf(p.path+"/"+chatsDir), l.pathOf(p.path+"/"+projectRootFile))
+		l.listing.Problems = append(l.listing.Problems, p.problems...)
+		for _, file := range p.chats {
 			copies[file.id] = append(copies[file.id], file)
 		}
 	}
@@ -71,7 +78,7 @@ func (agent) List(request sessions.ListRequest) sessions.Listing {
 }
 
 // entries lists a folder in the order of its names. A folder that is missing has none.
-func (l *lister) entries(folder string) []sessions.ListedFile {
+func (l *lister) entries(folder string, problems *[]error) []sessions.ListedFile {
 	dir, err := disk.OpenDir(l.pathOf(folder))
 	var names []string
 	if err == nil {
@@ -79,7 +86,7 @@ func (l *lister) entries(folder string) []sessions.ListedFile {
 		names, err = dir.Names()
 	}
 	if err != nil && !disk.IsMissing(err) {
-		l.listing.Problems = append(l.listing.Problems, err)
+		*problems = append(*problems, err)
 	}
 	slices.Sort(names)
 	entries := make([]sessions.ListedFile, len(names))
@@ -89,17 +96,19 @@ func (l *lister) entries(folder string) []sessions.ListedFile {
 	return entries
 }
 
-// chatsOf completes a project, and returns its transcripts.
-func (l *lister) chatsOf(p *project) (files []chatFile) {
-	chats := p.path + "/" + chatsDir
-	l.listing.Watch = append(l.listing.Watch, l.pathOf(chats), l.pathOf(p.path+"/"+projectRootFile))
-	p.dir = l.dirs.ofProject(p.path)
-	for _, folder := range l.entries(p.path + "/" + toolOutputsDir) {
-		p.outputs[toolOutputsDir+"/"+folder.Name] = folder.Stamp.Kind == disk.Directory
+// scan lists a project's folders. It changes nothing but the project, so several can run at once.
+func (l *lister) scan(p *project) {
+	p.outputs = map[string][]sessions.ListedFile{}
+	for _, entry := range l.entries(p.path+"/"+toolOutputsDir, &p.problems) {
+		if folder := toolOutputsDir + "/" + entry.Name; entry.Stamp.Kind == disk.Directory {
+			p.outputs[folder] = l.entries(p.path+"/"+folder, &p.problems)
+		}
 	}
-	for _, entry := range l.entries(chats) {
+	p.subagents = map[string][]sessions.ListedFile{}
+	chats := p.path + "/" + chatsDir
+	for _, entry := range l.entries(chats, &p.problems) {
 		if entry.Stamp.Kind == disk.Directory {
-			p.folders[entry.Name] = true
+			p.subagents[entry.Name] = l.entries(chats+"/"+entry.Name, &p.problems)
 		}
 		isSession := strings.HasPrefix(entry.Name, sessionPrefix) && isTranscript(entry.Name)
 		if !isSession || entry.Stamp.Kind != disk.Regular || entry.Stamp.Size == 0 {
@@ -109,12 +118,11 @@ func (l *lister) chatsOf(p *project) (files []chatFile) {
 		var err error
 		file.identity, err = l.identify(file)
 		if err != nil {
-			l.listing.Problems = append(l.listing.Problems, err)
+			p.problems = append(p.problems, err)
 			continue
 		}
-		files = append(files, file)
+		p.chats = append(p.chats, file)
 	}
-	return files
 }
 
 // addSession lists the files that have one id as one session.
@@ -138,11 +146,10 @@ func (l *lister) addSession(copies []chatFile) {
 		listed.Dir = cmp.Or(l.dirs.ofHash(current.projectHash), l.dirs.ofHash(path.Base(current.project.path)))
 	}
 	listed.Files = l.appendSubagents(listed.Files, current.project, current.id, map[string]bool{})
-	if outputs := savedOutputsOf(current.id); current.project.outputs[outputs] {
-		for _, entry := range l.entries(current.project.path + "/" + outputs) {
-			if entry.Stamp.Kind == disk.Regular {
-				listed.Files = append(listed.Files, sessions.ListedFile{Name: outputs + "/" + entry.Name, Stamp: entry.Stamp})
-			}
+	outputs := savedOutputsOf(current.id)
+	for _, entry := range current.project.outputs[outputs] {
+		if entry.Stamp.Kind == disk.Regular {
+			listed.Files = append(listed.Files, sessions.ListedFile{Name: outputs + "/" + entry.Name, Stamp: entry.Stamp})
 		}
 	}
 	l.listing.Sessions = append(l.listing.Sessions, listed)
@@ -159,13 +166,13 @@ func listedFile(name, filePath string, stamp disk.Stamp) sessions.ListedFile {
 // appendSubagents adds the transcripts of the subagents that a session or a subagent began, and of those that they began.
 func (l *lister) appendSubagents(files []sessions.ListedFile, p *project, parent string, visited map[string]bool) []sessions.ListedFile {
 	l.claimed[parent] = true
-	if !p.folders[parent] || visited[parent] {
+	if p.subagents[parent] == nil || visited[parent] {
 		return files
 	}
 	visited[parent] = true
 	folder := chatsDir + "/" + parent
 	l.listing.Watch = append(l.listing.Watch, l.pathOf(p.path+"/"+folder))
-	for _, entry := range l.entries(p.path + "/" + folder) {
+	for _, entry := range p.subagents[parent] {
 		if entry.Stamp.Kind == disk.Regular && isTranscript(entry.Name) {
 			files = append(files, listedFile(folder+"/"+entry.Name, entry.Name, entry.Stamp))
 			files = l.appendSubagents(files, p, Agent.SubagentID(entry.Name), visited)
@@ -176,9 +183,9 @@ func (l *lister) appendSubagents(files []sessions.ListedFile, p *project, parent
 
 // reportOrphans names the folders of subagents whose session is gone.
 func (l *lister) reportOrphans(p *project) {
-	for _, parent := range slices.Sorted(maps.Keys(p.folders)) {
+	for _, parent := range slices.Sorted(maps.Keys(p.subagents)) {
 		folder := p.path + "/" + chatsDir + "/" + parent
-		if !l.claimed[parent] && !disk.IsEmptyDir(l.pathOf(folder)) {
+		if !l.claimed[parent] && len(p.subagents[parent]) > 0 {
 			l.listing.Problems = append(l.listing.Problems, fmt.Errorf("%s holds subagents whose session is missing", l.pathOf(folder)))
 		}
 	}

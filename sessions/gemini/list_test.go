@@ -129,6 +129,17 @@ func TestSubagentsAndEditsBelongToTheirSession(t *testing.T) {
 	Equal(t, strings.Join(edits, ";"), "1/code/web/config.yaml[{timeout: 5\n timeout: 30\n false}]")
 }
 
+func TestALargeOutputIsReadFromItsOwnFile(t *testing.T) {
+	w := New(t)
+	chat := demo.NewGeminiChat(1, "/code/web", start)
+	saved := "tmp/web/tool-outputs/session-" + chat.ID + "/grep_1.txt"
+	chat.Step(demo.GeminiStep{Tool: "grep", Args: "{}", Output: "Output too large. For full output see: /home/.gemini/" + saved + "\nAll"})
+	Must(t, chat.Write(w.Home.Dir))
+	w.Write(saved, "All of it")
+	s := sessionOf(list(w).Sessions[0])
+	Equal(t, s.Output(readAll(t, chat.Text())[1]), "All of it")
+}
+
 func TestDamagedFilesAreNamed(t *testing.T) {
 	w := New(t)
 	Must(t, story().Write(w.Home.Dir))
