@@ -187,6 +187,15 @@ func TestTheClientsVariablesAreHonouredAndABrokenDataDirHidesNothingElse(t *test
 	Contains(t, fmt.Sprint(snapshot.Problems), "Codex: ", moved)
 }
 
+func TestARolloutWithNothingReadableIsListedAsDamaged(t *testing.T) {
+	w := newThreeAgents(t)
+	Must(t, os.WriteFile(filepath.Join(w.codexDir(), w.codex.Path()), []byte("junk\n"), 0o600))
+	listing, err := w.showing("codex").List(t.Context(), app.ListRequest{})
+	Must(t, err)
+	Equal(t, len(listing.Sessions), 1)
+	Contains(t, listing.Sessions[0].Problem, "is damaged")
+}
+
 func TestOtherAgentsAreOfferedOnceEvenWithoutClaudeCode(t *testing.T) {
 	w := newThreeAgents(t)
 	Must(t, os.RemoveAll(w.Home.Dir))

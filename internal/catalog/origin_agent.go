@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ccs/internal/parallel"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -92,6 +91,9 @@ func (o *agentOrigin) locate(s *sessions.Session, e *entry) {
 	s.Running = listed.Running
 	s.Dir = cmp.Or(listed.Dir, s.Dir)
 	s.Problem = cmp.Or(s.Problem, listed.Problem)
+	if s.Empty() && e.facts.Damaged > 0 { // As an empty session, it would be hidden without a word.
+		s.Problem = s.TranscriptOnDisk("") + " is damaged: it has no readable message"
+	}
 	s.Title = cmp.Or(e.facts.Title(text.Printable(listed.Title), ""), placeholderTitle(s))
 }
 
@@ -106,50 +108,71 @@ func (o *agentOrigin) addTo(snapshot *Snapshot) {
 	snapshot.watched = append(snapshot.watched, o.listing.Watch...)
 }
 
-// findAgents lists the data dirs of the other agents that are shown. Their entries are loaded only now, so that they cost others nothing.
-func (r *refresh) findAgents() error {
+// findAllOrigins is findOrigins with the other agents that are shown. Their data dirs are listed while the cache loads.
+func (r *refresh) findAllOrigins() error {
+	r.origins = make([]origin, len(originTraits))
+	if err := r.addAgents(); err != nil {
+		return err
+	}
+	isLoaded := make(chan struct{})
+	knownDirs := sync.OnceValue(func() []string {
+		<-isLoaded
+		return r.knownDirs()
+	})
+	var listing sync.WaitGroup
+	for _, origin := range r.agents {
+		listing.Go(func() { origin.look(knownDirs) })
+	}
+	err := r.findOrigins()
+	if err == nil {
+		err = r.loadAgentEntries()
+	}
+	close(isLoaded)
+	listing.Wait()
+	for _, origin := range r.agents {
+		if err == nil {
+			err = origin.memo.store(r.db)
+		}
+	}
+	return err
+}
+
+// addAgents makes an origin for each other agent that is shown.
+func (r *refresh) addAgents() (err error) {
 	for id := firstAgentID; int(id) < len(originTraits); id++ {
 		agent := originTraits[id].agent.format.(sessions.Agent)
 		if !r.shown.Has(agent) {
 			continue
 		}
-		memo, err := r.loadAgent(id)
-		if err != nil {
-			return err
+		origin := &agentOrigin{id: id, agent: agent, memo: r.loaded.memos[id]}
+		if origin.memo == nil {
+			if origin.memo, err = loadMemo(r.db, agent.Name()); err != nil {
+				return err
+			}
 		}
-		origin := &agentOrigin{id: id, agent: agent, memo: memo}
 		r.agents = append(r.agents, origin)
 		r.origins[id] = origin
-	}
-	knownDirs := sync.OnceValue(r.knownDirs)
-	parallel.Each(r.agents, func(origin *agentOrigin) { origin.look(knownDirs) })
-	for _, origin := range r.agents {
-		if err := origin.memo.store(r.db); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-// loadAgent loads an agent's entries and its memo, unless they are in memory.
-func (r *refresh) loadAgent(id originID) (*memo, error) {
-	if loaded := r.loaded.memos[id]; loaded != nil {
-		return loaded, nil
+// loadAgentEntries loads an agent's entries when it is first shown, so that a hidden agent costs nothing.
+func (r *refresh) loadAgentEntries() error {
+	for _, origin := range r.agents {
+		if r.loaded.memos[origin.id] != nil {
+			continue
+		}
+		entries, err := r.db.loadAgentEntries(origin.id)
+		if err != nil {
+			return err
+		}
+		maps.Copy(r.loaded.entries, entries)
+		if r.loaded.memos == nil {
+			r.loaded.memos = map[originID]*memo{}
+		}
+		r.loaded.memos[origin.id] = origin.memo
 	}
-	entries, err := r.db.loadAgentEntries(id)
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := loadMemo(r.db, originTraits[id].name)
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(r.loaded.entries, entries)
-	if r.loaded.memos == nil {
-		r.loaded.memos = map[originID]*memo{}
-	}
-	r.loaded.memos[id] = loaded
-	return loaded, nil
+	return nil
 }
 
 func (r *refresh) knownDirs() []string {

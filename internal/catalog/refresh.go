@@ -58,10 +58,7 @@ type refresh struct {
 }
 
 func (r *refresh) run(ctx context.Context) (Snapshot, error) {
-	if err := r.findOrigins(); err != nil {
-		return Snapshot{}, err
-	}
-	if err := r.findAgents(); err != nil {
+	if err := r.findAllOrigins(); err != nil {
 		return Snapshot{}, err
 	}
 	jobs, unchanged, err := r.compareVersions()
@@ -94,7 +91,6 @@ func (r *refresh) run(ctx context.Context) (Snapshot, error) {
 
 // findOrigins looks at each place where Claude Code's sessions can be. The cache loads while the project folders are listed.
 func (r *refresh) findOrigins() error {
-	r.origins = make([]origin, len(originTraits))
 	if !r.shown.Has(claude.Format) {
 		return r.load()
 	}
