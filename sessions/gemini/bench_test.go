@@ -1,4 +1,4 @@
-package gemini
+package gemini_test
 
 import (
 	"os"
@@ -8,6 +8,7 @@ import (
 	"ccs/demo"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
+	. "ccs/sessions/gemini"
 )
 
 func BenchmarkReading(b *testing.B) {

@@ -1,4 +1,4 @@
-package gemini
+package gemini_test
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 	"ccs/demo"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
+	. "ccs/sessions/gemini"
 )
 
 // legacy is a session in the older format, which ran in /code/old.
@@ -75,10 +76,10 @@ func TestOneSessionInThreeFiles(t *testing.T) {
 	expect(hashed, "/code/old", "/code/other", "/code/old")
 
 	w.Write("tmp/old"+name, legacy(at))
-	w.Write("projects.json", byteOrderMark+`{"projects":{"/code/old":"old"}}`)
+	w.Write("projects.json", ByteOrderMark+`{"projects":{"/code/old":"old"}}`)
 	expect("tmp/old"+name, "/code/old")
 
-	w.Write("tmp/old"+name+"l", legacyAsLines([]byte(legacy(at))))
+	w.Write("tmp/old"+name+"l", LegacyAsLines([]byte(legacy(at))))
 	w.Write("tmp/old/.project_root", "/code/renamed\r\n")
 	expect("tmp/old"+name+"l", "/code/renamed")
 
@@ -94,7 +95,7 @@ func TestTheOlderFormat(t *testing.T) {
 	whole := legacy("")
 	const prompt = "prompt What is  \"messages\": here\n"
 
-	w.Write("tmp/a/chats/session-1.json", byteOrderMark+strings.ReplaceAll(whole, "\n", "\r\n"))
+	w.Write("tmp/a/chats/session-1.json", ByteOrderMark+strings.ReplaceAll(whole, "\n", "\r\n"))
 	content := contentOf(t, sessionOf(list(w).Sessions[0]), "")
 	Equal(t, describe(readAll(t, content)), prompt+"reply Notes.\n")
 	facts, tokens := factsOf(t, content)

@@ -1,4 +1,4 @@
-package gemini
+package gemini_test
 
 import (
 	"encoding/json"
@@ -11,6 +11,7 @@ import (
 	"ccs/demo"
 	. "ccs/internal/fixture"
 	"ccs/sessions"
+	. "ccs/sessions/gemini"
 )
 
 var start = time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
@@ -29,7 +30,7 @@ func story() *demo.GeminiChat {
 	c.Prompt("Third try")
 	c.Reply("Fine.")
 	// More is kept than a reader remembers, or finds in its first step back.
-	c.Compress("The story so far", slices.Repeat([]string{"Third try", strings.Repeat("Fine. ", 500)}, reach)...)
+	c.Compress("The story so far", slices.Repeat([]string{"Third try", strings.Repeat("Fine. ", 500)}, Reach)...)
 	c.Prompt("Review it")
 	c.Subagent("Review config.yaml", "Looks right.").Reply("Looks right.")
 	return c.Reply("Nothing found.").Title("Longer uploads")
@@ -110,7 +111,7 @@ func TestEachPartIsShownOnce(t *testing.T) {
 	content := story().Text()
 	for name, variant := range map[string]string{
 		"as written":  content,
-		"CRLF, BOM":   byteOrderMark + strings.ReplaceAll(content, "\n", "\r\n"),
+		"CRLF, BOM":   ByteOrderMark + strings.ReplaceAll(content, "\n", "\r\n"),
 		"blank lines": strings.ReplaceAll(content, "\n", "\n\n"),
 		"spaces":      strings.ReplaceAll(content, `":`, `": `),
 		"no last LF":  strings.TrimSuffix(content, "\n"),
@@ -188,7 +189,7 @@ func TestRecords(t *testing.T) {
 		},
 		"a compressed session in a new file": {
 			`{"id":"1","type":"user","content":"So far"}` + "\n" +
-				`{"id":"2","type":"gemini","content":[{"text":"` + acknowledgement + `"}]}` +
+				`{"id":"2","type":"gemini","content":[{"text":"` + Acknowledgement + `"}]}` +
 				"\n" + `{"id":"3","type":"user","content":[{"text":"Kept"}]}`, "compaction So far\nprompt Kept\n",
 		},
 		"referenced files": {
@@ -204,7 +205,7 @@ func TestRecords(t *testing.T) {
 			"attachment print(1)\nattachment Kept\n",
 		},
 		"a typed command": {
-			`{"id":"1","type":"user","content":` + quoted(shellOpening+"ls"+shellMiddle+"\na.go\n```") + "}",
+			`{"id":"1","type":"user","content":` + quoted(ShellOpening+"ls"+ShellMiddle+"\na.go\n```") + "}",
 			"command !ls\ncommandOutput a.go\n",
 		},
 	} {
@@ -218,15 +219,18 @@ func quoted(text string) string {
 }
 
 func TestShellReports(t *testing.T) {
+	type outcome struct {
+		output string
+		failed bool
+	}
 	for report, want := range map[string]outcome{
 		"Output: (empty)\nProcess Group PGID: 1":                 {},
 		"Output: Error: no\nExit Code: 3\nProcess Group PGID: 1": {output: "Error: no\nExit Code: 3", failed: true},
 		"Command: ls\nDirectory: (root)\nOutput: a\nError: (none)\nExit Code: 0\nSignal: (none)\n" +
 			"Background PIDs: (none)\nProcess Group PGID: 1": {output: "a"},
 	} {
-		got := outcome{output: report}
-		got.readShellReport()
-		Equal(t, fmt.Sprint(got), fmt.Sprint(want))
+		output, failed := ReadShellReport(report)
+		Equal(t, outcome{output: output, failed: failed}, want)
 	}
 }
 
@@ -243,7 +247,7 @@ func TestAnEditHasItsFile(t *testing.T) {
 }
 
 func TestTokensAddUpToTheTotal(t *testing.T) {
-	got := tokensIn(`{"input":1000,"output":50,"cached":600,"thoughts":20,"tool":5,"total":1075}`)
+	got := TokensIn(`{"input":1000,"output":50,"cached":600,"thoughts":20,"tool":5,"total":1075}`)
 	Equal(t, got, sessions.Tokens{Input: 405, Output: 70, CacheRead: 600})
 }
 
@@ -253,7 +257,7 @@ func FuzzReading(f *testing.F) {
 	}
 	f.Add(`{"messages":[{"id":"1","type":"user","content":"Q"},{`)
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, lines := range []string{content, legacyAsLines([]byte(content))} {
+		for _, lines := range []string{content, LegacyAsLines([]byte(content))} {
 			read(t, lines, 0, len(lines), sessions.ReadOptions{FileRecords: true})
 			if facts, _ := factsOf(t, lines); facts.Read > int64(len(lines)) {
 				t.Fatalf("read %d bytes of %d", facts.Read, len(lines))
