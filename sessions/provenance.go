@@ -7,3 +7,9 @@ type Provenance interface {
 	// Overwritten returns what a file held before an edit, if the line of the edit's result has that.
 	Overwritten(resultLine string) string
 }
+
+// Heir is a Format whose forks start with their parent's lines, which have no mark of that and may have the fork's time.
+type Heir interface {
+	// InheritedBytes is how much of the start of a transcript is another session's.
+	InheritedBytes(facts *Facts) int64
+}

@@ -77,7 +77,12 @@ func compareWeights(a, b *claim) int {
 func (c *claim) isOlderThanRewrite(other *claim) bool { return other.mayCarry && c.time < other.time }
 
 // compareTimes prefers the later edit, since it replaced what the earlier one wrote.
+// A fork's copy of an edit may have the time of the fork, which says nothing against the original.
 func compareTimes(a, b *claim) int {
+	root := a.by.session.Facts.Root
+	if a.inherited != b.inherited && root != 0 && root == b.by.session.Facts.Root {
+		return 0
+	}
 	return cmp.Or(compareFlags(a.isOlderThanRewrite(b), b.isOlderThanRewrite(a)), cmp.Compare(a.time, b.time))
 }
 

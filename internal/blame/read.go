@@ -46,6 +46,10 @@ func (r *editReader) addCall(call sessions.FileEdit) {
 	if hasProvenance {
 		common.inherited = provenance.IsInherited(r.lineAt(call.Transcript, call.Offset))
 	}
+	heir, isHeir := r.session.Format.(sessions.Heir)
+	if isHeir && call.Transcript == "" && call.Offset < heir.InheritedBytes(r.session.Facts) {
+		common.inherited = true
+	}
 	for _, document := range heredocsIn(call.Command) {
 		e := common
 		e.byShell = true

@@ -27,6 +27,8 @@ type factsReader struct {
 type carried struct {
 	// ID is the session's own, once its first rollout has begun.
 	ID string `json:"id,omitempty"`
+	// InheritedUpTo is the end of the last line that is another session's.
+	InheritedUpTo int64 `json:"inheritedUpTo,omitempty"`
 	// Total is a hash of the running total of tokens.
 	Total uint64 `json:"total,omitempty"`
 	// Restating is set from the start of a fork or a segment until the model answers. A count there only repeats an earlier one.
@@ -52,6 +54,9 @@ func (agent) ReadFacts(facts *sessions.Facts, file sessions.File) (sessions.Deta
 		if isDamaged := f.each(line.Text, f.addRecord); isDamaged {
 			facts.Damaged++
 		}
+		if f.isInherited() {
+			f.InheritedUpTo = line.End()
+		}
 		facts.Read = line.End()
 		facts.Checksum.Add(line.Text)
 		return nil
@@ -59,6 +64,12 @@ func (agent) ReadFacts(facts *sessions.Facts, file sessions.File) (sessions.Deta
 	state, _ := json.Marshal(f.carried)
 	facts.ReaderState = string(state)
 	return sessions.Details{Usage: f.usage}, err
+}
+
+func (agent) InheritedBytes(facts *sessions.Facts) int64 {
+	var state carried
+	_ = json.Unmarshal([]byte(facts.ReaderState), &state) // Without a state, nothing has been read.
+	return state.InheritedUpTo
 }
 
 // isWhole reports whether a line without a line feed is one record, and so is not still being written.

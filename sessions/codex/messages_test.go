@@ -114,6 +114,8 @@ func TestLegacyForkCountsOnlyItsOwnTokensHoweverItIsRead(t *testing.T) {
 		`event_msg {"type":"task_started","turn_id":"019ca8b1-0000-7000-8000-000000000004"}`, tokenCount(10, 10), tokenCount(30, 20))
 	whole, tokens := factsOf(t, sessions.InMemory(content))
 	Equal(t, tokens, 20)
+	inherited := content[:codex.Agent.(sessions.Heir).InheritedBytes(&whole)]
+	Equal(t, strings.Count(inherited, "\n"), 4)
 	for cut := range len(content) - 1 {
 		facts, tokens := factsOf(t, sessions.InMemory(content[:cut]))
 		details, err := codex.Agent.ReadFacts(&facts, sessions.InMemory(content))
