@@ -22,7 +22,10 @@ func (b *browser) resume(s *sessions.Session, clientArgs ...string) effect {
 		e := b.launchSession(b.ctx, b.app.Ref(s), app.ResumeOptions{Extra: clientArgs, OfferRepair: true})
 		switch {
 		case errors.Is(e.err, app.ErrAlreadyOpen):
-			question := e.err.Error() + ". A fork would be safer."
+			question := e.err.Error() + "."
+			if !s.IsReadOnly() {
+				question += " A fork would be safer."
+			}
 			return confirm("Open it twice?", question, "Open it a second time", func() effect { return inBackground(resumeAgain) })
 		case errors.Is(e.err, launch.ErrDirGone):
 			if checkout := b.app.MainCheckout(s); checkout != "" {

@@ -11,6 +11,7 @@ import (
 	. "ccs/internal/fixture"
 	"ccs/internal/mockapi"
 	"ccs/sessions"
+	"ccs/sessions/gemini"
 )
 
 // linkedSession is what `ccs list --json` says of a session and its copies.
@@ -47,7 +48,7 @@ func TestAConversationGoesToCodexAndBackAndToGemini(t *testing.T) {
 	u := newUser(t)
 	dir := u.Dir("code/api")
 	c := u.useCodex(dir)
-	gemini := u.useGemini()
+	geminiAPI := u.useGemini()
 	u.api.On("Find the leak", mockapi.Call("Bash", "command", "echo DB_PASSWORD="+password), mockapi.Say("The pool leaks, with "+password))
 	first := u.ask(dir, "Find the leak in the pool")
 	before := u.Read(u.linked(first).Path)
@@ -59,16 +60,16 @@ func TestAConversationGoesToCodexAndBackAndToGemini(t *testing.T) {
 	Lacks(t, sent, password)
 	app.exit()
 	inCodex := u.copyOf(first, "codex")
+	c.checkCodexTokens()
 	earlier = append(earlier, "Give a second opinion", "Codex answer")
 
-	u.api.On("Back again", mockapi.Say("Then it is settled."))
-	u.ccs("resume", "--agent", "codex", inCodex, "--in", "claude", "--", "-p", "Back again")
+	u.terminal(u.Root, "ccs resume --agent codex "+inCodex+" --in claude").ready().await("Codex answer").say("Back again").exit()
 	Contains(t, u.awaitRequest("Back again"), earlier...)
 	back := u.copyOf(inCodex, "claude")
 
 	// Gemini has never run in this directory.
 	u.ccs("resume", back, "--in", "gemini", "--", "-p", "And a third opinion")
-	Contains(t, u.sentToGemini(gemini, "And a third opinion"), append(earlier, "Back again", "Then it is settled.")...)
+	Contains(t, u.sentToGemini(geminiAPI, "And a third opinion"), append(earlier, "Back again", "Answer ")...)
 	inGemini := u.copyOf(back, "gemini")
 	Equal(t, u.linked(inGemini).Dir, dir)
 	Contains(t, u.ccs("export", "--agent", "gemini", inGemini, "-o", "-"), "Find the leak in the pool", "And a third opinion")
@@ -93,4 +94,18 @@ func TestAnArchivedCodexSessionGoesOnInItsRenamedFolder(t *testing.T) {
 	app.exit()
 	Equal(t, u.linked(id).Dir, renamed)
 	Lacks(t, u.ccs("resume", "--agent", "codex", id, "--print"), "unarchive", "-C")
+}
+
+func TestACopyDoesNotKeepGeminiFromTakingOverAnOlderVersionsFolder(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	api := u.useGemini()
+	dir := u.Dir("code/web")
+	u.Write(filepath.Join(u.Dir(".gemini/tmp/"+gemini.ProjectHash(dir)), "shell_history"), "make test\n")
+	id := u.Add(u.Session(dir).Prompt("/etc/hosts lacks the quokka").Reply("It is added.")).ID
+
+	u.ccs("resume", id, "--in", "gemini", "--", "-p", "Is it right?")
+	Contains(t, u.sentToGemini(api, "Is it right?"), "[typed] /etc/hosts lacks the quokka", "It is added.")
+	Equal(t, u.Read(filepath.Join(u.Root, ".gemini/tmp/web/shell_history")), "make test\n")
+	Contains(t, u.ccs("export", "--agent", "gemini", u.copyOf(id, "gemini"), "-o", "-"), "Is it right?")
 }

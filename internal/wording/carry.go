@@ -21,5 +21,9 @@ func Carry(s *sessions.Session, carried app.Carried) string {
 	if client != s.Client() {
 		sentences += "another provider: "
 	}
-	return sentences + fmt.Sprintf("%s, or whichever %s is set to use. The original stays as it is.", client.Program().Provider, client.Label())
+	sentences += fmt.Sprintf("%s, or whichever %s is set to use.", client.Program().Provider, client.Label())
+	if s.Problem != "" {
+		sentences += " Not all of the original could be read: " + render.Line(s.Problem) + "."
+	}
+	return sentences + " The original stays as it is."
 }
