@@ -76,11 +76,13 @@ func (a *App) Carry(ctx context.Context, s *sessions.Session, agent string, resu
 		return Carried{}, fmt.Errorf("%w; say where to go on with --to DIR", err)
 	}
 	carried := Carried{Client: client}
-	if carried.Text, err = a.textToCarry(ctx, s); err != nil {
+	carried.Text, err = a.textToCarry(ctx, s)
+	if err != nil {
 		return Carried{}, err
 	}
 	// A client looks for a session under the directory as the system reports it, without symbolic links.
-	copied := &sessions.Session{ID: client.NewID(), Format: client, Facts: new(sessions.Facts), Title: carried.Title, Dir: disk.Resolve(dir)}
+	dir = disk.Resolve(dir)
+	copied := &sessions.Session{ID: client.NewID(), Format: client, Facts: new(sessions.Facts), Title: carried.Title, Dir: dir}
 	command := a.ResumeCommand(copied, resume.Extra...)
 	a.placeCommand(&command, resume)
 	_, cannotStart := command.Program()
@@ -133,7 +135,8 @@ func (a *App) printableCarryCommand(s *sessions.Session, client sessions.Client,
 func (a *App) writeCopy(fsys disk.FS, copied *sessions.Session, exchanges []sessions.CarriedExchange) (err error) {
 	dataDir := a.Home.Dir
 	if agent, isOther := copied.Format.(sessions.Agent); isOther {
-		if dataDir, err = agent.DataDir(); err != nil {
+		dataDir, err = agent.DataDir()
+		if err != nil {
 			return err
 		}
 	}

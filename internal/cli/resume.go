@@ -102,7 +102,8 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 		EvenIfRunning: flags.evenIfRunning,
 		OfferRepair:   c.canAsk() && !app.AsksForPrintMode(extra),
 	}
-	if options.To, err = c.caller.DirToResumeIn(flags.to); err != nil {
+	options.To, err = c.caller.DirToResumeIn(flags.to)
+	if err != nil {
 		return err
 	}
 	if flags.in != "" && app.NeedsCopy(s, flags.in, options.To) {
@@ -115,7 +116,8 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 		return c.printResumeCommand(s, options)
 	}
 	if options.To != "" {
-		if s, err = c.goOnIn(ctx, s, options.To, &options); err != nil {
+		s, err = c.goOnIn(ctx, s, options.To, &options)
+		if err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,8 @@ func (agent) Compose(dataDir string, conversation sessions.Carried) ([]sessions.
 	add("session_meta", `"id":`+rawjson.Quote(conversation.ID)+`,"timestamp":`+at+`,"cwd":`+rawjson.Quote(conversation.Dir)+
 		`,"originator":"ccs","cli_version":"0.0.0","source":"cli","model_provider":`+rawjson.Quote(provider))
 	for _, exchange := range conversation.Exchanges {
-		prompt, reply := rawjson.Quote(exchange.Prompt), rawjson.Quote(exchange.Reply)
+		prompt := rawjson.Quote(exchange.Prompt)
+		reply := rawjson.Quote(exchange.Reply)
 		add("response_item", `"type":"message","role":"user","content":[{"type":"input_text","text":`+prompt+`}]`)
 		add("event_msg", `"type":"user_message","message":`+prompt)
 		add("response_item", `"type":"message","role":"assistant","content":[{"type":"output_text","text":`+reply+`}]`)

@@ -107,7 +107,8 @@ func folderToWriteIn(dataDir, dir, hash string) (folder string, claim []sessions
 
 // numberedSlug names a folder after a directory: "my-app", then "my-app-1" and so on.
 func numberedSlug(dir string, number int) string {
-	words := strings.FieldsFunc(strings.ToLower(filepath.Base(dir)), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	words := strings.FieldsFunc(strings.ToLower(filepath.Base(dir)), isSeparator)
 	slug := cmp.Or(strings.Join(words, "-"), "project")
 	if number == 0 {
 		return slug
