@@ -67,9 +67,9 @@ func (c *cli) stretchLabel(result app.Blame, stretch app.Stretch) string {
 	if stretch.Row == app.NoRow {
 		return t.Muted.Render("-")
 	}
-	id := render.Line(result.Sessions[stretch.Row].Session.ID)
+	id := render.Line(result.Sessions[stretch.Row].Session.ShortID())
 	row := render.Fit(strconv.Itoa(stretch.Row), len(strconv.Itoa(len(result.Sessions)-1)))
-	label := t.Accent.Render(row) + " " + t.Code.Render(id[:min(len(id), shortHashLength)])
+	label := t.Accent.Render(row) + " " + t.Code.Render(id)
 	if c.width >= widthForDay && !stretch.Time.IsZero() {
 		label += " " + t.Muted.Render(stretch.Time.Local().Format("2006-01-02"))
 	}
