@@ -12,7 +12,8 @@ import (
 // agentsRows measures with as many sessions of each other agent as of Claude Code, against ripgrep over all of them.
 func (b *bench) agentsRows() {
 	data := b.corpus(b.sessions)
-	codex, gemini := b.agentCorpus("codex", data), b.agentCorpus("gemini", data)
+	codex := b.agentCorpus("codex", data)
+	gemini := b.agentCorpus("gemini", data)
 	home := filepath.Join(b.root, "home")
 	remove(home, ".codex", ".gemini")
 	check(os.Symlink(codex, filepath.Join(home, ".codex")))

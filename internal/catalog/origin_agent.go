@@ -146,7 +146,8 @@ func (r *refresh) addAgents() (err error) {
 		}
 		origin := &agentOrigin{id: id, agent: agent, memo: r.loaded.memos[id]}
 		if origin.memo == nil {
-			if origin.memo, err = loadMemo(r.db, agent.Name()); err != nil {
+			origin.memo, err = loadMemo(r.db, agent.Name())
+			if err != nil {
 				return err
 			}
 		}
