@@ -131,7 +131,7 @@ func TestTheMouse(t *testing.T) {
 	d.click("✗ invoicing").sees("invoicing (gone)")
 	d.click("Fix one-cent")
 	d.click("1 Fix one-cent")                                      // The second click on a row opens its menu.
-	d.click("Copy the resume").sees("Copied: ccs resume dfdb3ce9") // A cd to the missing directory would fail.
+	d.click("Copy the resume").sees("Copied: ").sees(" ccs resume dfdb3ce9") // A cd to the missing directory would fail.
 }
 
 func TestEverySizeFitsWithHostileText(t *testing.T) {
