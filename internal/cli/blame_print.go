@@ -12,7 +12,7 @@ import (
 	"ccs/internal/wording"
 )
 
-// shortHashLength is how much of a commit's hash or a session's id is shown.
+// shortHashLength is how much of a commit's hash is shown.
 const shortHashLength = 8
 
 // printBlame shows what was asked about, and below it each session.
