@@ -130,8 +130,9 @@ func TestTheMouse(t *testing.T) {
 	Equal(t, d.currentTitle(), "Rate-limit the login endpoint")
 	d.click("✗ invoicing").sees("invoicing (gone)")
 	d.click("Fix one-cent")
-	d.click("1 Fix one-cent")                                      // The second click on a row opens its menu.
-	d.click("Copy the resume").sees("Copied: ").sees(" ccs resume dfdb3ce9") // A cd to the missing directory would fail.
+	d.click("1 Fix one-cent") // The second click on a row opens its menu.
+	// A cd to the missing directory would fail.
+	d.click("Copy the resume").sees("Copied: ").sees(" ccs resume dfdb3ce9")
 }
 
 func TestEverySizeFitsWithHostileText(t *testing.T) {

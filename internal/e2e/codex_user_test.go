@@ -72,7 +72,8 @@ func (c *codexUser) awaitCodexRequest(prompt string) (conversation string) {
 	c.t.Helper()
 	c.eventually("a request from Codex with "+prompt, func() bool {
 		for _, r := range slices.Backward(c.codexAPI.Requests()) {
-			if conversation = r.Conversation(); strings.Contains(conversation, prompt) {
+			conversation = r.Conversation()
+			if strings.Contains(conversation, prompt) {
 				return true
 			}
 		}
