@@ -84,11 +84,7 @@ func (a *App) secretValues(ctx context.Context, typed []string) ([]string, error
 		return nil, err
 	}
 	defer scan.Close()
-	known, err := scan.Fingerprints(ctx, snapshot.Sessions, secrets.WithPrompts)
-	if err != nil {
-		return nil, err
-	}
-	fingerprints, err := completeFingerprints(typed, known, "secret in the sessions")
+	fingerprints, err := findFingerprints(ctx, scan, snapshot, typed)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +97,15 @@ func (a *App) secretValues(ctx context.Context, typed []string) ([]string, error
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+// findFingerprints gives the whole fingerprints of the secrets in the sessions that the typed texts name.
+func findFingerprints(ctx context.Context, scan *secrets.Scan, snapshot catalog.Snapshot, typed []string) ([]string, error) {
+	known, err := scan.Fingerprints(ctx, snapshot.Sessions, secrets.WithPrompts)
+	if err != nil {
+		return nil, err
+	}
+	return completeFingerprints(typed, known, "secret in the sessions")
 }
 
 // completeFingerprints gives the known fingerprint that each typed text starts, without repeats. what names the known ones.
@@ -133,11 +138,7 @@ func (a *App) DismissSecrets(ctx context.Context, typed []string, options Change
 		return nil, err
 	}
 	defer scan.Close()
-	known, err := scan.Fingerprints(ctx, snapshot.Sessions, secrets.WithPrompts)
-	if err != nil {
-		return nil, err
-	}
-	fingerprints, err := completeFingerprints(typed, known, "secret in the sessions")
+	fingerprints, err := findFingerprints(ctx, scan, snapshot, typed)
 	if err != nil {
 		return nil, err
 	}
