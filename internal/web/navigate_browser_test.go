@@ -86,7 +86,9 @@ func TestListsNarrowByWhatIsInTheirAddress(t *testing.T) {
 	b.Register(running.ID, "")
 
 	list := "/sessions?dir=" + b.Dir("narrow")
-	b.open(list).fill("branch", " Ledger "+kb.Enter).sees("Page 1 of 2", "2020-03-01 12:00")
+	// The unfiltered list has two pages too, so only the address shows that the form has been sent.
+	b.open(list).fill("branch", " Ledger "+kb.Enter).until(`location.search.includes("Ledger")`)
+	b.sees("Page 1 of 2", "2020-03-01 12:00")
 	b.follow("Next").sees("Page 2 of 2").until(`document.querySelectorAll(".rows li").length == 1 && location.search.includes("Ledger")`)
 	b.follow("Clear").until(`location.search.includes("dir=") && !location.search.includes("Ledger")`)
 	b.fill("since", "Mar 3 2020").fill("until", "2020-03-03"+kb.Enter).listsOnly(pinned)
