@@ -10,9 +10,10 @@ import (
 const (
 	// A high percentage spares a short command most collections.
 	gcPercent = 400
-	// Near the limit the collector runs more often, which keeps a long command at about 100 MB and 3 kB for each session.
-	baseLimit       = 80 << 20
-	limitPerSession = 2 << 10
+	// Near the limit the collector runs more often, which keeps a long command within 100 MB and 3 kB for each session.
+	// The program's own code and SQLite's memory are outside the limit, and take the rest of the 100 MB.
+	baseLimit       = 72_000_000
+	limitPerSession = 3000
 )
 
 // isConfigured keeps tests, and users who set Go's own variables, from getting a limit that they did not ask for.
@@ -28,9 +29,12 @@ func Configure() {
 	isConfigured.Store(true)
 }
 
-// MakeRoomFor sets the limit for a number of sessions. With a fixed limit, a very large list would spend half its time collecting.
+// MakeRoomFor raises the limit for a number of sessions. With a fixed limit, a very large list would spend half its time collecting.
+// It never lowers the limit, since a longer list may still be in use.
 func MakeRoomFor(sessions int) {
-	if isConfigured.Load() {
-		debug.SetMemoryLimit(baseLimit + int64(sessions)*limitPerSession)
+	const onlyAsk = -1
+	limit := baseLimit + int64(sessions)*limitPerSession
+	if isConfigured.Load() && limit > debug.SetMemoryLimit(onlyAsk) {
+		debug.SetMemoryLimit(limit)
 	}
 }
