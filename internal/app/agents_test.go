@@ -136,7 +136,7 @@ func TestHidingAnAgentKeepsWhatIsCachedOfIt(t *testing.T) {
 	Equal(t, index("all"), 0)
 
 	edits := func(names string) disk.Stamp {
-		_, err := blame.Find(t.Context(), w.Home, w.snapshot(names), blame.Question{})
+		_, err := blame.UpdateIndex(t.Context(), w.Home, w.snapshot(names)).Find(t.Context(), blame.Question{})
 		Must(t, err)
 		files, _ := filepath.Glob(w.Path(blame.CacheDir + "/*"))
 		Equal(t, len(files), 1)

@@ -93,13 +93,19 @@ func (b *Blame) addOtherTurns() {
 
 // findAuthors is Blame without the exchanges, for which transcripts have to be read.
 func (a *App) findAuthors(ctx context.Context, caller Caller, target string, filter catalog.Filter) (Blame, error) {
-	// The sessions are listed while git works. A bad target does not wait for them.
+	// The sessions are listed and their edits indexed while git works. A bad target does not wait for them.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var snapshot catalog.Snapshot
+	var index blame.Index
 	var listErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { snapshot, listErr = a.ShownSessions(ctx, nil) })
+	listing.Go(func() {
+		snapshot, listErr = a.ShownSessions(ctx, nil)
+		if listErr == nil {
+			index = blame.UpdateIndex(ctx, a.Home, snapshot)
+		}
+	})
 	subject, subjectErr := caller.subjectOf(ctx, target)
 	if subjectErr != nil {
 		cancel()
@@ -108,7 +114,7 @@ func (a *App) findAuthors(ctx context.Context, caller Caller, target string, fil
 	if err := cmp.Or(subjectErr, listErr); err != nil {
 		return Blame{}, err
 	}
-	answer, err := blame.Find(ctx, a.Home, snapshot, subject.Question)
+	answer, err := index.Find(ctx, subject.Question)
 	if err != nil {
 		return Blame{}, err
 	}

@@ -59,7 +59,7 @@ func (c Caller) subjectOf(ctx context.Context, target string) (BlameSubject, err
 		return BlameSubject{}, badRequest("give a commit, a FILE, FILE:LINE or FILE:FROM-TO")
 	}
 	if c.hasFile(target) {
-		if _, _, err := c.findCommit(ctx, target); err == nil {
+		if c.hasCommit(ctx, target) {
 			const ambiguous = "%q is both a file and a commit: write ./%[1]s for the file, or %[1]s~0 for the commit"
 			return BlameSubject{}, badRequest(ambiguous, target)
 		}
@@ -92,6 +92,15 @@ func (c Caller) hasFile(typed string) bool {
 // canOnlyBePath reports whether a target starts as no name of a commit can.
 func canOnlyBePath(target string) bool {
 	return anypath.IsAbs(target) || strings.HasPrefix(target, ".") || strings.HasPrefix(target, "~")
+}
+
+func (c Caller) hasCommit(ctx context.Context, name string) bool {
+	if canOnlyBePath(name) || c.Dir == "" {
+		return false
+	}
+	// Any directory of a checkout will do, which spares asking git for its top.
+	_, err := gitlog.Repository{Root: c.Dir}.Commit(ctx, name)
+	return err == nil
 }
 
 func (c Caller) findCommit(ctx context.Context, name string) (gitlog.Repository, gitlog.Commit, error) {

@@ -55,7 +55,7 @@ func (w *world) ask(t *testing.T, file File, commit *Commit) Answer {
 	defer listed.Close()
 	snapshot, err := listed.Refresh(t.Context(), catalog.Options{})
 	Must(t, err)
-	answer, err := Find(t.Context(), w.Home, snapshot, Question{Root: w.root, Files: []File{file}, Commit: commit})
+	answer, err := UpdateIndex(t.Context(), w.Home, snapshot).Find(t.Context(), Question{Root: w.root, Files: []File{file}, Commit: commit})
 	Must(t, err)
 	Equal(t, len(answer.Problems), 0)
 	return answer

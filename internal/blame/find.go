@@ -4,17 +4,13 @@ import (
 	"context"
 	"path"
 	"slices"
-
-	"ccs/internal/catalog"
-	"ccs/sessions/claude"
 )
 
-// Find brings the index of the snapshot's sessions up to date, and answers the question from it.
-// The snapshot should list every session, since the index drops the others.
-func Find(ctx context.Context, home claude.Home, snapshot catalog.Snapshot, question Question) (Answer, error) {
+// Find says which of the index's sessions wrote the question's lines.
+func (x Index) Find(ctx context.Context, question Question) (Answer, error) {
 	m := matcher{
 		question:  question,
-		sessions:  updateIndex(ctx, home, snapshot),
+		sessions:  x.sessions,
 		namesWith: map[fingerprint][]string{},
 		takenOut:  map[fingerprint]bool{},
 		checkouts: newCheckouts(question),

@@ -85,8 +85,12 @@ type indexedSession struct {
 	problem  error
 }
 
-// updateIndex returns the edits of every session. It reads only those that have changed, and stores what it read even if it is cancelled.
-func updateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapshot) []*indexedSession {
+// Index has the edits of every session.
+type Index struct{ sessions []*indexedSession }
+
+// UpdateIndex reads only the sessions that have changed, and stores what it read even if it is cancelled.
+// The snapshot should list every session, since the index drops the others.
+func UpdateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapshot) Index {
 	stored := loadIndex(home)
 	var all, stale []*indexedSession
 	for i, session := range snapshot.Sessions {
@@ -115,7 +119,7 @@ func updateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapsho
 	if len(stale) > 0 || len(all)+len(hidden) != len(stored) {
 		storeIndex(home, all, hidden)
 	}
-	return all
+	return Index{sessions: all}
 }
 
 // loadIndex returns nothing for a file that is missing, damaged or of another version.

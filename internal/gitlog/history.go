@@ -19,34 +19,30 @@ type History struct {
 
 // History looks up a file whose lines are now as given. It finds the commits of only the lines from first to last.
 func (r Repository) History(ctx context.Context, path string, lines []Line, first, last int) (History, error) {
-	committedName, err := r.nameInHead(ctx, path, lines)
-	if err != nil || committedName == "" {
+	committed, err := r.fileInHead(ctx, path, lines)
+	if err != nil || committed.name == "" {
 		return History{}, err
 	}
 	var names []string
 	var namesErr error
 	var following sync.WaitGroup
-	following.Go(func() { names, namesErr = r.committedNames(ctx, committedName) })
-	commits, err := r.commitsOfLines(ctx, committedName, lines, first, last)
+	following.Go(func() { names, namesErr = r.committedNames(ctx, committed.name) })
+	commits, err := r.commitsOfLines(ctx, committed, lines, first, last)
 	following.Wait()
 	earlier := slices.DeleteFunc(names, func(name string) bool { return name == path })
 	return History{EarlierPaths: earlier, Commits: commits}, cmp.Or(err, namesErr)
 }
 
 // commitsOfLines blames the committed file, and not the one in the checkout, for which git would run the user's filters.
-func (r Repository) commitsOfLines(ctx context.Context, committedName string, lines []Line, first, last int) (map[int]*Commit, error) {
-	content, err := r.output(ctx, "", "cat-file", "blob", "HEAD:"+committedName)
-	if err != nil {
-		return nil, err
-	}
-	committedNumbers := pairLines(SplitLines(content), lines)
+func (r Repository) commitsOfLines(ctx context.Context, committed committedFile, lines []Line, first, last int) (map[int]*Commit, error) {
+	committedNumbers := pairLines(committed.lines, lines)
 	wanted := slices.DeleteFunc(slices.Clone(committedNumbers[first:last+1]), func(number int) bool { return number == 0 })
 	if len(wanted) == 0 {
 		return nil, nil
 	}
 	span := fmt.Sprintf("-L%d,%d", slices.Min(wanted), slices.Max(wanted))
 	printed, err := r.output(ctx, "", "blame", "--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "--no-progress",
-		"--encoding=UTF-8", "--indent-heuristic", span, "HEAD", "--", committedName)
+		"--encoding=UTF-8", "--indent-heuristic", span, "HEAD", "--", committed.name)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,30 @@ func (r Repository) committedNames(ctx context.Context, committedName string) ([
 	return names, nil
 }
 
+// committedFile is a file as the last commit has it.
+type committedFile struct {
+	name  string
+	lines []Line
+}
+
+// fileInHead finds a file in the last commit, under whichever path it has there. For a new file the name is empty.
+func (r Repository) fileInHead(ctx context.Context, path string, lines []Line) (committedFile, error) {
+	// Most files have not moved, and trying that first spares a start of git.
+	if file, err := r.readFromHead(ctx, path); err == nil {
+		return file, nil
+	}
+	name, err := r.nameInHead(ctx, path, lines)
+	if err != nil || name == "" {
+		return committedFile{}, err
+	}
+	return r.readFromHead(ctx, name)
+}
+
+func (r Repository) readFromHead(ctx context.Context, name string) (committedFile, error) {
+	content, err := r.output(ctx, "", "cat-file", "blob", "HEAD:"+name)
+	return committedFile{name: name, lines: SplitLines(content)}, err
+}
+
 // nameInHead returns the path that a file has in the last commit, or "" if the file is new.
 func (r Repository) nameInHead(ctx context.Context, path string, lines []Line) (string, error) {
 	listed, err := r.output(ctx, "", "ls-tree", "--name-only", "-z", "HEAD", "--", path)
@@ -67,11 +91,11 @@ func (r Repository) mostAlike(ctx context.Context, candidates []string, path str
 	candidates = slices.Concat(namesakes, others)
 	best, bestShare := "", 0.5
 	for _, candidate := range candidates[:min(len(candidates), mostMissingFiles)] {
-		content, err := r.output(ctx, "", "cat-file", "blob", "HEAD:"+candidate)
+		file, err := r.readFromHead(ctx, candidate)
 		if err != nil {
 			continue // It was staged, but never committed.
 		}
-		if share := sharedPart(SplitLines(content), lines); share > bestShare {
+		if share := sharedPart(file.lines, lines); share > bestShare {
 			best, bestShare = candidate, share
 		}
 	}
