@@ -49,7 +49,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         wording:
           list-mode: lax
           files: ["**/internal/wording/*.go", "!$test"]
@@ -61,7 +61,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         app:
           list-mode: lax
           files: ["**/internal/app/*.go", "!$test"]
@@ -73,7 +73,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         doctor:
           list-mode: lax
           files: ["**/internal/doctor/*.go", "!$test"]
@@ -84,7 +84,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         features:
           list-mode: lax
           files: ["**/internal/export/*.go", "**/internal/relink/*.go", "**/internal/remote/*.go", "**/internal/bundle/*.go", "**/internal/setup/*.go", "**/internal/secrets/*.go", "**/internal/changes/*.go", "**/internal/blame/*.go", "**/internal/carry/*.go", "!$test"]
@@ -94,7 +94,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         questions:
           list-mode: lax
           files: ["**/internal/search/*.go", "**/internal/stats/*.go", "**/internal/pages/*.go", "!$test"]
@@ -103,7 +103,7 @@ linters:
             ccs/internal/render$, ccs/internal/llm$, ccs/internal/config$, ccs/internal/cache$, ccs/demo$,
             ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         changes-and-catalog:
           list-mode: lax
           files: ["**/mover/*.go", "**/internal/catalog/*.go", "**/internal/launch/*.go", "!$test"]
@@ -112,7 +112,7 @@ linters:
             ccs/internal/config$, ccs/internal/cache$, ccs/demo$, ccs/sessions/, ccs/sessions$,
             ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         summary:
           list-mode: lax
           files: ["**/internal/summary/*.go", "!$test"]
@@ -124,27 +124,27 @@ linters:
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions/, ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$,
             ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$,
-            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         formats:
           list-mode: lax
           files: ["**/sessions/claude/*.go", "**/sessions/codex/*.go", "**/sessions/gemini/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/sessions$, ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$,
             ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$,
-            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         model:
           list-mode: lax
           files: ["**/sessions/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/rawjson$, ccs/internal/scrub$, ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$,
             ccs/internal/text$, ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$,
-            ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         json:
           list-mode: lax
           files: ["**/internal/rawjson/*.go", "**/internal/scrub/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$,
-            ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/heap$, ccs/plugin$]
+            ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         helpers:
           list-mode: lax
           files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/syntax/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/gitlog/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]

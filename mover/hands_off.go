@@ -66,7 +66,7 @@ func (e *Engine) CheckWritable(paths ...string) error {
 			resolvedDirs[dir] = disk.ResolveExisting(filepath.Clean(dir))
 		}
 		for dataDir, agent := range offLimits {
-			if _, inside := anypath.Within(dataDir, filepath.Join(resolvedDirs[dir], name)); inside {
+			if anypath.Contains(dataDir, filepath.Join(resolvedDirs[dir], name)) {
 				return fmt.Errorf("%s is in %s's data dir, which ccs only reads", path, agent.Label())
 			}
 		}
@@ -83,7 +83,7 @@ func (e *Engine) dirsOffLimits() map[string]sessions.Agent {
 			continue
 		}
 		dir = disk.Resolve(dir)
-		if _, holdsOurs := anypath.Within(dir, disk.ResolveExisting(e.Home.Dir)); !holdsOurs {
+		if !anypath.Contains(dir, disk.ResolveExisting(e.Home.Dir)) {
 			dirs[dir] = agent
 		}
 	}

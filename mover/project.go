@@ -15,13 +15,13 @@ import (
 // InProject lists the sessions that go when a project moves: those in it and below it, and those
 // of its worktrees that are gone. A worktree that is still elsewhere on disk keeps its sessions.
 func InProject(all []*sessions.Session, from, to string) (list []*sessions.Session) {
-	_, movesIntoItself := anypath.Within(from, to)
+	movesIntoItself := anypath.Contains(from, to)
 	for _, s := range all {
 		if _, atTarget := anypath.Within(to, s.Dir); atTarget && movesIntoItself {
 			continue
 		}
-		_, inProject := anypath.Within(from, s.Dir)
-		_, inWorktree := anypath.Within(from, s.Facts.WorktreeOf)
+		inProject := anypath.Contains(from, s.Dir)
+		inWorktree := anypath.Contains(from, s.Facts.WorktreeOf)
 		if inProject || (inWorktree && !disk.IsDir(s.Dir)) {
 			list = append(list, s)
 		}

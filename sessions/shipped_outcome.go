@@ -214,8 +214,8 @@ func amendedBy(commit *Commit, earlier []Commit) *Commit {
 		return nil
 	}
 	for i, other := range slices.Backward(earlier) {
-		_, isBelow := anypath.Within(other.Dir, commit.Dir)
-		_, isAbove := anypath.Within(commit.Dir, other.Dir)
+		isBelow := anypath.Contains(other.Dir, commit.Dir)
+		isAbove := anypath.Contains(commit.Dir, other.Dir)
 		sameBranch := other.Branch == commit.Branch || other.Hash == "" && other.Branch == "" || commit.Hash == "" && commit.Branch == ""
 		if sameBranch && (other.Dir == commit.Dir || isBelow || isAbove) {
 			return &earlier[i]

@@ -1,6 +1,10 @@
 package sessions
 
-import "cmp"
+import (
+	"cmp"
+
+	"ccs/internal/order"
+)
 
 // Tokens counts what was sent to and received from the model.
 type Tokens struct {
@@ -74,20 +78,10 @@ func (t Tariff) Name() string {
 func (t Tariff) Compare(other Tariff) int {
 	return cmp.Or(
 		cmp.Compare(t.Model, other.Model),
-		compareFlags(t.Fast, other.Fast),
-		compareFlags(t.USOnly, other.USOnly),
-		compareFlags(t.LongPrompt, other.LongPrompt),
+		order.Bools(t.Fast, other.Fast),
+		order.Bools(t.USOnly, other.USOnly),
+		order.Bools(t.LongPrompt, other.LongPrompt),
 	)
-}
-
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // Spend is what was used at one tariff.

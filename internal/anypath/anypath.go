@@ -78,6 +78,12 @@ func Within(dir, path string) (tail string, ok bool) {
 	return strings.Trim(tail, "/"), true
 }
 
+// Contains reports whether path is dir or below it.
+func Contains(dir, path string) bool {
+	_, ok := Within(dir, path)
+	return ok
+}
+
 // Slashed turns a Windows path's backslashes into slashes.
 func Slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 

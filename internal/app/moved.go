@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ccs/backup"
+	"ccs/internal/anypath"
 	"ccs/internal/catalog"
 	"ccs/sessions"
 )
@@ -41,5 +42,5 @@ func movedOutOf(project catalog.ProjectKey, record backup.Session) bool {
 	if record.Before == nil || record.After == nil || record.Before.Dir == record.After.Dir {
 		return false
 	}
-	return record.Before.Dir == project.Dir || project.IsRepository && isWithin(project.Dir, record.Before.Dir)
+	return record.Before.Dir == project.Dir || project.IsRepository && anypath.Contains(project.Dir, record.Before.Dir)
 }

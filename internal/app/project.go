@@ -21,16 +21,11 @@ type ProjectMove struct {
 	Settings bool
 }
 
-func isWithin(parent, path string) bool {
-	_, inside := anypath.Within(parent, path)
-	return inside
-}
-
 // projectDir finds the spelling under which the client filed a typed directory, which may no longer exist.
 // That is the path itself if a session is in it, and otherwise the path with the symlinks of its existing part resolved.
 func (c Caller) projectDir(typed string, all []*sessions.Session) string {
 	path := c.recordedPath(typed)
-	if slices.ContainsFunc(all, func(s *sessions.Session) bool { return isWithin(path, s.Dir) }) {
+	if slices.ContainsFunc(all, func(s *sessions.Session) bool { return anypath.Contains(path, s.Dir) }) {
 		return path
 	}
 	missing := disk.MissingDirs(path)
@@ -115,9 +110,9 @@ func (a *App) Orphans(ctx context.Context, caller Caller, only string) ([]*relin
 	orphans := relink.Orphans(projects)
 	if only != "" {
 		dir := caller.projectDir(only, snapshot.Sessions)
-		orphans = slices.DeleteFunc(orphans, func(orphan *relink.Orphan) bool { return !isWithin(orphan.Dir, dir) })
+		orphans = slices.DeleteFunc(orphans, func(orphan *relink.Orphan) bool { return !anypath.Contains(orphan.Dir, dir) })
 		if len(orphans) == 0 {
-			stranded := where(relink.Stranded(projects), func(s *sessions.Session) bool { return isWithin(dir, s.Dir) })
+			stranded := where(relink.Stranded(projects), func(s *sessions.Session) bool { return anypath.Contains(dir, s.Dir) })
 			if len(stranded) > 0 {
 				return nil, stranded[0].Allow(sessions.Moving)
 			}

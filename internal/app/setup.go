@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/config"
 	"ccs/internal/disk"
@@ -92,7 +93,7 @@ func (a *App) archiveIsOnlyInDataDir(syncRemote string) bool {
 		return false
 	}
 	// The user may have linked the archive to another place.
-	if !isWithin(disk.Resolve(a.Home.Dir), disk.Resolve(dir)) {
+	if !anypath.Contains(disk.Resolve(a.Home.Dir), disk.Resolve(dir)) {
 		return false
 	}
 	if syncRemote == "" {

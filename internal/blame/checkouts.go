@@ -38,7 +38,7 @@ func newCheckouts(question Question) checkouts {
 // isLocal reports whether a directory is in one of the checkouts on this machine.
 func (c checkouts) isLocal(dir string) bool {
 	return slices.ContainsFunc(c.roots, func(root string) bool {
-		_, isWithin := anypath.Within(root, dir)
+		isWithin := anypath.Contains(root, dir)
 		return isWithin
 	})
 }

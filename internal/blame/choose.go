@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/order"
 	"ccs/sessions"
 )
 
@@ -47,14 +48,14 @@ func (m *matcher) bestClaim(t *target, line int) (best *claim) {
 // compareClaims is positive if a is the better claim to a line of a commit.
 func (m *matcher) compareClaims(a, b *claim, commit *Commit) int {
 	return cmp.Or(
-		compareFlags(!a.isDraft, !b.isDraft),
+		order.Bools(!a.isDraft, !b.isDraft),
 		cmp.Compare(timingOf(a.time, commit), timingOf(b.time, commit)),
-		compareFlags(a.match != otherPath, b.match != otherPath),
-		compareFlags(!a.isPartial, !b.isPartial),
+		order.Bools(a.match != otherPath, b.match != otherPath),
+		order.Bools(!a.isPartial, !b.isPartial),
 		compareWeights(a, b),
-		compareFlags(m.checkouts.isLocal(a.root), m.checkouts.isLocal(b.root)),
+		order.Bools(m.checkouts.isLocal(a.root), m.checkouts.isLocal(b.root)),
 		compareTimes(a, b),
-		compareFlags(!a.inherited, !b.inherited),
+		order.Bools(!a.inherited, !b.inherited),
 		compareOriginality(a.by.session, b.by.session),
 	)
 }
@@ -83,29 +84,18 @@ func compareTimes(a, b *claim) int {
 	if a.inherited != b.inherited && root != 0 && root == b.by.session.Facts.Root {
 		return 0
 	}
-	return cmp.Or(compareFlags(a.isOlderThanRewrite(b), b.isOlderThanRewrite(a)), cmp.Compare(a.time, b.time))
+	return cmp.Or(order.Bools(a.isOlderThanRewrite(b), b.isOlderThanRewrite(a)), cmp.Compare(a.time, b.time))
 }
 
 // compareOriginality is for two sessions that have the same call, of which neither says that it is a copy.
 // It is positive if a is more likely the original: it was continued in another, or it ended first.
 func compareOriginality(a, b *sessions.Session) int {
 	return cmp.Or(
-		compareFlags(a.Facts.ContinuedIn != "", b.Facts.ContinuedIn != ""),
+		order.Bools(a.Facts.ContinuedIn != "", b.Facts.ContinuedIn != ""),
 		b.StartedAt().Compare(a.StartedAt()),
 		b.LastActiveAt.Compare(a.LastActiveAt),
-		compareFlags(a.IsLive(), b.IsLive()),
+		order.Bools(a.IsLive(), b.IsLive()),
 		b.ModTime.Compare(a.ModTime),
 		strings.Compare(b.ID, a.ID),
 	)
-}
-
-// compareFlags puts true above false.
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/order"
 	"ccs/sessions"
 )
 
@@ -34,7 +35,7 @@ func (m *matcher) commitCalls(commit *Commit) map[int64]commitCall {
 				continue
 			}
 			other, isCopied := byTime[made.Time]
-			if !isCopied || cmp.Or(compareFlags(!made.Inherited, !other.Inherited), compareOriginality(s.session, other.session)) > 0 {
+			if !isCopied || cmp.Or(order.Bools(!made.Inherited, !other.Inherited), compareOriginality(s.session, other.session)) > 0 {
 				byTime[made.Time] = call
 			}
 		}

@@ -99,8 +99,8 @@ func (f Filter) projectMatcher(list []*sessions.Session) func(dir string) bool {
 	path := RecordedPath(anypath.From(f.WorkingDir, f.Project))
 	resolved := disk.Resolve(path)
 	isBelow := func(dir string) bool {
-		_, inPath := anypath.Within(path, dir)
-		_, inResolved := anypath.Within(resolved, dir)
+		inPath := anypath.Contains(path, dir)
+		inResolved := anypath.Contains(resolved, dir)
 		return inPath || inResolved
 	}
 	if isSpelledAsPath(f.Project) || slices.ContainsFunc(list, func(s *sessions.Session) bool { return isBelow(s.Dir) }) {

@@ -49,13 +49,13 @@ func InRepositoryOf(dir string) func(*sessions.Session) bool {
 
 func isHomeOrAbove(dir string) bool {
 	home, _ := os.UserHomeDir() // Without a home, only the root is too wide.
-	_, holdsHome := anypath.Within(disk.Resolve(dir), disk.Resolve(home))
+	holdsHome := anypath.Contains(disk.Resolve(dir), disk.Resolve(home))
 	return home != "" && holdsHome || filepath.Dir(dir) == dir
 }
 
 func isBelowAny(folders []string, dir string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, isBelow := anypath.Within(folder, dir)
+		isBelow := anypath.Contains(folder, dir)
 		return isBelow
 	})
 }

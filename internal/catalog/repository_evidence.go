@@ -126,7 +126,7 @@ func (e *evidence) selfAndParents(dir string) (dirs []string) {
 
 // isHomeOrAbove also knows the homes on other machines, such as /Users/ann and C:\Users\ann.
 func (e *evidence) isHomeOrAbove(dir string) bool {
-	if isWithin(dir, e.userHome) {
+	if anypath.Contains(dir, e.userHome) {
 		return true
 	}
 	parent := anypath.Parent(dir)

@@ -81,18 +81,13 @@ type recordedLink struct{ dir, root, worktree string }
 
 // recordedLinkOf is zero if nothing was recorded, or if the session has since been moved out of that place.
 func recordedLinkOf(s *sessions.Session) recordedLink {
-	if s.NotedRoot != "" && isWithin(cmp.Or(s.Worktree, s.NotedRoot), s.Dir) {
+	if s.NotedRoot != "" && anypath.Contains(cmp.Or(s.Worktree, s.NotedRoot), s.Dir) {
 		return recordedLink{dir: s.Dir, root: s.NotedRoot, worktree: s.Worktree}
 	}
-	if s.Facts.WorktreeOf != "" && isWithin(s.Facts.Worktree, s.Dir) {
+	if s.Facts.WorktreeOf != "" && anypath.Contains(s.Facts.Worktree, s.Dir) {
 		return recordedLink{dir: s.Dir, root: s.Facts.WorktreeOf, worktree: s.Facts.Worktree}
 	}
 	return recordedLink{}
-}
-
-func isWithin(parent, dir string) bool {
-	_, isInside := anypath.Within(parent, dir)
-	return isInside
 }
 
 // outranksDisk reports whether a record of a worktree counts for more than what is at that path now.

@@ -23,17 +23,17 @@ type tree struct {
 func treeOf(s *sessions.Session, edits []sessions.FileEdit) tree {
 	repository := s.Repository()
 	root := cmp.Or(repository.Worktree, repository.Dir)
-	if !isWithin(root, s.Dir) {
+	if !anypath.Contains(root, s.Dir) {
 		root = checkoutAround(s.Dir)
 	}
 	editedIn := func(dir string) bool {
-		return slices.ContainsFunc(edits, func(edit sessions.FileEdit) bool { return isWithin(dir, edit.File) })
+		return slices.ContainsFunc(edits, func(edit sessions.FileEdit) bool { return anypath.Contains(dir, edit.File) })
 	}
 	if editedIn(s.Facts.Worktree) {
 		root = s.Facts.Worktree
 	}
 	t := tree{roots: []string{root}, start: cmp.Or(s.Facts.FirstDir, s.Dir)}
-	if isWithin(root, t.start) {
+	if anypath.Contains(root, t.start) {
 		return t
 	}
 	// The session was moved, and its edits still have the old paths.
@@ -57,11 +57,6 @@ func checkoutAround(dir string) string {
 		}
 	}
 	return dir
-}
-
-func isWithin(dir, file string) bool {
-	_, within := anypath.Within(dir, file)
-	return dir != "" && within
 }
 
 // nameOf is a file's path from the root. For a file that a patch cannot reach, it is the absolute path.

@@ -24,7 +24,7 @@ var usualHome = sync.OnceValue(func() *regexp.Regexp {
 // HomesOf takes this machine's home directory, and a session's directory, which shows the home on the machine that it is from.
 func HomesOf(userHome, sessionDir string) (homes Homes) {
 	dirs := []string{userHome}
-	_, isInUserHome := anypath.Within(userHome, sessionDir)
+	isInUserHome := anypath.Contains(userHome, sessionDir)
 	if match := usualHome().FindStringSubmatch(sessionDir); match != nil && (!isInUserHome || len(userHome) <= 1) {
 		dirs = append(dirs, match[1])
 	}

@@ -5,18 +5,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 )
 
 // CodexServer stands in for the Responses API, which Codex calls. It answers "OK." unless it has been told otherwise.
 type CodexServer struct {
-	*httptest.Server
-	mu       sync.Mutex
-	scripts  map[string][]Block
+	standIn
 	requests []CodexRequest
 }
 
@@ -36,20 +32,9 @@ type CodexRequest struct {
 
 // StartCodex serves until the test ends.
 func StartCodex(t testing.TB) *CodexServer {
-	s := &CodexServer{scripts: map[string][]Block{}}
-	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
-	t.Cleanup(func() {
-		s.CloseClientConnections()
-		s.Close()
-	})
+	s := &CodexServer{}
+	s.start(t, s.serve)
 	return s
-}
-
-// On sets the script for prompts that contain phrase, as for a Server. A step is from Say, Call or CodexPatch.
-func (s *CodexServer) On(phrase string, steps ...Block) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.scripts[phrase] = steps
 }
 
 // CodexPatch is a call that edits files. patch is the lines between a patch's first and last.

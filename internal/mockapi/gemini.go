@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"path"
 	"strings"
 	"testing"
@@ -41,12 +40,8 @@ type geminiFunction struct {
 
 // StartGemini is Start for the Gemini API. Requests and scripts keep the form of the Messages API, so that tests treat both alike.
 func StartGemini(t testing.TB) *Server {
-	s := &Server{scripts: map[string][]Block{}}
-	s.Server = httptest.NewServer(http.HandlerFunc(s.serveGemini))
-	t.Cleanup(func() {
-		s.CloseClientConnections()
-		s.Close()
-	})
+	s := &Server{}
+	s.start(t, s.serveGemini)
 	return s
 }
 

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,9 +25,7 @@ type Answer struct {
 
 // Server answers "OK." unless it has been told otherwise.
 type Server struct {
-	*httptest.Server
-	mu       sync.Mutex
-	scripts  map[string][]Block
+	standIn
 	override func(Request) *Answer
 	requests []Request
 	lastID   atomic.Int64
@@ -37,20 +33,9 @@ type Server struct {
 
 // Start serves until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{scripts: map[string][]Block{}}
-	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
-	t.Cleanup(func() {
-		s.CloseClientConnections()
-		s.Close()
-	})
+	s := &Server{}
+	s.start(t, s.serve)
 	return s
-}
-
-// On sets the script for prompts that contain phrase. The turn's first request gets the first step, its second the second, and so on.
-func (s *Server) On(phrase string, steps ...Block) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.scripts[phrase] = steps
 }
 
 // Override sets a function that sees every request before the scripts do. If it returns nil, the scripts answer.

@@ -145,7 +145,7 @@ func newestFirst(a, b *sessions.Session) int { return b.LastActiveAt.Compare(a.L
 
 func orphanContaining(orphans []*Orphan, dir string) *Orphan {
 	for _, o := range orphans {
-		if _, inside := anypath.Within(o.Dir, dir); inside {
+		if anypath.Contains(o.Dir, dir) {
 			return o
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // IsRemovedWorktree reports whether the orphan was a linked worktree, or a part of one, of a repository that is still there.
 func (o *Orphan) IsRemovedWorktree() bool {
 	repository := o.Sessions[0].Repository()
-	_, wasInWorktree := anypath.Within(repository.Worktree, o.Dir)
+	wasInWorktree := anypath.Contains(repository.Worktree, o.Dir)
 	return wasInWorktree && !disk.IsDir(repository.Worktree) && gitdir.PlaceOfRoot(repository.Dir).Root != ""
 }
 

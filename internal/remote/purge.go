@@ -284,7 +284,7 @@ func (s *Sync) emptyTrash(id string) (emptied bool, err error) {
 		if !archive.Mentions(filepath.ToSlash(name), id) {
 			continue
 		}
-		if _, inside := anypath.Within(string(s.address), name); !inside {
+		if !anypath.Contains(string(s.address), name) {
 			outside = append(outside, name)
 			continue
 		}

@@ -89,12 +89,12 @@ func quotedTitle(title string) string {
 func outermostDir(list []backup.Session) (dir string, holdsAll bool) {
 	dir = list[0].Latest().Dir
 	for _, s := range list {
-		if _, inside := anypath.Within(s.Latest().Dir, dir); inside {
+		if anypath.Contains(s.Latest().Dir, dir) {
 			dir = s.Latest().Dir
 		}
 	}
 	for _, s := range list {
-		if _, inside := anypath.Within(dir, s.Latest().Dir); !inside {
+		if !anypath.Contains(dir, s.Latest().Dir) {
 			return dir, false
 		}
 	}

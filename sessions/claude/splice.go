@@ -134,7 +134,7 @@ func (s *Splicer) splice(r *Record) {
 // a subdirectory that it had already worked in, the paths there stay.
 func (s Splice) Rebase(path string) (rebased string, inside bool) {
 	if _, intoSubdir := anypath.Within(s.From, s.To); intoSubdir && !s.Renamed {
-		if _, already := anypath.Within(s.To, path); already {
+		if anypath.Contains(s.To, path) {
 			return path, true
 		}
 	}
@@ -175,7 +175,7 @@ func (r *Record) checkpoints(visit func(path, parent rawjson.Value)) {
 // absolute, so that /rewind cannot overwrite a file of the same name in the new directory.
 func (s *Splicer) repointCheckpoint(path, parent rawjson.Value) {
 	name := path.Text()
-	_, wasHere := anypath.Within(s.From, parent.Text())
+	wasHere := anypath.Contains(s.From, parent.Text())
 	switch {
 	case s.Renamed && (wasHere || parent == "" || anypath.IsAbs(name)):
 		s.replacePath(path)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ccs/internal/disk"
+	"ccs/internal/order"
 	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -102,10 +103,10 @@ func (l *lister) currentOf(copies []chatFile) chatFile {
 
 	return slices.MaxFunc(copies, func(a, b chatFile) int {
 		return cmp.Or(
-			compareFlags(!a.isSubagent, !b.isSubagent),
+			order.Bools(!a.isSubagent, !b.isSubagent),
 			cmp.Compare(updated[a.path], updated[b.path]),
-			compareFlags(path.Ext(a.path) == transcriptExt, path.Ext(b.path) == transcriptExt),
-			compareFlags(a.project.dir != "", b.project.dir != ""),
+			order.Bools(path.Ext(a.path) == transcriptExt, path.Ext(b.path) == transcriptExt),
+			order.Bools(a.project.dir != "", b.project.dir != ""),
 			cmp.Compare(a.stamp.Size, b.stamp.Size),
 		)
 	})
@@ -131,15 +132,4 @@ func (l *lister) lastUpdated(file chatFile) int64 {
 	}
 	latest, _ := strconv.ParseInt(facts[0], 10, 64)
 	return latest
-}
-
-// compareFlags puts true after false.
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
