@@ -118,7 +118,7 @@ var systemPrompt = sync.OnceValue(func() string {
 	return quote(text)
 })
 
-// inventSession adds turns to t until it has about size bytes. If longLine is not zero, one line has about that many bytes.
+// inventSession adds turns to t until it has about size bytes. If longLine is not zero, two lines have about that many bytes.
 func inventSession(home claude.Home, t *Transcript, size, longLine int) {
 	fake := newFaker(t.random)
 	chooseClient(t, fake)
@@ -132,8 +132,7 @@ func inventSession(home claude.Home, t *Transcript, size, longLine int) {
 		t.Meta("api-request-shape", `"shape":{"system":[{"type":"text","text":`+systemPrompt()+"}]}")
 	}
 	if longLine > 0 {
-		chunk := t.randomBase64(3 << 10)
-		t.Screenshot("Here is the capture.", strings.Repeat(chunk, longLine/len(chunk)))
+		addLongLines(t, fake, longLine)
 	}
 
 	for t.Size() < size {
@@ -216,4 +215,17 @@ func addToolStep(t *Transcript, fake *faker) {
 	} else {
 		t.Record("attachment", `"attachment":{"type":"diagnostics","content":`+quote(fake.output(400))+"}")
 	}
+}
+
+// addLongLines adds an image, which readers pass over, and a tool's output, which they have to work through.
+func addLongLines(t *Transcript, fake *faker, size int) {
+	chunk := t.randomBase64(3 << 10)
+	t.Screenshot("Here is the capture.", strings.Repeat(chunk, size/len(chunk)))
+
+	var log strings.Builder
+	for log.Len() < size {
+		log.WriteString(fake.output(4000))
+	}
+	call := t.Call("Bash", `{"command":"cat server.log"}`)
+	t.Result(call, log.String(), `{"interrupted":false}`, false)
 }

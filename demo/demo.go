@@ -22,7 +22,7 @@ type Options struct {
 	Sessions int
 	// Bytes is roughly their total size.
 	Bytes int64
-	// LongLine gives each made-up session that has a conversation of its own a line of this many bytes.
+	// LongLine gives each made-up session that has a conversation of its own two lines of this many bytes: an image and a text.
 	LongLine int
 }
 

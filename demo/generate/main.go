@@ -28,7 +28,7 @@ func run() error {
 	options := demo.Options{Now: time.Now()}
 	out := flag.String("out", "demo/claude-data", "the data dir to create")
 	megabytes := flag.Int64("mb", 0, "the size of the made-up sessions in all (default: half a megabyte each)")
-	longLine := flag.Int("line-mb", 0, "give each made-up session a line of this many megabytes")
+	longLine := flag.Int("line-mb", 0, "give each made-up session an image and a text, each a line of this many megabytes")
 	flag.IntVar(&options.Sessions, "sessions", 0, "how many made-up sessions to write, in place of the dozen written ones")
 	workspace := flag.String("workspace", "", "the `dir` that the projects are in (default: code, in the data dir)")
 	flag.Uint64Var(&options.Seed, "seed", 1, "the seed")

@@ -37,8 +37,10 @@ func (b *bench) groups() []group {
 		{name: "read", run: b.readRows},
 		{name: "hooks", run: b.hookRows},
 		{name: "web", run: b.webRows},
+		{name: "mcp", run: b.mcpRows},
 		{name: "sync", run: b.syncRows},
 		{name: "tour", run: b.tour},
+		{name: "long", run: b.longLinesTour},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -106,4 +107,13 @@ func timeCommand(cmd *exec.Cmd) sample {
 // peakMemory returns the most bytes that a finished command held.
 func peakMemory(cmd *exec.Cmd) int64 {
 	return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024
+}
+
+// peakMemorySoFar is peakMemory for a command that still runs.
+func peakMemorySoFar(cmd *exec.Cmd) int64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	must(fmt.Sscan(rest, &kibibytes))
+	return kibibytes * 1024
 }

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
+
+// scrubbedText is what the tour gives a session for a title, and later scrubs out.
+const scrubbedText = "a-title-to-scrub"
 
 // tourSteps is every command once, in an order in which each has work to do. The words in capitals are filled in.
 var tourSteps = []string{
@@ -18,6 +22,10 @@ var tourSteps = []string{
 	"search error",
 	"search --regex absent\\w+",
 	"stats",
+	"status",
+	"diff REF",
+	"secrets",
+	"reopen --dry-run",
 	"resume --print REF",
 	"resume --context --print REF",
 	"summarize --no-ai",
@@ -25,8 +33,9 @@ var tourSteps = []string{
 	"export --full --format html REF",
 	"doctor",
 	"relink --dry-run",
-	"rename REF title",
+	"rename REF " + scrubbedText,
 	"tag REF bug",
+	"done REF",
 	"fork REF",
 	"undo",
 	"move REF --to DIR",
@@ -46,40 +55,34 @@ var tourSteps = []string{
 	"sync REMOTE --yes",
 	"sync",
 	"sync REMOTE --yes --claude-dir THIRD",
+	"scrub --stdin --yes",
 	"settings",
 	"setup",
 	"setup --remove",
 }
 
-// tour prints a table of its own, with a row for each of tourSteps and a column for each size of data.
+// tour prints a table of its own, with a row for each of tourSteps.
 func (b *bench) tour() {
-	sizes := []struct {
-		name           string
-		generatorFlags []string
-	}{
-		{name: "10 sessions", generatorFlags: []string{"-sessions", "10"}},
-		{name: fmt.Sprint(b.sessions, " sessions"), generatorFlags: []string{"-sessions", fmt.Sprint(b.sessions)}},
-		{name: "2 GB with a 100 MB line", generatorFlags: []string{"-sessions", "1", "-mb", "2000", "-line-mb", "100"}},
+	data := filepath.Join(b.root, "tour", "data")
+	remove(b.root, "tour")
+	if len(b.realDirs) > 0 {
+		b.copyProjects(b.realDirs, filepath.Join(data, "projects"))
+	} else {
+		data = b.generate("tour/data", "-sessions", strconv.Itoa(b.sessions))
 	}
-	rows := make([]string, len(tourSteps))
-	fmt.Print("\n| Command, run once |")
-	for _, size := range sizes {
-		fmt.Print(" ", size.name, " |")
-		for i, s := range b.runTour(size.generatorFlags) {
-			rows[i] += fmt.Sprintf(" %s, %d MB |", formatDuration(s.wall), s.memory/megabyte)
-		}
-	}
-	fmt.Println("\n|---|--:|--:|--:|")
-	for i, row := range rows {
-		fmt.Printf("| `%s` |%s\n", tourSteps[i], row)
-	}
+	b.runTour(data, fmt.Sprint(b.sessions, " sessions"))
 }
 
-// runTour returns a sample for each of tourSteps. It generates its data afresh, since the steps change it.
-func (b *bench) runTour(generatorFlags []string) samples {
+// longLinesTour is the tour on one huge session.
+func (b *bench) longLinesTour() {
 	remove(b.root, "tour")
+	data := b.generate("tour/data", "-sessions", "1", "-mb", "1000", "-line-mb", "100")
+	b.runTour(data, "1 GB with lines of 100 MB")
+}
+
+// runTour changes the data dir, and so removes it afterwards.
+func (b *bench) runTour(data, heading string) {
 	defer remove(b.root, "tour")
-	data := b.generate("tour/data", generatorFlags...)
 	scratch := func(name string) string { return filepath.Join(b.root, "tour", name) }
 	for _, name := range []string{"dir", "other", "third"} {
 		check(os.Mkdir(scratch(name), 0o700))
@@ -96,14 +99,16 @@ func (b *bench) runTour(generatorFlags []string) samples {
 		"REMOTE", scratch("remote"),
 	)
 
-	var results samples
+	fmt.Printf("\n| Command, run once | %s |\n|---|--:|\n", heading)
 	for _, step := range tourSteps {
 		args := strings.Fields(step)
 		for i := range args {
 			args[i] = placeholders.Replace(args[i])
 		}
 		b.flushDisk()
-		results = append(results, b.runCCS(data, args...))
+		cmd := b.ccsCommand(data, args...)
+		cmd.Stdin = strings.NewReader(scrubbedText)
+		took := timeCommand(cmd)
+		fmt.Printf("| `%s` | %s, %d MB |\n", step, formatDuration(took.wall), took.memory/megabyte)
 	}
-	return results
 }

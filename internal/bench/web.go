@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -56,17 +55,8 @@ func (s site) measurePage(path string) measurement {
 		started := time.Now()
 		s.fetch(path)
 		wall := time.Since(started)
-		return sample{wall: wall, memory: s.peakMemory()}
+		return sample{wall: wall, memory: peakMemorySoFar(s.server)}
 	}
-}
-
-// peakMemory returns the most bytes that the server has held so far.
-func (s site) peakMemory() int64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.server.Process.Pid)))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes int64
-	must(fmt.Sscan(rest, &kibibytes))
-	return kibibytes * 1024
 }
 
 // sessionPage returns the path of a session's page.
