@@ -43,6 +43,9 @@ nfpms:
       - { src: docs/*, dst: /usr/share/doc/ccs/docs/ }
       - { src: LICENSE, dst: /usr/share/doc/ccs/copyright }
 
+snapshot:
+  version_template: "{{ .Version }}"
+
 checksum:
   name_template: checksums.txt
 

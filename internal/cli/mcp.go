@@ -19,7 +19,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			c.note("%s", cmd.Long)
 			return nil
 		}
-		return mcp.Serve(ctx, c.app, c.caller, buildVersion())
+		return mcp.Serve(ctx, c.app, c.caller, version)
 	})
 	return cmd
 }

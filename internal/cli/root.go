@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -30,8 +29,8 @@ const (
 	exitRefused = 3
 )
 
-// version is set by a release build.
-var version string
+// version is also that of the changelog's newest release and of the plugin. A release build sets it from its tag.
+var version = "0.2.0"
 
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
@@ -118,6 +117,11 @@ func (c *cli) root() *cobra.Command {
 		Long: "ccs finds, resumes, moves and keeps Claude Code sessions.\n\n" +
 			"With no command it opens the terminal app, or prints the list when its output is piped.\n" +
 			"With a number it resumes that row of the list.\n\n" + refHelp,
+		Example: "  ccs                          browse and search, in the app\n" +
+			"  ccs search flaky websocket   find a session by anything in it\n" +
+			"  ccs 0                        resume the first one found\n" +
+			"  ccs relink                   get sessions back after renaming a folder\n" +
+			"  ccs setup                    keep every session from now on",
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
 			own, _ := splitAtDash(cmd, args)
@@ -149,7 +153,7 @@ func (c *cli) root() *cobra.Command {
 		if !*showsVersion {
 			return runDefault(cmd, args)
 		}
-		_, err := fmt.Fprintln(c.out, "ccs", buildVersion())
+		_, err := fmt.Fprintln(c.out, "ccs", version)
 		return err
 	}
 	root.PersistentFlags().StringVar(&c.claudeDir, "claude-dir", "", "the data `dir` (default $CLAUDE_CONFIG_DIR, else ~/.claude)")
@@ -166,6 +170,7 @@ const refHelp = "A REF is a session id, 5 or more of its first characters, an ex
 	"or a row number from the list or search just shown. show and resume also take a part of a title."
 
 func (c *cli) addCommands(root *cobra.Command) {
+	const setUpGroup = "Set up"
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -174,16 +179,18 @@ func (c *cli) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find and read", c.listCommand(), c.statusCommand(),
-		c.searchCommand(), c.showCommand(), c.diffCommand(),
-		c.resumeCommand(), c.reopenCommand(), c.pickCommand(), c.exportCommand(),
-		c.blameCommand(), c.summarizeCommand(), c.statsCommand(), c.secretsCommand(), c.uiCommand(), c.indexCommand(), c.demoCommand())
-	group("Change", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.deleteCommand(), c.cleanCommand(),
-		c.hideCommand())
-	group("Keep", c.saveCommand(), c.importCommand(), c.restoreCommand(), c.tagCommand(), c.pinCommand(), c.doneCommand(),
-		c.syncCommand())
-	group("Take back", c.backupsCommand(), c.undoCommand(), c.purgeCommand(), c.scrubCommand())
-	group("Set up", c.setupCommand(), c.settingsCommand(), c.doctorCommand(), c.hookCommand(), c.mcpCommand())
+	group("Find a session", c.listCommand(), c.searchCommand(), c.blameCommand(), c.pickCommand(), c.uiCommand())
+	group("Get back to work", c.resumeCommand(), c.reopenCommand(), c.statusCommand(), c.doneCommand())
+	group("See what happened", c.showCommand(), c.diffCommand(), c.summarizeCommand(), c.exportCommand(), c.statsCommand())
+	group("Organise", c.moveCommand(), c.relinkCommand(), c.forkCommand(), c.renameCommand(), c.tagCommand(), c.hideCommand())
+	group("Keep sessions, here and on other machines",
+		c.saveCommand(), c.importCommand(), c.pinCommand(), c.restoreCommand(), c.syncCommand())
+	group("Delete, or take a change back", c.deleteCommand(), c.cleanCommand(), c.purgeCommand(), c.undoCommand(), c.backupsCommand())
+	group("Deal with a leaked secret", c.secretsCommand(), c.scrubCommand())
+	group(setUpGroup, c.demoCommand(), c.setupCommand(), c.settingsCommand(), c.doctorCommand())
+	group("For other programs to call", c.indexCommand(), c.hookCommand(), c.mcpCommand())
+	root.SetHelpCommandGroupID(setUpGroup)
+	root.SetCompletionCommandGroupID(setUpGroup)
 }
 
 // run wraps a command that works on the data dir.
@@ -273,14 +280,4 @@ func argOr(args []string, implied string) string {
 		return args[0]
 	}
 	return implied
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "0.1.0-dev"
 }
