@@ -77,11 +77,11 @@ func (b *browser) sessionChoices() []choice {
 	save = save.altering(list, sessions.Saving)
 	tag := choice{key: keys.tag, label: "Tag…", do: func() effect { return effect{open: b.tagPrompt(list)} }}
 	pin := b.pinChoice(list)
-	dealtWith := b.dealtWithChoice(list)
-	summarize := choice{key: keys.summarize, label: "Summarise with a model", do: func() effect { return b.summarize(list) }}
+	done := b.doneChoice(list)
+	summarize := choice{key: keys.summarize, label: "Summarize with a model", do: func() effect { return b.summarize(list) }}
 	if len(list) > 1 {
 		resume := choice{key: keys.resume, label: "Resume each in a tmux window", do: func() effect { return b.resumeAll(list) }}
-		return []choice{resume, move, export, remove, save, tag, pin, dealtWith, summarize}
+		return []choice{resume, move, export, remove, save, tag, pin, done, summarize}
 	}
 
 	s := list[0]
@@ -96,7 +96,7 @@ func (b *browser) sessionChoices() []choice {
 		{key: keys.resume, label: "Resume", do: func() effect { return b.resumeOrFollow(s) }},
 		{key: keys.resumeUnchecked, label: "Resume with " + s.Client().Program().SkipPermissions, do: resumeUnchecked},
 		{key: keys.read, label: "Read", do: func() effect { return effect{open: b.readerFor(s, current)} }},
-		{key: keys.diff, label: "Show its changes", do: func() effect { return effect{open: &diffScreen{env: b.env, session: s}} }},
+		{key: keys.diff, label: "Show its diff", do: func() effect { return effect{open: &diffScreen{env: b.env, session: s}} }},
 		move,
 		fork.altering(list, sessions.Forking),
 		rename.altering(list, sessions.Renaming),
@@ -106,7 +106,7 @@ func (b *browser) sessionChoices() []choice {
 		save,
 		tag,
 		pin,
-		dealtWith,
+		done,
 		summarize,
 		{key: keys.resumeAfresh, label: "Start afresh from its summary", do: func() effect { return b.resumeAfresh(s) }},
 		{label: "Continue in another agent…", do: func() effect { return effect{open: b.carryMenu(s)} }},

@@ -54,7 +54,7 @@ func TestMoveAProjectWithItsSettings(t *testing.T) {
 func TestARenamedFolderIsOfferedAtStartAndMovedOnOneKey(t *testing.T) {
 	w := demoWorld(t)
 	t.Chdir(w.Dir("code/billing"))
-	d := drive(t, w).sees("Was this folder renamed?", "has 2 of the 2 files").fitsEverySize()
+	d := drive(t, w).sees("Was this directory renamed?", "has 2 of the 2 files").fitsEverySize()
 	d.press("enter").sees("Moved 2 sessions").stopsSeeing("✗")
 }
 

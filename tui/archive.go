@@ -11,7 +11,7 @@ import (
 	"ccs/sessions"
 )
 
-// save copies sessions to the archive, and then summarises those that the settings say to.
+// save copies sessions to the archive, and then summarizes those that the settings say to.
 func (e env) save(list []*sessions.Session) effect {
 	refs := e.app.Refs(list)
 	return runTask("Saving", func(ctx context.Context, options app.ChangeOptions) effect {
@@ -35,20 +35,20 @@ func (e env) restore(s *sessions.Session) effect {
 	})
 }
 
-// summarize has a model summarise the sessions. For a large batch, it first shows the cost and asks.
+// summarize has a model summarize the sessions. For a large batch, it first shows the cost and asks.
 func (e env) summarize(list []*sessions.Session) effect {
 	list = slices.DeleteFunc(slices.Clone(list), func(s *sessions.Session) bool { return !app.CanSummarize(s) })
 	start := func() effect { return e.startSummarizing(list) }
 	return inBackground(func() effect {
 		if estimate := e.app.EstimateSummaries(len(list)); estimate != nil {
-			return confirm("Summarise?", wording.SummaryCost(estimate)+".", "Go on", start)
+			return confirm("Summarize?", wording.SummaryCost(estimate)+".", "Go on", start)
 		}
 		return start()
 	})
 }
 
 func (e env) startSummarizing(list []*sessions.Session) effect {
-	return runTask("Summarising", func(ctx context.Context, options app.ChangeOptions) effect {
+	return runTask("Summarizing", func(ctx context.Context, options app.ChangeOptions) effect {
 		var done int64
 		var firstFailure error
 		report := func(result app.SummaryResult) {
@@ -57,6 +57,6 @@ func (e env) startSummarizing(list []*sessions.Session) effect {
 			options.Progress(done, int64(len(list)))
 		}
 		err := e.app.Summarize(ctx, app.SummarizeRequest{Sessions: list, Report: report})
-		return effect{err: cmp.Or(err, firstFailure), notice: "Summarised " + render.Count(done, "session")}
+		return effect{err: cmp.Or(err, firstFailure), notice: "Summarized " + render.Count(done, "session")}
 	})
 }

@@ -29,7 +29,10 @@ type (
 )
 
 func (s *backupsScreen) hints() []key.Binding {
-	return []key.Binding{bind("enter/u", "undo"), keys.eraseBackup, keys.eraseOldBackups, withHelp(keys.back, "back")}
+	if len(s.log.Changes) == 0 {
+		return []key.Binding{keys.back}
+	}
+	return []key.Binding{bind("enter/u", "undo"), keys.eraseBackup, keys.eraseOldBackups, keys.back}
 }
 
 // load is the command that reads the list.

@@ -30,6 +30,8 @@ type browser struct {
 	projectChosen bool
 	// keyPressed is set by the first key. After that, no dialog opens unless the user asks for it.
 	keyPressed bool
+	// hasChanged is set by the first change that is made in the app.
+	hasChanged bool
 	lastClick  time.Time
 	// newSessionID names a session that a change has just created. The cursor goes to it when it appears.
 	newSessionID string
@@ -151,6 +153,7 @@ func (b *browser) receiveSessions(msg sessionsLoadedMsg, f frame) effect {
 // afterChange clears the selection, and remembers a session that the change created, as a fork does.
 func (b *browser) afterChange(change *app.Change) {
 	clear(b.list.selected)
+	b.hasChanged = true
 	if len(change.Sessions) == 1 && change.Sessions[0].Before == nil {
 		b.newSessionID = change.Sessions[0].ID
 	}

@@ -1,9 +1,6 @@
 package tui
 
-import (
-	"charm.land/bubbles/v2/key"
-	tea "charm.land/bubbletea/v2"
-)
+import tea "charm.land/bubbletea/v2"
 
 // handleKey takes the keys that move about or change the view, and leaves the others to handleActionKey.
 func (b *browser) handleKey(msg tea.Msg, f frame) effect {
@@ -118,32 +115,4 @@ func (b *browser) handleClick(msg tea.MouseClickMsg, f frame) effect {
 		}
 	}
 	return effect{}
-}
-
-func (b *browser) hints() []key.Binding {
-	var hints []key.Binding
-	switch {
-	case b.search.typing:
-		return []key.Binding{bind("↑↓", "pick"), withHelp(keys.accept, "done"), withHelp(keys.back, "clear")}
-	case b.focus == projectsPane:
-		hints = []key.Binding{
-			withHelp(keys.accept, "sessions"), withHelp(keys.fold, "unfold"), withHelp(keys.move, "move project"),
-			withHelp(keys.hideProject, "hide"), withHelp(keys.relink, "relink"), keys.filter, keys.undo,
-		}
-	case len(b.list.selected) > 0:
-		hints = []key.Binding{
-			keys.toggle, keys.toggleAll, keys.resume, keys.move, keys.remove, keys.export, withHelp(keys.back, "deselect"),
-		}
-	default:
-		move, remove := keys.move, keys.remove
-		if s := b.list.current().Session; s != nil && s.IsReadOnly() {
-			move.SetEnabled(false)
-			remove.SetEnabled(false)
-		}
-		hints = []key.Binding{
-			keys.accept, keys.filter, keys.read, move, remove, keys.undo, keys.toggle,
-			withHelp(keys.sort, "sort"), withHelp(keys.complete, "pane"),
-		}
-	}
-	return append(hints, keys.help, keys.quit)
 }

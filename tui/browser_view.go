@@ -142,7 +142,7 @@ func (b *browser) whyNoRows() string {
 	case b.projects.chosen.kind == needsMeRow:
 		return "No session is waiting or unfinished."
 	case b.projects.chosen.kind == allRow && len(b.projects.shown) == 0:
-		return "Every project is hidden. They are under Hidden, where H shows one again."
+		return "Every project is hidden. They are under Hidden, where H unhides one."
 	}
 	return "Every session here is hidden. Press . to show more."
 }

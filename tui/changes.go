@@ -89,7 +89,7 @@ func (e env) askToDelete(list []*sessions.Session) effect {
 		size += s.DiskBytes
 	}
 	refs := e.app.Refs(list)
-	question := fmt.Sprintf("%s (%s) will wait in the backup folder, and u brings it all back",
+	question := fmt.Sprintf("%s (%s) will wait in a backup, and u brings it all back",
 		describeSessions(deleted...), render.Size(size))
 	question = withLeftOut(question, sessions.LeftOut(list)) + "."
 	m := confirmMenu("Delete", question, "Delete", func() effect {

@@ -31,6 +31,9 @@ type diffLoadedMsg struct {
 }
 
 func (d *diffScreen) hints() []key.Binding {
+	if len(d.fileStarts) == 0 {
+		return []key.Binding{keys.back}
+	}
 	return []key.Binding{
 		bind("↑↓", "scroll"), bind("[ ]", "files"), withHelp(keys.copyCommand, "copy the patch"), withHelp(keys.back, "back"),
 	}
@@ -115,7 +118,7 @@ func (d *diffScreen) layOut(f frame) {
 
 func (d *diffScreen) view(f frame) []string {
 	height := f.insideBorder().height
-	border := box{title: "Changes of " + render.Line(d.session.Title), footer: d.scroller.percentage(height), focused: true}
+	border := box{title: "Diff of " + render.Line(d.session.Title), footer: d.scroller.percentage(height), focused: true}
 	if d.set == nil {
 		return border.draw(paragraph("\nReading the edits…", f.Muted, f.width), f)
 	}

@@ -18,6 +18,8 @@ import (
 // match is how a session matched the query.
 type match struct {
 	score int
+	// isScattered is set if a word was found only as letters that stand apart.
+	isScattered bool
 	// These are the matched stretches of what the row shows.
 	inTitle, inProject, inBranch []render.Range
 	// excerpt shows a match in something that the row does not show, and inExcerpt is where in it the match is.
@@ -117,6 +119,7 @@ func (m *match) addWord(word string, s *sessions.Session, project string) bool {
 		if ranges := fuzzyMatch(word, field.text); ranges != nil {
 			*field.ranges = append(*field.ranges, ranges...)
 			m.score += field.fuzzyScore
+			m.isScattered = true
 			return true
 		}
 	}
@@ -201,6 +204,7 @@ func rankedRows(quickMatches []row, results search.Results) []row {
 }
 
 // mergeHits adds the full-text hits after the quick matches. A session that is in both keeps its place, and gains the hit's snippet.
+// Quick matches whose letters are scattered come last, since a session that has the word itself is more likely the one.
 func mergeHits(quickMatches []row, results search.Results) []row {
 	if len(results.Hits) == 0 {
 		return quickMatches
@@ -210,7 +214,14 @@ func mergeHits(quickMatches []row, results search.Results) []row {
 	for _, hit := range results.Hits {
 		unplaced[hit.Key()] = matchOfHit(hit, find)
 	}
-	rows := slices.Clone(quickMatches)
+	var rows, scattered []row
+	for _, r := range quickMatches {
+		if !r.match.isScattered {
+			rows = append(rows, r)
+		} else if unplaced[r.Key()] == nil {
+			scattered = append(scattered, r)
+		}
+	}
 	for i, r := range rows {
 		if hit := unplaced[r.Key()]; hit != nil {
 			merged := *r.match
@@ -224,7 +235,7 @@ func mergeHits(quickMatches []row, results search.Results) []row {
 			rows = append(rows, row{Session: hit.Session, match: m})
 		}
 	}
-	return rows
+	return append(rows, scattered...)
 }
 
 // matchOfHit describes a full-text hit for the list. Its excerpt is the first snippet that is not the title.

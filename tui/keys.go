@@ -40,7 +40,7 @@ var keys = struct {
 	unfold, unfoldAll, subagents                                    key.Binding
 	save, saveExpiring, tag, pin, settings, summarize, resumeAfresh key.Binding
 	goToTurn, outline                                               key.Binding
-	goToWaiting, dealtWith                                          key.Binding
+	goToWaiting, done                                               key.Binding
 	interrupt, suspend, complete                                    key.Binding
 	eraseBackup, eraseOldBackups, yank, copyCode                    key.Binding
 	secrets, scrub, dismiss, showDismissed                          key.Binding
@@ -57,10 +57,10 @@ var keys = struct {
 	accept:          bind("enter", "actions"),
 	back:            bind("esc", "back"),
 	filter:          bind("/", "search"),
-	sort:            bind("s", "sort by age, size, tokens or cost"),
-	hide:            bind(".", "show empty, hide sdk sessions"),
+	sort:            bind("s", "change the sort order"),
+	hide:            bind(".", "list more or fewer sessions"),
 	fold:            bind("space", "unfold a repository"),
-	hideProject:     bind("H", "hide or show a project"),
+	hideProject:     bind("H", "hide or unhide a project"),
 	resume:          bind("o", "resume"),
 	resumeUnchecked: bind("!", "resume, skipping permissions"),
 	move:            bind("m", "move"),
@@ -74,7 +74,7 @@ var keys = struct {
 	toggleAll:       bind("a", "select all", "a", "ctrl+a"),
 	relink:          bind("L", "relink missing directories"),
 	backups:         bind("b", "backups"),
-	stats:           bind("S", "statistics"),
+	stats:           bind("S", "stats"),
 	secrets:         bind("K", "secrets"),
 	scrub:           bind("x", "scrub"),
 	dismiss:         bind("d", "dismiss"),
@@ -83,18 +83,18 @@ var keys = struct {
 	saveExpiring:    bind("W", "save all that would expire"),
 	tag:             bind("t", "tag"),
 	pin:             bind("p", "pin"),
-	dealtWith:       bind("x", "dealt with, until it goes on"),
+	done:            bind("x", "mark as done"),
 	goToWaiting:     bind("ctrl+g", "go to the waiting session"),
 	settings:        bind(",", "settings"),
-	summarize:       bind("A", "summarise with a model"),
-	resumeAfresh:    bind("O", "start afresh from the summary"),
+	summarize:       bind("A", "summarize with a model"),
+	resumeAfresh:    bind("O", "start afresh from a summary"),
 	nextMatch:       bind("n", "next match"),
 	previousMatch:   bind("N", "previous match"),
 	nextPrompt:      bind("]", "next prompt"),
 	previousPrompt:  bind("[", "previous prompt"),
 	goToTurn:        bind(":", "go to a turn or a date"),
 	outline:         bind("i", "outline"),
-	diff:            bind("D", "changes"),
+	diff:            bind("D", "diff"),
 	nextEdit:        bind("}", "next edit"),
 	previousEdit:    bind("{", "previous edit"),
 	nextCommit:      bind(")", "next commit"),
@@ -110,7 +110,7 @@ var keys = struct {
 	suspend:         bind("ctrl+z", "suspend"),
 	complete:        bind("tab", "complete"),
 	eraseBackup:     bind("x", "erase"),
-	eraseOldBackups: bind("X", "free room"),
+	eraseOldBackups: bind("X", "erase old backups"),
 	yank:            bind("y", "copy"),
 	copyCode:        bind("C", "copy a code block or command"),
 
@@ -134,7 +134,7 @@ func keyGroups() []keyGroup {
 		{name: "Find", bindings: []key.Binding{keys.filter, keys.sort, keys.hide, keys.hideProject, keys.rescan}},
 		{name: "Act", bindings: []key.Binding{
 			keys.accept, keys.resume, keys.resumeAfresh, keys.read, keys.diff, keys.toggle, keys.toggleAll,
-			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.dealtWith, keys.undo,
+			keys.move, keys.fork, keys.rename, keys.export, keys.copyCommand, keys.remove, keys.done, keys.undo,
 		}},
 		{name: "Look after", bindings: []key.Binding{
 			keys.save, keys.saveExpiring, keys.tag, keys.pin, keys.summarize, keys.stats, keys.relink, keys.backups,
@@ -153,6 +153,12 @@ func keyGroups() []keyGroup {
 // withHelp returns a copy of a binding with another description, for a layer in which the key does something else.
 func withHelp(b key.Binding, description string) key.Binding {
 	b.SetHelp(b.Help().Key, description)
+	return b
+}
+
+// onlyIf returns a copy of a binding that the status line leaves out unless the key has a use now.
+func onlyIf(hasUse bool, b key.Binding) key.Binding {
+	b.SetEnabled(hasUse)
 	return b
 }
 

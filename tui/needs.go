@@ -71,12 +71,12 @@ func (w *waitingSessions) reminder(f frame) string {
 	return " " + f.Bad.Render(fmt.Sprintf("◆ %d waiting", len(w.list))) + " " + f.Strong.Render(keys.goToWaiting.Help().Key) + " "
 }
 
-// dealtWithChoice offers to mark the sessions as dealt with, or to take the mark off if all of them have it.
-func (e env) dealtWithChoice(list []*sessions.Session) choice {
+// doneChoice offers to mark the sessions as done, or to take the mark off if all of them have it.
+func (e env) doneChoice(list []*sessions.Session) choice {
 	mark := slices.ContainsFunc(list, func(s *sessions.Session) bool { return !s.DealtWith })
-	label, notice := "Mark as not dealt with", "Not dealt with: "
+	label, notice := "Mark as not done", "Not done: "
 	if mark {
-		label, notice = "Mark as dealt with", "Dealt with, until it goes on: "
+		label, notice = "Mark as done", "Done, until it goes on: "
 	}
 	save := func() effect {
 		refs := e.app.Refs(list)
@@ -85,5 +85,5 @@ func (e env) dealtWithChoice(list []*sessions.Session) choice {
 			return effect{err: err, notice: notice + describeSessions(list...)}
 		})
 	}
-	return choice{key: keys.dealtWith, label: label, do: save}
+	return choice{key: keys.done, label: label, do: save}
 }

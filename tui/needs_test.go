@@ -8,7 +8,7 @@ import (
 	"ccs/sessions"
 )
 
-func TestAWaitingSessionShowsUntilItIsDealtWith(t *testing.T) {
+func TestAWaitingSessionShowsUntilItIsDone(t *testing.T) {
 	w := New(t)
 	s := w.Session(w.Dir("app")).Prompt("Clean the build")
 	s.Call("Bash", `{"command":"rm -r build"}`)
@@ -20,7 +20,7 @@ func TestAWaitingSessionShowsUntilItIsDealtWith(t *testing.T) {
 	d.sees("◆ 1 waiting", "permission: rm -r build")
 	d.press("S", "ctrl+g").sees("in no tmux pane").press("esc", "esc")
 
-	d.press("x").sees("Dealt with").press("down").stopsSeeing("◆ 1 waiting")
+	d.press("x").sees("Done, until").press("down").stopsSeeing("◆ 1 waiting")
 	w.RegisterWaiting(s.ID, "permission prompt", time.Now().Add(time.Second))
 	d.sees("◆ 1 waiting")
 }

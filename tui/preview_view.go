@@ -79,7 +79,7 @@ func (p *preview) heading(f frame) []string {
 	lines = append(lines, flowFacts(facts, f)...)
 
 	if s.DealtWith {
-		lines = append(lines, wrapped("Dealt with, until it goes on", f.Muted, f.width)...)
+		lines = append(lines, wrapped("Done, until it goes on", f.Muted, f.width)...)
 	}
 	if s.ContinuedIn != "" {
 		lines = append(lines, wrapped("Went on as "+s.ContinuedIn, f.Accent, f.width)...)

@@ -57,10 +57,10 @@ func (r *reader) hints() []key.Binding {
 	if r.typing {
 		return []key.Binding{withHelp(keys.accept, "find"), withHelp(keys.back, "cancel")}
 	}
-	fork := withHelp(keys.fork, "fork here")
-	fork.SetEnabled(!r.conversation.IsReadOnly())
+	fork := onlyIf(r.newForkDialog != nil && !r.conversation.IsReadOnly(), withHelp(keys.fork, "fork here"))
+	matches := onlyIf(r.find != nil, bind("n/N", "matches"))
 	return []key.Binding{
-		withHelp(keys.filter, "find"), bind("n/N", "matches"), bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
+		withHelp(keys.filter, "find"), matches, bind("[ ]", "prompts"), keys.resume, withHelp(keys.unfold, "unfold"),
 		withHelp(keys.copyCommand, "copy"), fork, keys.subagents,
 		withHelp(keys.goToTurn, "go to"), keys.outline,
 		bind("{ }", "edits"), bind("( )", "commits"), keys.diff, keys.help, withHelp(keys.back, "back"),

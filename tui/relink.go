@@ -135,9 +135,9 @@ func (b *browser) offerRelink(orphans orphansHereMsg) effect {
 		return effect{}
 	}
 	if _, hasSessions := b.projects.names[b.data.currentDir]; hasSessions || b.keyPressed {
-		return effect{notice: "L relinks · This folder looks like " + render.Path(orphans[0].Dir) + ", which is gone"}
+		return effect{notice: "L relinks · This directory looks like " + render.Path(orphans[0].Dir) + ", which is gone"}
 	}
 	m := b.orphansMenu(orphans)
-	m.heading = "Was this folder renamed?"
+	m.heading = "Was this directory renamed?"
 	return effect{open: m}
 }

@@ -20,7 +20,7 @@ func (e env) offerReopen() effect {
 	}
 	lines := []string{"Open before a reboot, a crash or a lost terminal:", ""}
 	for _, opening := range leftOpen[:min(len(leftOpen), mostTitles)] {
-		lines = append(lines, describeSessions(opening.Session))
+		lines = append(lines, describeSessions(opening.Session)+" in "+render.Line(opening.Session.Repository().Name))
 	}
 	if len(leftOpen) > mostTitles {
 		lines = append(lines, "and "+render.Count(len(leftOpen)-mostTitles, "other"))
@@ -36,7 +36,7 @@ func (e env) offerReopen() effect {
 		choices: []choice{
 			{key: bind("n", ""), label: "Not now; `ccs reopen` does it later", do: func() effect { return effect{} }},
 			{key: bind("y", ""), label: "Reopen", do: func() effect { return e.openSeveral(e.app.Reopen) }},
-			{label: "Forget", do: func() effect { return inBackground(forget) }},
+			{label: "Forget them, and leave them closed", do: func() effect { return inBackground(forget) }},
 		},
 	}}
 }

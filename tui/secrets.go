@@ -55,7 +55,10 @@ func (s *secretsScreen) hints() []key.Binding {
 		dismiss = withHelp(dismiss, "undismiss")
 		other = withHelp(other, "show the others")
 	}
-	return []key.Binding{withHelp(keys.accept, "read there"), keys.scrub, dismiss, other, withHelp(keys.back, "back")}
+	if len(s.rows) == 0 {
+		return []key.Binding{other, keys.back}
+	}
+	return []key.Binding{withHelp(keys.accept, "read there"), keys.scrub, dismiss, other, keys.back}
 }
 
 func (s *secretsScreen) load() effect {
@@ -210,6 +213,9 @@ func (s *secretsScreen) view(f frame) []string {
 	}
 	if len(s.list.Problems) > 0 {
 		footer += fmt.Sprintf(", %d unreadable", len(s.list.Problems))
+	}
+	if s.loading {
+		footer = "" // A count of 0 would be taken for the result.
 	}
 	return box{title: title, footer: footer, focused: true}.draw(append(lines, s.advice(f)...), f)
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"charm.land/bubbles/v2/key"
@@ -121,5 +122,9 @@ func (s *settingsScreen) view(f frame) []string {
 		lines = append(lines, paragraph("\n"+s.settings[s.cursor.index].Help+".", f.Plain, inner.width)...)
 		lines = append(lines, paragraph("\n"+s.status, f.Muted, inner.width)...)
 	}
-	return box{title: "Settings", focused: true}.draw(lines, f)
+	footer := ""
+	if s.pageSize(f) < len(s.settings) {
+		footer = fmt.Sprintf("%d of %d", s.cursor.index+1, len(s.settings))
+	}
+	return box{title: "Settings", footer: footer, focused: true}.draw(lines, f)
 }

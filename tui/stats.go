@@ -116,7 +116,7 @@ func (s *statsScreen) layOut(f frame) {
 }
 
 func (s *statsScreen) view(f frame) []string {
-	title := "Statistics, " + statsPeriods[s.period].name
+	title := "Stats, " + statsPeriods[s.period].name
 	if s.project != nil {
 		title += ", of " + render.Path(s.project.Dir)
 	}

@@ -13,6 +13,8 @@ type textDialog struct {
 	// draw returns all the lines, for a given width.
 	draw     func(frame) []string
 	scroller scroller
+	// overflows is set if some lines are out of view.
+	overflows bool
 }
 
 func newMessage(heading, message string) *textDialog {
@@ -24,7 +26,8 @@ func newHelp() *textDialog { return &textDialog{heading: "Keys", draw: helpLines
 // helpLines lists the keys by group. If two columns fit, each group goes in the one that is shorter so far.
 func helpLines(f frame) []string {
 	const columnWidth = 36
-	const footnote = "Click to pick, click twice for actions, and scroll with the wheel. ✗ marks a directory that no longer exists."
+	const footnote = "Click to pick, click twice for actions, and scroll with the wheel. ✗ marks a directory that is gone. " +
+		"The percentage in a row is how full that session's context is."
 	var left, right []string
 	for _, group := range keyGroups() {
 		if f.width >= 2*columnWidth && len(right) < len(left) {
@@ -54,13 +57,14 @@ func (d *textDialog) title() string { return d.heading }
 func (d *textDialog) view(f frame) []string { return d.scroller.visibleLines(f.height) }
 
 func (d *textDialog) hints() []key.Binding {
-	return []key.Binding{bind("↑↓", "scroll"), withHelp(keys.back, "close")}
+	return []key.Binding{onlyIf(d.overflows, bind("↑↓", "scroll")), withHelp(keys.back, "close")}
 }
 
 func (d *textDialog) update(msg tea.Msg, f frame) effect {
 	switch msg.(type) {
 	case openedMsg, resizedMsg:
 		d.scroller.lines = d.draw(f)
+		d.overflows = len(d.scroller.lines) > f.height
 	}
 	d.scroller.handleMovement(msg, f.height)
 	return effect{close: pressed(msg, keys.back, keys.accept, keys.quit, keys.help)}

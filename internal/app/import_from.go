@@ -44,7 +44,7 @@ func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportReque
 		return nil, err
 	}
 	if disk.Same(source, a.Home.Dir) {
-		return nil, errors.New("that is this data dir; `ccs import` with no path archives it")
+		return nil, errors.New("that is this data dir; `ccs import` with no path saves its sessions")
 	}
 	if !options.DryRun {
 		if err := a.engine(options).Prepare(); err != nil {

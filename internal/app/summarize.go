@@ -40,7 +40,7 @@ func CanSummarize(s *sessions.Session) bool { return s.HasTranscript() && !s.Emp
 // needsSummary reports whether a session has no summary by a model, or has gone on since one was written.
 func needsSummary(s *sessions.Session) bool { return s.HasTranscript() && s.Summarized < s.Messages() }
 
-// summariesDue lists the sessions that the ai_summaries setting wants summarised after they were saved.
+// summariesDue lists the sessions that the ai_summaries setting wants summarized after they were saved.
 func (a *App) summariesDue(saved []*sessions.Session) []*sessions.Session {
 	settings, _ := a.Settings() // The save reports broken settings.
 	if !settings.AISummaries {
@@ -56,7 +56,7 @@ func (a *App) FindToSummarize(ctx context.Context, caller Caller, ref string) (*
 		return nil, err
 	}
 	if !CanSummarize(s) {
-		return nil, fmt.Errorf("%q has no conversation to summarise", s.Title)
+		return nil, fmt.Errorf("%q has no conversation to summarize", s.Title)
 	}
 	return s, nil
 }
@@ -94,7 +94,7 @@ func (a *App) EstimateSummaries(count int) *SummaryEstimate {
 	return &SummaryEstimate{Sessions: count, Model: model, Cost: cost}
 }
 
-// SummarizeRequest says which sessions to summarise.
+// SummarizeRequest says which sessions to summarize.
 type SummarizeRequest struct {
 	Sessions []*sessions.Session
 	// NoModel reports the summaries that exist or that the rules give, and writes nothing.
@@ -111,7 +111,7 @@ type SummaryResult struct {
 	Failure error
 }
 
-// Summarize has a model summarise sessions, and reports each as it is stored. What is done stays done if ctx ends.
+// Summarize has a model summarize sessions, and reports each as it is stored. What is done stays done if ctx ends.
 func (a *App) Summarize(ctx context.Context, request SummarizeRequest) error {
 	_, err := a.Settings()
 	var model *llm.Client
@@ -147,7 +147,7 @@ func (a *App) Summarize(ctx context.Context, request SummarizeRequest) error {
 	return group.Wait()
 }
 
-// writeSummary summarises a session by the rules and then, unless model is nil, by the model.
+// writeSummary summarizes a session by the rules and then, unless model is nil, by the model.
 func (a *App) writeSummary(ctx context.Context, model *llm.Client, s *sessions.Session) SummaryResult {
 	result := SummaryResult{Session: s}
 	result.Summary, result.Failure = a.summaryByRules(s)

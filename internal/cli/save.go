@@ -28,7 +28,7 @@ type saveOptions struct {
 
 func (c *cli) saveCommand() *cobra.Command {
 	var o saveOptions
-	cmd := &cobra.Command{Use: "save [REF...]", Short: "Archive a session, so that it outlives Claude Code's cleanup"}
+	cmd := &cobra.Command{Use: "save [REF...]", Short: "Save a session to the archive, so that it outlives Claude Code's cleanup"}
 	cmd.RunE = c.run(func(ctx context.Context, refs []string) error {
 		return c.save(ctx, "save", o, func(options app.ChangeOptions) (app.SaveResult, error) {
 			return c.app.Save(ctx, c.caller, orCurrent(refs), sessions.TagSnapshot, options)
@@ -45,7 +45,7 @@ func (c *cli) importCommand() *cobra.Command {
 	var limit int
 	var mappings []string
 	cmd := &cobra.Command{
-		Use: "import [PATH]", Short: "Archive every session, or take in a bundle or another data dir", Args: cobra.MaximumNArgs(1),
+		Use: "import [PATH]", Short: "Save every session, or take in a bundle or another data dir", Args: cobra.MaximumNArgs(1),
 	}
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		filter, err := filters.Parse(c.caller)
@@ -78,7 +78,7 @@ func (c *cli) importCommand() *cobra.Command {
 	return cmd
 }
 
-// save runs a save with a progress bar, prints its result, and has the sessions summarised if the settings say to.
+// save runs a save with a progress bar, prints its result, and has the sessions summarized if the settings say to.
 func (c *cli) save(ctx context.Context, action string, o saveOptions, do func(app.ChangeOptions) (app.SaveResult, error)) error {
 	report, finish := c.progress("Saving")
 	o.change.Progress = report

@@ -41,7 +41,7 @@ func (c *cli) setupCommand() *cobra.Command {
 	var remove, hooksOnly, withMCP bool
 	cmd := &cobra.Command{
 		Use: "setup", Short: "Save every session from now on, and add /sessions to Claude Code", Args: cobra.NoArgs,
-		Long: "Install the plugin in the data dir, turn auto-save on, and archive the sessions that are there.\n" +
+		Long: "Install the plugin in the data dir, turn auto-save on, and save the sessions that are there.\n" +
 			"It needs no network, and can be run again, as after an upgrade.",
 	}
 	cmd.RunE = c.run(func(ctx context.Context, _ []string) error {

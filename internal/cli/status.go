@@ -106,7 +106,7 @@ func describeStatus(status app.Status) statusJSON {
 func (c *cli) doneCommand() *cobra.Command {
 	var options app.ChangeOptions
 	var remove bool
-	cmd := &cobra.Command{Use: "done [REF...]", Short: "Mark a session as dealt with, until it goes on"}
+	cmd := &cobra.Command{Use: "done [REF...]", Short: "Mark a waiting or unfinished session as done, until it goes on"}
 	cmd.RunE = c.run(func(ctx context.Context, refs []string) error {
 		list, err := c.app.MarkDealtWith(ctx, c.caller, orCurrent(refs), !remove, options)
 		if err != nil {
@@ -115,9 +115,9 @@ func (c *cli) doneCommand() *cobra.Command {
 		if c.json {
 			return c.printJSON(c.plainChange("done", options, list))
 		}
-		state := "dealt with, until it goes on"
+		state := "done, until it goes on"
 		if remove {
-			state = "not dealt with"
+			state = "not done"
 		}
 		for _, s := range list {
 			c.print("“" + render.Line(s.Title) + "”: " + state)

@@ -43,8 +43,8 @@ func (c *cli) summarizeCommand() *cobra.Command {
 	var all bool
 	var limit int
 	cmd := &cobra.Command{
-		Use: "summarize [REF]", Aliases: []string{"summarise"}, Short: "Have a model summarise sessions", Args: cobra.MaximumNArgs(1),
-		Long: "Summarise the sessions that no model has, or that have gone on since, newest first.\n" +
+		Use: "summarize [REF]", Aliases: []string{"summarise"}, Short: "Have a model summarize sessions", Args: cobra.MaximumNArgs(1),
+		Long: "Summarize the sessions that no model has, or that have gone on since, newest first.\n" +
 			"It tries the claude CLI, then the Anthropic API (ANTHROPIC_API_KEY), then the rules.",
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			filter, err := filters.Parse(c.caller)
@@ -72,7 +72,7 @@ func (c *cli) summarizeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "with no limit")
-	cmd.Flags().IntVar(&limit, "limit", defaultSummaries, "the most sessions to summarise")
+	cmd.Flags().IntVar(&limit, "limit", defaultSummaries, "the most sessions to summarize")
 	model.register(cmd)
 	addFilterFlags(cmd, &filters)
 	dryRunFlag(cmd, &options)
@@ -91,7 +91,7 @@ func (c *cli) toSummarize(ctx context.Context, args []string, filter catalog.Fil
 	return list, err
 }
 
-var errNotAgreed = errors.New("nothing was summarised, and --yes goes on")
+var errNotAgreed = errors.New("nothing was summarized, and --yes goes on")
 
 // agreeToCost asks before a batch spends an API key. With --yes or in a dry run, it only names the cost.
 func (c *cli) agreeToCost(ctx context.Context, count int, model modelFlags, options app.ChangeOptions) error {

@@ -38,7 +38,7 @@ type Config struct {
 	ResumeIn TmuxPlace `toml:"resume_in" help:"Inside tmux, open a session in a window of this tmux session, or in a new session"`
 
 	ResumeCommand  Command `toml:"resume_command" help:"The program, and arguments, that resume runs"`
-	AISummaries    Toggle  `toml:"ai_summaries" help:"Have a model summarise sessions when they are saved"`
+	AISummaries    Toggle  `toml:"ai_summaries" help:"Have a model summarize sessions when they are saved"`
 	AIModel        Text    `toml:"ai_model" help:"The model for summaries and for search --ai: haiku, sonnet, opus, or a full name"`
 	AITimeout      Timeout `toml:"ai_timeout" help:"How long to wait for a model before trying the next provider"`
 	TaskExtraction Toggle  `toml:"task_extraction" help:"List completed and pending tasks in summaries"`

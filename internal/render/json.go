@@ -34,7 +34,7 @@ type SessionJSON struct {
 	Request          string          `json:"request,omitempty"`
 	Unfinished       string          `json:"unfinished,omitempty"`
 	UnfinishedDetail string          `json:"unfinishedDetail,omitempty"`
-	DealtWith        bool            `json:"dealtWith,omitempty"`
+	DealtWith        bool            `json:"done,omitempty"`
 	NeedsMe          bool            `json:"needsMe"`
 	Context          *ContextJSON    `json:"context,omitempty"`
 	SDK              bool            `json:"sdk"`

@@ -33,6 +33,6 @@ func TestOtherAgentsSessionsHaveAllTheirPages(t *testing.T) {
 		link := html.UnescapeString(regexp.MustCompile(`/session/[^"]+/` + c.id).FindString(results))
 		get(link, `class="who">`+c.speaker, "The "+c.word+" now")
 		get(link+"/outline", c.word)
-		get(link+"/changes", c.file)
+		get(link+"/diff", c.file)
 	}
 }

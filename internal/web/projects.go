@@ -51,7 +51,7 @@ func (card projectCard) html() g.Node {
 	return h.Li(h.Class("panel"),
 		h.H2(
 			itemLink(pages.RepositoryURL(card.RepositoryDir), pages.Name(card.Project)),
-			g.If(card.Gone, pages.Badge("not on this disk")),
+			g.If(card.Gone, pages.Badge("directory gone")),
 			g.If(card.ProjectHidden, pages.Badge("hidden")),
 		),
 		h.P(h.Class("title"), pages.Line(card.Title)),
@@ -169,7 +169,7 @@ func (p projectPage) html() g.Node {
 func memberHTML(member *catalog.Project) g.Node {
 	latest := member.Sessions[0]
 	return h.Li(
-		h.H3(itemLink(pages.ProjectURL(member.Dir), pages.Name(member.Name)), g.If(!member.Exists, pages.Badge("not on this disk"))),
+		h.H3(itemLink(pages.ProjectURL(member.Dir), pages.Name(member.Name)), g.If(!member.Exists, pages.Badge("directory gone"))),
 		metaLine(g.Text(render.Count(len(member.Sessions), "session")), branchName(latest), lastActive(latest)),
 	)
 }

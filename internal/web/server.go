@@ -104,7 +104,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /session/{folder}/{id}", pageHandler(s.serveSession))
 	mux.Handle("GET /session/{folder}/{id}/image", pageHandler(s.serveImage))
 	mux.Handle("GET /session/{folder}/{id}/outline", pageHandler(s.serveOutline))
-	mux.Handle("GET /session/{folder}/{id}/changes", pageHandler(s.serveChanges))
+	mux.Handle("GET /session/{folder}/{id}/diff", pageHandler(s.serveDiff))
 	mux.Handle("GET /last-change", s.changes)
 	mux.Handle("GET /assets/{name}", http.FileServerFS(pages.Assets))
 	mux.Handle("GET /", pageHandler(serveNotFound))

@@ -170,7 +170,7 @@ func (p sessionPage) top() g.Node {
 	}
 	links := g.Map(p.Subagents, func(agent render.Field) g.Node { return h.Li(h.A(h.Href(agent.Value), g.Text(agent.Name))) })
 	subagents := h.Details(h.Class("panel"), h.Summary(g.Text(render.Count(len(links), "subagent"))), h.Ul(links))
-	changes := g.If(p.Session.HasTranscript(), pages.MoreLink(changesURL(p.Session), "Changes to files →"))
+	changes := g.If(p.Session.HasTranscript(), pages.MoreLink(diffURL(p.Session), "Diff of the files →"))
 	return g.Group{p.Overview.HTML(), changes, g.If(len(links) > 0, subagents)}
 }
 

@@ -16,5 +16,5 @@ func SummaryCost(estimate *app.SummaryEstimate) string {
 		amount = "an unknown amount"
 	}
 	count := render.Count(estimate.Sessions, "session")
-	return fmt.Sprintf("Summarising %s with %s will cost your API key %s", count, estimate.Model, amount)
+	return fmt.Sprintf("Summarizing %s with %s will cost your API key %s", count, estimate.Model, amount)
 }

@@ -18,11 +18,11 @@ func TestTheChangesPageShowsEditsAsText(t *testing.T) {
 		Equal(t, status, wantStatus)
 		return body
 	}
-	Contains(t, page("", http.StatusOK), session+"/changes")
-	all := page("/changes", http.StatusOK)
+	Contains(t, page("", http.StatusOK), session+"/diff")
+	all := page("/diff", http.StatusOK)
 	Contains(t, all, "&lt;i&gt;.html", "<del>-old</del><ins>+&lt;script&gt;new</ins>", "2 files changed", "?file=long.txt")
 	Lacks(t, all, "last row")
-	Contains(t, page("/changes?file=long.txt", http.StatusOK), "last row")
-	Lacks(t, page("/changes?turns=1", http.StatusOK), "long.txt")
-	Contains(t, page("/changes?turns=9", http.StatusNotFound), "there is no turn 9")
+	Contains(t, page("/diff?file=long.txt", http.StatusOK), "last row")
+	Lacks(t, page("/diff?turns=1", http.StatusOK), "long.txt")
+	Contains(t, page("/diff?turns=9", http.StatusNotFound), "there is no turn 9")
 }

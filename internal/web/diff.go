@@ -24,10 +24,10 @@ const (
 	maxDiffLines = 1000
 )
 
-func changesURL(s *sessions.Session) string { return pages.SessionURL(s) + "/changes" }
+func diffURL(s *sessions.Session) string { return pages.SessionURL(s) + "/diff" }
 
-// serveChanges serves what a session changed. The parameters file and turns narrow that, as the flags of ccs diff do.
-func (s *Server) serveChanges(w http.ResponseWriter, r *http.Request) error {
+// serveDiff serves what a session changed. The parameters file and turns narrow that, as the flags of ccs diff do.
+func (s *Server) serveDiff(w http.ResponseWriter, r *http.Request) error {
 	c, err := s.findConversation(r)
 	if err != nil {
 		return err
@@ -53,10 +53,10 @@ func (s *Server) serveChanges(w http.ResponseWriter, r *http.Request) error {
 		}
 		diffs = append(diffs, fileDiff(file, id, whole))
 	}
-	frame := pageFrame{Title: "Changes of " + c.Title, Section: "sessions"}
+	frame := pageFrame{Title: "Diff of " + c.Title, Section: "sessions"}
 	return writePage(w, http.StatusOK, frame.around(
 		metaLine(h.A(h.Href(pages.SessionURL(c.Session)), g.Text("← "), pages.Name(c.Title)), pages.Line(render.Path(set.Root))),
-		h.H1(g.Text("Changes "), h.Small(g.Text(wording.DiffTotals(set)))),
+		h.H1(g.Text("Diff "), h.Small(g.Text(wording.DiffTotals(set)))),
 		g.Map(wording.DiffNotes(set), func(note string) g.Node { return h.P(h.Class("muted"), g.Text(note)) }),
 		g.If(len(rows) > 1, h.Div(h.Class("panel changed"), h.Ul(rows))),
 		diffs,
