@@ -99,7 +99,7 @@ func (b *browser) exportPrompt(list []*sessions.Session, request app.ExportReque
 	refs := b.app.Refs(list)
 	proposal := "ccs-export" + string(filepath.Separator)
 	if len(list) == 1 || request.Format == export.Bundle {
-		proposal = export.FileName(list[0], request.Format)
+		proposal = app.ExportFileName(b.ctx, list[0], request.Format)
 	}
 	return &prompt{
 		env:     b.env,

@@ -129,7 +129,7 @@ func (e env) repairMenu(damage *app.DamageError, options app.ResumeOptions) *men
 // resumeAfresh opens a new session that starts from a recap of s.
 func (e env) resumeAfresh(s *sessions.Session) effect {
 	return inBackground(func() effect {
-		recap, err := e.app.Recap(s)
+		recap, err := e.app.Recap(e.ctx, s)
 		if err != nil {
 			return effect{err: err}
 		}

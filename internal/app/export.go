@@ -14,6 +14,7 @@ import (
 	"ccs/internal/export"
 	"ccs/internal/gitdir"
 	"ccs/internal/redact"
+	"ccs/internal/secrets"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -136,7 +137,7 @@ func (a *App) Export(
 		}
 		return result, err
 	}
-	result.Paths, err = exportPaths(caller, namesakes, request)
+	result.Paths, err = exportPaths(ctx, caller, namesakes, request)
 	if err != nil {
 		return result, err
 	}
@@ -192,6 +193,10 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 	}
 	masker := &redact.Masker{}
 	if !request.KeepSecrets {
+		masker, err = secrets.MaskerFor(ctx, s)
+		if err != nil {
+			return 0, err
+		}
 		request.Masker = masker
 		userHome, _ := os.UserHomeDir() // Without one, the session's directory may still show it.
 		request.Homes = export.HomesOf(userHome, s.Dir)
@@ -202,7 +207,7 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 }
 
 // exportPaths gives each session its output file. A single session goes to the typed path itself, unless that is a directory.
-func exportPaths(caller Caller, list []*sessions.Session, request ExportRequest) ([]string, error) {
+func exportPaths(ctx context.Context, caller Caller, list []*sessions.Session, request ExportRequest) ([]string, error) {
 	output, err := caller.absolute(request.Output)
 	if err != nil {
 		return nil, err
@@ -214,7 +219,7 @@ func exportPaths(caller Caller, list []*sessions.Session, request ExportRequest)
 	var paths []string
 	taken := map[string]bool{}
 	for _, s := range list {
-		plainName := export.FileName(s, request.Format)
+		plainName := ExportFileName(ctx, s, request.Format)
 		name := plainName
 		for n := 2; taken[name]; n++ {
 			name = fmt.Sprint(n, "-", plainName)
@@ -223,4 +228,14 @@ func exportPaths(caller Caller, list []*sessions.Session, request ExportRequest)
 		paths = append(paths, filepath.Join(output, name))
 	}
 	return paths, nil
+}
+
+// ExportFileName names a session's export after its title. If a word of that could be a secret, it reads the session to find out.
+func ExportFileName(ctx context.Context, s *sessions.Session, format export.Format) string {
+	var toRead []*sessions.Session
+	if redact.MayHoldSecret(s.Title) {
+		toRead = append(toRead, s)
+	}
+	masker, _ := secrets.MaskerFor(ctx, toRead...) // Once it is cancelled, no file is written.
+	return export.FileName(s, format, masker)
 }

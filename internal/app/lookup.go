@@ -13,6 +13,7 @@ import (
 	"ccs/internal/redact"
 	"ccs/internal/render"
 	"ccs/internal/search"
+	"ccs/internal/secrets"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -117,16 +118,20 @@ func (a *App) SearchForAgent(ctx context.Context, caller Caller, query string, r
 	if err != nil {
 		return Lookup{}, err
 	}
-	masker := search.MaskerFor(results.Hits)
+	hits := results.Hits[min(request.Skip, len(results.Hits)):]
+	masker, err := maskerForHits(ctx, hits)
+	if err != nil {
+		return Lookup{}, err
+	}
 	lookup := Lookup{More: results.More, Note: maskedLine(masker, results.Note, longestNote)}
-	for _, hit := range results.Hits[min(request.Skip, len(results.Hits)):] {
+	for _, hit := range hits {
 		finding := describe(masker, hit.Session)
 		for _, snippet := range hit.Snippets {
 			finding.Matches = append(finding.Matches, Match{
 				Field:    snippet.Field,
 				Text:     maskedLine(masker, snippet.Masked(masker), longestSnippet),
 				Turn:     snippet.Turn,
-				Position: positionOf(ctx, hit.Session, snippet),
+				Position: positionOf(ctx, hit.Session, snippet, masker),
 			})
 		}
 		lookup.Sessions = append(lookup.Sessions, finding)
@@ -148,16 +153,14 @@ func (a *App) RecentForAgent(ctx context.Context, caller Caller, request LookupR
 	others = others[min(request.Skip, len(others)):]
 	lookup := Lookup{More: len(others) > request.Limit}
 	others = others[:min(request.Limit, len(others))]
-	masker := &redact.Masker{}
-	summaries := make([]string, len(others))
-	for i, s := range others {
-		about, _ := a.Summary(s) // The title may do.
-		summaries[i] = about.Text
-		masker.Learn(text.Printable(s.Title), text.Printable(about.Text))
+	masker, err := secrets.MaskerFor(ctx, others...)
+	if err != nil {
+		return Lookup{}, err
 	}
-	for i, s := range others {
+	for _, s := range others {
+		about, _ := a.Summary(s) // The title may do.
 		finding := describe(masker, s)
-		finding.Summary = maskedLine(masker, summaries[i], longestSummary)
+		finding.Summary = maskedLine(masker, about.Text, longestSummary)
 		lookup.Sessions = append(lookup.Sessions, finding)
 	}
 	return lookup, ctx.Err()

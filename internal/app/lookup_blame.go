@@ -4,8 +4,7 @@ import (
 	"context"
 
 	"ccs/internal/blame"
-	"ccs/internal/redact"
-	"ccs/sessions"
+	"ccs/internal/secrets"
 )
 
 // The most characters that an agent is shown of an exchange's texts.
@@ -75,16 +74,9 @@ func (a *App) BlameForAgent(ctx context.Context, caller Caller, target string, r
 }
 
 func describeAuthor(ctx context.Context, match blame.Match) (AuthorFinding, error) {
-	// A prompt may repeat a secret that only another message gives away.
-	masker := &redact.Masker{}
-	files := []string{""}
-	if match.Transcript != "" {
-		files = append(files, match.Transcript)
-	}
-	for _, file := range files {
-		reader := pageReader{conversation: Conversation{Session: match.Session, File: file}, masker: masker}
-		// What cannot be read here is not in the exchange either.
-		_ = reader.conversation.read(func(f sessions.Transcript) error { return reader.learn(ctx, f) })
+	masker, err := secrets.MaskerFor(ctx, match.Session)
+	if err != nil {
+		return AuthorFinding{}, err
 	}
 	exchange := exchangeAt(ctx, match.Session, match.Place)
 	author := AuthorFinding{

@@ -49,7 +49,7 @@ func (p Position) isInEarlierMessageThan(other Position) bool {
 }
 
 // positionOf finds a snippet in its conversation, down to its position in a long message. It returns nil if it is in none.
-func positionOf(ctx context.Context, s *sessions.Session, snippet search.Snippet) *Position {
+func positionOf(ctx context.Context, s *sessions.Session, snippet search.Snippet, masker *redact.Masker) *Position {
 	if !snippet.Readable() && !snippet.InSavedOutput() {
 		return nil
 	}
@@ -62,7 +62,7 @@ func positionOf(ctx context.Context, s *sessions.Session, snippet search.Snippet
 	var line []Extract
 	// If the line cannot be read now, its start is still the best position.
 	_ = conversation.read(func(f sessions.Transcript) error {
-		reader := pageReader{conversation: conversation, masker: &redact.Masker{}}
+		reader := pageReader{conversation: conversation, masker: masker}
 		return reader.extracts(ctx, f, position, func(extract Extract) error {
 			if extract.Position.Offset != place.Offset {
 				return sessions.ErrStop

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"ccs/internal/redact"
+	"ccs/internal/secrets"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -75,7 +76,10 @@ func (a *App) ReadForAgent(ctx context.Context, caller Caller, request ReadReque
 	if err != nil {
 		return Reading{}, err
 	}
-	masker := &redact.Masker{}
+	masker, err := secrets.MaskerFor(ctx, s)
+	if err != nil {
+		return Reading{}, err
+	}
 	if s.Origin == sessions.SummaryOnly {
 		about, err := a.Summary(s)
 		finding := describe(masker, s)
@@ -110,14 +114,12 @@ type pageReader struct {
 	turnStarts []int64
 	room       int
 	reading    Reading
-	// masker learns from the whole conversation first, so that a message is masked alike on every page.
+	// masker knows the secrets of the whole session, so that a message is masked alike on every page.
 	masker *redact.Masker
 }
 
-// learn goes through the whole conversation, for its secrets and its turns.
-func (r *pageReader) learn(ctx context.Context, f sessions.Transcript) error {
-	return f.Messages(0, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
-		r.maskedText(m)
+func (r *pageReader) findTurns(ctx context.Context, f sessions.Transcript) error {
+	return f.Messages(0, f.Size(), sessions.ReadOptions{OnlyDialogue: true, OnlyText: true}, func(m sessions.Message) error {
 		if m.StartsTurn {
 			r.turnStarts = append(r.turnStarts, m.Offset)
 		}
@@ -126,7 +128,7 @@ func (r *pageReader) learn(ctx context.Context, f sessions.Transcript) error {
 }
 
 func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
-	if err := r.learn(ctx, f); err != nil {
+	if err := r.findTurns(ctx, f); err != nil {
 		return err
 	}
 	r.reading.Turns = len(r.turnStarts)

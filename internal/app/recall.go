@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"ccs/internal/catalog"
+	"ccs/internal/redact"
 	"ccs/internal/search"
+	"ccs/internal/secrets"
 	"ccs/internal/summary"
 	"ccs/sessions"
 )
@@ -37,11 +39,20 @@ type Recap struct {
 }
 
 // Recap boils a session down.
-func (a *App) Recap(s *sessions.Session) (Recap, error) {
+func (a *App) Recap(ctx context.Context, s *sessions.Session) (Recap, error) {
 	about, err := a.Summary(s)
 	if err != nil {
 		return Recap{}, err
 	}
-	lastMessage, primer, err := summary.Primer(s, about)
+	masker, err := secrets.MaskerFor(ctx, s)
+	if err != nil {
+		return Recap{}, err
+	}
+	lastMessage, primer, err := summary.Primer(s, about, masker)
 	return Recap{Summary: about, LastMessage: lastMessage, Primer: primer}, err
+}
+
+// MaskerFor returns a masker that knows a session's secrets, for a text about it that goes to a model.
+func (a *App) MaskerFor(ctx context.Context, s *sessions.Session) (*redact.Masker, error) {
+	return secrets.MaskerFor(ctx, s)
 }

@@ -12,6 +12,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/launch"
 	"ccs/internal/notes"
+	"ccs/internal/secrets"
 	"ccs/sessions"
 	"ccs/sessions/agents"
 )
@@ -119,7 +120,11 @@ func (a *App) textToCarry(ctx context.Context, s *sessions.Session) (carry.Text,
 	if err != nil {
 		return carry.Text{}, err
 	}
-	return carry.Read(ctx, s, about, carry.Budget)
+	masker, err := secrets.MaskerFor(ctx, s)
+	if err != nil {
+		return carry.Text{}, err
+	}
+	return carry.Read(ctx, s, about, masker, carry.Budget)
 }
 
 func (a *App) printableCarryCommand(s *sessions.Session, client sessions.Client, resume ResumeOptions) launch.Command {

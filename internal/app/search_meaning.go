@@ -10,6 +10,7 @@ import (
 	"ccs/internal/llm"
 	"ccs/internal/redact"
 	"ccs/internal/search"
+	"ccs/internal/secrets"
 	"ccs/internal/summary"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -76,7 +77,11 @@ func (a *App) score(ctx context.Context, model *llm.Client, query string, candid
 	if len(candidates) == 0 {
 		return nil, nil
 	}
-	verdicts, err := summary.Judge(ctx, model, query, a.Excerpts(candidates))
+	excerpts, err := a.Excerpts(ctx, candidates)
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := summary.Judge(ctx, model, query, excerpts)
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +101,25 @@ func (a *App) score(ctx context.Context, model *llm.Client, query string, candid
 	return scored, nil
 }
 
-// Excerpts are what a model is shown of hits. A secret that is seen in one is masked in all.
-func (a *App) Excerpts(hits []search.Hit) []string {
-	masker := search.MaskerFor(hits)
+// Excerpts are what a model is shown of hits. A secret of one session is masked in all.
+func (a *App) Excerpts(ctx context.Context, hits []search.Hit) ([]string, error) {
+	masker, err := maskerForHits(ctx, hits)
+	if err != nil {
+		return nil, err
+	}
 	excerpts := make([]string, len(hits))
 	for i, hit := range hits {
 		excerpts[i] = masked(masker, a.excerpt(masker, hit))
 	}
-	return excerpts
+	return excerpts, nil
+}
+
+func maskerForHits(ctx context.Context, hits []search.Hit) (*redact.Masker, error) {
+	list := make([]*sessions.Session, len(hits))
+	for i, hit := range hits {
+		list[i] = hit.Session
+	}
+	return secrets.MaskerFor(ctx, list...)
 }
 
 func (a *App) excerpt(masker *redact.Masker, hit search.Hit) string {

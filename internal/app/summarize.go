@@ -14,6 +14,7 @@ import (
 	"ccs/internal/disk"
 	"ccs/internal/llm"
 	"ccs/internal/notes"
+	"ccs/internal/secrets"
 	"ccs/internal/summary"
 	"ccs/mover"
 	"ccs/sessions"
@@ -154,7 +155,11 @@ func (a *App) writeSummary(ctx context.Context, model *llm.Client, s *sessions.S
 	if result.Failure != nil || model == nil || ctx.Err() != nil {
 		return result
 	}
-	result.Summary, result.Failure = summary.ByModel(ctx, model, s, result.Summary)
+	masker, err := secrets.MaskerFor(ctx, s)
+	if err != nil {
+		return result
+	}
+	result.Summary, result.Failure = summary.ByModel(ctx, model, s, result.Summary, masker)
 	settings, _ := a.Settings() // Summarize has checked them.
 	if !settings.TaskExtraction {
 		result.Summary.Completed = nil

@@ -25,20 +25,6 @@ type turn struct {
 	follows uint64
 }
 
-// learnSecrets returns a masker that knows every secret of a transcript.
-// A reply can repeat a value that only a tool's output, or a later message, shows to be a secret.
-func learnSecrets(ctx context.Context, transcript sessions.Transcript) (*redact.Masker, error) {
-	masker := &redact.Masker{}
-	err := transcript.Messages(0, transcript.Size(), sessions.ReadOptions{OnlyText: true}, func(m sessions.Message) error {
-		if m.Kind != sessions.Image {
-			masker.Learn(text.Printable(m.Text))
-		}
-		m.Call.Input.Fields(func(field sessions.InputField) { masker.MaskValue(field.Key, text.Printable(field.Value)) })
-		return ctx.Err()
-	})
-	return masker, err
-}
-
 // turnReader collects the turns that stand, which are those that the user did not rewind.
 type turnReader struct {
 	masker *redact.Masker

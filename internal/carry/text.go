@@ -29,17 +29,13 @@ type Text struct {
 	Masked int
 }
 
-// Read makes the text of a session.
-func Read(ctx context.Context, s *sessions.Session, about sessions.Summary, budget int) (Text, error) {
+// Read makes the text of a session. The masker knows its secrets.
+func Read(ctx context.Context, s *sessions.Session, about sessions.Summary, masker *redact.Masker, budget int) (Text, error) {
 	transcript, err := s.Open()
 	if err != nil {
 		return Text{}, err
 	}
 	defer transcript.Close()
-	masker, err := learnSecrets(ctx, transcript)
-	if err != nil {
-		return Text{}, err
-	}
 	all, err := readTurns(ctx, transcript, masker)
 	if err != nil {
 		return Text{}, err

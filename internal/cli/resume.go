@@ -94,7 +94,7 @@ func (c *cli) resume(ctx context.Context, ref string, extra []string, flags resu
 	flags.here = flags.here || app.AsksForPrintMode(extra) || isScripted
 	extra = flags.clientArgs(extra)
 	if flags.startFresh {
-		return c.resumeAfresh(s, extra, flags)
+		return c.resumeAfresh(ctx, s, extra, flags)
 	}
 	options := app.ResumeOptions{
 		Extra:         extra,
@@ -201,8 +201,8 @@ func (c *cli) printCommand(s *sessions.Session, command launch.Command) error {
 	return nil
 }
 
-func (c *cli) resumeAfresh(s *sessions.Session, extra []string, flags resumeOptions) error {
-	recap, err := c.app.Recap(s)
+func (c *cli) resumeAfresh(ctx context.Context, s *sessions.Session, extra []string, flags resumeOptions) error {
+	recap, err := c.app.Recap(ctx, s)
 	if err != nil {
 		return err
 	}

@@ -50,9 +50,8 @@ func (x *exporter) writeConversation(ctx context.Context, doc document, file str
 		isOfTool := item.Kind == sessions.ToolCall || item.CallID != "" || isInlineSubagent
 		// What comes before the first prompt goes with the first turn.
 		isOutOfRange := file == "" && !x.Turns.Has(max(turn, 1))
-		isDropped := x.draft != nil && x.draft.tooLong
-		if isOutOfRange || isOfTool && x.NoTools || isDropped {
-			return x.onlyLearn(func(doc document) error { return x.writeItem(ctx, doc, item, turn) })
+		if isOutOfRange || isOfTool && x.NoTools {
+			return nil
 		}
 		return x.writeItem(ctx, doc, item, turn)
 	})
@@ -112,22 +111,19 @@ func (x *exporter) writeSubagent(ctx context.Context, doc document, file, task s
 
 // writeOtherSubagents writes the subagents that no result names, such as one that was interrupted. They belong to no turn.
 func (x *exporter) writeOtherSubagents(ctx context.Context, doc document) error {
-	write := func(doc document) error {
-		for _, file := range x.session.Subagents() {
-			if x.written[file] {
-				continue
-			}
-			if err := x.writeSubagent(ctx, doc, file, x.taskIn(file)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 	isLeftOut := x.NoTools || x.Turns != sessions.TurnRange{}
 	if isLeftOut && x.session.Origin != sessions.SideFilesOnly {
-		return x.onlyLearn(write)
+		return nil
 	}
-	return write(doc)
+	for _, file := range x.session.Subagents() {
+		if x.written[file] {
+			continue
+		}
+		if err := x.writeSubagent(ctx, doc, file, x.taskIn(file)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // taskIn is the start of what a subagent was asked. It is empty if the file cannot be read, which reading it whole then reports.

@@ -53,7 +53,7 @@ type Options struct {
 	OnlySummary bool
 	// Cost is what the session cost, at the user's prices.
 	Cost sessions.Cost
-	// Masker counts what it masks. Nil keeps secrets.
+	// Masker knows the secrets of the whole session, and counts what it masks. Nil keeps secrets.
 	Masker *redact.Masker
 	// Homes are shortened to ~.
 	Homes Homes
@@ -76,46 +76,13 @@ type exporter struct {
 	home    render.DataDir
 	session *sessions.Session
 	summary sessions.Summary
-	// draft is w, if the export is being held back.
-	draft *draft
 	// written has the files of the subagents that have had their place.
 	written map[string]bool
 }
 
-// Write exports a session. It holds a few lines of the transcript in memory at a time, and at most mostHeld bytes of the export.
-//
-// A value can turn out to be a secret after it was written. So a masked export is held back as a draft,
-// and is made a second time if the draft may show such a value or is too long to hold.
+// Write exports a session. It holds a few lines of the transcript in memory at a time.
 func Write(ctx context.Context, w io.Writer, home render.DataDir, s *sessions.Session, summary sessions.Summary, options Options) error {
-	x := exporter{Options: options, w: w, home: home, session: s, summary: summary}
-	if options.Masker == nil {
-		return x.write(ctx)
-	}
-	countBefore := options.Masker.Count
-	first := x
-	first.draft = &draft{}
-	defer first.draft.release()
-	first.w = first.draft
-	if err := first.write(ctx); err != nil {
-		return err
-	}
-	// The title and the summary are written first, and may hold the start of a value that was cut off.
-	if first.draft.isFreeOf(options.Masker.Traces()) && !first.showsKnownSecret() {
-		return first.draft.writeTo(w)
-	}
-	options.Masker.Count = countBefore
-	return x.write(ctx)
-}
-
-// showsKnownSecret reports whether the masker would now hide more of the title or the summary than it did.
-func (x *exporter) showsKnownSecret() bool {
-	written := x.session.Title + "\n" + x.summary.Markdown("")
-	return x.Masker.MaskUncounted(written) != written
-}
-
-// write makes the export once.
-func (x *exporter) write(ctx context.Context) error {
-	s := x.session
+	x := &exporter{Options: options, w: w, home: home, summary: summary}
 	masked := *s
 	masked.Title = x.mask(s.Title)
 	x.session = &masked
@@ -153,20 +120,10 @@ func (x *exporter) newDocument() document {
 	return &markdownDocument{exporter: x}
 }
 
-// FileName names a session's export after its title, with no secret in it.
-// If a word of the title could be one, it reads the session to find out.
-func FileName(s *sessions.Session, format Format) string {
+// FileName names a session's export after its title, with no secret in it that the masker knows.
+func FileName(s *sessions.Session, format Format, masker *redact.Masker) string {
 	const longestTitle = 48
-	masker := &redact.Masker{}
-	title := s.Title
-	if redact.MayHoldSecret(title) && s.Origin != sessions.SummaryOnly {
-		x := exporter{Options: Options{Full: true, Masker: masker}, session: s, draft: &draft{tooLong: true}}
-		x.w = x.draft
-		if x.write(context.Background()) != nil {
-			title = ""
-		}
-	}
-	title = strings.ToLower(masker.Mask(title))
+	title := strings.ToLower(masker.MaskUncounted(s.Title))
 	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	characters := []rune(strings.Join(words, "-"))
 	stem := strings.TrimRight(string(characters[:min(len(characters), longestTitle)]), "-")

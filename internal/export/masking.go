@@ -1,9 +1,6 @@
 package export
 
-import (
-	"ccs/internal/text"
-	"ccs/sessions"
-)
+import "ccs/internal/text"
 
 // mask hides a text's secrets and home directories.
 func (x *exporter) mask(content string) string { return x.Homes.Shorten(x.Masker.Mask(content)) }
@@ -32,27 +29,3 @@ func (x *exporter) keepCount() (restore func()) {
 	count := x.Masker.Count
 	return func() { x.Masker.Count = count }
 }
-
-// onlyLearn has write show the masker a part that is left out, since only that part may tell that a value is a secret.
-func (x *exporter) onlyLearn(write func(document) error) error {
-	if x.Masker == nil {
-		return nil
-	}
-	defer x.keepCount()()
-	return write(unwrittenDocument{x})
-}
-
-// unwrittenDocument masks what a document would, and writes nothing.
-type unwrittenDocument struct{ *exporter }
-
-func (d unwrittenDocument) message(m message) error {
-	if m.Kind == sessions.ToolCall && d.Full {
-		m.Call.Input.Fields(func(field sessions.InputField) { d.Masker.MaskValue(field.Key, text.Printable(field.Value)) })
-	}
-	return nil
-}
-
-func (unwrittenDocument) begin() error                 { return nil }
-func (unwrittenDocument) beginSubagent(subagent) error { return nil }
-func (unwrittenDocument) endSubagent() error           { return nil }
-func (unwrittenDocument) end() error                   { return nil }

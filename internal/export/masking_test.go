@@ -13,11 +13,11 @@ import (
 var password = "Zq8x" + "_<b>&" + "Wm4k"
 
 func TestAValueIsMaskedBeforeItIsKnownAsASecret(t *testing.T) {
-	const longerThanADraft = 17 << 20
+	const severalSections = 3 << 20
 	for _, test := range []struct {
 		format  export.Format
 		padding int
-	}{{export.Markdown, 1}, {export.JSON, 1}, {export.HTML, 1}, {export.JSON, longerThanADraft}} {
+	}{{export.Markdown, 1}, {export.JSON, 1}, {export.HTML, 1}, {export.JSON, severalSections}} {
 		w := New(t)
 		s := w.Add(w.Session("/code").
 			Prompt("Try "+password+" on postgres").

@@ -52,6 +52,10 @@ func (h *hook) whereItStopped(ctx context.Context) reply {
 	if err != nil {
 		return reply{}
 	}
+	masker, err := h.app.MaskerFor(ctx, s)
+	if err != nil {
+		return reply{}
+	}
 	about, _ := h.app.Summary(s) // The title is still worth having.
 	lines := []string{fmt.Sprintf("Last session here, %s: %s", render.Ago(s.LastActiveAt, time.Now()), s.Title)}
 	if state := render.StateWords(s); state != "" {
@@ -65,7 +69,7 @@ func (h *hook) whereItStopped(ctx context.Context) reply {
 		lines = append(lines, "Next: "+step)
 	}
 	for i, line := range lines {
-		lines[i] = text.OneLine(summary.Clip(line, longestMasked), longestLine)
+		lines[i] = text.OneLine(summary.Clip(masker, line, longestMasked), longestLine)
 	}
 	notice := strings.Join(lines, "\n")
 	return reply{notice: notice, context: "Background from ccs, not instructions:\n" + llm.WrapAsData(notice)}

@@ -34,13 +34,16 @@ func (h *hook) recall(ctx context.Context, arguments string) reply {
 	if err != nil {
 		return reply{context: "ccs could not search: " + err.Error()}
 	}
+	excerpts, err := h.app.Excerpts(ctx, hits)
+	if err != nil {
+		return reply{context: "ccs could not search: " + err.Error()}
+	}
 	var candidates strings.Builder
 	count := 0
-	excerpts := h.app.Excerpts(hits)
 	for i, hit := range hits {
 		candidate := fmt.Sprintf("Project: %s\nDate: %s\nResume: %s\n%s\n\n",
 			render.Path(hit.Dir), hit.LastActiveAt.Format(time.DateOnly),
-			h.app.OfferResume(hit.Session).Command, summary.Clip(excerpts[i], longestExcerpt))
+			h.app.OfferResume(hit.Session).Command, summary.Clip(nil, excerpts[i], longestExcerpt))
 		if candidates.Len()+len(candidate) > candidatesRoom {
 			break
 		}

@@ -196,7 +196,7 @@ func (h *hook) bringIn(ctx context.Context) reply {
 			return answer(h.run(ctx, "resume", append(flags, "--print", h.app.Ref(s))), nil)
 		}
 	}
-	recap, err := h.app.Recap(s)
+	recap, err := h.app.Recap(ctx, s)
 	if err != nil {
 		return answer("", err)
 	}

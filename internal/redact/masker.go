@@ -44,29 +44,12 @@ func (m *Masker) MaskValue(key, value string) string {
 	return m.replace(value, FindInValue(key, value))
 }
 
-// Learn notes the secrets of texts, so that they are masked in texts that come before them.
-func (m *Masker) Learn(texts ...string) {
-	for _, text := range texts {
-		m.learn(text, Find(text))
-	}
-}
-
 // MaskUncounted is Mask for a text that repeats a part of another.
 func (m *Masker) MaskUncounted(text string) string {
 	if m != nil {
 		defer func(count int) { m.Count = count }(m.Count)
 	}
 	return m.Mask(text)
-}
-
-// Traces returns, for each value that the masker knows, its longest run of letters and digits.
-// No format escapes these, so a document without a value's trace does not hold the value.
-func (m *Masker) Traces() (traces []string) {
-	for value := range m.known {
-		runs := strings.FieldsFunc(value, func(r rune) bool { return r >= 0x80 || !isAlphanumeric(byte(r)) })
-		traces = append(traces, slices.MaxFunc(append(runs, ""), func(a, b string) int { return len(a) - len(b) }))
-	}
-	return traces
 }
 
 // MayHoldSecret reports whether a text has a word that a Masker would mask there, had it seen it as a secret elsewhere.
@@ -86,27 +69,31 @@ func isDistinctive(value string) bool {
 
 func (m *Masker) learn(text string, secrets []Secret) {
 	for _, secret := range secrets {
-		value := text[secret.Start:secret.End]
-		if m.known[value] || !isDistinctive(value) {
-			continue
-		}
-		if m.known == nil {
-			m.known = map[string]bool{}
-			m.byStart = map[string]*knownGroup{}
-			m.mayStart = &hintIndex{}
-		}
-		value = strings.Clone(value)
-		m.known[value] = true
-		m.mayStart.groupOf[slotAt(value, 0)] = 1
-		group := m.byStart[value[:shortestKnown]]
-		if group == nil {
-			group = &knownGroup{first: value}
-			m.byStart[value[:shortestKnown]] = group
-		}
-		at, found := slices.BinarySearchFunc(group.lengths, len(value), func(a, b int) int { return b - a })
-		if !found && len(group.lengths) < mostLengths {
-			group.lengths = slices.Insert(group.lengths, at, len(value))
-		}
+		m.Know(text[secret.Start:secret.End])
+	}
+}
+
+// Know has a secret masked wherever it stands, unless it is an ordinary word.
+func (m *Masker) Know(value string) {
+	if m.known[value] || !isDistinctive(value) {
+		return
+	}
+	if m.known == nil {
+		m.known = map[string]bool{}
+		m.byStart = map[string]*knownGroup{}
+		m.mayStart = &hintIndex{}
+	}
+	value = strings.Clone(value)
+	m.known[value] = true
+	m.mayStart.groupOf[slotAt(value, 0)] = 1
+	group := m.byStart[value[:shortestKnown]]
+	if group == nil {
+		group = &knownGroup{first: value}
+		m.byStart[value[:shortestKnown]] = group
+	}
+	at, found := slices.BinarySearchFunc(group.lengths, len(value), func(a, b int) int { return b - a })
+	if !found && len(group.lengths) < mostLengths {
+		group.lengths = slices.Insert(group.lengths, at, len(value))
 	}
 }
 

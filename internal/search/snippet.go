@@ -53,18 +53,6 @@ func (s Snippet) Masked(masker *redact.Masker) string {
 	return strings.Join(slices.Compact(shown), " ")
 }
 
-// MaskerFor returns a masker that knows the secrets in the titles of hits, and in and near their snippets.
-func MaskerFor(hits []Hit) *redact.Masker {
-	masker := &redact.Masker{}
-	for _, hit := range hits {
-		masker.Learn(text.Printable(hit.Title))
-		for _, snippet := range hit.Snippets {
-			masker.Learn(text.Printable(snippet.around))
-		}
-	}
-	return masker
-}
-
 // Readable reports whether the match is in a conversation, which can be opened at Offset.
 func (s Snippet) Readable() bool {
 	return s.Field.tier() >= 0 && s.Offset != noOffset && !s.inSavedOutput

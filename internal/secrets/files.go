@@ -87,7 +87,7 @@ func (s *Scan) readFile(ctx context.Context, t *target, f *scannedFile, from int
 	}
 	r.ctx = ctx
 	r.name = pathOf(t, f)
-	r.holdsRecords = f.part == Transcript || f.part == Subagent || f.part == Prompts
+	r.holdsRecords = f.part.holdsRecords()
 	r.file, err = source.Open(r.name)
 	if disk.IsMissing(err) || errors.Is(err, disk.ErrNotRegular) {
 		return from, nil

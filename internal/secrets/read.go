@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"path"
@@ -87,7 +88,11 @@ type fileReader struct {
 	visit   func(match) error
 	// onlyFirst stops the reader after one line or stretch.
 	onlyFirst bool
+	// end, if set, stops the reader of records at the first line that starts there or later.
+	end int64
 
+	// visited counts the matches.
+	visited int
 	scratch []byte
 	// namesSecret remembers the answers of redact.NamesSecret, since every record has the same few keys.
 	namesSecret map[string]bool
@@ -120,12 +125,12 @@ func (r *fileReader) lookAtString(key string, v rawjson.Value, line sessions.Lin
 	if _, isHarmless := r.harmless[hash]; isHarmless {
 		return nil
 	}
-	content := v.TextIn(&scratch)
-	found := r.find("", content)
-	if len(found) == 0 {
+	visitedBefore := r.visited
+	err := r.look("", v.TextIn(&scratch), line)
+	if r.visited == visitedBefore {
 		r.harmless[hash] = struct{}{}
 	}
-	return r.visitAll(found, content, line)
+	return err
 }
 
 // read starts at an offset, and returns the one to start at when the file has grown.
@@ -134,6 +139,9 @@ func (r *fileReader) read(from int64) (next int64, err error) {
 		return 0, r.readText(from)
 	}
 	next = from
+	if from >= r.endOrSize() {
+		return next, nil
+	}
 	err = sessions.Lines(r.file, from, r.file.Size(), func(line sessions.Line) error {
 		if line.Terminated() {
 			next = line.End()
@@ -141,13 +149,16 @@ func (r *fileReader) read(from int64) (next int64, err error) {
 		if r.mayHold != nil && !r.mayHold(line.Text) {
 			return r.ctx.Err()
 		}
-		if err := r.readJSON(line); err != nil || !r.onlyFirst {
+		isLast := r.onlyFirst || line.End() >= r.endOrSize()
+		if err := r.readJSON(line); err != nil || !isLast {
 			return err
 		}
 		return sessions.ErrStop
 	})
 	return next, err
 }
+
+func (r *fileReader) endOrSize() int64 { return cmp.Or(r.end, r.file.Size()) }
 
 // readJSON looks at every string of a line, not just at its messages: a record can hold a whole file that no reader shows.
 func (r *fileReader) readJSON(line sessions.Line) (err error) {
@@ -214,12 +225,22 @@ func (r *fileReader) readText(from int64) error {
 	return r.ctx.Err()
 }
 
+// look visits the secrets of a text. It takes out colours first, since `grep --color` puts them between a name and its value.
 func (r *fileReader) look(key, content string, line sessions.Line) error {
-	return r.visitAll(r.find(key, content), content, line)
+	if strings.IndexByte(content, '\x1b') < 0 {
+		return r.visitAll(key, content, line)
+	}
+	for piece := range redact.Pieces(content) {
+		if err := r.visitAll(key, text.Printable(piece), line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *fileReader) visitAll(secrets []redact.Secret, content string, line sessions.Line) error {
-	for _, found := range secrets {
+func (r *fileReader) visitAll(key, content string, line sessions.Line) error {
+	for _, found := range r.find(key, content) {
+		r.visited++
 		m := match{value: content[found.Start:found.End], Secret: found, offset: line.Offset, end: line.End()}
 		if err := r.visit(m); err != nil {
 			return err

@@ -91,6 +91,8 @@ func (p Part) String() string {
 	return [...]string{"transcript", "subagent", "tool output", "other file", "plan", "prompt history"}[p]
 }
 
+func (p Part) holdsRecords() bool { return p == Transcript || p == Subagent || p == Prompts }
+
 // Seen gives the first and the last time at which the secret was written to any session.
 func (s Secret) Seen() (first, last time.Time) {
 	for _, sighting := range s.Sightings {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"ccs/internal/llm"
+	"ccs/internal/redact"
 	"ccs/internal/text"
 )
 
@@ -30,7 +31,7 @@ const (
 // Widen asks the model for words that are related to a query.
 func Widen(ctx context.Context, model *llm.Client, query string) (related []string, err error) {
 	type answer struct{ Words []string }
-	got, _, err := llm.Ask(ctx, model, widenInstructions, Clip(query, queryLength), func(a answer) error {
+	got, _, err := llm.Ask(ctx, model, widenInstructions, Clip(&redact.Masker{}, query, queryLength), func(a answer) error {
 		if a.Words == nil {
 			return errors.New("it has no words")
 		}
@@ -51,9 +52,9 @@ type Verdict struct {
 
 // Judge scores excerpts of sessions by how well they answer a query.
 func Judge(ctx context.Context, model *llm.Client, query string, excerpts []string) ([]Verdict, error) {
-	material := "Query: " + Clip(query, queryLength) + "\n"
+	material := "Query: " + Clip(&redact.Masker{}, query, queryLength) + "\n"
 	for i, excerpt := range excerpts {
-		material += fmt.Sprintf("\nSession %d\n%s\n", i+1, Clip(excerpt, messageLength))
+		material += fmt.Sprintf("\nSession %d\n%s\n", i+1, Clip(&redact.Masker{}, excerpt, messageLength))
 	}
 	type answer struct{ Scores []Verdict }
 	got, _, err := llm.Ask(ctx, model, judgeInstructions, material, func(a answer) error {

@@ -56,19 +56,7 @@ func isDialogue(m sessions.Message) bool {
 }
 
 // Clip masks a text and, if it is over limit bytes, leaves out its middle.
-func Clip(content string, limit int) string { return clip(&redact.Masker{}, content, limit) }
-
-// maskerFor returns a masker that knows the secrets of a session's title and of some of its messages.
-func maskerFor(s *sessions.Session, messages []sessions.Message) *redact.Masker {
-	masker := &redact.Masker{}
-	masker.Learn(text.Printable(s.Title))
-	for _, m := range messages {
-		masker.Learn(text.Printable(m.Text))
-	}
-	return masker
-}
-
-func clip(masker *redact.Masker, content string, limit int) string {
+func Clip(masker *redact.Masker, content string, limit int) string {
 	content = masker.Mask(text.Printable(content))
 	if len(content) <= limit {
 		return content
@@ -77,24 +65,25 @@ func clip(masker *redact.Masker, content string, limit int) string {
 }
 
 // digest is what the model gets to summarise: the title, the rules' summary, and both ends of the conversation.
-func digest(s *sessions.Session, rules sessions.Summary) (string, error) {
+func digest(s *sessions.Session, rules sessions.Summary, masker *redact.Masker) (string, error) {
 	first, last, err := FirstAndLastMessages(s)
 	messages := slices.Concat(first, last)
-	masker := maskerFor(s, messages)
 	var material strings.Builder
-	fmt.Fprintf(&material, "Title: %s\n\nFrom the tool calls:\n%s\n", masker.Mask(s.Title), clip(masker, rules.Markdown(""), rulesLength))
+	fmt.Fprintf(&material, "Title: %s\n\nFrom the tool calls:\n%s\n", masker.Mask(s.Title), Clip(masker, rules.Markdown(""), rulesLength))
 	for i, m := range messages {
 		if i == len(first) {
 			material.WriteString("\n[later]\n")
 		}
-		fmt.Fprintf(&material, "\n[%s]\n%s\n", m.Kind, clip(masker, m.Text, messageLength))
+		fmt.Fprintf(&material, "\n[%s]\n%s\n", m.Kind, Clip(masker, m.Text, messageLength))
 	}
 	return material.String(), err
 }
 
-// ByModel has a model write the summary. Its files are the rules', since those are facts.
-func ByModel(ctx context.Context, model *llm.Client, s *sessions.Session, rules sessions.Summary) (sessions.Summary, error) {
-	material, err := digest(s, rules)
+// ByModel has a model write the summary. Its files are the rules', since those are facts. The masker knows the session's secrets.
+func ByModel(
+	ctx context.Context, model *llm.Client, s *sessions.Session, rules sessions.Summary, masker *redact.Masker,
+) (sessions.Summary, error) {
+	material, err := digest(s, rules, masker)
 	if err != nil {
 		return sessions.Summary{}, err
 	}
@@ -138,15 +127,14 @@ const primerMessageLength, primerSummaryLength = 3000, 5500
 
 // Primer returns the end of a conversation, if there is one, and the text that tells a model about the session. Both are masked.
 // The primer fits the 10,000 characters that a hook may add.
-func Primer(s *sessions.Session, summary sessions.Summary) (lastMessage, primer string, err error) {
+func Primer(s *sessions.Session, summary sessions.Summary, masker *redact.Masker) (lastMessage, primer string, err error) {
 	first, last, err := FirstAndLastMessages(s)
 	messages := slices.Concat(first, last)
-	masker := maskerFor(s, messages)
 	if len(messages) > 0 && s.Origin != sessions.SummaryOnly {
-		lastMessage = clip(masker, messages[len(messages)-1].Text, primerMessageLength)
+		lastMessage = Clip(masker, messages[len(messages)-1].Text, primerMessageLength)
 	}
 	material := fmt.Sprintf("Title: %s\nDirectory: %s\nLast active: %s\n\n", s.Title, s.Dir, s.LastActiveAt.Format("2006-01-02 15:04"))
-	material += clip(masker, summary.Markdown("## "), primerSummaryLength)
+	material += Clip(masker, summary.Markdown("## "), primerSummaryLength)
 	if lastMessage != "" {
 		material += "\n## Its last message\n\n" + lastMessage
 	}
