@@ -58,10 +58,21 @@ func (t *Transcript) Persisted(home claude.Home, command, output string) *Transc
 }
 
 // Read reads a file of the project.
-func (t *Transcript) Read(name, content string) *Transcript {
+func (t *Transcript) Read(name, content string) *Transcript { return t.read(name, content, content) }
+
+// readNumbered is Read with each line's number before it, as the client shows a file to the model.
+func (t *Transcript) readNumbered(name, content string) *Transcript {
+	var shown strings.Builder
+	for i, line := range strings.Split(content, "\n") {
+		fmt.Fprintf(&shown, "%6d→%s\n", i+1, line)
+	}
+	return t.read(name, content, shown.String())
+}
+
+func (t *Transcript) read(name, content, shown string) *Transcript {
 	file := quote(anypath.Join(t.Dir, name))
 	id := t.Call("Read", `{"file_path":`+file+"}")
-	return t.succeed(id, content, `{"type":"text","file":{"filePath":`+file+`,"content":`+quote(content)+"}}")
+	return t.succeed(id, shown, `{"type":"text","file":{"filePath":`+file+`,"content":`+quote(content)+"}}")
 }
 
 // Edit replaces oldText with newText in a file of the project, whose whole content was original.

@@ -202,7 +202,7 @@ func addToolStep(t *Transcript, fake *faker) {
 	}
 	switch t.random.IntN(10) {
 	case 0, 1, 2:
-		t.Read(fake.filePath(), fake.code(2600))
+		t.readNumbered(fake.filePath(), fake.code(2200))
 	case 3, 4, 5:
 		t.Edit(fake.filePath(), fake.code(6000), fake.code(200), fake.code(350))
 	case 6:

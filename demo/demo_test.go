@@ -17,7 +17,7 @@ const sessionCount = 96
 
 func generate(t *testing.T) (w *World, transcripts []string) {
 	w = New(t)
-	options := demo.Options{Seed: 1, Now: time.Now(), Workspace: "/code", Sessions: sessionCount, Bytes: 15e6}
+	options := demo.Options{Seed: 6, Now: time.Now(), Workspace: "/code", Sessions: sessionCount, Bytes: 15e6}
 	Must(t, demo.Generate(w.Home, options))
 	paths, err := filepath.Glob(w.Path("projects/*/*.jsonl"))
 	Must(t, err)

@@ -107,12 +107,12 @@ func (f *faker) prose(meanLength int) string {
 		for range 4 + f.random.IntN(14) {
 			text.WriteString(" " + f.word())
 		}
-		text.WriteString(pick(f.random, ". ", ". ", " in `"+f.identifier()+"`. ", ".\n\n"))
+		text.WriteString(pick(f.random, ". ", ". ", ". ", " in `"+f.identifier()+"`. ", ".\n\n", " — "+f.word()+". "))
 	}
 	return strings.TrimSpace(text.String())
 }
 
-// codeFormats each take three identifiers.
+// codeFormats each take three identifiers. They have about as many quotation marks as real code, since each slows a reader of JSON.
 var codeFormats = []string{
 	"func %s(%s string) (%s, error) {\n",
 	"\t%s := %s.%s(ctx)\n",
@@ -120,6 +120,8 @@ var codeFormats = []string{
 	"\t%s[\"%s\"] = %s\n",
 	"    // %s needs %s before %s\n",
 	"  const %s = await %s({ %s });\n",
+	"\tt.Errorf(\"%s: got %%q\", %s[\"%s\"])\n",
+	"  \"%s\": %s.%s,\n",
 }
 
 // code returns lines of source code, some of which repeat a run of earlier lines.
