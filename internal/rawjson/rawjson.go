@@ -27,30 +27,28 @@ func (v Value) Items(visit func(v Value)) {
 	if !v.IsArray() {
 		return
 	}
-	array := string(v)
-	separator := 0 // The offset of the bracket or the comma before an element.
-	for {
-		start := SkipSpace(array, separator+1)
-		end := valueEnd(array, start)
-		if end == start {
-			return
-		}
-		visit(Value(array[start:end]))
-		separator = SkipSpace(array, end)
-		if separator >= len(array) || array[separator] != ',' {
-			return
+	reader := NewReader(string(v))
+	for range reader.Items() {
+		if item := reader.Value(); item != "" {
+			visit(item)
 		}
 	}
 }
 
 // Get follows a path of keys, separated by dots.
 func (v Value) Get(path string) (found Value) {
+	if !v.IsObject() {
+		return ""
+	}
 	first, rest, nested := strings.Cut(path, ".")
-	membersUpTo(string(v), first, func(key string, member Value) {
+	reader := NewReader(string(v))
+	for key := range reader.Members() {
 		if key == first {
-			found = member
+			found = reader.wholeMember()
+			break
 		}
-	})
+		reader.Value()
+	}
 	if nested {
 		return found.Get(rest)
 	}

@@ -1,44 +1,27 @@
 package rawjson
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
+
+	"ccs/internal/text"
 )
 
 // Members visits the top-level members of the object that json starts with. It returns the
 // object's length, or 0 if the object is torn. gjson cannot tell a torn record from a whole one,
 // and is a third as fast at skipping the long strings that most of a transcript is.
-func Members(json string, visit func(key string, v Value)) int { return membersUpTo(json, "", visit) }
-
-// membersUpTo is Members, but stops after the member whose key is last, unless that is empty.
-func membersUpTo(json, last string, visit func(key string, v Value)) int {
-	if json == "" || json[0] != '{' {
+func Members(json string, visit func(key string, v Value)) int {
+	if !Value(json).IsObject() {
 		return 0
 	}
-	i := SkipSpace(json, 1)
-	if i < len(json) && json[i] == '}' {
-		return i + 1
+	reader := NewReader(json)
+	for key := range reader.Members() {
+		if value := reader.wholeMember(); value != "" {
+			visit(key, value)
+		}
 	}
-	for i < len(json) && json[i] == '"' {
-		keyEnd := stringEnd(json, i)
-		colon := SkipSpace(json, keyEnd)
-		if colon >= len(json) || json[colon] != ':' {
-			return 0
-		}
-		start := SkipSpace(json, colon+1)
-		end := valueEnd(json, start)
-		next := SkipSpace(json, end)
-		isWhole := end > start && next < len(json) && (json[next] == ',' || json[next] == '}')
-		if !isWhole {
-			return 0
-		}
-		key := json[i+1 : keyEnd-1]
-		visit(key, Value(json[start:end]))
-		if json[next] == '}' || last != "" && key == last {
-			return next + 1
-		}
-		i = SkipSpace(json, next+1)
-	}
-	return 0
+	return len(reader.Since(0))
 }
 
 // SkipSpace returns the offset of the first byte from i on that is not white space.
@@ -53,20 +36,44 @@ func SkipSpace(json string, i int) int {
 // stringEnd returns the offset just past the string whose opening quote is at i.
 // A string that is never closed ends with the text.
 func stringEnd(json string, i int) int {
-	for i++; ; i++ {
-		quote := strings.IndexByte(json[i:], '"')
-		if quote < 0 {
+	for {
+		// Most strings are short, and for those a call of IndexByte costs more than looking at eight bytes at a time.
+		const shortString = 48
+		i++
+		limit := min(i+shortString, len(json)-7)
+		var quotes uint64
+		for ; i < limit; i += 8 {
+			quotes = quotesIn(binary.LittleEndian.Uint64(text.Bytes(json)[i:]))
+			if quotes != 0 {
+				break
+			}
+		}
+		if quotes != 0 {
+			i += bits.TrailingZeros64(quotes) / 8
+		} else if skipped := strings.IndexByte(json[i:], '"'); skipped >= 0 {
+			i += skipped
+		} else {
 			return len(json)
 		}
-		i += quote
-		escaped := false
-		for j := i - 1; json[j] == '\\'; j-- {
-			escaped = !escaped
-		}
-		if !escaped {
+		if !isEscaped(json, i) {
 			return i + 1
 		}
 	}
+}
+
+// quotesIn is 0 if none of eight bytes is a quote. Otherwise its lowest set bit is in the first byte that is one.
+func quotesIn(eightBytes uint64) uint64 {
+	const everyByte = 0x0101010101010101
+	zeroed := eightBytes ^ '"'*everyByte
+	return (zeroed - everyByte) &^ zeroed & (0x80 * everyByte)
+}
+
+// isEscaped reports whether an odd number of backslashes comes before the byte at i, which is inside a string.
+func isEscaped(json string, i int) (escaped bool) {
+	for ; json[i-1] == '\\'; i-- {
+		escaped = !escaped
+	}
+	return escaped
 }
 
 // valueEnd returns the offset just past the value that starts at i.

@@ -21,11 +21,26 @@ func eachBlock(content rawjson.Value, visit func(block)) {
 	if content.IsString() {
 		visit(block{raw: content, kind: "text", text: content})
 	}
-	content.Items(func(item rawjson.Value) {
-		b := block{raw: item}
-		item.Members(b.set)
-		visit(b)
-	})
+	if !content.IsArray() {
+		return
+	}
+	reader := rawjson.NewReader(string(content))
+	for range reader.Items() {
+		var b block
+		b.read(&reader)
+		if b.raw != "" {
+			visit(b)
+		}
+	}
+}
+
+// read fills in an empty block from the reader's next value.
+func (b *block) read(reader *rawjson.Reader) {
+	start := reader.Offset()
+	for key := range reader.Members() {
+		b.set(key, reader.Value())
+	}
+	b.raw = reader.Since(start)
 }
 
 // set stores one member of the block, if it is one that ccs uses.

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -30,7 +29,7 @@ func ReadCallLog(facts *sessions.Facts, file sessions.File) (sessions.Details, e
 				modelBySource[source.TextCopy()] = model.TextCopy()
 			}
 			if counts := r.attachment.Get("came.usage"); isNew && counts.IsObject() {
-				call := parseUsage(text.Hash(r.UUID()), modelBySource[source.Text()], counts)
+				call := countsIn(counts).replyOf(r.uuid, modelBySource[source.Text()])
 				details.Usage = call.appendTo(details.Usage, sessions.Usage{At: r.Time().UnixMilli()})
 			}
 		})

@@ -110,7 +110,7 @@ func (c *chain) addLink(r *Record) {
 	case r.kind == "system":
 		l.endsTurn = r.subtype.Text() == "turn_duration" || r.subtype.Text() == "stop_hook_summary"
 	case r.kind == "user":
-		l.payload = payloadOf(r.message.Get("content"))
+		l.payload = payloadOf(r.message.content)
 		l.role = userRole(r, l.payload)
 	case r.kind == "assistant":
 		l.readReply(r)
@@ -141,19 +141,9 @@ func userRole(r *Record, p payload) role {
 }
 
 func (l *link) readReply(r *Record) {
-	var model string
-	var content rawjson.Value
-	r.message.Members(func(key string, v rawjson.Value) {
-		switch key {
-		case "id":
-			l.messageID = v.TextCopy()
-		case "model":
-			model = v.Text()
-		case "content":
-			content = v
-		}
-	})
-	if model != "<synthetic>" {
+	l.messageID = r.message.id.TextCopy()
+	content := r.message.content
+	if r.message.model != syntheticModel {
 		l.role = roleReply
 		l.payload = payloadOf(content)
 		return

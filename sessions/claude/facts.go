@@ -83,12 +83,7 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *sessions.
 		f.addCompaction(r)
 		f.addMessage(r, details)
 	case "progress":
-		relayed := r.data.Get("message")
-		if relayed.Get("type") == `"assistant"` {
-			at := f.addTime(r)
-			f.addRelayedUsage(relayed.Get("message"), r.uuid, at, details)
-		}
-		f.addRelayedShipping(line, r, relayed)
+		f.addRelayed(line, r, details)
 	case "pr-link":
 		f.addPullRequestLink(r)
 	case "summary":
@@ -118,6 +113,25 @@ func (f factsReader) addRecord(line sessions.Line, r *Record, details *sessions.
 	case "worktree-state":
 		r.raw.Get("worktreeSession.worktreePath").CopyTo(&f.Worktree)
 		r.raw.Get("worktreeSession.originalCwd").CopyTo(&f.WorktreeOf)
+	}
+}
+
+// addRelayed reads a subagent's record that the client copied into a progress record.
+func (f factsReader) addRelayed(line sessions.Line, r *Record, details *sessions.Details) {
+	isReply := r.relayed.Get("type") == `"assistant"`
+	if !isReply && len(f.Shipped.Awaited) == 0 {
+		return
+	}
+	var relayed Record
+	if !relayed.parse(string(r.relayed)) {
+		return
+	}
+	relayed.cwd = r.cwd
+	if isReply {
+		f.addRelayedUsage(&relayed.message, r.uuid, f.addTime(r), details)
+		f.awaitShipping(line, &relayed)
+	} else {
+		f.addShippingResults(&relayed)
 	}
 }
 
@@ -195,7 +209,7 @@ func (f factsReader) addReply(r *Record) {
 		f.Replies++
 		return
 	}
-	if r.message.Get("model") == syntheticModel {
+	if r.message.model == syntheticModel {
 		if f.Prompts > 0 { // The client also writes such a reply after a command of its own.
 			f.Replies++
 		}
@@ -206,7 +220,7 @@ func (f factsReader) addReply(r *Record) {
 		f.offerTopic(sessions.Message{Gist: f.Command})
 		f.Command = ""
 	}
-	if strings.Contains(string(r.message), `"tool_use"`) {
+	if strings.Contains(string(r.message.raw), `"tool_use"`) {
 		f.Topic.NoteWork()
 	}
 }

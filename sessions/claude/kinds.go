@@ -50,7 +50,7 @@ func (k KindCounts) add(r *Record) {
 	case "attachment":
 		k.addIfUnknown("attachment", r.attachment.Get("type").Text())
 	case "user", "assistant":
-		eachBlock(r.message.Get("content"), func(b block) {
+		r.message.eachBlock(func(b block) {
 			k.addIfUnknown("block", b.kind)
 			if b.kind == "tool_result" {
 				eachBlock(b.content, func(part block) { k.addIfUnknown("block", part.kind) })

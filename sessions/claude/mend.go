@@ -61,7 +61,7 @@ func (s *Splicer) replaceIfPresent(old rawjson.Value, text string) {
 
 // renameToolIDs gives calls and their results new ids.
 func (s *Splicer) renameToolIDs(r *Record, newIDs map[string]string) {
-	eachBlock(r.message.Get("content"), func(b block) {
+	r.message.eachBlock(func(b block) {
 		if id, isRenamed := newIDs[b.id.Text()]; isRenamed {
 			s.replaceIfPresent(b.id, id)
 		}
@@ -77,7 +77,7 @@ func (s *Splicer) applyEdit(r *Record, edit *recordEdit) {
 		s.replaceIfPresent(r.parent, edit.parent)
 	}
 	editor := blockEditor{splicer: s, edit: edit}
-	eachBlock(r.message.Get("content"), func(b block) {
+	r.message.eachBlock(func(b block) {
 		switch b.kind {
 		case "image":
 			editor.editImage(b)

@@ -39,7 +39,7 @@ func (r *Record) messages(line sessions.Line, visit func(sessions.Message)) {
 	}
 	switch r.kind {
 	case "user", "assistant":
-		eachBlock(r.message.Get("content"), func(b block) { r.blockMessages(&b, emit) })
+		r.message.eachBlock(func(b block) { r.blockMessages(&b, emit) })
 	case "system":
 		emit(r.systemMessage())
 	case "attachment":
@@ -93,10 +93,10 @@ func (r *Record) relayedMessages(line sessions.Line, visit func(sessions.Message
 		return
 	}
 	var relayed Record
-	if !relayed.parse(string(r.data.Get("message"))) || relayed.kind == "progress" {
+	if !relayed.parse(string(r.relayed)) || relayed.kind == "progress" {
 		return
 	}
-	if r.options.HasOwnFile != nil && r.options.HasOwnFile(r.data.Get("agentId").Text()) {
+	if r.options.HasOwnFile != nil && r.options.HasOwnFile(r.relayedFrom.Text()) {
 		return
 	}
 	relayed.sidechain = true
@@ -196,7 +196,7 @@ func (r *Record) resultMessages(b *block, emit func(sessions.Message)) {
 // textMessage works out who wrote a text block: the model, a person or the client.
 func (r *Record) textMessage(content string) sessions.Message {
 	switch {
-	case r.kind == "assistant" && r.message.Get("model") == syntheticModel:
+	case r.kind == "assistant" && r.message.model == syntheticModel:
 		return sessions.Message{Kind: sessions.Notice, Text: strings.TrimSpace(content)}
 	case r.kind == "assistant":
 		return sessions.Message{Kind: sessions.Reply, Text: strings.TrimSpace(content)}

@@ -43,7 +43,7 @@ func ToolResultsIn(f sessions.File, end int64, found map[string]Place) error {
 // persistedPaths visits the paths of a record's persisted outputs, each as it stands inside its JSON string.
 func (r *Record) persistedPaths(visit func(raw rawjson.Value, path string)) {
 	// The tag's name is looked for without its brackets, which JSON may have escaped.
-	if !strings.Contains(string(r.message), persistedTag[1:len(persistedTag)-1]) {
+	if !strings.Contains(string(r.message.raw), persistedTag[1:len(persistedTag)-1]) {
 		return
 	}
 	visitPathIn := func(output rawjson.Value) {
@@ -53,7 +53,7 @@ func (r *Record) persistedPaths(visit func(raw rawjson.Value, path string)) {
 			visit(rawjson.Value(raw), decoded)
 		}
 	}
-	eachBlock(r.message.Get("content"), func(b block) {
+	r.message.eachBlock(func(b block) {
 		if b.kind == "tool_result" {
 			eachBlock(b.content, func(part block) { visitPathIn(part.text) })
 		}

@@ -61,7 +61,7 @@ func (s *queueSearch) visitEarlier(r *Record) bool {
 		s.passedPrompt = false
 		return operation == "enqueue" || operation == "dequeue"
 	case r.kind == "user" && r.toolResult == "" && !r.meta:
-		texts := textsOf(r.message.Get("content"))
+		texts := textsOf(r.message.content)
 		s.shown = append(s.shown, texts...)
 		s.passedPrompt = s.passedPrompt || texts != nil
 	case r.kind == "assistant":

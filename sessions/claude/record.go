@@ -17,9 +17,11 @@ type Record struct {
 	kind string
 
 	subtype, uuid, parent, session, cwd, branch, timestamp, entrypoint, slug rawjson.Value
-	message, toolResult, content, data, attachment, origin                   rawjson.Value
+	toolResult, content, attachment, origin, requestID                       rawjson.Value
 
-	requestID rawjson.Value
+	message message
+	// relayed is a subagent's record that a progress record has a copy of, and relayedFrom is that subagent's id.
+	relayed, relayedFrom rawjson.Value
 
 	meta, sidechain, compactSummary bool
 
@@ -55,14 +57,10 @@ func (r *Record) set(key string, v rawjson.Value) {
 		r.requestID = v
 	case "slug":
 		r.slug = v
-	case "message":
-		r.message = v
 	case "toolUseResult":
 		r.toolResult = v
 	case "content":
 		r.content = v
-	case "data":
-		r.data = v
 	case "attachment":
 		r.attachment = v
 	case "origin":
@@ -79,9 +77,34 @@ func (r *Record) set(key string, v rawjson.Value) {
 // parse reads the object that json starts with, and reports whether it is whole.
 func (r *Record) parse(json string) bool {
 	*r = Record{}
-	length := rawjson.Members(json, r.set)
-	r.raw = rawjson.Value(json[:length])
-	return length > 0
+	if !rawjson.Value(json).IsObject() {
+		return false
+	}
+	reader := rawjson.NewReader(json)
+	for key := range reader.Members() {
+		switch key {
+		case "message":
+			r.message.read(&reader)
+		case "data":
+			r.readProgress(&reader)
+		default:
+			r.set(key, reader.Value())
+		}
+	}
+	r.raw = reader.Since(0)
+	return r.raw != ""
+}
+
+// readProgress reads the data of a progress record.
+func (r *Record) readProgress(reader *rawjson.Reader) {
+	for key := range reader.Members() {
+		switch v := reader.Value(); key {
+		case "message":
+			r.relayed = v
+		case "agentId":
+			r.relayedFrom = v
+		}
+	}
 }
 
 // UUID is empty for metadata records.

@@ -4,43 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"ccs/internal/rawjson"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
 
 // Every record of a first scan passes through here, so each function starts with a test that rules nearly all of them out.
 
-// mayCallShipping jumps from brace to brace in search of a tool's input, which is several times quicker than a search for a word.
-func mayCallShipping(message rawjson.Value) bool {
-	const nameRoom = 64
-	json := string(message)
-	for at := 0; ; at++ {
-		skipped := strings.IndexByte(json[at:], '{')
-		if skipped < 0 {
-			return false
-		}
-		at += skipped
-		before := json[max(at-nameRoom, 0):at]
-		if !strings.HasSuffix(before, `"input":`) && !strings.HasSuffix(before, `"input": `) {
-			continue
-		}
-		// The tool's name nearly always comes just before its input.
-		if strings.Contains(before, `"Bash"`) || !strings.Contains(before, `"name"`) {
-			return sessions.MayShip(json[at:])
-		}
-	}
-}
-
 // awaitShipping notes the shell commands of a reply that may commit or open a pull request.
 func (f factsReader) awaitShipping(line sessions.Line, r *Record) {
-	if !mayCallShipping(r.message) {
-		return
-	}
-	eachBlock(r.message.Get("content"), func(b block) {
-		command := b.input.Get("command")
-		if b.kind == "tool_use" && b.name == `"Bash"` && b.id.Text() != "" && sessions.MayShip(string(command)) {
-			f.await(line, r, b.id.Text(), command.Text())
+	r.message.eachBlock(func(b block) {
+		if b.kind == "tool_use" && b.name == `"Bash"` && b.id.Text() != "" && sessions.MayShip(string(b.input)) {
+			if command := b.input.Get("command"); sessions.MayShip(string(command)) {
+				f.await(line, r, b.id.Text(), command.Text())
+			}
 		}
 	})
 }
@@ -59,12 +35,12 @@ func (f factsReader) await(line sessions.Line, r *Record, callID, script string)
 // addShippingResults reads the results of the awaited commands.
 func (f factsReader) addShippingResults(r *Record) {
 	isMentioned := func(c sessions.AwaitedCommand) bool {
-		return c.CallID != "" && strings.Contains(string(r.message), c.CallID)
+		return c.CallID != "" && strings.Contains(string(r.message.raw), c.CallID)
 	}
 	if !slices.ContainsFunc(f.Shipped.Awaited, isMentioned) {
 		return
 	}
-	eachBlock(r.message.Get("content"), func(b block) {
+	r.message.eachBlock(func(b block) {
 		if b.kind != "tool_result" {
 			return
 		}
@@ -102,30 +78,13 @@ func (f factsReader) addTypedResult(r *Record) {
 	if len(f.Shipped.Awaited) == 0 {
 		return
 	}
-	for _, content := range textsOf(r.message.Get("content")) {
+	for _, content := range textsOf(r.message.content) {
 		if !strings.Contains(content, "<bash-stdout>") && !strings.Contains(content, "<bash-stderr>") {
 			continue
 		}
 		if command, found := f.Shipped.Forget(""); found {
 			f.Shipped.AddOutcome(command, inTag(content, "bash-stdout")+"\n"+inTag(content, "bash-stderr"), sessions.ExitUnknown)
 		}
-	}
-}
-
-// addRelayedShipping reads a subagent's message that the client copied into a progress record.
-func (f factsReader) addRelayedShipping(line sessions.Line, r *Record, message rawjson.Value) {
-	if len(f.Shipped.Awaited) == 0 && !mayCallShipping(message) {
-		return
-	}
-	var relayed Record
-	if !relayed.parse(string(message)) {
-		return
-	}
-	relayed.cwd = r.cwd
-	if relayed.kind == "assistant" {
-		f.awaitShipping(line, &relayed)
-	} else {
-		f.addShippingResults(&relayed)
 	}
 }
 

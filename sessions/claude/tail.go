@@ -84,11 +84,11 @@ func (f factsReader) moveTailToReply(line sessions.Line, r *Record) {
 	if r.sidechain {
 		return
 	}
-	eachBlock(r.message.Get("content"), func(b block) {
+	r.message.eachBlock(func(b block) {
 		switch b.kind {
 		case "text":
 			// The client's own notices only make sense with what came before them.
-			if r.message.Get("model") != syntheticModel {
+			if r.message.model != syntheticModel {
 				f.Tail.From = line.Offset
 			}
 		case "tool_use":

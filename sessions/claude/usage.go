@@ -25,63 +25,94 @@ type billedReply struct {
 	iterations rawjson.Value
 }
 
-// billedReplyOf reads the usage of an assistant message, if it has any.
-func billedReplyOf(message, fallbackID rawjson.Value) (reply billedReply, found bool) {
-	id := fallbackID
-	var model, counts rawjson.Value
-	message.Members(func(key string, v rawjson.Value) {
-		switch key {
-		case "id":
-			id = v
-		case "model":
-			model = v
-		case "usage":
-			counts = v
-		}
-	})
-	if !counts.IsObject() || model == syntheticModel {
-		return reply, false
-	}
-	return parseUsage(text.Hash(id.Text()), model.Text(), counts), true
+// usageCounts is the members of a "usage" object, or of one of its iterations.
+type usageCounts struct {
+	isPresent                                  bool
+	input, output, cacheWrite, cacheRead       rawjson.Value
+	longCacheWrite, serverTools, speed, region rawjson.Value
+	iterations                                 rawjson.Value
 }
 
-// parseUsage reads a "usage" object, or one of its iterations.
-func parseUsage(message uint64, model string, counts rawjson.Value) billedReply {
-	reply := billedReply{message: message}
-	spend := &reply.spend
-	spend.Model = model
-	counts.Members(func(key string, v rawjson.Value) {
-		switch key {
-		case "input_tokens":
-			spend.Tokens.Input = v.Count()
-		case "output_tokens":
-			spend.Tokens.Output = v.Count()
-		case "cache_creation_input_tokens":
-			spend.Tokens.CacheWrite = v.Count()
-		case "cache_read_input_tokens":
-			spend.Tokens.CacheRead = v.Count()
-		case "cache_creation":
-			spend.LongCacheWrite = v.Get("ephemeral_1h_input_tokens").Count()
-		case "server_tool_use":
-			spend.WebSearches = v.Get("web_search_requests").Count()
-		case "speed":
-			spend.Fast = v == `"fast"`
-		case "inference_geo":
-			spend.USOnly = v == `"us"`
-		case "iterations":
-			reply.iterations = v
+func countsIn(usage rawjson.Value) *usageCounts {
+	var counts usageCounts
+	reader := rawjson.NewReader(string(usage))
+	counts.read(&reader)
+	return &counts
+}
+
+// read fills in the counts from the reader's next value.
+func (u *usageCounts) read(reader *rawjson.Reader) {
+	start := reader.Offset()
+	for key := range reader.Members() {
+		if key == "cache_creation" {
+			u.longCacheWrite = reader.Get("ephemeral_1h_input_tokens")
+		} else {
+			u.set(key, reader.Value())
 		}
-	})
-	spend.LongCacheWrite = min(spend.LongCacheWrite, spend.Tokens.CacheWrite)
-	spend.LongPrompt = spend.Tokens.Prompt() > sessions.LongPromptTokens
-	return reply
+	}
+	u.isPresent = reader.Since(start).IsObject()
+}
+
+func (u *usageCounts) set(key string, v rawjson.Value) {
+	switch key {
+	case "input_tokens":
+		u.input = v
+	case "output_tokens":
+		u.output = v
+	case "cache_creation_input_tokens":
+		u.cacheWrite = v
+	case "cache_read_input_tokens":
+		u.cacheRead = v
+	case "server_tool_use":
+		u.serverTools = v
+	case "speed":
+		u.speed = v
+	case "inference_geo":
+		u.region = v
+	case "iterations":
+		u.iterations = v
+	}
+}
+
+// spendOn says what the counts amount to with a model.
+func (u *usageCounts) spendOn(model string) sessions.Spend {
+	tokens := sessions.Tokens{
+		Input:      u.input.Count(),
+		Output:     u.output.Count(),
+		CacheWrite: u.cacheWrite.Count(),
+		CacheRead:  u.cacheRead.Count(),
+	}
+	return sessions.Spend{
+		Tariff: sessions.Tariff{
+			Model:      model,
+			Fast:       u.speed == `"fast"`,
+			USOnly:     u.region == `"us"`,
+			LongPrompt: tokens.Prompt() > sessions.LongPromptTokens,
+		},
+		Tokens:         tokens,
+		LongCacheWrite: min(u.longCacheWrite.Count(), tokens.CacheWrite),
+		WebSearches:    u.serverTools.Get("web_search_requests").Count(),
+	}
+}
+
+// replyOf returns the reply with an id that a model gave at these counts.
+func (u *usageCounts) replyOf(id rawjson.Value, model string) billedReply {
+	return billedReply{message: text.Hash(id.Text()), spend: u.spendOn(model), iterations: u.iterations}
+}
+
+// billedReplyOf reads the usage of an assistant message, if it has any.
+func billedReplyOf(m *message, fallbackID rawjson.Value) (reply billedReply, found bool) {
+	if !m.usage.isPresent || m.model == syntheticModel {
+		return reply, false
+	}
+	return m.usage.replyOf(cmp.Or(m.id, fallbackID), m.model.Text()), true
 }
 
 // splitIterations returns the requests to the reply's own model, and those to advisors.
 // All run in the reply's region, but an advisor never runs in fast mode.
 func (b *billedReply) splitIterations() (own, advisors []sessions.Spend) {
 	b.iterations.Items(func(iteration rawjson.Value) {
-		spend := parseUsage(b.message, b.spend.Model, iteration).spend
+		spend := countsIn(iteration).spendOn(b.spend.Model)
 		spend.USOnly = b.spend.USOnly
 		switch iteration.Get("type") {
 		case `"message"`:
@@ -169,7 +200,7 @@ func isSameReply(a, b *sessions.Usage) bool {
 
 // addUsage notes what an assistant record's reply used.
 func (f factsReader) addUsage(r *Record, at int64, details *sessions.Details) {
-	reply, found := billedReplyOf(r.message, r.uuid)
+	reply, found := billedReplyOf(&r.message, r.uuid)
 	if !found {
 		return
 	}
@@ -212,8 +243,8 @@ func isAnotherRequest(last, next sessions.LastReply) bool {
 }
 
 // addRelayedUsage notes what a subagent's message used, which some clients copy into the parent's transcript.
-func (f factsReader) addRelayedUsage(message, fallbackID rawjson.Value, at int64, details *sessions.Details) {
-	reply, found := billedReplyOf(message, fallbackID)
+func (f factsReader) addRelayedUsage(m *message, fallbackID rawjson.Value, at int64, details *sessions.Details) {
+	reply, found := billedReplyOf(m, fallbackID)
 	if !found {
 		return
 	}
@@ -227,9 +258,9 @@ func (f factsReader) addUserUsage(r *Record, details *sessions.Details) {
 	case r.toolResult != "":
 		f.LastReply.ResultFollowed = true
 		f.addWebSearches(r, details)
-	case r.meta || r.message == "":
+	case r.meta || r.message.raw == "":
 		// The client's own notes can stand between the lines of one reply.
-	case strings.Contains(string(r.message), `"tool_use_id"`):
+	case strings.Contains(string(r.message.raw), `"tool_use_id"`):
 		f.LastReply.ResultFollowed = true // A subagent's results have no toolUseResult.
 	default:
 		f.LastReply.PromptFollowed = true
