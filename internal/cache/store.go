@@ -43,7 +43,7 @@ type Schema struct {
 }
 
 // Store is one database. It is for one goroutine at a time, and safe beside other processes.
-// Query, Exec, Write, Insert and Compact may only be called from within Use.
+// Query, Exec, Read, Write, Insert and Compact may only be called from within Use.
 type Store struct {
 	schema     Schema
 	file       databaseFile
@@ -273,8 +273,13 @@ func (s *Store) Compact() error {
 }
 
 // Write runs work in one transaction.
-func (s *Store) Write(work func() error) error {
-	if err := s.db.run(`BEGIN IMMEDIATE`); err != nil {
+func (s *Store) Write(work func() error) error { return s.transact(`BEGIN IMMEDIATE`, work) }
+
+// Read runs work on the database as it is at one moment. Many small queries are quicker so, since they share one lock.
+func (s *Store) Read(work func() error) error { return s.transact(`BEGIN`, work) }
+
+func (s *Store) transact(begin string, work func() error) error {
+	if err := s.db.run(begin); err != nil {
 		return err
 	}
 	if err := work(); err != nil {

@@ -29,6 +29,14 @@ func (ch chunk) bytes() (total int64) {
 	return total
 }
 
+// spansOf returns the part of the chunk that one of its rows is of.
+func (ch chunk) spansOf(row rowID) []span {
+	if row.line() == wholeChunk {
+		return ch
+	}
+	return []span{{name: transcriptName, from: ch[0].from + row.line() - 1, to: oneLine}}
+}
+
 // appendSpan puts a span of a session in the last chunk if it fits, and otherwise in new ones.
 func appendSpan(chunks []chunk, s *sessions.Session, sp span) []chunk {
 	size := sp.to - sp.from

@@ -2,8 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 
@@ -17,7 +15,7 @@ import (
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 7,
+	Version: 8,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
@@ -25,7 +23,7 @@ INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
 CREATE TABLE pairs(chunk INTEGER PRIMARY KEY, filter BLOB);
-CREATE TABLE word_lists(words BLOB);
+CREATE TABLE word_lists(of_work INTEGER, may_repeat INTEGER, words BLOB);
 CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE files(session TEXT UNIQUE, marks BLOB, edited BLOB)`,
 }
@@ -198,48 +196,6 @@ func (db *indexDB) withPairs(chunkID int64, visit func(pairFilter)) error {
 		visit(row.Bytes(0))
 		return nil
 	}, chunkID)
-}
-
-// putWordList stores words to look inside, each with a space after it. Scanning these is far quicker than scanning the vocabulary.
-func (db *indexDB) putWordList(list []byte) error {
-	if len(list) == 0 {
-		return nil
-	}
-	return db.store.Exec(`INSERT INTO word_lists VALUES(?)`, list)
-}
-
-// eachWordList visits the lists, each of which is only valid during its visit.
-func (db *indexDB) eachWordList(visit func(list []byte)) error {
-	return db.store.Query(`SELECT words FROM word_lists`, func(row cache.Row) error {
-		visit(row.Bytes(0))
-		return nil
-	})
-}
-
-// pruneWordLists takes the words that the index no longer has out of the lists.
-func (db *indexDB) pruneWordLists() error {
-	listed := map[string]bool{}
-	err := db.eachWordList(func(list []byte) {
-		for word := range strings.FieldsSeq(string(list)) {
-			listed[word] = true
-		}
-	})
-	if err != nil {
-		return err
-	}
-	var kept []byte
-	err = db.eachWord("", string(unicode.MaxRune), func(word string, _ int64) {
-		if listed[word] {
-			kept = append(append(kept, word...), ' ')
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if err := db.store.Exec(`DELETE FROM word_lists`); err != nil {
-		return err
-	}
-	return db.putWordList(kept)
 }
 
 // putWords stores a row's words, which are separated by spaces.

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 
 	"ccs/internal/cache"
 	"ccs/internal/catalog"
-	"ccs/internal/hashset"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -169,11 +167,14 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 			totalBytes += ch.bytes()
 		}
 	}
+	lister, err := newWordLister(u.db)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var batch []*chunkTask
 	var wordBytes int
-	var listed hashset.Set
 	batchStart := time.Now()
 	for task := range u.startTasks(ctx, plans) {
 		<-task.done
@@ -181,9 +182,12 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 		doneBytes += task.chunk.bytes()
 		for _, row := range task.content.rows {
 			wordBytes += len(row.words)
+			if row.isListed() {
+				lister.add(row.words, row.id.tier() == workTier)
+			}
 		}
 		if wordBytes > batchBytes || time.Since(batchStart) > batchDuration {
-			if err := u.storeBatch(batch, &listed); err != nil {
+			if err := u.storeBatch(batch, lister); err != nil {
 				return err
 			}
 			batch, wordBytes, batchStart = nil, 0, time.Now()
@@ -192,7 +196,7 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 			u.progress(doneBytes, totalBytes)
 		}
 	}
-	if err := u.storeBatch(batch, &listed); err != nil {
+	if err := u.storeBatch(batch, lister); err != nil {
 		return err
 	}
 	return ctx.Err()
@@ -239,30 +243,13 @@ func (p *sessionPlan) tasks() []*chunkTask {
 	return tasks
 }
 
-// unlistedWords returns the words of a batch's prompts and replies that are not yet listed, and notes them as listed.
-func unlistedWords(batch []*chunkTask, listed *hashset.Set) (list []byte) {
-	for _, task := range batch {
-		for _, row := range task.content.rows {
-			if row.id.tier() == workTier {
-				continue
-			}
-			for word := range bytes.SplitSeq(row.words, []byte(" ")) {
-				if len(word) >= shortestListedWord && listed.Add(hashOfWord(word)) {
-					list = append(append(list, word...), ' ')
-				}
-			}
-		}
-	}
-	return list
-}
-
-func (u indexUpdate) storeBatch(batch []*chunkTask, listed *hashset.Set) error {
+func (u indexUpdate) storeBatch(batch []*chunkTask, lister *wordLister) error {
 	if len(batch) == 0 {
 		return nil
 	}
 	return u.db.store.Write(func() (err error) {
 		// All other rows go before the words, since any other statement makes FTS5 write out the words that it holds.
-		if err := u.db.putWordList(unlistedWords(batch, listed)); err != nil {
+		if err := lister.store(); err != nil {
 			return err
 		}
 		chunkIDs := make([]int64, len(batch))

@@ -12,6 +12,19 @@ import (
 	"ccs/sessions/claude"
 )
 
+// Besides its text's own words, a row can have these. No word of a text starts with a plus, so no query finds them.
+const (
+	// incompleteWord is in a row whose text has letters or digits that none of its listed words has, as in base64.
+	incompleteWord = "+row+incomplete"
+	// respelledWord is in a row whose text spells a word with accents, or in another way that a search for plain letters misses.
+	respelledWord = "+row+respelled"
+	// tailPrefix starts a stretch of a word that is too long to be stored whole. Only a pattern looks for these.
+	tailPrefix = "+"
+)
+
+// longestPiece is the most bytes of a long word that are sure to be together in one of its stored stretches.
+const longestPiece = words.Longest / 2
+
 // chunkContent is what the index stores of a chunk's text.
 type chunkContent struct {
 	// The ids of rows lack the chunk's own.
@@ -30,6 +43,12 @@ type rowContent struct {
 	words []byte
 }
 
+// isListed is false for a row with so many distinct words that they would swamp the word lists.
+func (r rowContent) isListed() bool {
+	const mostBytes = 1 << 20
+	return len(r.words) <= mostBytes
+}
+
 // rowCollector gathers the words of one row.
 type rowCollector struct {
 	tier int
@@ -44,7 +63,7 @@ type chunkCollector struct {
 	splitter words.Splitter
 	// seen has a hash of each word with its row.
 	seen  hashset.Set
-	pairs [largestPairFilter]byte
+	pairs pairCollector
 	work  rowCollector
 	// prose has the other rows, and current is the one that words now go to. rowSalt keeps its hashes apart from other rows'.
 	prose   []*rowCollector
@@ -54,12 +73,14 @@ type chunkCollector struct {
 	previous []uint64
 }
 
+// After a huge line a collector may hold a table that is too large to keep, and slow to clear.
+const largestChunkToReuseAfter = 4 * chunkBytes
+
 var chunkCollectors = sync.Pool{New: func() any { return new(chunkCollector) }}
 
 // readChunk collects what the index stores of a chunk.
 func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkContent) {
 	c := chunkCollectors.Get().(*chunkCollector)
-	defer chunkCollectors.Put(c)
 	c.reset()
 	editedByCall := map[string]string{}
 	noteMessage := func(m sessions.Message) {
@@ -70,11 +91,10 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 		}
 		if m.Kind == sessions.ToolCall {
 			c.selectRow(InToolInput.tier(), wholeChunk)
-			c.addToRow([]byte(toolWord(m.Name)))
+			c.addMark(toolWord(m.Name))
 		}
 	}
 	reader := passageReader{home: home, session: s, fields: allFields}
-	addWord := c.addWord
 	for _, sp := range ch {
 		reader.onMessage = func(m sessions.Message) {
 			noteMessage(m)
@@ -82,23 +102,29 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 				content.turnStarts = append(content.turnStarts, m.Offset)
 			}
 		}
-		// What cannot be read is left out, and the session's Problem says why.
-		_ = reader.read(sp, func(p passage) error {
+		err := reader.read(sp, func(p passage) error {
 			c.selectRow(p.field.tier(), lineOf(p, sp))
-			c.previous = c.previous[:0]
-			c.splitter.Split(p.text, addWord)
+			c.addText(p.text)
 			return nil
 		})
+		if err != nil { // What cannot be read is left out, and the session's Problem says why.
+			c.markAllIncomplete()
+		}
 	}
 	c.finish(&content)
+	if ch.bytes() <= largestChunkToReuseAfter {
+		chunkCollectors.Put(c)
+	}
 	content.edited = slices.Collect(maps.Values(editedByCall))
 	return content
 }
 
 func (c *chunkCollector) reset() {
+	const typicalWorkRow = 8 << 10
 	c.seen.Clear()
 	clear(c.pairs[:])
-	c.work.words = c.work.words[:0]
+	c.splitter.VisitLong = c.addTail
+	c.work = rowCollector{words: make([]byte, 0, typicalWorkRow)}
 	c.prose = nil
 }
 
@@ -122,32 +148,73 @@ func (c *chunkCollector) selectRow(tier int, line int64) {
 	c.prose = append(c.prose, c.current)
 }
 
+// addText adds a passage to the current row.
+func (c *chunkCollector) addText(text string) {
+	c.previous = c.previous[:0]
+	c.splitter.Split(text, c.addWord)
+	if c.splitter.Skipped {
+		c.addMark(incompleteWord)
+	}
+	if c.splitter.Respelled {
+		c.addMark(respelledWord)
+	}
+}
+
 func (c *chunkCollector) addWord(w *words.Word) {
+	key := keyOf(w.Folded)
 	// An inner word can start a phrase, but only a whole word continues one.
 	if !w.Inner {
 		for _, first := range c.previous {
-			pairFilter(c.pairs[:]).add(hashOfPair(first, w.Folded))
+			c.pairs.add(hashOfPair(first, key))
 		}
 		c.previous = c.previous[:0]
 		c.current.wordCount++
 	}
-	c.previous = append(c.previous, c.addToRow(w.Folded))
+	c.previous = append(c.previous, key.hash)
+	if c.seen.Add(key.hash + c.rowSalt) {
+		c.current.add(w.Folded)
+	}
 }
 
-// addToRow adds a word to the current row, unless it is there already. It returns the word's hash.
-func (c *chunkCollector) addToRow(word []byte) uint64 {
-	hash := hashOfWord(word)
-	if c.seen.Add(hash + c.rowSalt) {
-		c.current.words = append(append(c.current.words, word...), ' ')
+// addMark adds a word that is not of the text to the current row, unless it is there already.
+func (c *chunkCollector) addMark(mark string) {
+	word := []byte(mark)
+	if c.seen.Add(keyOf(word).hash + c.rowSalt) {
+		c.current.add(word)
 	}
-	return hash
+}
+
+func (r *rowCollector) add(word []byte) { r.words = append(append(r.words, word...), ' ') }
+
+// addTail adds the rest of a long word, in stretches that overlap by longestPiece.
+func (c *chunkCollector) addTail(word []byte) {
+	for len(word) > words.Longest {
+		word = word[words.Longest-longestPiece:]
+		c.addMark(tailPrefix + string(word[:min(len(word), words.Longest)]))
+	}
+}
+
+func (c *chunkCollector) markAllIncomplete() {
+	for tier := range tierCount {
+		c.selectRow(tier, wholeChunk)
+		c.addMark(incompleteWord)
+	}
 }
 
 func (c *chunkCollector) finish(content *chunkContent) {
-	content.pairs = pairFilter(c.pairs[:]).shrunk()
-	content.rows = []rowContent{{id: rowOf(0, wholeChunk, 0, workTier), words: slices.Clone(c.work.words)}}
+	content.pairs = c.pairs.filter()
+	content.rows = []rowContent{c.work.content()}
 	for _, row := range c.prose {
-		content.rows = append(content.rows, rowContent{id: rowOf(0, row.line, row.wordCount, row.tier), words: row.words})
+		content.rows = append(content.rows, row.content())
 		content.proseWords += int64(row.wordCount)
 	}
+}
+
+// content hands the row's words over.
+func (r *rowCollector) content() rowContent {
+	row := rowContent{id: rowOf(0, r.line, r.wordCount, r.tier), words: r.words}
+	if !row.isListed() {
+		row.words = append(row.words, incompleteWord...)
+	}
+	return row
 }

@@ -2,8 +2,8 @@ package search
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"ccs/internal/text"
@@ -36,24 +36,60 @@ func mayHaveAccents(line string) bool {
 	return strings.Contains(line, `\u0`)
 }
 
-// orderFilter returns a quick test for a decoded text: whether the first two words of a phrase follow one another in it.
-// It misses a spelling with accents. For any other term, every text passes.
-func (t term) orderFilter() func(string) bool {
-	isASCII := func(word []byte) bool { return utf8.RuneCount(word) == len(word) }
-	if len(t.Words) < 2 || !isASCII(t.Words[0]) || !isASCII(t.Words[1]) || len(t.Words[0]) == words.Longest {
-		return func(string) bool { return true }
+// phraseFilter is lineFilter for a term that has to be confirmed. For a phrase it also tests the order of the words.
+func (t term) phraseFilter() func(string) bool {
+	hasParts := t.lineFilter()
+	isPlain := func(word []byte) bool { return utf8.RuneCount(word) == len(word) && len(word) < words.Longest }
+	if len(t.Words) < 2 || slices.ContainsFunc(t.Words, func(word []byte) bool { return !isPlain(word) }) {
+		return hasParts
 	}
-	first := text.NewNeedle(string(t.Words[0]))
-	second := string(t.Words[1])
-	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return func(content string) bool {
-		for at := first.Index(content); at >= 0; at = first.Index(content) {
-			content = content[at+1:]
-			rest := strings.TrimLeftFunc(content[first.Len()-1:], isSeparator)
-			if len(rest) >= len(second) && strings.EqualFold(rest[:len(second)], second) {
-				return true
+	// The phrase is looked for from its rarest word on. Any but the last will do.
+	var phrase []text.Needle
+	for _, word := range t.Words {
+		phrase = append(phrase, text.NewNeedle(string(word)))
+	}
+	rarest := 0
+	for i := range len(phrase) - 1 {
+		if phrase[i].Rarity() > phrase[rarest].Rarity() {
+			rarest = i
+		}
+	}
+	first := &phrase[rarest]
+	return func(line string) bool {
+		rest := line
+		for at := first.Index(rest); at >= 0; at = first.Index(rest) {
+			if mayStartWith(rest[at+first.Len():], phrase[rarest+1:]) {
+				return hasParts(line)
 			}
+			rest = rest[at+1:]
 		}
 		return false
 	}
+}
+
+// mayStartWith reports whether some words may be the next ones in a text, or in a line of JSON.
+func mayStartWith(rest string, wanted []text.Needle) bool {
+	isEscaped := false
+	for len(wanted) > 0 && rest != "" {
+		c := rest[0]
+		switch hasWord := wanted[0].IsPrefixOf(rest); {
+		case hasWord && isEscaped:
+			return true // Its first letter may be that of an escape, and trying both ways is not worth it.
+		case hasWord:
+			rest = rest[wanted[0].Len():]
+			wanted = wanted[1:]
+			continue
+		case c == '<', c == '"' && !isEscaped, c == 'u' && isEscaped:
+			return true // A message can leave out markup, and can be made of several strings.
+		case isAlphanumeric(c) && !isEscaped:
+			return false
+		}
+		isEscaped = c == '\\'
+		rest = rest[1:]
+	}
+	return len(wanted) == 0
+}
+
+func isAlphanumeric(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
 }

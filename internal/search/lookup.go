@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -30,18 +31,29 @@ func newLookup(db *indexDB, snapshot catalog.Snapshot, indexed []*indexedSession
 	return l
 }
 
+// byChunk groups sorted rows by the ids of their chunks.
+func byChunk(rows []rowID) iter.Seq2[int64, []rowID] {
+	return func(yield func(int64, []rowID) bool) {
+		for len(rows) > 0 {
+			chunkID := rows[0].chunkID()
+			count := 1
+			for count < len(rows) && rows[count].chunkID() == chunkID {
+				count++
+			}
+			if !yield(chunkID, rows[:count:count]) {
+				return
+			}
+			rows = rows[count:]
+		}
+	}
+}
+
 // eachLiveChunk groups sorted rows by their chunks, and visits the live ones.
 func (l lookup) eachLiveChunk(rows []rowID, visit func(position int, rows []rowID)) {
-	for len(rows) > 0 {
-		chunkID := rows[0].chunkID()
-		count := 1
-		for count < len(rows) && rows[count].chunkID() == chunkID {
-			count++
-		}
+	for chunkID, inChunk := range byChunk(rows) {
 		if position, live := l.sessionOfChunk[chunkID]; live {
-			visit(int(position), rows[:count:count])
+			visit(int(position), inChunk)
 		}
-		rows = rows[count:]
 	}
 }
 

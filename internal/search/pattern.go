@@ -15,6 +15,8 @@ var ErrBadPattern = errors.New("the pattern is not valid")
 // pattern is a regular expression that ignores case, with quick tests that rule most text out.
 type pattern struct {
 	regexp *regexp.Regexp
+	// tree is the simplified syntax.
+	tree *syntax.Regexp
 	// required is empty if a match need not hold any literal.
 	required []literalSet
 	alphabet *alphabet
@@ -31,7 +33,8 @@ func compilePattern(source string) (pattern, error) {
 	if err != nil {
 		return pattern{}, fmt.Errorf("%w: %w", ErrBadPattern, err)
 	}
-	return pattern{regexp: compiled, required: requiredLiterals(tree.Simplify()), alphabet: alphabetOf(tree)}, nil
+	simplified := tree.Simplify()
+	return pattern{regexp: compiled, tree: simplified, required: requiredLiterals(simplified), alphabet: alphabetOf(tree)}, nil
 }
 
 // mayMatch reports whether a text, or a line of JSON, has the literals that every match holds.

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -12,11 +11,12 @@ import (
 	"ccs/sessions/claude"
 )
 
-// patternSearch is one search that the index cannot help with, and that reads every session.
+// patternSearch is one search for a pattern. It reads all of every session that the hints do not rule out.
 type patternSearch struct {
 	home     claude.Home
 	snapshot catalog.Snapshot
 	pattern  pattern
+	hints    patternHints
 	limit    int
 	// allowed says, by position, which sessions pass the filter.
 	allowed []bool
@@ -105,8 +105,7 @@ func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) 
 	isSettled := func() bool { return !betterFields.has(InPrompt) || ctx.Err() != nil }
 
 	eachLabel(c.session, try)
-	files := searchedFiles(s.snapshot, c.position)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for _, sp := range s.hints.spansToRead(s.snapshot, c.position, betterFields) {
 		if isSettled() {
 			break
 		}
@@ -118,7 +117,7 @@ func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) 
 			keepsByText: true,
 		}
 		// What cannot be read does not match.
-		_ = reader.read(span{name: name, to: files[name].Read}, func(p passage) error {
+		_ = reader.read(sp, func(p passage) error {
 			try(p)
 			if isSettled() {
 				return sessions.ErrStop

@@ -3,7 +3,7 @@
 // A search for words has four steps, each in files of its own. The index says which chunks of which sessions have the
 // words (index_*.go, lookup.go). The ranking scores the sessions from that (ranking.go). The best ones are read, to find
 // the query as it stands (verbatim.go), to confirm phrases (verify.go) and to cut their snippets (snippet.go).
-// A regular expression reads every session (pattern*.go).
+// A regular expression reads every chunk that the index, if there is one, does not rule out (pattern*.go).
 package search
 
 import (
@@ -52,24 +52,47 @@ func New(c *catalog.Catalog) *Index {
 // Search finds the sessions that match, best first, in the files as they are now.
 func (x *Index) Search(ctx context.Context, q Query) (Results, catalog.Snapshot, error) {
 	var prefetching sync.WaitGroup
-	if !q.Regex {
-		prefetching.Go(func() { x.prefetch(q) })
-	}
+	var search func(catalog.Snapshot) (Results, error)
+	prefetching.Go(func() { search = x.prepare(ctx, q, x.prefetch) })
 	snapshot, err := x.catalog.Refresh(ctx, catalog.Options{OnlyShown: true})
 	prefetching.Wait()
 	if err != nil {
 		return Results{}, snapshot, err
 	}
-	results, err := x.SearchIn(ctx, snapshot, q)
+	results, err := search(snapshot)
 	return results, snapshot, err
 }
 
+// SearchIn is Search for a caller that follows the files itself.
+func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query) (Results, error) {
+	return x.prepare(ctx, q, func(parsedQuery) {})(snapshot)
+}
+
+// prepare does the part of a search that needs no list of sessions, and returns the rest. It shows a query of words to prefetch.
+func (x *Index) prepare(ctx context.Context, q Query, prefetch func(parsedQuery)) func(catalog.Snapshot) (Results, error) {
+	if q.Regex {
+		return x.prepareForPattern(ctx, q, q.Text)
+	}
+	parsed, err := parseQuery(q.Text, time.Now())
+	if err != nil {
+		return failingSearch(err)
+	}
+	if parsed.isEmpty() { // It has no words, as in "=>".
+		return x.prepareForPattern(ctx, q, regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(q.Text), "")))
+	}
+	prefetch(parsed)
+	return func(snapshot catalog.Snapshot) (Results, error) { return x.searchForWords(ctx, snapshot, q, parsed) }
+}
+
+func failingSearch(err error) func(catalog.Snapshot) (Results, error) {
+	return func(catalog.Snapshot) (Results, error) { return Results{}, err }
+}
+
 // prefetch looks a query's terms up ahead of the search.
-func (x *Index) prefetch(q Query) {
+func (x *Index) prefetch(parsed parsedQuery) {
 	if !x.db.store.HasFile() {
 		return
 	}
-	parsed, _ := parseQuery(q.Text, time.Now()) // The search itself reports a bad query.
 	var expressions []string
 	for _, t := range slices.Concat(parsed.wanted, parsed.unwanted) {
 		ofWords, ofPhrases := t.expressions()
@@ -78,18 +101,7 @@ func (x *Index) prefetch(q Query) {
 	_ = x.use(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
 }
 
-// SearchIn is Search for a caller that follows the files itself.
-func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query) (results Results, err error) {
-	if q.Regex {
-		return x.searchForPattern(ctx, snapshot, q)
-	}
-	parsed, err := parseQuery(q.Text, time.Now())
-	if err != nil {
-		return Results{}, err
-	}
-	if parsed.isEmpty() {
-		return x.searchForPattern(ctx, snapshot, q)
-	}
+func (x *Index) searchForWords(ctx context.Context, snapshot catalog.Snapshot, q Query, parsed parsedQuery) (results Results, err error) {
 	allowed := allowedSessions(snapshot, q)
 	parsed.filter.WorkingDir = q.Filter.WorkingDir
 	parsed.files = filesFrom(q.Filter.WorkingDir, parsed.files)
@@ -108,12 +120,14 @@ func (x *Index) SearchIn(ctx context.Context, snapshot catalog.Snapshot, q Query
 			limit:   q.Limit,
 			allowed: slices.Clone(allowed),
 		}
-		results, err = search.run(ctx)
-		if err != nil {
-			return err
-		}
-		results.putShippersFirst(parsed.verbatim, snapshot, allowed, q.Limit)
-		return x.addTurns(snapshot, results.Hits)
+		return x.db.store.Read(func() error {
+			results, err = search.run(ctx)
+			if err != nil {
+				return err
+			}
+			results.putShippersFirst(parsed.verbatim, snapshot, allowed, q.Limit)
+			return x.addTurns(snapshot, results.Hits)
+		})
 	})
 	return results, err
 }
@@ -134,21 +148,19 @@ func (x *Index) addTurns(snapshot catalog.Snapshot, hits []Hit) error {
 	return nil
 }
 
-// searchForPattern serves a regular expression, or a text with no words in it, such as "=>".
-func (x *Index) searchForPattern(ctx context.Context, snapshot catalog.Snapshot, q Query) (Results, error) {
-	source := q.Text
-	if !q.Regex {
-		source = regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(source), ""))
-	}
+func (x *Index) prepareForPattern(ctx context.Context, q Query, source string) func(catalog.Snapshot) (Results, error) {
 	compiled, err := compilePattern(source)
 	if err != nil {
-		return Results{}, err
+		return failingSearch(err)
 	}
-	search := patternSearch{home: x.home, snapshot: snapshot, pattern: compiled, limit: q.Limit, progress: q.Progress}
-	if source != "" { // An empty query finds nothing.
-		search.allowed = allowedSessions(snapshot, q)
+	search := patternSearch{home: x.home, pattern: compiled, hints: x.hintsFor(compiled), limit: q.Limit, progress: q.Progress}
+	return func(snapshot catalog.Snapshot) (Results, error) {
+		search.snapshot = snapshot
+		if source != "" { // An empty query finds nothing.
+			search.allowed = allowedSessions(snapshot, q)
+		}
+		return search.run(ctx)
 	}
-	return search.run(ctx)
 }
 
 // allowedSessions says, in step with the snapshot, which sessions the query's Filter and Except let through.

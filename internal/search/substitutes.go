@@ -15,8 +15,6 @@ const (
 	fewSessions = 3
 	// A match inside a word is worth this much beside one of the word itself.
 	insideWeight = 0.5
-	// The index lists the words of prompts and replies that have at least this many bytes, to look inside them.
-	shortestListedWord = 5
 )
 
 // findSubstitutes finds terms to stand in for the typed ones that little matches: longer words that hold one or,
@@ -55,19 +53,12 @@ func wordsAround(l lookup, inner []byte) (term, error) {
 		return term{}, nil
 	}
 	var longer []string
-	err := l.db.eachWordList(func(list []byte) {
-		for len(longer) < mostWords {
-			at := bytes.Index(list, inner)
-			if at < 0 {
-				return
-			}
-			start := bytes.LastIndexByte(list[:at], ' ') + 1
-			word, rest, _ := bytes.Cut(list[start:], []byte(" "))
-			if start < at && !slices.Contains(longer, string(word)) {
-				longer = append(longer, string(word))
-			}
-			list = rest
+	err := l.db.eachListedWordWith(inner, onlyProse, func(word []byte) bool {
+		isOfText := word[0] != '+'
+		if isOfText && !bytes.HasPrefix(word, inner) && !slices.Contains(longer, string(word)) {
+			longer = append(longer, string(word))
 		}
+		return len(longer) < mostWords
 	})
 	if err != nil {
 		return term{}, err

@@ -177,7 +177,7 @@ func newFinder(terms []term) *words.Finder {
 	return words.NewFinder(plain)
 }
 
-// toolWord is the word under which the index notes a tool's calls. No word of a text has a plus in its middle.
+// toolWord is the word under which the index notes a tool's calls. No word of a text starts with a plus.
 func toolWord(tool string) string {
-	return "tool+" + string(bytes.Join(words.NewTerm(tool).Words, nil))
+	return "+tool+" + string(bytes.Join(words.NewTerm(tool).Words, nil))
 }

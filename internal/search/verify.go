@@ -28,19 +28,25 @@ type verifier struct {
 	editedFile map[int]string
 	// chunks has those that the candidates need, by id. They are loaded first, since the database is for one goroutine.
 	chunks map[int64]chunk
-	// lineFilters, in step with terms, pick the lines that likely have each term.
-	lineFilters []func() func(line string) bool
+	// lineFilters and phraseFilters, in step with terms, pick the lines that likely have each term.
+	lineFilters, phraseFilters []func() func(line string) bool
+	// respelledRows, in order, have words that the filters miss.
+	respelledRows []rowID
 }
 
-func newVerifier(ctx context.Context, s *wordSearch, cond condition, rank ranking) *verifier {
-	v := &verifier{
+func newVerifier(ctx context.Context, s *wordSearch, cond condition, rank ranking) (v *verifier, err error) {
+	v = &verifier{
 		ctx: ctx, home: s.home, lookup: s.lookup, condition: cond, ranking: rank, editedFile: s.editedFile,
 		terms: slices.Concat(cond.wanted, cond.unwanted), chunks: map[int64]chunk{},
 	}
 	for _, t := range v.terms {
 		v.lineFilters = append(v.lineFilters, sync.OnceValue(t.lineFilter))
+		v.phraseFilters = append(v.phraseFilters, sync.OnceValue(t.phraseFilter))
 	}
-	return v
+	if v.needsReading() {
+		v.respelledRows, err = s.lookup.db.matchingRows(`"` + respelledWord + `"`)
+	}
+	return v, err
 }
 
 func (v *verifier) verifyAll(batch []*candidate) error {
@@ -110,16 +116,18 @@ func (v *verifier) confirmRows(s *sessions.Session, position int, rows []rowID) 
 	if position >= len(v.condition.wanted) {
 		within = scope{fields: allFields}
 	}
-	likelyHasTerm := v.lineFilters[position]()
-	isWorthParsing := func(line string) bool { return likelyHasTerm(line) || mayHaveAccents(line) }
-	hasOrder := v.terms[position].orderFilter()
-	hasTerm := func(p passage) bool {
-		isLikely := likelyHasTerm(p.text) && hasOrder(p.text)
-		return (isLikely || mayHaveAccents(p.text)) && len(finder.Find(p.text)) > 0
+	likelyHasTerm := v.phraseFilters[position]()
+	isInRow := func(row rowID) bool {
+		isLikely := likelyHasTerm
+		if _, isRespelled := slices.BinarySearch(v.respelledRows, row); isRespelled {
+			isLikely = func(line string) bool { return likelyHasTerm(line) || mayHaveAccents(line) }
+		}
+		hasTerm := func(p passage) bool { return isLikely(p.text) && len(finder.Find(p.text)) > 0 }
+		return v.readUntil(s, row, within, isLikely, hasTerm)
 	}
 	left := slices.SortedStableFunc(slices.Values(rows), func(a, b rowID) int { return compareFields(b, a) })
 	for len(left) > 0 {
-		if v.readUntil(s, left[0], within, isWorthParsing, hasTerm) {
+		if isInRow(left[0]) {
 			break
 		}
 		left = left[1:]
@@ -137,12 +145,8 @@ func (v *verifier) readUntil(s *sessions.Session, row rowID, within scope, keepL
 	if within.tool == "" { // Otherwise every call must be seen, to know whose a result is.
 		reader.keepLine = keepLine
 	}
-	spans := v.chunks[row.chunkID()]
-	if row.line() != wholeChunk {
-		spans = []span{{name: transcriptName, from: spans[0].from + row.line() - 1, to: oneLine}}
-	}
 	enough := false
-	for _, sp := range spans {
+	for _, sp := range v.chunks[row.chunkID()].spansOf(row) {
 		// What cannot be read does not match.
 		_ = reader.read(sp, func(p passage) error {
 			enough = isEnough(p)

@@ -35,7 +35,10 @@ func (s *wordSearch) run(ctx context.Context) (Results, error) {
 		return Results{}, err
 	}
 	cond := condition{wanted: s.query.wanted, unwanted: s.query.unwanted, scope: s.query.scope}
-	v := newVerifier(ctx, s, cond, newRanking(table, s.lookup.indexed, s.query))
+	v, err := newVerifier(ctx, s, cond, newRanking(table, s.lookup.indexed, s.query))
+	if err != nil {
+		return Results{}, err
+	}
 	candidates := s.scoreSessions(table, v)
 	if err := v.findVerbatim(candidates, s.query, s.limit); err != nil {
 		return Results{}, err

@@ -47,6 +47,9 @@ func lowerASCII(b byte) byte {
 // Len is the needle's length in bytes.
 func (n *Needle) Len() int { return len(n.lower) }
 
+// Rarity is the higher, the quicker the needle is to look for.
+func (n *Needle) Rarity() int { return rarity(n.lower[n.rarest]) }
+
 // Index returns where the needle first starts in a text, or -1.
 func (n *Needle) Index(text string) int {
 	// Each case is looked for in turn. Steps keep the first from reading far past a match of the second.
@@ -75,14 +78,18 @@ func (n *Needle) indexWith(rarest byte, text string, from, to int) int {
 			break
 		}
 		start += skip
-		if n.isPrefixOf(text[start:]) {
+		if n.IsPrefixOf(text[start:]) {
 			return start
 		}
 	}
 	return to
 }
 
-func (n *Needle) isPrefixOf(text string) bool {
+// IsPrefixOf reports whether a text starts with the needle.
+func (n *Needle) IsPrefixOf(text string) bool {
+	if len(text) < len(n.lower) {
+		return false
+	}
 	for i := range len(n.lower) {
 		if lowerASCII(text[i]) != n.lower[i] {
 			return false

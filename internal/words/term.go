@@ -65,6 +65,8 @@ type Finder struct {
 	starts [256][]int
 	// waiting has the phrases that the last word continued, and continued those that the current one has.
 	waiting, continued []partialMatch
+	// counts has each term's matches in the current text.
+	counts []int
 }
 
 // partialMatch is a term whose first words have been found, from start on.
@@ -72,7 +74,7 @@ type partialMatch struct{ term, wordsMatched, start int }
 
 // NewFinder prepares a search.
 func NewFinder(terms []Term) *Finder {
-	f := new(Finder)
+	f := &Finder{counts: make([]int, len(terms))}
 	for owner, t := range terms {
 		for _, form := range append([]Term{t}, t.Also...) {
 			if len(form.Words) == 0 {
@@ -87,10 +89,14 @@ func NewFinder(terms []Term) *Finder {
 	return f
 }
 
-// Find returns the matches in a text, in order.
+// mostMatchesOfATerm keeps the matches in a huge text from taking several times its memory.
+const mostMatchesOfATerm = 20_000
+
+// Find returns the matches in a text, in order. Of a term with very many, it returns only the first ones.
 func (f *Finder) Find(text string) (found []Match) {
 	f.waiting = f.waiting[:0]
 	f.continued = f.continued[:0]
+	clear(f.counts)
 	advance := func(p partialMatch, w *Word) {
 		t := f.terms[p.term]
 		if !t.matches(p.wordsMatched, w.Folded) {
@@ -101,7 +107,11 @@ func (f *Finder) Find(text string) (found []Match) {
 			f.continued = append(f.continued, p)
 			return
 		}
-		found = append(found, Match{Term: f.owners[p.term], Start: p.start, End: matchEnd(text, w, t.Words[p.wordsMatched])})
+		owner := f.owners[p.term]
+		if f.counts[owner] < mostMatchesOfATerm {
+			f.counts[owner]++
+			found = append(found, Match{Term: owner, Start: p.start, End: matchEnd(text, w, t.Words[p.wordsMatched])})
+		}
 	}
 	f.splitter.Split(text, func(w *Word) {
 		if len(w.Folded) == 0 {

@@ -2,19 +2,25 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"ccs/internal/text"
 )
 
 // Longest is how many bytes of a word count. Longer ones are hashes and the like.
 const Longest = 40
 
+// longestRead is how many bytes of a word are looked at for inner words. It bounds the memory that any text takes.
+const longestRead = 1 << 10
+
 // Word is one word of a text, in lower case and without accents.
 type Word struct {
-	// Folded is only valid during the visit.
+	// Folded is only valid during the visit, and must not be changed.
 	Folded     []byte
 	Start, End int
 	// Inner marks the rest of the word before it, from a hump on: "httpServer" gives "server" too.
@@ -45,11 +51,18 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
-// lowerCaseBit turns an ASCII capital into its small letter, and leaves small letters and digits as they are.
+// lowerCaseBit turns an ASCII capital into its small letter, and leaves small letters, digits, + and # as they are.
 const lowerCaseBit = 0x20
 
 // Splitter reuses its memory from one text to the next.
 type Splitter struct {
+	// VisitLong, if set, gets each word that is longer than Longest, folded but not cut.
+	VisitLong func(folded []byte)
+	// Skipped is set if the last text had letters or digits that are in no word, cut or not.
+	Skipped bool
+	// Respelled is set if the last text had a character beyond ASCII that counts as plain letters or as none, such as "é".
+	Respelled bool
+
 	word Word
 	// folded and humps describe the word that is being read.
 	folded []byte
@@ -61,44 +74,61 @@ type hump struct{ inText, inFolded int }
 
 // Split visits the words of a text. Chinese, Japanese and Thai, which have no spaces, give each
 // character with the next. Base64 gives nothing.
-func (s *Splitter) Split(text string, visit func(*Word)) {
+func (s *Splitter) Split(content string, visit func(*Word)) {
 	const longestUnsuspectedWord = 8
+	s.Skipped = false
+	s.Respelled = false
+	bytes := text.Bytes(content)
 	// The text before this offset is known not to be base64.
 	measuredUpTo := 0
-	for i := 0; i < len(text); {
-		if classes[text[i]] == 0 {
-			i++
-			continue
-		}
+	for i := 0; i < len(content); {
+		// seen has the classes of the word's bytes.
+		seen := classes[content[i]]
 		start := i
-		var seen uint8 // The classes of the word's bytes.
-		s.folded = s.folded[:0]
-		for ; i < len(text) && classes[text[i]] != 0; i++ {
-			seen |= classes[text[i]]
-			s.folded = append(s.folded, text[i]|lowerCaseBit)
-		}
-		if seen&beyondASCII != 0 {
-			s.splitUnicode(text, start, i, visit)
+		i++
+		if seen == 0 {
 			continue
 		}
-		s.humps = s.humps[:0]
-		if hasSeveralClasses := seen&(seen-1) != 0; hasSeveralClasses {
-			if start >= measuredUpTo && seen&upper != 0 && i-start > longestUnsuspectedWord {
-				end, isBase64 := measureBase64(text, start)
-				measuredUpTo = end
-				if isBase64 {
-					i = end
-					continue
-				}
+		for ; i < len(content) && classes[content[i]] != 0; i++ {
+			seen |= classes[content[i]]
+		}
+		if i-start == 1 && seen != beyondASCII {
+			i += len(languageSuffix(content[i:]))
+		}
+		switch {
+		case (seen == lower || seen == digit) && i-start <= Longest: // Most words need no change.
+			s.visitWord(bytes[start:i], start, i, false, visit)
+			continue
+		case seen&beyondASCII != 0:
+			s.splitUnicode(content, start, i, visit)
+			continue
+		case seen&upper != 0 && seen != upper && i-start > longestUnsuspectedWord && start >= measuredUpTo:
+			var isBase64 bool
+			measuredUpTo, isBase64 = measureBase64(content, start)
+			if isBase64 {
+				s.Skipped = true
+				i = measuredUpTo
+				continue
 			}
-			s.findHumps(text[start:i], start, seen)
 		}
-		if i-start == 1 {
-			suffix := languageSuffix(text[i:])
-			s.folded = append(s.folded, suffix...)
-			i += len(suffix)
-		}
+		s.foldASCII(content[start:i], start, seen)
 		s.emit(start, i, visit)
+	}
+}
+
+// foldASCII reads a word that is at offset in its text. seen has the classes of its bytes.
+func (s *Splitter) foldASCII(word string, offset int, seen uint8) {
+	if len(word) > longestRead {
+		word = word[:longestRead]
+		s.Skipped = true
+	}
+	s.folded = append(s.folded[:0], word...)
+	for i := range s.folded {
+		s.folded[i] |= lowerCaseBit
+	}
+	s.humps = s.humps[:0]
+	if hasSeveralClasses := seen&(seen-1) != 0; hasSeveralClasses {
+		s.findHumps(word, offset, seen)
 	}
 }
 
@@ -117,12 +147,22 @@ func isASCIILetterOrDigit(b byte) bool { return classes[b]&^beyondASCII != 0 }
 
 // emit visits the word that was read from text[start:end], and then its inner words.
 func (s *Splitter) emit(start, end int, visit func(*Word)) {
-	s.word = Word{Folded: clip(s.folded), Start: start, End: end}
-	visit(&s.word)
+	s.visitWord(clip(s.folded), start, end, false, visit)
 	for _, h := range s.humps {
-		s.word = Word{Folded: clip(s.folded[h.inFolded:]), Start: h.inText, End: end, Inner: true}
-		visit(&s.word)
+		s.visitWord(clip(s.folded[h.inFolded:]), h.inText, end, true, visit)
 	}
+	if len(s.folded) > Longest && s.VisitLong != nil {
+		s.VisitLong(s.folded)
+	}
+}
+
+func (s *Splitter) visitWord(folded []byte, start, end int, isInner bool, visit func(*Word)) {
+	// Setting the fields one by one spares a copy of the whole, for each word.
+	s.word.Folded = folded
+	s.word.Start = start
+	s.word.End = end
+	s.word.Inner = isInner
+	visit(&s.word)
 }
 
 func clip(word []byte) []byte { return word[:min(len(word), Longest)] }
@@ -230,6 +270,8 @@ func (s *Splitter) splitUnicode(text string, from, to int, visit func(*Word)) {
 			s.folded = append(s.folded[:0], text[i:i+size+nextSize]...)
 			s.humps = s.humps[:0]
 			s.emit(i, i+size+nextSize, visit)
+		case start != noWord && len(s.folded) >= longestRead:
+			s.Skipped = true
 		default:
 			if start == noWord {
 				start = i
@@ -238,7 +280,7 @@ func (s *Splitter) splitUnicode(text string, from, to int, visit func(*Word)) {
 			} else if isHump(before, class, classOf(next)) {
 				s.humps = append(s.humps, hump{inText: i, inFolded: len(s.folded)})
 			}
-			s.folded = appendFolded(s.folded, r)
+			s.appendFolded(r)
 			before = class
 		}
 		i += size
@@ -249,20 +291,23 @@ func (s *Splitter) splitUnicode(text string, from, to int, visit func(*Word)) {
 // Unicode gives these letters no decomposition.
 var plainSpellings = map[rune]string{'ß': "ss", 'ø': "o", 'ł': "l", 'đ': "d", 'ı': "i", 'æ': "ae", 'œ': "oe", 'ς': "σ"}
 
-// appendFolded appends a character in lower case and without accents.
-func appendFolded(folded []byte, r rune) []byte {
+// appendFolded adds a character to the word, in lower case and without accents.
+func (s *Splitter) appendFolded(r rune) {
 	if r < utf8.RuneSelf {
-		return append(folded, byte(r)|lowerCaseBit)
+		s.folded = append(s.folded, byte(r)|lowerCaseBit)
+		return
 	}
+	length := len(s.folded)
 	for _, part := range norm.NFKD.String(string(r)) {
 		part = unicode.ToLower(part)
 		if plain, ok := plainSpellings[part]; ok {
-			folded = append(folded, plain...)
+			s.folded = append(s.folded, plain...)
 		} else if !isAccent(part) && classOf(part) != 0 {
-			folded = utf8.AppendRune(folded, part)
+			s.folded = utf8.AppendRune(s.folded, part)
 		}
 	}
-	return folded
+	added := s.folded[length:]
+	s.Respelled = s.Respelled || len(added) == 0 || slices.Min(added) < utf8.RuneSelf
 }
 
 // isAccent is true for Unicode's block of combining diacritical marks.
