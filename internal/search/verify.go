@@ -28,8 +28,8 @@ type verifier struct {
 	editedFile map[int]string
 	// chunks has those that the candidates need, by id. They are loaded first, since the database is for one goroutine.
 	chunks map[int64]chunk
-	// lineFilters and phraseFilters, in step with terms, pick the lines that likely have each term.
-	lineFilters, phraseFilters []func() func(line string) bool
+	// lineFilters, in step with terms, pick the lines that likely have each term.
+	lineFilters []func() func(line string) bool
 	// respelledRows, in order, have words that the filters miss.
 	respelledRows []rowID
 }
@@ -39,9 +39,12 @@ func newVerifier(ctx context.Context, s *wordSearch, cond condition, rank rankin
 		ctx: ctx, home: s.home, lookup: s.lookup, condition: cond, ranking: rank, editedFile: s.editedFile,
 		terms: slices.Concat(cond.wanted, cond.unwanted), chunks: map[int64]chunk{},
 	}
-	for _, t := range v.terms {
-		v.lineFilters = append(v.lineFilters, sync.OnceValue(t.lineFilter))
-		v.phraseFilters = append(v.phraseFilters, sync.OnceValue(t.phraseFilter))
+	for i, t := range v.terms {
+		makeFilter := t.lineFilter
+		if cond.needsReading(i) {
+			makeFilter = t.phraseFilter
+		}
+		v.lineFilters = append(v.lineFilters, sync.OnceValue(makeFilter))
 	}
 	if v.needsReading() {
 		v.respelledRows, err = s.lookup.db.matchingRows(`"` + respelledWord + `"`)
@@ -116,7 +119,7 @@ func (v *verifier) confirmRows(s *sessions.Session, position int, rows []rowID) 
 	if position >= len(v.condition.wanted) {
 		within = scope{fields: allFields}
 	}
-	likelyHasTerm := v.phraseFilters[position]()
+	likelyHasTerm := v.lineFilters[position]()
 	isInRow := func(row rowID) bool {
 		isLikely := likelyHasTerm
 		if _, isRespelled := slices.BinarySearch(v.respelledRows, row); isRespelled {
@@ -227,7 +230,8 @@ func (v *verifier) bestSnippetInRow(c *candidate, row rowID, finder *words.Finde
 		return picker.best.weight >= bestPossible*roundingAllowance
 	}
 	if row.line() == wholeChunk { // Most of it is not worth parsing.
-		v.readUntil(c.session, row, v.condition.scope, v.lineFilters[rarest](), isBest)
+		isLikely := v.lineFilters[rarest]()
+		v.readUntil(c.session, row, v.condition.scope, isLikely, func(p passage) bool { return isLikely(p.text) && isBest(p) })
 	}
 	if picker.best.weight == 0 {
 		v.readUntil(c.session, row, v.condition.scope, nil, isBest)

@@ -1,14 +1,16 @@
 package text
 
 import (
+	"encoding/binary"
 	"strings"
 )
 
-// Needle finds a fixed text, with ASCII letters in either case. It compares the text only where its rarest byte is.
+// Needle finds a fixed text, with ASCII letters in either case. It compares the text only where its two rarest bytes are.
+// The standard library can look for only one byte in one case quickly, and most letters are too common for that to pay.
 type Needle struct {
 	lower string
-	// rarest is the offset of that byte.
-	rarest int
+	// rarest and nextRarest are the offsets of those bytes.
+	rarest, nextRarest int
 }
 
 const caseBit = 0x20
@@ -19,14 +21,19 @@ const commonestFirst = " etnsrioa\\clmdpuh\"fgb/-.,:0y_k12vw43568x79"
 // NewNeedle prepares a text, which must not be empty.
 func NewNeedle(text string) Needle {
 	lower := []byte(text)
-	rarest := 0
 	for i := range lower {
 		lower[i] = lowerASCII(lower[i])
-		if rarity(lower[i]) > rarity(lower[rarest]) {
-			rarest = i
+	}
+	n := Needle{lower: string(lower)}
+	for i := 1; i < len(lower); i++ {
+		switch {
+		case rarity(lower[i]) > rarity(lower[n.rarest]):
+			n.rarest, n.nextRarest = i, n.rarest
+		case i == 1 || rarity(lower[i]) > rarity(lower[n.nextRarest]):
+			n.nextRarest = i
 		}
 	}
-	return Needle{lower: string(lower), rarest: rarest}
+	return n
 }
 
 func rarity(b byte) int {
@@ -48,41 +55,49 @@ func lowerASCII(b byte) byte {
 func (n *Needle) Len() int { return len(n.lower) }
 
 // Rarity is the higher, the quicker the needle is to look for.
-func (n *Needle) Rarity() int { return rarity(n.lower[n.rarest]) }
+func (n *Needle) Rarity() int { return min(rarity(n.lower[n.rarest]), rarity(n.lower[n.nextRarest])) }
+
+// blockSize is how many places are ruled out in one step.
+const blockSize = 32
 
 // Index returns where the needle first starts in a text, or -1.
 func (n *Needle) Index(text string) int {
-	// Each case is looked for in turn. Steps keep the first from reading far past a match of the second.
-	const step = 8 << 10
-	lower := n.lower[n.rarest]
-	isLetter := lower >= 'a' && lower <= 'z'
 	places := len(text) - len(n.lower) + 1
-	for from := 0; from < places; from += step {
-		to := min(from+step, places)
-		first := n.indexWith(lower, text, from, to)
-		if isLetter {
-			first = n.indexWith(lower&^caseBit, text, from, first)
-		}
-		if first < to {
-			return first
+	for start := 0; start < places; {
+		first := Bytes(text[start+n.rarest : places+n.rarest])
+		second := Bytes(text[start+n.nextRarest : places+n.nextRarest])
+		start += skipUnlike(first, second, n.lower[n.rarest], n.lower[n.nextRarest])
+		for end := min(start+8, places); start < end; start++ {
+			if text[start+n.rarest]|caseBit == n.lower[n.rarest]|caseBit && n.IsPrefixOf(text[start:]) {
+				return start
+			}
 		}
 	}
 	return -1
 }
 
-// indexWith returns the first start before to at which the text has the needle, with its rarest byte as given. Without one it returns to.
-func (n *Needle) indexWith(rarest byte, text string, from, to int) int {
-	for start := from; start < to; start++ {
-		skip := strings.IndexByte(text[start+n.rarest:to+n.rarest], rarest)
-		if skip < 0 {
+// skipUnlike counts places at the start where first surely lacks the byte a, or second the byte b. The two are of one length.
+// It takes eight bytes at a time, and so stops up to seven places early.
+func skipUnlike(first, second []byte, a, b byte) (skipped int) {
+	const eachByte = 0x0101010101010101
+	const highBits = 0x80 * eachByte
+	wantedFirst, wantedSecond := uint64(a)*eachByte, uint64(b)*eachByte
+	// unlike sets the high bit of each byte at which either differs, in more than its case and its own high bit.
+	unlike := func(first, second []byte) uint64 {
+		difference := (binary.LittleEndian.Uint64(first) ^ wantedFirst) | (binary.LittleEndian.Uint64(second) ^ wantedSecond)
+		return difference&(0x5f*eachByte) + 0x7f*eachByte
+	}
+	second = second[:len(first)]
+	for ; skipped <= len(first)-blockSize; skipped += blockSize {
+		f, s := (*[blockSize]byte)(first[skipped:]), (*[blockSize]byte)(second[skipped:])
+		if unlike(f[:], s[:])&unlike(f[8:], s[8:])&unlike(f[16:], s[16:])&unlike(f[24:], s[24:])&highBits != highBits {
 			break
 		}
-		start += skip
-		if n.IsPrefixOf(text[start:]) {
-			return start
-		}
 	}
-	return to
+	for skipped <= len(first)-8 && unlike(first[skipped:], second[skipped:])&highBits == highBits {
+		skipped += 8
+	}
+	return skipped
 }
 
 // IsPrefixOf reports whether a text starts with the needle.

@@ -19,7 +19,7 @@ func TestNeedleFindsWhatAPlainSearchFinds(t *testing.T) {
 	}
 	for range 5000 {
 		wanted := randomText(1 + random.IntN(5))
-		text := strings.Repeat(".", (8100+random.IntN(100))*random.IntN(2)) + randomText(random.IntN(100))
+		text := strings.Repeat(".", random.IntN(100)) + randomText(random.IntN(100))
 		needle := NewNeedle(wanted)
 		want := strings.Index(strings.ToLower(text), strings.ToLower(wanted))
 		if got := needle.Index(text); got != want {
