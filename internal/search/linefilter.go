@@ -79,7 +79,7 @@ func mayStartWith(rest string, wanted []text.Needle) bool {
 			rest = rest[wanted[0].Len():]
 			wanted = wanted[1:]
 			continue
-		case c == '<', c == '"' && !isEscaped, c == 'u' && isEscaped:
+		case c == '<', c == '"' && !isEscaped && !strings.HasPrefix(rest, `":`), c == 'u' && isEscaped:
 			return true // A message can leave out markup, and can be made of several strings.
 		case isAlphanumeric(c) && !isEscaped:
 			return false

@@ -84,10 +84,8 @@ type passageReader struct {
 	// tool, if set, is the toolWord of the one tool whose calls and results are visited. toolCalls has the ids of its calls so far.
 	tool      string
 	toolCalls map[string]bool
-	// keepLine, if set, picks the raw lines that are worth parsing.
+	// keepLine, if set, picks the raw lines that are worth parsing. It must pick every line that holds a wanted text.
 	keepLine func(string) bool
-	// keepsByText promises that keepLine picks every line that holds a wanted text.
-	keepsByText bool
 	// onMessage, if set, gets each message that is parsed.
 	onMessage func(sessions.Message)
 }
@@ -126,7 +124,7 @@ func (r passageReader) read(sp span, visit func(passage) error) error {
 		}
 		sp.to = sp.from + int64(len(line))
 	}
-	options := sessions.ReadOptions{OnlyDialogue: !wantsWork, OnlyText: true, Lines: r.keepLine, LinesByText: r.keepsByText}
+	options := sessions.ReadOptions{OnlyDialogue: !wantsWork, OnlyText: true, Lines: r.keepLine, LinesByText: true}
 	return f.Messages(sp.from, sp.to, options, func(m sessions.Message) error { return r.readMessage(&m, sp.name, visit) })
 }
 

@@ -140,7 +140,7 @@ func TestTheIndexRulesOutSessionsWithoutAPatternsLiterals(t *testing.T) {
 
 func TestTheFilterForAPhraseLetsEveryTextWithItThrough(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	pieces := []string{"n", "t", "new", "file", "File", "the", "c++", " ", " ", "\n", "\t", `\`, `"`, "<", ">", "→", "_"}
+	pieces := []string{"n", "t", "new", "file", "File", "the", "c++", " ", " ", "\n", "\t", `\`, `"`, ":", "<", ">", "→", "_"}
 	draw := func(count int) string {
 		var text strings.Builder
 		for range count {

@@ -109,13 +109,7 @@ func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) 
 		if isSettled() {
 			break
 		}
-		reader := passageReader{
-			home:        s.home,
-			session:     c.session,
-			fields:      betterFields,
-			keepLine:    s.pattern.mayMatchRecord,
-			keepsByText: true,
-		}
+		reader := passageReader{home: s.home, session: c.session, fields: betterFields, keepLine: s.pattern.mayMatchRecord}
 		// What cannot be read does not match.
 		_ = reader.read(sp, func(p passage) error {
 			try(p)

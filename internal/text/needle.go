@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 )
 
@@ -63,21 +64,18 @@ const blockSize = 32
 // Index returns where the needle first starts in a text, or -1.
 func (n *Needle) Index(text string) int {
 	places := len(text) - len(n.lower) + 1
-	for start := 0; start < places; {
+	for start := 0; start < places; start++ {
 		first := Bytes(text[start+n.rarest : places+n.rarest])
 		second := Bytes(text[start+n.nextRarest : places+n.nextRarest])
 		start += skipUnlike(first, second, n.lower[n.rarest], n.lower[n.nextRarest])
-		for end := min(start+8, places); start < end; start++ {
-			if text[start+n.rarest]|caseBit == n.lower[n.rarest]|caseBit && n.IsPrefixOf(text[start:]) {
-				return start
-			}
+		if n.IsPrefixOf(text[start:]) {
+			return start
 		}
 	}
 	return -1
 }
 
 // skipUnlike counts places at the start where first surely lacks the byte a, or second the byte b. The two are of one length.
-// It takes eight bytes at a time, and so stops up to seven places early.
 func skipUnlike(first, second []byte, a, b byte) (skipped int) {
 	const eachByte = 0x0101010101010101
 	const highBits = 0x80 * eachByte
@@ -94,8 +92,13 @@ func skipUnlike(first, second []byte, a, b byte) (skipped int) {
 			break
 		}
 	}
-	for skipped <= len(first)-8 && unlike(first[skipped:], second[skipped:])&highBits == highBits {
-		skipped += 8
+	for ; skipped <= len(first)-8; skipped += 8 {
+		if alike := ^unlike(first[skipped:], second[skipped:]) & highBits; alike != 0 {
+			return skipped + bits.TrailingZeros64(alike)/8
+		}
+	}
+	for skipped < len(first) && first[skipped]|caseBit != a|caseBit {
+		skipped++
 	}
 	return skipped
 }
