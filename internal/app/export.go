@@ -105,6 +105,7 @@ func (a *App) Export(
 
 	// Each output is named after one session. A bundle is a single output, named after the first.
 	namesakes := list
+	withMemory := len(refs) == 0
 	if request.Format == export.Bundle {
 		result.LeftOut = sessions.LeftOut(list)
 		list, err = sessions.AllowSome(list, sessions.Bundling)
@@ -113,14 +114,13 @@ func (a *App) Export(
 		}
 		result.Sessions = list
 		namesakes = list[:1]
-		result.Unmasked, err = a.secretsInBundle(ctx, list)
+		result.Unmasked, err = a.secretsInBundle(ctx, list, withMemory)
 		if err != nil {
 			return result, err
 		}
 	}
 	write := func(w io.Writer, s *sessions.Session) (err error) {
 		if request.Format == export.Bundle {
-			withMemory := len(refs) == 0
 			result.Losses, err = a.writeBundle(ctx, w, list, withMemory)
 			return err
 		}

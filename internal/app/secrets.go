@@ -10,6 +10,7 @@ import (
 	"ccs/internal/catalog"
 	"ccs/internal/remote"
 	"ccs/internal/render"
+	"ccs/internal/scrub"
 	"ccs/internal/secrets"
 	"ccs/internal/text"
 	"ccs/mover"
@@ -71,7 +72,7 @@ func (a *App) beginScanOf(ctx context.Context, list lister, progress func(done, 
 	if err != nil {
 		return nil, snapshot, err
 	}
-	scan := secrets.Begin(a.Home, snapshot)
+	scan := secrets.Begin(ctx, a.Home, snapshot)
 	scan.Progress = progress
 	return scan, snapshot, nil
 }
@@ -101,7 +102,7 @@ func (a *App) secretValues(ctx context.Context, typed []string) ([]string, error
 
 // findFingerprints gives the whole fingerprints of the secrets in the sessions that the typed texts name.
 func findFingerprints(ctx context.Context, scan *secrets.Scan, snapshot catalog.Snapshot, typed []string) ([]string, error) {
-	known, err := scan.Fingerprints(ctx, snapshot.Sessions, secrets.WithPrompts)
+	known, err := scan.Fingerprints(ctx, snapshot.Sessions)
 	if err != nil {
 		return nil, err
 	}
@@ -176,8 +177,18 @@ func (a *App) editDismissed(ctx context.Context, options ChangeOptions, edit fun
 }
 
 // secretsInBundle counts the distinct secrets that a bundle of sessions holds, without the dismissed ones.
-func (a *App) secretsInBundle(ctx context.Context, list []*sessions.Session) (int, error) {
-	return a.countSecrets(ctx, secrets.WithPrompts, nil, func([]*sessions.Session) ([]*sessions.Session, error) { return list, nil })
+func (a *App) secretsInBundle(ctx context.Context, list []*sessions.Session, withMemory bool) (int, error) {
+	scan, _, err := a.beginScan(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer scan.Close()
+	leftOut := []secrets.Part{secrets.EarlierVersion}
+	if !withMemory {
+		leftOut = append(leftOut, secrets.Memory)
+	}
+	found, err := a.undismissedSecrets(ctx, scan, list, leftOut...)
+	return len(found), err
 }
 
 // FirstUpload is what a first sync to a remote would take there.
@@ -193,32 +204,47 @@ func (a *App) PreviewFirstUpload(ctx context.Context, caller Caller, request Syn
 	if err != nil || remote.Known(a.Home, run.address) {
 		return nil, err
 	}
-	count, err := a.countSecrets(ctx, !secrets.WithPrompts, options.Progress, func(all []*sessions.Session) ([]*sessions.Session, error) {
-		sendable := where(sessions.Alterable(all), func(s *sessions.Session) bool { return s.HasTranscript() && !s.Empty() })
-		toBeSaved, err := a.worthSaving(sendable)
-		saved := where(sendable, func(s *sessions.Session) bool { return s.SavedBytes != 0 })
-		return append(toBeSaved, saved...), err
-	})
-	return &FirstUpload{Remote: run.address, Secrets: count}, err
-}
-
-// sessionPicker chooses among all sessions.
-type sessionPicker func(all []*sessions.Session) ([]*sessions.Session, error)
-
-func (a *App) countSecrets(ctx context.Context, withPrompts bool, progress func(done, total int64), pick sessionPicker) (int, error) {
-	scan, snapshot, err := a.beginScan(ctx, progress)
+	scan, snapshot, err := a.beginScan(ctx, options.Progress)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer scan.Close()
-	list, err := pick(snapshot.Sessions)
+	sendable := where(sessions.Alterable(snapshot.Sessions), func(s *sessions.Session) bool { return s.HasTranscript() && !s.Empty() })
+	toBeSaved, err := a.worthSaving(sendable)
 	if err != nil {
+		return nil, err
+	}
+	saved := where(sendable, func(s *sessions.Session) bool { return s.SavedBytes != 0 })
+	found, err := a.undismissedSecrets(ctx, scan, append(toBeSaved, saved...), secrets.Prompts, secrets.Memory)
+	if err != nil {
+		return nil, err
+	}
+	scrubbed, err := a.countScrubbed(ctx, scan, found)
+	return &FirstUpload{Remote: run.address, Secrets: len(found) - scrubbed}, err
+}
+
+// countScrubbed counts the secrets that were scrubbed. A checkpoint or a running session can still hold one, but no save takes it.
+func (a *App) countScrubbed(ctx context.Context, scan *secrets.Scan, fingerprints map[string]bool) (count int, err error) {
+	records, err := a.archiveStore().ScrubRecords()
+	if len(records) == 0 {
 		return 0, err
 	}
-	found, err := scan.Fingerprints(ctx, list, withPrompts)
+	matcher := scrub.Recognising(records)
+	for _, value := range scan.Values(ctx, fingerprints) {
+		if matcher.ReplaceString(value) == scrub.Marker(len(value)) {
+			count++
+		}
+	}
+	return count, nil
+}
+
+func (a *App) undismissedSecrets(
+	ctx context.Context, scan *secrets.Scan, list []*sessions.Session, leftOut ...secrets.Part,
+) (map[string]bool, error) {
+	found, err := scan.Fingerprints(ctx, list, leftOut...)
 	dismissed, _ := secrets.LoadDismissed(a.Home) // If they cannot be read, counting them too is the safe answer.
 	maps.DeleteFunc(found, func(fingerprint string, _ bool) bool { return dismissed[fingerprint] })
-	return len(found), err
+	return found, err
 }
 
 // PlaceOfSecret returns the place of a sighting, for a reader. Its Passage marks the value.

@@ -36,7 +36,7 @@ func (m *machine) secrets() map[string]secrets.Secret {
 
 func (m *machine) secret(value string) secrets.Secret {
 	m.t.Helper()
-	secret, isListed := m.secrets()[secrets.Fingerprint(value)]
+	secret, isListed := m.secrets()[secrets.Hash(value)]
 	if !isListed {
 		m.t.Fatalf("%s is not listed", value)
 	}
@@ -83,7 +83,12 @@ func TestAKnownSecretIsFoundAloneAndNeverShownOrCached(t *testing.T) {
 	Equal(t, len(m.secrets()), 0)
 	m.Add(m.Session(m.project).Prompt("Hello").Bash("cat .env", "DB_PASSWORD="+password).Rename("With " + madeUpToken(1)))
 
-	secret := m.secret(password)
+	var secret secrets.Secret
+	for _, listed := range m.secrets() {
+		if !listed.Sure {
+			secret = listed
+		}
+	}
 	Equal(t, len(secret.Sightings), 2)
 	Equal(t, secret.Sightings[1].Session.ID, alone.ID)
 	Equal(t, secret.Sightings[0].Title+", "+secret.Sightings[1].Title, "With [REDACTED], Try [REDACTED] there")
@@ -154,8 +159,8 @@ func TestASecretCountsAsSentOnlyOnceItsBytesAre(t *testing.T) {
 func TestADismissalOutlivesTheCache(t *testing.T) {
 	m := newMachine(t)
 	m.Add(m.Session(m.project).Prompt("Use " + madeUpToken(1)).Reply("Yes"))
-	fingerprint := secrets.Fingerprint(madeUpToken(1))
-	Equal(t, secrets.Fingerprint("x"), "35f309d0d43b")
+	fingerprint := secrets.Hash(madeUpToken(1))
+	Equal(t, secrets.Hash("x"), "35f309d0d43b")
 	_, err := m.DismissSecrets(t.Context(), []string{madeUpToken(1)}, app.ChangeOptions{})
 	Fails(t, err, "argument 1 is not a fingerprint")
 	_, err = m.DismissSecrets(t.Context(), []string{fingerprint, "000000"}, app.ChangeOptions{})
@@ -200,4 +205,71 @@ func TestASecretInTheFirstPromptReachesNoFileOfTheCache(t *testing.T) {
 			t.Error("the secret is in", file.Name())
 		}
 	}
+}
+
+func TestWhatTravelsIsListedAndCounted(t *testing.T) {
+	m := newMachine(t)
+	s := m.Session(m.project)
+	s.Slug = "the-plan"
+	m.Add(s.Prompt("Deploy").Checkpoint(".env", "A="+madeUpToken(0)).File(claude.PlanFile(s.Slug), "Use "+madeUpToken(1)).Reply("Done"))
+	m.Write(s.Place().InFolder("memory/keys.md"), madeUpToken(2))
+	m.Write("tasks/"+s.ID+"/1.json", `{"subject":"Rotate `+madeUpToken(3)+`"}`)
+	save := func() {
+		_, err := m.Import(t.Context(), catalog.Filter{}, 0, app.ChangeOptions{})
+		Must(t, err)
+	}
+	check := func() {
+		t.Helper()
+		for n, part := range []secrets.Part{secrets.Checkpoint, secrets.EarlierVersion, secrets.Memory, secrets.OtherFile} {
+			Equal(t, fmt.Sprint(m.secret(madeUpToken(n)).Sightings[0].Parts), "["+part.String()+"]")
+		}
+	}
+	inBundle := func(refs ...string) int {
+		request := app.ExportRequest{Output: filepath.Join(m.Root, "all.ccsbundle")}
+		result, err := m.Export(t.Context(), app.Caller{}, refs, request, app.ChangeOptions{DryRun: true})
+		Must(t, err)
+		return result.Unmasked
+	}
+	inSync := func() int {
+		first, err := m.PreviewFirstUpload(t.Context(), app.Caller{}, app.SyncRequest{Remote: m.Dir("remote")}, app.ChangeOptions{})
+		Must(t, err)
+		return first.Secrets
+	}
+	save()
+	m.Write(claude.PlanFile(s.Slug), "Use no key")
+	check()
+	save()
+	check()
+	Equal(t, fmt.Sprint(inBundle(), inBundle(s.ID), inSync()), "3 2 3")
+
+	_, err := m.Scrub(t.Context(), app.ScrubRequest{Fingerprints: []string{secrets.Hash(madeUpToken(0))}}, app.ChangeOptions{})
+	Must(t, err)
+	Equal(t, fmt.Sprint(inBundle(), inSync()), "3 2")
+	m.Sweep(s.ID)
+	Must(t, os.RemoveAll(m.Path("tasks")))
+	Equal(t, fmt.Sprint(m.secret(madeUpToken(3)).Sightings[0].Parts), "[other file]")
+}
+
+func TestAPasswordsFingerprintCannotBeWorkedOutElsewhere(t *testing.T) {
+	const password = "tulip47" + "harbor"
+	var fingerprints []string
+	for range 2 {
+		m := newMachine(t)
+		s := m.Add(m.Session(m.project).Prompt("Hello").Bash("cat .env", "DB_PASSWORD="+password+"\nA="+madeUpToken(1)))
+		_, err := m.Scrub(t.Context(), app.ScrubRequest{Fingerprints: []string{secrets.Hash(password)}}, app.ChangeOptions{})
+		Fails(t, err, "no secret in the sessions has the fingerprint")
+		listed := m.secrets()
+		delete(listed, secrets.Hash(madeUpToken(1)))
+		Equal(t, len(listed), 1)
+		for fingerprint := range listed {
+			fingerprints = append(fingerprints, fingerprint)
+			// The first scrub erases the cache, and the fingerprint still holds.
+			for _, toScrub := range []string{secrets.Hash(madeUpToken(1)), fingerprint} {
+				_, err := m.Scrub(t.Context(), app.ScrubRequest{Fingerprints: []string{toScrub}}, app.ChangeOptions{})
+				Must(t, err)
+			}
+		}
+		Lacks(t, m.Read(s.Place().Transcript()), password)
+	}
+	Equal(t, fingerprints[0] == fingerprints[1], false)
 }

@@ -155,3 +155,21 @@ func TestAnArchiveFromBeforeAScrubIsNotSentAgain(t *testing.T) {
 	a.requireScrubbed()
 	Contains(t, a.text(id), "the key is [scr")
 }
+
+func TestTheRecordOfAGuessableTextGoesOnlyToARemoteThatHeldIt(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	b := syncing{newMachine(t), a.place}
+	id := a.start("Work")
+	a.say(id, "the password is "+leaked)
+	a.recordScrub()
+	a.sync()
+	Equal(t, b.sync().Scrub.Received, 0)
+	Equal(t, filesHolding(t, `"slow"`, a.place.Home.Dir), "")
+
+	b.say(id, "typed here too: "+leaked)
+	b.sync()
+	a.sync()
+	Equal(t, b.sync().Scrub.Received, 1)
+	b.requireScrubbed()
+	Contains(t, a.text(id), "typed here too: [scr")
+}

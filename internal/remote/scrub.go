@@ -18,6 +18,8 @@ import (
 
 // The records of scrubs travel like sessions, and every machine that has one keeps its text out of its archive and off the
 // remote. A sync scrubs the remote before it pulls, so a merge only ever meets scrubbed copies.
+//
+// Whoever reads a record can test guesses at its text. So the record of a guessable text goes only to a remote that has held the text.
 
 // ScrubReport is what a sync did about scrubbed texts.
 type ScrubReport struct {
@@ -40,6 +42,8 @@ type scrubs struct {
 	searched map[string]bool
 	// replaced has the heads and packs that this sync has replaced.
 	replaced map[string]bool
+	// withheld has, by name, the records that the remote does not get unless it turns out to hold their texts.
+	withheld map[string]scrub.Record
 }
 
 func searchKey(name string, size int64) string { return hashOf(fmt.Sprint(size, ";", name)) }
@@ -68,8 +72,9 @@ func (s *Sync) BeginScrub(ctx context.Context, list []*sessions.Session) (change
 	names := slices.Sorted(maps.Keys(records))
 	s.scrubs = &scrubs{
 		matcher: scrub.Recognising(slices.Collect(maps.Values(records))), digest: hashOf(strings.Join(names, " ")),
-		searched: map[string]bool{}, replaced: map[string]bool{},
+		searched: map[string]bool{}, replaced: map[string]bool{}, withheld: maps.Clone(records),
 	}
+	maps.DeleteFunc(s.scrubs.withheld, func(name string, record scrub.Record) bool { return !s.withholds(name, record) })
 	s.scrubs.areNew = s.scrubs.digest != s.state.Scrubs
 	if !s.scrubs.areNew {
 		for _, key := range s.state.Searched {
@@ -101,7 +106,8 @@ func (s *Sync) shareRecords(ctx context.Context) (map[string]scrub.Record, error
 	for _, record := range local {
 		name := scrubbedPrefix + record.FileName()
 		records[name] = record
-		if content := []byte(record.Encode()); s.afresh || !s.remote.isIntact(name, int64(len(content))) {
+		content := []byte(record.Encode())
+		if !s.withholds(name, record) && (s.afresh || !s.remote.isIntact(name, int64(len(content)))) {
 			unsent[name] = content
 		}
 	}
@@ -113,6 +119,24 @@ func (s *Sync) shareRecords(ctx context.Context) (map[string]scrub.Record, error
 		return records, nil
 	}
 	return records, s.receiveRecords(ctx, unknown, records)
+}
+
+func (s *Sync) withholds(name string, record scrub.Record) bool {
+	return record.Guessable && !slices.Contains(s.remote.scrubs, name)
+}
+
+// sendRecordsOfFound sends the withheld records of the texts that the search of the remote has met.
+func (s *Sync) sendRecordsOfFound(ctx context.Context) error {
+	unsent := map[string][]byte{}
+	for _, value := range s.scrubs.matcher.TakeFound() {
+		for name, record := range s.scrubs.withheld {
+			if record.Is(value) {
+				unsent[name] = []byte(record.Encode())
+				delete(s.scrubs.withheld, name)
+			}
+		}
+	}
+	return s.send(ctx, "", unsent)
 }
 
 // receiveRecords stores the named records here, and adds them to records. It erases a damaged one, which any machine that

@@ -18,6 +18,7 @@ import (
 // scrubRemote takes the scrubbed texts out of the files on the remote that have not been searched yet.
 // It returns the paths of those that may still hold one.
 func (s *Sync) scrubRemote(ctx context.Context) (staying []string, err error) {
+	s.scrubs.matcher.TakeFound() // What was found so far was found on this machine.
 	for {
 		known := s.scrubs.matcher.Known()
 		searchedBefore := maps.Clone(s.scrubs.searched)
@@ -108,6 +109,9 @@ func (s *Sync) scrubLitter(ctx context.Context, settled map[string]bool) (stayin
 		default:
 			staying = append(staying, s.transport.at(name))
 		}
+	}
+	if err := s.sendRecordsOfFound(ctx); err != nil {
+		return nil, err
 	}
 	return staying, s.eraseScrubbed(ctx, toErase)
 }

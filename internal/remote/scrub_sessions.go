@@ -68,6 +68,9 @@ func (r *remoteScrub) scrubSessions(ctx context.Context, ids []string, packs map
 			return err
 		}
 	}
+	if err := r.sendRecordsOfFound(ctx); err != nil {
+		return err
+	}
 	return r.publish(ctx)
 }
 

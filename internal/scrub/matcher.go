@@ -10,6 +10,7 @@ package scrub
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -52,6 +53,8 @@ type Matcher struct {
 	texts []string
 	// unmet has the records whose texts are not known yet.
 	unmet []*seeker
+	// found has the texts that Find has met since the last TakeFound.
+	found map[string]bool
 }
 
 // New returns a matcher for the texts, or nil if there are none.
@@ -106,7 +109,11 @@ func (m *Matcher) Find(data []byte) []Span {
 	var spans []Span
 	for depth, layer := range slices.Backward(layers) {
 		for _, value := range texts {
+			countBefore := len(spans)
 			spans = appendMatches(spans, layer, value)
+			if len(spans) > countBefore {
+				m.noteFound(value)
+			}
 		}
 		spans = joinOverlaps(spans)
 		if depth > 0 {
@@ -114,6 +121,24 @@ func (m *Matcher) Find(data []byte) []Span {
 		}
 	}
 	return withoutSplitEscapes(spans, data)
+}
+
+func (m *Matcher) noteFound(value string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.found == nil {
+		m.found = map[string]bool{}
+	}
+	m.found[value] = true
+}
+
+// TakeFound returns the texts that have been found since it was last called.
+func (m *Matcher) TakeFound() []string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	found := slices.Sorted(maps.Keys(m.found))
+	clear(m.found)
+	return found
 }
 
 // learnFrom looks for the texts of the unmet records, and returns all texts that are known then.

@@ -27,10 +27,12 @@ type Record struct {
 	// Length is the text's, in bytes.
 	Length int `json:"length"`
 	// Word is set for a short text with no white space, quote or backslash in it.
-	Word  bool   `json:"word,omitempty"`
-	Salt  []byte `json:"salt"`
-	Quick uint64 `json:"quick"`
-	Slow  []byte `json:"slow"`
+	Word bool `json:"word,omitempty"`
+	// Guessable is set for a text that a person may have thought up.
+	Guessable bool   `json:"guessable,omitempty"`
+	Salt      []byte `json:"salt"`
+	Quick     uint64 `json:"quick"`
+	Slow      []byte `json:"slow"`
 }
 
 const (
@@ -44,7 +46,7 @@ const (
 
 // NewRecord makes the record of a text.
 func NewRecord(value string) Record {
-	r := Record{Version: Version, Length: len(value), Salt: make([]byte, saltSize)}
+	r := Record{Version: Version, Length: len(value), Guessable: IsGuessable(value), Salt: make([]byte, saltSize)}
 	_, _ = rand.Read(r.Salt) // It never fails.
 	r.Word = len(value) < longText && !slices.ContainsFunc([]byte(value), endsWord)
 	r.Quick = r.quickHash([]byte(value)) >> r.droppedBits()

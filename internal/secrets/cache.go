@@ -14,16 +14,18 @@ const (
 	// CacheFile is relative to the data dir. It is replaced whole, so nothing stays in it of a secret that is gone.
 	CacheFile = cache.Dir + "/secrets"
 	// schema must rise with any change to the encoding.
-	schema       = 1
+	schema       = 2
 	largestCache = 1 << 30
 )
 
 // finding is a secret in one file.
 type finding struct {
-	fingerprint, kind, preview string
-	sure                       bool
+	hash, kind, preview string
+	sure                bool
 	// mayEcho is set for a value that is worth looking for where the rules do not see it.
 	mayEcho bool
+	// guessable is set for a value that a person may have thought up.
+	guessable bool
 	// offset is the start of the first line that has it or, in a file of plain text, of the stretch that has it.
 	offset int64
 	// first and last are in Unix milliseconds, and 0 if the file has no times.
@@ -31,8 +33,8 @@ type finding struct {
 }
 
 func (f *finding) encodeOrDecode(c *cache.Codec) {
-	c.Strings(&f.fingerprint, &f.kind, &f.preview)
-	c.Flags(&f.sure, &f.mayEcho)
+	c.Strings(&f.hash, &f.kind, &f.preview)
+	c.Flags(&f.sure, &f.mayEcho, &f.guessable)
 	c.Varints(&f.offset, &f.first, &f.last)
 }
 
@@ -48,11 +50,19 @@ func (p *pass) encodeOrDecode(c *cache.Codec) {
 	cache.List(c, &p.findings, func(f *finding) { f.encodeOrDecode(c) })
 }
 
+// fileIdentity tells one of a session's files from the others.
+type fileIdentity struct {
+	part    Part
+	storage storage
+	// name is, inSession, the file's in the session's Files, or a plan's slug.
+	name string
+	// savedVersion names an earlier version inArchive. It is empty for the latest.
+	savedVersion string
+}
+
 // scannedFile is what is known of one file of a session.
 type scannedFile struct {
-	part Part
-	// name is the file's in the session's Files, or a plan's slug.
-	name          string
+	fileIdentity
 	mark          catalog.Mark
 	rules, echoes pass
 	// echoesDone is set when the pass for echoes has seen the file as the mark describes it.
@@ -61,7 +71,8 @@ type scannedFile struct {
 
 func (f *scannedFile) encodeOrDecode(c *cache.Codec) {
 	cache.Varint(c, &f.part)
-	c.Strings(&f.name)
+	cache.Varint(c, &f.storage)
+	c.Strings(&f.name, &f.savedVersion)
 	f.mark.EncodeOrDecode(c)
 	f.rules.encodeOrDecode(c)
 	f.echoes.encodeOrDecode(c)
@@ -79,7 +90,7 @@ type scannedSession struct {
 	maskedTitle string
 
 	sentKey uint64
-	// sent has the fingerprints of the secrets that a remote has got.
+	// sent has the hashes of the secrets that a remote has got.
 	sent []string
 }
 

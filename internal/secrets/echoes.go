@@ -122,10 +122,10 @@ func echoReader(values map[string]string) func() *fileReader {
 // Those that the rules know by their shape are found wherever they stand, so they are left out.
 func echoing(known map[string]finding) (wanted map[string]bool, key uint64) {
 	wanted = map[string]bool{}
-	for fingerprint, best := range known {
+	for hash, best := range known {
 		if best.mayEcho && !best.sure {
-			wanted[fingerprint] = true
-			key += text.Hash(fingerprint)
+			wanted[hash] = true
+			key += text.Hash(hash)
 		}
 	}
 	return wanted, key
@@ -154,7 +154,7 @@ func (s *Scan) findEchoes(ctx context.Context, known map[string]finding) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	values := s.Values(ctx, wanted)
+	values := s.readBack(ctx, wanted)
 	newReader := echoReader(values)
 	return s.each(ctx, stale, func(t *target) {
 		reader := newReader()

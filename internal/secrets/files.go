@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/archive"
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
+	"ccs/internal/scrub"
 	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -23,15 +25,21 @@ type target struct {
 	scanned  scannedSession
 	// problem is the first failure to read one of its files.
 	problem error
+	// memory has the files of the project's memory, if this is its latest session.
+	memory []scannedFile
+	// manifest is loaded when it is first needed.
+	manifest *archive.Manifest
 }
+
+// keyPrime mixes several numbers into one key.
+const keyPrime = 0x100000001b3
 
 // filesKey changes with any of the files that listFiles gives.
 func (s *Scan) filesKey(t *target) uint64 {
-	const prime = 0x100000001b3
 	_, promptsVersion := s.snapshot.Prompts(s.home, t.ID)
-	key := (t.Revision+t.SummaryKey)*prime + promptsVersion
+	key := (t.Revision+t.SummaryKey)*keyPrime + promptsVersion + s.elsewhereKey(t)
 	for _, slug := range t.Facts.Plans {
-		key = key*prime + s.planVersion(t, slug)
+		key = key*keyPrime + s.planVersion(t, slug)
 	}
 	return key | 1 // 0 is for a session that has not been read.
 }
@@ -41,21 +49,19 @@ func (s *Scan) planVersion(t *target, slug string) uint64 {
 }
 
 // listFiles lists a session's files as they are now, with nothing found in them yet.
-func (s *Scan) listFiles(t *target) (files []scannedFile) {
-	versioned := func(version uint64) catalog.Mark {
-		return catalog.Mark{Version: catalog.FileVersion{ContentKey: version}}
-	}
+func (s *Scan) listFiles(t *target) (files []scannedFile, err error) {
 	marks := s.snapshot.Marks(t.position)
 	for _, name := range slices.Sorted(maps.Keys(marks)) {
-		files = append(files, scannedFile{part: partOf(t.Session, name), name: name, mark: marks[name]})
+		files = append(files, scannedFile{fileIdentity: fileIdentity{part: partOf(t.Session, name), name: name}, mark: marks[name]})
 	}
 	for _, slug := range t.Facts.Plans {
-		files = append(files, scannedFile{part: Plan, name: slug, mark: versioned(s.planVersion(t, slug))})
+		files = append(files, scannedFile{fileIdentity: fileIdentity{part: Plan, name: slug}, mark: versioned(s.planVersion(t, slug))})
 	}
 	if _, version := s.snapshot.Prompts(s.home, t.ID); version != 0 {
-		files = append(files, scannedFile{part: Prompts, mark: versioned(version)})
+		files = append(files, scannedFile{fileIdentity: fileIdentity{part: Prompts}, mark: versioned(version)})
 	}
-	return files
+	elsewhere, err := s.listElsewhere(t)
+	return append(files, elsewhere...), err
 }
 
 func partOf(s *sessions.Session, name string) Part {
@@ -71,24 +77,33 @@ func partOf(s *sessions.Session, name string) Part {
 	return OtherFile
 }
 
-// pathOf is a file's path for its source.
-func pathOf(t *target, f *scannedFile) string {
-	if f.part == Plan {
-		return claude.PlanFile(f.name)
+// open opens a file, and gives its path in the data dir.
+func (s *Scan) open(t *target, f *scannedFile) (opened sessions.File, path string, err error) {
+	path = f.name
+	switch {
+	case f.storage == inDataDir:
+		opened, err = s.home.Open(path)
+	case f.storage == inArchive:
+		opened, err = s.openSaved(t, f)
+	case f.part == Prompts:
+		source, _ := s.snapshot.Prompts(s.home, t.ID)
+		path = t.Transcript()
+		opened, err = source.Open(path)
+	case f.part == Plan:
+		path = claude.PlanFile(f.name)
+		opened, err = t.Source.Open(path)
+	default:
+		path = t.PathOf(f.name)
+		opened, err = t.Source.Open(path)
 	}
-	return t.PathOf(f.name)
+	return opened, path, err
 }
 
 // readFile opens a file for a reader, and runs the reader from an offset. A file that is gone holds nothing.
 func (s *Scan) readFile(ctx context.Context, t *target, f *scannedFile, from int64, r *fileReader) (next int64, err error) {
-	source := t.Source
-	if f.part == Prompts {
-		source, _ = s.snapshot.Prompts(s.home, t.ID)
-	}
 	r.ctx = ctx
-	r.name = pathOf(t, f)
-	r.holdsRecords = f.part.holdsRecords()
-	r.file, err = source.Open(r.name)
+	r.holdsRecords = f.part.holdsRecords() || f.part == EarlierVersion && claude.HoldsRecords(f.name)
+	r.file, r.name, err = s.open(t, f)
 	if disk.IsMissing(err) || errors.Is(err, disk.ErrNotRegular) {
 		return from, nil
 	}
@@ -105,19 +120,19 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 	findings := slices.DeleteFunc(slices.Clone(p.findings), func(known finding) bool { return known.offset >= p.read })
 	positions := map[string]int{}
 	for i, known := range findings {
-		positions[known.fingerprint] = i
+		positions[known.hash] = i
 	}
 	var at int64
 	timedLine := int64(-1)
 	r.visit = func(m match) error {
-		fingerprint := Fingerprint(m.value)
-		i, isKnown := positions[fingerprint]
+		hash := Hash(m.value)
+		i, isKnown := positions[hash]
 		if !isKnown {
 			i = len(findings)
-			positions[fingerprint] = i
+			positions[hash] = i
 			findings = append(findings, finding{
-				fingerprint: fingerprint, kind: strings.Clone(m.Kind), preview: preview(m.value),
-				offset: m.offset, mayEcho: mayEcho(m.value),
+				hash: hash, kind: strings.Clone(m.Kind), preview: preview(m.value),
+				offset: m.offset, mayEcho: mayEcho(m.value), guessable: scrub.IsGuessable(m.value),
 			})
 		}
 		if r.holdsRecords && m.offset != timedLine {
@@ -159,19 +174,19 @@ func timeOfLine(format sessions.Format, file sessions.File, m match) (at int64) 
 
 // applyRules brings the first pass over a session up to date, reading only what is new.
 func (s *Scan) applyRules(ctx context.Context, t *target, filesKey uint64) {
-	type identity struct {
-		part Part
-		name string
-	}
-	earlier := map[identity]scannedFile{}
+	earlier := map[fileIdentity]scannedFile{}
 	for _, f := range t.scanned.files {
-		earlier[identity{f.part, f.name}] = f
+		earlier[f.fileIdentity] = f
 	}
-	files := s.listFiles(t)
+	files, err := s.listFiles(t)
+	if err != nil {
+		t.fail(err)
+		filesKey = 0
+	}
 	reader := &fileReader{find: byRules}
 	for i := range files {
 		f := &files[i]
-		old, wasRead := earlier[identity{f.part, f.name}]
+		old, wasRead := earlier[f.fileIdentity]
 		if wasRead && old.mark == f.mark {
 			*f = old
 			continue
@@ -188,6 +203,7 @@ func (s *Scan) applyRules(ctx context.Context, t *target, filesKey uint64) {
 	}
 	t.scanned.files = files
 	t.scanned.filesKey = filesKey
+	t.manifest = nil // Those of all sessions together would take much memory.
 }
 
 func (t *target) fail(err error) {

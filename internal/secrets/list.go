@@ -20,7 +20,7 @@ func (s *Scan) List(ctx context.Context, list []*sessions.Session, sent SentFile
 	if err := s.findEchoes(ctx, known); err != nil {
 		return nil, err
 	}
-	holders := slices.DeleteFunc(s.targetsOf(list), func(t *target) bool { return len(t.fingerprints()) == 0 })
+	holders := slices.DeleteFunc(s.targetsOf(list), func(t *target) bool { return len(t.hashes()) == 0 })
 	s.maskTitles(ctx, holders, known)
 	if err := s.checkSent(ctx, holders, known, sent); err != nil {
 		return nil, err
@@ -28,16 +28,19 @@ func (s *Scan) List(ctx context.Context, list []*sessions.Session, sent SentFile
 
 	sightings := map[string][]Sighting{}
 	for _, t := range holders {
-		for fingerprint, sighting := range t.sightings() {
-			sightings[fingerprint] = append(sightings[fingerprint], sighting)
+		for hash, sighting := range t.sightings() {
+			sightings[hash] = append(sightings[hash], sighting)
 		}
 	}
 	secrets := make([]Secret, 0, len(sightings))
 	lastSeen := map[string]time.Time{}
-	for fingerprint, where := range sightings {
-		best := known[fingerprint]
-		secret := Secret{Fingerprint: fingerprint, Kind: best.kind, Preview: best.preview, Sure: best.sure, Sightings: where}
-		_, lastSeen[fingerprint] = secret.Seen()
+	for hash, where := range sightings {
+		best := known[hash]
+		if best.guessable {
+			s.ensureKey()
+		}
+		secret := Secret{Fingerprint: s.fingerprintOf(best), Kind: best.kind, Preview: best.preview, Sure: best.sure, Sightings: where}
+		_, lastSeen[secret.Fingerprint] = secret.Seen()
 		secrets = append(secrets, secret)
 	}
 	slices.SortFunc(secrets, func(a, b Secret) int {
@@ -52,14 +55,14 @@ func (s *Scan) List(ctx context.Context, list []*sessions.Session, sent SentFile
 	return secrets, nil
 }
 
-// bestFindings gives, by fingerprint, the finding of the rules that says most about each secret.
+// bestFindings gives, by hash, the finding of the rules that says most about each secret.
 func (s *Scan) bestFindings() map[string]finding {
 	best := map[string]finding{}
 	for _, t := range s.targets {
 		for _, f := range t.scanned.files {
 			for _, found := range f.rules.findings {
-				if earlier, isKnown := best[found.fingerprint]; !isKnown || found.sure && !earlier.sure {
-					best[found.fingerprint] = found
+				if earlier, isKnown := best[found.hash]; !isKnown || found.sure && !earlier.sure {
+					best[found.hash] = found
 				}
 			}
 		}
@@ -67,41 +70,44 @@ func (s *Scan) bestFindings() map[string]finding {
 	return best
 }
 
-// fingerprints is the set of secrets in the session.
-func (t *target) fingerprints() map[string]bool {
+// hashes is the set of secrets in the session.
+func (t *target) hashes() map[string]bool {
 	var set map[string]bool // Most sessions have none.
 	for _, f := range t.scanned.files {
 		for _, found := range slices.Concat(f.rules.findings, f.echoes.findings) {
 			if set == nil {
 				set = map[string]bool{}
 			}
-			set[found.fingerprint] = true
+			set[found.hash] = true
 		}
 	}
 	return set
 }
 
-// sightings says where in the session each of its secrets is, by fingerprint.
+// sightings says where in the session each of its secrets is, by hash.
 func (t *target) sightings() map[string]Sighting {
 	all := map[string]Sighting{}
 	byPart := slices.SortedStableFunc(slices.Values(t.scanned.files), func(a, b scannedFile) int { return cmp.Compare(a.part, b.part) })
 	for _, f := range byPart {
 		for _, found := range slices.Concat(f.rules.findings, f.echoes.findings) {
-			sighting, isKnown := all[found.fingerprint]
+			sighting, isKnown := all[found.hash]
 			if !isKnown {
 				sighting = Sighting{Session: t.Session, Title: t.scanned.maskedTitle, File: f.name, Offset: found.offset}
-				sighting.Sent = slices.Contains(t.scanned.sent, found.fingerprint)
+				sighting.Sent = slices.Contains(t.scanned.sent, found.hash)
+			}
+			if isKnown && f.part == EarlierVersion && sighting.Parts[0] != EarlierVersion {
+				continue // Most of an earlier version is in the present one too.
 			}
 			sighting.add(f.part, found)
-			all[found.fingerprint] = sighting
+			all[found.hash] = sighting
 		}
 	}
-	for fingerprint, sighting := range all {
+	for hash, sighting := range all {
 		if sighting.First.IsZero() {
 			// It is only in files that have no times, so the session's own are the best that is known.
 			sighting.First = t.StartedAt()
 			sighting.Last = t.LastActiveAt
-			all[fingerprint] = sighting
+			all[hash] = sighting
 		}
 	}
 	return all

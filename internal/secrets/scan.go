@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -26,13 +27,18 @@ type Scan struct {
 	hidden map[string]scannedSession
 	// changed is set when the cache is out of date.
 	changed bool
-	// values has the values that have been read back from the sessions, by fingerprint.
+	// values has the values that have been read back from the sessions, by hash.
 	values map[string]string
+	// key is the one in KeyFile, or empty.
+	key        string
+	keyedRoots claude.KeyedRoots
+	// memoryOwners has, by directory, the session that has the project's memory among its files.
+	memoryOwners map[string]*target
 }
 
 // Begin loads what earlier scans found. Call Close to store what this one finds.
-func Begin(home claude.Home, snapshot catalog.Snapshot) *Scan {
-	s := &Scan{home: home, snapshot: snapshot, values: map[string]string{}}
+func Begin(ctx context.Context, home claude.Home, snapshot catalog.Snapshot) *Scan {
+	s := &Scan{home: home, snapshot: snapshot, values: map[string]string{}, key: loadKey(home), keyedRoots: home.ListKeyedRoots()}
 	stored := loadCache(home)
 	stillThere := 0
 	for i, session := range snapshot.Sessions {
@@ -42,6 +48,7 @@ func Begin(home claude.Home, snapshot catalog.Snapshot) *Scan {
 		}
 		s.targets = append(s.targets, &target{Session: session, position: i, scanned: scanned})
 	}
+	s.assignMemory(ctx)
 	s.hidden = catalog.HiddenIn(snapshot, stored)
 	s.changed = stillThere+len(s.hidden) != len(stored)
 	return s
@@ -105,23 +112,28 @@ func (s *Scan) each(ctx context.Context, targets []*target, work func(*target)) 
 	return ctx.Err()
 }
 
-// WithPrompts has Fingerprints include the prompt history, which a bundle carries and a sync does not.
-const WithPrompts = true
-
-// Fingerprints returns the set of secrets that the rules find in some sessions. It reads no others.
-func (s *Scan) Fingerprints(ctx context.Context, list []*sessions.Session, withPrompts bool) (map[string]bool, error) {
+// Fingerprints returns the set of secrets that the rules find in some sessions and in their projects' memory, but for some parts.
+func (s *Scan) Fingerprints(ctx context.Context, list []*sessions.Session, leftOut ...Part) (map[string]bool, error) {
 	targets := s.targetsOf(list)
-	if err := s.readNew(ctx, targets); err != nil {
+	// isListed is false for a session of which only the memory counts.
+	isListed := map[*target]bool{}
+	for _, t := range targets {
+		if owner := s.memoryOwners[t.Dir]; owner != nil && owner.memory != nil && !isListed[owner] {
+			isListed[owner] = false
+		}
+		isListed[t] = true
+	}
+	if err := s.readNew(ctx, slices.Collect(maps.Keys(isListed))); err != nil {
 		return nil, err
 	}
 	found := map[string]bool{}
-	for _, t := range targets {
+	for t, isWhole := range isListed {
 		for _, f := range t.scanned.files {
-			if f.part == Prompts && !withPrompts {
+			if slices.Contains(leftOut, f.part) || !isWhole && f.part != Memory {
 				continue
 			}
 			for _, known := range f.rules.findings {
-				found[known.fingerprint] = true
+				found[s.fingerprintOf(known)] = true
 			}
 		}
 	}
@@ -144,20 +156,36 @@ func (s *Scan) targetsOf(list []*sessions.Session) (targets []*target) {
 // Values reads the values of secrets back from the sessions, and returns them by fingerprint. It leaves out those that are gone.
 // Call it after Fingerprints or List.
 func (s *Scan) Values(ctx context.Context, wanted map[string]bool) map[string]string {
+	known := s.bestFindings()
+	hashes := map[string]bool{}
+	for hash, best := range known {
+		hashes[hash] = wanted[s.fingerprintOf(best)]
+	}
+	values := map[string]string{}
+	for hash, value := range s.readBack(ctx, hashes) {
+		if hashes[hash] {
+			values[s.fingerprintOf(known[hash])] = value
+		}
+	}
+	return values
+}
+
+// readBack is Values by hash.
+func (s *Scan) readBack(ctx context.Context, wanted map[string]bool) map[string]string {
 	for _, t := range s.targets {
 		for i := range t.scanned.files {
 			f := &t.scanned.files[i]
 			for _, known := range f.rules.findings {
-				if wanted[known.fingerprint] && s.values[known.fingerprint] == "" {
+				if wanted[known.hash] && s.values[known.hash] == "" {
 					s.readValues(ctx, t, f, known.offset)
 				}
 			}
 		}
 	}
 	values := map[string]string{}
-	for fingerprint := range wanted {
-		if value := s.values[fingerprint]; value != "" {
-			values[fingerprint] = value
+	for hash := range wanted {
+		if value := s.values[hash]; value != "" {
+			values[hash] = value
 		}
 	}
 	return values
@@ -166,7 +194,7 @@ func (s *Scan) Values(ctx context.Context, wanted map[string]bool) map[string]st
 // readValues remembers the values in the line at an offset.
 func (s *Scan) readValues(ctx context.Context, t *target, f *scannedFile, offset int64) {
 	reader := &fileReader{find: byRules, onlyFirst: true, visit: func(m match) error {
-		s.values[Fingerprint(m.value)] = strings.Clone(m.value)
+		s.values[Hash(m.value)] = strings.Clone(m.value)
 		return nil
 	}}
 	if _, err := s.readFile(ctx, t, f, offset, reader); err != nil {

@@ -5,23 +5,12 @@
 package secrets
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 	"time"
 
 	"ccs/internal/text"
 	"ccs/sessions"
 )
-
-// FingerprintLength is the number of hex digits in a fingerprint.
-const FingerprintLength = 12
-
-// Fingerprint names a value, the same way on every machine. Dismissals are stored under it, so it must never change.
-func Fingerprint(value string) string {
-	sum := sha256.Sum256([]byte("ccs secret\x00" + value))
-	return hex.EncodeToString(sum[:FingerprintLength/2])
-}
 
 // preview shows enough of a long value to recognise it by. Of a short one it shows nothing, not even the length.
 func preview(value string) string {
@@ -67,7 +56,7 @@ type Sighting struct {
 	// Sent is set if a sync remote has got the secret with this session.
 	Sent bool
 	// File and Offset locate a line that holds the secret, in a file of the kind Parts[0].
-	// File is a name in the session's Files, unless it is the transcript, a plan or the prompts.
+	// For a subagent or tool output, File is a name in the session's Files.
 	File   string
 	Offset int64
 }
@@ -84,11 +73,19 @@ const (
 	Plan
 	// Prompts is the session's lines in the prompt history, with what was pasted into them.
 	Prompts
+	// Checkpoint is the client's copy of one of the user's own files.
+	Checkpoint
+	// Memory is the project's. It counts as a part of the project's latest session.
+	Memory
+	// EarlierVersion is a version of any file that only the archive has.
+	EarlierVersion
 )
 
 // String names the part, for people and in JSON.
 func (p Part) String() string {
-	return [...]string{"transcript", "subagent", "tool output", "other file", "plan", "prompt history"}[p]
+	return [...]string{
+		"transcript", "subagent", "tool output", "other file", "plan", "prompt history", "checkpoint", "project memory", "earlier version",
+	}[p]
 }
 
 func (p Part) holdsRecords() bool { return p == Transcript || p == Subagent || p == Prompts }

@@ -39,7 +39,7 @@ func (s *Scan) checkSent(ctx context.Context, targets []*target, known map[strin
 	if len(stale) == 0 {
 		return nil
 	}
-	newEchoReader := echoReader(s.Values(ctx, echoed))
+	newEchoReader := echoReader(s.readBack(ctx, echoed))
 	return s.each(ctx, stale, func(t *target) {
 		found := map[string]bool{}
 		err := sent.Each(t.Session, func(path string, holdsRecords bool, f sessions.File) error {
@@ -49,7 +49,7 @@ func (s *Scan) checkSent(ctx context.Context, targets []*target, known map[strin
 				r.name = path
 				r.holdsRecords = holdsRecords
 				r.visit = func(m match) error {
-					found[Fingerprint(m.value)] = true
+					found[Hash(m.value)] = true
 					return nil
 				}
 				if _, err := r.read(0); err != nil {

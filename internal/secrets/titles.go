@@ -12,9 +12,9 @@ import (
 func (s *Scan) maskTitles(ctx context.Context, targets []*target, known map[string]finding) {
 	all := make(map[string]bool, len(known))
 	var knownKey uint64
-	for fingerprint := range known {
-		all[fingerprint] = true
-		knownKey += text.Hash(fingerprint)
+	for hash := range known {
+		all[hash] = true
+		knownKey += text.Hash(hash)
 	}
 	var values map[string]string
 	for _, t := range targets {
@@ -23,13 +23,13 @@ func (s *Scan) maskTitles(ctx context.Context, targets []*target, known map[stri
 			continue
 		}
 		if values == nil {
-			values = s.Values(ctx, all)
+			values = s.readBack(ctx, all)
 		}
 		s.changed = true
 		t.scanned.maskedTitle = maskTitle(t.Title, values)
 		t.scanned.titleKey = key
-		for fingerprint := range t.fingerprints() {
-			if values[fingerprint] == "" {
+		for hash := range t.hashes() {
+			if values[hash] == "" {
 				// Without one of the session's own values, the title cannot be shown to be free of it.
 				t.scanned.maskedTitle = redact.Mask
 				t.scanned.titleKey = 0
