@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"ccs/internal/catalog"
 	"ccs/internal/disk"
@@ -119,13 +120,18 @@ func (a *App) Export(
 			return result, err
 		}
 	}
-	write := func(w io.Writer, s *sessions.Session) (err error) {
+	maskers := newMaskerQueue(ctx, list, request.KeepSecrets)
+	write := func(w io.Writer, i int) (err error) {
 		if request.Format == export.Bundle {
 			result.Losses, err = a.writeBundle(ctx, w, list, withMemory)
 			return err
 		}
-		masked, err := a.writeDocument(ctx, w, s, request)
-		result.Masked += masked
+		masker, err := maskers.take(i)
+		if err != nil {
+			return err
+		}
+		err = a.writeDocument(ctx, w, list[i], request, masker)
+		result.Masked += masker.Count
 		return err
 	}
 	if request.Output == "" {
@@ -133,7 +139,7 @@ func (a *App) Export(
 			return result, fmt.Errorf("%d sessions need a directory to go to; name one with --output", len(list))
 		}
 		if !options.DryRun {
-			err = write(request.Stream, list[0])
+			err = write(request.Stream, 0)
 		}
 		return result, err
 	}
@@ -143,7 +149,7 @@ func (a *App) Export(
 	}
 	outputs := make([]mover.Output, len(result.Paths))
 	for i, path := range result.Paths {
-		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, list[i]) }}
+		outputs[i] = mover.Output{Path: path, Write: func(w io.Writer) error { return write(w, i) }}
 	}
 	if options.DryRun {
 		return result, a.engine(options).CheckOutputs(outputs, request.Overwrite)
@@ -185,25 +191,45 @@ func (a *App) checkTurns(ctx context.Context, list []*sessions.Session, turns se
 	return nil
 }
 
-// writeDocument renders one session, and returns how many secrets it masked.
-func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Session, request ExportRequest) (masked int, err error) {
+// maskerQueue finds the secrets of the next session while one is being written.
+type maskerQueue []func() (*redact.Masker, error)
+
+func newMaskerQueue(ctx context.Context, list []*sessions.Session, keepSecrets bool) (queue maskerQueue) {
+	for _, s := range list {
+		queue = append(queue, sync.OnceValues(func() (*redact.Masker, error) {
+			if keepSecrets {
+				return &redact.Masker{}, nil
+			}
+			return secrets.MaskerFor(ctx, s)
+		}))
+	}
+	return queue
+}
+
+// take returns a session's masker. It can be called once for each.
+func (queue maskerQueue) take(i int) (*redact.Masker, error) {
+	if i+1 < len(queue) {
+		next := queue[i+1]
+		go func() { _, _ = next() }() // The next take gets the result.
+	}
+	own := queue[i]
+	queue[i] = nil
+	return own()
+}
+
+// writeDocument renders one session.
+func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Session, request ExportRequest, masker *redact.Masker) error {
 	about, err := a.Summary(s)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	masker := &redact.Masker{}
 	if !request.KeepSecrets {
-		masker, err = secrets.MaskerFor(ctx, s)
-		if err != nil {
-			return 0, err
-		}
 		request.Masker = masker
 		userHome, _ := os.UserHomeDir() // Without one, the session's directory may still show it.
 		request.Homes = export.HomesOf(userHome, s.Dir)
 	}
 	request.Cost, _ = a.Cost(s) // Settings that cannot be read must not keep anyone from an export.
-	err = export.Write(ctx, w, a.Home, s, about, request.Options)
-	return masker.Count, err
+	return export.Write(ctx, w, a.Home, s, about, request.Options)
 }
 
 // exportPaths gives each session its output file. A single session goes to the typed path itself, unless that is a directory.
