@@ -38,6 +38,8 @@ type scrubPlanner struct {
 	// newManifests describes the archive's new manifests, and newPacks gives the new name of each pack that is replaced. Both go by name.
 	newManifests map[string]backup.Content
 	newPacks     map[string]string
+	// replacements has the packs that replace others, by the old names within the archive.
+	replacements map[string]*archive.Pack
 }
 
 // fileVersion is a name outside the backups, and the hash that a file of that name had before the scrub.
@@ -60,6 +62,7 @@ func (p *Plan) Scrub(texts []string, all []*sessions.Session) (*Scrubbing, error
 		newVersions:  map[fileVersion]backup.Content{},
 		newManifests: map[string]backup.Content{},
 		newPacks:     map[string]string{},
+		replacements: map[string]*archive.Pack{},
 	}
 	for _, reserved := range p.engine.reservations() {
 		for _, name := range reserved.files {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"ccs/backup"
@@ -24,7 +25,18 @@ func (s *scrubPlanner) scrubArchiveIn(root string) error {
 		return err
 	}
 	for _, change := range changes {
-		if err := s.scrubSaved(store, root, change); err != nil {
+		if err := s.scrubPacks(root, change); err != nil {
+			return err
+		}
+	}
+	if root != "" {
+		changes, err = s.withReplacedPacks(store, changes)
+		if err != nil {
+			return err
+		}
+	}
+	for _, change := range changes {
+		if err := s.scrubSavedManifest(store, root, change); err != nil {
 			return err
 		}
 	}
@@ -45,15 +57,28 @@ func (s *scrubPlanner) inPathOrID(name string) error {
 	return &claude.StructureError{Part: "a path or an id in " + s.matcher.ReplaceString(name)}
 }
 
-// scrubSaved plans the changes to one saved session.
-func (s *scrubPlanner) scrubSaved(store archive.Store, root string, change archive.Scrubbed) error {
+// withReplacedPacks adds the changes to a backup's manifests whose packs are in the archive or in a newer backup.
+// Without them, putting such a manifest back by hand would leave it naming packs that are gone.
+func (s *scrubPlanner) withReplacedPacks(store archive.Store, changes []archive.Scrubbed) ([]archive.Scrubbed, error) {
+	listing, err := store.List()
+	for _, id := range listing.IDs {
+		if at := slices.IndexFunc(changes, func(c archive.Scrubbed) bool { return c.ID == id && c.Manifest != nil }); at >= 0 {
+			changes[at].Manifest.FollowScrub(s.replacements)
+		} else if m, _ := store.Load(id); m != nil && m.FollowScrub(s.replacements) {
+			changes = append(changes, archive.Scrubbed{ID: id, Manifest: m})
+		}
+	}
+	return changes, err
+}
+
+// scrubPacks plans the new packs of one saved session.
+func (s *scrubPlanner) scrubPacks(root string, change archive.Scrubbed) error {
 	for _, pack := range change.Unreadable {
 		s.leave(path.Join(root, archive.PackFile(pack)), "is damaged, and may hold the text")
 	}
-	name := path.Join(root, archive.ManifestFile(change.ID))
 	if root == "" && s.unsettled[change.ID] && change.Changes() {
-		delete(s.holders, name)
-		s.leave(name, unsettledReason)
+		delete(s.holders, archive.ManifestFile(change.ID))
+		s.leave(archive.ManifestFile(change.ID), unsettledReason)
 		return nil
 	}
 	for _, replacement := range change.Packs {
@@ -61,9 +86,15 @@ func (s *scrubPlanner) scrubSaved(store archive.Store, root string, change archi
 			return err
 		}
 	}
-	if change.Manifest == nil {
+	return nil
+}
+
+// scrubSavedManifest plans the new manifest of one saved session, if it gets one.
+func (s *scrubPlanner) scrubSavedManifest(store archive.Store, root string, change archive.Scrubbed) error {
+	if change.Manifest == nil || root == "" && s.unsettled[change.ID] {
 		return nil
 	}
+	name := path.Join(root, archive.ManifestFile(change.ID))
 	if err := s.checkSavedStructure(store, change); err != nil {
 		return err
 	}
@@ -83,7 +114,7 @@ func (s *scrubPlanner) scrubSaved(store archive.Store, root string, change archi
 	digest := backup.NewDigest()
 	_, _ = io.WriteString(digest, content) // Writing to a digest cannot fail.
 	s.newManifests[name] = contentOf(digest)
-	// A manifest that a backup has without its packs still names the old ones, so it does not stand for other copies of itself.
+	// A manifest that a backup has without its packs was not searched, so it does not stand for other copies of itself.
 	if !s.plan.exists(path.Join(root, archive.PacksDir)) {
 		return nil
 	}
@@ -119,6 +150,7 @@ func (s *scrubPlanner) replacePack(root string, replacement archive.PackReplacem
 	oldName := archive.PackFile(replacement.Old.Name)
 	newName := archive.PackFile(replacement.New.Name)
 	s.newPacks[oldName] = newName
+	s.replacements[replacement.Old.Name] = replacement.New
 	source := path.Join(root, oldName)
 	destination := path.Join(root, newName)
 	if s.plan.isTaken(destination) {

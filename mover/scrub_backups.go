@@ -121,7 +121,7 @@ func (s *scrubPlanner) updateFile(id string, f *backup.File) error {
 		f.Source = cmp.Or(s.newPacks[f.Source], f.Source)
 	}
 	// A manifest of the archive that replaced another keeps its old hash. An undo then edits it,
-	// and does not put back the original, which names packs that are gone.
+	// and does not put back the original, whose packs were not searched with it.
 	if f.Source != "" && strings.HasPrefix(f.Destination, archive.ManifestsDir+"/") {
 		return nil
 	}

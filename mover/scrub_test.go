@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,6 +132,26 @@ func TestEarlierChangesCanBeUndoneAfterAScrub(t *testing.T) {
 			w.checkScrubbed()
 		}
 	}
+}
+
+func TestTheStepsByHandStillWorkAfterAScrub(t *testing.T) {
+	path := os.Getenv("PATH")
+	w := newWorld(t)
+	s := w.addLeak("a")
+	w.save(s.ID)
+	w.mustRun(w.move(w.Dir("b"), s.ID))
+	w.mustRun(w.remove(s.ID))
+	w.mustRun(w.scrub(leaked))
+	for _, change := range w.log().Changes {
+		cmd := exec.Command("/bin/sh", "-ec", strings.Join(change.RestoreByHand, "\n"))
+		cmd.Dir = w.Home.Dir
+		cmd.Env = []string{"PATH=" + path}
+		Must(t, cmd.Run())
+	}
+	w.Sweep(s.ID)
+	w.mustRun(w.restore(s.ID))
+	Contains(t, w.Read(s.Place().Transcript()), "Log in with [scrubbed")
+	w.checkScrubbed()
 }
 
 func TestAnUndoCanBeRedoneAfterAScrub(t *testing.T) {

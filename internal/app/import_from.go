@@ -51,17 +51,10 @@ func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportReque
 			return nil, err
 		}
 	}
-	from := claude.Home{Dir: source}
-	if !disk.IsDir(source) {
-		dir, release, err := a.scratchDir(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		if err := bundle.Unpack(ctx, source, dir); err != nil {
-			return nil, err
-		}
-		from.Dir = dir
+	from, wasScrubbed, release, err := a.openForImport(ctx, source, options)
+	defer release()
+	if err != nil {
+		return nil, err
 	}
 	// An import creates the data dir, so a dry run has to do without one.
 	return a.runPlanner(ctx, options, func(plan *mover.Plan) error {
@@ -76,8 +69,59 @@ func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportReque
 		if err != nil {
 			return err
 		}
+		if wasScrubbed {
+			plan.Notes = append(plan.Notes, "a text that was scrubbed here arrives as a marker, except in checkpoints; "+source+" still holds it")
+		}
 		return plan.Import(from, request.Filter.Apply(theirs.Sessions), own.Sessions, paths)
 	})
+}
+
+// openForImport returns the data dir to import from, without the texts that were scrubbed here. That is a scratch folder for a bundle,
+// and for a data dir that holds such a text. Call release even after an error.
+func (a *App) openForImport(
+	ctx context.Context, source string, options ChangeOptions,
+) (from claude.Home, wasScrubbed bool, release func(), err error) {
+	release = func() {}
+	// useScratch fills a scratch folder, and has the import read from there.
+	useScratch := func(fill func(dir string) error) error {
+		dir, remove, err := a.scratchDir(ctx, options)
+		if err != nil {
+			return err
+		}
+		from.Dir, release = dir, remove
+		return fill(dir)
+	}
+	from.Dir = source
+	if !disk.IsDir(source) {
+		if err := useScratch(func(dir string) error { return bundle.Unpack(ctx, source, dir) }); err != nil {
+			return from, false, release, err
+		}
+	}
+	texts, err := a.engine(options).ScrubbedTextsIn(ctx, from)
+	if err != nil || len(texts) == 0 {
+		return from, false, release, err
+	}
+	if from.Dir == source {
+		err = useScratch(func(dir string) error {
+			return mover.CopyImportable(ctx, claude.Home{Dir: source}, claude.Home{Dir: dir})
+		})
+	}
+	if err == nil {
+		err = scrubScratch(ctx, from, texts)
+	}
+	return from, true, release, err
+}
+
+// scrubScratch scrubs a copy of a data dir. It names no sessions, since no client or temporary folder belongs to such a copy.
+func scrubScratch(ctx context.Context, scratch claude.Home, texts []string) error {
+	_, err := mover.New(scratch).Run(ctx, func(plan *mover.Plan) error {
+		_, err := plan.Scrub(texts, nil)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("it holds a text that was scrubbed here, and that cannot be taken out: %w", err)
+	}
+	return nil
 }
 
 // scratchDir returns a private folder for a bundle's files, and the function that removes it.

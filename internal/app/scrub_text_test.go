@@ -3,9 +3,11 @@ package app_test
 import (
 	"archive/zip"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"ccs/internal/app"
+	"ccs/internal/catalog"
 	. "ccs/internal/fixture"
 )
 
@@ -44,4 +46,31 @@ func TestBackupsOfEarlierReleasesAreScrubbedAndStayUndoable(t *testing.T) {
 		Contains(t, m.Read("history.jsonl"), "The [scrubbed] on every page")
 		Lacks(t, m.Tree().Text(), "last order")
 	}
+}
+
+func TestAnImportDoesNotBringAScrubbedTextBack(t *testing.T) {
+	old := newMachine(t)
+	s := old.Add(old.Session(old.project).Prompt("Log in with " + leaked).Think("Try " + leaked).Reply("Done").Rename("About " + leaked))
+	old.Write(s.Place().InFolder("memory/keys.md"), leaked)
+	_, err := old.Import(t.Context(), catalog.Filter{}, 0, app.ChangeOptions{})
+	Must(t, err)
+	bundle := filepath.Join(old.Root, "old.ccsbundle")
+	_, err = old.Export(t.Context(), app.Caller{}, nil, app.ExportRequest{Output: bundle}, app.ChangeOptions{})
+	Must(t, err)
+	before := old.Tree()
+
+	for _, source := range []string{bundle, old.App.Home.Dir} {
+		m := newMachine(t)
+		syncing{machine: m}.recordScrub()
+		for range 2 {
+			_, err = m.ImportFrom(t.Context(), app.Caller{}, app.ImportRequest{Source: source}, app.ChangeOptions{})
+			Must(t, err)
+		}
+		Equal(t, len(m.sessions()), 1)
+		Contains(t, m.text(s.ID), "Log in with [scrubbed", "(Thinking) Try [scrubbed")
+		Contains(t, m.Read("history.jsonl")+m.Read(s.Place().InFolder("memory/keys.md")), "with [scrubbed", "\n[scrubbed")
+		Equal(t, filesHolding(t, leakedEnd, m.App.Home.Dir), "")
+		m.healthy()
+	}
+	Equal(t, old.Tree().Diff(before), "")
 }

@@ -165,6 +165,26 @@ func (m *Manifest) scrubText(matcher *scrub.Matcher) (changed bool) {
 	return changed
 }
 
+// FollowScrub makes an old manifest, whose packs lie elsewhere, name the packs that a scrub puts in their place.
+// replacements is by the old packs' names. It reports whether it changed anything.
+func (m *Manifest) FollowScrub(replacements map[string]*Pack) (changed bool) {
+	for _, pack := range slices.Clone(m.Packs) {
+		replacement := replacements[pack.Name]
+		if replacement == nil {
+			continue
+		}
+		for _, f := range m.Files {
+			if f.Pieces.usesPack(pack.Name) {
+				f.Seen, f.Ahead = sessions.Mark{}, 0
+			}
+		}
+		m.replacePack(pack.Name, replacement)
+		m.Revision = 0
+		changed = true
+	}
+	return changed
+}
+
 func (m *Manifest) replacePack(old string, replacement *Pack) {
 	m.Packs = slices.DeleteFunc(m.Packs, func(pack *Pack) bool { return pack.Name == old || pack.Name == replacement.Name })
 	m.Packs = append(m.Packs, new(*replacement))
