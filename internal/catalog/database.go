@@ -125,14 +125,15 @@ func (db database) putScan(s scan) error {
 
 // prepareFor makes sure that the session's rows are the ones that a scan adds to: those of its base, or none.
 func (db database) prepareFor(s scan) error {
-	if s.base == nil {
-		return db.deleteSession(s.entry.key)
-	}
 	stored, err := db.loadEntry(s.entry.key)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if stored == nil || stored.revision != s.base.revision || stored.facts.Read != s.base.facts.Read {
+	case s.base == nil && stored == nil:
+		return nil
+	case s.base == nil:
+		return db.deleteSession(s.entry.key)
+	case stored == nil || stored.revision != s.base.revision || stored.facts.Read != s.base.facts.Read:
 		return errOvertaken
 	}
 	return nil

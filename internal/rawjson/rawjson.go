@@ -98,6 +98,9 @@ func (v Value) CopyTo(target *string) {
 
 // Count reads a whole number. It is 0 for a negative number, and for any other value.
 func (v Value) Count() int64 {
+	if v == "" { // ParseInt would allocate an error.
+		return 0
+	}
 	n, _ := strconv.ParseInt(string(v), 10, 64)
 	return max(n, 0)
 }

@@ -38,7 +38,7 @@ func SkipSpace(json string, i int) int {
 func stringEnd(json string, i int) int {
 	for {
 		// Most strings are short, and for those a call of IndexByte costs more than looking at eight bytes at a time.
-		const shortString = 48
+		const shortString = 32
 		i++
 		limit := min(i+shortString, len(json)-7)
 		var quotes uint64

@@ -33,14 +33,17 @@ func (r *Record) absorbedTexts(line sessions.Line) []string {
 	}
 	var search queueSearch
 	// These reads may fail or come up short. The lines are also read in their own turn, which reports that.
-	_ = eachRecordBefore(r.file, line.Offset, search.visitEarlier)
 	_ = Records(r.file, line.End(), min(r.file.Size(), line.End()+queueReach), search.visitLater)
-
-	slices.Reverse(search.queued)
-	if r.content != "" { // Some clients say what they remove.
-		search.queued = textsOf(r.content)
+	removed := textsOf(r.content) // Some clients say what they remove.
+	if r.content != "" && len(search.withoutShown(removed)) == 0 {
+		return nil
 	}
-	return slices.DeleteFunc(search.queued, func(queued string) bool { return slices.Contains(search.shown, queued) })
+	_ = eachRecordBefore(r.file, line.Offset, search.visitEarlier)
+	if r.content == "" {
+		slices.Reverse(search.queued)
+		removed = search.queued
+	}
+	return search.withoutShown(removed)
 }
 
 // queueSearch collects what was queued near a "remove" record, and what other records show.
@@ -48,6 +51,10 @@ type queueSearch struct {
 	queued, shown []string
 	// passedPrompt is set on the way back, from a turn's prompt until it turns out to have come from the queue.
 	passedPrompt bool
+}
+
+func (s *queueSearch) withoutShown(texts []string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(queued string) bool { return slices.Contains(s.shown, queued) })
 }
 
 // visitEarlier goes back to where the queue was last empty. It reports whether to go on.
