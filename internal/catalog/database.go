@@ -37,6 +37,15 @@ func (k entryKey) table() string {
 	return "agent_entries"
 }
 
+func (db database) countEntries(withOtherAgents bool) (int, error) {
+	query := `SELECT count(*) FROM entries`
+	if withOtherAgents {
+		query = `SELECT (SELECT count(*) FROM entries) + (SELECT count(*) FROM agent_entries)`
+	}
+	count, err := db.QueryInt(query)
+	return int(count), err
+}
+
 // loadEntries loads the entries of Claude Code's sessions.
 func (db database) loadEntries() (entryMap, error) {
 	return db.queryEntries(`SELECT data FROM entries`)

@@ -58,6 +58,9 @@ type refresh struct {
 }
 
 func (r *refresh) run(ctx context.Context) (Snapshot, error) {
+	if err := r.makeRoom(); err != nil {
+		return Snapshot{}, err
+	}
 	if err := r.findAllOrigins(); err != nil {
 		return Snapshot{}, err
 	}
@@ -87,6 +90,16 @@ func (r *refresh) run(ctx context.Context) (Snapshot, error) {
 		checkArchive(r.home, r.loaded.manifests.files, inFocus)
 	}
 	return snapshot, nil
+}
+
+// makeRoom prepares the heap for the cached entries, before they are loaded.
+func (r *refresh) makeRoom() error {
+	if r.loaded.entries != nil {
+		return nil
+	}
+	count, err := r.db.countEntries(r.shown != agents.Claude)
+	heap.MakeRoomFor(count)
+	return err
 }
 
 // findOrigins looks at each place where Claude Code's sessions can be. The cache loads while the project folders are listed.

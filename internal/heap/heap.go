@@ -4,6 +4,7 @@ package heap
 import (
 	"os"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 )
 
@@ -14,10 +15,14 @@ const (
 	// The program's own code and SQLite's memory are outside the limit, and take the rest of the 100 MB.
 	baseLimit       = 72_000_000
 	limitPerSession = 3000
+	// From this many sessions on, nearly all of the heap is the list, which a collection would only pass over in vain.
+	manySessions = 2000
 )
 
 // isConfigured keeps tests, and users who set Go's own variables, from getting a limit that they did not ask for.
 var isConfigured atomic.Bool
+
+var prepareForLongList sync.Once
 
 // Configure sets up the collector, unless the user has done so with Go's own variables.
 func Configure() {
@@ -34,7 +39,15 @@ func Configure() {
 func MakeRoomFor(sessions int) {
 	const onlyAsk = -1
 	limit := baseLimit + int64(sessions)*limitPerSession
-	if isConfigured.Load() && limit > debug.SetMemoryLimit(onlyAsk) {
-		debug.SetMemoryLimit(limit)
+	if !isConfigured.Load() || limit <= debug.SetMemoryLimit(onlyAsk) {
+		return
+	}
+	debug.SetMemoryLimit(limit)
+	if sessions >= manySessions {
+		prepareForLongList.Do(func() {
+			const onlyAtLimit = -1
+			debug.SetGCPercent(onlyAtLimit)
+			useHugePages(limit * 3 / 4) // A block that came near the limit would be given back at once.
+		})
 	}
 }
