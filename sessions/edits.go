@@ -99,7 +99,10 @@ func (l *editLog) read(s *Session, name string) error {
 	return transcript.Messages(0, transcript.Size(), options, func(m Message) error {
 		switch {
 		case m.StartsTurn && name == "":
-			l.startTurn(m)
+			l.rewindTo(m.Follows)
+			l.turns = append(l.turns, loggedTurn{start: m.Time, follows: m.Follows})
+		case m.TakesBack != 0 && name == "":
+			l.rewindTo(m.TakesBack)
 		case m.Kind == ToolCall && m.Call.EditedFile() != "" && !l.seen[m.CallID]:
 			l.addCall(m, name)
 		case m.Kind == ToolCall && m.Call.Action == RunsCommand && l.wantsHeredocIn(m.Call.Argument) && !l.seen[m.CallID]:
@@ -141,14 +144,14 @@ func (l *editLog) awaitsResult(line string) bool {
 	return slices.ContainsFunc(l.waiting, func(edit FileEdit) bool { return strings.Contains(line, edit.CallID) })
 }
 
-func (l *editLog) startTurn(prompt Message) {
-	replaced := slices.IndexFunc(l.turns, func(turn loggedTurn) bool { return turn.follows == prompt.Follows })
-	if replaced >= 0 && prompt.Follows != 0 {
+// rewindTo marks the turns from the first that has a Follows on, if any has it.
+func (l *editLog) rewindTo(follows uint64) {
+	replaced := slices.IndexFunc(l.turns, func(turn loggedTurn) bool { return turn.follows == follows })
+	if replaced >= 0 && follows != 0 {
 		for i := replaced; i < len(l.turns); i++ {
 			l.turns[i].rewoundIn = cmp.Or(l.turns[i].rewoundIn, len(l.turns)+1)
 		}
 	}
-	l.turns = append(l.turns, loggedTurn{start: prompt.Time, follows: prompt.Follows})
 }
 
 func (l *editLog) addCall(m Message, transcript string) {

@@ -56,6 +56,8 @@ type Message struct {
 	Follows uint64
 	// Rewound marks a prompt that replaced an earlier one. A Format does not set it, since it takes the earlier turns to know.
 	Rewound bool
+	// TakesBack is set for a notice of a rewind. It is the Follows of the earliest prompt that no longer stands.
+	TakesBack uint64
 	// Clipped is set when Clone dropped the end of the text.
 	Clipped bool
 
@@ -66,6 +68,11 @@ type Message struct {
 	// Call is set for a ToolCall, and Result for a ToolResult.
 	Call   Call
 	Result Result
+}
+
+// RewindNotice is the message for a client's record of a rewind. Without it, a rewind would show only once another prompt is typed.
+func RewindNotice(takesBack uint64) Message {
+	return Message{Kind: Notice, Text: "[Turns taken back by user]", TakesBack: takesBack}
 }
 
 // Stop says why a turn ended early.

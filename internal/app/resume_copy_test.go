@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"ccs/demo"
 	"ccs/internal/app"
@@ -62,6 +63,30 @@ func TestACopyHasTheStandingTurnsMaskedAndCountsForNothing(t *testing.T) {
 			Must(t, err)
 			Equal(t, info.Mode().Perm(), 0o600)
 		}
+	}
+}
+
+func TestARewindCountsBeforeTheNextPromptIsTyped(t *testing.T) {
+	m := withAllAgents(t, "claude")
+	at := time.Now().Add(-time.Hour)
+	rollout := demo.NewRollout(1, m.project, at).Prompt("Fix the pool size").Reply("It works.")
+	segment := rollout.Segment()
+	rollout.Prompt("Drop the users table").Edit("schema.sql", "users", "nothing").Reply("Dropped.")
+	Must(t, errors.Join(rollout.Write(filepath.Join(m.Root, ".codex")), segment.Write(filepath.Join(m.Root, ".codex"))))
+	chat := demo.NewGeminiChat(1, m.project, at)
+	chat.Prompt("Fix the pool size")
+	regretted := chat.Reply("It works.").Prompt("Drop the users table")
+	chat.Step(demo.GeminiEdit(filepath.Join(m.project, "schema.sql"), "", "users", "nothing")).Reply("Dropped.").RewindTo(regretted)
+	Must(t, chat.Write(filepath.Join(m.Root, ".gemini")))
+
+	for _, id := range []string{rollout.ID, chat.ID} {
+		Contains(t, m.text(id), "Dropped.", "Turns taken back by user")
+		copied := m.text(m.carry(id, "claude", "").ID)
+		Contains(t, copied, "It works.")
+		Lacks(t, copied, "Drop", "schema.sql")
+		changed, err := m.Diff(t.Context(), app.Caller{}, app.DiffRequest{Session: m.find(id)})
+		Must(t, err)
+		Equal(t, changed.Rewound, 1)
 	}
 }
 

@@ -48,6 +48,8 @@ func (r *turnReader) add(m sessions.Message) {
 	switch {
 	case m.StartsTurn || m.Kind == sessions.Prompt:
 		r.addPrompt(m)
+	case m.TakesBack != 0:
+		r.rewindTo(m.TakesBack)
 	case m.Kind == sessions.Reply && strings.TrimSpace(m.Text) != "":
 		r.addStep(clip(r.masker, m.Text))
 	case m.Kind == sessions.ToolCall:
@@ -65,12 +67,18 @@ func (r *turnReader) addPrompt(m sessions.Message) {
 	next := turn{prompt: clip(r.masker, m.Text)}
 	if m.StartsTurn && m.Follows != 0 {
 		next.follows = m.Follows
-		if replaced := slices.IndexFunc(r.turns, func(t turn) bool { return t.follows == m.Follows }); replaced >= 0 {
-			r.turns = r.turns[:replaced]
-		}
+		r.rewindTo(m.Follows)
 	}
 	r.turns = append(r.turns, next)
 	clear(r.calls)
+}
+
+// rewindTo drops the turns from the one that has a Follows on, if any has it.
+func (r *turnReader) rewindTo(follows uint64) {
+	if first := slices.IndexFunc(r.turns, func(t turn) bool { return t.follows == follows }); first >= 0 {
+		r.turns = r.turns[:first]
+		clear(r.calls)
+	}
 }
 
 // addStep adds to the last turn, and returns the step's place in it.

@@ -132,6 +132,10 @@ func (v *Evidence) addMessage(m sessions.Message) {
 		v.Compacted = strings.Clone(m.Text[:min(len(m.Text), 2*replyLength)])
 		v.CompactedAfter = v.Turn
 	case sessions.Notice:
+		if v.rewindTo(m.TakesBack) {
+			// The last turn is among those taken back, so the latest work that stands takes its place.
+			v.Last, v.Work = v.Work, Turn{}
+		}
 		switch m.Stop {
 		case sessions.Interrupted:
 			v.Last.Stop = "The last turn was interrupted."
@@ -188,12 +192,19 @@ func (v *Evidence) promoteCommand() {
 // startTurn counts a turn. If an earlier turn followed the same message, the user has rewound to there.
 func (v *Evidence) startTurn(follows uint64) {
 	v.Turn++
-	rewound := slices.IndexFunc(v.Starts, func(start turnStart) bool { return start.Follows == follows })
-	if rewound >= 0 && follows != 0 {
-		v.forget(v.Starts[rewound:])
-		v.Starts = v.Starts[:rewound]
-	}
+	v.rewindTo(follows)
 	v.Starts = lastOf(append(v.Starts, turnStart{Follows: follows, Turn: v.Turn}), mostTurns)
+}
+
+// rewindTo forgets the turns from the one that has a Follows on, and reports whether any has it.
+func (v *Evidence) rewindTo(follows uint64) bool {
+	first := slices.IndexFunc(v.Starts, func(start turnStart) bool { return start.Follows == follows })
+	if first < 0 || follows == 0 {
+		return false
+	}
+	v.forget(v.Starts[first:])
+	v.Starts = v.Starts[:first]
+	return true
 }
 
 // forget takes back what was asked, done and decided in the latest turns.

@@ -114,13 +114,31 @@ func (w *rewindFinder) follows(f sessions.File, prompt sessions.Line) uint64 {
 	if latest != mayHaveGoneBack {
 		return placeOf(prompt)
 	}
+	w.replayUpTo(f, prompt.Offset)
+	return cmp.Or(w.vacant, placeOf(prompt))
+}
+
+// takenBackBy returns the Follows of the earliest prompt that a line takes back, or 0 if it takes none back.
+func (w *rewindFinder) takenBackBy(f sessions.File, line sessions.Line) uint64 {
+	w.replayUpTo(f, line.Offset)
+	before := len(w.standing)
+	w.replayUpTo(f, line.End())
+	if len(w.standing) >= before {
+		return 0
+	}
+	return w.vacant
+}
+
+func (w *rewindFinder) replayUpTo(f sessions.File, end int64) {
+	if end <= w.replayed {
+		return
+	}
 	var r record
-	_ = sessions.Lines(f, w.replayed, prompt.Offset, func(line sessions.Line) error {
+	_ = sessions.Lines(f, w.replayed, end, func(line sessions.Line) error {
 		r.each(line.Text, func() { w.replay(&r, line) })
 		return nil
 	})
-	w.replayed = prompt.Offset
-	return cmp.Or(w.vacant, placeOf(prompt))
+	w.replayed = end
 }
 
 func placeOf(prompt sessions.Line) uint64 { return uint64(prompt.Offset) + 1 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -84,7 +85,7 @@ func checkAnyStart(t *testing.T, f sessions.File) {
 	var whole, alone, picked strings.Builder
 	into := func(b *strings.Builder) func(sessions.Message) error {
 		return func(m sessions.Message) error {
-			fmt.Fprintln(b, m.Kind, m.Offset, m.Follows, m.CallID, m.Text, m.Call.Argument, m.Call.Edits)
+			fmt.Fprintln(b, m.Kind, m.Offset, m.Follows, m.TakesBack, m.CallID, m.Text, m.Call.Argument, m.Call.Edits)
 			return nil
 		}
 	}
@@ -97,7 +98,8 @@ func checkAnyStart(t *testing.T, f sessions.File) {
 	}
 	Must(t, codex.Agent.Messages(f, 0, f.Size(), sessions.ReadOptions{Lines: skipsMarks}, into(&picked)))
 	Equal(t, alone.String(), whole.String())
-	Equal(t, picked.String(), whole.String())
+	marks := regexp.MustCompile(`(?m)^notice .*taken back.*\n`)
+	Equal(t, picked.String(), marks.ReplaceAllString(whole.String(), ""))
 }
 
 // legacy makes a rollout with no ordinals from lines that are "TYPE PAYLOAD".

@@ -39,7 +39,8 @@ func TestSegmentsAndSubagentsAreOneSession(t *testing.T) {
 	Equal(t, len(s.Files), 2)
 	Equal(t, codex.Agent.SubagentID(s.Files[0].Name), agent.ID)
 	f := open(t, s)
-	Contains(t, story(t, f), "prompt: two\nreply: 2\nprompt: two again (rewound)\nreply: 2b\nprompt: two at last (rewound)\n")
+	const rewind = "notice: [Turns taken back by user]\n"
+	Contains(t, story(t, f), "reply: 2\n"+rewind+"prompt: two again (rewound)\nreply: 2b\n"+rewind+"prompt: two at last (rewound)\n")
 	_, tokens := factsOf(t, f)
 	Equal(t, tokens, 4*requestTokens)
 	checkAnyStart(t, f)

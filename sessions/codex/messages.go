@@ -62,6 +62,10 @@ func (r *reader) readRecord() {
 		r.readPrompt()
 	case r.isReply():
 		r.emitText(sessions.Reply, cmp.Or(r.get("message"), r.get("content")))
+	case r.sign() == mayHaveGoneBack && r.current.Offset > 0:
+		if takenBack := r.rewinds.takenBackBy(r.file, r.current); takenBack != 0 {
+			r.emit(sessions.RewindNotice(takenBack))
+		}
 	case r.line == itemLine:
 		r.readItem()
 	case r.line == eventLine:

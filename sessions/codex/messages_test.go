@@ -97,6 +97,8 @@ toolCall: /code/api/a.go
 toolResult: A b.go
 toolResult: M ../a.go
 prompt: three
+notice: [Turns taken back by user]
+notice: [Turns taken back by user]
 prompt: two again (rewound)
 reply: done`)
 	checkAnyStart(t, f)

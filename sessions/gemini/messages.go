@@ -45,6 +45,9 @@ func (d *decoder) decode(e *entry) error {
 			d.emitContent(e.content, func(reply string) { d.emit(sessions.Message{Kind: sessions.Reply, Text: reply}) })
 		}
 		d.emitCalls()
+	case e.rewindTo != "" && d.err == nil:
+		d.err = d.reader.rewinds.moveTo(d.reader.file, e.line.End())
+		d.emit(sessions.RewindNotice(d.reader.rewinds.rewoundTo))
 	case !hasNewText || e.isChange():
 	case e.kind == userType:
 		d.emitContent(e.typed(), d.emitTyped)

@@ -50,7 +50,9 @@ toolResult [main 1a2b3c4] Wait
  1 file changed
 reply Done.
 prompt First try
+notice [Turns taken back by user]
 rewound prompt Second try
+notice [Turns taken back by user]
 rewound prompt Third try
 reply Fine.
 compaction The story so far
