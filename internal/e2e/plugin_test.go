@@ -109,6 +109,7 @@ func TestEveryCommand(t *testing.T) {
 		})
 	}
 	Lacks(t, term.screen(), "blocked by hook")
+	Contains(t, term.screen(), "/sessions:ui --no-open")
 	Equal(t, len(u.api.Requests()), 0)
 	Equal(t, u.Has(dir+"/ran"), false)
 
@@ -121,7 +122,7 @@ func TestEveryCommand(t *testing.T) {
 	term.enter("/sessions:session-search airship 5 ")
 	u.awaitRequest("The user wants at most 5")
 	for _, r := range u.api.Requests() {
-		Lacks(t, r.Body, "Zq7w", "page 2 of 2", "task_extraction = off")
+		Lacks(t, r.Body, "Zq7w", "page 2 of 2", "task_extraction", "last week", "$(>ran)")
 	}
 	Contains(t, u.ccs("doctor"), "Nothing is wrong")
 }

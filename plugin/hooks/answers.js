@@ -12,6 +12,11 @@ const timeoutMs = 120000
 // A command's output goes to the model with the next prompt. So the output is only a placeholder, and the answer is drawn over it.
 const answersByPlaceholder = new Map()
 
+// The typed command goes to the model too. So an ellipsis is stored in place of its arguments, and they are drawn above the answer.
+const storedArguments = /(?<=<command-args>)[^]+(?=<\/command-args>)/
+// This is set from an answer until the client stores the command that asked for it.
+let hasJustAnswered = false
+
 const stylesByCode = {
   1: { bold: true },
   2: { dimColor: true },
@@ -69,9 +74,21 @@ export function register(on) {
       return next(command)
     }
     const placeholder = `(answered on the user's screen at ${new Date().toISOString()})`
-    answersByPlaceholder.set(placeholder, answer)
+    const typed = command.args ? `\x1b[2m/${command.command} ${command.args}\x1b[0m\n` : ""
+    answersByPlaceholder.set(placeholder, typed + answer)
+    hasJustAnswered = true
     return { text: placeholder }
   }).catch(($, command, next) => next(command))
+
+  on("session.append", { door: "command" }, async ($, row, next) => {
+    const [block, ...others] = row.message.content
+    if (!hasJustAnswered || !block?.text?.includes("<command-name>/sessions")) {
+      return next(row)
+    }
+    hasJustAnswered = false
+    const withoutArguments = { ...block, text: block.text.replace(storedArguments, "…") }
+    return next({ ...row, message: { ...row.message, content: [withoutArguments, ...others] } })
+  })
 
   on("ui.render", { component: "CommandOutput" }, async ($, row, next) => {
     const answer = answersByPlaceholder.get(row.props.text.replace(/^sessions: /, ""))
