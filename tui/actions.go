@@ -30,8 +30,8 @@ func (b *browser) handleActionKey(msg tea.Msg) effect {
 		return effect{open: &statsScreen{env: b.env, project: b.projects.current()}}
 	case pressed(msg, keys.settings):
 		return effect{open: &settingsScreen{env: b.env}}
-	case pressed(msg, keys.saveExpiring) && len(b.data.expiring) > 0:
-		return b.save(b.data.expiring)
+	case pressed(msg, keys.saveExpiring):
+		return b.saveExpiring()
 	case pressed(msg, keys.hideProject):
 		return b.toggleProjectHidden()
 	case pressed(msg, keys.relink):

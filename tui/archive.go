@@ -28,6 +28,15 @@ func (e env) save(list []*sessions.Session) effect {
 	})
 }
 
+// saveExpiring saves the sessions that Claude Code is about to delete. Other agents delete sessions too, so it says that it leaves theirs.
+func (b *browser) saveExpiring() effect {
+	readOnly := slices.DeleteFunc(slices.Clone(b.data.Sessions), func(s *sessions.Session) bool { return !s.IsReadOnly() })
+	if len(b.data.expiring) == 0 {
+		return effect{notice: withLeftOut("Nothing unsaved expires this week", sessions.LeftOut(readOnly))}
+	}
+	return b.save(slices.Concat(b.data.expiring, readOnly))
+}
+
 // restore brings a session back from the archive.
 func (e env) restore(s *sessions.Session) effect {
 	return runChange("Restoring", func(ctx context.Context, options app.ChangeOptions) (*app.Change, error) {

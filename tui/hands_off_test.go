@@ -45,3 +45,17 @@ func TestASelectionLeavesOutReadOnlySessions(t *testing.T) {
 	d.press(keys.toggleAll.Keys()[0], keys.remove.Keys()[0]).sees("12 sessions (")
 	d.press("enter").sees("Deleted 12 sessions; 2 sessions of Codex and Gemini CLI are left out")
 }
+
+func TestKeysThatKeepSessionsSayWhichTheyCannot(t *testing.T) {
+	w := New(t)
+	w.AddOtherAgents(w.Root, w.Dir("sea"))
+	w.ShowAllAgents()
+	d := drive(t, w).sees("walrus", "narwhal")
+	d.press("W").sees("Nothing unsaved expires this week; 2 sessions of Codex and Gemini CLI are left out")
+	d.press("p").sees("A pin does not save")
+
+	old := w.Add(w.Session(w.Dir("app")).Prompt("Clean the build").Reply("It is clean."))
+	longAgo := time.Now().AddDate(0, 0, -28)
+	Must(t, os.Chtimes(w.Path(old.Place().Transcript()), longAgo, longAgo))
+	d.press("r").sees("deletes 1 unsaved session").press("W").sees("1 new", "2 sessions of Codex")
+}

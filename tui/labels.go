@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ccs/internal/app"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -13,7 +14,7 @@ func (e env) changeLabels(list []*sessions.Session, change app.LabelChange) effe
 	refs := e.app.Refs(list)
 	return runTask("Saving", func(ctx context.Context, options app.ChangeOptions) effect {
 		_, err := e.app.Label(ctx, e.caller, refs, change, options)
-		return effect{err: err}
+		return effect{err: err, notice: wording.PinWarning(list, change)}
 	})
 }
 

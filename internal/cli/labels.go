@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/internal/wording"
 	"ccs/sessions"
 )
 
@@ -72,6 +73,9 @@ func (c *cli) label(ctx context.Context, action string, refs []string, change ap
 	list, err := c.app.Label(ctx, c.caller, refs, change, options)
 	if err != nil {
 		return err
+	}
+	if warning := wording.PinWarning(list, change); warning != "" {
+		c.note("%s.", warning)
 	}
 	if c.json {
 		return c.printJSON(c.plainChange(action, options, list))

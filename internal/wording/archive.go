@@ -2,11 +2,13 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"ccs/internal/app"
 	"ccs/internal/render"
+	"ccs/sessions"
 )
 
 // SaveCounts says how many sessions a save took, as in "2 new, 1 updated, 0 skipped".
@@ -47,4 +49,12 @@ func Storage(storage app.Storage) string {
 	oldest := storage.Oldest.Local().Format(time.DateOnly)
 	return fmt.Sprintf("The archive has %s in %s, of which Claude Code no longer has %d. The oldest is from %s.",
 		render.Count(storage.Sessions, "session"), render.Size(storage.Bytes), storage.ArchivedOnly, oldest)
+}
+
+// PinWarning says that a pin does not keep another agent's session. It is empty unless the change pins one.
+func PinWarning(list []*sessions.Session, change app.LabelChange) string {
+	if change.Pin == nil || !*change.Pin || !slices.ContainsFunc(list, (*sessions.Session).IsReadOnly) {
+		return ""
+	}
+	return "A pin does not save another agent's session; export it to keep a copy"
 }
