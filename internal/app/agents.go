@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -137,8 +138,8 @@ func (a *App) needsNoClaudeDir(shown agents.Set) bool {
 	return a.Home.Implicit && shown != agents.Claude && !disk.Exists(a.Home.Dir)
 }
 
-// adviceOnHiddenAgents says how to see the sessions of the agents that are not shown, if any has a data dir.
-func (a *App) adviceOnHiddenAgents() string {
+// AdviceOnHiddenAgents says how to see the sessions of the agents that are not shown, if any has a data dir.
+func (a *App) AdviceOnHiddenAgents() string {
 	var hidden agents.Set
 	for _, agent := range a.hiddenAgentsWithData() {
 		hidden |= agents.Of(agent)
@@ -162,16 +163,19 @@ func (a *App) whyNoneOfShown() string {
 	return "No sessions of " + strings.Join(places, ", or of ") + "."
 }
 
-// explainHidden turns the error for a REF that matches nothing into advice, if the REF is the id of a hidden agent's session.
+// explainHidden turns the error for a REF that matches nothing into advice, if the REF names a hidden agent's session:
+// by its id, by as much of that as a list shows, or by its row in a list that had the agent.
 func (a *App) explainHidden(refs []string, all []*sessions.Session, err error) error {
-	const uuidLength = 36
-	if !isNoMatch(err) {
+	const shortestListed = 8
+	if gone, isGone := errors.AsType[goneRowError](err); isGone {
+		refs = []string{gone.id}
+	} else if !isNoMatch(err) {
 		return err
 	}
 	for _, ref := range refs {
 		id := strings.ToLower(strings.TrimSpace(ref))
-		isShown := slices.ContainsFunc(all, func(s *sessions.Session) bool { return s.ID == id })
-		if len(id) != uuidLength || strings.Count(id, "-") != 4 || isShown {
+		isShown := slices.ContainsFunc(all, func(s *sessions.Session) bool { return strings.HasPrefix(s.ID, id) })
+		if len(id) < shortestListed || strings.Trim(id, "0123456789abcdef-") != "" || isShown {
 			continue
 		}
 		if owner := a.hiddenOwnerOf(id); owner != nil {
@@ -182,10 +186,10 @@ func (a *App) explainHidden(refs []string, all []*sessions.Session, err error) e
 	return err
 }
 
-// hiddenOwnerOf returns the agent that is not shown and has a session with an id, or nil.
+// hiddenOwnerOf returns the agent that is not shown and has a session with an id, or the start of one. It may be nil.
 func (a *App) hiddenOwnerOf(id string) sessions.Format {
 	for _, agent := range a.hiddenAgentsWithData() {
-		if slices.ContainsFunc(listWithoutCache(agent), func(s sessions.Listed) bool { return s.ID == id }) {
+		if slices.ContainsFunc(listWithoutCache(agent), func(s sessions.Listed) bool { return strings.HasPrefix(s.ID, id) }) {
 			return agent
 		}
 	}

@@ -171,6 +171,15 @@ func TestTheIDOfAHiddenAgentsSessionGetsAdvice(t *testing.T) {
 	Fails(t, err, "--agent codex", "ccs settings agents claude,codex")
 	_, err = w.showing("gemini").Find(t.Context(), app.Caller{}, w.claudeID)
 	Fails(t, err, "--agent claude")
+
+	// A list shows a short id and a row number, and the next command is often typed without --agent.
+	caller := app.Caller{Terminal: "one"}
+	listed := w.snapshot("gemini").Sessions
+	w.showing("gemini").RememberRows(caller, 0, listed)
+	for _, ref := range []string{listed[0].ShortID(), "0"} {
+		_, err = w.showing("").Find(t.Context(), caller, ref)
+		Fails(t, err, "--agent gemini")
+	}
 }
 
 func TestTheClientsVariablesAreHonouredAndABrokenDataDirHidesNothingElse(t *testing.T) {

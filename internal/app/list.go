@@ -108,9 +108,9 @@ func (r ListRequest) pageOf(all []*sessions.Session, rates config.Rates) Listing
 // WhyEmpty explains why a data dir has no sessions. It is also the text of the errors that this causes.
 func (a *App) WhyEmpty() string {
 	if a.Agents() != agents.Claude {
-		return a.whyNoneOfShown() + a.adviceOnHiddenAgents()
+		return a.whyNoneOfShown() + a.AdviceOnHiddenAgents()
 	}
-	return a.whyClaudeHasNone() + a.adviceOnHiddenAgents()
+	return a.whyClaudeHasNone() + a.AdviceOnHiddenAgents()
 }
 
 func (a *App) whyClaudeHasNone() string {

@@ -12,6 +12,7 @@ import (
 	"ccs/internal/config"
 	"ccs/internal/disk"
 	"ccs/internal/render"
+	"ccs/internal/shell"
 	"ccs/sessions"
 )
 
@@ -127,17 +128,27 @@ func (r resolver) byRow(row int) ([]*sessions.Session, error) {
 		found = where(found, func(s *sessions.Session) bool { return s.Key() == key })
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("row %d of the list just shown (%s) is gone", row, key.ID)
+		return nil, goneRowError{row: row, id: key.ID}
 	}
 	return found, nil
+}
+
+// goneRowError reports a row whose session is no longer listed.
+type goneRowError struct {
+	row int
+	id  string
+}
+
+func (e goneRowError) Error() string {
+	return fmt.Sprintf("row %d of the list just shown (%s) is gone", e.row, e.id)
 }
 
 // notOneError explains a REF that means no session, or several.
 func (r resolver) notOneError(ref string, candidates []*sessions.Session) error {
 	if len(candidates) == 0 {
 		const advice = "give an id, %d or more of its first characters, an exact title, or a row number from `ccs list`; " +
-			"a commit's hash or pr:NUMBER names the session that made it"
-		return noMatchError(fmt.Sprintf("no session matches %q; "+advice, ref, shortestPrefix))
+			"a commit's hash or pr:NUMBER names the session that made it\nTo look in what was said: ccs search %s"
+		return noMatchError(fmt.Sprintf("no session matches %q; "+advice, ref, shortestPrefix, shell.Quote(ref)))
 	}
 	const mostListed = 20
 	lines := []string{fmt.Sprintf("%q matches %d sessions; name one of them:", ref, len(candidates))}

@@ -14,13 +14,21 @@ type ResumeOffer struct {
 	AsksForDir bool
 }
 
-// OfferResume is ResumeCommand wherever that works when it is pasted into a shell. It does not for a session whose directory is gone,
-// and it would open a second client on one that is running. For those the command runs ccs, which deals with both.
-func (a *App) OfferResume(s *sessions.Session, extra ...string) ResumeOffer {
+// PrintableResumeCommand is ResumeCommand, unless that would change to a directory that is gone. Then it runs ccs, which asks for another.
+func (a *App) PrintableResumeCommand(s *sessions.Session, extra ...string) launch.Command {
 	command := a.ResumeCommand(s, extra...)
+	if !command.Attaches && launch.CheckDir(s.Dir) != nil {
+		return a.resumeThroughCcs(s, extra)
+	}
+	return command
+}
+
+// OfferResume is PrintableResumeCommand, except that it never opens a second client on a running session. For that too it runs ccs.
+func (a *App) OfferResume(s *sessions.Session, extra ...string) ResumeOffer {
+	command := a.PrintableResumeCommand(s, extra...)
 	dirGone := launch.CheckDir(s.Dir) != nil
 	isOpenElsewhere := s.Running != nil && !asksForFork(extra)
-	if !command.Attaches && (dirGone || isOpenElsewhere) {
+	if !command.Attaches && isOpenElsewhere {
 		command = a.resumeThroughCcs(s, extra)
 	}
 	return ResumeOffer{

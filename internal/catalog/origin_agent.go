@@ -91,7 +91,9 @@ func (o *agentOrigin) locate(s *sessions.Session, e *entry) {
 	s.Running = listed.Running
 	s.Dir = cmp.Or(listed.Dir, s.Dir)
 	s.Problem = cmp.Or(s.Problem, listed.Problem)
-	if s.Empty() && e.facts.Damaged > 0 { // As an empty session, it would be hidden without a word.
+	// Every record of a client has a time, so a file with none holds something else, unless its first line is still being written.
+	hasNoRecord := listed.Transcript.Stamp.Size > 0 && e.facts.Started == 0 && listed.Running == nil
+	if s.Empty() && (e.facts.Damaged > 0 || hasNoRecord) { // As an empty session, it would be hidden without a word.
 		s.Problem = s.TranscriptOnDisk("") + " is damaged: it has no readable message"
 	}
 	s.Title = cmp.Or(e.facts.Title(text.Printable(listed.Title), ""), placeholderTitle(s))

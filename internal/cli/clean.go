@@ -52,13 +52,12 @@ func (c *cli) suggestCleaning(ctx context.Context, filter catalog.Filter) error 
 		{flags: "--older-than 90d", rule: app.CleanRule{Filter: filter, IdleSince: time.Now().AddDate(0, 0, -90)}},
 		{flags: "--larger-than 50MB", rule: app.CleanRule{Filter: filter, LargerThan: 50e6}},
 	}
-	projects := catalog.ProjectNames(snapshot.Sessions)
 	var all []*sessions.Session
 	seen := map[*sessions.Session]bool{}
 	for _, suggestion := range suggestions {
 		picked := suggestion.rule.Pick(snapshot.Sessions)
 		if !c.json {
-			c.printSuggestion(suggestion.flags, picked, projects)
+			c.printSuggestion(suggestion.flags, picked)
 		}
 		for _, s := range picked {
 			if !seen[s] {
@@ -74,7 +73,7 @@ func (c *cli) suggestCleaning(ctx context.Context, filter catalog.Filter) error 
 	return nil
 }
 
-func (c *cli) printSuggestion(flags string, picked []*sessions.Session, projects map[string]string) {
+func (c *cli) printSuggestion(flags string, picked []*sessions.Session) {
 	const sizeWidth = 8
 	var bytes int64
 	for _, s := range picked {
@@ -84,7 +83,7 @@ func (c *cli) printSuggestion(flags string, picked []*sessions.Session, projects
 	c.print(fmt.Sprintf("%s would take %s (%s)", command, render.Count(len(picked), "session"), render.Size(bytes)))
 	for _, s := range picked[:min(len(picked), defaultLimit)] {
 		id := c.theme.Muted.Render(render.Line(s.ShortID()))
-		project := c.theme.Code.Render(render.Line(projects[s.Dir]))
+		project := c.theme.Code.Render(render.Line(s.Repository().Name))
 		size := render.Right(render.Size(s.DiskBytes), sizeWidth)
 		c.print(render.Cut("  "+id+"  "+size+"  "+project+"  "+render.Line(s.Title), c.width))
 	}

@@ -16,7 +16,8 @@ import (
 
 type findingJSON struct {
 	doctor.Finding
-	ID string `json:"id,omitempty"`
+	ID    string `json:"id,omitempty"`
+	Agent string `json:"agent,omitempty"`
 	// LeftOut is how many of its Messages a resume would not send.
 	LeftOut  int `json:"leftOut,omitempty"`
 	Messages int `json:"messages,omitempty"`
@@ -73,7 +74,8 @@ func (c *cli) printDoctorJSON(ctx context.Context, repaired *app.Change, report 
 		if finding.Session == nil {
 			return findingJSON{Finding: finding}
 		}
-		return findingJSON{Finding: finding, ID: finding.Session.ID, LeftOut: finding.Damage.LeftOut, Messages: finding.Damage.Messages}
+		s := finding.Session
+		return findingJSON{Finding: finding, ID: s.ID, Agent: s.Agent(), LeftOut: finding.Damage.LeftOut, Messages: finding.Damage.Messages}
 	})
 	if repaired != nil {
 		described, err := c.changeJSON(ctx, repaired)

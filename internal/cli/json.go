@@ -33,6 +33,9 @@ func (c *cli) costOf(s *sessions.Session) sessions.Cost {
 	return c.rates.Cost(s.Spend...)
 }
 
+// alterableAgent is the agent of every session that a scrub, a purge or a sync changes. Their results do not record it.
+func alterableAgent() string { return claude.Format.Name() }
+
 // each maps a list, and never gives nil, so that an empty list prints as [].
 func each[T, U any](list []T, convert func(T) U) []U {
 	converted := make([]U, len(list))

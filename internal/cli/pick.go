@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
-	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/sessions"
 )
@@ -57,7 +56,6 @@ func (c *cli) pickCommand() *cobra.Command {
 
 // choose returns the REF of the session that the user picks. It is empty if the user cancels.
 func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (ref string, err error) {
-	projects := catalog.ProjectNames(listing.Snapshot.Sessions)
 	fzf, err := exec.LookPath("fzf")
 	if err != nil {
 		return c.chooseByNumber(ctx, listing.Sessions)
@@ -69,7 +67,7 @@ func (c *cli) choose(ctx context.Context, listing app.Listing, query string) (re
 	var rows strings.Builder
 	for _, s := range listing.Sessions {
 		age := c.theme.Muted.Render(render.Right(render.Age(s.LastActiveAt, time.Now()), 4))
-		project := c.theme.Code.Render(render.Fit(render.Line(projects[s.Dir]), 16))
+		project := c.theme.Code.Render(render.Fit(render.Line(s.Repository().Name), 16))
 		fmt.Fprintf(&rows, "%s\t%s  %s  %s%s\n", c.app.Ref(s), age, project, render.Line(s.Title), c.theme.BadgeLine(s, 40))
 	}
 	cmd := exec.CommandContext(ctx, fzf,

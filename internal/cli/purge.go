@@ -20,10 +20,15 @@ type purgeOptions struct {
 	age                  string
 }
 
+type forkJSON struct {
+	app.Fork
+	Agent string `json:"agent"`
+}
+
 type purgeJSON struct {
 	changeJSON
 	Backups []string   `json:"backups"`
-	Forks   []app.Fork `json:"forks"`
+	Forks   []forkJSON `json:"forks"`
 	// Remaining is what the purge cannot erase.
 	Remaining []mover.Remainder `json:"remaining"`
 }
@@ -141,5 +146,6 @@ func (c *cli) purgeJSON(ctx context.Context, purge *app.PurgePlan) (purgeJSON, e
 		return purgeJSON{}, err
 	}
 	ids := each(purge.Backups, func(change *backup.Change) string { return change.ID })
-	return purgeJSON{changeJSON: described[0], Backups: append(ids, purge.Damaged...), Forks: orEmpty(purge.Forks)}, nil
+	forks := each(purge.Forks, func(fork app.Fork) forkJSON { return forkJSON{Fork: fork, Agent: alterableAgent()} })
+	return purgeJSON{changeJSON: described[0], Backups: append(ids, purge.Damaged...), Forks: forks}, nil
 }

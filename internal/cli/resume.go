@@ -139,7 +139,7 @@ func (c *cli) printResumeCommand(s *sessions.Session, options app.ResumeOptions)
 	if damage := c.app.CheckHistory(s); damage != nil {
 		c.note("ccs: %s", damage.Advice())
 	}
-	return c.printCommand(s, c.app.ResumeCommand(s, options.Extra...))
+	return c.printCommand(s, c.app.PrintableResumeCommand(s, options.Extra...))
 }
 
 // offerRepair repairs a session if the person agrees.

@@ -128,10 +128,7 @@ func (c *cli) root() *cobra.Command {
 			if len(own) == 0 || len(own) == 1 && app.IsNumber(own[0]) {
 				return nil
 			}
-			if near := cmd.SuggestionsFor(own[0]); len(near) > 0 {
-				return usagef("unknown command %q; did you mean `ccs %s`?", own[0], near[0])
-			}
-			return usagef("unknown command %q", strings.Join(own, " "))
+			return unknownCommand(cmd, own)
 		},
 	}
 	var resume resumeOptions

@@ -16,6 +16,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/render"
 	"ccs/internal/wording"
+	"ccs/mover"
 )
 
 type scrubOptions struct {
@@ -70,13 +71,27 @@ func (c *cli) scrub(ctx context.Context, fingerprints []string, o scrubOptions) 
 		}
 	}
 	if c.json {
-		return c.printJSON(result)
+		return c.printJSON(scrubJSON{Scrubbed: result, Sessions: each(result.Sessions, newScrubbedSessionJSON)})
 	}
 	for _, line := range c.scrubbedLines(result) {
 		c.print(line)
 	}
 	c.print(wording.ScrubOutcome(result))
 	return nil
+}
+
+type scrubJSON struct {
+	*app.Scrubbed
+	Sessions []scrubbedSessionJSON `json:"sessions"`
+}
+
+type scrubbedSessionJSON struct {
+	mover.ScrubbedSession
+	Agent string `json:"agent"`
+}
+
+func newScrubbedSessionJSON(s mover.ScrubbedSession) scrubbedSessionJSON {
+	return scrubbedSessionJSON{ScrubbedSession: s, Agent: alterableAgent()}
 }
 
 // scrubbedLines lists the sessions of a scrub and, in a dry run, its files.

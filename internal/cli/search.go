@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ccs/internal/app"
-	"ccs/internal/catalog"
 	"ccs/internal/render"
 	"ccs/internal/search"
 	"ccs/internal/wording"
@@ -127,14 +126,13 @@ func (c *cli) search(ctx context.Context, o searchOptions) (err error) {
 		return c.printJSON(each(results.Hits, c.hitJSON))
 	}
 	c.app.RememberRows(c.caller, 0, each(results.Hits, func(hit search.Hit) *sessions.Session { return hit.Session }))
-	projects := catalog.ProjectNames(snapshot.Sessions)
 	matcher := results.Matcher()
 	for i, hit := range results.Hits {
-		c.printHit(i, hit, projects[hit.Dir], matcher)
+		c.printHit(i, hit, hit.Repository().Name, matcher)
 	}
 	switch {
 	case len(results.Hits) == 0 && len(snapshot.Sessions) > 0:
-		c.note("Nothing matches.")
+		c.note("Nothing matches.%s", c.app.AdviceOnHiddenAgents())
 	case results.More:
 		c.note("There may be more; --limit %d shows them.", 2*o.Limit)
 	}

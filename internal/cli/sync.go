@@ -182,10 +182,12 @@ func (c *cli) printSyncJSON(ctx context.Context, r remote.Report, options app.Ch
 	}
 	r.Scrub.Staying = orEmpty(r.Scrub.Staying)
 	r.Scrub.HeldHere = orEmpty(r.Scrub.HeldHere)
+	staying := each(r.Staying, func(s remote.Staying) stayingJSON { return stayingJSON{Staying: s, Agent: alterableAgent()} })
+	conflicts := each(r.Conflicts, func(c remote.Conflict) conflictJSON { return conflictJSON{Conflict: c, Agent: alterableAgent()} })
 	return c.printJSON(syncJSON{
 		changeJSON: c.plainChange("sync", options, involved),
 		Sent:       orEmpty(r.Sent), Received: orEmpty(r.Received), Forked: orEmpty(r.Forked), Waiting: orEmpty(r.Waiting),
-		Mended: orEmpty(r.Mended), HeldBack: orEmpty(r.HeldBack), Staying: orEmpty(r.Staying), Conflicts: orEmpty(r.Conflicts),
+		Mended: orEmpty(r.Mended), HeldBack: orEmpty(r.HeldBack), Staying: staying, Conflicts: conflicts,
 		Erased: r.Erased, BytesSent: r.BytesSent, BytesReceived: r.BytesReceived, Scrub: r.Scrub,
 	})
 }
@@ -198,10 +200,20 @@ type syncJSON struct {
 	Waiting       []string           `json:"waiting"`
 	Mended        []string           `json:"mended"`
 	HeldBack      []string           `json:"heldBack"`
-	Staying       []remote.Staying   `json:"staying"`
-	Conflicts     []remote.Conflict  `json:"conflicts"`
+	Staying       []stayingJSON      `json:"staying"`
+	Conflicts     []conflictJSON     `json:"conflicts"`
 	Erased        int                `json:"erased"`
 	Scrub         remote.ScrubReport `json:"scrub"`
 	BytesSent     int64              `json:"bytesSent"`
 	BytesReceived int64              `json:"bytesReceived"`
+}
+
+type stayingJSON struct {
+	remote.Staying
+	Agent string `json:"agent"`
+}
+
+type conflictJSON struct {
+	remote.Conflict
+	Agent string `json:"agent"`
 }
