@@ -211,8 +211,10 @@ func (tr *trial) checkOutcome(err error) {
 func TestEveryOperationCanFail(t *testing.T) {
 	eachScenario(t, func(tr *trial) {
 		runs := 0
-		for _, fault := range faults {
-			for n := 1; ; n++ {
+		// In a quick run the faults take turns, so that each operation still fails in one way.
+		stride := Effort(len(faults), 1)
+		for i, fault := range faults {
+			for n := 1 + i%stride; ; n += stride {
 				runs++
 				tr.reset(tr.start)
 				reached, err := tr.runWithFault(n, fault)
@@ -260,9 +262,14 @@ func (tr *trial) cutsDuring(work func(), random *rand.Rand, seen seenImages) ([]
 }
 
 // recoverEach has check recover from each image, and from each further cut during that recovery.
+// A quick run cuts only some of the recoveries.
 func (tr *trial) recoverEach(images []disktest.Image, seen seenImages, check func()) {
-	for _, image := range images {
+	for i, image := range images {
 		tr.reset(image)
+		if isSampled := i%Effort(8, 1) == 0; !isSampled {
+			check()
+			continue
+		}
 		duringRecovery, _ := tr.cutsDuring(check, nil, seen)
 		for _, again := range duringRecovery {
 			tr.reset(again)

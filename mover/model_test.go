@@ -165,7 +165,7 @@ func (m *machine) check(t *rapid.T) {
 }
 
 func TestRandomActionsNeverLoseALine(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": Effort("6", "25"), "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			Must(t, flag.Set(name, value))
 		}

@@ -68,7 +68,11 @@ func onRclone(t *testing.T) place {
 
 // onEach runs a test with two machines, on each kind of remote.
 func onEach(t *testing.T, test func(t *testing.T, a, b syncing)) {
-	for name, start := range map[string]func(*testing.T) place{"folder": onFolder, "rclone": onRclone} {
+	remotes := map[string]func(*testing.T) place{"folder": onFolder}
+	if Thorough {
+		remotes["rclone"] = onRclone // Each start of rclone takes a tenth of a second.
+	}
+	for name, start := range remotes {
 		t.Run(name, func(t *testing.T) {
 			p := start(t)
 			a, b := syncing{newMachine(t), p}, syncing{newMachine(t), p}
@@ -300,7 +304,7 @@ func TestInterruptedAtAnyMoment(t *testing.T) {
 }
 
 func TestNoOrderOfEventsLosesALine(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range Effort[uint64](3, 12) {
 		p := onFolder(t)
 		random := rand.New(rand.NewPCG(seed, 0))
 		machines := []syncing{{newMachine(t), p}, {newMachine(t), p}, {newMachine(t), p}}

@@ -70,7 +70,7 @@ func TestFilesThatVanishDuringAScan(t *testing.T) {
 		}
 	}()
 	defer func() { close(stop); <-stopped }()
-	for range 10 {
+	for range Effort(3, 10) {
 		for _, args := range everyKindOfCommand[:8] {
 			p.run(args...)
 		}

@@ -72,7 +72,7 @@ func TestKilledAtAnyMomentTheTreeIsOldOrNew(t *testing.T) {
 		took := time.Since(started)
 		after := p.Tree()
 		random, interrupted := rand.New(rand.NewPCG(1, 1)), 0
-		const runs = 30
+		runs := Effort(5, 30)
 		for i := range runs {
 			Must(t, start.Restore(p.Home.Dir))
 			cmd := p.command(args...)

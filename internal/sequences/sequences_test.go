@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	_ "ccs/internal/cli" // The test builds the binary itself. Without this, go test would reuse a result after the code has changed.
+	. "ccs/internal/fixture"
 )
 
 const (
 	stepsPerSeed = 250
-	defaultSeeds = 8
 	// Few sessions make the actions meet.
 	mostSessions = 5
 )
@@ -79,7 +79,7 @@ func TestNothingSavedIsLostAndNothingPurgedStays(t *testing.T) {
 	}
 
 	seeds, _ := strconv.Atoi(os.Getenv("CCS_SEQUENCE_SEEDS"))
-	for seed := range cmp.Or(seeds, defaultSeeds) {
+	for seed := range cmp.Or(seeds, Effort(2, 8)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, uint64(seed))

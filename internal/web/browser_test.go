@@ -40,7 +40,7 @@ func TestEveryViewInEveryLook(t *testing.T) {
 		{name: "export", address: b.exportPage(story.ID), texts: []string{story.Title, "FILES MODIFIED"}},
 		{name: "hostile", address: base + sessionPath(b.hostile), texts: []string{"<script>window.ran=1</script>"}},
 	} {
-		for _, look := range looks {
+		for _, look := range Effort(looks[1:], looks) {
 			b.useLook(look)
 			b.do(chromedp.Navigate(view.address)).sees(view.texts...)
 			b.until(`!document.querySelector("[data-pending]") && document.documentElement.scrollWidth <= innerWidth`)
