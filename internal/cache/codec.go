@@ -63,13 +63,15 @@ func Decode(encoded []byte, encodeOrDecode func(*Codec)) error {
 	return nil
 }
 
-// HasMore reports whether a decoder has bytes left, for a value that is a run of items with no count.
-func (c *Codec) HasMore() bool { return c.position < len(c.numbers) && !c.failed }
-
 // Varint handles a number that is usually small.
 func Varint[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Codec, n *T) {
 	if !c.decoding {
 		c.numbers = binary.AppendUvarint(c.numbers, uint64(*n))
+		return
+	}
+	if c.position < len(c.numbers) && c.numbers[c.position] < 0x80 { // Most numbers take one byte.
+		*n = T(c.numbers[c.position])
+		c.position++
 		return
 	}
 	value, size := binary.Uvarint(c.numbers[c.position:])

@@ -9,14 +9,15 @@ import (
 )
 
 // The usage and the messages of a session are stored as one row for each read, so appending rewrites nothing.
+// A usage row has its records' message ids apart from the rest, so that finding the repeated ones decodes nothing else.
 // Other agents' entries have a table of their own, so that they are not even passed over while they are hidden.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 12,
+	Version: 13,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE agent_entries(session TEXT UNIQUE, data BLOB);
-CREATE TABLE usage(session TEXT, data BLOB);
+CREATE TABLE usage(session TEXT, messages BLOB, data BLOB);
 CREATE INDEX usage_session ON usage(session);
 CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data BLOB);
 CREATE INDEX messages_session ON messages(session);
@@ -148,7 +149,7 @@ func (db database) prepareFor(s scan) error {
 	return nil
 }
 
-// messageHashes is a row of the messages table.
+// messageHashes is a row of the messages table, or a column of the usage table.
 type messageHashes []uint64
 
 func (m *messageHashes) encodeOrDecode(c *cache.Codec) {
@@ -170,7 +171,8 @@ func (db database) putUsage(s scan) error {
 	// In a fixed order, the sum of the costs does not depend on how the session was read.
 	s.entry.spend = slices.DeleteFunc(s.entry.spend, func(spend sessions.Spend) bool { return spend.IsEmpty() })
 	slices.SortFunc(s.entry.spend, func(a, b sessions.Spend) int { return a.Compare(b.Tariff) })
-	return db.Exec(`INSERT INTO usage VALUES(?, ?)`, s.entry.key.String(), encodeUsage(usage))
+	messages, data := encodeUsage(usage)
+	return db.Exec(`INSERT INTO usage VALUES(?, ?, ?)`, s.entry.key.String(), messages, data)
 }
 
 // addEachReplyOnce adds the most complete record of each reply to the entry's spend or, with a sign of -1, takes it out.
@@ -196,8 +198,8 @@ func (db database) earlierRecords(s scan) ([]sessions.Usage, error) {
 		messages[u.Message] = true
 	}
 	var records []sessions.Usage
-	err := db.Query(`SELECT data FROM usage WHERE session = ?`, func(row cache.Row) error {
-		return decodeUsage(row.Bytes(0), func(u *sessions.Usage) {
+	err := db.Query(`SELECT messages, data FROM usage WHERE session = ?`, func(row cache.Row) error {
+		return decodeUsage(row.Bytes(0), row.Bytes(1), func(u *sessions.Usage) {
 			if messages[u.Message] {
 				records = append(records, *u)
 			}
@@ -206,36 +208,47 @@ func (db database) earlierRecords(s scan) ([]sessions.Usage, error) {
 	return records, err
 }
 
-// encodeOrDecodeUsage handles one item of a usage row. An item has a tariff only if newTariff is set,
-// and else has that of the one before. When decoding, newTariff is read from the row.
-func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newTariff *bool) {
+// encodeOrDecodeUsage handles one item of a usage row, but for its message id. An item has a tariff only if newTariff is set,
+// and else has that of the one before. Its time is stored as the step from previousAt. When decoding, newTariff is read from the row.
+func encodeOrDecodeUsage(c *cache.Codec, u *sessions.Usage, newTariff *bool, previousAt int64) {
 	c.Flags(newTariff, &u.ReusesID, &u.Relayed)
 	if *newTariff {
 		encodeOrDecodeTariff(c, &u.Tariff)
 	}
 	encodeOrDecodeCounts(c, &u.Spend)
-	cache.Fixed(c, &u.Message)
 	cache.Fixed(c, &u.FirstLine)
-	cache.Fixed(c, &u.At)
-	cache.Varint(c, &u.Active)
+	step := u.At - previousAt
+	c.Varints(&step, &u.Active)
+	u.At = previousAt + step
 }
 
-func encodeUsage(usage []sessions.Usage) []byte {
-	return cache.Encode(func(c *cache.Codec) {
+// encodeUsage returns the two columns of a usage row.
+func encodeUsage(usage []sessions.Usage) (messages, data []byte) {
+	ids := make(messageHashes, len(usage))
+	data = cache.Encode(func(c *cache.Codec) {
+		var previousAt int64
 		for i := range usage {
+			ids[i] = usage[i].Message
 			newTariff := i == 0 || usage[i].Tariff != usage[i-1].Tariff
-			encodeOrDecodeUsage(c, &usage[i], &newTariff)
+			encodeOrDecodeUsage(c, &usage[i], &newTariff, previousAt)
+			previousAt = usage[i].At
 		}
 	})
+	return cache.Encode(ids.encodeOrDecode), data
 }
 
 // decodeUsage visits the items of a usage row. It reuses one value for all of them.
-func decodeUsage(encoded []byte, visit func(*sessions.Usage)) error {
-	return cache.Decode(encoded, func(c *cache.Codec) {
+func decodeUsage(messages, data []byte, visit func(*sessions.Usage)) error {
+	var ids messageHashes
+	if err := cache.Decode(messages, ids.encodeOrDecode); err != nil {
+		return err
+	}
+	return cache.Decode(data, func(c *cache.Codec) {
 		var u sessions.Usage
 		var newTariff bool
-		for c.HasMore() {
-			encodeOrDecodeUsage(c, &u, &newTariff)
+		for _, id := range ids {
+			u.Message = id
+			encodeOrDecodeUsage(c, &u, &newTariff, u.At)
 			visit(&u)
 		}
 	})

@@ -19,7 +19,10 @@ func TestEveryFieldOfEveryRowIsStored(t *testing.T) {
 		cachetest.RoundTrip(manifestKind.encodeOrDecode),
 		cachetest.RoundTrip(notesKind.encodeOrDecode),
 		cachetest.RoundTrip(encodeOrDecodeHistory),
-		cachetest.RoundTrip(func(u *sessions.Usage, c *cache.Codec) { encodeOrDecodeUsage(c, u, new(true)) }),
+		cachetest.RoundTrip(func(u *sessions.Usage, c *cache.Codec) {
+			cache.Fixed(c, &u.Message) // A row has these in a column of their own.
+			encodeOrDecodeUsage(c, u, new(true), 0)
+		}),
 	} {
 		if err != nil {
 			t.Error(err)

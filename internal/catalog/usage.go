@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ccs/internal/cache"
+	"ccs/internal/hashset"
 	"ccs/sessions"
 )
 
@@ -36,35 +37,51 @@ func strays(entries entryMap, snapshot Snapshot) (list []*sessions.Session) {
 	return list
 }
 
-// EstimateRecords returns a little more than the number of records in the table.
-func (t UsageTable) EstimateRecords() (int, error) {
-	const leastRecordBytes = 35
-	bytes, err := t.db.QueryInt(`SELECT total(length(data)) FROM usage`)
-	return int(bytes / leastRecordBytes), err
-}
-
 // Of selects the records of some of the table's sessions.
 func (t UsageTable) Of(list []*sessions.Session) UsageRecords {
-	positions := make(map[string]int32, len(list))
+	records := UsageRecords{db: t.db, positions: make(map[string]int32, len(list))}
 	for i, s := range list {
-		positions[keyOf(s).String()] = int32(i)
+		records.positions[keyOf(s).String()] = int32(i)
+		records.expected += int(s.Facts.Replies)
 	}
-	return UsageRecords{db: t.db, positions: positions}
+	return records
 }
 
 // UsageRecords is the usage of a list of sessions. One message can have several records.
 type UsageRecords struct {
 	db        database
 	positions map[string]int32
+	// expected is roughly the number of records.
+	expected int
+}
+
+// RepeatedMessages returns the message ids that more than one record has.
+func (r UsageRecords) RepeatedMessages() (map[uint64]bool, error) {
+	seen := hashset.WithCapacity(r.expected)
+	repeated := map[uint64]bool{}
+	err := r.db.Query(`SELECT session, messages FROM usage`, func(row cache.Row) error {
+		if _, selected := r.positions[string(row.Bytes(0))]; !selected {
+			return nil
+		}
+		var ids messageHashes
+		err := row.Decode(1, ids.encodeOrDecode)
+		for _, id := range ids {
+			if !seen.Add(id) {
+				repeated[id] = true
+			}
+		}
+		return err
+	})
+	return repeated, err
 }
 
 // Each visits every record, with its session's position in the list. The record is only valid during the visit.
 func (r UsageRecords) Each(visit func(session int32, usage *sessions.Usage)) error {
-	return r.db.Query(`SELECT session, data FROM usage`, func(row cache.Row) error {
+	return r.db.Query(`SELECT session, messages, data FROM usage`, func(row cache.Row) error {
 		position, selected := r.positions[string(row.Bytes(0))]
 		if !selected {
 			return nil
 		}
-		return decodeUsage(row.Bytes(1), func(usage *sessions.Usage) { visit(position, usage) })
+		return decodeUsage(row.Bytes(1), row.Bytes(2), func(usage *sessions.Usage) { visit(position, usage) })
 	})
 }

@@ -18,12 +18,8 @@ func Compute(ctx context.Context, c *catalog.Catalog, filter catalog.Filter, pri
 		listed = slices.DeleteFunc(listed, func(s *sessions.Session) bool { return !s.HasTranscript() })
 		shareRepositories(table)
 		withStrays := slices.Concat(listed, filterStrays(table.Strays, filter))
-		expectedRecords, err := table.EstimateRecords()
-		if err != nil {
-			return err
-		}
 		t := newTally(filter.Since, filter.Until)
-		if err := t.addEachMessageOnce(table.Of(withStrays), expectedRecords); err != nil {
+		if err := t.addEachMessageOnce(table.Of(withStrays)); err != nil {
 			return err
 		}
 		report = buildReport(t.cells, withStrays, len(listed), prices)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"ccs/internal/catalog"
-	"ccs/internal/hashset"
 	"ccs/sessions"
 )
 
@@ -54,32 +53,17 @@ func newTally(since, until time.Time) *tally {
 }
 
 // addEachMessageOnce adds up the records. A message can have several, as forks share it and its counts grow while it streams.
-func (t *tally) addEachMessageOnce(records catalog.UsageRecords, expectedRecords int) error {
-	// The first pass counts each message's first record, which for most is the only one.
-	seen := hashset.WithCapacity(expectedRecords)
-	isRepeated := map[uint64]bool{}
-	repeats := 0
-	err := records.Each(func(session int32, u *sessions.Usage) {
-		if seen.Add(u.Message) {
-			t.add(session, u, 1)
-		} else {
-			isRepeated[u.Message] = true
-			repeats++
-		}
-	})
-	if err != nil || repeats == 0 {
+func (t *tally) addEachMessageOnce(records catalog.UsageRecords) error {
+	isRepeated, err := records.RepeatedMessages()
+	if err != nil {
 		return err
 	}
-	// The second pass takes the first record of a repeated message out again, and collects all of its records.
-	repeated := make([]sessions.Usage, 0, repeats+len(isRepeated))
+	repeated := make([]sessions.Usage, 0, 2*len(isRepeated))
 	owners := make([]int32, 0, cap(repeated))
-	seen.Clear()
 	err = records.Each(func(session int32, u *sessions.Usage) {
 		if !isRepeated[u.Message] {
+			t.add(session, u)
 			return
-		}
-		if seen.Add(u.Message) {
-			t.add(session, u, -1)
 		}
 		repeated = append(repeated, *u)
 		owners = append(owners, session)
@@ -101,7 +85,7 @@ func (t *tally) addMerged(records []sessions.Usage, owners []int32) {
 		replies = append(replies, mergedUsage{usage: &records[i], session: owners[i]})
 	}
 	for _, reply := range replies {
-		t.add(reply.session, reply.usage, 1)
+		t.add(reply.session, reply.usage)
 	}
 }
 
@@ -126,8 +110,8 @@ func (m *mergedUsage) merge(session int32, u *sessions.Usage) {
 	m.usage.At = min(m.usage.At, u.At)
 }
 
-// add adds a record to its cell or, with a sign of -1, takes it out.
-func (t *tally) add(session int32, u *sessions.Usage, sign int64) {
+// add adds a record to its cell.
+func (t *tally) add(session int32, u *sessions.Usage) {
 	at := time.UnixMilli(u.At)
 	tooLate := !t.until.IsZero() && !at.Before(t.until)
 	if at.Before(t.since) || tooLate {
@@ -140,8 +124,8 @@ func (t *tally) add(session int32, u *sessions.Usage, sign int64) {
 	if t.lastCell == nil || key != t.lastKey {
 		t.moveToCell(key)
 	}
-	t.lastCell.spend.Add(u.Spend, sign)
-	t.lastCell.activeMillis += sign * u.Active
+	t.lastCell.spend.Add(u.Spend, 1)
+	t.lastCell.activeMillis += u.Active
 }
 
 func (t *tally) moveToDay(at time.Time) {
