@@ -29,6 +29,13 @@ const (
 // Modified returns the mtime.
 func (s Stamp) Modified() time.Time { return time.Unix(0, s.ModTime) }
 
+// IsSettled reports whether any further change is sure to give another stamp.
+// What has only just changed can change again within the same tick of the disk's clock.
+func (s Stamp) IsSettled() bool {
+	const longestClockTick = 2 * time.Second
+	return time.Since(s.Modified()) >= longestClockTick
+}
+
 // Dir is an open directory. Stamping its files through it is quicker than by their full paths.
 type Dir struct {
 	file *os.File
@@ -37,7 +44,7 @@ type Dir struct {
 
 // OpenDir opens a directory.
 func OpenDir(name string) (*Dir, error) {
-	f, err := os.OpenFile(name, os.O_RDONLY|onlyDirectory, 0)
+	f, err := openDirectory(name)
 	if err != nil {
 		return nil, err
 	}

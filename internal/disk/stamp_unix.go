@@ -2,13 +2,28 @@
 
 package disk
 
-import "golang.org/x/sys/unix"
+import (
+	"io/fs"
+	"os"
 
-const (
-	onlyDirectory = unix.O_DIRECTORY
-	// workingDir is AT_FDCWD, a negative number, as a uintptr.
-	workingDir = ^uintptr(-unix.AT_FDCWD - 1)
+	"golang.org/x/sys/unix"
 )
+
+// workingDir is AT_FDCWD, a negative number, as a uintptr.
+const workingDir = ^uintptr(-unix.AT_FDCWD - 1)
+
+// openDirectory spares the five system calls with which os.Open tries to have a file polled.
+func openDirectory(name string) (*os.File, error) {
+	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC
+	fd, err := unix.Open(name, flags, 0)
+	for err == unix.EINTR {
+		fd, err = unix.Open(name, flags, 0)
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
 
 // Stamp stamps a path below the directory, following symlinks.
 func (d *Dir) Stamp(name string) Stamp {

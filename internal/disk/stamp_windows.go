@@ -6,10 +6,9 @@ import (
 	"syscall"
 )
 
-const (
-	onlyDirectory = 0
-	workingDir    = 0
-)
+const workingDir = 0
+
+func openDirectory(name string) (*os.File, error) { return os.Open(name) }
 
 // Stamp stamps a path below the directory, following symlinks.
 func (d *Dir) Stamp(name string) Stamp {

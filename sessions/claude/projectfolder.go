@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"ccs/internal/disk"
 	"ccs/sessions"
@@ -234,11 +233,9 @@ func (f *ProjectFolder) SideFilesUnchanged(dir *disk.Dir, id string, before Side
 	return agentFiles == len(f.agentFilesByOwner()[id])
 }
 
-// TrustedFolderStamp returns a stamp to remember a folder's listing by. A folder that has only just changed can change
-// again within the same tick of the disk's clock, so it gets a stamp that no later one equals.
+// TrustedFolderStamp returns a stamp to remember a folder's listing by. One that is not settled gets a stamp that no later one equals.
 func TrustedFolderStamp(stamp disk.Stamp) disk.Stamp {
-	const longestClockTick = 2 * time.Second
-	if time.Since(stamp.Modified()) < longestClockTick {
+	if !stamp.IsSettled() {
 		stamp.ModTime = 0
 	}
 	return stamp

@@ -25,11 +25,12 @@ type lister struct {
 
 func (agent) List(request sessions.ListRequest) sessions.Listing {
 	const depthOfDays = 3
-	l := lister{ListRequest: request, byName: map[string]*rollout{}, bySession: map[string][]*rollout{}}
+	l := lister{ListRequest: request, byName: map[string]*rollout{}}
 	l.walk(sessionsDir, depthOfDays)
 	l.walk(archiveDir, depthOfDays)
 	l.Watch = append(l.Watch, l.absolute(titleIndex), l.absolute(locksDir))
 
+	l.bySession = make(map[string][]*rollout, len(l.byName))
 	var ids []string
 	for _, r := range l.byName {
 		r.recallHeader(request)
@@ -54,6 +55,7 @@ func (agent) List(request sessions.ListRequest) sessions.Listing {
 
 	titles := l.titles()
 	running := runningSessions(l.absolute(locksDir))
+	l.Sessions = make([]sessions.Listed, 0, len(ids))
 	for _, id := range ids {
 		listed := l.session(id, subagents[id])
 		listed.Title = titles[id]

@@ -36,6 +36,12 @@ type project struct {
 	problems []error
 }
 
+// folderEntry is a file or a folder in a listed folder.
+type folderEntry struct {
+	sessions.ListedFile
+	children []sessions.ListedFile
+}
+
 type lister struct {
 	source
 	request sessions.ListRequest
@@ -68,6 +74,7 @@ func (agent) List(request sessions.ListRequest) sessions.Listing {
 			copies[file.id] = append(copies[file.id], file)
 		}
 	}
+	l.listing.Sessions = make([]sessions.Listed, 0, len(copies))
 	for _, id := range slices.Sorted(maps.Keys(copies)) {
 		l.addSession(copies[id])
 	}
@@ -77,38 +84,74 @@ func (agent) List(request sessions.ListRequest) sessions.Listing {
 	return l.listing
 }
 
-// entries lists a folder in the order of its names. A folder that is missing has none.
-func (l *lister) entries(folder string, problems *[]error) []sessions.ListedFile {
+// entries lists a folder in the order of its names, each folder in it with its own entries. A folder that is missing has none.
+func (l *lister) entries(folder string, problems *[]error) []folderEntry {
 	dir, err := disk.OpenDir(l.pathOf(folder))
 	var names []string
 	if err == nil {
 		defer dir.Close()
-		names, err = dir.Names()
+		names, err = sortedNames(dir)
 	}
+	noteProblem(err, problems)
+	entries := make([]folderEntry, len(names))
+	for i, name := range names {
+		e := &entries[i]
+		e.Name = name
+		e.Stamp = dir.Stamp(name)
+		if e.Stamp.Kind != disk.Directory {
+			continue
+		}
+		children, err := l.namesIn(folder+"/"+name, e.Stamp)
+		noteProblem(err, problems)
+		e.children = make([]sessions.ListedFile, len(children))
+		for j, child := range children {
+			e.children[j] = sessions.ListedFile{Name: child, Stamp: dir.Stamp(name + "/" + child)}
+		}
+	}
+	return entries
+}
+
+// namesIn lists a folder, unless the memo has it. Many sessions have a small one, and opening them all takes longer than the rest.
+func (l *lister) namesIn(folder string, stamp disk.Stamp) ([]string, error) {
+	list := func() ([]string, error) {
+		dir, err := disk.OpenDir(l.pathOf(folder))
+		if err != nil {
+			return nil, err
+		}
+		defer dir.Close()
+		return sortedNames(dir)
+	}
+	if !stamp.IsSettled() {
+		return list()
+	}
+	return l.request.Memo.Recall(folder, stamp, list)
+}
+
+func sortedNames(dir *disk.Dir) ([]string, error) {
+	names, err := dir.Names()
+	slices.Sort(names)
+	return names, err
+}
+
+func noteProblem(err error, problems *[]error) {
 	if err != nil && !disk.IsMissing(err) {
 		*problems = append(*problems, err)
 	}
-	slices.Sort(names)
-	entries := make([]sessions.ListedFile, len(names))
-	for i, name := range names {
-		entries[i] = sessions.ListedFile{Name: name, Stamp: dir.Stamp(name)}
-	}
-	return entries
 }
 
 // scan lists a project's folders. It changes nothing but the project, so several can run at once.
 func (l *lister) scan(p *project) {
 	p.outputs = map[string][]sessions.ListedFile{}
 	for _, entry := range l.entries(p.path+"/"+toolOutputsDir, &p.problems) {
-		if folder := toolOutputsDir + "/" + entry.Name; entry.Stamp.Kind == disk.Directory {
-			p.outputs[folder] = l.entries(p.path+"/"+folder, &p.problems)
-		}
+		p.outputs[toolOutputsDir+"/"+entry.Name] = entry.children
 	}
 	p.subagents = map[string][]sessions.ListedFile{}
 	chats := p.path + "/" + chatsDir
-	for _, entry := range l.entries(chats, &p.problems) {
+	entries := l.entries(chats, &p.problems)
+	p.chats = make([]chatFile, 0, len(entries))
+	for _, entry := range entries {
 		if entry.Stamp.Kind == disk.Directory {
-			p.subagents[entry.Name] = l.entries(chats+"/"+entry.Name, &p.problems)
+			p.subagents[entry.Name] = entry.children
 		}
 		isSession := strings.HasPrefix(entry.Name, sessionPrefix) && isTranscript(entry.Name)
 		if !isSession || entry.Stamp.Kind != disk.Regular || entry.Stamp.Size == 0 {
