@@ -1,6 +1,10 @@
 package catalog
 
-import "ccs/internal/cache"
+import (
+	"slices"
+
+	"ccs/internal/cache"
+)
 
 // resolveCaptions gives each session the caption that points at its latest message.
 // A caption is an older client's title for a session, and can be in another session's transcript.
@@ -19,6 +23,7 @@ func resolveCaptions(db database, entries entryMap) error {
 	if len(due) == 0 {
 		return nil
 	}
+	slices.SortFunc(due, func(a, b *entry) int { return a.key.compare(b.key) })
 	return db.Write(func() error {
 		titles, err := loadCaptions(db)
 		if err != nil {

@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"cmp"
+	"strings"
+
 	"ccs/sessions"
 	"ccs/sessions/agents"
 	"ccs/sessions/claude"
@@ -73,6 +76,11 @@ type entryKey struct {
 
 // String is the key as the cache's tables have it.
 func (k entryKey) String() string { return originTraits[k.origin].name + "/" + k.folder + "/" + k.id }
+
+// compare orders keys nearly as the cache's indexes do. Rows that are visited in this order share the few pages that SQLite keeps.
+func (k entryKey) compare(other entryKey) int {
+	return cmp.Or(cmp.Compare(k.origin, other.origin), strings.Compare(k.folder, other.folder), strings.Compare(k.id, other.id))
+}
 
 func (k entryKey) agent() *agent { return originTraits[k.origin].agent }
 

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"ccs/internal/archive"
@@ -43,18 +44,24 @@ func (o *liveOrigin) list(request listRequest) []listedSession {
 			cachedByFolder[e.key.folder] = append(cachedByFolder[e.key.folder], e)
 		}
 	}
-	listed := make([]listedSession, 0, len(request.cached))
-	for _, f := range o.folders {
-		withSideFiles := cachedByFolder[f.Name]
-		f.KnownOwners = func() map[string]string { return ownersOfAgentFiles(withSideFiles) }
-		for id, stamp := range f.Transcripts {
-			key := entryKey{origin: liveID, folder: f.Name, id: id}
-			listed = append(listed, listedSession{key: key, version: o.expectedVersion(key, stamp, request), modTime: stamp.ModTime})
-		}
-		for _, id := range strayIDs(f, withSideFiles, request) {
-			key := entryKey{origin: liveID, folder: f.Name, id: id}
-			listed = append(listed, listedSession{key: key, version: liveVersion(disk.Stamp{}, nil), stray: true})
-		}
+	// Looking for strays opens each agent file that the cache does not know, which is worth all cores.
+	folders := slices.Collect(maps.Values(o.folders))
+	listed := make([][]listedSession, len(folders))
+	parallel.Times(len(folders), func(i int) { listed[i] = o.listFolder(folders[i], cachedByFolder[folders[i].Name], request) })
+	return slices.Concat(listed...)
+}
+
+// listFolder is list for one folder. withSideFiles is its cached entries that have side files.
+func (o *liveOrigin) listFolder(f *claude.ProjectFolder, withSideFiles []*entry, request listRequest) []listedSession {
+	f.KnownOwners = func() map[string]string { return ownersOfAgentFiles(withSideFiles) }
+	listed := make([]listedSession, 0, len(f.Transcripts))
+	for id, stamp := range f.Transcripts {
+		key := entryKey{origin: liveID, folder: f.Name, id: id}
+		listed = append(listed, listedSession{key: key, version: o.expectedVersion(key, stamp, request), modTime: stamp.ModTime})
+	}
+	for _, id := range strayIDs(f, withSideFiles, request) {
+		key := entryKey{origin: liveID, folder: f.Name, id: id}
+		listed = append(listed, listedSession{key: key, version: liveVersion(disk.Stamp{}, nil), stray: true})
 	}
 	return listed
 }

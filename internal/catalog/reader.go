@@ -38,9 +38,13 @@ type batchReader struct {
 	afterBatch func(unread int)
 }
 
-// read does the jobs on all cores, newest first. If it is cancelled, it still stores what was read.
+// read does the jobs on all cores. If it is cancelled, it still stores what was read.
 func (r batchReader) read(ctx context.Context, jobs []readJob) error {
-	slices.SortFunc(jobs, func(a, b readJob) int { return cmp.Compare(b.modTime, a.modTime) })
+	if r.afterBatch != nil {
+		slices.SortFunc(jobs, func(a, b readJob) int { return cmp.Compare(b.modTime, a.modTime) })
+	} else {
+		slices.SortFunc(jobs, func(a, b readJob) int { return a.key.compare(b.key) })
+	}
 	for i, job := range jobs {
 		if r.entries[job.key] == nil {
 			continue
