@@ -4,43 +4,104 @@ import (
 	"slices"
 
 	"ccs/internal/cache"
+	"ccs/internal/text"
 )
 
-// resolveCaptions gives each session the caption that points at its latest message.
-// A caption is an older client's title for a session, and can be in another session's transcript.
-func resolveCaptions(db database, entries entryMap) error {
-	var allCaptions uint64
-	for _, e := range entries {
-		allCaptions += e.ownCaptions
+// A caption is an older client's title for a session. It points at a message, and can be in another session's transcript.
+// The table "captioned" has, for each session, the caption that points at its latest message.
+
+// captionTitles is that table.
+type captionTitles struct {
+	bySession map[string]string
+	// version changes with the titles.
+	version uint64
+}
+
+// of returns an entry's title, or nothing.
+func (c *captionTitles) of(e *entry) string {
+	if len(c.bySession) == 0 || e.facts.AITitle != "" { // That title outranks any caption.
+		return ""
 	}
-	var due []*entry
-	for _, e := range entries {
-		mayDiffer := e.caption.allCaptions != allCaptions || e.caption.hasNewMessages && allCaptions != 0
-		if mayDiffer && e.key.origin.isClaudes() && e.facts.AITitle == "" { // That title outranks any caption.
-			due = append(due, e)
-		}
+	return c.bySession[e.key.String()]
+}
+
+// captionState says which rows of the captions and of the messages there are. The ids of both only ever rise.
+type captionState struct {
+	captions, lastCaption int64
+	// lastMessage is 0 while there is no caption.
+	lastMessage int64
+}
+
+func (s *captionState) encodeOrDecode(c *cache.Codec) {
+	c.Varints(&s.captions, &s.lastCaption, &s.lastMessage)
+}
+
+// captionStateRow is the row of the metadata table with the state for which the titles were last worked out.
+const captionStateRow = "captions"
+
+// refreshCaptionTitles brings the table up to date, and returns it.
+func refreshCaptionTitles(db database) (*captionTitles, error) {
+	old, now, err := loadCaptionStates(db)
+	if err == nil && old != now {
+		err = db.Write(func() error { return updateCaptionTitles(db) })
 	}
-	if len(due) == 0 {
+	titles := &captionTitles{bySession: map[string]string{}}
+	if err != nil || now.captions == 0 {
+		return titles, err
+	}
+	err = db.Query(`SELECT session, title FROM captioned`, func(row cache.Row) error {
+		session, title := row.Text(0), row.Text(1)
+		titles.bySession[session] = title
+		titles.version += text.Hash(title)
 		return nil
+	})
+	return titles, err
+}
+
+func loadCaptionStates(db database) (old, now captionState, err error) {
+	if err := db.loadMetadata(captionStateRow, old.encodeOrDecode); err != nil {
+		return old, now, err
 	}
-	slices.SortFunc(due, func(a, b *entry) int { return a.key.compare(b.key) })
-	return db.Write(func() error {
-		titles, err := loadCaptions(db)
-		if err != nil {
-			return err
-		}
-		for _, old := range due {
-			updated := *old
-			if updated.caption.allCaptions != allCaptions {
-				updated.caption = captionState{allCaptions: allCaptions}
-			}
-			if err := findCaption(db, &updated, titles); err != nil {
-				return err
-			}
-			entries[updated.key] = &updated
+	err = db.Query(`SELECT count(*), max(id), (SELECT max(id) FROM messages) FROM captions`, func(row cache.Row) error {
+		if count := row.Int(0); count > 0 {
+			now = captionState{captions: count, lastCaption: row.Int(1), lastMessage: row.Int(2)}
 		}
 		return nil
 	})
+	return old, now, err
+}
+
+// updateCaptionTitles looks at the new messages or, if the captions have changed, at all of them.
+func updateCaptionTitles(db database) error {
+	old, now, err := loadCaptionStates(db) // Another process may have come first.
+	if err != nil {
+		return err
+	}
+	checkedUpTo := old.lastMessage
+	if old.captions != now.captions || old.lastCaption != now.lastCaption {
+		checkedUpTo = 0
+		if err := db.Exec(`DELETE FROM captioned`); err != nil {
+			return err
+		}
+	}
+	titles, err := loadCaptions(db)
+	if err != nil {
+		return err
+	}
+	err = db.Query(`SELECT session, data FROM messages WHERE id > ? ORDER BY id`, func(row cache.Row) error {
+		var messages messageHashes
+		if err := row.Decode(1, messages.encodeOrDecode); err != nil {
+			return err
+		}
+		if title := latestCaption(messages, titles); title != "" {
+			return db.Exec(`INSERT OR REPLACE INTO captioned VALUES(?, ?)`, row.Text(0), title)
+		}
+		return nil
+	}, checkedUpTo)
+	if err != nil {
+		return err
+	}
+	return db.putMetadata(captionStateRow, now.encodeOrDecode)
 }
 
 // loadCaptions returns every caption's title, by the hash of the message that it points at.
@@ -53,26 +114,12 @@ func loadCaptions(db database) (map[uint64]string, error) {
 	return titles, err
 }
 
-// findCaption looks up the entry's messages that were not yet checked. It stores the entry, unless another process has a newer one.
-func findCaption(db database, e *entry, titles map[uint64]string) error {
-	e.caption.hasNewMessages = false
-	err := db.Query(`SELECT id, data FROM messages WHERE session = ? AND id > ? ORDER BY id`, func(row cache.Row) error {
-		e.caption.checkedUpTo = row.Int(0)
-		var messages messageHashes
-		err := row.Decode(1, messages.encodeOrDecode)
-		for _, message := range messages {
-			if title := titles[message]; title != "" {
-				e.caption.title = title
-			}
+// latestCaption returns the title of the last message that has one.
+func latestCaption(messages messageHashes, titles map[uint64]string) string {
+	for _, message := range slices.Backward(messages) {
+		if title := titles[message]; title != "" {
+			return title
 		}
-		return err
-	}, e.key.String(), e.caption.checkedUpTo)
-	if err != nil {
-		return err
 	}
-	stored, err := db.loadEntry(e.key)
-	if err != nil || stored == nil || stored.revision != e.revision {
-		return err
-	}
-	return db.putEntry(e)
+	return ""
 }

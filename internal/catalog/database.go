@@ -13,7 +13,7 @@ import (
 // Other agents' entries have a table of their own, so that they are not even passed over while they are hidden.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 13,
+	Version: 14,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE agent_entries(session TEXT UNIQUE, data BLOB);
@@ -21,8 +21,9 @@ CREATE TABLE usage(session TEXT, messages BLOB, data BLOB);
 CREATE INDEX usage_session ON usage(session);
 CREATE TABLE messages(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, data BLOB);
 CREATE INDEX messages_session ON messages(session);
-CREATE TABLE captions(session TEXT, leaf INTEGER, title TEXT);
+CREATE TABLE captions(id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, leaf INTEGER, title TEXT);
 CREATE INDEX captions_session ON captions(session);
+CREATE TABLE captioned(session TEXT PRIMARY KEY, title TEXT) WITHOUT ROWID;
 CREATE TABLE derived(session TEXT, file TEXT, data BLOB, UNIQUE(session, file));
 CREATE TABLE metadata(name TEXT UNIQUE, data BLOB)`,
 }
@@ -89,7 +90,7 @@ func (db database) putEntry(e *entry) error {
 
 func (db database) deleteSession(key entryKey) error {
 	session := key.String()
-	for _, table := range []string{key.table(), "usage", "messages", "captions", "derived"} {
+	for _, table := range []string{key.table(), "usage", "messages", "captions", "captioned", "derived"} {
 		if err := db.Exec(`DELETE FROM `+table+` WHERE session = ?`, session); err != nil {
 			return err
 		}
@@ -126,7 +127,8 @@ func (db database) putScan(s scan) error {
 		}
 	}
 	for _, caption := range s.details.Captions {
-		if err := db.Exec(`INSERT INTO captions VALUES(?, ?, ?)`, session, int64(caption.Leaf), caption.Title); err != nil {
+		err := db.Exec(`INSERT INTO captions(session, leaf, title) VALUES(?, ?, ?)`, session, int64(caption.Leaf), caption.Title)
+		if err != nil {
 			return err
 		}
 	}

@@ -33,10 +33,6 @@ type entry struct {
 	hintedDir string
 	// problem says why the transcript could not be read to its end.
 	problem string
-
-	// ownCaptions is a hash of the captions in this transcript, whichever sessions they are for.
-	ownCaptions uint64
-	caption     captionState
 }
 
 // sideReader is what the read of a side file carries over to the next.
@@ -46,27 +42,13 @@ type sideReader struct {
 	model, state string
 }
 
-// captionState is a session's title from older clients' captions, which can be in any transcript.
-type captionState struct {
-	title string
-	// allCaptions is a hash of the captions that were considered.
-	allCaptions uint64
-	// checkedUpTo is the last row of the messages table that they were compared with.
-	checkedUpTo    int64
-	hasNewMessages bool
-}
-
 func (e *entry) encodeOrDecode(c *cache.Codec) {
-	c.Strings(&e.key.folder, &e.key.id, &e.fileTitle, &e.hintedDir, &e.problem, &e.caption.title)
+	c.Strings(&e.key.folder, &e.key.id, &e.fileTitle, &e.hintedDir, &e.problem)
 	cache.Varint(c, &e.key.origin)
 	cache.Fixed(c, &e.version)
 	cache.Fixed(c, &e.revision)
 	e.files.encodeOrDecode(c)
 	cache.Pointer(c, &e.onDisk, func(files *fileSet) { files.encodeOrDecode(c) })
-	cache.Varint(c, &e.ownCaptions)
-	cache.Varint(c, &e.caption.allCaptions)
-	cache.Varint(c, &e.caption.checkedUpTo)
-	c.Flags(&e.caption.hasNewMessages)
 	cache.List(c, &e.spend, func(s *sessions.Spend) {
 		encodeOrDecodeTariff(c, &s.Tariff)
 		encodeOrDecodeCounts(c, s)
@@ -120,8 +102,8 @@ func (e *entry) marks() map[string]Mark {
 	return marks
 }
 
-// session returns the session as far as the entry alone describes it.
-func (e *entry) session() sessions.Session {
+// session returns the session as far as the entry and its caption describe it.
+func (e *entry) session(caption string) sessions.Session {
 	transcript := e.files.transcript.Version.Stamp
 	s := sessions.Session{
 		ID:           e.key.id,
@@ -137,7 +119,7 @@ func (e *entry) session() sessions.Session {
 		LiveRevision: e.liveRevision(),
 		Incomplete:   e.onDisk != nil,
 		ModTime:      e.liveFiles().transcript.Version.Stamp.Modified(),
-		Title:        e.facts.Title(e.fileTitle, e.caption.title),
+		Title:        e.facts.Title(e.fileTitle, caption),
 		Dir:          e.dir(),
 		LastActiveAt: time.UnixMilli(cmp.Or(e.facts.LastActive, transcript.ModTime/int64(time.Millisecond))),
 		Bytes:        transcript.Size,

@@ -15,8 +15,10 @@ import (
 const (
 	// Scans are stored, and shown, in batches: the first one soon, the later ones less often.
 	firstBatchAfter = 20 * time.Millisecond
-	batchEvery      = 250 * time.Millisecond
-	scansInFlight   = 256
+	showEvery       = 250 * time.Millisecond
+	// If nothing is shown, batches are short, since the other cores stand idle while the last one is stored.
+	storeEvery    = 40 * time.Millisecond
+	scansInFlight = 256
 )
 
 // readJob is a session whose files are not as the cache has them.
@@ -106,8 +108,10 @@ func (r batchReader) storeAll(ctx context.Context, scans <-chan scan, unread int
 			batch = nil
 			if r.afterBatch != nil {
 				r.afterBatch(unread)
+				timer.Reset(showEvery)
+			} else {
+				timer.Reset(storeEvery)
 			}
-			timer.Reset(batchEvery)
 		}
 	}
 }

@@ -39,6 +39,7 @@ type loadedRows struct {
 	manifests *metadataFolder[manifestInfo]
 	notes     *metadataFolder[notesInfo]
 	history   *claude.HistoryIndex
+	captions  *captionTitles
 	// memos has an item for each other agent whose entries are loaded.
 	memos map[originID]*memo
 }
@@ -147,6 +148,11 @@ func (r *refresh) load() (err error) {
 			return err
 		}
 	}
+	if loaded.captions == nil {
+		if err := r.refreshCaptions(); err != nil {
+			return err
+		}
+	}
 	manifestDepth, notesDepth := checkFolder, checkFolder
 	if r.options.CheckArchive {
 		manifestDepth = checkEachFile
@@ -216,10 +222,13 @@ func (r *refresh) compareVersions() (jobs []readJob, unchanged []*entry, err err
 			jobs = append(jobs, readJob{key: session.key, origin: r.origins[session.key.origin], modTime: session.modTime})
 		}
 	}
-	if stillListed < r.countEntries() {
-		err = r.dropUnlisted(listed)
+	if stillListed == r.countEntries() {
+		return jobs, unchanged, nil
 	}
-	return jobs, unchanged, err
+	if err := r.dropUnlisted(listed); err != nil {
+		return nil, nil, err
+	}
+	return jobs, unchanged, r.refreshCaptions()
 }
 
 // countEntries counts the cached sessions of the origins that this refresh looks at.
@@ -268,22 +277,31 @@ func (r *refresh) checkSideFiles(entries []*entry) (jobs []readJob) {
 
 // read does the jobs, and then settles the titles that come from captions. partial may be nil.
 func (r *refresh) read(ctx context.Context, jobs []readJob, partial func(Snapshot)) error {
-	if len(jobs) > 0 {
-		reader := batchReader{home: r.home, db: r.db, entries: r.loaded.entries}
-		if partial != nil {
-			reader.afterBatch = func(unread int) {
-				snapshot := r.snapshot()
-				snapshot.Unread = unread
-				partial(snapshot)
-			}
-		}
-		started := time.Now()
-		if err := reader.read(ctx, jobs); err != nil {
-			return err
-		}
-		slog.Debug("read changed sessions", "sessions", len(jobs), "took", time.Since(started))
+	if len(jobs) == 0 {
+		return nil
 	}
-	return resolveCaptions(r.db, r.loaded.entries)
+	reader := batchReader{home: r.home, db: r.db, entries: r.loaded.entries}
+	if partial != nil {
+		reader.afterBatch = func(unread int) {
+			snapshot := r.snapshot()
+			snapshot.Unread = unread
+			partial(snapshot)
+		}
+	}
+	started := time.Now()
+	err := reader.read(ctx, jobs)
+	slog.Debug("read changed sessions", "sessions", len(jobs), "took", time.Since(started))
+	if err != nil {
+		r.loaded.captions = nil // What was read before a cancellation is stored all the same.
+		return err
+	}
+	return r.refreshCaptions()
+}
+
+// refreshCaptions must follow every change to the entries.
+func (r *refresh) refreshCaptions() (err error) {
+	r.loaded.captions, err = refreshCaptionTitles(r.db)
+	return err
 }
 
 // refreshFocus checks the side files of the sessions that Focus picks. It returns the snapshot after that, and those sessions in it.
@@ -316,7 +334,7 @@ func (r *refresh) snapshot() Snapshot {
 	snapshot := Snapshot{
 		history:  r.loaded.history,
 		shown:    r.shown,
-		Version:  manifests.version + notes.version + uint64(r.shown),
+		Version:  manifests.version + notes.version + r.loaded.captions.version + uint64(r.shown),
 		Problems: slices.Concat(r.folderProblems, manifests.problems(), notes.problems()),
 	}
 	for id, manifest := range manifests.files {
@@ -332,13 +350,13 @@ func (r *refresh) snapshot() Snapshot {
 			continue
 		}
 		entries = append(entries, e)
-		list = append(list, e.session())
+		list = append(list, e.session(r.loaded.captions.of(e)))
 		s := &list[len(list)-1]
 		r.complete(s, e)
 		if e.key.origin.isClaudes() {
 			s.Running = registry.Running(s.ID)
 		}
-		snapshot.Version += e.revision + e.caption.allCaptions
+		snapshot.Version += e.revision
 	}
 	for _, origin := range r.agents {
 		origin.addTo(&snapshot)

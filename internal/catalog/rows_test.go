@@ -16,6 +16,7 @@ func TestEveryFieldOfEveryRowIsStored(t *testing.T) {
 		cachetest.RoundTrip((*entry).encodeOrDecode), // It holds sessions.Facts.
 		cachetest.RoundTrip((*derivation).encodeOrDecode),
 		cachetest.RoundTrip((*messageHashes).encodeOrDecode),
+		cachetest.RoundTrip((*captionState).encodeOrDecode),
 		cachetest.RoundTrip(manifestKind.encodeOrDecode),
 		cachetest.RoundTrip(notesKind.encodeOrDecode),
 		cachetest.RoundTrip(encodeOrDecodeHistory),

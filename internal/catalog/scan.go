@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -63,16 +62,7 @@ func (s *scan) read() error {
 	}
 	s.readEnding(session)
 	e.fileTitle = agent.titleInSideFiles(session)
-	if err := s.readSideTranscripts(session, old); err != nil {
-		return err
-	}
-	if len(s.details.Messages) > 0 {
-		e.caption.hasNewMessages = true
-	}
-	for _, caption := range s.details.Captions {
-		e.ownCaptions += caption.Leaf + text.Hash(caption.Title)
-	}
-	return nil
+	return s.readSideTranscripts(session, old)
 }
 
 // hasUsage reports whether one of a session's side files can record what was spent.

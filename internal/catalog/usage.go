@@ -30,7 +30,7 @@ func (c *Catalog) WithUsage(ctx context.Context, work func(UsageTable) error) er
 func strays(entries entryMap, snapshot Snapshot) (list []*sessions.Session) {
 	for _, e := range entries {
 		if e.isStray() && snapshot.shown.Has(e.key.agent().format) {
-			list = append(list, new(e.session()))
+			list = append(list, new(e.session("")))
 		}
 	}
 	slices.SortFunc(list, func(a, b *sessions.Session) int { return strings.Compare(keyOf(a).String(), keyOf(b).String()) })
