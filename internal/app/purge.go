@@ -12,11 +12,13 @@ import (
 	"ccs/backup"
 	"ccs/internal/blame"
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/internal/remote"
 	"ccs/internal/secrets"
 	"ccs/internal/setup"
 	"ccs/mover"
 	"ccs/sessions"
+	"ccs/sessions/agents"
 )
 
 // PurgePlan is what a purge would erase.
@@ -31,6 +33,9 @@ type PurgePlan struct {
 	Remaining []mover.Remainder
 	// Expired sessions are nowhere but in the backups, and lose some or all of those.
 	Expired []backup.BackedUpSession
+
+	// copies is the part of Remaining that lies with other agents. Only the sessions' notes know of it, and those are erased.
+	copies []mover.Remainder
 }
 
 // Empty reports whether there is nothing to erase.
@@ -137,7 +142,11 @@ func (p *PurgePlan) addSessionsOfBackups(state deletions) {
 }
 
 func (a *App) addWhatStays(purge *PurgePlan, state deletions) {
-	purge.Remaining = mover.New(a.Home).Remaining(state.log, purge.erasure())
+	for _, s := range purge.Sessions {
+		notesPath := mover.New(a.Home).Backups().Original(s.By.ID, notes.File(s.ID))
+		purge.copies = append(purge.copies, carriedCopies(s.ID, notesPath, agents.Others())...)
+	}
+	purge.Remaining = append(mover.New(a.Home).Remaining(state.log, purge.erasure()), purge.copies...)
 	purge.Forks = a.forksOf(purge.Sessions, state)
 }
 
@@ -202,7 +211,7 @@ func (a *App) erase(ctx context.Context, engine *mover.Engine, purge *PurgePlan)
 		return fmt.Errorf("%w; nothing was erased", err)
 	}
 	erasure := purge.erasure()
-	purge.Remaining = engine.Remaining(state.log, erasure)
+	purge.Remaining = append(engine.Remaining(state.log, erasure), purge.copies...)
 	// The cache goes first, because recovery after a crash finishes erasing only the backups.
 	if len(erasure.Sessions) > 0 {
 		indexErr := a.index.ForgetGone(ctx)

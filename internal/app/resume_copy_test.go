@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -88,6 +89,25 @@ func TestARewindCountsBeforeTheNextPromptIsTyped(t *testing.T) {
 		Must(t, err)
 		Equal(t, changed.Rewound, 1)
 	}
+}
+
+func TestAScrubAndAPurgeNameTheCopyInAnAgentThatIsNotShown(t *testing.T) {
+	const name = "the Kestrel acquisition"
+	m := withAllAgents(t, "codex")
+	original := m.Add(m.Session(m.project).Prompt("Draft the memo on " + name).Reply("Done."))
+	file := m.Ref(m.carry(original.ID, "codex", ""))
+	Must(t, m.ShowAgents("claude"))
+
+	scrubbed, err := m.Scrub(t.Context(), app.ScrubRequest{Text: name}, app.ChangeOptions{})
+	Must(t, err)
+	Contains(t, fmt.Sprint(scrubbed.Remaining), file, "resume --in")
+
+	_, err = m.Delete(t.Context(), app.Caller{}, []string{original.ID}, app.ChangeOptions{})
+	Must(t, err)
+	purge, err := m.PlanPurge(t.Context(), app.Caller{}, []string{original.ID})
+	Must(t, err)
+	Must(t, m.Purge(t.Context(), purge))
+	Contains(t, fmt.Sprint(purge.Remaining), file)
 }
 
 func TestNoCopyIsWrittenInADryRunOrWithoutTheClient(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/internal/remote"
 	"ccs/internal/scrub"
 	"ccs/mover"
@@ -74,6 +75,11 @@ func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOpt
 	if change.CleanUpErr != nil {
 		return nil, fmt.Errorf("the files are scrubbed, but hidden copies hold the text until the next ccs command removes them: %w",
 			change.CleanUpErr)
+	}
+	// The scrub itself has looked through the sessions of the agents that are shown.
+	hidden := a.hiddenAgentsWithData()
+	for _, s := range report.Sessions {
+		report.Remaining = append(report.Remaining, carriedCopies(s.ID, a.Home.Path(notes.File(s.ID)), hidden)...)
 	}
 	sent, unreadable := remote.LoadSent(a.Home)
 	return &Scrubbed{Scrubbing: *report, Synced: sent.HasRemote() || len(unreadable) > 0, DryRun: options.DryRun}, nil

@@ -71,9 +71,12 @@ type ExpiredSession struct {
 func File(id string) string { return Dir + "/" + id + ".json" }
 
 // Load reads a session's notes. They are empty if it has none.
-func Load(home claude.Home, id string) (Notes, error) {
+func Load(home claude.Home, id string) (Notes, error) { return LoadFile(home.Path(File(id))) }
+
+// LoadFile is Load for notes that lie at another path, as those of a deleted session do.
+func LoadFile(path string) (Notes, error) {
 	var n Notes
-	err := disk.ReadJSON(home.Path(File(id)), Version, &n)
+	err := disk.ReadJSON(path, Version, &n)
 	if disk.IsMissing(err) {
 		return n, nil
 	}
