@@ -13,6 +13,7 @@ import (
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
+	"ccs/internal/shell"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -80,7 +81,7 @@ func (p *Plan) Import(from claude.Home, arriving, own []*sessions.Session, paths
 		_, to := im.mapDir(dir)
 		getsSessions := slices.ContainsFunc(p.Sessions, func(s backup.Session) bool { return s.After.Dir == to })
 		if dir != "" && getsSessions && !disk.IsDir(to) {
-			p.addNote("%s is not on this machine; --map OLD=NEW says where it is, or resume asks", to)
+			p.addNote("%s is not on this machine; resume asks where it is, or say so: ccs move --project %s --to DIR", to, shell.Quote(to))
 		}
 		if err := p.importMemory(from, dir, to); err != nil {
 			return err

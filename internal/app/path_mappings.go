@@ -84,3 +84,20 @@ func (a *App) Rehome(ctx context.Context, caller Caller, s *sessions.Session, to
 func (a *App) rememberMappings(ctx context.Context, paths claude.PathMap, options ChangeOptions) error {
 	return a.locked(ctx, options, func(engine *mover.Engine) error { return remote.Remember(engine.FS, a.Home, paths...) })
 }
+
+// MissingDirs returns the directories, sorted, that some sessions ran in and that this machine lacks.
+func (a *App) MissingDirs(ctx context.Context, ids []string) (missing []string, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	snapshot, err := a.Sessions(ctx, nil)
+	ids = slices.Sorted(slices.Values(ids))
+	var dirs []string
+	for _, s := range snapshot.Sessions {
+		if _, found := slices.BinarySearch(ids, s.ID); found && s.Dir != "" {
+			dirs = append(dirs, s.Dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.DeleteFunc(slices.Compact(dirs), disk.IsDir), err
+}

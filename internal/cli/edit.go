@@ -39,7 +39,8 @@ func (c *cli) renameCommand() *cobra.Command {
 func (c *cli) deleteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "delete REF...", Aliases: []string{"rm"}, Short: "Delete sessions, in a way that undo takes back", Args: cobra.MinimumNArgs(1),
-		Long: "Move sessions, with all that belongs to them, to a backup. `ccs undo` brings them back, and `ccs purge` erases them.\n\n" + refHelp,
+		Long: "Move sessions, with all that belongs to them, to a backup.\n" +
+			"`ccs undo` brings them back, and `ccs purge` erases them.\n\n" + refHelp,
 	}
 	return c.changeCommand(cmd, func(ctx context.Context, refs []string, options app.ChangeOptions) (*app.Change, error) {
 		return c.app.Delete(ctx, c.caller, refs, options)

@@ -76,7 +76,21 @@ func (c *cli) sync(ctx context.Context, request app.SyncRequest, options app.Cha
 		return errors.Join(err, printErr)
 	}
 	c.print(syncHeadline(report, options))
+	c.noteMissingDirs(ctx, report.Received)
 	return err
+}
+
+// noteMissingDirs says how to map the directories of sessions that have arrived, if this machine lacks any.
+func (c *cli) noteMissingDirs(ctx context.Context, received []string) {
+	missing, _ := c.app.MissingDirs(ctx, received) // This is only advice.
+	switch len(missing) {
+	case 0:
+	case 1:
+		c.note("%s is not on this machine; `ccs sync --map OLD=NEW` says where it is, or resume asks.", render.Line(missing[0]))
+	default:
+		c.note("%s and %s are not on this machine; `ccs sync --map OLD=NEW` says where they are, or resume asks.",
+			render.Line(missing[0]), render.Count(len(missing)-1, "other directory"))
+	}
 }
 
 // agreeToUpload says what a first upload takes along, even with --yes or --dry-run, and asks if it must.

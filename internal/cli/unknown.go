@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,9 +38,12 @@ func unknownCommand(root *cobra.Command, words []string) error {
 	if len(words[0]) <= longestShortWord {
 		root.SuggestionsMinimumDistance = 1
 	}
-	guesses := append([]string{commandFor(words[0])}, root.SuggestionsFor(words[0])...)
-	if guesses = slices.DeleteFunc(guesses, func(guess string) bool { return guess == "" }); len(guesses) > 0 {
-		return usagef("unknown command %q; did you mean `ccs %s`?", words[0], guesses[0])
+	guess := commandFor(words[0])
+	if near := root.SuggestionsFor(words[0]); guess == "" && len(near) > 0 {
+		guess = near[0]
+	}
+	if guess != "" {
+		return usagef("unknown command %q; did you mean `ccs %s`?", words[0], guess)
 	}
 	typed := strings.Join(words, " ")
 	return usagef("unknown command %q; to find a session: ccs search %s", typed, shell.Quote(typed))

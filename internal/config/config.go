@@ -46,7 +46,7 @@ type Config struct {
 	AutoSync       Toggle  `toml:"auto_sync" help:"Sync after each session, in the background"`
 	Bell           Toggle  `toml:"bell" help:"Have the terminal app ring when a session starts to wait for you"`
 
-	Agents Agents `toml:"agents" help:"Whose sessions are shown: claude, codex, gemini, several with commas, or all"`
+	Agents Agents `toml:"agents" help:"Whose sessions are shown; several agents go with commas between"`
 
 	Prices Prices `toml:"prices"`
 
