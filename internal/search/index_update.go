@@ -12,15 +12,17 @@ import (
 
 	"ccs/internal/cache"
 	"ccs/internal/catalog"
+	"ccs/internal/parallel"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
 const (
 	// A transaction ends at this many bytes of words, or after this long, so that other processes can write in between.
-	batchBytes     = 3 << 20
-	batchDuration  = 400 * time.Millisecond
-	chunksInFlight = 64
+	batchBytes    = 3 << 20
+	batchDuration = 400 * time.Millisecond
+	// The readers go on while a batch is written, so they may be ahead by about as many chunks as a batch has.
+	chunksInFlight = 256
 	// An index with less dead text than this is never worth building anew.
 	leastDeadBytes = 32 << 20
 )
@@ -79,6 +81,7 @@ func (u indexUpdate) run(ctx context.Context) (indexed []*indexedSession, read i
 		}
 		indexed[position] = plans[i].result
 	}
+	parallel.Each(plans, u.cutChunks)
 	err = u.build(ctx, plans)
 	slog.Debug("indexed changed sessions", "sessions", len(stale), "took", time.Since(started))
 	return indexed, len(stale), err
@@ -106,37 +109,43 @@ func bytesToIndex(s *sessions.Session) int64 { return s.DiskBytes + max(s.Facts.
 // sessionPlan is one session on its way into the index.
 type sessionPlan struct {
 	// position is the session's in the snapshot.
-	position  int
-	newChunks []chunk
+	position int
+	// alreadyIndexed says how much of each file the index keeps, and newChunks has the rest.
+	alreadyIndexed map[string]catalog.Mark
+	newChunks      []chunk
 	// result, edited and turnStarts start as what the index has and can keep. They grow as the new chunks are stored.
 	result     *indexedSession
 	edited     editedPaths
 	turnStarts []int64
 }
 
-// plan lists what is not yet in the index: the new lines, or everything if a file was rewritten. old may be nil.
+// plan finds what the index can keep of a session: all that it has, or nothing if a file was rewritten. old may be nil.
 func (u indexUpdate) plan(position int, old *indexedSession) (*sessionPlan, error) {
 	plan := &sessionPlan{position: position, result: &indexedSession{bytes: bytesToIndex(u.snapshot.Sessions[position])}}
-	files := searchedFiles(u.snapshot, position)
-	var alreadyIndexed map[string]catalog.Mark
-	if old != nil {
-		stored, edited, err := u.db.loadFiles(u.snapshot.CacheKey(position))
-		if err != nil {
-			return nil, err
-		}
-		if stored.revision == old.revision && allContinue(files, stored.marks) {
-			alreadyIndexed = stored.marks
-			plan.result.chunkIDs = slices.Clone(old.chunkIDs)
-			plan.result.proseWords = old.proseWords
-			plan.edited = edited
-			plan.turnStarts = stored.turnStarts
-		}
+	if old == nil {
+		return plan, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		newLines := span{name: name, from: alreadyIndexed[name].Read, to: files[name].Read}
-		plan.newChunks = appendSpan(plan.newChunks, u.snapshot.Sessions[position], newLines)
+	stored, edited, err := u.db.loadFiles(u.snapshot.CacheKey(position))
+	if err != nil {
+		return nil, err
+	}
+	if stored.revision == old.revision && allContinue(searchedFiles(u.snapshot, position), stored.marks) {
+		plan.alreadyIndexed = stored.marks
+		plan.result.chunkIDs = slices.Clone(old.chunkIDs)
+		plan.result.proseWords = old.proseWords
+		plan.edited = edited
+		plan.turnStarts = stored.turnStarts
 	}
 	return plan, nil
+}
+
+// cutChunks lists what is not yet in the index.
+func (u indexUpdate) cutChunks(plan *sessionPlan) {
+	files := searchedFiles(u.snapshot, plan.position)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		newLines := span{name: name, from: plan.alreadyIndexed[name].Read, to: files[name].Read}
+		plan.newChunks = appendSpan(plan.newChunks, u.snapshot.Sessions[plan.position], newLines)
+	}
 }
 
 // allContinue reports whether every earlier file is still there, and has at most grown.

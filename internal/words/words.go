@@ -209,15 +209,19 @@ func codeNumberStart(word string) int {
 // as mixed as encoded bytes are. Paths and names have far fewer capitals, or no digits.
 func measureBase64(text string, start int) (end int, isBase64 bool) {
 	const shortestBase64 = 56
-	var counts [beyondASCII + 1]int
 	end = start
 	for end < len(text) && (isASCIILetterOrDigit(text[end]) || text[end] == '+' || text[end] == '/') {
-		counts[classes[text[end]]]++
 		end++
 	}
 	length := end - start
-	isMixed := counts[upper]*4 > length && counts[lower]*5 > length && counts[digit] > 0
-	return end, length >= shortestBase64 && isMixed
+	if length < shortestBase64 {
+		return end, false
+	}
+	var counts [beyondASCII + 1]int
+	for i := start; i < end; i++ {
+		counts[classes[text[i]]]++
+	}
+	return end, counts[upper]*4 > length && counts[lower]*5 > length && counts[digit] > 0
 }
 
 // isUnspaced is true for scripts that are written without spaces between words.
