@@ -170,7 +170,7 @@ type chunkTask struct {
 
 // build reads the planned chunks on all cores, and writes them in order. If it is cancelled, it still stores what was read.
 func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
-	var doneBytes, totalBytes int64
+	var doneBytes, storedBytes, totalBytes int64
 	for _, plan := range plans {
 		for _, ch := range plan.newChunks {
 			totalBytes += ch.bytes()
@@ -195,11 +195,14 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 				lister.add(row.words, row.id.tier() == workTier)
 			}
 		}
-		if wordBytes > batchBytes || time.Since(batchStart) > batchDuration {
+		// The last batch is written while no core has anything to read, so it had better be small.
+		isNearEnd := wordBytes > batchBytes/4 && doneBytes-storedBytes > 2*(totalBytes-doneBytes)
+		if wordBytes > batchBytes || isNearEnd || time.Since(batchStart) > batchDuration {
 			if err := u.storeBatch(batch, lister); err != nil {
 				return err
 			}
 			batch, wordBytes, batchStart = nil, 0, time.Now()
+			storedBytes = doneBytes
 		}
 		if u.progress != nil {
 			u.progress(doneBytes, totalBytes)
