@@ -165,7 +165,7 @@ func (b *browser) refreshList(f frame) {
 	isSearch := b.search.query() != ""
 	rows = rowsWhere(rows, func(s *sessions.Session) bool { return b.scope.includes(s, isSearch) })
 	if isSearch {
-		b.projects.countMatches(rows)
+		b.projects.countMatches(slices.Concat(rows, b.matchesBeyondLimit(rows)))
 	} else {
 		b.projects.countScope(b.scope)
 		b.list.order = b.order

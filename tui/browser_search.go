@@ -12,7 +12,9 @@ import (
 
 	"ccs/internal/app"
 	"ccs/internal/catalog"
+	"ccs/internal/render"
 	"ccs/internal/search"
+	"ccs/sessions"
 )
 
 // searchState is the browser's search. Each query is answered twice: at once by a quick match on what the rows show,
@@ -233,6 +235,36 @@ func (s *searchState) countSuffix(project *catalog.Project) string {
 		}
 	}
 	return "+"
+}
+
+// describeCount writes a project's number of matches. Only the text can confirm a phrase, so there it may be a least number, or unknown.
+func (s *searchState) describeCount(project *catalog.Project, count int) string {
+	switch suffix := s.countSuffix(project); {
+	case suffix == "" || s.results.CutOffAllMatch:
+		return render.Number(count)
+	case count == 0:
+		return "?"
+	default:
+		return render.Number(count) + suffix
+	}
+}
+
+// matchesBeyondLimit returns the sessions that are known to match, but that the limit on hits has kept out of some rows.
+func (b *browser) matchesBeyondLimit(listed []row) (unlisted []row) {
+	if !b.search.results.CutOffAllMatch {
+		return nil
+	}
+	isListed := make(map[sessions.Key]bool, len(listed))
+	for _, r := range listed {
+		isListed[r.Key()] = true
+	}
+	const isSearch = true
+	for _, s := range b.search.results.CutOff {
+		if b.scope.includes(s, isSearch) && !isListed[s.Key()] {
+			unlisted = append(unlisted, row{Session: s})
+		}
+	}
+	return unlisted
 }
 
 // status is the text at the right of the search line: what the search is doing.

@@ -77,10 +77,13 @@ func TestAProjectsOwnHitsAreNotCrowdedOut(t *testing.T) {
 	for i := range maxHits + 1 {
 		w.Add(demo.New(uint64(i+2), "/code/busy", time.Now()).Prompt("Hello").Reply("A needle.").Title("Busy"))
 	}
-	w.Add(demo.New(1, "/code/quiet", time.Now().Add(-time.Hour)).Prompt("Hello").Bash("ls", "needle").Title("The old fix"))
-	d := drive(t, w).press("/", "needle").sees("60+ by relevance", " 0+ ")
+	w.Add(demo.New(1, "/code/quiet", time.Now().Add(-time.Hour)).Prompt("Hello").Bash("ls", "a needle").Title("The old fix"))
+	d := drive(t, w).press("/", "needle").sees("60+ by relevance", " 62 ", " 61 ", " 1 ")
+	Lacks(t, d.screen(), " 0+ ")
 	d.press("enter", "left", "G").sees("The old fix", "1 by relevance")
 	d.press("up").sees("60+ by relevance").stopsSeeing("The old fix")
+	// The index cannot confirm a phrase, so a project whose sessions were not read has no count.
+	drive(t, w).press("/", `"a needle"`).sees("60+ by relevance", " 60+ ", " ? ")
 }
 
 func TestStatistics(t *testing.T) {

@@ -71,7 +71,7 @@ func (b *browser) expiryWarning(f frame) string {
 func (b *browser) paneView(p pane, f frame) (box, []string) {
 	switch p {
 	case projectsPane:
-		return box{title: "Projects"}, b.projects.view(b.search.countSuffix, f)
+		return box{title: "Projects"}, b.projects.view(b.search.describeCount, f)
 	case sessionsPane:
 		return b.sessionsView(f)
 	default:

@@ -7,8 +7,8 @@ import (
 	"ccs/internal/render"
 )
 
-// view draws the rows in view. countSuffix gives the text that follows a project's count.
-func (l *projectList) view(countSuffix func(*catalog.Project) string, f frame) (lines []string) {
+// view draws the rows in view. describeCount writes a project's count.
+func (l *projectList) view(describeCount func(*catalog.Project, int) string, f frame) (lines []string) {
 	for i := range l.cursor.visibleRows(l.length(), f.height) {
 		r := l.rows[i]
 		name, count := r.name(), l.counts[r.projectRowKey]
@@ -24,7 +24,7 @@ func (l *projectList) view(countSuffix func(*catalog.Project) string, f frame) (
 		case r.kind == needsMeRow:
 			style = f.Warning
 		}
-		number := " " + f.Muted.Render(render.Number(count)+countSuffix(r.project)) + " "
+		number := " " + f.Muted.Render(describeCount(r.project, count)) + " "
 		foldMark := f.Muted.Render(l.foldMark(r))
 		nameWidth := f.width - 1 - render.Width(mark+foldMark+number)
 		if strings.Contains(name, "/") { // The end of a path says most, so it is cut from the left.

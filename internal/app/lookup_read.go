@@ -90,7 +90,7 @@ func (a *App) ReadForAgent(ctx context.Context, caller Caller, request ReadReque
 	if start := request.start(); start != nil {
 		conversation.File = start.File
 	}
-	if !slices.Contains(ConversationFiles(s), conversation.File) {
+	if !slices.Contains(s.ConversationFiles(), conversation.File) {
 		return Reading{}, ErrUnknownPosition
 	}
 	reader := pageReader{conversation: conversation, request: request, room: request.Room, masker: masker}

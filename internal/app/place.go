@@ -47,34 +47,14 @@ func (p Place) HasMatch() bool { return p.Passage.Find != nil || p.Passage.Text 
 // Resolve finds the tool result that refers to the place's saved output, in any of the session's conversations.
 // If there is none, the place is at the start of the session. A place in a message is returned as it is.
 func (p Place) Resolve(ctx context.Context) Place {
-	const backwards = false
 	if p.output == "" {
 		return p
 	}
-	s := p.Conversation.Session
-	cites := func(m sessions.Message) bool { return s.SavedOutputFile(m) == p.output }
-	for _, file := range ConversationFiles(s) {
-		candidate := Conversation{Session: s, File: file}
-		offset, err := candidate.Seek(ctx, 0, backwards, cites)
-		if err == nil && offset >= 0 {
-			p.Conversation = candidate
-			p.Offset = offset
-			return p
-		}
-	}
-	p.isUncited = true
+	file, offset, isCited := p.Conversation.FindCitation(ctx, p.output)
+	p.Conversation = Conversation{Session: p.Conversation.Session, File: file}
+	p.Offset = offset
+	p.isUncited = !isCited
 	return p
-}
-
-// ConversationFiles lists each File that a Conversation of the session can have, starting with the transcript's.
-func ConversationFiles(s *sessions.Session) []string {
-	files := []string{""}
-	for _, name := range s.Files {
-		if s.Format.Role(name).HasMessages() {
-			files = append(files, name)
-		}
-	}
-	return files
 }
 
 // Reveal changes a page so that it shows the match, however deep in its message that is.

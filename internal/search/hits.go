@@ -27,8 +27,9 @@ type Results struct {
 	Hits []Hit
 	// More is set if the limit may have cut some off.
 	More bool
-	// CutOff has the sessions beyond the limit. They were not read, so some may not match.
-	CutOff []*sessions.Session
+	// CutOff has the sessions beyond the limit. They were not read, so unless CutOffAllMatch is set, some may not match.
+	CutOff         []*sessions.Session
+	CutOffAllMatch bool
 	// Note says what else was tried, or what was left out.
 	Note string
 	// Matcher makes a function that finds the matches in a text. Each is for one goroutine.
@@ -52,7 +53,9 @@ type candidate struct {
 
 	// verified is set once the session's text has been read. It is then rejected, or has its final score and its snippets.
 	verified, rejected bool
-	snippets           []Snippet
+	// isPartlyRead is set if a pattern was not looked for in the fields that could not have brought the session within the limit.
+	isPartlyRead bool
+	snippets     []Snippet
 }
 
 func (c *candidate) isVerified() bool { return c.verified }

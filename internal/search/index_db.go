@@ -15,7 +15,7 @@ import (
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 8,
+	Version: 9,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
@@ -23,6 +23,7 @@ INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
 CREATE TABLE pairs(chunk INTEGER PRIMARY KEY, filter BLOB);
+CREATE TABLE row_parts(id INTEGER PRIMARY KEY, row INTEGER);
 CREATE TABLE word_lists(of_work INTEGER, may_repeat INTEGER, words BLOB);
 CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE files(session TEXT UNIQUE, marks BLOB, edited BLOB)`,
@@ -47,15 +48,14 @@ func (s *indexedSession) encodeOrDecode(c *cache.Codec) {
 
 // indexedFiles is how far each file of a session was indexed.
 type indexedFiles struct {
-	revision uint64
-	marks    map[string]catalog.Mark
-	// turnStarts has the offset of each turn in the transcript.
-	turnStarts []int64
+	revision   uint64
+	marks      map[string]catalog.Mark
+	turnStarts []turnStart
 }
 
 func (f *indexedFiles) encodeOrDecode(c *cache.Codec) {
 	cache.Fixed(c, &f.revision)
-	cache.List(c, &f.turnStarts, func(offset *int64) { cache.Varint(c, offset) })
+	cache.List(c, &f.turnStarts, func(t *turnStart) { t.encodeOrDecode(c) })
 	cache.Map(c, &f.marks, func(m *catalog.Mark) { m.EncodeOrDecode(c) })
 }
 
@@ -128,11 +128,18 @@ func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
 		return nil, nil
 	}
 	err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, func(row cache.Row) error {
-		rows = append(rows, rowStoredAs(row.Int(0)))
-		return nil
+		id := row.Int(0)
+		if id > 0 {
+			rows = append(rows, rowStoredAs(id))
+			return nil
+		}
+		return db.store.Query(`SELECT row FROM row_parts WHERE id = ?`, func(whole cache.Row) error {
+			rows = append(rows, rowID(whole.Int(0)))
+			return nil
+		}, -id)
 	}, expression)
 	slices.Sort(rows)
-	return rows, err
+	return slices.Compact(rows), err
 }
 
 // eachWord visits the indexed words from first to last, with the number of rows that have each. A word is only valid during its visit.
@@ -203,6 +210,15 @@ func (db *indexDB) putWords(row rowID, words []byte) error {
 	return db.store.Exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, row.stored(), text.View(words))
 }
 
+// putPart stores more words of a row that has too many for one step. FTS5 has them under the negative of the part's id.
+func (db *indexDB) putPart(row rowID, words []byte) error {
+	id, err := db.store.Insert(`INSERT INTO row_parts(row) VALUES(?)`, int64(row))
+	if err != nil {
+		return err
+	}
+	return db.store.Exec(`INSERT INTO words(rowid, text) VALUES(?, ?)`, -id, text.View(words))
+}
+
 // putSession replaces a session's rows whole, so two processes that index it at once leave only some dead chunks.
 func (db *indexDB) putSession(session string, s *indexedSession, files indexedFiles, edited editedPaths) error {
 	if err := db.store.Exec(`INSERT OR REPLACE INTO sessions VALUES(?, ?)`, session, cache.Encode(s.encodeOrDecode)); err != nil {
@@ -225,67 +241,5 @@ func (db *indexDB) deleteSessions(gone map[string]*indexedSession) error {
 			}
 		}
 		return nil
-	})
-}
-
-// eraseAllBut takes out the sessions that a snapshot lacks, and the words of every dead chunk.
-func (db *indexDB) eraseAllBut(snapshot catalog.Snapshot) error {
-	db.dropPrefetched()
-	gone, err := db.loadSessions()
-	if err != nil {
-		return err
-	}
-	isLive := map[int64]bool{}
-	for i := range snapshot.Sessions {
-		key := snapshot.CacheKey(i)
-		if s := gone[key]; s != nil {
-			for _, id := range s.chunkIDs {
-				isLive[id] = true
-			}
-		}
-		delete(gone, key)
-	}
-	var dead []int64
-	err = db.store.Query(`SELECT id FROM chunks`, func(row cache.Row) error {
-		if id := row.Int(0); !isLive[id] {
-			dead = append(dead, id)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if err := db.deleteSessions(gone); err != nil {
-		return err
-	}
-	return db.eraseChunks(dead)
-}
-
-func (db *indexDB) eraseChunks(ids []int64) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	return db.store.Write(func() error {
-		for _, id := range ids {
-			first := firstRowOf(id)
-			last := firstRowOf(id+1) - 1
-			if err := db.store.Exec(`DELETE FROM words WHERE rowid >= ? AND rowid <= ?`, int64(first), int64(last)); err != nil {
-				return err
-			}
-			if err := db.store.Exec(`DELETE FROM words WHERE rowid = ?`, first.stored()); err != nil {
-				return err
-			}
-			if err := db.store.Exec(`DELETE FROM chunks WHERE id = ?`, id); err != nil {
-				return err
-			}
-			if err := db.store.Exec(`DELETE FROM pairs WHERE chunk = ?`, id); err != nil {
-				return err
-			}
-		}
-		// A deleted row's words stay in the index until its segments are merged.
-		if err := db.store.Exec(`INSERT INTO words(words) VALUES('optimize')`); err != nil {
-			return err
-		}
-		return db.pruneWordLists()
 	})
 }

@@ -116,7 +116,7 @@ type sessionPlan struct {
 	// result, edited and turnStarts start as what the index has and can keep. They grow as the new chunks are stored.
 	result     *indexedSession
 	edited     editedPaths
-	turnStarts []int64
+	turnStarts []turnStart
 }
 
 // plan finds what the index can keep of a session: all that it has, or nothing if a file was rewritten. old may be nil.
@@ -191,9 +191,7 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 		doneBytes += task.chunk.bytes()
 		for _, row := range task.content.rows {
 			wordBytes += len(row.words)
-			if row.isListed() {
-				lister.add(row.words, row.id.tier() == workTier)
-			}
+			lister.add(row.words, row.id.tier() == workTier)
 		}
 		// The last batch is written while no core has anything to read, so it had better be small.
 		isNearEnd := wordBytes > batchBytes/4 && doneBytes-storedBytes > 2*(totalBytes-doneBytes)
@@ -305,7 +303,8 @@ func (u indexUpdate) storeWords(batch []*chunkTask, chunkIDs []int64) error {
 	for i, task := range batch {
 		for _, row := range task.content.rows {
 			if len(row.words) > 0 {
-				rows = append(rows, rowContent{id: firstRowOf(chunkIDs[i]) + row.id, words: row.words})
+				row.id += firstRowOf(chunkIDs[i])
+				rows = append(rows, row)
 			}
 		}
 		// The task can outlive its batch while its session's others are under way.
@@ -315,6 +314,11 @@ func (u indexUpdate) storeWords(batch []*chunkTask, chunkIDs []int64) error {
 	for _, row := range rows {
 		if err := u.db.putWords(row.id, row.words); err != nil {
 			return err
+		}
+		for _, part := range row.earlierParts {
+			if err := u.db.putPart(row.id, part); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -33,29 +33,28 @@ type chunkContent struct {
 	// proseWords counts the words of prompts and replies.
 	proseWords int64
 	edited     []string
-	// turnStarts has the offset of each prompt that starts a turn.
-	turnStarts []int64
+	turnStarts []turnStart
 }
 
 // rowContent is a row's distinct words, separated by spaces.
 type rowContent struct {
 	id    rowID
 	words []byte
+	// earlierParts has the other words of a huge text. They are left out of the word lists.
+	earlierParts [][]byte
 }
 
-// isListed is false for a row with so many distinct words that they would swamp the word lists.
-func (r rowContent) isListed() bool {
-	const mostBytes = 1 << 20
-	return len(r.words) <= mostBytes
-}
+// mostBytesInAPart is how many bytes of distinct words are gathered and stored in one step. Both take many times that in memory.
+const mostBytesInAPart = 512 << 10
 
 // rowCollector gathers the words of one row.
 type rowCollector struct {
 	tier int
 	// line is as in a rowID.
-	line      int64
-	words     []byte
-	wordCount int
+	line         int64
+	words        []byte
+	wordCount    int
+	earlierParts [][]byte
 }
 
 // chunkCollector reads one chunk. It is reused, for its memory.
@@ -71,16 +70,16 @@ type chunkCollector struct {
 	rowSalt uint64
 	// previous has the hashes of the last word and of its inner words.
 	previous []uint64
+	// text is the passage that is being read.
+	text string
 }
-
-// After a huge line a collector may hold a table that is too large to keep, and slow to clear.
-const largestChunkToReuseAfter = 4 * chunkBytes
 
 var chunkCollectors = sync.Pool{New: func() any { return new(chunkCollector) }}
 
 // readChunk collects what the index stores of a chunk.
 func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkContent) {
 	c := chunkCollectors.Get().(*chunkCollector)
+	defer chunkCollectors.Put(c)
 	c.reset()
 	editedByCall := map[string]string{}
 	noteMessage := func(m sessions.Message) {
@@ -99,7 +98,7 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 		reader.onMessage = func(m sessions.Message) {
 			noteMessage(m)
 			if m.StartsTurn && sp.name == transcriptName {
-				content.turnStarts = append(content.turnStarts, m.Offset)
+				content.turnStarts = append(content.turnStarts, newTurnStart(m.Offset, m.Time))
 			}
 		}
 		err := reader.read(sp, func(p passage) error {
@@ -112,9 +111,6 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 		}
 	}
 	c.finish(&content)
-	if ch.bytes() <= largestChunkToReuseAfter {
-		chunkCollectors.Put(c)
-	}
 	content.edited = slices.Collect(maps.Values(editedByCall))
 	return content
 }
@@ -125,7 +121,6 @@ func (c *chunkCollector) reset() {
 	clear(c.pairs[:])
 	c.splitter.VisitLong = c.addTail
 	c.work = rowCollector{words: make([]byte, 0, typicalWorkRow)}
-	c.prose = nil
 }
 
 // selectRow makes a row the current one, and starts it if it is new.
@@ -151,7 +146,9 @@ func (c *chunkCollector) selectRow(tier int, line int64) {
 // addText adds a passage to the current row.
 func (c *chunkCollector) addText(text string) {
 	c.previous = c.previous[:0]
+	c.text = text
 	c.splitter.Split(text, c.addWord)
+	c.text = ""
 	if c.splitter.Skipped {
 		c.addMark(incompleteWord)
 	}
@@ -173,7 +170,21 @@ func (c *chunkCollector) addWord(w *words.Word) {
 	c.previous = append(c.previous, key.hash)
 	if c.seen.Add(key.hash + c.rowSalt) {
 		c.current.add(w.Folded)
+		if len(c.current.words) > mostBytesInAPart {
+			c.startPart(w.End)
+		}
 	}
+}
+
+// startPart sets the current row's words aside, at an offset of the text. A phrase is only found if one part has all its words,
+// so the new part starts with those just before the offset, and takes even the words that the row has already.
+func (c *chunkCollector) startPart(offset int) {
+	const overlap = 4 << 10
+	c.current.earlierParts = append(c.current.earlierParts, slices.Clone(c.current.words))
+	c.current.words = c.current.words[:0]
+	c.seen.Clear()
+	c.addMark(incompleteWord)
+	new(words.Splitter).Split(c.text[max(offset-overlap, 0):offset], func(w *words.Word) { c.current.add(w.Folded) })
 }
 
 // addMark adds a word that is not of the text to the current row, unless it is there already.
@@ -208,13 +219,12 @@ func (c *chunkCollector) finish(content *chunkContent) {
 		content.rows = append(content.rows, row.content())
 		content.proseWords += int64(row.wordCount)
 	}
+	c.work = rowCollector{}
+	c.prose = nil
+	c.current = nil
 }
 
 // content hands the row's words over.
 func (r *rowCollector) content() rowContent {
-	row := rowContent{id: rowOf(0, r.line, r.wordCount, r.tier), words: r.words}
-	if !row.isListed() {
-		row.words = append(row.words, incompleteWord...)
-	}
-	return row
+	return rowContent{id: rowOf(0, r.line, r.wordCount, r.tier), words: r.words, earlierParts: r.earlierParts}
 }

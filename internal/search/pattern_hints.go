@@ -25,14 +25,12 @@ type hintedChunk struct {
 
 // hintsFor neither builds the index nor updates it, since reading a session for a pattern is far quicker than indexing it.
 func (x *Index) hintsFor(p pattern) (hints patternHints) {
-	if len(p.required) == 0 || !x.db.store.HasFile() {
+	if len(p.required) == 0 {
 		return hints
 	}
-	err := x.use(func() error {
-		return x.db.store.Read(func() (err error) {
-			hints, err = x.db.loadHints(p)
-			return err
-		})
+	err := x.useIfBuilt(func() (err error) {
+		hints, err = x.db.loadHints(p)
+		return err
 	})
 	if err != nil {
 		slog.Debug("searching for a pattern without the index", "error", err)

@@ -48,6 +48,11 @@ func (s patternSearch) run(ctx context.Context) (Results, error) {
 		parallel.Each(forks, func(c *candidate) { s.scan(ctx, c, allFields) })
 		results = s.pick(candidates)
 	}
+	for _, c := range candidates {
+		if c.rejected && c.isPartlyRead {
+			results.CutOff = append(results.CutOff, c.session)
+		}
+	}
 	results.Matcher = func() func(string) [][2]int { return s.pattern.find }
 	return results, ctx.Err()
 }
@@ -120,5 +125,6 @@ func (s patternSearch) scan(ctx context.Context, c *candidate, fields fieldSet) 
 		})
 	}
 	c.verified = true
+	c.isPartlyRead = fields != allFields
 	c.rejected = c.snippets == nil
 }

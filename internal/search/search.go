@@ -90,15 +90,12 @@ func failingSearch(err error) func(catalog.Snapshot) (Results, error) {
 
 // prefetch looks a query's terms up ahead of the search.
 func (x *Index) prefetch(parsed parsedQuery) {
-	if !x.db.store.HasFile() {
-		return
-	}
 	var expressions []string
 	for _, t := range slices.Concat(parsed.wanted, parsed.unwanted) {
 		ofWords, ofPhrases := t.expressions()
 		expressions = slices.AppendSeq(append(expressions, ofWords), maps.Keys(ofPhrases))
 	}
-	_ = x.use(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
+	_ = x.useIfBuilt(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
 }
 
 func (x *Index) searchForWords(ctx context.Context, snapshot catalog.Snapshot, q Query, parsed parsedQuery) (results Results, err error) {
@@ -122,30 +119,15 @@ func (x *Index) searchForWords(ctx context.Context, snapshot catalog.Snapshot, q
 		}
 		return x.db.store.Read(func() error {
 			results, err = search.run(ctx)
-			if err != nil {
-				return err
-			}
-			results.putShippersFirst(parsed.verbatim, snapshot, allowed, q.Limit)
-			return x.addTurns(snapshot, results.Hits)
+			return err
 		})
 	})
-	return results, err
-}
-
-// addTurns says in which turn each snippet of a transcript is.
-func (x *Index) addTurns(snapshot catalog.Snapshot, hits []Hit) error {
-	for _, hit := range hits {
-		files, _, err := x.db.loadFiles(snapshot.CacheKey(hit.position))
-		if err != nil {
-			return err
-		}
-		for i, snippet := range hit.Snippets {
-			if snippet.File == transcriptName && snippet.Readable() {
-				hit.Snippets[i].Turn, _ = slices.BinarySearch(files.turnStarts, snippet.Offset+1)
-			}
-		}
+	if err != nil {
+		return Results{}, err
 	}
-	return nil
+	results.putShippersFirst(parsed.verbatim, snapshot, allowed, q.Limit)
+	x.addTurns(ctx, snapshot, results.Hits)
+	return results, nil
 }
 
 func (x *Index) prepareForPattern(ctx context.Context, q Query, source string) func(catalog.Snapshot) (Results, error) {
@@ -159,7 +141,9 @@ func (x *Index) prepareForPattern(ctx context.Context, q Query, source string) f
 		if source != "" { // An empty query finds nothing.
 			search.allowed = allowedSessions(snapshot, q)
 		}
-		return search.run(ctx)
+		results, err := search.run(ctx)
+		x.addTurns(ctx, snapshot, results.Hits)
+		return results, err
 	}
 }
 
@@ -230,6 +214,14 @@ func (x *Index) Close() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.db.store.Close()
+}
+
+// useIfBuilt is use for work that only reads, and that is not worth making a file for.
+func (x *Index) useIfBuilt(work func() error) error {
+	if !x.db.store.HasFile() {
+		return nil
+	}
+	return x.use(func() error { return x.db.store.Read(work) })
 }
 
 // use runs work on the index, under its lock. work must be repeatable, and must not assume that the index is up to date.

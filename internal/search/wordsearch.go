@@ -44,6 +44,7 @@ func (s *wordSearch) run(ctx context.Context) (Results, error) {
 		return Results{}, err
 	}
 	results, err := pickHits(dropWeak(candidates, cond), s.limit, v.verifyAll)
+	results.CutOffAllMatch = !v.needsReading()
 	results.Matcher = func() func(string) [][2]int { return rangeFinder(newFinder(cond.wanted)) }
 
 	hasAll := func(c *candidate) bool { return !c.rejected && cond.hasAll(c.evidence) }

@@ -80,7 +80,7 @@ func (s *Server) findConversation(r *http.Request) (app.Conversation, error) {
 	}
 	c := app.Conversation{Session: session, File: r.FormValue("agent")}
 	// Only the session's own files are accepted, so the parameter cannot name any other.
-	if !slices.Contains(app.ConversationFiles(session), c.File) {
+	if !slices.Contains(session.ConversationFiles(), c.File) {
 		return app.Conversation{}, notFound
 	}
 	return c, nil
