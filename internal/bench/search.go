@@ -70,7 +70,7 @@ func ofMedianLength(texts []string) string {
 
 func (b *bench) regexRows() {
 	data := b.mainCorpus()
-	b.fillCache(data)
+	b.runCCS(data, "index")
 	for _, query := range []timedQuery{
 		{kind: "absent literal", text: `absent\w+`, target: 1},
 		{kind: "rare literal", text: `close 10[0-9]{2}`, target: 1},

@@ -87,7 +87,8 @@ func skipUnlike(first, second []byte, a, b byte) (skipped int) {
 	}
 	second = second[:len(first)]
 	for ; skipped <= len(first)-blockSize; skipped += blockSize {
-		f, s := (*[blockSize]byte)(first[skipped:]), (*[blockSize]byte)(second[skipped:])
+		f := (*[blockSize]byte)(first[skipped:])
+		s := (*[blockSize]byte)(second[skipped:])
 		if unlike(f[:], s[:])&unlike(f[8:], s[8:])&unlike(f[16:], s[16:])&unlike(f[24:], s[24:])&highBits != highBits {
 			break
 		}
