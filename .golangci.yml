@@ -141,13 +141,13 @@ linters:
             ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         json:
           list-mode: lax
-          files: ["**/internal/rawjson/*.go", "**/internal/scrub/*.go", "!$test"]
+          files: ["**/internal/rawjson/*.go", "**/internal/words/*.go", "**/internal/scrub/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
           allow: [ccs/internal/disk$, ccs/internal/redact$, ccs/internal/dates$, ccs/internal/words$, ccs/internal/syntax$, ccs/internal/text$,
             ccs/internal/anypath$, ccs/internal/gitdir$, ccs/internal/gitlog$, ccs/internal/shell$, ccs/internal/debuglog$, ccs/internal/parallel$, ccs/internal/hashset$, ccs/internal/order$, ccs/internal/heap$, ccs/plugin$]
         helpers:
           list-mode: lax
-          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/words/*.go", "**/internal/syntax/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/gitlog/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
+          files: ["**/internal/disk/*.go", "**/internal/redact/*.go", "**/internal/dates/*.go", "**/internal/syntax/*.go", "**/internal/text/*.go", "**/internal/anypath/*.go", "**/internal/gitdir/*.go", "**/internal/gitlog/*.go", "**/internal/shell/*.go", "**/internal/debuglog/*.go", "**/internal/parallel/*.go", "**/internal/hashset/*.go", "**/internal/heap/*.go", "**/plugin/*.go", "!$test"]
           deny: [{pkg: ccs/, desc: it is not in a lower layer}]
   exclusions:
     rules:

@@ -75,19 +75,25 @@ func (v *verifier) titleHasAll(c *candidate) bool {
 
 // selectVerbatimRows notes the rows that have every typed term, in a chunk that may have the words in their order.
 func (v *verifier) selectVerbatimRows(c *candidate, text verbatimText) error {
-	best, _ := v.ranking.bestRow(c.evidence)
+	var best rowID
+	if text.bonus < pastedBonus {
+		best, _ = v.ranking.bestRow(c.evidence)
+	}
+	var withEveryTerm []rowID
 	for _, row := range c.evidence.rows[0] {
 		// Tool traffic is slow to read. For a small bonus, that is worth it only if the snippet will come from there anyway.
 		isTooCostly := text.bonus < pastedBonus && row.tier() == workTier && row != best
-		if isTooCostly || !v.rowHasEveryTerm(c.evidence, row) {
-			continue
+		if !isTooCostly && v.rowHasEveryTerm(c.evidence, row) {
+			withEveryTerm = append(withEveryTerm, row)
 		}
-		mayHave, err := v.lookup.chunkMayHave(row.chunkID(), text.pairs)
+	}
+	for chunkID, rows := range byChunk(withEveryTerm) {
+		mayHave, err := v.lookup.chunkMayHave(chunkID, text.pairs)
 		if err != nil {
 			return err
 		}
 		if mayHave {
-			c.verbatimRows = append(c.verbatimRows, row)
+			c.verbatimRows = append(c.verbatimRows, rows...)
 		}
 	}
 	slices.SortStableFunc(c.verbatimRows, func(a, b rowID) int { return compareFields(b, a) })
