@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"ccs/internal/archive"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -15,6 +16,15 @@ type excerpt struct {
 	from, to int64
 	// splice, if set, fits the lines to the place where the plan puts them.
 	splice *claude.Splice
+	// saved is set for a file that is read out of an archive. path then only tells it from other files.
+	saved *archive.Whole
+}
+
+func (e *Engine) openExcerpt(x excerpt) (sessions.File, error) {
+	if x.saved != nil {
+		return x.saved.Open()
+	}
+	return e.FS.Open(x.path)
 }
 
 // excerpts describes a file of records as a sequence of ranges of other files.
@@ -47,7 +57,7 @@ func (list excerpts) slice(from, to int64) (sliced excerpts) {
 // partsOf writes the excerpts, each starting on a line of its own.
 func (e *Engine) partsOf(list excerpts) (parts []part) {
 	for _, x := range list {
-		parts = append(parts, startLinePart(), e.filePart(x.path, x.from, x.to, x.splice))
+		parts = append(parts, startLinePart(), e.excerptPart(x))
 	}
 	return parts
 }
@@ -83,7 +93,7 @@ func (e *Engine) outlineOf(list excerpts) (claude.Outline, error) {
 		if reader.files[x.path] != nil {
 			continue
 		}
-		f, err := e.FS.Open(x.path)
+		f, err := e.openExcerpt(x)
 		if err != nil {
 			return claude.Outline{}, err
 		}

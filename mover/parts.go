@@ -96,13 +96,17 @@ func (w *lineWriter) editLines(f io.ReaderAt, from, to int64, edit func(io.Strin
 
 // filePart copies a range of the file at an absolute path, with a splice if there is one.
 func (e *Engine) filePart(path string, from, to int64, splice *claude.Splice) part {
-	return part{size: to - from, write: func(w *lineWriter) error {
-		f, err := e.FS.Open(path)
+	return e.excerptPart(excerpt{path: path, from: from, to: to, splice: splice})
+}
+
+func (e *Engine) excerptPart(x excerpt) part {
+	return part{size: x.to - x.from, write: func(w *lineWriter) error {
+		f, err := e.openExcerpt(x)
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		return w.copyFrom(f, from, to, splice)
+		return w.copyFrom(f, x.from, x.to, x.splice)
 	}}
 }
 

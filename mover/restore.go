@@ -11,6 +11,28 @@ import (
 	"ccs/sessions/claude"
 )
 
+// BringBack plans bringing back what a listed session lacks, from the archive and from the backups in the log.
+func (p *Plan) BringBack(log backup.Log, s *sessions.Session) error {
+	if err := s.Allow(sessions.Restoring); err != nil {
+		return err
+	}
+	backedUp := log.Sessions()
+	i := slices.IndexFunc(backedUp, func(b backup.BackedUpSession) bool { return b.ID == s.ID })
+	switch {
+	case i < 0 && !s.HasTranscript():
+		return fmt.Errorf("neither the archive nor a backup has %q (%s)", s.Title, s.Origin)
+	case i < 0:
+		return p.Unarchive(s)
+	case !s.HasTranscript():
+		return p.Undelete(log, backedUp[i])
+	case backedUp[i].By.Action == backup.Delete: // A client has written to its path again.
+		if possible, err := p.tryTakingBack(log, backedUp[i]); possible {
+			return err
+		}
+	}
+	return p.restoreWithBackups(log, s)
+}
+
 // Unarchive plans bringing back whatever of a session the client no longer has: all of it, files that were
 // swept, and lines that were lost, torn or slimmed. Lines that only the live files have stay.
 func (p *Plan) Unarchive(s *sessions.Session) error {
@@ -78,7 +100,10 @@ func (p *Plan) RestoreVersion(s *sessions.Session, name string) error {
 
 // restoreFiles adds a session to the change, and plans writing each of the saved files.
 func (p *Plan) restoreFiles(s *sessions.Session, saved savedFiles) error {
-	after := &backup.Location{Folder: saved.manifest.Folder, Dir: s.Dir, Title: s.Title}
+	after := locationOf(s)
+	if saved.manifest != nil {
+		after.Folder = saved.manifest.Folder
+	}
 	if p.Action == backup.Sync {
 		after.Title = saved.manifest.Title
 	}
@@ -102,16 +127,9 @@ func (p *Plan) restoreFiles(s *sessions.Session, saved savedFiles) error {
 
 // restoreFile plans writing content in place of a live file, or where one is missing.
 func (p *Plan) restoreFile(file archive.Whole, content []part) error {
-	replaced := ""
-	if file.Live.Kind != disk.Missing {
-		replaced = file.Path
-	}
-	step, err := p.addStep(replaced, file.Path, content...)
+	step, err := p.replaceLive(file.Path, file.Live, content)
 	if err != nil {
 		return err
-	}
-	if replaced != "" && step.Before.Link == "" && step.plannedStamp != file.Live {
-		return fmt.Errorf("%s %w", replaced, ErrDisturbed)
 	}
 	step.After.ModTime = file.Saved.ModTime
 	if !file.Saved.HoldsRecords() {
@@ -121,4 +139,20 @@ func (p *Plan) restoreFile(file archive.Whole, content []part) error {
 	}
 	p.protectFromCleanup(step)
 	return nil
+}
+
+// replaceLive plans content at a name, where the content was worked out from a file with the stamp live, or from its absence.
+func (p *Plan) replaceLive(name string, live disk.Stamp, content []part) (*step, error) {
+	replaced := ""
+	if live.Kind != disk.Missing {
+		replaced = name
+	}
+	step, err := p.addStep(replaced, name, content...)
+	if err != nil {
+		return nil, err
+	}
+	if replaced != "" && step.Before.Link == "" && step.plannedStamp != live {
+		return nil, fmt.Errorf("%s %w", replaced, ErrDisturbed)
+	}
+	return step, nil
 }

@@ -1,121 +1,106 @@
 package mover
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"path"
 
 	"ccs/backup"
+	"ccs/internal/disk"
+	"ccs/sessions"
 	"ccs/sessions/claude"
 )
 
 // ErrNoTranscript reports a session of which the backups have only a title or prompts.
 var ErrNoTranscript = errors.New("no backup has its transcript")
 
-// Revive plans bringing back a session that the client's cleanup took, from the originals in the backups of earlier changes.
+// Revive plans bringing back a session that has no transcript, from the originals in the backups of earlier changes.
 // It returns to where the latest change left it. What was said after that change is in no backup.
-func (p *Plan) Revive(log backup.Log, expired backup.BackedUpSession) error {
-	location := expired.Latest()
-	place := claude.Place{Folder: location.Folder, ID: expired.ID}
+func (p *Plan) Revive(log backup.Log, gone backup.BackedUpSession) error {
+	location := gone.Latest()
+	place := claude.Place{Folder: location.Folder, ID: gone.ID}
 	p.Action = backup.Restore
-	p.currentSession = expired.ID
-	p.Sessions = append(p.Sessions, backup.Session{ID: expired.ID, After: &location, Root: expired.Root})
-	originals, names := p.originalsOf(log, place, location.Dir)
-	if originals[place.Transcript()] == nil {
+	p.currentSession = gone.ID
+	p.Sessions = append(p.Sessions, backup.Session{ID: gone.ID, After: &location, Root: gone.Root})
+	found := p.originalsOf(log, place, location.Dir)
+	if found.byName[place.Transcript()] == nil {
 		return fmt.Errorf("%q cannot be restored: %w", location.Title, ErrNoTranscript)
 	}
-	for _, name := range names {
-		isTranscript := name == place.Transcript()
-		if !isTranscript && p.exists(name) {
-			continue
+	for _, name := range found.names {
+		var err error
+		switch {
+		case name == place.Transcript():
+			err = p.reviveTranscript(place, location, found.byName[name])
+		case !p.exists(name):
+			err = p.reviveSideFile(name, found.byName[name])
 		}
-		step, merged, err := p.reviveFile(name, originals[name])
 		if err != nil {
 			return err
 		}
-		if !isTranscript {
-			continue
-		}
-		newest := originals[name][0]
-		movedSince := newest.location.Dir != location.Dir
-		// A merged transcript can end with an older copy's lines, which may name an earlier directory.
-		if movedSince || (merged && location.Dir != "") {
-			step.appendLines(claude.Relocated(place.ID, location.Dir, movedSince))
-		}
-		if newest.location.Title != location.Title {
-			step.appendLines(claude.Titled(place.ID, location.Title, location.Title))
-		}
-		p.addNote("it is as it was on %s, when the backup was made", newest.change.CreatedAt.Local().Format("2 Jan 2006 at 15:04"))
 	}
 	return nil
 }
 
-// original is a file of a session as one backup has it.
-type original struct {
-	content excerpts
-	change  *backup.Change
-	file    *backup.File
-	// location is where the session was before the change.
-	location backup.Location
-}
-
-// originalsOf finds a session's files in the backups, newest first, by the names that they will have at place.
-// dir is the directory that the session will be in. names has the keys of originals in the order they were found.
-func (p *Plan) originalsOf(log backup.Log, place claude.Place, dir string) (originals map[string][]original, names []string) {
-	originals = map[string][]original{}
-	for _, change := range log.Changes {
-		i := slices.IndexFunc(change.Sessions, func(s backup.Session) bool { return s.ID == place.ID && s.Before != nil })
-		if i < 0 {
-			continue
-		}
-		session := change.Sessions[i]
-		oldPlace := claude.Place{Folder: session.Before.Folder, ID: place.ID}
-		for _, f := range change.Files {
-			if f.Session != place.ID || !oldPlace.Owns(f.Source) || f.Before.Link != "" {
-				continue
-			}
-			name := oldPlace.Carry(f.Source, place)
-			var splice *claude.Splice
-			if claude.HoldsRecords(name) && session.Before.Dir != dir {
-				splice = p.reviveSplice(session, f, place, dir)
-			}
-			if originals[name] == nil {
-				names = append(names, name)
-			}
-			content := wholeFile(p.engine.Backups().Original(change.ID, f.Source), f.Before.Size, splice)
-			originals[name] = append(originals[name], original{content: content, change: change, file: f, location: *session.Before})
-		}
+func (p *Plan) reviveTranscript(place claude.Place, location backup.Location, originals []original) error {
+	usable, damage := p.usableOriginals(place.Transcript(), originals)
+	if len(usable) == 0 {
+		return damage
 	}
-	return originals, names
-}
-
-// reviveSplice fits an original's lines to dir. If the change itself moved the session there, it repeats that change's splice.
-func (p *Plan) reviveSplice(session backup.Session, f *backup.File, place claude.Place, dir string) *claude.Splice {
-	splice := claude.Splice{From: session.Before.Dir, To: dir}
-	if f.Splice != nil && session.Latest().Dir == dir {
-		splice = *f.Splice
+	step, merged, err := p.reviveFile(place.Transcript(), usable)
+	if err != nil {
+		return err
 	}
-	splice.Owner = place.ID
-	splice.Sidecar = p.home().Path(place.Sidecar())
-	return &splice
+	newest := usable[0]
+	movedSince := newest.location.Dir != location.Dir
+	// A merged transcript can end with an older copy's lines, which may name an earlier directory.
+	if movedSince || (merged && location.Dir != "") {
+		step.appendLines(claude.Relocated(place.ID, location.Dir, movedSince))
+	}
+	if newest.location.Title != location.Title {
+		step.appendLines(claude.Titled(place.ID, location.Title, location.Title))
+	}
+	p.addNote("it is as it was on %s, when the backup was made", newest.change.CreatedAt.Local().Format("2 Jan 2006 at 15:04"))
+	return nil
 }
 
-// reviveFile plans one file from its newest intact original. A file of records also gets the records that only older
-// originals have, since the client may have started it anew between two changes. merged reports whether there were any.
-func (p *Plan) reviveFile(name string, originals []original) (s *step, merged bool, err error) {
-	intact, err := p.intactOriginals(name, originals)
+// reviveSideFile plans a missing file. If no copy of it can be used, the rest of the session comes back without it.
+func (p *Plan) reviveSideFile(name string, originals []original) error {
+	usable, _ := p.usableOriginals(name, originals) // The notes name the damage.
+	if len(usable) == 0 {
+		return nil
+	}
+	_, _, err := p.reviveFile(name, usable)
+	return err
+}
+
+// reviveFile plans a missing file from the first of its originals. A file of records also gets the messages that only the others
+// have, since the client may have started it anew between two changes. merged reports whether there were any.
+func (p *Plan) reviveFile(name string, usable []original) (s *step, merged bool, err error) {
+	newest := usable[0]
+	content, merged, err := p.addOlderMessages(name, newest.content, usable[1:])
 	if err != nil {
 		return nil, false, err
 	}
-	newest := intact[0]
-	content := newest.content
-	for _, older := range intact[1:] {
-		// A line that a later backup has shorter was edited on purpose, as by a repair.
+	s, err = p.addStep("", name, p.engine.partsOf(content)...)
+	if err != nil {
+		return nil, false, err
+	}
+	s.After.ModTime = newest.modTime
+	s.After.Mode = newest.mode
+	p.protectFromCleanup(s)
+	return s, merged, nil
+}
+
+// addOlderMessages merges into a file of records each original that has a message which it lacks.
+func (p *Plan) addOlderMessages(name string, content excerpts, originals []original) (all excerpts, merged bool, err error) {
+	for _, older := range originals {
+		// A line that a later copy has shorter was edited on purpose, as by a repair.
 		both, comparison, err := p.engine.merge(older.content, content, claude.PreferNewer)
 		if err != nil {
 			return nil, false, err
 		}
-		if comparison.NewerHasAll() {
+		if !comparison.LostMessage && !comparison.Slimmed {
 			continue
 		}
 		if comparison.Junk {
@@ -124,33 +109,78 @@ func (p *Plan) reviveFile(name string, originals []original) (s *step, merged bo
 		content = both
 		merged = true
 	}
-	s, err = p.addStep("", name, p.engine.partsOf(content)...)
-	if err != nil {
-		return nil, false, err
-	}
-	s.After.ModTime = newest.file.Before.ModTime
-	s.After.Mode = newest.file.Before.Mode
-	p.protectFromCleanup(s)
-	return s, merged, nil
+	return content, merged, nil
 }
 
-// intactOriginals returns the originals that match their hashes, and fails if none does.
-// For a file that holds no records it stops at the first, because only that one is used.
-func (p *Plan) intactOriginals(name string, originals []original) (intact []original, err error) {
-	var damage error
-	for _, candidate := range originals {
-		if err := p.checkOriginal(candidate.change, candidate.file); err != nil {
-			damage = err
-			p.addNote("%s, so it is left out", err)
-			continue
+// restoreWithBackups is Unarchive for a session that backups have too. They can hold more than the archive and the live files,
+// as when the session was deleted and an older copy was imported, or when the cleanup took it while it was open.
+func (p *Plan) restoreWithBackups(log backup.Log, s *sessions.Session) error {
+	saved, err := p.engine.savedFilesOf(s, savedOptions{deletedTasks: true})
+	if err != nil {
+		return err
+	}
+	p.Action = backup.Restore
+	if err := p.addWhatOnlyBackupsHave(log, s, saved); err != nil {
+		return err
+	}
+	return p.restoreFiles(s, saved)
+}
+
+// addWhatOnlyBackupsHave plans the files to which a backup adds something.
+func (p *Plan) addWhatOnlyBackupsHave(log backup.Log, s *sessions.Session, saved savedFiles) error {
+	p.currentSession = s.ID
+	found := p.originalsOf(log, claude.PlaceOf(s), s.Dir)
+	for _, name := range found.names {
+		var err error
+		switch {
+		case path.Base(name) == claude.TitleFile: // It goes when a rename is undone, and must then stay away.
+		case !p.exists(name) && !saved.has(name):
+			err = p.reviveSideFile(name, found.byName[name])
+		case claude.HoldsRecords(name):
+			err = p.fillFromBackups(s, name, saved, found.byName[name])
 		}
-		intact = append(intact, candidate)
-		if !claude.HoldsRecords(name) {
-			break
+		if err != nil {
+			return err
 		}
 	}
-	if intact == nil {
-		return nil, damage
+	return nil
+}
+
+// fillFromBackups plans a file of records that is live or saved, if its originals have messages that it lacks.
+func (p *Plan) fillFromBackups(s *sessions.Session, name string, saved savedFiles, originals []original) error {
+	live := disk.StampOf(p.home().Path(name))
+	current := wholeFile(p.home().Path(name), live.Size, nil)
+	if whole, isSaved := saved.find(name); isSaved {
+		live = whole.Live
+		current = p.savedExcerpts(p.engine.Archive(), saved.manifest, whole, claude.PlaceOf(s), s.Dir)
 	}
-	return intact, nil
+	usable, _ := p.usableOriginals(name, originals) // The notes name the damage.
+	content, merged, err := p.addOlderMessages(name, current, usable)
+	if err != nil || !merged {
+		return err
+	}
+	step, err := p.replaceLive(name, live, p.engine.partsOf(content))
+	if err != nil || name != s.Transcript() {
+		return err
+	}
+	if s.Dir != "" {
+		step.appendLines(claude.Relocated(s.ID, s.Dir, false))
+	}
+	if saved.manifest != nil && saved.manifest.Renamed {
+		step.appendLines(claude.Titled(s.ID, s.Title, s.Title))
+	}
+	p.addNote("some of its messages were only in a backup")
+	return nil
+}
+
+// OnlyBackupsHaveSome reports whether the backups in the log have a message or a file that a listed session lacks.
+// It writes nothing.
+func (e *Engine) OnlyBackupsHaveSome(ctx context.Context, log backup.Log, s *sessions.Session) (bool, error) {
+	saved, err := e.savedFilesOf(s, savedOptions{deletedTasks: true})
+	if err != nil {
+		return false, err
+	}
+	trial := newPlan(ctx, e)
+	err = trial.addWhatOnlyBackupsHave(log, s, saved)
+	return !trial.Empty(), err
 }

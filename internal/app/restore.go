@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"ccs/backup"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/mover"
@@ -13,7 +12,7 @@ import (
 )
 
 // Restore brings a session back from the archive or, if it was deleted, from its backup.
-// For a live one, it brings back the lines and files that only the archive still has.
+// For a live one, it brings back the lines and files that only the archive or a backup still has.
 func (a *App) Restore(ctx context.Context, caller Caller, ref string, options ChangeOptions) (*Change, error) {
 	if !options.DryRun && !a.isSaved(ctx, caller, ref) {
 		// The archive may have the session after all, under a manifest that is lost.
@@ -68,8 +67,7 @@ func (a *App) planUndelete(ctx context.Context, plan *mover.Plan, ref string, no
 	return plan.Undelete(state.log, deleted)
 }
 
-// planRestore plans the return of what a listed session lacks. A backup comes before the archive in two cases:
-// the session was deleted and a client has written to its path again, or it has no transcript left.
+// planRestore plans the return of what a listed session lacks.
 func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
 	if err := s.Allow(sessions.Restoring); err != nil {
 		return err
@@ -78,15 +76,7 @@ func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
 	if err != nil {
 		return err
 	}
-	for _, backedUp := range log.Sessions() {
-		if backedUp.ID == s.ID && (backedUp.By.Action == backup.Delete || !s.HasTranscript()) {
-			return plan.Undelete(log, backedUp)
-		}
-	}
-	if !s.HasTranscript() {
-		return fmt.Errorf("the archive does not have %q (%s)", s.Title, s.Origin)
-	}
-	return plan.Unarchive(s)
+	return plan.BringBack(log, s)
 }
 
 // Versions lists the earlier versions of a session's files that the archive has.

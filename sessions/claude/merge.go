@@ -17,6 +17,8 @@ type Merged struct {
 
 	// Lost is set when the newer copy lacks a record, and Slimmed when it has a lesser version of one that was not taken.
 	Lost, Slimmed bool
+	// LostMessage is set when a record that the newer copy lacks is a message.
+	LostMessage bool
 	// Replaced is set when the older copy has text that the newer one has in another form, or as junk not at all.
 	Replaced bool
 	// Junk is set when the newer copy has damaged lines of its own, which the merged file leaves out.
@@ -203,6 +205,7 @@ func (m *merger) takeBetter(index int, preference Preference) {
 	older := m.older[index]
 	if m.inNewer[index] == unmatched {
 		m.merged.Lost = m.merged.Lost || older.kind == metadataLine || older.kind == messageLine
+		m.merged.LostMessage = m.merged.LostMessage || older.kind == messageLine
 		m.merged.Replaced = m.merged.Replaced || older.kind == junkLine
 		m.take(older.stretch())
 		return
