@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"ccs/internal/anypath"
 	"ccs/internal/disk"
 )
 
@@ -31,6 +32,9 @@ func (e *Engine) CheckOutputs(outputs []Output, overwrite bool) error {
 		if err := e.CheckWritable(output.Path); err != nil {
 			return err
 		}
+		if e.isInDataDir(output.Path) && disk.Exists(output.Path) {
+			return fmt.Errorf("%s is a file of the data dir, which an export never overwrites; name another path", output.Path)
+		}
 		if !overwrite && disk.Exists(output.Path) {
 			return &ExistsError{Path: output.Path}
 		}
@@ -39,6 +43,11 @@ func (e *Engine) CheckOutputs(outputs []Output, overwrite bool) error {
 		}
 	}
 	return nil
+}
+
+// isInDataDir goes by a path both as it is typed and as it resolves, since a link can lead into the data dir or out of it.
+func (e *Engine) isInDataDir(path string) bool {
+	return anypath.Contains(e.Home.Dir, path) || anypath.Contains(disk.Resolve(e.Home.Dir), disk.Resolve(path))
 }
 
 // WriteOutputs writes every file under a hidden name beside its target, and only then gives them their names.

@@ -12,6 +12,7 @@ import (
 func TestAnExportIsWholeOrAbsent(t *testing.T) {
 	w := newWorld(t)
 	w.Write("out/kept.md", "kept")
+	w.engine.Home.Dir = t.TempDir() // The outputs are in the tree that the test watches, which must not be the data dir.
 	publish := func(overwrite bool, names ...string) error {
 		var outputs []mover.Output
 		for _, name := range names {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ccs/backup"
+	"ccs/internal/archive"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -57,7 +58,7 @@ func (e *Engine) checkStopped(list []backup.Session) error {
 	return nil
 }
 
-// rewrittenSessions lists the sessions whose transcripts a change retires or publishes, or whose side files it deletes.
+// rewrittenSessions lists the sessions whose transcripts a change retires or publishes, or whose other files it takes away.
 // Only these must be stopped: a change that only appends may be made to a running session.
 func rewrittenSessions(m *backup.Manifest) (list []backup.Session) {
 	if m.Action == backup.Scrub {
@@ -67,6 +68,10 @@ func rewrittenSessions(m *backup.Manifest) (list []backup.Session) {
 	losesFiles := map[string]bool{}
 	for _, f := range m.Files {
 		if m.Action == backup.Delete && strings.HasPrefix(f.Source, claude.ProjectsDir+"/") {
+			losesFiles[f.Session] = true
+		}
+		// Once the client's cleanup has taken an open session's transcript, its saved copy is all there is of it.
+		if f.Source == archive.ManifestFile(f.Session) && (f.Destination == "" || m.Action == backup.Move) {
 			losesFiles[f.Session] = true
 		}
 		touched[f.Source] = true

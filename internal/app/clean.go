@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"ccs/internal/catalog"
 	"ccs/internal/config"
+	"ccs/internal/notes"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -94,6 +96,20 @@ func (a *App) Clean(ctx context.Context, rule CleanRule, options ChangeOptions) 
 		}
 		picked := plan.LeaveOutReadOnly(rule.matching(snapshot.Sessions))
 		picked = where(picked, func(s *sessions.Session) bool { return !damaged[s.ID] })
+		if len(snapshot.Problems) > 0 {
+			picked = a.withReadableNotes(plan, picked)
+		}
 		return plan.Delete(a.skipRunning(plan, picked, options), snapshot.Sessions)
+	})
+}
+
+// withReadableNotes leaves out the sessions that may be pinned in notes that cannot be read, and says so in the plan.
+func (a *App) withReadableNotes(plan *mover.Plan, list []*sessions.Session) []*sessions.Session {
+	return where(list, func(s *sessions.Session) bool {
+		_, err := notes.Load(a.Home, s.ID)
+		if err != nil {
+			plan.Notes = append(plan.Notes, fmt.Sprintf("%q may be pinned, and is left out: %s", s.Title, err))
+		}
+		return err == nil
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"ccs/internal/app"
 	"ccs/internal/config"
@@ -193,8 +194,8 @@ func (c *cli) addCommands(root *cobra.Command) {
 // run wraps a command that works on the data dir.
 func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		if cmd.Flags().Changed("claude-dir") && c.claudeDir == "" {
-			return usagef("--claude-dir is empty") // An unset shell variable must not mean the real data dir.
+		if err := checkNoEmptyFlag(cmd); err != nil {
+			return err
 		}
 		home, err := claude.FindHome(c.claudeDir)
 		if err != nil {
@@ -216,6 +217,18 @@ func (c *cli) run(work func(ctx context.Context, args []string) error) func(*cob
 		}
 		return work(ctx, args)
 	}
+}
+
+// checkNoEmptyFlag refuses a flag whose value is empty, as an unset shell variable leaves it. Taken for absent, it would
+// mean the real data dir, or every session, or every backup. A command that only reads still takes an empty filter.
+func checkNoEmptyFlag(cmd *cobra.Command) (err error) {
+	makesChanges := cmd.Flags().Lookup("dry-run") != nil
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if (makesChanges || flag.Name == "claude-dir") && strings.TrimSpace(flag.Value.String()) == "" {
+			err = usagef("--%s is empty", flag.Name)
+		}
+	})
+	return err
 }
 
 // applyAgentFlag has --agent take the place of the setting, if it is given.

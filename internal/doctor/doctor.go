@@ -9,8 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ccs/backup"
 	"ccs/internal/catalog"
 	"ccs/internal/config"
+	"ccs/internal/disk"
 	"ccs/internal/relink"
 	"ccs/internal/render"
 	"ccs/internal/setup"
@@ -94,10 +96,18 @@ func Examine(ctx context.Context, engine *mover.Engine, snapshot catalog.Snapsho
 func checkReadable(engine *mover.Engine, snapshot catalog.Snapshot) (findings []Finding) {
 	const fix = "make it readable, or move it out of the data dir"
 	log, err := engine.Backups().Log()
-	for _, problem := range slices.Concat(snapshot.Problems, log.Problems, []error{err}) {
+	for _, problem := range slices.Concat(snapshot.Problems, []error{err}) {
 		if problem != nil && !isDamagedManifest(engine.Home, snapshot, problem) {
 			findings = append(findings, Finding{Kind: Unreadable, Problem: problem.Error(), Fix: fix})
 		}
+	}
+	for _, damaged := range log.Damaged {
+		finding := Finding{Kind: Unreadable, Problem: damaged.Error(), Fix: fix}
+		// The originals are laid out as a data dir is.
+		if originals := engine.Home.Path(backup.OriginalsName(damaged.ID)); disk.IsDir(originals) {
+			finding.Fix += "; `ccs import " + shell.Quote(originals) + "` brings back the sessions that it holds"
+		}
+		findings = append(findings, finding)
 	}
 	return findings
 }

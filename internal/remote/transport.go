@@ -57,6 +57,10 @@ func ParseAddress(typed string, home claude.Home) (Address, error) {
 	if _, inside := anypath.Within(disk.Resolve(home.Dir), disk.Resolve(path)); err == nil && inside {
 		err = errors.New("the remote cannot be inside the data dir")
 	}
+	// Someone who looks for the remote on a second machine finds ccs's own folder, and means the one that it is in.
+	if filepath.Base(path) == root && disk.IsDir(filepath.Join(path, headsDir)) && !disk.IsDir(filepath.Join(path, root)) {
+		path = filepath.Dir(path)
+	}
 	return Address(path), err
 }
 
