@@ -86,7 +86,7 @@ func (c Call) Gist(clean func(key, text string) string) string {
 // If the input is over the limit, the copy has only the start of its texts.
 func (c Call) clippedCopy(limit int) (copied Call, isClipped bool) {
 	// Edits get more room, since a diff is mostly far shorter than its two sides.
-	const editsPerText = 32
+	const editsPerText, mostForEdits = 32, 2 << 20
 	c.Argument = clippedCopy(c.Argument, limit)
 	c.File = strings.Clone(c.File)
 	if c.Input.Size() <= limit {
@@ -98,7 +98,7 @@ func (c Call) clippedCopy(limit int) (copied Call, isClipped bool) {
 	if c.Edits == nil {
 		return c, true
 	}
-	c.Edits, isClipped = clippedEdits(c.Edits, min(limit, MaxLine/editsPerText)*editsPerText)
+	c.Edits, isClipped = clippedEdits(c.Edits, min(limit, mostForEdits/editsPerText)*editsPerText)
 	return c, isClipped
 }
 

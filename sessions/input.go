@@ -12,11 +12,31 @@ type Input struct {
 	json rawjson.Value
 	// scratch is spare memory into which texts are decoded, to save an allocation for each.
 	scratch []byte
+	// long has, by their offsets, the long texts that were decoded, so that each takes its memory once. It is nil for a short input.
+	long map[int]string
 }
+
+const longInput = 1 << 20
 
 // NewInput wraps JSON text. scratch is memory that Texts may write to, and can be nil.
 func NewInput(json string, scratch []byte) Input {
-	return Input{json: rawjson.Value(json), scratch: scratch}
+	in := Input{json: rawjson.Value(json), scratch: scratch}
+	if len(json) > longInput {
+		in.long = map[int]string{}
+	}
+	return in
+}
+
+// Decode gives the text of a string that lies in the input.
+func (in *Input) Decode(v rawjson.Value) string {
+	if len(v) <= longInput {
+		return v.TextIn(&in.scratch)
+	}
+	offset := rawjson.OffsetIn(string(in.json), v)
+	if _, isDecoded := in.long[offset]; !isDecoded {
+		in.long[offset] = v.Text()
+	}
+	return in.long[offset]
 }
 
 // Size is the length of the JSON.
@@ -24,7 +44,7 @@ func (in Input) Size() int { return len(in.json) }
 
 // Texts visits every string in the input, with the key that it is under.
 func (in Input) Texts(visit func(key, text string)) {
-	in.json.EachString(func(key string, v rawjson.Value) { visit(key, v.TextIn(&in.scratch)) })
+	in.json.EachString(func(key string, v rawjson.Value) { visit(key, in.Decode(v)) })
 }
 
 // JSON returns the input with each string passed through change.
@@ -35,7 +55,7 @@ func (in Input) JSON(change func(key, text string) string) string {
 	in.json.EachString(func(key string, v rawjson.Value) {
 		start := rawjson.OffsetIn(source, v)
 		mapped.WriteString(source[done:start])
-		mapped.WriteString(rawjson.Quote(change(key, v.Text())))
+		mapped.WriteString(rawjson.Quote(change(key, in.Decode(v))))
 		done = start + len(v)
 	})
 	return mapped.String() + source[done:]
@@ -56,7 +76,7 @@ func (in Input) Fields(visit func(InputField)) { in.fieldsIn(in.json, InputField
 func (in *Input) fieldsIn(v rawjson.Value, field InputField, depth int, visit func(InputField)) {
 	const deepest = 64 // Each level scans its text again, so unlimited nesting would take quadratic time.
 	if v.IsString() {
-		field.Value = v.TextIn(&in.scratch)
+		field.Value = in.Decode(v)
 		field.IsText = true
 		visit(field)
 		return

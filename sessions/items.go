@@ -58,6 +58,9 @@ func (s *itemStream) add(m Message) error {
 	if awaitsResult {
 		s.waiting[strings.Clone(m.CallID)] = held
 	}
+	if awaitsResult && m.End-m.Offset > mostHeldBytes {
+		return s.stopWaiting(m.End) // Reading the call's own line again would double the memory that it takes.
+	}
 	if m.End-s.held[0].Offset > mostHeldBytes {
 		return s.stopWaiting(m.Offset)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"ccs/internal/heap"
 	"ccs/internal/text"
 )
 
@@ -20,8 +21,6 @@ const (
 	lineBuffer = 256 << 10
 	// Lines up to this long, as with an image, share their memory.
 	longLine = 2 << 20
-	// After a line this long its memory is returned at once, not at the next collection.
-	hugeLine = 8 << 20
 )
 
 // Line is one line of a file, with its line feed if it has one.
@@ -129,9 +128,10 @@ func visitLongLine(f io.ReaderAt, buffer []byte, from, to int64, visit func(Line
 		*pooled = slices.Grow((*pooled)[:0], int(length))
 		memory = (*pooled)[:length]
 	} else {
-		memory = make([]byte, length)
+		defer heap.TakeTurn(length)()
+		memory = heap.Bytes(int(length))
 	}
-	if length > hugeLine {
+	if length > heap.Huge {
 		defer debug.FreeOSMemory()
 	}
 	line, err := ReadAt(f, memory, from, end)

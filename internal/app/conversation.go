@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ccs/internal/heap"
 	"ccs/internal/text"
 	"ccs/sessions"
 )
@@ -102,7 +103,8 @@ func (c Conversation) Whole(clipped sessions.Message) (sessions.Message, error) 
 	err := c.read(func(f sessions.Transcript) error {
 		return f.Messages(clipped.Offset, clipped.End, sessions.ReadOptions{}, func(m sessions.Message) error {
 			m.Text = c.Output(m)
-			if m.Kind != clipped.Kind || m.CallID != clipped.CallID || !strings.HasPrefix(text.Printable(m.Text), start) {
+			opening := text.Printable(m.Text[:min(len(m.Text), heap.Huge)])
+			if m.Kind != clipped.Kind || m.CallID != clipped.CallID || !strings.HasPrefix(opening, start) {
 				return nil
 			}
 			whole = m.Clone(sessions.MaxLine)

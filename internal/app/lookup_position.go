@@ -59,28 +59,37 @@ func positionOf(ctx context.Context, s *sessions.Session, snippet search.Snippet
 	}
 	conversation := place.Conversation
 	position := Position{File: conversation.File, Offset: place.Offset}
-	var line []Extract
+	// Only a pattern that comes before the one that has matched is still worth trying.
+	patterns := snippetPatterns(snippet)
 	// If the line cannot be read now, its start is still the best position.
 	_ = conversation.read(func(f sessions.Transcript) error {
 		reader := pageReader{conversation: conversation, masker: masker}
-		return reader.extracts(ctx, f, position, func(extract Extract) error {
-			if extract.Position.Offset != place.Offset {
+		return reader.messagesFrom(ctx, f, position, func(m sessions.Message, at Position) error {
+			if at.Offset != place.Offset {
 				return sessions.ErrStop
 			}
-			line = append(line, extract)
+			for piece := range reader.maskedPieces(m) {
+				if rank, start := firstMatch(patterns, piece); rank >= 0 {
+					patterns = patterns[:rank]
+					position = at
+					position.Skip += start
+				}
+				at.Skip += len(piece)
+			}
 			return nil
 		})
 	})
-	for _, pattern := range snippetPatterns(snippet) {
-		for _, extract := range line {
-			if found := pattern.FindStringIndex(extract.Text); found != nil {
-				position.Message = extract.Position.Message
-				position.Skip = found[0]
-				return &position
-			}
+	return &position
+}
+
+// firstMatch returns the index of the first pattern that matches, or -1, and where it does.
+func firstMatch(patterns []*regexp.Regexp, content string) (rank, start int) {
+	for i, pattern := range patterns {
+		if found := pattern.FindStringIndex(content); found != nil {
+			return i, found[0]
 		}
 	}
-	return &position
+	return -1, 0
 }
 
 // snippetPatterns finds a snippet in the text that it was cut from: the whole of it or, if masking changed that, a match in it.

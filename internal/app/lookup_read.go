@@ -2,14 +2,12 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"ccs/internal/redact"
 	"ccs/internal/secrets"
-	"ccs/internal/text"
 	"ccs/sessions"
 )
 
@@ -152,7 +150,7 @@ func (r *pageReader) read(ctx context.Context, f sessions.Transcript) error {
 		isAskedFor := isFirst && (r.request.Around != nil || start.Skip > 0)
 		switch {
 		case isAskedFor:
-			extract = extract.from(start.Skip)
+			extract = extract.from(start.Skip - extract.Position.Skip)
 		case extract.isToolTraffic():
 			extract = extract.upTo(shortenedBytes)
 		}
@@ -250,45 +248,6 @@ func (r *pageReader) keep(extract Extract) {
 	extract.Text = strings.Clone(extract.Text) // This lets go of the rest of a huge message.
 	r.room -= extract.size()
 	r.reading.Extracts = append(r.reading.Extracts, extract)
-}
-
-// extracts visits whole messages, from the one that holds a position. Each is masked before anything cuts it, and outlives the visit.
-func (r *pageReader) extracts(ctx context.Context, f sessions.Transcript, from Position, visit func(Extract) error) error {
-	position := Position{File: r.conversation.File, Offset: -1}
-	return f.Messages(from.Offset, f.Size(), sessions.ReadOptions{}, func(m sessions.Message) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		position.Message++
-		if m.Offset != position.Offset {
-			position = Position{File: r.conversation.File, Offset: m.Offset}
-		}
-		if position.isInEarlierMessageThan(from) {
-			return nil
-		}
-		return visit(Extract{
-			Kind:         m.Kind,
-			Name:         maskedLine(r.masker, m.Name, longestName),
-			Failed:       m.Failed,
-			FromSubagent: m.FromSubagent,
-			Position:     position,
-			Text:         strings.Clone(r.maskedText(m)),
-		})
-	})
-}
-
-func (r *pageReader) maskedText(m sessions.Message) string {
-	switch m.Kind {
-	case sessions.Image:
-		return ""
-	case sessions.ToolCall:
-		var lines []string
-		m.Call.Input.Texts(func(key, value string) {
-			lines = append(lines, fmt.Sprintf("%s: %s", masked(r.masker, key), r.masker.MaskValue(key, text.Printable(value))))
-		})
-		return strings.Join(lines, "\n")
-	}
-	return masked(r.masker, r.conversation.Output(m))
 }
 
 // isToolTraffic reports whether a message is part of the work between a prompt and its reply, which is most of a transcript.

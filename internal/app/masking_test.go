@@ -58,3 +58,19 @@ func TestWhatIsLeftOutStillGivesASecretAway(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAgentCanReadAnyPartOfAMessageOfMegabytes(t *testing.T) {
+	m := newMachine(t)
+	filler := strings.Repeat(strings.Repeat("-", 999)+"\n", 1200)
+	s := m.Add(m.Session(m.project).Prompt("Go").Reply(filler + "A zeppelin has " + madeUpToken(1) + " on board\n" + filler + "End"))
+	caller := app.Caller{Dir: m.project}
+	found, err := m.SearchForAgent(t.Context(), caller, "zeppelin", app.LookupRequest{Limit: 1})
+	Must(t, err)
+	hit := *found.Sessions[0].Matches[0].Position
+	reading, err := m.ReadForAgent(t.Context(), caller, app.ReadRequest{ID: s.ID, From: &hit, Room: 2000})
+	Must(t, err)
+	extract := reading.Extracts[0]
+	Contains(t, extract.Text, "zeppelin has [REDACTED] on board")
+	Equal(t, extract.Position, hit)
+	Equal(t, reading.Next.Skip+extract.Remaining, 2*len(filler)+len("A zeppelin has [REDACTED] on board\nEnd"))
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/internal/heap"
+	"ccs/internal/redact"
 	"ccs/internal/render"
 	"ccs/internal/search"
 	"ccs/internal/text"
@@ -122,9 +124,9 @@ func (p Place) readOutput() string {
 func (p Place) excerpt(m sessions.Message, limit int) sessions.Message {
 	isCut := false
 	shorten := func(_, content string) string {
-		content = text.Printable(content)
-		isCut = isCut || len(content) > limit
-		return p.Passage.Excerpt(content, limit)
+		before, piece, after := p.pieceWithMatch(content)
+		isCut = isCut || len(piece) > limit || before != "" || after != ""
+		return before + p.Passage.Excerpt(piece, limit) + after
 	}
 	m.Text = shorten("", m.Text)
 	m.Gist = ""
@@ -140,6 +142,36 @@ func (p Place) excerpt(m sessions.Message, limit int) sessions.Message {
 	m = m.Clone(sessions.MaxLine)
 	m.Clipped = isCut
 	return m
+}
+
+// pieceWithMatch makes a text printable. Of one of many megabytes it takes only the piece that best shows the match,
+// and gives the marks for what it leaves out.
+func (p Place) pieceWithMatch(content string) (markBefore, best, markAfter string) {
+	if len(content) <= heap.Huge {
+		return "", text.Printable(content), ""
+	}
+	var start, end, offset int
+	hasMatch := false
+	for piece := range redact.Pieces(content) {
+		printable := text.Printable(piece)
+		hasPassage := p.Passage.IsIn(printable)
+		isFirstMatch := !hasMatch && len(p.Passage.Find(printable)) > 0
+		if offset == 0 || isFirstMatch || hasPassage {
+			best, start, end = printable, offset, offset+len(piece)
+			hasMatch = hasMatch || isFirstMatch
+		}
+		if hasPassage {
+			break
+		}
+		offset += len(piece)
+	}
+	if start > 0 {
+		markBefore = render.CutMark(int64(start))
+	}
+	if end < len(content) {
+		markAfter = render.CutMark(int64(len(content) - end))
+	}
+	return markBefore, best, markAfter
 }
 
 // isInDiff reports whether the match shows in a call's diff, which leaves out the lines that an edit keeps.

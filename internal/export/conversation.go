@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"ccs/internal/redact"
 	"ccs/internal/render"
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -15,12 +16,16 @@ type message struct {
 	sessions.Message
 	// turn counts from 1.
 	turn int
+	// long is a text of which Text has only the start. It is not cleaned yet.
+	long string
 
 	// The rest is for a tool call. argument is what it shows when folded.
 	argument string
 	// command is all of a command that argument cuts short. A full export has the input in its place.
 	command string
-	outcome sessions.Outcome
+	// hasLongInput is set when the input is left to longTexts.
+	hasLongInput bool
+	outcome      sessions.Outcome
 	// result is set only in a full export.
 	result *message
 }
@@ -78,20 +83,31 @@ func (x *exporter) prepare(m sessions.Message, turn int) message {
 	ready := message{Message: m, turn: turn}
 	ready.Name = render.Line(m.Name)
 	if m.Kind != sessions.Image {
-		ready.Text = x.clean(x.session.Output(m))
+		ready.Text, ready.long = x.cleanOrStart(x.session.Output(m))
 	}
 	if m.Kind != sessions.ToolCall {
 		return ready
 	}
-	if x.Full {
+	ready.hasLongInput = m.Call.Input.Size() > redact.PieceBytes
+	if x.Full || ready.hasLongInput && m.Call.Action == sessions.RunsCommand {
 		defer x.keepCount()() // The whole input follows, and its secrets must not be counted twice.
 	}
-	gist := m.Call.Gist(x.cleanValue)
+	gist := m.Call.Gist(x.cleanStart)
 	ready.argument = render.Argument(gist, x.Homes.Shorten(x.session.Dir))
-	if m.Call.Action == sessions.RunsCommand && !x.Full && ready.argument != strings.TrimSpace(gist) {
+	if m.Call.Action == sessions.RunsCommand && !x.Full && !ready.hasLongInput && ready.argument != strings.TrimSpace(gist) {
 		ready.command = gist
 	}
 	return ready
+}
+
+// cleanOrStart cleans a text. Of a long one it gives the start, and the text as it is.
+func (x *exporter) cleanOrStart(content string) (cleaned, long string) {
+	const shownOfLong = 300
+	if !isLong(content) {
+		return x.clean(content), ""
+	}
+	defer x.keepCount()()
+	return text.OneLine(x.cleanStart("", content), shownOfLong), content
 }
 
 func (x *exporter) writeSubagent(ctx context.Context, doc document, file, task string) error {
@@ -135,7 +151,8 @@ func (x *exporter) taskIn(file string) (task string) {
 	}
 	defer f.Close()
 	_ = f.Messages(0, f.Size(), sessions.ReadOptions{OnlyDialogue: true}, func(m sessions.Message) error {
-		task = strings.Clone(render.Line(text.OneLine(x.maskUncounted(text.Printable(m.Text)), longest)))
+		defer x.keepCount()()
+		task = strings.Clone(render.Line(text.OneLine(x.cleanStart("", m.Text), longest)))
 		return sessions.ErrStop
 	})
 	return task

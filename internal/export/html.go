@@ -37,7 +37,7 @@ func (d *htmlDocument) begin() error {
 }
 
 func (d *htmlDocument) message(m message) error {
-	shown := pages.Describe(m.Message, m.argument, d.Full, d.cleanValue)
+	shown := pages.Describe(m.Message, m.argument, d.Full && !m.hasLongInput, d.cleanValue)
 	shown.Agent = d.session.Speaker()
 	shown.Outcome = m.outcome
 	if !d.Full {
@@ -52,7 +52,15 @@ func (d *htmlDocument) message(m message) error {
 	if d.embedsImage(m) {
 		return d.writeImage(shown, m.Name, m.Text)
 	}
-	return shown.HTML().Render(d.w)
+	if err := shown.HTML().Render(d.w); err != nil {
+		return err
+	}
+	for _, long := range d.longTexts(m) {
+		if err := d.writeLong(long); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // embedsImage reports whether a message is an image that can safely go into the page.

@@ -42,9 +42,7 @@ func (d *jsonDocument) encode(before string, value any) error {
 	if _, err := fmt.Fprint(d.w, before); err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(d.w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return newEncoder(d.w).Encode(value)
 }
 
 func (d *jsonDocument) begin() error {
@@ -70,6 +68,21 @@ func (d *jsonDocument) beginSubagent(agent subagent) error {
 	return nil
 }
 
+// inputOf is nil for an input that is not valid JSON.
+func (d *jsonDocument) inputOf(call sessions.Call, left *gaps) json.RawMessage {
+	input := []byte(call.Input.JSON(func(key, content string) string {
+		if isLong(content) {
+			return left.leave(key, content)
+		}
+		return d.cleanValue(key, content)
+	}))
+	if !json.Valid(input) {
+		left.texts = nil
+		return nil
+	}
+	return input
+}
+
 func (d *jsonDocument) endSubagent() error {
 	d.agents = d.agents[:len(d.agents)-1]
 	return nil
@@ -79,6 +92,10 @@ func (d *jsonDocument) message(m message) error {
 	encoded := messageJSON{
 		Kind: m.Kind.String(), Role: "user", Turn: m.turn, Time: m.Time, Text: m.Text,
 		CallID: m.CallID, Command: m.command, Outcome: m.outcome, Failed: m.Failed, Rewound: m.Rewound,
+	}
+	var left gaps
+	if m.long != "" {
+		encoded.Text = left.leave("", m.long)
 	}
 	if len(d.agents) > 0 {
 		agent := d.agents[len(d.agents)-1]
@@ -93,9 +110,9 @@ func (d *jsonDocument) message(m message) error {
 		encoded.Tool = m.Name
 		encoded.Text = m.argument
 		if d.Full {
-			if input := []byte(m.Call.Input.JSON(d.cleanValue)); json.Valid(input) {
-				encoded.Input = input
-			}
+			encoded.Input = d.inputOf(m.Call, &left)
+		} else if m.hasLongInput && m.Call.Action == sessions.RunsCommand {
+			encoded.Command = left.leave("", m.Call.Argument)
 		}
 	case sessions.Image:
 		encoded.Text = m.Name
@@ -105,7 +122,7 @@ func (d *jsonDocument) message(m message) error {
 		encoded.Role = "system"
 		encoded.From = m.Name
 	}
-	err := d.encode(d.comma, encoded)
+	err := d.encodeWithGaps(d.comma, encoded, left)
 	d.comma = ","
 	if err != nil || m.result == nil {
 		return err

@@ -134,6 +134,9 @@ func (d *markdownDocument) message(m message) error {
 		const longestNotice = 500
 		d.block("*", literal(text.OneLine(m.Text, longestNotice)), "*")
 	}
+	for _, long := range d.longTexts(m) {
+		d.writeLong(long)
+	}
 	return d.err
 }
 
@@ -149,10 +152,15 @@ func (d *markdownDocument) toolCall(m message) {
 	d.write("\n")
 	d.inList = true
 	d.fenced("", "sh", m.command)
-	if !d.Full {
-		return
+	if d.Full && !m.hasLongInput {
+		d.callDetails(render.DescribeCall(m.Call, d.cleanValue))
 	}
-	details := render.DescribeCall(m.Call, d.cleanValue)
+	if m.result != nil {
+		d.output(*m.result)
+	}
+}
+
+func (d *markdownDocument) callDetails(details render.CallDetails) {
 	d.fenced("", "sh", details.Command)
 	var lines strings.Builder
 	for _, line := range details.Diff {
@@ -164,9 +172,6 @@ func (d *markdownDocument) toolCall(m message) {
 		lines.WriteString(input.Name + ": " + input.Value + "\n")
 	}
 	d.fenced("", "", lines.String())
-	if m.result != nil {
-		d.output(*m.result)
-	}
 }
 
 func (d *markdownDocument) output(m message) {

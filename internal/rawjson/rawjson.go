@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"ccs/internal/heap"
 	"ccs/internal/text"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -78,7 +79,7 @@ func (v Value) TextIn(scratch *[]byte) string {
 	}
 	into := *scratch
 	if cap(into) < len(v) {
-		into = make([]byte, 0, len(v))
+		into = heap.Bytes(len(v))
 	} else {
 		*scratch = into[len(v):len(v)]
 	}

@@ -122,8 +122,8 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 	for i, known := range findings {
 		positions[known.hash] = i
 	}
-	var at int64
-	timedLine := int64(-1)
+	// The times are read afterwards, so that no line is in memory twice.
+	var toTime []place
 	r.visit = func(m match) error {
 		hash := Hash(m.value)
 		i, isKnown := positions[hash]
@@ -135,14 +135,18 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 				offset: m.offset, mayEcho: mayEcho(m.value), guessable: scrub.IsGuessable(m.value),
 			})
 		}
-		if r.holdsRecords && m.offset != timedLine {
-			timedLine = m.offset
-			at = timeOfLine(t.Format, r.file, m)
+		if m.Sure && !findings[i].sure {
+			findings[i].sure = true
+			findings[i].kind = strings.Clone(m.Kind)
 		}
-		findings[i].seenAgain(m, at)
+		at := place{finding: i, offset: m.offset, end: m.end}
+		if r.holdsRecords && (toTime == nil || toTime[len(toTime)-1] != at) {
+			toTime = append(toTime, at)
+		}
 		return nil
 	}
 	next, err := s.readFile(ctx, t, f, p.read, r)
+	err = errors.Join(err, s.addTimes(t, f, findings, toTime))
 	p.findings = findings
 	if err == nil {
 		p.read = next
@@ -150,11 +154,33 @@ func (s *Scan) continuePass(ctx context.Context, t *target, f *scannedFile, p *p
 	return err
 }
 
-func (f *finding) seenAgain(m match, at int64) {
-	if m.Sure && !f.sure {
-		f.sure = true
-		f.kind = strings.Clone(m.Kind)
+// place is a line that holds one of a pass's findings.
+type place struct {
+	finding     int
+	offset, end int64
+}
+
+// addTimes dates findings by the lines that hold them, which are in order.
+func (s *Scan) addTimes(t *target, f *scannedFile, findings []finding, places []place) error {
+	if len(places) == 0 {
+		return nil
 	}
+	opened, _, err := s.open(t, f)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	var at int64
+	for i, line := range places {
+		if i == 0 || line.offset != places[i-1].offset {
+			at = timeOfLine(t.Format, opened, line)
+		}
+		findings[line.finding].seenAt(at)
+	}
+	return nil
+}
+
+func (f *finding) seenAt(at int64) {
 	if at != 0 && (f.first == 0 || at < f.first) {
 		f.first = at
 	}
@@ -162,8 +188,8 @@ func (f *finding) seenAgain(m match, at int64) {
 }
 
 // timeOfLine is in Unix milliseconds, and 0 for a line that has no message with a time.
-func timeOfLine(format sessions.Format, file sessions.File, m match) (at int64) {
-	_ = format.Messages(file, m.offset, m.end, sessions.ReadOptions{OnlyText: true}, func(message sessions.Message) error {
+func timeOfLine(format sessions.Format, file sessions.File, line place) (at int64) {
+	_ = format.Messages(file, line.offset, line.end, sessions.ReadOptions{OnlyText: true}, func(message sessions.Message) error {
 		if !message.Time.IsZero() {
 			at = message.Time.UnixMilli()
 		}

@@ -162,8 +162,9 @@ func (r *fileReader) endOrSize() int64 { return cmp.Or(r.end, r.file.Size()) }
 
 // readJSON looks at every string of a line, not just at its messages: a record can hold a whole file that no reader shows.
 func (r *fileReader) readJSON(line sessions.Line) (err error) {
-	if cap(r.scratch) < len(line.Text) {
-		r.scratch = make([]byte, 0, max(len(line.Text), min(2*len(line.Text), stretchBytes)))
+	// A huge line's texts get memory of their own, which is not kept.
+	if cap(r.scratch) < len(line.Text) && len(line.Text) < stretchBytes {
+		r.scratch = make([]byte, 0, min(2*len(line.Text), stretchBytes))
 	}
 	look := func(key string, v rawjson.Value) {
 		if err == nil {

@@ -74,6 +74,9 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 	m.Text = text.Printable(m.Text)
 
 	shown := pages.Describe(m, render.CallGist(m.Call, c.Dir), withDetails, render.Unmasked)
+	if b.whole && m.Clipped {
+		markCut(&shown)
+	}
 	shown.Agent = c.Speaker()
 	shown.Turn = b.turns.StartedBy(m).Number
 	shown.Open = b.whole || m.Offset == b.linkedOffset
@@ -90,4 +93,14 @@ func (b *messageBuilder) build(m sessions.Message) pages.Message {
 		shown.Whole = conversationURL(c, wholeParam, m.Offset)
 	}
 	return shown
+}
+
+// markCut says that even a message's own page does not have all of it.
+func markCut(shown *pages.Message) {
+	const note = "The rest is too long for a page. `ccs export --full` has all of it."
+	if shown.Kind == sessions.ToolCall {
+		shown.Inputs = append(shown.Inputs, render.Field{Name: "…", Value: note})
+	} else if shown.Kind != sessions.Image {
+		shown.Text += "\n\n… " + note
+	}
 }

@@ -19,7 +19,8 @@ var argumentKeys = []string{
 
 // describeCall says what a call of one of the client's tools does.
 func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
-	call := sessions.Call{Argument: r.argumentOf(input)}
+	call := sessions.Call{Input: sessions.NewInput(string(input), r.scratch)}
+	call.Argument = argumentOf(input, &call.Input)
 	switch tool {
 	case "Edit", "MultiEdit":
 		call.Action = sessions.EditsFile
@@ -59,10 +60,8 @@ func (r *Record) describeCall(tool string, input rawjson.Value) sessions.Call {
 	}
 	call.ClientsOwn = call.File != "" && r.isClientsOwn(call.File)
 	if call.EditedFile() != "" && !r.options.OnlyText {
-		call.Edits = r.editsIn(input)
+		call.Edits = editsIn(input, &call.Input)
 	}
-	// This comes last, so that the input gets only the scratch memory that nothing above has used.
-	call.Input = sessions.NewInput(string(input), r.scratch)
 	return call
 }
 
@@ -103,7 +102,7 @@ func todosIn(input rawjson.Value) []sessions.Task {
 func idIn(v rawjson.Value) string { return strings.Clone(strings.Trim(string(v), `"`)) }
 
 // argumentOf picks the input that says most about a call.
-func (r *Record) argumentOf(input rawjson.Value) string {
+func argumentOf(input rawjson.Value, texts *sessions.Input) string {
 	var best rawjson.Value
 	bestRank := len(argumentKeys)
 	input.Members(func(key string, v rawjson.Value) {
@@ -112,7 +111,7 @@ func (r *Record) argumentOf(input rawjson.Value) string {
 		}
 	})
 	if best != "" {
-		return best.TextIn(&r.scratch)
+		return texts.Decode(best)
 	}
 	if id := input.Get("taskId").Text(); id != "" {
 		return "#" + id + " " + input.Get("status").Text()
@@ -121,15 +120,15 @@ func (r *Record) argumentOf(input rawjson.Value) string {
 }
 
 // editsIn reads the replacements of an editing tool, which gives one in its input or several under "edits".
-func (r *Record) editsIn(input rawjson.Value) (edits []sessions.Edit) {
+func editsIn(input rawjson.Value, texts *sessions.Input) (edits []sessions.Edit) {
 	add := func(change rawjson.Value) {
 		var edit sessions.Edit
 		change.Members(func(key string, v rawjson.Value) {
 			switch key {
 			case "old_string":
-				edit.Old = v.TextIn(&r.scratch)
+				edit.Old = texts.Decode(v)
 			case "new_string", "content", "new_source":
-				edit.New += v.TextIn(&r.scratch)
+				edit.New += texts.Decode(v)
 			case "replace_all":
 				edit.All = v == "true" || v == `"true"`
 			}
