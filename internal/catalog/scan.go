@@ -92,6 +92,7 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 		oldStates[name] = sideFileState{mark: old.marks[i], sideReader: e.sideReaders[len(oldStates)]}
 	}
 	e.sideReaders = nil
+	usageByFile := [][]sessions.Usage{s.details.Usage}
 	for i, name := range e.files.names {
 		if !hasUsage(session, name) {
 			continue
@@ -111,13 +112,16 @@ func (s *scan) readSideTranscripts(session *sessions.Session, old fileSet) error
 		if errors.Is(err, errRewritten) || errors.Is(err, sessions.ErrReadAgain) {
 			return err
 		}
-		for _, usage := range details.Usage {
-			usage.Active = 0 // A subagent works within its parent's time.
-			s.details.Usage = append(s.details.Usage, usage)
+		for j := range details.Usage {
+			details.Usage[j].Active = 0 // A subagent works within its parent's time.
 		}
+		usageByFile = append(usageByFile, details.Usage)
 		if e.dir() == "" {
 			e.hintedDir = facts.Dir()
 		}
+	}
+	if len(usageByFile) > 1 {
+		s.details.Usage = slices.Concat(usageByFile...)
 	}
 	if len(oldStates) > 0 {
 		return errRewritten

@@ -31,12 +31,22 @@ func OneLine(text string, limit int) string {
 	if wasCut {
 		text = text[:limit*mostBytesPerCharacter]
 	}
-	line := strings.Join(strings.Fields(Printable(text)), " ")
-	if !wasCut && utf8.RuneCountInString(line) <= limit {
-		return strings.Clone(line)
+	line := make([]rune, 0, min(len(text), limit+1))
+	for word := range strings.FieldsSeq(Printable(text)) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		for _, character := range word {
+			line = append(line, character)
+		}
+		if len(line) > limit {
+			break
+		}
 	}
-	characters := []rune(line)
-	return string(characters[:min(len(characters), limit-1)]) + "…"
+	if !wasCut && len(line) <= limit {
+		return string(line)
+	}
+	return string(line[:min(len(line), limit-1)]) + "…"
 }
 
 // Printable removes escape sequences, and the control characters other than line feed and tab,

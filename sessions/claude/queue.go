@@ -32,8 +32,8 @@ func (r *Record) absorbedTexts(line sessions.Line) []string {
 		return nil
 	}
 	var search queueSearch
-	// These reads may fail or come up short. The lines are also read in their own turn, which reports that.
-	_ = Records(r.file, line.End(), min(r.file.Size(), line.End()+queueReach), search.visitLater)
+	// The reads ahead and back may fail or come up short. The lines are also read in their own turn, which reports that.
+	search.lookAhead(r.file, line.End())
 	removed := textsOf(r.content) // Some clients say what they remove.
 	if r.content != "" && len(search.withoutShown(removed)) == 0 {
 		return nil
@@ -79,15 +79,24 @@ func (s *queueSearch) visitEarlier(r *Record) bool {
 	return true
 }
 
-// visitLater looks for attachments up to the model's next message.
-func (s *queueSearch) visitLater(_ sessions.Line, r *Record) error {
-	if r.isQueuedAttachment() {
-		s.shown = append(s.shown, textsOf(r.attachment.Get("prompt"))...)
+// lookAhead looks for attachments up to the model's next message, which is seldom more than a few lines away.
+func (s *queueSearch) lookAhead(f sessions.File, from int64) {
+	lines := sessions.LineReader{File: f}
+	var record Record
+	reachedReply := false
+	for offset := from; !reachedReply && offset < from+queueReach; {
+		line, err := lines.At(offset)
+		if err != nil {
+			return
+		}
+		offset += int64(len(line))
+		record.Each(line, func(r *Record) {
+			reachedReply = reachedReply || r.kind == "assistant"
+			if !reachedReply && r.isQueuedAttachment() {
+				s.shown = append(s.shown, textsOf(r.attachment.Get("prompt"))...)
+			}
+		})
 	}
-	if r.kind == "assistant" {
-		return sessions.ErrStop
-	}
-	return nil
 }
 
 func (r *Record) isQueuedAttachment() bool {
