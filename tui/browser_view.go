@@ -63,7 +63,7 @@ func (b *browser) expiryWarning(f frame) string {
 	if f.width < widthForLongWarning {
 		warning = count + " at risk."
 	}
-	remedy := f.Strong.Render(keys.saveExpiring.Help().Key) + f.Muted.Render(" saves them")
+	remedy := f.Strong.Render(keys.saveExpiring.Help().Key) + f.Muted.Render(" to save")
 	return render.Cut(" "+f.Warning.Render("⚠ "+warning)+" "+remedy, f.width)
 }
 

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"ccs/internal/catalog"
@@ -232,6 +234,12 @@ func (a *App) writeDocument(ctx context.Context, w io.Writer, s *sessions.Sessio
 	return export.Write(ctx, w, a.Home, s, about, request.Options)
 }
 
+// looksLikeFile reports whether a name has an extension that nobody would give a directory.
+func looksLikeFile(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return slices.Contains(strings.Fields(".md .markdown .json .html .txt .pdf .zip .tar .tgz .gz .zst"), extension)
+}
+
 // exportPaths gives each session its output file. A single session goes to the typed path itself, unless that is a directory.
 func exportPaths(ctx context.Context, caller Caller, list []*sessions.Session, request ExportRequest) ([]string, error) {
 	output, err := caller.absolute(request.Output)
@@ -241,6 +249,10 @@ func exportPaths(ctx context.Context, caller Caller, list []*sessions.Session, r
 	isDir := disk.IsDir(output) || os.IsPathSeparator(request.Output[len(request.Output)-1])
 	if len(list) == 1 && !isDir {
 		return []string{output}, nil
+	}
+	if !isDir && looksLikeFile(output) {
+		const advice = "%s looks like one file, but %d sessions get one each: end it with / for a directory, or use --format bundle"
+		return nil, badRequest(advice, request.Output, len(list))
 	}
 	var paths []string
 	taken := map[string]bool{}

@@ -100,5 +100,5 @@ func NoAuthor(kind app.BlameKind) string {
 	case app.BlameOfFile:
 		return "No session is known to have written any of this file."
 	}
-	return "No session is known to have written that. A blank line, a brace or an import is not evidence by itself."
+	return "No session is known to have written that. If the line is short or common, try a range of lines, or the file."
 }
