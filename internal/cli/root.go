@@ -115,7 +115,7 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ccs [N]",
 		Short: "Find, resume, move and keep Claude Code sessions",
-		Long: "ccs finds, resumes, moves and keeps Claude Code sessions.\n\n" +
+		Long: "ccs finds, resumes, moves and keeps Claude Code sessions. With --agent it reads Codex's and Gemini's too.\n\n" +
 			"With no command it opens the terminal app, or prints the list when its output is piped.\n" +
 			"With a number it resumes that row of the list.\n\n" + refHelp,
 		Example: "  ccs                          browse and search, in the app\n" +
