@@ -5,10 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
-
-	"ccs/internal/disk"
 )
 
 // dirSet collects directories to sync together.
@@ -29,17 +25,7 @@ func (d *dirSet) add(path string) {
 
 // sync syncs the directories that still exist, and empties the set.
 func (d *dirSet) sync(e *Engine) error {
-	var group errgroup.Group
-	group.SetLimit(e.Workers)
-	for _, dir := range slices.Sorted(maps.Keys(d.dirs)) {
-		group.Go(func() error {
-			err := e.FS.SyncDir(dir)
-			if disk.IsMissing(err) {
-				return nil
-			}
-			return err
-		})
-	}
+	dirs := slices.Sorted(maps.Keys(d.dirs))
 	d.dirs = nil
-	return group.Wait()
+	return e.FS.SyncDirs(dirs)
 }

@@ -40,7 +40,7 @@ type Engine struct {
 	OtherAgents []sessions.Agent
 	// TempDir is the client's temporary folder. If it is empty, temporary files are left alone.
 	TempDir string
-	// Workers is how many files are written at once. Several syncs share one trip to the disk.
+	// Workers is how many files are written at once.
 	Workers int
 	// LockTimeout is how long to wait for another ccs process.
 	LockTimeout time.Duration

@@ -154,5 +154,8 @@ func (e *Engine) stageHistoryCopy(ctx context.Context, path, staged string, cont
 		return false, nil
 	}
 	t := &transaction{Engine: e}
-	return true, t.writeVerified(ctx, staged, content, write)
+	if err := t.writeNew(ctx, staged, content, write); err != nil {
+		return false, err
+	}
+	return true, t.verifyWritten(ctx)
 }

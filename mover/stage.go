@@ -1,57 +1,44 @@
 package mover
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"path/filepath"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"ccs/backup"
 	"ccs/internal/disk"
 	"ccs/sessions"
 )
 
-var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, writeBufferSize) }}
-
 // stageFiles backs up the sources of the wanted files, and writes their new versions beside their destinations.
+// On success, all that it wrote is synced and has been read back.
 func (t *transaction) stageFiles(ctx context.Context, wanted func(*backup.File) bool) error {
-	var tasks []func(context.Context) error
-	err := t.eachStep(func(s *step, paths filePaths) error {
+	for _, s := range t.plan.steps {
 		if !wanted(s.File) {
-			return nil
+			continue
 		}
 		if err := t.prepareStep(s); err != nil {
 			return err
 		}
+	}
+	workers := t.newWorkers(ctx)
+	for i, s := range t.plan.steps {
+		if !wanted(s.File) {
+			continue
+		}
+		paths := t.pathsOf(&t.plan.Manifest, i)
 		if t.needsBackup(s) {
-			tasks = append(tasks, func(ctx context.Context) error { return t.backUp(ctx, s, paths) })
+			workers.start(func(ctx context.Context) error { return t.backUp(ctx, s, paths) })
 		}
 		if s.Destination != "" {
-			tasks = append(tasks, func(ctx context.Context) error { return t.stage(ctx, s, paths) })
+			workers.start(func(ctx context.Context) error { return t.stage(ctx, s, paths) })
 		}
-		return nil
-	})
-	if err != nil {
+	}
+	if err := workers.wait(); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(t.Workers)
-	for _, task := range tasks {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			return task(ctx)
-		})
-	}
-	return group.Wait()
+	return t.verifyWritten(ctx)
 }
 
 // needsBackup reports whether the step retires a file. A symlink needs no copy, because the manifest has its target.
@@ -112,7 +99,7 @@ func (t *transaction) backUp(ctx context.Context, s *step, paths filePaths) erro
 		}
 	}
 	source := t.filePart(paths.source, 0, s.Before.Size, nil)
-	return t.writeVerified(ctx, original, s.Before, source.write)
+	return t.writeNew(ctx, original, s.Before, source.write)
 }
 
 // recordHash fills in content's hash and line count from the file at path.
@@ -132,54 +119,12 @@ func (t *transaction) stage(ctx context.Context, s *step, paths filePaths) error
 	if s.After.Link != "" {
 		return t.FS.Symlink(s.After.Link, paths.staged)
 	}
-	return t.writeVerified(ctx, paths.staged, s.After, func(w *lineWriter) error {
+	return t.writeNew(ctx, paths.staged, s.After, func(w *lineWriter) error {
 		if s.rewriteShared == nil {
 			return w.writeParts(s.content)
 		}
 		return t.withFile(s.Source, func(current sessions.File) error { return s.rewriteShared(w, current) })
 	})
-}
-
-// writeVerified writes and syncs a file with the mode and mtime in content, reads it back,
-// and fills in content's hash, size and line count.
-func (t *transaction) writeVerified(ctx context.Context, path string, content *backup.Content, write func(*lineWriter) error) error {
-	file, err := t.FS.Create(path, content.Mode)
-	if err != nil {
-		return err
-	}
-	// A CRC is enough to compare what was written with what is read back, so SHA-256 runs only once.
-	writtenCRC := crc32.NewIEEE()
-	w := &lineWriter{Writer: writeBuffers.Get().(*bufio.Writer), ctx: ctx}
-	defer writeBuffers.Put(w.Writer)
-	w.Reset(io.MultiWriter(file, writtenCRC, progressWriter{transaction: t, ctx: ctx}))
-	err = write(w)
-	if err == nil {
-		err = w.Flush()
-	}
-	if err == nil {
-		err = t.FS.SetModTime(path, content.ModTime)
-	}
-	if err := disk.Finish(file, err); err != nil {
-		return err
-	}
-
-	f, err := t.FS.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	read := backup.NewDigest()
-	readCRC := crc32.NewIEEE()
-	if err := disk.Copy(ctx, io.MultiWriter(read, readCRC), f, 0, f.Size()); err != nil {
-		return err
-	}
-	if readCRC.Sum32() != writtenCRC.Sum32() || read.Lines != w.lines {
-		return fmt.Errorf("%s did not read back as it was written (%d lines of %d); the disk may be failing", path, read.Lines, w.lines)
-	}
-	content.SHA256 = read.Sum()
-	content.Size = read.Size
-	content.Lines = read.Lines
-	return nil
 }
 
 // progressWriter reports the bytes written to it as progress. It is also where a long write notices that it was cancelled.
@@ -200,6 +145,3 @@ func (t *transaction) reportProgress(bytes int64) {
 		t.Progress(min(done, total), total)
 	}
 }
-
-// writeBufferSize is the size of the buffer through which a new file is written.
-const writeBufferSize = 256 << 10

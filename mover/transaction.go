@@ -19,6 +19,8 @@ type transaction struct {
 	plan *Plan
 	// unsynced holds the directories whose entries changed since the last sync.
 	unsynced dirSet
+	// unverified holds the files that were written since the last verifyWritten.
+	unverified writtenFiles
 	// doneBytes and totalBytes are what Progress reports.
 	doneBytes, totalBytes atomic.Int64
 }

@@ -39,7 +39,9 @@ type FS interface {
 	// Rmdir removes an empty directory, and never a symlink to one.
 	Rmdir(name string) error
 	SyncDir(name string) error
-	// SyncFiles syncs the content of closed files that are on one device. For many files, that is quicker than syncing each.
+	// SyncDirs is SyncDir for each of the directories that still exist. For many, it is quicker than syncing each.
+	SyncDirs(names []string) error
+	// SyncFiles syncs the content of closed files. For many, it is quicker than syncing each.
 	SyncFiles(names []string) error
 }
 

@@ -6,8 +6,6 @@ import (
 	"os"
 	"syscall"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // OS is the real disk. FS describes its methods.
@@ -58,29 +56,4 @@ func (OS) RenameNew(from, to string) error {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 	}
 	return nil
-}
-
-func (OS) SyncFiles(names []string) error {
-	const (
-		// For more files than this, it is quicker to sync their whole device.
-		maxSingleSyncs = 32
-		parallelSyncs  = 8
-	)
-	if len(names) > maxSingleSyncs {
-		if err := syncDevice(names[0]); err == nil {
-			return nil
-		}
-	}
-	var group errgroup.Group
-	group.SetLimit(parallelSyncs)
-	for _, name := range names {
-		group.Go(func() error {
-			f, err := os.OpenFile(name, os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			return Finish(f, nil)
-		})
-	}
-	return group.Wait()
 }

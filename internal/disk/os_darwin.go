@@ -10,4 +10,4 @@ func renameExclusive(from, to string) error {
 	return unix.RenamexNp(from, to, unix.RENAME_EXCL)
 }
 
-func syncDevice(string) error { return errors.ErrUnsupported }
+func syncDevices([]string) error { return errors.ErrUnsupported }

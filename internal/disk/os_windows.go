@@ -54,7 +54,7 @@ func HasOtherLinks(name string) bool {
 	return err == nil && info.NumberOfLinks > 1
 }
 
-func syncDevice(string) error { return errors.ErrUnsupported }
+func syncDevices([]string) error { return errors.ErrUnsupported }
 
 // writeNew creates a file and syncs its content, but not its name.
 func writeNew(fsys FS, name string, data []byte) error {

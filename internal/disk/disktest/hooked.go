@@ -117,6 +117,15 @@ func (h *Hooked) SyncDir(name string) error {
 	})
 }
 
+func (h *Hooked) SyncDirs(names []string) error {
+	for _, name := range names {
+		if err := h.SyncDir(name); err != nil && !disk.IsMissing(err) {
+			return err
+		}
+	}
+	return nil
+}
+
 func (h *Hooked) SyncFiles(names []string) error {
 	for _, name := range names {
 		if err := h.SyncDir(name); err != nil {
