@@ -156,18 +156,7 @@ func (t *textEdits) read(offset int64) (edit HistoryEdit, next int64, err error)
 // WriteEdits replaces a change's history edits with the ones that produce passes to record.
 // After a failure the backup has the old edits or the new.
 func (s Store) WriteEdits(id string, produce func(record func(HistoryEdit) error) error) error {
-	staged := filepath.Join(s.Folder(id), ".history-edits.new")
-	if err := disk.RemoveIfExists(s.FS, staged); err != nil {
-		return err
-	}
-	if err := s.stageEdits(staged, produce); err != nil {
-		discardErr := disk.RemoveIfExists(s.FS, staged)
-		return errors.Join(err, discardErr)
-	}
-	if err := s.FS.Rename(staged, s.EditsFile(id)); err != nil {
-		return err
-	}
-	return s.FS.SyncDir(s.Folder(id))
+	return s.replace(id, editsName, func(staged string) error { return s.stageEdits(staged, produce) })
 }
 
 // stageEdits writes a file of edits, syncs it, and verifies it by reading it back.

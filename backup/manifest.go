@@ -54,8 +54,8 @@ type Manifest struct {
 	// Restore is the command that takes this change back.
 	Restore string `json:"restore"`
 
-	Sessions []Session `json:"sessions"`
-	Files    []*File   `json:"files"`
+	Sessions []Session `json:"sessions,omitempty"`
+	Files    []*File   `json:"files,omitempty"`
 	// Trees are folders that were moved or copied as a whole. An undo looks in them for files added since.
 	Trees []Tree `json:"trees,omitempty"`
 	// CreatedDirs did not exist before. EmptiedDirs are removed afterwards, if they are empty.
@@ -68,9 +68,6 @@ type Manifest struct {
 	TempDir string `json:"tempDir,omitempty"`
 	// EditsBytes is the size of the record of history edits. It is 0 in format 1.
 	EditsBytes int64 `json:"historyEditsBytes,omitempty"`
-
-	// RestoreByHand does what Restore does, for someone without ccs.
-	RestoreByHand []string `json:"restoreByHand"`
 }
 
 // Session is a session before and after a change. One side is nil if it did not exist then.

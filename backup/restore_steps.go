@@ -16,27 +16,36 @@ func UndoCommand(home claude.Home, id string) string {
 	return shell.Join("ccs", "undo", id, "--claude-dir", home.Dir)
 }
 
-// describeRestore fills in how to take the change back, with ccs and by hand. The steps by hand destroy nothing:
+// StepsByHand yields the shell commands and comments that take the change back without ccs. They destroy nothing:
 // what the change published is set aside in its backup folder.
-func (m *Manifest) describeRestore(home claude.Home) {
+func (m *Manifest) StepsByHand(yield func(string) bool) {
 	if m.Action == Scrub {
-		m.RestoreByHand = []string{"# A scrub cannot be undone."}
+		yield("# A scrub cannot be undone.")
 		return
 	}
-	m.Restore = UndoCommand(home, m.ID)
+	if m.State == Planned {
+		yield("# Nothing has been changed yet.")
+		return
+	}
 	folder := Dir + "/" + m.ID
-	steps := []string{
-		"# Run these in the data dir, with the sessions closed. Newer versions are set aside in " + shell.Quote(folder+"/replaced") + ".",
+	aside := shell.Quote(folder + "/replaced")
+	if !yield("# Run these in the data dir, with the sessions closed. Newer versions are set aside in " + aside + ".") {
+		return
 	}
 	for _, f := range m.Files {
-		steps = append(steps, f.restoreSteps(folder)...)
+		for _, step := range f.restoreSteps(folder) {
+			if !yield(step) {
+				return
+			}
+		}
 	}
 	for _, appended := range m.Appends {
 		lines := strings.Split(strings.Trim(appended.Revert, "\n"), "\n")
 		command := append([]string{"printf", `%s\n`}, lines...)
-		steps = append(steps, shell.Join(command...)+" >> "+shell.Quote(appended.Path))
+		if !yield(shell.Join(command...) + " >> " + shell.Quote(appended.Path)) {
+			return
+		}
 	}
-	m.RestoreByHand = steps
 }
 
 // restoreSteps returns the shell commands and comments that take back one file. folder is the change's backup folder.

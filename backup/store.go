@@ -82,19 +82,21 @@ func (s Store) NewID(now time.Time, subject string) (string, error) {
 	return now.UTC().Format(idTimeLayout) + "-" + subject, err
 }
 
-// Save writes a manifest durably.
-func (s Store) Save(m *Manifest) error {
-	data, err := s.Encode(m)
-	if err != nil {
+// replace puts a new version of a backup's file in the place of any old one, durably. stage writes and syncs it, at the path given.
+func (s Store) replace(id, name string, stage func(staged string) error) error {
+	staged := filepath.Join(s.Folder(id), "."+strings.TrimSuffix(name, filepath.Ext(name))+".new")
+	if err := disk.RemoveIfExists(s.FS, staged); err != nil {
 		return err
 	}
-	return disk.WriteFile(s.FS, s.Home.Path(ManifestName(m.ID)), data)
-}
-
-// Encode gives the content of a manifest's file.
-func (s Store) Encode(m *Manifest) ([]byte, error) {
-	m.describeRestore(s.Home)
-	return disk.EncodeJSON(m)
+	err := stage(staged)
+	if err == nil {
+		err = s.FS.Rename(staged, filepath.Join(s.Folder(id), name))
+	}
+	if err != nil {
+		discardErr := disk.RemoveIfExists(s.FS, staged)
+		return errors.Join(err, discardErr)
+	}
+	return s.FS.SyncDir(s.Folder(id))
 }
 
 // ManifestName is the path of a change's manifest, relative to the data dir.
@@ -106,19 +108,6 @@ func OriginalsName(id string) string { return Dir + "/" + id + "/" + originalsDi
 // EditsNames are the paths of a change's history edits, relative to the data dir, in this format and in format 1.
 func EditsNames(id string) (current, v1 string) {
 	return Dir + "/" + id + "/" + editsName, Dir + "/" + id + "/" + editsNameV1
-}
-
-// Load reads a manifest, and refuses one that is incomplete or names a path outside the data dir.
-func (s Store) Load(id string) (*Manifest, error) {
-	m := new(Manifest)
-	if err := disk.ReadJSON(filepath.Join(s.Folder(id), manifestName), Version, m); err != nil {
-		return nil, err
-	}
-	m.ID = id
-	if err := m.validate(); err != nil {
-		return nil, err
-	}
-	return m, nil
 }
 
 // validate checks what an undo or a rollback relies on: each file has its hashes, and each path stays inside the data dir.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -256,7 +257,7 @@ func TestTheStepsByHandRestoreTheSession(t *testing.T) {
 	path := os.Getenv("PATH")
 	w := newWorld(t)
 	s := w.Full(w.Dir("it's old"), "Mine")
-	steps := w.mustRun(w.move(w.Dir("new"), s.ID)).RestoreByHand
+	steps := slices.Collect(w.mustRun(w.move(w.Dir("new"), s.ID)).StepsByHand)
 	cmd := exec.Command("/bin/sh", "-ec", strings.Join(steps, "\n"))
 	cmd.Dir = w.Home.Dir
 	cmd.Env = []string{"PATH=" + path}
