@@ -2,6 +2,7 @@ package archive
 
 import (
 	"archive/tar"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -235,7 +236,7 @@ func (p *Pack) Copy(w io.Writer, path string) error {
 	}
 	defer f.Close()
 	sum := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(w, sum), f); err != nil {
+	if err := disk.Copy(context.Background(), io.MultiWriter(w, sum), f, 0, f.Size()); err != nil {
 		return err
 	}
 	if hex.EncodeToString(sum.Sum(nil)) != p.SHA256 {

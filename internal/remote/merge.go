@@ -216,7 +216,7 @@ func (m *merge) mergeVersions(incoming arrival, both versions) error {
 	case both.local == nil && incoming.isForkedAs(id):
 		m.Forked = append(m.Forked, id)
 	case hasNewContent || fastForward:
-		m.Received = union(m.Received, []string{id})
+		m.Received = withAdded(m.Received, id)
 	}
 	return err
 }

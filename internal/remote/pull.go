@@ -69,7 +69,7 @@ func (s *Sync) newestUnknownHeads(tried map[headName]bool) (due []headName) {
 }
 
 // postpone leaves a session for the next sync.
-func (s *Sync) postpone(id string) { s.Waiting = union(s.Waiting, []string{id}) }
+func (s *Sync) postpone(id string) { s.Waiting = withAdded(s.Waiting, id) }
 
 // fetchHeads returns the heads that can be read, and an error for each of the others.
 func (s *Sync) fetchHeads(ctx context.Context, wanted []headName) (arrivals []arrival, unreadable map[headName]error, err error) {

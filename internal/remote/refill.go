@@ -43,7 +43,7 @@ func (s *Sync) Refill(ctx context.Context, list []*sessions.Session) error {
 	for pack, file := range files {
 		if pack.IsAt(staged(file)) {
 			paths[pack.Name] = staged(file)
-			s.Mended = union(s.Mended, []string{archive.OwnerOf(pack.Name)})
+			s.Mended = withAdded(s.Mended, archive.OwnerOf(pack.Name))
 		}
 	}
 	return s.place(ctx, paths)

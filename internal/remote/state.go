@@ -96,6 +96,15 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
+// withAdded is union for a list that is sorted already and one more string. It reuses the list.
+func withAdded(sorted []string, item string) []string {
+	i, found := slices.BinarySearch(sorted, item)
+	if found {
+		return sorted
+	}
+	return slices.Insert(sorted, i, item)
+}
+
 // fingerprintOf hashes all that is shared of a session: its title, labels, saved files and summary.
 func fingerprintOf(s *sessions.Session) uint64 {
 	return text.Hash(s.Title+"\x00"+strings.Join(s.Tags, " ")+strconv.FormatBool(s.Pinned)) + s.SavedKey + s.SummaryKey
