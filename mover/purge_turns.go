@@ -3,6 +3,7 @@ package mover
 import (
 	"errors"
 	"path"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -23,13 +24,14 @@ func (e *Engine) recordPurgedTurns(purged map[string]bool) error {
 	if err != nil {
 		return err
 	}
+	originals := e.LinesInBackups(log)
 	for id := range purged {
 		tombstone := notes.LoadTombstone(e.Home, id)
 		if tombstone.Version == 0 || tombstone.Purged {
 			continue
 		}
 		tombstone.Purged = true
-		tombstone.Turns = notes.TurnsOf(e.TurnsInBackups(log, id).Hashes)
+		tombstone.Turns = notes.TurnsOf(e.TurnsIn(originals[id]).Hashes)
 		// A full disk must not stop a purge. Without the turns, a sync keeps and reports whatever it has not seen before.
 		if err := notes.SaveTombstone(e.FS, e.Home, id, tombstone); err != nil && !errors.Is(err, syscall.ENOSPC) {
 			return err
@@ -54,22 +56,31 @@ func (s *TurnSet) add(turn claude.MessageStamp) {
 	}
 }
 
-// TurnsInBackups collects a session's turns from the transcripts and archive packs in the backups.
-// It skips what cannot be read. Such turns count as not purged, and so stay on a remote.
-func (e *Engine) TurnsInBackups(log backup.Log, id string) TurnSet {
-	turns := TurnSet{Hashes: map[uint64]bool{}}
+// BackedUpLines says, by a session's id, which of the backups' originals have its lines: transcripts and archive packs.
+type BackedUpLines map[string][]string
+
+// LinesInBackups finds those originals in one pass over the log.
+func (e *Engine) LinesInBackups(log backup.Log) BackedUpLines {
+	paths := BackedUpLines{}
 	for _, change := range log.Changes {
 		for _, f := range change.Files {
-			if f.Session != id {
-				continue
+			if name := path.Base(f.Source); name == f.Session+claude.TranscriptExt || archive.IsLinesPack(name) {
+				paths[f.Session] = append(paths[f.Session], e.Backups().Original(change.ID, f.Source))
 			}
-			original := e.Backups().Original(change.ID, f.Source)
-			switch name := path.Base(f.Source); {
-			case archive.IsLinesPack(name):
-				e.Archive().TurnsInPack(original, turns.add)
-			case name == id+claude.TranscriptExt:
-				turns.addTranscript(original)
-			}
+		}
+	}
+	return paths
+}
+
+// TurnsIn collects a session's turns from its originals in BackedUpLines.
+// It skips what cannot be read. Such turns count as not purged, and so stay on a remote.
+func (e *Engine) TurnsIn(originals []string) TurnSet {
+	turns := TurnSet{Hashes: map[uint64]bool{}}
+	for _, original := range originals {
+		if archive.IsLinesPack(filepath.Base(original)) {
+			e.Archive().TurnsInPack(original, turns.add)
+		} else {
+			turns.addTranscript(original)
 		}
 	}
 	return turns

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"time"
 
 	"ccs/backup"
@@ -23,12 +24,16 @@ func (a *App) forksOf(purged []backup.BackedUpSession, state deletions) []Fork {
 	for _, target := range purged {
 		seen[target.ID] = true
 	}
+	engine := mover.New(a.Home)
+	originals := engine.LinesInBackups(state.log)
+	otherDeleted := slices.DeleteFunc(slices.Clone(state.deleted), func(d backup.BackedUpSession) bool { return seen[d.ID] })
 	for _, target := range purged {
-		turns := mover.New(a.Home).TurnsInBackups(state.log, target.ID)
+		turns := engine.TurnsIn(originals[target.ID])
+		forkTitle := claude.ForkTitle(target.Latest().Title)
 		// root is the hash of a session's first turn.
 		isRelated := func(root uint64, title string) bool {
 			startsAlike := root != 0 && (root == target.Root || turns.Hashes[root])
-			return startsAlike || title == claude.ForkTitle(target.Latest().Title)
+			return startsAlike || title == forkTitle
 		}
 		for _, s := range state.listed {
 			if !seen[s.ID] && (isRelated(s.Facts.Root, s.Title) || sharesTurns(s, turns)) {
@@ -36,7 +41,7 @@ func (a *App) forksOf(purged []backup.BackedUpSession, state deletions) []Fork {
 				forks = append(forks, Fork{ID: s.ID, Title: s.Title})
 			}
 		}
-		for _, other := range state.deleted {
+		for _, other := range otherDeleted {
 			if !seen[other.ID] && isRelated(other.Root, other.Latest().Title) {
 				seen[other.ID] = true
 				forks = append(forks, Fork{ID: other.ID, Title: other.Latest().Title, Deleted: true})
