@@ -28,7 +28,7 @@ const (
 	// or archiveMarker and a journal. If it is there when the lock is free, that work was interrupted.
 	pendingFile = claude.OwnDir + "/pending"
 
-	defaultWorkers     = 8
+	defaultWorkers     = 4
 	defaultLockTimeout = 3 * time.Second
 )
 

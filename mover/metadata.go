@@ -1,7 +1,9 @@
 package mover
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
 	"ccs/backup"
 	"ccs/internal/archive"
@@ -14,10 +16,14 @@ import (
 // putMetadata plans a new version of a file that describes a session: its archive manifest, its notes or a job's state.
 // If the plan writes that file already, the earlier step stands.
 func (p *Plan) putMetadata(name, content string) error {
+	return p.putMetadataPart(name, linesPart(content))
+}
+
+func (p *Plan) putMetadataPart(name string, content part) error {
 	if p.writes(name) {
 		return nil
 	}
-	step, err := p.putFile(name, content)
+	step, err := p.putFilePart(name, content)
 	if err != nil {
 		return err
 	}
@@ -43,20 +49,39 @@ func (p *Plan) markEdited(s *sessions.Session, name string) error {
 	return p.putMetadata(archive.ManifestFile(s.ID), m.Encode())
 }
 
+// editManifest plans an edit of a session's archive manifest, if it has one that is intact. The manifest is read again
+// when it is written, so that a plan for thousands of sessions does not hold all of theirs.
+func (p *Plan) editManifest(id string, edit func(*archive.Manifest)) error {
+	name := archive.ManifestFile(id)
+	if p.writes(name) {
+		return nil
+	}
+	engine := p.engine
+	if m, err := engine.Archive().Load(id); m == nil {
+		return ignoreDamaged(err)
+	}
+	return p.putMetadataPart(name, part{write: func(w *lineWriter) error {
+		m, err := engine.Archive().Load(id)
+		if m == nil {
+			return cmp.Or(err, fmt.Errorf("%s has gone during the change", engine.path(name)))
+		}
+		edit(m)
+		return w.writeText(m.Encode())
+	}})
+}
+
 // updateMetadata records a session's new location in its archive manifest, and in the notes of a session
 // whose transcript has expired. splice describes a move, and is nil for a rename.
 func (p *Plan) updateMetadata(id string, to backup.Location, splice *claude.Splice) error {
-	manifest, err := p.engine.Archive().Load(id)
-	if manifest != nil {
+	err := p.editManifest(id, func(manifest *archive.Manifest) {
 		if splice != nil {
 			manifest.Move(*splice, to.Folder, to.Dir)
 		} else {
 			manifest.Title = to.Title
 			manifest.Renamed = true
 		}
-		err = p.putMetadata(archive.ManifestFile(id), manifest.Encode())
-	}
-	if ignoreDamaged(err) != nil {
+	})
+	if err != nil {
 		return err
 	}
 

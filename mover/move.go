@@ -3,11 +3,14 @@ package mover
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"ccs/backup"
 	"ccs/internal/disk"
+	"ccs/internal/parallel"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -19,10 +22,7 @@ func (p *Plan) Move(list []*sessions.Session, to string) error {
 		return err
 	}
 	p.Action = backup.Move
-	renamed := map[string]bool{}
-	for dir, group := range groupByDir(list) {
-		renamed[dir] = p.wasRenamed(dir, to, group)
-	}
+	renamed := p.renamedDirs(groupByDir(list), to)
 	moves := map[string]*claude.Splice{}
 	for _, s := range list {
 		if s.Dir == to && p.folderFor(to, s) == s.Folder && s.Facts.Worktree == "" {
@@ -50,38 +50,76 @@ func groupByDir(list []*sessions.Session) map[string][]*sessions.Session {
 	return byDir
 }
 
+// renamedDirs is wasRenamed for the sessions of several directories. That reads transcripts, so it uses all cores.
+func (p *Plan) renamedDirs(byDir map[string][]*sessions.Session, to string) map[string]bool {
+	dirs := slices.Sorted(maps.Keys(byDir))
+	verdicts := make([]renameVerdict, len(dirs))
+	parallel.Times(len(dirs), func(i int) { verdicts[i] = judgeRename(dirs[i], to, byDir[dirs[i]]) })
+	renamed := map[string]bool{}
+	for i, dir := range dirs {
+		renamed[dir] = p.accept(verdicts[i])
+	}
+	return renamed
+}
+
 // wasRenamed reports whether to is the directory from under a new name: the old one is gone, and the new one has
 // the files that the sessions wrote. Only then may /rewind write there. In an unrelated directory it would do damage.
 func (p *Plan) wasRenamed(from, to string, list []*sessions.Session) bool {
+	return p.accept(judgeRename(from, to, list))
+}
+
+// renameVerdict is the answer of wasRenamed, with any note that explains it.
+type renameVerdict struct {
+	renamed bool
+	note    string
+}
+
+// accept adds a verdict's note to the plan, and returns its answer.
+func (p *Plan) accept(verdict renameVerdict) bool {
+	if verdict.note != "" {
+		p.Notes = append(p.Notes, verdict.note)
+	}
+	return verdict.renamed
+}
+
+func judgeRename(from, to string, list []*sessions.Session) renameVerdict {
 	if from == "" || from == to {
-		return false
+		return renameVerdict{}
 	}
 	if disk.IsDir(from) {
-		return disk.Same(from, to)
+		return renameVerdict{renamed: disk.Same(from, to)}
 	}
 	if isOtherCheckout(from, to, list) {
-		p.addNote("%s was a worktree, and %s is another checkout, so /rewind will leave it alone", from, to)
-		return false
+		return renameVerdict{note: fmt.Sprintf("%s was a worktree, and %s is another checkout, so /rewind will leave it alone", from, to)}
 	}
 	match := claude.FootprintIn(from, list).MatchIn(to, true)
+	verdict := renameVerdict{renamed: match.Convincing()}
 	switch {
-	case match.Convincing():
-		p.addNote("%s has the files that were edited in %s, so /rewind will restore them there", to, from)
+	case verdict.renamed:
+		verdict.note = fmt.Sprintf("%s has the files that were edited in %s, so /rewind will restore them there", to, from)
 	case match.Files > 0:
-		p.addNote("%s lacks the files that were edited in %s, so /rewind will leave it alone", to, from)
+		verdict.note = fmt.Sprintf("%s lacks the files that were edited in %s, so /rewind will leave it alone", to, from)
 	}
-	return match.Convincing()
+	return verdict
 }
 
 // folderFor names the project folder for dir. If that is the session's present folder under another name,
 // through a symlink or on a disk that ignores case, it returns the present name.
 func (p *Plan) folderFor(dir string, s *sessions.Session) string {
+	key := folderMove{from: s.Folder, toDir: dir}
+	if folder, known := p.targetFolders[key]; known {
+		return folder
+	}
 	folder := claude.FolderName(dir)
 	if disk.Same(p.home().Path(claude.ProjectsDir, folder), p.home().Path(claude.ProjectsDir, s.Folder)) {
-		return s.Folder
+		folder = s.Folder
 	}
+	p.targetFolders[key] = folder
 	return folder
 }
+
+// folderMove is the way from a project folder to a directory.
+type folderMove struct{ from, toDir string }
 
 // moveSession plans one session's move: its jobs, temporary files and metadata, and then its live files if it has any.
 func (p *Plan) moveSession(s *sessions.Session, to string, splice claude.Splice) error {

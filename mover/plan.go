@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ccs/backup"
@@ -50,6 +51,10 @@ type Plan struct {
 	readOnly *sessions.Session
 	// beforePurge is set for the delete that starts a purge. An unfinished purge does not block it.
 	beforePurge bool
+	// targetFolders has the answers of folderFor.
+	targetFolders map[folderMove]string
+	// hasTempDir reports whether the client's temporary folder is there and can be used. It looks only once.
+	hasTempDir func() bool
 	// archiveListing and jobsAndTeams are read when they are first needed.
 	archiveListing *archive.Listing
 	jobsAndTeams   *claude.Extras
@@ -76,6 +81,8 @@ func newPlan(ctx context.Context, e *Engine) *Plan {
 		engine:         e,
 		bySource:       map[string]*step{},
 		byDestination:  map[string]*step{},
+		targetFolders:  map[folderMove]string{},
+		hasTempDir:     sync.OnceValue(func() bool { return e.tempUsable() && disk.IsDir(e.TempDir) }),
 		mergedMemories: map[string]bool{},
 		plannedMemory:  map[string]string{},
 		plannedIndexes: map[string]string{},
@@ -174,11 +181,15 @@ func transcriptIn(folder, id string) string { return claude.Place{Folder: folder
 
 // putFile plans creating or replacing a small file.
 func (p *Plan) putFile(name, content string) (*step, error) {
+	return p.putFilePart(name, linesPart(content))
+}
+
+func (p *Plan) putFilePart(name string, content part) (*step, error) {
 	source := name
 	if !p.exists(name) {
 		source = ""
 	}
-	return p.addStep(source, name, linesPart(content))
+	return p.addStep(source, name, content)
 }
 
 func (p *Plan) addNote(format string, args ...any) {

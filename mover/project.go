@@ -82,10 +82,14 @@ func (p *Plan) MoveProject(list, all []*sessions.Session, from, to string) error
 		}
 	}
 	p.history.repoint(worktreeMoves)
+	stays := make(map[string]bool, len(staying)) // The rule must not keep the list of sessions in memory.
+	for id := range staying {
+		stays[id] = true
+	}
 	// This rule goes by the directory, so that it also reaches the prompts of sessions that expired long ago.
 	p.history.rules = append(p.history.rules, func(line claude.HistoryLine) (string, bool) {
 		moved, _ := projectSplice.Rebase(line.Project)
-		if moved == line.Project || staying[line.SessionID] != nil {
+		if moved == line.Project || stays[line.SessionID] {
 			return line.Text, true
 		}
 		return line.WithProject(moved), true

@@ -65,7 +65,10 @@ func (s *spliceWriter) finishLine(lastChunk []byte) error {
 	if s.skip == nil {
 		return s.splicer.Write(countingWriter{to: s.to}, line)
 	}
+	// Growing step by step, the buffer would take up to three times the length of a long line.
+	const roomForSplice = 4 << 10
 	s.spliced.Reset()
+	s.spliced.Grow(len(line) + roomForSplice)
 	_ = s.splicer.Write(&s.spliced, line) // Writing to a buffer cannot fail.
 	line = text.View(s.spliced.Bytes())
 	if !s.skip.Lacks(line) {

@@ -57,7 +57,7 @@ func tempRoot(place claude.Place) string {
 
 // tempRoots lists a session's temporary folders. earlierFolders names other project folders that it has been in.
 func (p *Plan) tempRoots(s *sessions.Session, earlierFolders []string) (roots []string) {
-	if !p.engine.tempUsable() {
+	if !p.hasTempDir() {
 		return nil
 	}
 	folders := append([]string{s.Folder, claude.FolderName(s.Dir), claude.FolderName(s.Facts.WorktreeOf)}, earlierFolders...)

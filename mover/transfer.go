@@ -22,20 +22,9 @@ func (p *Plan) transferFile(source, destination string, options transferOptions)
 	if options.keepSource && destination == "" {
 		return nil, nil
 	}
-	before, _, err := p.engine.inspect(source)
-	if err != nil {
-		return nil, err
-	}
-	retired := source
-	if options.keepSource {
-		retired = ""
-	}
-	s, err := p.addStep(retired, destination)
+	s, before, err := p.addTransferStep(source, destination, options)
 	if err != nil || destination == "" {
 		return s, err
-	}
-	if s.Before != nil {
-		before = s.Before // The file may have grown meanwhile, and the copy must match what is backed up.
 	}
 	if claude.HoldsRecords(source) {
 		s.Splice = options.splice
@@ -47,6 +36,23 @@ func (p *Plan) transferFile(source, destination string, options transferOptions)
 		s.After.Mode = before.Mode // A checkpoint's mode is that of the file it restores.
 	}
 	return s, nil
+}
+
+// addTransferStep adds the step of a move or a copy, and also returns its source as it is now.
+func (p *Plan) addTransferStep(source, destination string, options transferOptions) (s *step, before *backup.Content, err error) {
+	if !options.keepSource {
+		s, err = p.addStep(source, destination)
+		if err != nil {
+			return nil, nil, err
+		}
+		return s, s.Before, nil
+	}
+	before, _, err = p.engine.inspect(source)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err = p.addStep("", destination)
+	return s, before, err
 }
 
 // transferTree is transferFile for everything at and below source. If wanted is set, it picks the files,

@@ -143,7 +143,8 @@ func (p *Plan) undoHistory(change *backup.Change) error {
 	if err != nil {
 		return err
 	}
-	p.history.openEditsToUndo = func() (backup.Edits, error) { return store.OpenEdits(change.ID) }
+	id := change.ID // The rest of the change need not stay in memory.
+	p.history.openEditsToUndo = func() (backup.Edits, error) { return store.OpenEdits(id) }
 	return nil
 }
 

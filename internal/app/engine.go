@@ -56,6 +56,9 @@ func (a *App) change(ctx context.Context, options ChangeOptions, planner mover.P
 	return a.runPlanner(ctx, options, planner)
 }
 
+// From this many sessions on, a change needs the memory of the catalog, and takes far longer than loading that again.
+const largeChange = 2000
+
 // runPlanner is change without the demand that the data dir exists.
 func (a *App) runPlanner(ctx context.Context, options ChangeOptions, planner mover.Planner) (*Change, error) {
 	engine := a.engine(options)
@@ -63,7 +66,13 @@ func (a *App) runPlanner(ctx context.Context, options ChangeOptions, planner mov
 	if options.DryRun {
 		run = engine.Preview
 	}
-	plan, err := run(ctx, planner)
+	plan, err := run(ctx, func(plan *mover.Plan) error {
+		err := planner(plan)
+		if len(plan.Sessions) >= largeChange {
+			a.catalog.Unload()
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

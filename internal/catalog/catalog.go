@@ -50,6 +50,13 @@ func (c *Catalog) Close() {
 	c.db.Close()
 }
 
+// Unload frees the memory of what has been loaded from the cache. The next refresh loads it again.
+func (c *Catalog) Unload() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.loaded = loadedRows{}
+}
+
 // Erase removes the cache's files, which makes room on a full disk.
 func (c *Catalog) Erase() error {
 	c.mu.Lock()
