@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ccs/internal/disk"
+	"ccs/sessions"
 )
 
 // Change is a finished change, and whether it is still in effect.
@@ -44,8 +45,56 @@ type Log struct {
 
 // Log reads every manifest.
 func (s Store) Log() (Log, error) {
+	ids, err := s.IDs()
+	return s.readLog(ids, never), err
+}
+
+// LogDownTo reads the newest part of the log, as far as Find needs it for a name. An undo needs no more than that.
+func (s Store) LogDownTo(name string) (Log, error) {
+	ids, err := s.IDs()
+	if name == "" {
+		return s.readLog(ids, (*Change).isNextToUndo), err
+	}
+	for i, id := range slices.Backward(ids) {
+		if isNamedBy(id, name) {
+			ids = ids[:i+1]
+			break
+		}
+	}
+	return s.readLog(ids, never), err
+}
+
+// LogOf reads the changes that a session was part of, and perhaps a few others.
+// Searching a manifest for the session's id is many times quicker than decoding it.
+func (s Store) LogOf(session string) (Log, error) {
+	ids, err := s.IDs()
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !s.mayMention(id, session) })
+	return s.readLog(ids, never), err
+}
+
+// mayMention is false only if a change's manifest can be read, and does not have a session's id.
+func (s Store) mayMention(id, session string) bool {
+	f, err := disk.Open(s.Home.Path(ManifestName(id)))
+	if err != nil {
+		return true
+	}
+	defer f.Close()
+	encoded, _ := disk.EncodeJSON(session) // Any string can be encoded.
+	quoted := strings.TrimSpace(string(encoded))
+	found := false
+	err = sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
+		if strings.Contains(line.Text, quoted) {
+			found = true
+			return sessions.ErrStop
+		}
+		return nil
+	})
+	return found || err != nil
+}
+
+// readLog reads the manifests with some ids, and stops after a change for which isLast is true.
+func (s Store) readLog(ids []string, isLast func(*Change) bool) Log {
 	var log Log
-	ids, listErr := s.IDs()
 	// The ids come newest first, so an undo is seen before the change that it took back.
 	undoOf := map[string]*Change{}
 	for _, id := range ids {
@@ -66,12 +115,19 @@ func (s Store) Log() (Log, error) {
 			undoOf[manifest.Undoes] = change
 		}
 		log.Changes = append(log.Changes, change)
+		if isLast(change) {
+			break
+		}
 	}
-	return log, listErr
+	return log
 }
+
+func never(*Change) bool { return false }
 
 // InEffect reports whether the change is still in effect, and is not itself an undo.
 func (c *Change) InEffect() bool { return c.Action != Undo && c.UndoneBy == nil }
+
+func (c *Change) isNextToUndo() bool { return c.InEffect() && !c.PassedOver }
 
 // ErrNothingToUndo reports that no change is still in effect.
 var ErrNothingToUndo = errors.New("there is nothing to undo")
@@ -79,7 +135,7 @@ var ErrNothingToUndo = errors.New("there is nothing to undo")
 // latest returns the newest change that is in effect and was not passed over.
 // If a damaged backup is newer than that, it is returned as the error, so that an undo never skips a change in silence.
 func (l Log) latest() (*Change, error) {
-	i := slices.IndexFunc(l.Changes, func(c *Change) bool { return c.InEffect() && !c.PassedOver })
+	i := slices.IndexFunc(l.Changes, (*Change).isNextToUndo)
 	for _, damaged := range l.Damaged {
 		isNewer := i < 0 || damaged.ID > l.Changes[i].ID
 		if isNewer && !damaged.PassedOver {
@@ -98,11 +154,10 @@ func (l Log) Find(name string) (*Change, error) {
 	if name == "" {
 		return l.latest()
 	}
-	folder := strings.TrimRight(strings.TrimSuffix(name, manifestName), `/\`)
-	id := folder[strings.LastIndexAny(folder, `/\`)+1:]
+	id := idIn(name)
 	var found []*Change
 	for _, change := range l.Changes {
-		if id != "" && strings.HasPrefix(strings.ToLower(change.ID), strings.ToLower(id)) {
+		if isNamedBy(change.ID, name) {
 			found = append(found, change)
 		}
 	}
@@ -118,6 +173,17 @@ func (l Log) Find(name string) (*Change, error) {
 		}
 	}
 	return nil, fmt.Errorf("there is no backup %q; `ccs backups` lists them", name)
+}
+
+// idIn takes the id, or the start of one, out of a name that may be the path of a backup's folder or manifest.
+func idIn(name string) string {
+	folder := strings.TrimRight(strings.TrimSuffix(name, manifestName), `/\`)
+	return folder[strings.LastIndexAny(folder, `/\`)+1:]
+}
+
+func isNamedBy(id, name string) bool {
+	start := idIn(name)
+	return start != "" && strings.HasPrefix(strings.ToLower(id), strings.ToLower(start))
 }
 
 // BackedUpSession is a session that only a backup still has. By is its latest change.

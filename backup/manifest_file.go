@@ -3,6 +3,7 @@ package backup
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 
 	"ccs/internal/disk"
+	"ccs/internal/heap"
 )
 
 // The manifest of a change to thousands of sessions has tens of megabytes, so its long lists are written and read
@@ -148,6 +150,7 @@ func (m *Manifest) readLists(f *disk.Reader) (others map[string]json.RawMessage,
 		switch name {
 		case sessionsMember:
 			err = readList(decoder, func(s Session) { m.Sessions = append(m.Sessions, s) })
+			heap.MakeRoomFor(len(m.Sessions))
 		case filesMember:
 			err = readList(decoder, func(file *File) { m.Files = append(m.Files, file) })
 		case treesMember:
@@ -163,7 +166,18 @@ func (m *Manifest) readLists(f *disk.Reader) (others map[string]json.RawMessage,
 			return others, err
 		}
 	}
-	return others, expectToken(decoder, json.Delim('}'))
+	return others, expectEnd(decoder)
+}
+
+// expectEnd reads the end of the manifest's object, which must be that of the file too.
+func expectEnd(decoder *json.Decoder) error {
+	if err := expectToken(decoder, json.Delim('}')); err != nil {
+		return err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return cmp.Or(err, errors.New("it goes on past its end"))
+	}
+	return nil
 }
 
 // skipped stands for a JSON value that is not wanted.

@@ -9,6 +9,7 @@ import (
 
 	"ccs/backup"
 	"ccs/sessions"
+	"ccs/sessions/claude"
 )
 
 // Deleted lists the sessions whose transcript or title only a backup still has:
@@ -34,14 +35,32 @@ func (a *App) readDeletions(ctx context.Context) (deletions, error) {
 	if err != nil {
 		return deletions{}, err
 	}
+	return deletionsIn(log, snapshot.Sessions), nil
+}
+
+// readDeletionsFor reads no more than it takes to find a REF. shown has the sessions of the shown agents, as they are now.
+func (a *App) readDeletionsFor(ctx context.Context, ref string, shown []*sessions.Session) (deletions, error) {
+	if !a.Agents().Has(claude.Format) {
+		return a.readDeletions(ctx)
+	}
+	id := strings.TrimSpace(ref)
+	log, err := a.backupStore().LogOf(id)
+	isID := slices.ContainsFunc(log.Sessions(), func(s backup.BackedUpSession) bool { return s.ID == id })
+	if !isID {
+		log, err = a.Backups()
+	}
+	return deletionsIn(log, shown), err
+}
+
+func deletionsIn(log backup.Log, listed []*sessions.Session) deletions {
 	hasTranscript := map[string]bool{}
-	for _, s := range snapshot.Sessions {
+	for _, s := range listed {
 		if s.HasTranscript() {
 			hasTranscript[s.ID] = true
 		}
 	}
 	deleted := slices.DeleteFunc(log.Sessions(), func(d backup.BackedUpSession) bool { return hasTranscript[d.ID] })
-	return deletions{deleted: deleted, log: log, listed: snapshot.Sessions}, nil
+	return deletions{deleted: deleted, log: log, listed: listed}
 }
 
 var errNotDeleted = errors.New("no deleted session")

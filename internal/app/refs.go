@@ -79,6 +79,10 @@ func (a *App) FindToOpen(ctx context.Context, caller Caller, ref string) (*sessi
 	if len(found) > 1 {
 		return nil, a.newResolver(caller, all).notOneError(ref, found)
 	}
+	found, err = a.Reload(ctx, found) // So far, it has not been checked in full.
+	if err != nil {
+		return nil, err
+	}
 	return found[0], nil
 }
 
@@ -124,37 +128,40 @@ func (a *App) findPreferring(ctx context.Context, id string, isPreferred func(*s
 
 // resolve returns the sessions that the REFs mean, newest first and each once, and the list that they were found in.
 func (a *App) resolve(ctx context.Context, caller Caller, refs []string) (found, all []*sessions.Session, err error) {
-	found, all, err = a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) { return a.match(caller, all, refs) })
-	return found, all, a.explainHidden(refs, all, err)
+	found, snapshot, err := a.resolveWithSnapshot(ctx, caller, refs)
+	return found, snapshot.Sessions, err
+}
+
+// resolveWithSnapshot is resolve with the whole snapshot. If a REF matches nothing, that has the sessions of every origin.
+func (a *App) resolveWithSnapshot(ctx context.Context, caller Caller, refs []string) ([]*sessions.Session, catalog.Snapshot, error) {
+	found, snapshot, err := a.lookUp(ctx, func(all []*sessions.Session) ([]*sessions.Session, error) { return a.match(caller, all, refs) })
+	return found, snapshot, a.explainHidden(refs, snapshot.Sessions, err)
 }
 
 // picker chooses some sessions out of a list, or says why it cannot.
 type picker func(all []*sessions.Session) ([]*sessions.Session, error)
 
 // lookUp tries a picker on the live sessions, which are preferred and quicker to list, and then on all sessions.
-func (a *App) lookUp(ctx context.Context, pick picker) (found, all []*sessions.Session, err error) {
+// Only the sessions that it picks are checked in full.
+func (a *App) lookUp(ctx context.Context, pick picker) (found []*sessions.Session, snapshot catalog.Snapshot, err error) {
 	focus := func(all []*sessions.Session) []*sessions.Session {
-		picked, err := pick(all)
-		if err != nil {
-			return all // A title may be in a file that has not been checked yet.
-		}
+		picked, _ := pick(all) // The error comes again below.
 		return picked
 	}
 	for _, liveOnly := range []bool{true, false} {
-		snapshot, refreshErr := a.catalog.Refresh(ctx, catalog.Options{OnlyShown: true, LiveOnly: liveOnly, Focus: focus})
-		if refreshErr != nil {
-			return nil, nil, refreshErr
+		snapshot, err = a.catalog.Refresh(ctx, catalog.Options{OnlyShown: true, LiveOnly: liveOnly, Focus: focus, RetryFocus: true})
+		if err != nil {
+			return nil, catalog.Snapshot{}, err
 		}
-		all = snapshot.Sessions
-		found, err = pick(all)
+		found, err = pick(snapshot.Sessions)
 		if err == nil {
-			return found, all, nil
+			return found, snapshot, nil
 		}
 	}
-	if len(all) == 0 {
+	if len(snapshot.Sessions) == 0 {
 		err = noMatchError(a.WhyEmpty())
 	}
-	return nil, all, err
+	return nil, snapshot, err
 }
 
 // match returns the sessions of a list that the REFs mean. Each REF must mean exactly one.

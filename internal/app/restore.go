@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"ccs/internal/archive"
-	"ccs/internal/disk"
 	"ccs/mover"
 	"ccs/sessions"
 )
@@ -14,33 +13,36 @@ import (
 // Restore brings a session back from the archive or, if it was deleted, from its backup.
 // For a live one, it brings back the lines and files that only the archive or a backup still has.
 func (a *App) Restore(ctx context.Context, caller Caller, ref string, options ChangeOptions) (*Change, error) {
-	if !options.DryRun && !a.isSaved(ctx, caller, ref) {
-		// The archive may have the session after all, under a manifest that is lost.
-		if err := a.rebuildManifests(ctx, options); err != nil {
-			return nil, err
+	mayRebuild := !options.DryRun
+	planner := func(plan *mover.Plan) error {
+		found, snapshot, err := a.resolveWithSnapshot(ctx, caller, []string{ref})
+		isSaved := err == nil && (found[0].Origin == sessions.Archived || found[0].SavedBytes > 0)
+		if mayRebuild && !isSaved && len(a.withLostManifests(snapshot)) > 0 {
+			return errLostManifests
 		}
-	}
-	return a.change(ctx, options, func(plan *mover.Plan) error {
-		s, err := a.Find(ctx, caller, ref)
 		if isNoMatch(err) {
-			return a.planUndelete(ctx, plan, ref, err)
+			return a.planUndelete(ctx, plan, ref, snapshot.Sessions, err)
 		}
 		if err != nil {
 			return err
 		}
-		return a.planRestore(plan, s)
-	})
+		return a.planRestore(plan, found[0])
+	}
+	change, err := a.change(ctx, options, planner)
+	if !errors.Is(err, errLostManifests) {
+		return change, err
+	}
+	// The archive may have the session after all, under one of those manifests.
+	if err := a.rebuildManifests(ctx, options); err != nil {
+		return nil, err
+	}
+	mayRebuild = false
+	return a.change(ctx, options, planner)
 }
 
-func (a *App) isSaved(ctx context.Context, caller Caller, ref string) bool {
-	s, err := a.Find(ctx, caller, ref)
-	return err == nil && (s.Origin == sessions.Archived || s.SavedBytes > 0)
-}
+var errLostManifests = errors.New("the archive has lost a manifest")
 
 func (a *App) rebuildManifests(ctx context.Context, options ChangeOptions) error {
-	if !disk.IsDir(a.Home.Path(archive.Dir)) {
-		return nil
-	}
 	return a.locked(ctx, options, func(engine *mover.Engine) error {
 		snapshot, err := a.CheckedSessions(ctx)
 		if err != nil {
@@ -51,9 +53,10 @@ func (a *App) rebuildManifests(ctx context.Context, options ChangeOptions) error
 	})
 }
 
-// planUndelete plans the return of a session that is not listed. If no deleted session matches either, it returns noMatch.
-func (a *App) planUndelete(ctx context.Context, plan *mover.Plan, ref string, noMatch error) error {
-	state, err := a.readDeletions(ctx)
+// planUndelete plans the return of a session that is not among the shown ones. If no deleted session matches either,
+// it returns noMatch.
+func (a *App) planUndelete(ctx context.Context, plan *mover.Plan, ref string, shown []*sessions.Session, noMatch error) error {
+	state, err := a.readDeletionsFor(ctx, ref, shown)
 	if err != nil {
 		return err
 	}
@@ -72,7 +75,7 @@ func (a *App) planRestore(plan *mover.Plan, s *sessions.Session) error {
 	if err := s.Allow(sessions.Restoring); err != nil {
 		return err
 	}
-	log, err := a.Backups()
+	log, err := a.backupStore().LogOf(s.ID)
 	if err != nil {
 		return err
 	}

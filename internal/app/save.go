@@ -107,6 +107,11 @@ func (a *App) Import(ctx context.Context, filter catalog.Filter, limit int, opti
 // archivesToMend lists the sessions that have nothing new to save, but whose packs or manifest are not as they were written.
 func (a *App) archivesToMend(snapshot catalog.Snapshot) []*sessions.Session {
 	damaged := where(snapshot.Sessions, func(s *sessions.Session) bool { return s.Saved && s.ArchiveSuspect })
+	return append(damaged, a.withLostManifests(snapshot)...)
+}
+
+// withLostManifests has a stand-in for each saved session whose manifest is missing or damaged.
+func (a *App) withLostManifests(snapshot catalog.Snapshot) (damaged []*sessions.Session) {
 	listing, _ := a.archiveStore().List() // The snapshot's problems name a folder that cannot be read.
 	for _, id := range slices.Concat(listing.WithoutManifest(), snapshot.DamagedManifests) {
 		damaged = append(damaged, &sessions.Session{ID: id, Format: claude.Format, Origin: sessions.Archived})

@@ -25,28 +25,33 @@ func (e *PassedOverError) Unwrap() error { return e.Cause }
 // If that one can never be taken back, Undo marks it and returns a PassedOverError.
 func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Change, error) {
 	store := a.backupStore()
-	var log backup.Log
-	var target *backup.Change
-	done, err := a.change(ctx, options, func(plan *mover.Plan) (err error) {
-		log, err = store.Log()
+	var targetID string
+	var passedOver []*backup.Manifest
+	done, err := a.change(ctx, options, func(plan *mover.Plan) error {
+		log, err := store.LogDownTo(name)
 		if err != nil {
 			return err
 		}
-		target, err = log.Find(name)
+		target, err := log.Find(name)
 		if err != nil {
 			return err
 		}
-		return plan.Undo(log, target)
+		targetID = target.ID
+		if err := plan.Undo(log, target); err != nil {
+			return err
+		}
+		if name == "" {
+			passedOver = passedOverSince(plan, log, target)
+		}
+		return nil
 	})
 	if err != nil && name == "" {
-		return nil, a.passOverIfIrreversible(ctx, target, err, options)
+		return nil, a.passOverIfIrreversible(ctx, targetID, err, options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if name == "" {
-		done.addPassedOver(log, target)
-	}
+	done.PassedOver = passedOver
 	if !options.DryRun {
 		_ = store.ClearPassedOver(done.Undoes) // A mark that stays matters only after a redo, which then reports it.
 	}
@@ -54,14 +59,14 @@ func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Ch
 }
 
 // passOverIfIrreversible marks the latest change if trying its undo again could never help. It returns the error for the user.
-func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change, cause error, options ChangeOptions) error {
+func (a *App) passOverIfIrreversible(ctx context.Context, latestID string, cause error, options ChangeOptions) error {
 	var id string
 	var damaged *backup.DamagedError
 	switch {
 	case errors.As(cause, &damaged):
 		id = damaged.ID
 	case errors.As(cause, new(*mover.IrreversibleError)):
-		id = latest.ID
+		id = latestID
 	default:
 		return cause
 	}
@@ -74,7 +79,7 @@ func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change,
 	if err != nil {
 		return fmt.Errorf("%w\nit could not be marked as passed over, so name an earlier one from `ccs backups`: %w", cause, err)
 	}
-	log, err := store.Log()
+	log, err := store.LogDownTo("")
 	if err != nil {
 		return errors.Join(cause, err)
 	}
@@ -85,16 +90,18 @@ func (a *App) passOverIfIrreversible(ctx context.Context, latest *backup.Change,
 	return &PassedOverError{Cause: cause, Next: next.Manifest}
 }
 
-// addPassedOver records the changes that are newer than the one that was undone, and stay in effect.
-func (c *Change) addPassedOver(log backup.Log, undone *backup.Change) {
+// passedOverSince lists the changes that are newer than the one that is undone, and stay in effect.
+// Each that cannot be read gets a note in the plan instead.
+func passedOverSince(plan *mover.Plan, log backup.Log, undone *backup.Change) (passedOver []*backup.Manifest) {
 	for _, later := range log.Changes {
 		if later.ID > undone.ID && later.PassedOver && later.InEffect() {
-			c.PassedOver = append(c.PassedOver, later.Manifest)
+			passedOver = append(passedOver, later.Manifest)
 		}
 	}
 	for _, damaged := range log.Damaged {
 		if damaged.ID > undone.ID {
-			c.Notes = append(c.Notes, fmt.Sprintf("the later backup %s cannot be read, and was passed over", damaged.ID))
+			plan.Notes = append(plan.Notes, fmt.Sprintf("the later backup %s cannot be read, and was passed over", damaged.ID))
 		}
 	}
+	return passedOver
 }

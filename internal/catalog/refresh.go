@@ -20,6 +20,9 @@ type Options struct {
 	// Focus picks the sessions that the caller will use in full, from the list with every transcript
 	// checked. Only these have their subagents, sidecars and repository checked too. Nil picks all.
 	Focus func([]*sessions.Session) []*sessions.Session
+	// RetryFocus is for a Focus that goes by titles, which can be in side files. If it picks nothing,
+	// the side files of all sessions are checked, and it is asked again.
+	RetryFocus bool
 	// OnlyShown leaves out Claude Code's sessions if that agent is not shown. It is for reading: a change must know them all.
 	OnlyShown bool
 	// LiveOnly leaves out the sessions that the client no longer has, which is quicker.
@@ -307,6 +310,10 @@ func (r *refresh) refreshCaptions() (err error) {
 // refreshFocus checks the side files of the sessions that Focus picks. It returns the snapshot after that, and those sessions in it.
 func (r *refresh) refreshFocus(ctx context.Context, snapshot Snapshot) (Snapshot, []*sessions.Session, error) {
 	inFocus := r.options.Focus(snapshot.Sessions)
+	retries := len(inFocus) == 0 && r.options.RetryFocus
+	if retries {
+		inFocus = snapshot.Sessions
+	}
 	picked := make(map[entryKey]bool, len(inFocus))
 	entries := make([]*entry, 0, len(inFocus))
 	for _, s := range inFocus {
@@ -317,6 +324,9 @@ func (r *refresh) refreshFocus(ctx context.Context, snapshot Snapshot) (Snapshot
 		}
 	}
 	jobs := r.checkSideFiles(entries)
+	if len(jobs) == 0 && retries {
+		return snapshot, nil, nil
+	}
 	if len(jobs) == 0 {
 		return snapshot, inFocus, nil
 	}
@@ -324,6 +334,9 @@ func (r *refresh) refreshFocus(ctx context.Context, snapshot Snapshot) (Snapshot
 		return Snapshot{}, nil, err
 	}
 	snapshot = r.snapshot()
+	if retries {
+		return snapshot, r.options.Focus(snapshot.Sessions), nil
+	}
 	inFocus = slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *sessions.Session) bool { return !picked[keyOf(s)] })
 	return snapshot, inFocus, nil
 }
