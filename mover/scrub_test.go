@@ -143,7 +143,7 @@ func TestTheStepsByHandStillWorkAfterAScrub(t *testing.T) {
 	w.mustRun(w.remove(s.ID))
 	w.mustRun(w.scrub(leaked))
 	for _, change := range w.log().Changes {
-		cmd := exec.Command("/bin/sh", "-ec", strings.Join(change.RestoreByHand, "\n"))
+		cmd := exec.Command("/bin/sh", "-ec", strings.Join(slices.Collect(change.StepsByHand), "\n"))
 		cmd.Dir = w.Home.Dir
 		cmd.Env = []string{"PATH=" + path}
 		Must(t, cmd.Run())
