@@ -3,6 +3,7 @@ package mover
 import (
 	"bytes"
 	"io"
+	"runtime/debug"
 
 	"ccs/internal/text"
 	"ccs/sessions"
@@ -65,12 +66,11 @@ func (s *spliceWriter) finishLine(lastChunk []byte) error {
 	if s.skip == nil {
 		return s.splicer.Write(countingWriter{to: s.to}, line)
 	}
-	// Growing step by step, the buffer would take up to three times the length of a long line.
-	const roomForSplice = 4 << 10
-	s.spliced.Reset()
-	s.spliced.Grow(len(line) + roomForSplice)
-	_ = s.splicer.Write(&s.spliced, line) // Writing to a buffer cannot fail.
-	line = text.View(s.spliced.Bytes())
+	const hugeLine = 8 << 20
+	if len(line) > hugeLine {
+		debug.FreeOSMemory() // The chunks go before a third copy is made.
+	}
+	line = s.splicer.Into(&s.spliced, line)
 	if !s.skip.Lacks(line) {
 		return nil
 	}

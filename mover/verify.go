@@ -54,7 +54,8 @@ func (t *transaction) writeNew(ctx context.Context, path string, content *backup
 	crc := crc32.NewIEEE()
 	w := &lineWriter{Writer: writeBuffers.Get().(*bufio.Writer), ctx: ctx}
 	defer writeBuffers.Put(w.Writer)
-	w.Reset(io.MultiWriter(file, crc, progressWriter{transaction: t, ctx: ctx}))
+	// The struct hides the WriteString of a MultiWriter, which would copy a long line as a whole.
+	w.Reset(struct{ io.Writer }{io.MultiWriter(file, crc, progressWriter{transaction: t, ctx: ctx})})
 	err = write(w)
 	if err == nil {
 		err = w.Flush()

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"io"
 
-	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
 )
@@ -58,10 +57,7 @@ func writeMoved(w io.Writer, f sessions.File, moves []claude.Splice, sidecar str
 	err := sessions.Lines(f, 0, f.Size(), func(line sessions.Line) error {
 		content := line.Text
 		for i := range last {
-			buffer := &scratch[i%2]
-			buffer.Reset()
-			_ = splicers[i].Write(buffer, content) // A buffer takes anything.
-			content = text.View(buffer.Bytes())
+			content = splicers[i].Into(&scratch[i%2], content)
 		}
 		return splicers[last].Write(out, content)
 	})

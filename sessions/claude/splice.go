@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"ccs/internal/anypath"
 	"ccs/internal/rawjson"
+	"ccs/internal/text"
 )
 
 // Splice says which values to replace in a transcript's lines. Every other byte stays as it is.
@@ -58,6 +60,21 @@ func (s *Splicer) Write(w io.StringWriter, line string) error {
 	s.startLine(line)
 	s.record.Each(line, s.splice)
 	return s.flush(w)
+}
+
+// Into returns a line with its replacements, in place of what the buffer held. It is valid until the buffer is used again.
+func (s *Splicer) Into(buffer *bytes.Buffer, line string) string {
+	s.startLine(line)
+	s.record.Each(line, s.splice)
+	// A buffer that grew step by step would take up to three times the length of a long line.
+	size := len(line)
+	for _, r := range s.replacements {
+		size += len(r.with)
+	}
+	buffer.Reset()
+	buffer.Grow(size)
+	_ = s.flush(buffer) // Writing to a buffer cannot fail.
+	return text.View(buffer.Bytes())
 }
 
 // startLine forgets the last line and its replacements.
