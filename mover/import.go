@@ -115,8 +115,11 @@ func (im importer) importSession(s *sessions.Session) error {
 	for im.local[in.id] != nil {
 		local := im.local[in.id]
 		relation, err := claude.Relate(local, s)
-		if err != nil || relation.OursHasAll {
+		if err != nil {
 			return err
+		}
+		if relation.OursHasAll {
+			return im.addLackingFiles(local, s)
 		}
 		if relation.TheirsHasAll && !im.writes(local.Transcript()) {
 			return im.continueSession(local, s, in.id)
