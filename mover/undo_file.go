@@ -31,14 +31,24 @@ func (p *Plan) undoFile(change *backup.Change, f *backup.File) error {
 	case drift == backup.Gone && len(change.Appends) > 0 && path.Base(f.Destination) == claude.TitleFile:
 		return nil // The client's cleanup took it along with the transcript, whose lines have the title.
 	case drift == backup.Gone && f.Source == "":
+		p.noteSavedSince(change, f)
 		return nil
 	case drift == backup.Unchanged && f.Source == "":
 		_, err := p.addStep(f.Destination, "")
+		p.noteSavedSince(change, f)
 		return err
 	case drift == backup.Gone || drift == backup.Unchanged || gainedRecords(f, drift):
 		return p.restoreOriginal(change, f, drift)
 	default:
 		return p.undoEditedFile(change, f)
+	}
+}
+
+// noteSavedSince says so if f is the transcript of a fork that was saved after it was made, since the fork then stays in the lists.
+func (p *Plan) noteSavedSince(change *backup.Change, f *backup.File) {
+	isTranscript := path.Base(f.Destination) == f.Session+claude.TranscriptExt
+	if change.Action == backup.Fork && isTranscript && p.exists(archive.ManifestFile(f.Session)) {
+		p.addNote("the fork was saved meanwhile, and stays in the archive; `ccs delete %s` removes it from there", f.Session)
 	}
 }
 

@@ -93,3 +93,46 @@ func TestTheRemotesOwnFolderMeansTheRemote(t *testing.T) {
 	Must(t, os.MkdirAll(filepath.Join(own, "ccs-sync"), 0o700))
 	Equal(t, parse(), own)
 }
+
+func TestAPurgeSaysThatItReachesTheRemote(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	sent := a.start("Sent")
+	a.sync()
+	a.deleteNow(a.start("Never sent"))
+	Equal(t, a.warningsOfBackupPurge(), "")
+	a.deleteNow(sent)
+	Contains(t, a.warningsOfBackupPurge(), "The sync remote has a copy")
+}
+
+func TestAFirstSyncElsewhereNamesTheRememberedRemote(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	a.start("Sent")
+	a.sync()
+	first, err := a.PreviewFirstUpload(t.Context(), app.Caller{}, app.SyncRequest{Remote: t.TempDir()}, app.ChangeOptions{})
+	Must(t, err)
+	Equal(t, first.Remembered, a.address)
+}
+
+func TestUndoSaysThatASavedForkStays(t *testing.T) {
+	m := newMachine(t)
+	id := m.Full(m.project, "Original").ID
+	fork := m.changed(m.Fork(t.Context(), app.Caller{}, app.ForkRequest{Ref: id}, app.ChangeOptions{})).Sessions[0].ID
+	m.saveNow(fork)
+	undone := m.changed(m.Undo(t.Context(), "", app.ChangeOptions{}))
+	Contains(t, strings.Join(undone.Notes, "\n"), "stays in the archive", "ccs delete "+fork)
+}
+
+func TestAnImportBringsTheFilesThatASessionHereLacks(t *testing.T) {
+	m := newMachine(t)
+	made := m.Full(m.project, "Copied by hand")
+	bundle := m.bundleOf(made.ID)
+	Equal(t, m.importNow(bundle).Empty(), true)
+
+	Must(t, os.RemoveAll(m.Path(claude.PlaceOf(m.find(made.ID)).Sidecar())))
+	m.Write(claude.PlanFile(made.Slug), "# Another plan\n")
+	m.importNow(bundle)
+	Contains(t, m.text(made.ID), "a long log of Copied by hand")
+	Equal(t, m.Read(claude.PlanFile(made.Slug)), "# Another plan\n")
+	Equal(t, m.Read(claude.PlanFile(made.Slug+".imported")), "# The plan\n")
+	Equal(t, m.importNow(bundle).Empty(), true)
+}

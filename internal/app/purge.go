@@ -33,6 +33,10 @@ type PurgePlan struct {
 	Remaining []mover.Remainder
 	// Expired sessions are nowhere but in the backups, and lose some or all of those.
 	Expired []backup.BackedUpSession
+	// Incomplete sessions are listed, but lack a part that the backups have, and that a restore would bring back.
+	Incomplete []*sessions.Session
+	// Remotes counts the sync remotes that have any of the sessions. Each keeps them until the next sync with it.
+	Remotes int
 
 	// copies is the part of Remaining that lies with other agents. Only the sessions' notes know of it, and those are erased.
 	copies []mover.Remainder
@@ -118,6 +122,7 @@ func (a *App) PlanBackupPurge(ctx context.Context, before time.Time, id string) 
 		purge.Backups = append(purge.Backups, change)
 	}
 	purge.addSessionsOfBackups(state)
+	purge.Incomplete = a.losingParts(ctx, purge.Backups, state.listed)
 	a.addWhatStays(purge, state)
 	return purge, nil
 }
@@ -147,6 +152,7 @@ func (a *App) addWhatStays(purge *PurgePlan, state deletions) {
 		purge.copies = append(purge.copies, carriedCopies(s.ID, notesPath, agents.Others())...)
 	}
 	purge.Remaining = append(mover.New(a.Home).Remaining(state.log, purge.erasure()), purge.copies...)
+	purge.Remotes = remote.CountHolding(a.Home, purge.erasure().Sessions)
 	purge.Forks = a.forksOf(purge.Sessions, state)
 }
 

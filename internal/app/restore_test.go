@@ -11,6 +11,7 @@ import (
 	"ccs/demo"
 	"ccs/internal/app"
 	. "ccs/internal/fixture"
+	"ccs/internal/wording"
 	"ccs/sessions/claude"
 )
 
@@ -38,6 +39,13 @@ func (m *machine) bundleOf(id string) string {
 func (m *machine) importNow(source string) *app.Change {
 	m.t.Helper()
 	return m.changed(m.ImportFrom(m.t.Context(), app.Caller{}, app.ImportRequest{Source: source}, app.ChangeOptions{}))
+}
+
+func (m *machine) warningsOfBackupPurge() string {
+	m.t.Helper()
+	purge, err := m.PlanOldBackupPurge(m.t.Context(), "")
+	Must(m.t, err)
+	return strings.Join(wording.PurgeWarnings(purge), "\n")
 }
 
 // leftInABackup has ways for a session to be listed, while only a backup has the words "the latest".
@@ -88,7 +96,10 @@ func TestRestoreBringsBackWhatOnlyABackupHas(t *testing.T) {
 			dir := m.find(id).Dir
 			Lacks(t, before, "the latest")
 
+			Contains(t, m.warningsOfBackupPurge(), "Part of", "ccs restore "+id)
+
 			m.restoreNow(id)
+			Equal(t, m.warningsOfBackupPurge(), "")
 			after := m.text(id)
 			Contains(t, after, "the latest", "Second answer", "Nothing there", "a long log of Split")
 			Equal(t, strings.Contains(after, "afterwards"), strings.Contains(before, "afterwards"))

@@ -196,6 +196,8 @@ type FirstUpload struct {
 	Remote remote.Address
 	// Secrets counts the distinct secrets, without the dismissed ones.
 	Secrets int
+	// Remembered is the remote that a sync uses when it names none, if that is another one.
+	Remembered string
 }
 
 // PreviewFirstUpload returns nil if this data dir has synced with the request's remote before.
@@ -220,7 +222,11 @@ func (a *App) PreviewFirstUpload(ctx context.Context, caller Caller, request Syn
 		return nil, err
 	}
 	scrubbed, err := a.countScrubbed(ctx, scan, found)
-	return &FirstUpload{Remote: run.address, Secrets: len(found) - scrubbed}, err
+	first := &FirstUpload{Remote: run.address, Secrets: len(found) - scrubbed}
+	if usual, usualErr := a.newSyncRun(caller, SyncRequest{}, options); usualErr == nil && usual.address != run.address {
+		first.Remembered = string(usual.address)
+	}
+	return first, err
 }
 
 // countScrubbed counts the secrets that were scrubbed. A checkpoint or a running session can still hold one, but no save takes it.

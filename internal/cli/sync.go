@@ -12,6 +12,7 @@ import (
 	"ccs/internal/app"
 	"ccs/internal/remote"
 	"ccs/internal/render"
+	"ccs/internal/shell"
 	"ccs/internal/wording"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -103,6 +104,10 @@ func (c *cli) agreeToUpload(ctx context.Context, request *app.SyncRequest, optio
 		return err
 	}
 	c.note("%s", wording.SecretsTravelling(first.Secrets))
+	if first.Remembered != "" {
+		c.note("A sync that names no remote still goes to %s. To change that: ccs settings sync_remote %s",
+			render.Line(first.Remembered), shell.Quote(string(first.Remote)))
+	}
 	warning := app.FirstSyncError(first.Remote)
 	if request.Agreed || options.DryRun {
 		c.note("Note: %s.", warning)

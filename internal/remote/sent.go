@@ -64,6 +64,21 @@ func (s Sent) statesOf(id string) (states []*sessionState) {
 	return states
 }
 
+// CountHolding counts the remotes that have any of some sessions, by what this machine remembers of its syncs.
+func CountHolding(home claude.Home, ids []string) (count int) {
+	if len(ids) == 0 {
+		return 0
+	}
+	sent, _ := LoadSent(home) // A sync erases what was purged whether or not its state can be read.
+	for _, remote := range sent.states {
+		one := Sent{states: []state{remote}}
+		if slices.ContainsFunc(ids, func(id string) bool { return one.statesOf(id) != nil }) {
+			count++
+		}
+	}
+	return count
+}
+
 // Key changes whenever Each may give other bytes. It is 0 for a session that was never synced.
 func (s Sent) Key(session *sessions.Session) (key uint64) {
 	for _, ss := range s.statesOf(session.ID) {

@@ -35,7 +35,7 @@ func PurgeOutcome(purge *app.PurgePlan) string {
 	return fmt.Sprintf("Erased %s, except in %s, as named", PurgeObject(purge), render.Count(len(purge.Remaining), "place"))
 }
 
-// PurgeWarnings names the forks and files that still hold some of the text, and the expired sessions that lose their last copy.
+// PurgeWarnings names the forks, files and remotes that still hold some of the text, and what loses its last copy unasked.
 func PurgeWarnings(purge *app.PurgePlan) []string {
 	var lines []string
 	for _, fork := range purge.Forks {
@@ -51,6 +51,15 @@ func PurgeWarnings(purge *app.PurgePlan) []string {
 	for _, expired := range purge.Expired {
 		title := render.Line(expired.Latest().Title)
 		lines = append(lines, fmt.Sprintf("“%s” (%s) has no transcript left outside the backups.", title, expired.ID))
+	}
+	for _, s := range purge.Incomplete {
+		title := render.Line(s.Title)
+		lines = append(lines, fmt.Sprintf("Part of “%s” is only in the backups. To keep it, run `ccs restore %s` first.", title, s.ID))
+	}
+	if purge.Remotes == 1 {
+		lines = append(lines, "The sync remote has a copy, which the next `ccs sync` erases too.")
+	} else if purge.Remotes > 1 {
+		lines = append(lines, fmt.Sprintf("%d sync remotes have a copy. The next `ccs sync` with each erases it there too.", purge.Remotes))
 	}
 	return lines
 }
