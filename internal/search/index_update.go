@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	// A transaction ends at this many bytes of words, or after this long, so that other processes can write in between.
-	batchBytes    = 3 << 20
-	batchDuration = 400 * time.Millisecond
+	// A transaction stores this many bytes of words. Fewer would make more segments to merge, and more would keep other processes waiting.
+	batchBytes = 3 << 20
 	// The readers go on while a batch is written, so they may be ahead by about as many chunks as a batch has.
 	chunksInFlight = 256
 	// An index with less dead text than this is never worth building anew.
@@ -184,7 +183,6 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 	defer cancel()
 	var batch []*chunkTask
 	var wordBytes int
-	batchStart := time.Now()
 	for task := range u.startTasks(ctx, plans) {
 		<-task.done
 		batch = append(batch, task)
@@ -195,11 +193,11 @@ func (u indexUpdate) build(ctx context.Context, plans []*sessionPlan) error {
 		}
 		// The last batch is written while no core has anything to read, so it had better be small.
 		isNearEnd := wordBytes > batchBytes/4 && doneBytes-storedBytes > 2*(totalBytes-doneBytes)
-		if wordBytes > batchBytes || isNearEnd || time.Since(batchStart) > batchDuration {
+		if wordBytes > batchBytes || isNearEnd {
 			if err := u.storeBatch(batch, lister); err != nil {
 				return err
 			}
-			batch, wordBytes, batchStart = nil, 0, time.Now()
+			batch, wordBytes = nil, 0
 			storedBytes = doneBytes
 		}
 		if u.progress != nil {
@@ -293,7 +291,7 @@ func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
 	files := indexedFiles{revision: plan.result.revision, marks: searchedFiles(u.snapshot, plan.position), turnStarts: plan.turnStarts}
 	slices.Sort(plan.edited)
 	edited := slices.Compact(plan.edited)
-	plan.edited = nil
+	*plan = sessionPlan{position: plan.position, result: plan.result} // The plans of all sessions would otherwise fill the memory.
 	return chunkID, u.db.putSession(u.snapshot.CacheKey(plan.position), plan.result, files, edited)
 }
 
