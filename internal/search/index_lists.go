@@ -54,8 +54,14 @@ func (l *wordLister) add(words []byte, isWork bool) {
 	if isWork {
 		ofWork = 1
 	}
-	for word := range bytes.SplitSeq(words, []byte(" ")) {
-		if len(word) >= shortestListedWord && l.listed.Add(keyOf(word).hash+ofWork) {
+	for len(words) > 0 {
+		length := bytes.IndexByte(words, ' ')
+		if length < 0 {
+			length = len(words)
+		}
+		word := words[:length] // Unlike a word from bytes.SplitSeq, this has the room that keyOf is quick with.
+		words = words[min(length+1, len(words)):]
+		if length >= shortestListedWord && l.listed.Add(keyOf(word).hash+ofWork) {
 			l.pending[ofWork] = append(append(l.pending[ofWork], word...), ' ')
 		}
 	}

@@ -234,11 +234,18 @@ func isUnspaced(r rune) bool {
 	return (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
 }
 
+// isCommonSymbol is true for the dashes, arrows and box lines that tool output is full of. It spares a look through Unicode's tables.
+func isCommonSymbol(r rune) bool {
+	return r >= '‐' && r <= '⁞' || r >= '←' && r <= '⑊' || r >= '─' && r <= '❵'
+}
+
 // classOf gives any character the class of a byte. A letter of a script without case counts as lower.
 func classOf(r rune) uint8 {
 	switch {
 	case r < utf8.RuneSelf:
 		return classes[r]
+	case isCommonSymbol(r):
+		return 0
 	case unicode.IsUpper(r):
 		return upper
 	case unicode.IsLetter(r), unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r):
