@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"ccs/backup"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/notes"
@@ -22,12 +23,21 @@ import (
 
 // ScrubbedTextsIn returns the texts that were scrubbed in this data dir, and that an import from another would meet.
 func (e *Engine) ScrubbedTextsIn(ctx context.Context, from claude.Home) ([]string, error) {
+	return e.scrubbedTextsAmong(ctx, from, func() []string { return importableFiles(from) })
+}
+
+// ScrubbedTextsLeft returns the texts that were scrubbed, here or on another machine, and that a session or a backup here still holds.
+func (e *Engine) ScrubbedTextsLeft(ctx context.Context) ([]string, error) {
+	return e.scrubbedTextsAmong(ctx, e.Home, func() []string { return importableFiles(e.Home, backup.Dir) })
+}
+
+func (e *Engine) scrubbedTextsAmong(ctx context.Context, from claude.Home, names func() []string) ([]string, error) {
 	records, err := e.Archive().ScrubRecords()
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
 	matcher := scrub.Recognising(records)
-	parallel.Each(importableFiles(from), func(name string) {
+	parallel.Each(names(), func(name string) {
 		if ctx.Err() == nil {
 			_, _ = archive.FileHolds(from.Path(name), matcher) // What cannot be read cannot be imported either.
 		}
@@ -67,8 +77,8 @@ func copyAsItIs(ctx context.Context, from, to string) error {
 	return disk.OS{}.SetModTime(to, source.Info.ModTime())
 }
 
-// importableFiles lists the files of a data dir that hold sessions, saved or not, and their notes.
-func importableFiles(home claude.Home) (names []string) {
+// importableFiles lists the files of a data dir that hold sessions, saved or not, and their notes, and those below any more roots.
+func importableFiles(home claude.Home, moreRoots ...string) (names []string) {
 	// A link to a folder is followed down to a project's memory.
 	const deepestLink = 2
 	var list func(name string)
@@ -89,7 +99,8 @@ func importableFiles(home claude.Home) (names []string) {
 	for _, top := range slices.DeleteFunc(tops, func(top fs.DirEntry) bool { return !claude.HoldsConversation(top.Name()) }) {
 		list(top.Name())
 	}
-	list(archive.Dir)
-	list(notes.Dir)
+	for _, root := range append(moreRoots, archive.Dir, notes.Dir) {
+		list(root)
+	}
 	return names
 }

@@ -70,7 +70,8 @@ func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportReque
 			return err
 		}
 		if wasScrubbed {
-			plan.Notes = append(plan.Notes, "a text that was scrubbed here arrives as a marker, except in checkpoints; "+source+" still holds it")
+			const note = "a text that was scrubbed here arrives as a marker, except in checkpoints; %s still holds it"
+			plan.Notes = append(plan.Notes, fmt.Sprintf(note, source))
 		}
 		return plan.Import(from, request.Filter.Apply(theirs.Sessions), own.Sessions, paths)
 	})

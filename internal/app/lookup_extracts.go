@@ -19,7 +19,8 @@ func (r *pageReader) extracts(ctx context.Context, f sessions.Transcript, from P
 			skip = from.Skip
 		}
 		extract := Extract{
-			Kind: m.Kind, Name: maskedLine(r.masker, m.Name, longestName), Failed: m.Failed, FromSubagent: m.FromSubagent, Position: position,
+			Kind: m.Kind, Name: maskedLine(r.masker, m.Name, longestName),
+			Failed: m.Failed, FromSubagent: m.FromSubagent, Position: position,
 		}
 		var kept strings.Builder
 		for piece := range r.maskedPieces(m) {

@@ -28,6 +28,8 @@ type ScrubRequest struct {
 	Fingerprints []string
 	// Text is as it was typed or piped. It must never be printed or logged.
 	Text string
+	// Again takes the texts of earlier scrubs, here or on other machines, that are still somewhere.
+	Again bool
 }
 
 // Scrubbed is what a scrub did or, in a dry run, would do.
@@ -108,6 +110,11 @@ func (a *App) textsToScrub(ctx context.Context, request ScrubRequest) (texts []s
 		return nil, badRequest("give either fingerprints or a text")
 	case len(request.Fingerprints) > 0:
 		values, err = a.secretValues(ctx, request.Fingerprints)
+	case request.Again:
+		values, err = a.engine(ChangeOptions{}).ScrubbedTextsLeft(ctx)
+		if err == nil && len(values) == 0 {
+			err = errors.New("no session or backup here holds a text that was scrubbed before")
+		}
 	default:
 		values = []string{cleanTypedText(request.Text)}
 	}

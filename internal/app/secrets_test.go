@@ -221,7 +221,7 @@ func TestWhatTravelsIsListedAndCounted(t *testing.T) {
 	check := func() {
 		t.Helper()
 		for n, part := range []secrets.Part{secrets.Checkpoint, secrets.EarlierVersion, secrets.Memory, secrets.OtherFile} {
-			Equal(t, fmt.Sprint(m.secret(madeUpToken(n)).Sightings[0].Parts), "["+part.String()+"]")
+			Equal(t, fmt.Sprintf("%v", m.secret(madeUpToken(n)).Sightings[0].Parts), "["+part.String()+"]")
 		}
 	}
 	inBundle := func(refs ...string) int {
@@ -247,7 +247,7 @@ func TestWhatTravelsIsListedAndCounted(t *testing.T) {
 	Equal(t, fmt.Sprint(inBundle(), inSync()), "3 2")
 	m.Sweep(s.ID)
 	Must(t, os.RemoveAll(m.Path("tasks")))
-	Equal(t, fmt.Sprint(m.secret(madeUpToken(3)).Sightings[0].Parts), "[other file]")
+	Equal(t, fmt.Sprintf("%v", m.secret(madeUpToken(3)).Sightings[0].Parts), "[other file]")
 }
 
 func TestAPasswordsFingerprintCannotBeWorkedOutElsewhere(t *testing.T) {

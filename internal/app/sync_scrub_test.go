@@ -73,6 +73,7 @@ func TestAScrubbedTextLeavesTheRemoteAndNeverComesBack(t *testing.T) {
 		report := b.sync()
 		Equal(t, report.Scrub.Received, 1)
 		Contains(t, strings.Join(report.Scrub.HeldHere, "\n"), shared, onlyThere)
+		Equal(t, filesHolding(t, leakedEnd, report.Scrub.HeldHere...), strings.Join(report.Scrub.HeldHere, "\n"))
 		Contains(t, b.machine.Read(b.find(onlyThere).Transcript()), leakedEnd)
 		b.requireScrubbed()
 
@@ -172,4 +173,11 @@ func TestTheRecordOfAGuessableTextGoesOnlyToARemoteThatHeldIt(t *testing.T) {
 	Equal(t, b.sync().Scrub.Received, 1)
 	b.requireScrubbed()
 	Contains(t, a.text(id), "typed here too: [scr")
+
+	// The other machine needs neither the text nor a fingerprint to follow.
+	_, err := b.Scrub(t.Context(), app.ScrubRequest{Again: true}, app.ChangeOptions{})
+	Must(t, err)
+	Equal(t, filesHolding(t, leakedEnd, b.machine.Path("projects"), b.machine.Path("backups")), "")
+	_, err = b.Scrub(t.Context(), app.ScrubRequest{Again: true}, app.ChangeOptions{})
+	Fails(t, err, "no session or backup here holds")
 }

@@ -20,20 +20,21 @@ import (
 )
 
 type scrubOptions struct {
-	stdin, yes bool
-	change     app.ChangeOptions
+	stdin, again, yes bool
+	change            app.ChangeOptions
 }
 
 func (c *cli) scrubCommand() *cobra.Command {
 	var o scrubOptions
 	cmd := &cobra.Command{
-		Use: "scrub FINGERPRINT... | --stdin", Short: "Replace a secret with a marker in every copy, for good",
+		Use: "scrub FINGERPRINT... | --stdin | --again", Short: "Replace a secret with a marker in every copy, for good",
 		Long: "Replace the secrets that `ccs secrets` lists, or any text, with a marker in every session, archive and backup.\n" +
 			"This cannot be undone. A secret that has leaked must still be rotated.",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              c.run(func(ctx context.Context, fingerprints []string) error { return c.scrub(ctx, fingerprints, o) }),
 	}
 	cmd.Flags().BoolVar(&o.stdin, "stdin", false, "read the text from standard input; a terminal does not show it")
+	cmd.Flags().BoolVar(&o.again, "again", false, "scrub what is left of the texts that were scrubbed before, here or on another machine")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&o.change.DryRun, "dry-run", false, "say what would be scrubbed, and change nothing")
 	cmd.Flags().BoolVar(&o.change.AssumeStopped, "assume-stopped", false, "take a session for stopped if its process cannot be checked")
@@ -41,10 +42,13 @@ func (c *cli) scrubCommand() *cobra.Command {
 }
 
 func (c *cli) scrub(ctx context.Context, fingerprints []string, o scrubOptions) (err error) {
-	if o.stdin == (len(fingerprints) > 0) {
+	if o.again && (o.stdin || len(fingerprints) > 0) {
+		return usagef("--again goes with neither fingerprints nor --stdin")
+	}
+	if !o.again && o.stdin == (len(fingerprints) > 0) {
 		return usagef("give either fingerprints from `ccs secrets`, or --stdin and the text on standard input")
 	}
-	request := app.ScrubRequest{Fingerprints: fingerprints}
+	request := app.ScrubRequest{Fingerprints: fingerprints, Again: o.again}
 	if o.stdin {
 		request.Text, err = c.readSecretText(ctx)
 		if err != nil {

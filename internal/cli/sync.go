@@ -140,7 +140,7 @@ func syncHeadline(report remote.Report, options app.ChangeOptions) string {
 func (c *cli) noteScrub(report remote.ScrubReport) {
 	if report.Received > 0 {
 		c.note("Another machine has scrubbed %s. The archive here follows, but live files, history, backups and notes are left: "+
-			"to clear them, give the text to `ccs scrub --stdin` here.", render.Count(report.Received, "text"))
+			"`ccs scrub --again` clears them.", render.Count(report.Received, "text"))
 	}
 	if len(report.HeldHere) > 0 {
 		c.note("These live files here still hold scrubbed text:\n  %s", strings.Join(report.HeldHere, "\n  "))

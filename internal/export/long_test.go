@@ -23,7 +23,8 @@ func TestATextOfMegabytesIsWrittenWholeAndMasked(t *testing.T) {
 	defer a.Close()
 	written := func(options export.Options) string {
 		var out strings.Builder
-		_, err := a.Export(t.Context(), app.Caller{}, []string{s.ID}, app.ExportRequest{Options: options, Stream: &out}, app.ChangeOptions{})
+		request := app.ExportRequest{Options: options, Stream: &out}
+		_, err := a.Export(t.Context(), app.Caller{}, []string{s.ID}, request, app.ChangeOptions{})
 		Must(t, err)
 		Equal(t, strings.Contains(out.String(), "Zq8x"), false)
 		return out.String()

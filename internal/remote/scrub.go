@@ -231,6 +231,11 @@ func (s *Sync) FinishScrub(ctx context.Context) error {
 	if s.scrubs == nil {
 		return nil
 	}
+	// The pull may have replaced a live file with its scrubbed copy.
+	s.Scrub.HeldHere = slices.DeleteFunc(s.Scrub.HeldHere, func(path string) bool {
+		holds, _ := archive.FileHolds(path, s.scrubs.matcher)
+		return !holds
+	})
 	staying, err := s.scrubRemote(ctx)
 	if err != nil {
 		return err

@@ -92,7 +92,7 @@ func (s *Scan) open(t *target, f *scannedFile) (opened sessions.File, path strin
 	case f.part == Plan:
 		path = claude.PlanFile(f.name)
 		opened, err = t.Source.Open(path)
-	default:
+	case f.storage == inSession:
 		path = t.PathOf(f.name)
 		opened, err = t.Source.Open(path)
 	}
