@@ -76,14 +76,14 @@ func (c *pairCollector) add(pair uint64) {
 	c[second/64] |= 1 << (second % 64)
 }
 
-// filter scales the pairs down to a size at which about one absent pair in fifteen seems to be there.
+// filter scales the pairs down to a size at which about one absent pair in eighteen seems to be there.
 func (c *pairCollector) filter() pairFilter {
-	const smallest, bytesForFiveSetBits = 16, 2
+	const smallest, bytesForHundredSetBits = 16, 46
 	setBits := 0
 	for _, group := range c {
 		setBits += bits.OnesCount64(group)
 	}
-	f := make(pairFilter, min(max(setBits*bytesForFiveSetBits/5, smallest), largestPairBits/8))
+	f := make(pairFilter, min(max(setBits*bytesForHundredSetBits/100, smallest), largestPairBits/8))
 	for i, group := range c {
 		for ; group != 0; group &= group - 1 {
 			index, mask := f.locate(uint64(64*i + bits.TrailingZeros64(group)))
