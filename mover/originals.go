@@ -137,7 +137,7 @@ func (p *Plan) usableOriginals(name string, originals []original) (usable []orig
 			remains = append(remains, rest)
 			p.addNote("%s, so messages may be missing", err)
 		} else {
-			p.addNote("%s, so it is left out", err)
+			p.addNote("%s, so that copy is not used", err)
 		}
 	}
 	return append(usable, remains...), damage

@@ -9,6 +9,7 @@ import (
 
 	"ccs/backup"
 	"ccs/internal/app"
+	"ccs/internal/catalog"
 	. "ccs/internal/fixture"
 	"ccs/internal/notes"
 	"ccs/internal/remote"
@@ -135,4 +136,15 @@ func TestAnImportBringsTheFilesThatASessionHereLacks(t *testing.T) {
 	Equal(t, m.Read(claude.PlanFile(made.Slug)), "# Another plan\n")
 	Equal(t, m.Read(claude.PlanFile(made.Slug+".imported")), "# The plan\n")
 	Equal(t, m.importNow(bundle).Empty(), true)
+}
+
+func TestBothTranscriptsOfOneIDAreSaved(t *testing.T) {
+	m := newMachine(t)
+	id := m.Full(m.project, "In two folders").ID
+	m.writeAnew(id, m.Dir("elsewhere"), "only in the smaller")
+	_, err := m.Import(t.Context(), catalog.Filter{}, 0, app.ChangeOptions{})
+	Must(t, err)
+	m.Sweep(id)
+	Contains(t, m.text(id), "Second answer", "only in the smaller", "Nothing there")
+	Equal(t, m.find(id).Dir, m.project)
 }

@@ -134,9 +134,11 @@ func TestRestoreTakesWhatADamagedBackupStillHas(t *testing.T) {
 			back:   []string{"Second answer", "Nothing there"},
 		},
 		"the transcript is zeroed, and the saved copy is whole": {
-			saved:  true,
-			damage: func(m *machine, _, transcript string) { m.Write(transcript, strings.Repeat("\x00", len(m.Read(transcript)))) },
-			back:   []string{"Second answer", "Nothing there"},
+			saved: true,
+			damage: func(m *machine, _, transcript string) {
+				m.Write(transcript, strings.Repeat("\x00", len(m.Read(transcript))))
+			},
+			back: []string{"Second answer", "Nothing there"},
 		},
 		"the transcript is cut": {
 			damage: func(m *machine, _, transcript string) {
@@ -159,6 +161,8 @@ func TestRestoreTakesWhatADamagedBackupStillHas(t *testing.T) {
 			originals := backup.OriginalsName(m.deleteNow(id).ID)
 			c.damage(m, originals, originals+"/"+transcript)
 
+			_, err := m.Undo(t.Context(), "", app.ChangeOptions{})
+			Fails(t, err, "ccs restore "+id)
 			change := m.restoreNow(id)
 			Contains(t, strings.Join(change.Notes, "\n"), "does not match its hash")
 			Contains(t, m.text(id), c.back...)

@@ -152,7 +152,7 @@ func (a *App) save(
 	if options.DryRun {
 		report.Outcomes = predictOutcomes(toSave)
 	} else {
-		report, err = writeToArchive(ctx, engine, toSave, archive.Request{Tag: tag, Progress: options.Progress})
+		report, err = writeWithTwins(ctx, engine, toSave, list, archive.Request{Tag: tag, Progress: options.Progress})
 	}
 	result := SaveResult{Skipped: len(list) - len(toSave) - len(refusals), Failed: len(refusals)}
 	for i, outcome := range report.Outcomes {
@@ -170,6 +170,25 @@ func (a *App) save(
 	}
 	result.Problems = problems
 	return result, errors.Join(problems...)
+}
+
+// writeWithTwins is writeToArchive for toSave, which is part of list. Where the list has one of its ids in a second folder,
+// that transcript is saved first, so that the one saved copy gets the messages of both.
+func writeWithTwins(
+	ctx context.Context, engine *mover.Engine, toSave, list []*sessions.Session, request archive.Request,
+) (archive.Report, error) {
+	chosen := map[string]*sessions.Session{}
+	for _, s := range toSave {
+		chosen[s.ID] = s
+	}
+	twins := where(list, func(s *sessions.Session) bool { return s.IsLive() && chosen[s.ID] != nil && chosen[s.ID] != s })
+	first, err := writeToArchive(ctx, engine, largestOfEachID(twins), archive.Request{Tag: request.Tag})
+	if err != nil {
+		return archive.Report{}, err
+	}
+	report, err := writeToArchive(ctx, engine, toSave, request)
+	report.Problems = append(report.Problems, first.Problems...)
+	return report, err
 }
 
 // largestOfEachID picks the sessions that the archive takes: those with a transcript and, of one id in two folders, the larger.

@@ -38,7 +38,7 @@ func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Ch
 		}
 		targetID = target.ID
 		if err := plan.Undo(log, target); err != nil {
-			return err
+			return suggestRestore(target, err)
 		}
 		if name == "" {
 			passedOver = passedOverSince(plan, log, target)
@@ -56,6 +56,18 @@ func (a *App) Undo(ctx context.Context, name string, options ChangeOptions) (*Ch
 		_ = store.ClearPassedOver(done.Undoes) // A mark that stays matters only after a redo, which then reports it.
 	}
 	return done, nil
+}
+
+// suggestRestore adds the way out to the error of a delete that can never be undone.
+func suggestRestore(change *backup.Change, err error) error {
+	if change.Action != backup.Delete || !errors.As(err, new(*mover.IrreversibleError)) {
+		return err
+	}
+	ref := "REF"
+	if len(change.Sessions) == 1 {
+		ref = change.Sessions[0].ID
+	}
+	return fmt.Errorf("%w\n`ccs restore %s` still brings back what the backup has of a session", err, ref)
 }
 
 // passOverIfIrreversible marks the latest change if trying its undo again could never help. It returns the error for the user.
