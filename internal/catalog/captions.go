@@ -50,8 +50,8 @@ func refreshCaptionTitles(db database) (*captionTitles, error) {
 		return titles, err
 	}
 	err = db.Query(`SELECT session, title FROM captioned`, func(row cache.Row) error {
-		session, title := row.Text(0), row.Text(1)
-		titles.bySession[session] = title
+		title := row.Text(1)
+		titles.bySession[row.Text(0)] = title
 		titles.version += text.Hash(title)
 		return nil
 	})
