@@ -41,6 +41,8 @@ type Facts struct {
 	Records, Prompts, Replies, Damaged int64
 	// Interactive is set if a person ever ran the session, and SDK if only a program did.
 	Interactive, SDK bool
+	// Desktop is set if the desktop app wrote any of the records.
+	Desktop bool
 	// ContinuedIn is the id under which the session went on, unless it has had a prompt of its own since.
 	ContinuedIn string
 	// Root is a hash of the first message's id, which forks share.

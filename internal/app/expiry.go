@@ -48,6 +48,9 @@ var desktopTranscripts sync.Map
 
 // isFromDesktop reports whether the desktop app made a session, since those have a cleanup period of their own.
 func (a *App) isFromDesktop(s *sessions.Session) bool {
+	if !s.Facts.Desktop { // The terminal app's first rows would wait for every old transcript to be opened.
+		return false
+	}
 	version := transcriptVersion{path: a.Home.Path(s.Transcript()), modTime: s.ModTime.UnixNano()}
 	if known, ok := desktopTranscripts.Load(version); ok {
 		return known == true

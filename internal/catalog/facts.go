@@ -13,7 +13,7 @@ func encodeOrDecodeFacts(c *cache.Codec, f *sessions.Facts) {
 	cache.Fixed(c, &f.Topic.Follows)
 	c.StringList(&f.Plans)
 	c.Varints(&f.Read, &f.Started, &f.LastActive, &f.Active, &f.Unbilled, &f.Records, &f.Prompts, &f.Replies, &f.Damaged)
-	c.Flags(&f.Titled, &f.Interactive, &f.SDK)
+	c.Flags(&f.Titled, &f.Interactive, &f.SDK, &f.Desktop)
 	encodeOrDecodeLastReply(c, &f.LastReply)
 	cache.Fixed(c, &f.Root)
 	c.Strings(&f.Model, &f.ReaderState)

@@ -137,6 +137,7 @@ func (f factsReader) addRelayed(line sessions.Line, r *Record, details *sessions
 
 // addContext notes where the record was written: the directory, the branch, the plan and the kind of client.
 func (f factsReader) addContext(r *Record) {
+	f.Desktop = f.Desktop || slices.Contains(desktopEntrypoints, r.entrypoint.Text())
 	if r.cwd == "" {
 		return
 	}
