@@ -158,8 +158,8 @@ func (b *bench) secretsRows() {
 	b.timeRow("`ccs secrets`, no cache", withoutCache(data, b.measureCCS(data, "secrets")), b.ccusageBaseline(data), 2)
 	b.timeRow("`ccs secrets`, again", b.measureCCS(data, "secrets"), b.grepBaseline(data), 0.3)
 
-	defer remove(data, "exported")
-	export := []string{"export", "--all", "--full", "--force", "--output", filepath.Join(data, "exported") + "/"}
+	defer remove(b.root, "exported")
+	export := []string{"export", "--all", "--full", "--force", "--output", filepath.Join(b.root, "exported") + "/"}
 	unmasked := baseline{name: "--no-redact", measure: b.measureCCS(data, append(export, "--no-redact")...)}
 	b.timeRow("`ccs export --all --full`, masked", b.measureCCS(data, export...), unmasked, 1.25)
 }
