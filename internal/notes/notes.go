@@ -100,27 +100,6 @@ func (n Notes) Portable() Notes {
 	return n
 }
 
-// Update edits a session's notes durably, and writes nothing if they stay the same. Call it under the lock.
-func Update(fsys disk.FS, home claude.Home, id string, edit func(*Notes)) error {
-	n, err := Load(home, id)
-	if err != nil {
-		return err
-	}
-	before := n.Encode()
-	edit(&n)
-	after := n.Encode()
-	switch after {
-	case before:
-		return nil
-	case Notes{}.Encode():
-		return disk.RemoveIfExists(fsys, home.Path(File(id)))
-	}
-	if err := disk.MkdirAll(fsys, home.Path(Dir)); err != nil {
-		return err
-	}
-	return disk.WriteFile(fsys, home.Path(File(id)), []byte(after))
-}
-
 const maxTagBytes = 64
 
 // ParseTag checks a typed tag, and returns it as it is stored: in lower case, and without a leading #.

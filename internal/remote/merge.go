@@ -7,6 +7,7 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
+	"ccs/internal/notes"
 	"ccs/internal/text"
 	"ccs/mover"
 	"ccs/sessions"
@@ -25,6 +26,10 @@ type merge struct {
 
 	// manifests are the merged ones, which are published together at the end.
 	manifests []*archive.Manifest
+	// isQueued has their ids.
+	isQueued map[string]bool
+	// notes are the merged ones, which are written together too.
+	notes notes.Batch
 	// newPacks and obsoletePacks name the packs that the archive gains, and those that it no longer needs.
 	newPacks, obsoletePacks []string
 	// catchUps has, by id, the sessions whose live files must be brought up to date with their merged manifests.
@@ -62,6 +67,8 @@ func (m *merge) mergeAll(arrivals []arrival, list []*sessions.Session) error {
 	m.localSessions = byID(list)
 	m.unsettled = m.engine.Unsettled()
 	m.catchUps = map[string]catchUp{}
+	m.isQueued = map[string]bool{}
+	m.notes = notes.Batch{Home: m.engine.Home}
 	return m.engine.Archiving(func(store archive.Store) error {
 		m.store = store
 		m.store.Elsewhere = m.packPaths
@@ -78,6 +85,9 @@ func (m *merge) mergeAll(arrivals []arrival, list []*sessions.Session) error {
 			case err != nil:
 				return err
 			}
+		}
+		if err := m.notes.Write(m.engine.FS); err != nil {
+			return err
 		}
 		if err := store.Journal.Note(m.newPacks); err != nil {
 			return err
@@ -157,8 +167,7 @@ type versions struct {
 
 // mustWait reports whether the session is running, has live lines that are not saved, or has been merged in this batch.
 func (m *merge) mustWait(id string, local *archive.Manifest) bool {
-	isMerged := slices.ContainsFunc(m.manifests, func(merged *archive.Manifest) bool { return merged.ID == id })
-	if isMerged || m.unsettled[id] {
+	if m.isQueued[id] || m.unsettled[id] {
 		return true
 	}
 	session := m.liveSession(id)
@@ -308,6 +317,7 @@ func chooseTitle(merged *archive.Manifest, both versions, lastSyncTitleHash uint
 // queueManifest lists the work of replacing local, which can be nil, with merged: packs to add and remove, and live files to update.
 func (m *merge) queueManifest(local, merged *archive.Manifest) (hasNewContent bool, err error) {
 	m.manifests = append(m.manifests, merged)
+	m.isQueued[merged.ID] = true
 	for _, pack := range wholePacks(merged) {
 		inArchive := m.engine.Home.Path(archive.PackFile(pack.Name))
 		if m.store.PackPath(pack.Name) != inArchive && !pack.IsAt(inArchive) {

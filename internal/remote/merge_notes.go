@@ -13,7 +13,7 @@ func (m *merge) mergeNotes(incoming arrival, id string, fastForward bool) (equal
 	remote := incoming.Notes
 	lastSync := m.stateOf(id)
 	senderSawLastSync := fastForward || incoming.descendsFrom(lastSync.Head)
-	err := notes.Update(m.engine.FS, m.engine.Home, id, func(local *notes.Notes) {
+	err := m.notes.Update(id, func(local *notes.Notes) {
 		mergeLabels(local, remote, lastSync.LabelledAt, senderSawLastSync)
 		if remote.Summary != nil && remote.Summarized > local.Summarized {
 			local.Summary, local.Summarized = remote.Summary, remote.Summarized
