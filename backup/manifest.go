@@ -147,6 +147,8 @@ type Content struct {
 	Mode    fs.FileMode `json:"mode"`
 	// Link is set for a symlink, which is carried as one.
 	Link string `json:"link,omitempty"`
+	// ReadFrom is set for a file of records that was read through a symlink. It is the link's target, which outlives the link.
+	ReadFrom string `json:"readFrom,omitempty"`
 }
 
 // Tree is a folder that was moved or copied from Source to Destination. Source is empty for a copy.

@@ -144,11 +144,15 @@ func (p *Plan) addStep(source, destination string, content ...part) (*step, erro
 func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
 	path := e.path(name)
 	info, err := os.Lstat(path)
+	readFrom := ""
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		isEdited := !strings.Contains(name, "/") || claude.HoldsRecords(name)
 		if !isEdited {
 			link, err := os.Readlink(path)
 			return &backup.Content{Link: link, ModTime: info.ModTime()}, disk.Stamp{}, err
+		}
+		if strings.Contains(name, "/") {
+			readFrom = disk.Resolve(path)
 		}
 		info, err = os.Stat(path)
 	}
@@ -159,7 +163,7 @@ func (e *Engine) inspect(name string) (*backup.Content, disk.Stamp, error) {
 		return nil, disk.Stamp{}, &fs.PathError{Op: "read", Path: path, Err: disk.ErrNotRegular}
 	}
 	stamp := disk.StampOf(path)
-	return &backup.Content{Size: stamp.Size, ModTime: stamp.Modified(), Mode: info.Mode().Perm()}, stamp, nil
+	return &backup.Content{Size: stamp.Size, ModTime: stamp.Modified(), Mode: info.Mode().Perm(), ReadFrom: readFrom}, stamp, nil
 }
 
 // beginSession adds a session to the change, and makes it the owner of the steps that follow.

@@ -25,6 +25,7 @@ func (e *Engine) Remaining(log backup.Log, erasure Erasure) []Remainder {
 		return nil
 	}
 	list := slices.Concat(e.remainingInBackups(log, erasure), e.remainingShared(log, erasure), e.remainingMentions(log, erasure))
+	list = append(list, remainingLinkTargets(log, erasure)...)
 	for _, name := range e.Home.InsightsReports() {
 		list = append(list, Remainder{Path: e.Home.Path(name), Reason: "is a report of /insights on many sessions, and may quote it"})
 	}
@@ -83,6 +84,23 @@ func (e *Engine) remainingShared(log backup.Log, erasure Erasure) (list []Remain
 			}
 			if otherOwners := slices.DeleteFunc(f.Owners(), isPurged); len(otherOwners) > 0 {
 				list = append(list, Remainder{Path: e.Backups().Original(change.ID, f.Source), Reason: reason})
+			}
+		}
+	}
+	return list
+}
+
+// remainingLinkTargets finds the files that the sessions' transcripts were symlinks to. They are the user's own, so they stay.
+func remainingLinkTargets(log backup.Log, erasure Erasure) (list []Remainder) {
+	purged := erasure.sessionSet()
+	for _, change := range log.Changes {
+		for _, f := range change.Files {
+			if !purged[f.Session] || f.Before == nil || f.Before.ReadFrom == "" {
+				continue
+			}
+			target := Remainder{Path: f.Before.ReadFrom, Reason: "stays, because the session's file was only a symlink to it"}
+			if disk.Exists(target.Path) && !slices.Contains(list, target) {
+				list = append(list, target)
 			}
 		}
 	}

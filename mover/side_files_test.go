@@ -176,3 +176,16 @@ func TestUploadsAndTeamTasksAreSavedAndARestoreOutlivesTheCleanup(t *testing.T) 
 	w.mustRun(w.fork(s.ID, "", 0))
 	Equal(t, w.Has(placeIn("", "fork-001").TeamTasks()+"/1.json"), true)
 }
+
+func TestAPurgeNamesTheTargetOfALinkedTranscript(t *testing.T) {
+	w := newWorld(t)
+	s := w.addSession("a")
+	link := w.Path(s.Place().Transcript())
+	target := filepath.Join(w.Dir("elsewhere"), "kept.jsonl")
+	Must(t, os.Rename(link, target))
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	w.mustRun(w.remove(s.ID))
+	Equal(t, w.engine.Remaining(w.log(), mover.Erasure{Sessions: []string{s.ID}})[0].Path, target)
+}
