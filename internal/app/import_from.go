@@ -73,6 +73,7 @@ func (a *App) ImportFrom(ctx context.Context, caller Caller, request ImportReque
 			const note = "a text that was scrubbed here arrives as a marker, except in checkpoints; %s still holds it"
 			plan.Notes = append(plan.Notes, fmt.Sprintf(note, source))
 		}
+		plan.Notes = append(plan.Notes, unusedMappings(paths, theirs.Sessions)...)
 		return plan.Import(from, request.Filter.Apply(theirs.Sessions), own.Sessions, paths)
 	})
 }

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"ccs/internal/anypath"
 	"ccs/internal/archive"
 	"ccs/internal/disk"
 	"ccs/internal/remote"
@@ -23,6 +25,16 @@ func (c Caller) checkMappings(typed claude.PathMap) (claude.PathMap, error) {
 		paths[i].To = dir
 	}
 	return paths, nil
+}
+
+// unusedMappings has a note for each mapping that fits none of the sessions, which is most likely a typing mistake.
+func unusedMappings(paths claude.PathMap, list []*sessions.Session) (notes []string) {
+	for _, mapping := range paths {
+		if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return anypath.Contains(mapping.From, s.Dir) }) {
+			notes = append(notes, fmt.Sprintf("--map changes nothing for %s, since none of those sessions ran there", mapping.From))
+		}
+	}
+	return notes
 }
 
 // applyMappings files the archived sessions of other machines under this machine's directories.
