@@ -31,6 +31,7 @@ func (b *bench) groups() []group {
 		{name: "regex", run: b.regexRows},
 		{name: "agents", run: b.agentsRows},
 		{name: "secrets", run: b.secretsRows},
+		{name: "export", run: b.exportRows},
 		{name: "blame", run: b.blameRows},
 		{name: "import", run: b.importRows},
 		{name: "move", run: b.moveRows},
@@ -157,7 +158,10 @@ func (b *bench) secretsRows() {
 	data := b.mainCorpus()
 	b.timeRow("`ccs secrets`, no cache", withoutCache(data, b.measureCCS(data, "secrets")), b.ccusageBaseline(data), 2)
 	b.timeRow("`ccs secrets`, again", b.measureCCS(data, "secrets"), b.grepBaseline(data), 0.3)
+}
 
+func (b *bench) exportRows() {
+	data := b.mainCorpus()
 	defer remove(b.root, "exported")
 	export := []string{"export", "--all", "--full", "--force", "--output", filepath.Join(b.root, "exported") + "/"}
 	unmasked := baseline{name: "--no-redact", measure: b.measureCCS(data, append(export, "--no-redact")...)}

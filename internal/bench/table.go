@@ -19,10 +19,12 @@ const (
 )
 
 // A row is measured at least minRuns times, and then until it reaches maxRuns or has used up timePerRow.
+// A very slow row ends with the first run, after the one that warms the caches, that ends past longestRow.
 const (
 	minRuns    = 4
 	maxRuns    = 40
 	timePerRow = 4 * time.Second
+	longestRow = time.Minute
 )
 
 // baseline is what a row is compared with.
@@ -35,8 +37,8 @@ type baseline struct {
 // The two are measured in turns, so that a change in the machine's load affects both.
 func (b *bench) timeRow(name string, measure measurement, against baseline, target float64) {
 	var own, other samples
-	deadline := time.Now().Add(timePerRow)
-	for len(own) < minRuns || len(own) < maxRuns && time.Now().Before(deadline) {
+	started := time.Now()
+	for needsAnotherRun(len(own), time.Since(started)) {
 		other = append(other, against.measure())
 		own = append(own, measure())
 	}
@@ -53,6 +55,16 @@ func (b *bench) timeRow(name string, measure measurement, against baseline, targ
 	}
 	fmt.Printf("| %s | %s | %s %s | %.2f | %s | %s |\n",
 		name, formatDuration(own.medianTime()), against.name, formatDuration(other.medianTime()), ratio, verdict, memory)
+}
+
+func needsAnotherRun(runs int, spent time.Duration) bool {
+	switch {
+	case runs < 2:
+		return true
+	case runs < minRuns:
+		return spent < longestRow
+	}
+	return runs < maxRuns && spent < timePerRow
 }
 
 // sizeRow prints a row that compares the sizes of two files or folders.
