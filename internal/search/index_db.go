@@ -15,14 +15,15 @@ import (
 // or until most of the index is dead and it is built anew.
 var schema = cache.Schema{
 	File:    "search.db",
-	Version: 9,
+	Version: 10,
 	Extend:  fts5.Register,
 	Tables: `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '+#'");
 INSERT INTO words(words, rank) VALUES('hashsize', 8388608), ('automerge', 8);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
+CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance);
 CREATE TABLE chunks(id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER, spans BLOB);
-CREATE TABLE pairs(chunk INTEGER PRIMARY KEY, filter BLOB);
+CREATE TABLE pairs(id INTEGER PRIMARY KEY, piece BLOB);
 CREATE TABLE row_parts(id INTEGER PRIMARY KEY, row INTEGER);
 CREATE TABLE word_lists(of_work INTEGER, may_repeat INTEGER, words BLOB);
 CREATE TABLE sessions(session TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
@@ -69,12 +70,19 @@ type indexDB struct {
 	store *cache.Store
 	// prefetched was read for the next search, while the catalog was checking the files.
 	prefetched prefetched
+	// lastFilter is the memory that loadPairs reuses.
+	lastFilter pairFilter
 }
 
 type prefetched struct {
 	sessions map[string]*indexedSession
-	// rows is by FTS5 expression.
-	rows map[string][]rowID
+	rows     map[rowQuery][]rowID
+}
+
+// rowQuery asks for the rows that match an FTS5 expression, and those with a word that starts with a prefix. Either may be empty.
+// An expression can have a prefix too, but FTS5 then merges the lists of its words again and again, which takes twice as long.
+type rowQuery struct {
+	expression, prefix string
 }
 
 func newIndexDB(location cache.Location) *indexDB {
@@ -84,15 +92,15 @@ func newIndexDB(location cache.Location) *indexDB {
 }
 
 // prefetch does the lookups that a search will need if the index turns out to be up to date.
-func (db *indexDB) prefetch(expressions []string) error {
+func (db *indexDB) prefetch(queries []rowQuery) error {
 	db.dropPrefetched()
 	sessions, err := db.loadSessions()
 	if err != nil {
 		return err
 	}
-	rows := map[string][]rowID{}
-	for _, expression := range expressions {
-		rows[expression], err = db.matchingRows(expression)
+	rows := map[rowQuery][]rowID{}
+	for _, query := range queries {
+		rows[query], err = db.findRows(query)
 		if err != nil {
 			return err
 		}
@@ -120,14 +128,16 @@ func (db *indexDB) loadSessions() (map[string]*indexedSession, error) {
 }
 
 // matchingRows returns the rows, live or dead, that match an FTS5 expression, in order.
-func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
-	if rows, ok := db.prefetched.rows[expression]; ok {
+func (db *indexDB) matchingRows(expression string) ([]rowID, error) {
+	return db.findRows(rowQuery{expression: expression})
+}
+
+// findRows returns a query's rows, live or dead, in order.
+func (db *indexDB) findRows(query rowQuery) (rows []rowID, err error) {
+	if rows, ok := db.prefetched.rows[query]; ok {
 		return rows, nil
 	}
-	if expression == "" {
-		return nil, nil
-	}
-	err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, func(row cache.Row) error {
+	collect := func(row cache.Row) error {
 		id := row.Int(0)
 		if id > 0 {
 			rows = append(rows, rowStoredAs(id))
@@ -137,10 +147,19 @@ func (db *indexDB) matchingRows(expression string) (rows []rowID, err error) {
 			rows = append(rows, rowID(whole.Int(0)))
 			return nil
 		}, -id)
-	}, expression)
+	}
+	if query.expression != "" {
+		err = db.store.Query(`SELECT rowid FROM words WHERE words MATCH ?`, collect, query.expression)
+	}
+	if query.prefix != "" && err == nil {
+		err = db.store.Query(`SELECT doc FROM occurrences WHERE term >= ? AND term <= ?`, collect, query.prefix, query.prefix+afterAllText)
+	}
 	slices.Sort(rows)
 	return slices.Compact(rows), err
 }
+
+// afterAllText is higher than any byte of UTF-8, even in a word that was cut inside a character.
+const afterAllText = "\xff"
 
 // eachWord visits the indexed words from first to last, with the number of rows that have each. A word is only valid during its visit.
 func (db *indexDB) eachWord(first, last string, visit func(word string, rows int64)) error {
@@ -194,15 +213,7 @@ func (db *indexDB) putChunk(ch chunk, pairs pairFilter) (id int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return id, db.store.Exec(`INSERT INTO pairs VALUES(?, ?)`, id, []byte(pairs))
-}
-
-// withPairs visits a chunk's filter, which is only valid during the visit.
-func (db *indexDB) withPairs(chunkID int64, visit func(pairFilter)) error {
-	return db.store.Query(`SELECT filter FROM pairs WHERE chunk = ?`, func(row cache.Row) error {
-		visit(row.Bytes(0))
-		return nil
-	}, chunkID)
+	return id, db.putPairs(id, pairs)
 }
 
 // putWords stores a row's words, which are separated by spaces.

@@ -74,5 +74,5 @@ func (db *indexDB) eraseChunk(id int64) error {
 	if err := db.store.Exec(`DELETE FROM chunks WHERE id = ?`, id); err != nil {
 		return err
 	}
-	return db.store.Exec(`DELETE FROM pairs WHERE chunk = ?`, id)
+	return db.deletePairs(id)
 }

@@ -100,8 +100,7 @@ func (l *wordLister) relist(keep func(list []byte, isWork bool)) error {
 // pruneWordLists takes the words that the index no longer has out of the lists.
 func (db *indexDB) pruneWordLists() error {
 	isIndexed := map[string]bool{}
-	// No byte of UTF-8 is as high as the last here, even in a word that was cut inside a character.
-	err := db.eachWord("", "\xff", func(word string, _ int64) { isIndexed[strings.Clone(word)] = true })
+	err := db.eachWord("", afterAllText, func(word string, _ int64) { isIndexed[strings.Clone(word)] = true })
 	if err != nil {
 		return err
 	}

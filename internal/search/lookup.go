@@ -58,24 +58,24 @@ func (l lookup) eachLiveChunk(rows []rowID, visit func(position int, rows []rowI
 }
 
 // chunkMayHave reports false only if a chunk surely lacks one of some pairs of words.
-func (l lookup) chunkMayHave(chunkID int64, pairs []uint64) (mayHave bool, err error) {
+func (l lookup) chunkMayHave(chunkID int64, pairs []uint64) (bool, error) {
 	if len(pairs) == 0 {
 		return true, nil
 	}
-	err = l.db.withPairs(chunkID, func(filter pairFilter) { mayHave = filter.mayHave(pairs) })
-	return mayHave, err
+	filter, err := l.db.loadPairs(chunkID)
+	return filter.mayHave(pairs), err
 }
 
 // rowsOf returns the rows that may have one of a term's forms, in order.
 func (l lookup) rowsOf(t term) ([]rowID, error) {
-	ofWords, ofPhrases := t.expressions()
-	rows, err := l.db.matchingRows(ofWords)
+	ofWords, ofPhrases := t.queries()
+	rows, err := l.db.findRows(ofWords)
 	if err != nil || len(ofPhrases) == 0 {
 		return rows, err
 	}
 	rows = slices.Clone(rows)
-	for expression, phrase := range ofPhrases {
-		withWords, err := l.db.matchingRows(expression)
+	for query, phrase := range ofPhrases {
+		withWords, err := l.db.findRows(query)
 		pairs := pairsOf(phrase)
 		l.eachLiveChunk(withWords, func(_ int, inChunk []rowID) {
 			mayHave, filterErr := l.chunkMayHave(inChunk[0].chunkID(), pairs)

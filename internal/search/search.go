@@ -90,12 +90,12 @@ func failingSearch(err error) func(catalog.Snapshot) (Results, error) {
 
 // prefetch looks a query's terms up ahead of the search.
 func (x *Index) prefetch(parsed parsedQuery) {
-	var expressions []string
+	var queries []rowQuery
 	for _, t := range slices.Concat(parsed.wanted, parsed.unwanted) {
-		ofWords, ofPhrases := t.expressions()
-		expressions = slices.AppendSeq(append(expressions, ofWords), maps.Keys(ofPhrases))
+		ofWords, ofPhrases := t.queries()
+		queries = slices.AppendSeq(append(queries, ofWords), maps.Keys(ofPhrases))
 	}
-	_ = x.useIfBuilt(func() error { return x.db.prefetch(expressions) }) // The search itself will meet any failure again.
+	_ = x.useIfBuilt(func() error { return x.db.prefetch(queries) }) // The search itself will meet any failure again.
 }
 
 func (x *Index) searchForWords(ctx context.Context, snapshot catalog.Snapshot, q Query, parsed parsedQuery) (results Results, err error) {

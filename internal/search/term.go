@@ -86,20 +86,25 @@ func (t term) isFiller() bool {
 
 func isFillerWord(word string) bool { return strings.Contains(fillerWords, " "+word+" ") }
 
-// expressions asks FTS5 for the term's rows: in one expression for its forms of one word, which may be empty, and in one for each phrase.
-func (t term) expressions() (ofWords string, ofPhrases map[string]words.Term) {
+// queries asks for the term's rows: in one query for its forms of one word, which may be empty, and in one for each phrase.
+func (t term) queries() (ofWords rowQuery, ofPhrases map[rowQuery]words.Term) {
 	var alternatives []string
-	for _, form := range t.forms() {
-		if len(form.Words) == 1 {
-			alternatives = append(alternatives, expressionOf(form))
+	ofPhrases = map[rowQuery]words.Term{}
+	// The forms go from last to first, since a stem comes after the typed word, and as a prefix it has that word's rows too.
+	for _, form := range slices.Backward(t.forms()) {
+		switch {
+		case len(form.Words) != 1:
+			ofPhrases[rowQuery{expression: expressionOf(form)}] = form
+		case ofWords.prefix != "" && strings.HasPrefix(string(form.Words[0]), ofWords.prefix):
 			continue
+		case ofWords.prefix == "" && form.IsPrefix(0):
+			ofWords.prefix = string(form.Words[0])
+		default:
+			alternatives = append(alternatives, expressionOf(form))
 		}
-		if ofPhrases == nil {
-			ofPhrases = map[string]words.Term{}
-		}
-		ofPhrases[expressionOf(form)] = form
 	}
-	return strings.Join(alternatives, " OR "), ofPhrases
+	ofWords.expression = strings.Join(alternatives, " OR ")
+	return ofWords, ofPhrases
 }
 
 // expressionOf asks FTS5 for the rows that have every word of a form. Words hold no quotes.
