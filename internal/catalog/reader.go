@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +15,8 @@ import (
 
 const (
 	// Scans are stored, and shown, in batches: the first one soon, the later ones less often.
-	firstBatchAfter = 20 * time.Millisecond
+	firstBatchAfter = 5 * time.Millisecond
+	pauseGrowth     = 3
 	showEvery       = 250 * time.Millisecond
 	// If nothing is shown, batches are short, since the other cores stand idle while the last one is stored.
 	storeEvery    = 40 * time.Millisecond
@@ -84,13 +86,17 @@ func (r batchReader) scanAll(ctx context.Context, jobs []readJob, scans chan<- s
 		case scans <- s:
 		case <-ctx.Done():
 		}
+		if r.afterBatch != nil {
+			runtime.Gosched() // Every core is busy here, so each step towards the screen would wait for the end of a time slice.
+		}
 	})
 }
 
 // storeAll stores scans in batches, until the channel is closed or ctx is cancelled.
 func (r batchReader) storeAll(ctx context.Context, scans <-chan scan, unread int) error {
 	var batch []scan
-	timer := time.NewTimer(firstBatchAfter)
+	pause := firstBatchAfter
+	timer := time.NewTimer(pause)
 	for {
 		select {
 		case s, open := <-scans:
@@ -108,10 +114,11 @@ func (r batchReader) storeAll(ctx context.Context, scans <-chan scan, unread int
 			batch = nil
 			if r.afterBatch != nil {
 				r.afterBatch(unread)
-				timer.Reset(showEvery)
+				pause = min(pause*pauseGrowth, showEvery)
 			} else {
-				timer.Reset(storeEvery)
+				pause = storeEvery
 			}
+			timer.Reset(pause)
 		}
 	}
 }
