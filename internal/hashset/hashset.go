@@ -53,6 +53,9 @@ func (s *Set) grow() {
 	}
 }
 
+// Len counts the hashes in the set.
+func (s *Set) Len() int { return s.count }
+
 // Clear empties the set and keeps its memory.
 func (s *Set) Clear() {
 	clear(s.slots)

@@ -13,7 +13,7 @@ const (
 	gcPercent = 400
 	// Near the limit the collector runs more often, which keeps a long command within 100 MB and 3 kB for each session.
 	// The program's own code and SQLite's memory are outside the limit, and take the rest of the 100 MB.
-	baseLimit       = 68_000_000
+	baseLimit       = 66_000_000
 	limitPerSession = 3000
 	// From this many sessions on, nearly all of the heap is the list, which a collection would only pass over in vain.
 	manySessions = 2000

@@ -14,6 +14,9 @@ import (
 // shortestListedWord is one byte more than the shortest text that is looked for inside words.
 const shortestListedWord = 4
 
+// mostRememberedWords bounds the memory of an update. Past it the lister starts afresh, and lists the common words once more.
+const mostRememberedWords = 350_000
+
 // These say which lists to read. They are the highest value that the column of_work may have.
 const (
 	onlyProse    int64 = 0
@@ -64,6 +67,9 @@ func (l *wordLister) add(words []byte, isWork bool) {
 		if length >= shortestListedWord && l.listed.Add(keyOf(word).hash+ofWork) {
 			l.pending[ofWork] = append(append(l.pending[ofWork], word...), ' ')
 		}
+	}
+	if l.listed.Len() > mostRememberedWords {
+		l.listed.Clear()
 	}
 }
 

@@ -297,10 +297,10 @@ func (u indexUpdate) storeChunk(task *chunkTask) (chunkID int64, err error) {
 
 // storeWords stores a batch's rows in the order of their ids, since FTS5 writes out what it holds whenever an id goes down.
 func (u indexUpdate) storeWords(batch []*chunkTask, chunkIDs []int64) error {
-	var rows []rowContent
+	var rows []*rowContent
 	for i, task := range batch {
-		for _, row := range task.content.rows {
-			if len(row.words) > 0 {
+		for j := range task.content.rows {
+			if row := &task.content.rows[j]; len(row.words) > 0 {
 				row.id += firstRowOf(chunkIDs[i])
 				rows = append(rows, row)
 			}
@@ -308,7 +308,7 @@ func (u indexUpdate) storeWords(batch []*chunkTask, chunkIDs []int64) error {
 		// The task can outlive its batch while its session's others are under way.
 		task.content = chunkContent{}
 	}
-	slices.SortFunc(rows, func(a, b rowContent) int { return cmp.Compare(a.id.stored(), b.id.stored()) })
+	slices.SortFunc(rows, func(a, b *rowContent) int { return cmp.Compare(a.id.stored(), b.id.stored()) })
 	for _, row := range rows {
 		if err := u.db.putWords(row.id, row.words); err != nil {
 			return err

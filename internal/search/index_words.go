@@ -70,6 +70,8 @@ type chunkCollector struct {
 	rowSalt uint64
 	// previous has the hashes of the last word and of its inner words.
 	previous []uint64
+	// toolsSeen has the names of the tools that the chunk has called so far.
+	toolsSeen map[string]bool
 	// text is the passage that is being read.
 	text string
 }
@@ -90,7 +92,7 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 		}
 		if m.Kind == sessions.ToolCall {
 			c.selectRow(InToolInput.tier(), wholeChunk)
-			c.addMark(toolWord(m.Name))
+			c.addTool(m.Name)
 		}
 	}
 	reader := passageReader{home: home, session: s, fields: allFields}
@@ -116,11 +118,11 @@ func readChunk(home claude.Home, s *sessions.Session, ch chunk) (content chunkCo
 }
 
 func (c *chunkCollector) reset() {
-	const typicalWorkRow = 8 << 10
 	c.seen.Clear()
+	c.toolsSeen = map[string]bool{}
 	clear(c.pairs[:])
 	c.splitter.VisitLong = c.addTail
-	c.work = rowCollector{words: make([]byte, 0, typicalWorkRow)}
+	c.work = rowCollector{words: c.work.words[:0]}
 }
 
 // selectRow makes a row the current one, and starts it if it is new.
@@ -187,6 +189,14 @@ func (c *chunkCollector) startPart(offset int) {
 	new(words.Splitter).Split(c.text[max(offset-overlap, 0):offset], func(w *words.Word) { c.current.add(w.Folded) })
 }
 
+// addTool notes a call of a tool in the current row.
+func (c *chunkCollector) addTool(name string) {
+	if !c.toolsSeen[name] {
+		c.toolsSeen[strings.Clone(name)] = true
+		c.addMark(toolWord(name))
+	}
+}
+
 // addMark adds a word that is not of the text to the current row, unless it is there already.
 func (c *chunkCollector) addMark(mark string) {
 	word := []byte(mark)
@@ -214,12 +224,14 @@ func (c *chunkCollector) markAllIncomplete() {
 
 func (c *chunkCollector) finish(content *chunkContent) {
 	content.pairs = c.pairs.filter()
-	content.rows = []rowContent{c.work.content()}
+	work := c.work.content()
+	work.words = slices.Clone(work.words) // The next chunk reuses the memory.
+	content.rows = append(make([]rowContent, 0, 1+len(c.prose)), work)
 	for _, row := range c.prose {
 		content.rows = append(content.rows, row.content())
 		content.proseWords += int64(row.wordCount)
 	}
-	c.work = rowCollector{}
+	c.work.earlierParts = nil
 	c.prose = nil
 	c.current = nil
 }

@@ -149,7 +149,7 @@ func (r *Record) blockMessages(b *block, emit func(sessions.Message)) {
 	}
 	switch b.kind {
 	case "text":
-		emit(r.textMessage(b.text.Text()))
+		emit(r.textMessage(b.text.TextIn(&r.scratch)))
 	case "thinking":
 		emit(sessions.Message{Kind: sessions.Thinking, Text: strings.TrimSpace(b.text.TextIn(&r.scratch))})
 	case "image":
