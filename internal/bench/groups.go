@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -114,11 +113,11 @@ func (b *bench) tuiRows() {
 
 func (b *bench) fillCache(data string) { b.runCCS(data, "--json") }
 
-// measureMove measures a move of the newest sessions, and undoes it after each run.
-func (b *bench) measureMove(data string, count int) measurement {
+// measureMove measures a move of every session that has a transcript, and undoes it after each run.
+func (b *bench) measureMove(data string) measurement {
 	args := []string{"move", "--to", b.root}
-	for row := range count {
-		args = append(args, strconv.Itoa(row))
+	for _, transcript := range must(filepath.Glob(filepath.Join(data, "projects", "*", "*-*-*-*-*.jsonl"))) {
+		args = append(args, strings.TrimSuffix(filepath.Base(transcript), ".jsonl"))
 	}
 	return func() sample {
 		b.fillCache(data)
@@ -132,11 +131,11 @@ func (b *bench) measureMove(data string, count int) measurement {
 
 func (b *bench) moveRows() {
 	huge := b.oneGigabyte()
-	b.timeRow("Move of a 1 GB session", b.measureMove(huge, 1), b.copyBaseline(huge), 2)
+	b.timeRow("Move of a 1 GB session", b.measureMove(huge), b.copyBaseline(huge), 2)
 	hundred := b.corpus(100)
-	b.timeRow("Move of 100 sessions", b.measureMove(hundred, 100), b.copyBaseline(hundred), noTarget)
+	b.timeRow("Move of 100 sessions", b.measureMove(hundred), b.copyBaseline(hundred), noTarget)
 	thousand := b.corpus(1000)
-	b.timeRow("Move of 1000 sessions", b.measureMove(thousand, 1000), b.copyBaseline(thousand), 2)
+	b.timeRow("Move of 1000 sessions", b.measureMove(thousand), b.copyBaseline(thousand), 2)
 }
 
 func (b *bench) readRows() {
