@@ -136,7 +136,7 @@ func TestHidingAnAgentKeepsWhatIsCachedOfIt(t *testing.T) {
 	Equal(t, index("all"), 0)
 
 	edits := func(names string) disk.Stamp {
-		_, err := blame.UpdateIndex(t.Context(), w.Home, w.snapshot(names)).Find(t.Context(), blame.Question{})
+		_, err := blame.Ask(w.Home, blame.Question{}).Answer(t.Context(), w.snapshot(names))
 		Must(t, err)
 		files, _ := filepath.Glob(w.Path(blame.CacheDir + "/*"))
 		Equal(t, len(files), 1)

@@ -93,28 +93,25 @@ func (b *Blame) addOtherTurns() {
 
 // findAuthors is Blame without the exchanges, for which transcripts have to be read.
 func (a *App) findAuthors(ctx context.Context, caller Caller, target string, filter catalog.Filter) (Blame, error) {
-	// The sessions are listed and their edits indexed while git works. A bad target does not wait for them.
+	// The sessions are listed while git works and the index of edits is read. A bad target does not wait for them.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var snapshot catalog.Snapshot
-	var index blame.Index
 	var listErr error
 	var listing sync.WaitGroup
-	listing.Go(func() {
-		snapshot, listErr = a.ShownSessions(ctx, nil)
-		if listErr == nil {
-			index = blame.UpdateIndex(ctx, a.Home, snapshot)
-		}
-	})
+	listing.Go(func() { snapshot, listErr = a.ShownSessions(ctx, nil) })
+	var inquiry *blame.Inquiry
 	subject, subjectErr := caller.subjectOf(ctx, target)
-	if subjectErr != nil {
+	if subjectErr == nil {
+		inquiry = blame.Ask(a.Home, subject.Question)
+	} else {
 		cancel()
 	}
 	listing.Wait()
 	if err := cmp.Or(subjectErr, listErr); err != nil {
 		return Blame{}, err
 	}
-	answer, err := index.Find(ctx, subject.Question)
+	answer, err := inquiry.Answer(ctx, snapshot)
 	if err != nil {
 		return Blame{}, err
 	}

@@ -55,7 +55,7 @@ func (w *world) ask(t *testing.T, file File, commit *Commit) Answer {
 	defer listed.Close()
 	snapshot, err := listed.Refresh(t.Context(), catalog.Options{})
 	Must(t, err)
-	answer, err := UpdateIndex(t.Context(), w.Home, snapshot).Find(t.Context(), Question{Root: w.root, Files: []File{file}, Commit: commit})
+	answer, err := Ask(w.Home, Question{Root: w.root, Files: []File{file}, Commit: commit}).Answer(t.Context(), snapshot)
 	Must(t, err)
 	Equal(t, len(answer.Problems), 0)
 	return answer
@@ -79,7 +79,7 @@ func (w *world) whoWrote(t *testing.T, content string) string {
 }
 
 func TestTheCacheHasEveryField(t *testing.T) {
-	Must(t, cachetest.RoundTrip((*storedIndex).encodeOrDecode))
+	Must(t, cachetest.RoundTrip((*sessionEdits).encodeOrDecode))
 }
 
 func TestLinesSurviveAFormatter(t *testing.T) {
@@ -250,6 +250,18 @@ func TestTheIndexFollowsTheFiles(t *testing.T) {
 	w.Sweep(session.ID)
 	Equal(t, w.whoWrote(t, source), ".....")
 	Lacks(t, w.Read(cacheFile), sourcePath)
+}
+
+func TestAQuestionLeavesTheIndexWholeForTheNext(t *testing.T) {
+	w := newWorld(t)
+	w.add("a", w.start().Create(sourcePath, source))
+	askAboutAnotherFile := func() {
+		Equal(t, len(w.ask(t, File{Path: "other.go", Lines: linesOf("var unrelated = computeTotal()\n")}, nil).Matches), 0)
+	}
+	askAboutAnotherFile()
+	w.add("b", w.start())
+	askAboutAnotherFile()
+	Equal(t, w.whoWrote(t, source), "aaaaa")
 }
 
 func TestHeredocs(t *testing.T) {

@@ -4,13 +4,16 @@ import (
 	"context"
 	"path"
 	"slices"
+
+	"ccs/internal/catalog"
 )
 
-// Find says which of the index's sessions wrote the question's lines.
-func (x Index) Find(ctx context.Context, question Question) (Answer, error) {
+// Answer says which sessions wrote the question's lines. The snapshot should list every session, since the index drops the others.
+func (q *Inquiry) Answer(ctx context.Context, snapshot catalog.Snapshot) (Answer, error) {
+	question := q.question
 	m := matcher{
 		question:  question,
-		sessions:  x.sessions,
+		sessions:  q.update(ctx, snapshot),
 		namesWith: map[fingerprint][]string{},
 		takenOut:  map[fingerprint]bool{},
 		checkouts: newCheckouts(question),
@@ -57,10 +60,8 @@ type matcher struct {
 func (m *matcher) placeEdits() {
 	byName := map[string][]*target{}
 	for _, t := range m.targets {
-		for _, file := range append([]string{t.Path}, t.EarlierPaths...) {
-			if name := baseName(file); !slices.Contains(byName[name], t) {
-				byName[name] = append(byName[name], t)
-			}
+		for _, name := range t.baseNames() {
+			byName[name] = append(byName[name], t)
 		}
 	}
 	for _, s := range m.sessions {
@@ -86,12 +87,10 @@ func (t *target) addEdits(s *indexedSession, file int) {
 
 // scanAllEdits fills in namesWith, and returns for each target the edits that wrote any of its lines, wherever.
 func (m *matcher) scanAllEdits() map[*target][]placedEdit {
-	filter := new(keyFilter)
 	targetsWith := map[fingerprint][]*target{}
 	for _, t := range m.targets {
 		for _, line := range t.lines {
 			if key := line.fingerprint.key(); line.fingerprint.has(telling) && !slices.Contains(targetsWith[key], t) {
-				filter.add(key)
 				targetsWith[key] = append(targetsWith[key], t)
 			}
 		}
@@ -99,17 +98,17 @@ func (m *matcher) scanAllEdits() map[*target][]placedEdit {
 	found := map[*target][]placedEdit{}
 	for _, s := range m.sessions {
 		for i := range s.edits {
-			m.scanEdit(placedEdit{edit: &s.edits[i], by: s}, filter, targetsWith, found)
+			m.scanEdit(placedEdit{edit: &s.edits[i], by: s}, targetsWith, found)
 		}
 	}
 	return found
 }
 
-func (m *matcher) scanEdit(e placedEdit, filter *keyFilter, targetsWith map[fingerprint][]*target, found map[*target][]placedEdit) {
+func (m *matcher) scanEdit(e placedEdit, targetsWith map[fingerprint][]*target, found map[*target][]placedEdit) {
 	const mostNames = 8
 	for i := range e.written.count() {
 		key := e.written.at(i).key()
-		if !filter.mayHave(key) || targetsWith[key] == nil {
+		if targetsWith[key] == nil {
 			continue
 		}
 		name := path.Base(e.by.paths[e.path])

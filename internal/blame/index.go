@@ -3,12 +3,9 @@ package blame
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
 
 	"ccs/internal/cache"
 	"ccs/internal/catalog"
-	"ccs/internal/disk"
 	"ccs/internal/parallel"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -19,8 +16,7 @@ const (
 	CacheDir  = cache.Dir + "/blame"
 	cacheFile = CacheDir + "/edits"
 	// schema must rise with any change to the encoding, to fingerprints, or to what counts as an edit.
-	schema       = 2
-	largestCache = 1 << 30
+	schema = "3"
 )
 
 // edit is what one call did to one file.
@@ -65,19 +61,7 @@ func (s *sessionEdits) encodeOrDecode(c *cache.Codec) {
 	cache.List(c, &s.edits, func(e *edit) { e.encodeOrDecode(c) })
 }
 
-// storedIndex is the content of cacheFile. It is small enough that going through all of it is quicker than a database would be.
-type storedIndex struct {
-	schema int64
-	// sessions is by the catalog's key.
-	sessions map[string]sessionEdits
-}
-
-func (s *storedIndex) encodeOrDecode(c *cache.Codec) {
-	c.Varints(&s.schema)
-	cache.Map(c, &s.sessions, func(edits *sessionEdits) { edits.encodeOrDecode(c) })
-}
-
-// indexedSession is a session with its edits.
+// indexedSession is a session with those of its edits that bear on a question.
 type indexedSession struct {
 	session *sessions.Session
 	sessionEdits
@@ -85,69 +69,72 @@ type indexedSession struct {
 	problem  error
 }
 
-// Index has the edits of every session.
-type Index struct{ sessions []*indexedSession }
+// Inquiry is a question, with what the index of edits has on it. The whole index would not fit the memory of a long history.
+type Inquiry struct {
+	question Question
+	table    cache.Table
+	sieve    *sieve
+	// stored is by the catalog's key.
+	stored map[string]sessionEdits
+}
 
-// UpdateIndex reads only the sessions that have changed, and stores what it read even if it is cancelled.
-// The snapshot should list every session, since the index drops the others.
-func UpdateIndex(ctx context.Context, home claude.Home, snapshot catalog.Snapshot) Index {
-	stored := loadIndex(home)
-	var all, stale []*indexedSession
+// Ask goes through the index as it was last stored. It needs no list of sessions, so it can run while that is made.
+func Ask(home claude.Home, question Question) *Inquiry {
+	inquiry := &Inquiry{
+		question: question,
+		table:    cache.Table{Home: home, File: cacheFile, Version: schema},
+		sieve:    newSieve(question),
+		stored:   map[string]sessionEdits{},
+	}
+	inquiry.table.Each(func(key string, row []byte) {
+		var edits sessionEdits
+		if err := cache.Decode(row, edits.encodeOrDecode); err == nil { // A session with a damaged row is read again.
+			inquiry.stored[key] = inquiry.sieve.apply(edits)
+		}
+	})
+	return inquiry
+}
+
+// update reads only the sessions that have changed, and stores what it read even if it is cancelled.
+func (q *Inquiry) update(ctx context.Context, snapshot catalog.Snapshot) (all []*indexedSession) {
+	var stale []*indexedSession
+	keptRows := catalog.HiddenIn(snapshot, q.stored)
 	for i, session := range snapshot.Sessions {
 		if !session.HasTranscript() {
 			continue
 		}
-		key := snapshot.CacheKey(i)
-		edits, isStored := stored[key]
-		indexed := &indexedSession{session: session, sessionEdits: edits, cacheKey: key}
+		indexed := &indexedSession{session: session, cacheKey: snapshot.CacheKey(i)}
 		all = append(all, indexed)
-		if !isStored || edits.revision != session.Revision {
+		if edits, isStored := q.stored[indexed.cacheKey]; isStored && edits.revision == session.Revision {
+			indexed.sessionEdits = edits
+			keptRows[indexed.cacheKey] = edits
+		} else {
 			stale = append(stale, indexed)
 		}
 	}
-	parallel.Each(stale, func(s *indexedSession) {
-		if ctx.Err() != nil {
-			return
-		}
-		edits, err := readEdits(ctx, s.session)
-		s.sessionEdits = edits
-		if err != nil {
-			s.problem = fmt.Errorf("session %s was not read whole: %w", s.session.ShortID(), err)
-		}
+	if len(stale) == 0 && len(keptRows) == len(q.stored) {
+		return all
+	}
+	q.table.Replace(func(put func(key string, row []byte)) {
+		q.table.Each(func(key string, row []byte) {
+			if _, isKept := keptRows[key]; isKept {
+				put(key, row)
+			}
+		})
+		parallel.Each(stale, func(s *indexedSession) { q.readAnew(ctx, s, put) })
 	})
-	hidden := catalog.HiddenIn(snapshot, stored)
-	if len(stale) > 0 || len(all)+len(hidden) != len(stored) {
-		storeIndex(home, all, hidden)
-	}
-	return Index{sessions: all}
+	return all
 }
 
-// loadIndex returns nothing for a file that is missing, damaged or of another version.
-func loadIndex(home claude.Home) map[string]sessionEdits {
-	var stored storedIndex
-	data, err := disk.ReadSmall(home.Path(cacheFile), largestCache)
-	if err == nil {
-		err = cache.Decode(data, stored.encodeOrDecode)
-	}
-	if err != nil || stored.schema != schema {
-		return nil
-	}
-	return stored.sessions
-}
-
-// storeIndex writes the index if the catalog has made a folder for caches. A failure costs only time.
-func storeIndex(home claude.Home, all []*indexedSession, hidden map[string]sessionEdits) {
-	if disk.OwnedByOther(home.Dir) {
+func (q *Inquiry) readAnew(ctx context.Context, s *indexedSession, put func(key string, row []byte)) {
+	if ctx.Err() != nil {
 		return
 	}
-	stored := storedIndex{schema: schema, sessions: hidden}
-	for _, s := range all {
-		if s.problem == nil {
-			stored.sessions[s.cacheKey] = s.sessionEdits
-		}
+	edits, err := readEdits(ctx, s.session)
+	if err == nil {
+		put(s.cacheKey, cache.Encode(edits.encodeOrDecode))
+	} else {
+		s.problem = fmt.Errorf("session %s was not read whole: %w", s.session.ShortID(), err)
 	}
-	_ = os.Mkdir(home.Path(CacheDir), disk.DirMode) // It is there already, or the next line fails too.
-	if err := cache.ReplaceFile(home.Path(cacheFile), cache.Encode(stored.encodeOrDecode)); err != nil {
-		slog.Debug("the index of edits was not cached", "error", err)
-	}
+	s.sessionEdits = q.sieve.apply(edits)
 }
