@@ -69,15 +69,3 @@ func (f databaseFile) remove() error {
 	}
 	return err
 }
-
-// ReplaceFile writes a file that holds the result of Encode. It neither syncs nor locks: the content has a checksum,
-// so a torn file is only a lost cache.
-func ReplaceFile(path string, data []byte) error {
-	temporary := path + ".new"
-	_ = os.Remove(temporary) // It is left over, or the next line fails too.
-	if err := os.WriteFile(temporary, data, disk.FileMode); err != nil {
-		_ = os.Remove(temporary)
-		return err
-	}
-	return os.Rename(temporary, path)
-}

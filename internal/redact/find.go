@@ -26,17 +26,24 @@ func Find(text string) []Secret {
 	if first < 0 {
 		return nil // Most short texts end here, and need no scanner.
 	}
-	s := scanner{text: text}
+	s := scanners.Get().(*scanner)
+	s.text = text
 	for at := first; at >= 0; at = index.next(text, at+1) {
 		for _, h := range index.groups[index.groupOf[slotAt(text, at)]] {
 			if at >= s.resume[h.rule] && hasPrefixFold(text[at:], h.text) {
 				s.rule = h.rule
-				h.read(&s, at, at+len(h.text))
+				h.read(s, at, at+len(h.text))
 			}
 		}
 	}
-	return merge(s.found)
+	found := s.found
+	*s = scanner{}
+	scanners.Put(s)
+	return merge(found)
 }
+
+// scanners spares each of millions of texts an allocation.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 // FindInValue is Find for a value whose name may say that all of it is a secret, such as a field of a tool's input.
 func FindInValue(name, value string) []Secret {

@@ -1,8 +1,9 @@
 package secrets
 
 import (
-	"log/slog"
+	"fmt"
 	"os"
+	"slices"
 
 	"ccs/internal/cache"
 	"ccs/internal/catalog"
@@ -14,8 +15,7 @@ const (
 	// CacheFile is relative to the data dir. It is replaced whole, so nothing stays in it of a secret that is gone.
 	CacheFile = cache.Dir + "/secrets"
 	// schema must rise with any change to the encoding.
-	schema       = 2
-	largestCache = 1 << 30
+	schema = 3
 )
 
 // finding is a secret in one file.
@@ -104,45 +104,40 @@ func (s *scannedSession) encodeOrDecode(c *cache.Codec) {
 	c.StringList(&s.sent)
 }
 
-// cached is the content of CacheFile.
-type cached struct {
-	schema int64
-	// program tells the builds of ccs apart, since each may have other rules.
-	program int64
-	// sessions is by the catalog's key.
-	sessions map[string]scannedSession
+// cacheOf has a scannedSession for each of the catalog's keys. The program's size tells builds apart, since each may have other rules.
+func cacheOf(home claude.Home) cache.Table {
+	program, _ := os.Executable() // Without it, the schema alone decides.
+	return cache.Table{Home: home, File: CacheFile, Version: fmt.Sprint(schema, disk.StampOf(program).Size)}
 }
 
-func (s *cached) encodeOrDecode(c *cache.Codec) {
-	c.Varints(&s.schema, &s.program)
-	cache.Map(c, &s.sessions, func(scanned *scannedSession) { scanned.encodeOrDecode(c) })
+// loadCache gives the targets what is stored on them, and sets aside what is stored on hidden sessions.
+func (s *Scan) loadCache() {
+	byKey := make(map[string]*target, len(s.targets))
+	for i, t := range s.targets {
+		byKey[s.snapshot.CacheKey(i)] = t
+	}
+	s.hidden = map[string][]byte{}
+	cacheOf(s.home).Each(func(key string, row []byte) {
+		switch t := byKey[key]; {
+		case t != nil:
+			if err := cache.Decode(row, t.scanned.encodeOrDecode); err != nil {
+				t.scanned = scannedSession{}
+			}
+		case s.snapshot.Hides(key):
+			s.hidden[key] = slices.Clone(row)
+		default:
+			s.changed = true
+		}
+	})
 }
 
-func programSize() int64 {
-	path, _ := os.Executable() // Without it, the schema alone decides.
-	return disk.StampOf(path).Size
-}
-
-// loadCache returns nothing for a file that is missing, damaged or from another build.
-func loadCache(home claude.Home) map[string]scannedSession {
-	var stored cached
-	data, err := disk.ReadSmall(home.Path(CacheFile), largestCache)
-	if err == nil {
-		err = cache.Decode(data, stored.encodeOrDecode)
-	}
-	if err != nil || stored.schema != schema || stored.program != programSize() {
-		return nil
-	}
-	return stored.sessions
-}
-
-// storeCache writes the cache if the catalog has made a folder for it. A failure costs only time.
-func storeCache(home claude.Home, scanned map[string]scannedSession) {
-	if disk.OwnedByOther(home.Dir) {
-		return
-	}
-	stored := cached{schema: schema, program: programSize(), sessions: scanned}
-	if err := cache.ReplaceFile(home.Path(CacheFile), cache.Encode(stored.encodeOrDecode)); err != nil {
-		slog.Debug("the scan for secrets was not cached", "error", err)
-	}
+func (s *Scan) storeCache() {
+	cacheOf(s.home).Replace(func(put func(key string, row []byte)) {
+		for key, row := range s.hidden {
+			put(key, row)
+		}
+		for i, t := range s.targets {
+			put(s.snapshot.CacheKey(i), cache.Encode(t.scanned.encodeOrDecode))
+		}
+	})
 }

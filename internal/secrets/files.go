@@ -61,7 +61,7 @@ func (s *Scan) listFiles(t *target) (files []scannedFile, err error) {
 		files = append(files, scannedFile{fileIdentity: fileIdentity{part: Prompts}, mark: versioned(version)})
 	}
 	elsewhere, err := s.listElsewhere(t)
-	return append(files, elsewhere...), err
+	return slices.Concat(files, elsewhere), err // Unlike append, this leaves no spare room in each of many lists.
 }
 
 func partOf(s *sessions.Session, name string) Part {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -133,8 +134,16 @@ func (r *fileReader) lookAtString(key string, v rawjson.Value, line sessions.Lin
 	return err
 }
 
+// scratchBuffers hold the memory into which strings are decoded. A longer one gets memory of its own, which is not kept.
+var scratchBuffers = sync.Pool{New: func() any { return new(scratchBuffer) }}
+
+type scratchBuffer [512 << 10]byte
+
 // read starts at an offset, and returns the one to start at when the file has grown.
 func (r *fileReader) read(from int64) (next int64, err error) {
+	scratch := scratchBuffers.Get().(*scratchBuffer)
+	defer scratchBuffers.Put(scratch)
+	r.scratch = scratch[:0]
 	if !r.holdsRecords && path.Ext(r.name) != ".jsonl" {
 		return 0, r.readText(from)
 	}
@@ -162,10 +171,6 @@ func (r *fileReader) endOrSize() int64 { return cmp.Or(r.end, r.file.Size()) }
 
 // readJSON looks at every string of a line, not just at its messages: a record can hold a whole file that no reader shows.
 func (r *fileReader) readJSON(line sessions.Line) (err error) {
-	// A huge line's texts get memory of their own, which is not kept.
-	if cap(r.scratch) < len(line.Text) && len(line.Text) < stretchBytes {
-		r.scratch = make([]byte, 0, min(2*len(line.Text), stretchBytes))
-	}
 	look := func(key string, v rawjson.Value) {
 		if err == nil {
 			err = r.lookAtString(key, v, line)

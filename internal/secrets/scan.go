@@ -24,7 +24,7 @@ type Scan struct {
 	// targets is in step with the snapshot's sessions.
 	targets []*target
 	// hidden is what the cache has on the sessions of agents that are not shown.
-	hidden map[string]scannedSession
+	hidden map[string][]byte
 	// changed is set when the cache is out of date.
 	changed bool
 	// values has the values that have been read back from the sessions, by hash.
@@ -39,31 +39,19 @@ type Scan struct {
 // Begin loads what earlier scans found. Call Close to store what this one finds.
 func Begin(ctx context.Context, home claude.Home, snapshot catalog.Snapshot) *Scan {
 	s := &Scan{home: home, snapshot: snapshot, values: map[string]string{}, key: loadKey(home), keyedRoots: home.ListKeyedRoots()}
-	stored := loadCache(home)
-	stillThere := 0
 	for i, session := range snapshot.Sessions {
-		scanned, isStored := stored[snapshot.CacheKey(i)]
-		if isStored {
-			stillThere++
-		}
-		s.targets = append(s.targets, &target{Session: session, position: i, scanned: scanned})
+		s.targets = append(s.targets, &target{Session: session, position: i})
 	}
+	s.loadCache()
 	s.assignMemory(ctx)
-	s.hidden = catalog.HiddenIn(snapshot, stored)
-	s.changed = stillThere+len(s.hidden) != len(stored)
 	return s
 }
 
 // Close stores what was found, even by a scan that was cancelled.
 func (s *Scan) Close() {
-	if !s.changed {
-		return
+	if s.changed {
+		s.storeCache()
 	}
-	scanned := maps.Clone(s.hidden)
-	for i, t := range s.targets {
-		scanned[s.snapshot.CacheKey(i)] = t.scanned
-	}
-	storeCache(s.home, scanned)
 }
 
 // Problems names the sessions that could not be read to their ends.

@@ -33,7 +33,7 @@ func TestATitleKeepsNoPartOfAValue(t *testing.T) {
 }
 
 func TestTheCacheKeepsEveryField(t *testing.T) {
-	Must(t, cachetest.RoundTrip((*cached).encodeOrDecode))
+	Must(t, cachetest.RoundTrip((*scannedSession).encodeOrDecode))
 }
 
 func TestAValueIsFoundAtEveryOffset(t *testing.T) {
