@@ -24,7 +24,9 @@ type scrubPlanner struct {
 
 	// holders has the files that hold the text, and that no step or remainder accounts for yet.
 	holders map[string]bool
-	// owners finds the sessions that a file or a folder belongs to.
+	// alterable is the sessions whose files can be changed.
+	alterable []*sessions.Session
+	// owners finds the sessions that a file or a folder belongs to. It is large, so it is only made once the search is over.
 	owners   map[string][]*sessions.Session
 	registry claude.Registry
 	// unsettled has the ids of the sessions of interrupted changes, and reserved the names of their files.
@@ -53,7 +55,7 @@ func (p *Plan) Scrub(texts []string, all []*sessions.Session) (*Scrubbing, error
 		plan:         p,
 		matcher:      scrub.New(texts...),
 		report:       Scrubbing{Sessions: []ScrubbedSession{}, Files: []string{}, Remaining: []Remainder{}},
-		owners:       p.ownersOfFiles(sessions.Alterable(all)),
+		alterable:    sessions.Alterable(all),
 		registry:     p.home().ReadRegistry(),
 		unsettled:    p.engine.Unsettled(),
 		reserved:     map[string]bool{},
@@ -106,6 +108,9 @@ func (p *Plan) ownersOfFiles(all []*sessions.Session) map[string][]*sessions.Ses
 
 // ownersOf lists the sessions that have a file, or the nearest folder above it that any has.
 func (s *scrubPlanner) ownersOf(name string) []*sessions.Session {
+	if s.owners == nil {
+		s.owners = s.plan.ownersOfFiles(s.alterable)
+	}
 	for s.owners[name] == nil {
 		slash := strings.LastIndexByte(name, '/')
 		if slash < 0 {

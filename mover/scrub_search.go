@@ -22,10 +22,13 @@ import (
 func (s *scrubPlanner) findHolders() error {
 	lister := fileLister{engine: s.plan.engine, seen: map[string]bool{}, unreadable: map[string]error{}}
 	lister.listFolder("")
-	for _, root := range slices.Sorted(maps.Keys(s.owners)) {
-		if backup.IsTemp(root) {
-			lister.listFolder(root)
-		}
+	var tempRoots []string
+	for _, session := range s.alterable {
+		tempRoots = append(tempRoots, s.plan.tempRoots(session, nil)...)
+	}
+	slices.Sort(tempRoots)
+	for _, root := range tempRoots {
+		lister.listFolder(root)
 	}
 	if s.plan.home().Implicit && s.plan.exists(backup.StateFile) {
 		lister.names = append(lister.names, backup.StateFile)

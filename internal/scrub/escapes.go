@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -58,13 +59,14 @@ func nextEscape(data []byte, from int) (escape Span, char rune) {
 	}
 }
 
-// unescape takes off one layer of escapes, and reports whether there was any.
-func unescape(data []byte) (plain []byte, changed bool) {
+// unescape takes off one layer of escapes, and reports whether there was any. The result is in memory, which grows if need be.
+func unescape(data []byte, memory *[]byte) (plain []byte, changed bool) {
 	escape, char := nextEscape(data, 0)
 	if escape.Start == len(data) {
 		return data, false
 	}
-	plain = make([]byte, 0, len(data))
+	*memory = slices.Grow((*memory)[:0], len(data))
+	plain = *memory
 	from := 0
 	for escape.Start < len(data) {
 		plain = append(plain, data[from:escape.Start]...)

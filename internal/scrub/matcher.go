@@ -91,14 +91,21 @@ func (m *Matcher) Reach() int {
 
 const escapeLayers = 3
 
+// layerMemory has room for the unescaped layers of one search.
+type layerMemory [escapeLayers][]byte
+
+var layerMemories = sync.Pool{New: func() any { return new(layerMemory) }}
+
 // Find returns where the texts stand, in order and without overlaps. No span splits an escape, so JSON stays valid.
 func (m *Matcher) Find(data []byte) []Span {
 	if m == nil {
 		return nil
 	}
 	layers := [][]byte{data}
-	for len(layers) <= escapeLayers {
-		plain, changed := unescape(layers[len(layers)-1])
+	memory := layerMemories.Get().(*layerMemory)
+	defer layerMemories.Put(memory)
+	for depth := range escapeLayers {
+		plain, changed := unescape(layers[depth], &memory[depth])
 		if !changed {
 			break
 		}

@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 )
 
 const chunkSize = 1 << 20
+
+// A scrub reads every file and pack. Fresh memory for each would have it spend most of its time collecting garbage.
+var chunkBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Copy copies r to w with a marker over each match, and returns their number. With io.Discard it only counts.
 func (m *Matcher) Copy(w io.Writer, r io.Reader) (count int, err error) {
@@ -24,10 +28,12 @@ func (m *Matcher) scan(w io.Writer, r io.Reader, visit func(offset int64, size i
 		_, err := io.Copy(w, r)
 		return err
 	}
-	var buffer bytes.Buffer
+	buffer := chunkBuffers.Get().(*bytes.Buffer)
+	defer chunkBuffers.Put(buffer)
+	buffer.Reset()
 	var offset int64
 	for {
-		_, readErr := io.CopyN(&buffer, r, int64(chunkSize+2*m.Reach()))
+		_, readErr := io.CopyN(buffer, r, int64(chunkSize+2*m.Reach()))
 		data := buffer.Bytes()
 		// The end of a chunk is held back, because a match may go on in the next.
 		done := len(data)
