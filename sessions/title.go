@@ -31,9 +31,16 @@ const (
 	NamesTask
 )
 
-// WeightOf weighs the gist of a prompt.
+// startOf is as much of a typed text as a title can need. The rest may be a paste of any size.
+func startOf(typed string) string {
+	const enough = 8 << 10
+	return typed[:min(len(typed), enough)]
+}
+
+// WeightOf weighs the gist of a prompt by its start, since only that can become a title.
 func WeightOf(gist string) Weight {
-	name, arguments, _ := strings.Cut(strings.TrimSpace(gist), " ")
+	gist = startOf(strings.TrimSpace(gist))
+	name, arguments, _ := strings.Cut(gist, " ")
 	if IsCommand(name) && arguments == "" {
 		return BareCommand
 	}
@@ -98,11 +105,10 @@ func TitleFor(gist, branch string) string {
 	return text.OneLine(title, MaxTitle)
 }
 
-// MaskedStart is as much of a typed text as a title can need, with its secrets masked. A title is cached and is shown
+// MaskedStart is the start of a typed text, with its secrets masked. A title is cached and is shown
 // in every list, and once it is cut, the rules can no longer recognise a secret in it.
 func MaskedStart(typed string) string {
-	const enough = 8 << 10
-	return new(redact.Masker).Mask(typed[:min(len(typed), enough)])
+	return new(redact.Masker).Mask(startOf(typed))
 }
 
 // pointOf skips the terminal output that a prompt starts with. What is left starts at the person's own last paragraph or,
