@@ -31,7 +31,7 @@ func (c Caller) checkMappings(typed claude.PathMap) (claude.PathMap, error) {
 func unusedMappings(paths claude.PathMap, list []*sessions.Session) (notes []string) {
 	for _, mapping := range paths {
 		if !slices.ContainsFunc(list, func(s *sessions.Session) bool { return anypath.Contains(mapping.From, s.Dir) }) {
-			notes = append(notes, fmt.Sprintf("--map changes nothing for %s, since none of those sessions ran there", mapping.From))
+			notes = append(notes, fmt.Sprintf("--map changes nothing for %s, since no session is filed there", mapping.From))
 		}
 	}
 	return notes

@@ -326,6 +326,7 @@ func (r *syncRun) pull(ctx context.Context) error {
 	if err := r.save(ctx); err != nil {
 		return err
 	}
+	r.sync.UnusedMappings = unusedMappings(r.request.Paths, r.snapshot.Sessions)
 	if err := r.app.applyMappings(ctx, r.withoutProgress()); err != nil {
 		return err
 	}

@@ -154,6 +154,9 @@ func (c *cli) noteScrub(report remote.ScrubReport) {
 // noteSync says what a sync did, or left undone, beyond sending and receiving.
 func (c *cli) noteSync(report remote.Report) {
 	c.noteLeftOut(report.LeftOut)
+	for _, unused := range report.UnusedMappings {
+		c.note("%s. It is remembered for sessions that arrive later.", render.Line(unused))
+	}
 	for _, id := range report.Forked {
 		c.note("A session went on both here and elsewhere; the other line is kept as the fork %s.", id)
 	}

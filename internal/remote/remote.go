@@ -56,6 +56,8 @@ type Report struct {
 	BytesSent, BytesReceived int64
 	// LeftOut says which sessions were not sent because they are read-only.
 	LeftOut string
+	// UnusedMappings has a note for each path mapping of this sync that fits no session.
+	UnusedMappings []string
 	// Problems are with single sessions, and do not stop the others.
 	Problems []error
 }
