@@ -49,6 +49,7 @@ func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOpt
 	if err != nil {
 		return nil, err
 	}
+	sent, unreadable := remote.LoadSent(a.Home)
 	var report *mover.Scrubbing
 	change, err := a.change(ctx, options, func(plan *mover.Plan) error {
 		if !options.DryRun {
@@ -69,7 +70,10 @@ func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOpt
 		if err := a.index.Erase(); err != nil {
 			return err
 		}
-		return a.rememberScrubs(plan, texts)
+		holders := where(snapshot.Sessions, func(s *sessions.Session) bool {
+			return slices.ContainsFunc(report.Sessions, func(holder mover.ScrubbedSession) bool { return holder.ID == s.ID })
+		})
+		return a.rememberScrubs(plan, texts, holders, sent)
 	})
 	if err != nil {
 		return nil, err
@@ -83,21 +87,25 @@ func (a *App) Scrub(ctx context.Context, request ScrubRequest, options ChangeOpt
 	for _, s := range report.Sessions {
 		report.Remaining = append(report.Remaining, carriedCopies(s.ID, a.Home.Path(notes.File(s.ID)), hidden)...)
 	}
-	sent, unreadable := remote.LoadSent(a.Home)
 	return &Scrubbed{Scrubbing: *report, Synced: sent.HasRemote() || len(unreadable) > 0, DryRun: options.DryRun}, nil
 }
 
-// rememberScrubs plans a record of each text that has none yet.
-func (a *App) rememberScrubs(plan *mover.Plan, texts []string) error {
+// rememberScrubs plans a record of each text that has none yet. holders is the sessions that have any of the texts.
+func (a *App) rememberScrubs(plan *mover.Plan, texts []string, holders []*sessions.Session, sent remote.Sent) error {
 	known, err := a.archiveStore().ScrubRecords()
 	if err != nil {
 		return err
 	}
 	var records []scrub.Record
 	for _, text := range texts {
-		if !slices.ContainsFunc(known, func(record scrub.Record) bool { return record.Is(text) }) {
-			records = append(records, scrub.NewRecord(text))
+		if slices.ContainsFunc(known, func(record scrub.Record) bool { return record.Is(text) }) {
+			continue
 		}
+		record := scrub.NewRecord(text)
+		// Other machines may have a text that was sent, even if the remote has since lost it, so they need its record.
+		wasSent := func(s *sessions.Session) bool { return sent.Holds(s, scrub.New(text)) }
+		record.Guessable = record.Guessable && !slices.ContainsFunc(holders, wasSent)
+		records = append(records, record)
 	}
 	return plan.RememberScrubs(records)
 }

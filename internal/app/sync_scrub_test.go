@@ -181,3 +181,35 @@ func TestTheRecordOfAGuessableTextGoesOnlyToARemoteThatHeldIt(t *testing.T) {
 	_, err = b.Scrub(t.Context(), app.ScrubRequest{Again: true}, app.ChangeOptions{})
 	Fails(t, err, "no session or backup here holds")
 }
+
+func TestTheRecordOfAGuessableTextTravelsIfTheRemoteHeldItBeforeAPurge(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	b := syncing{newMachine(t), a.place}
+	c := syncing{newMachine(t), a.place}
+	id := c.start("Work")
+	c.say(id, "the password is "+leaked)
+	c.sync()
+	a.sync()
+	b.sync()
+	_, err := a.Scrub(t.Context(), app.ScrubRequest{Text: leaked}, app.ChangeOptions{})
+	Must(t, err)
+	b.purge(id)
+	b.sync()
+	a.sync()
+
+	// New turns put all of the session on the remote again.
+	c.say(id, "and on it goes")
+	Equal(t, c.sync().Scrub.Received, 1)
+	c.requireScrubbed()
+}
+
+func TestTheRecordOfAGuessableTextStaysHereIfOnlyEarlierTurnsWereSent(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	id := a.start("Work")
+	a.sync()
+	a.say(id, "the password is "+leaked)
+	_, err := a.Scrub(t.Context(), app.ScrubRequest{Text: leaked}, app.ChangeOptions{})
+	Must(t, err)
+	a.sync()
+	Equal(t, filesHolding(t, `"slow"`, a.place.Home.Dir), "")
+}

@@ -10,6 +10,7 @@ import (
 
 	"ccs/internal/archive"
 	"ccs/internal/disk"
+	"ccs/internal/scrub"
 	"ccs/internal/text"
 	"ccs/sessions"
 	"ccs/sessions/claude"
@@ -109,6 +110,16 @@ func (s Sent) Each(session *sessions.Session, visit func(path string, holdsRecor
 		}
 	}
 	return nil
+}
+
+// Holds reports whether what was sent of a session has a text, as far as that can be read.
+func (s Sent) Holds(session *sessions.Session, matcher *scrub.Matcher) (holds bool) {
+	_ = s.Each(session, func(_ string, _ bool, f sessions.File) error {
+		count, _ := matcher.Copy(io.Discard, io.NewSectionReader(f, 0, f.Size()))
+		holds = holds || count > 0
+		return nil
+	})
+	return holds
 }
 
 // fileStart is the start of a file, as a file.

@@ -28,7 +28,7 @@ type Record struct {
 	Length int `json:"length"`
 	// Word is set for a short text with no white space, quote or backslash in it.
 	Word bool `json:"word,omitempty"`
-	// Guessable is set for a text that a person may have thought up.
+	// Guessable is set for a text that a person may have thought up, unless it had already been sent to a remote.
 	Guessable bool   `json:"guessable,omitempty"`
 	Salt      []byte `json:"salt"`
 	Quick     uint64 `json:"quick"`
