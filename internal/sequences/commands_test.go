@@ -72,10 +72,11 @@ func (m *machine) sync(flags ...string) result {
 		}
 	}
 	live := m.liveWords(m.ids()...)
+	onRemote := m.wordsOfFiles(filesBelow(m.remote))
 	r := m.run(args...)
 	if r.ok {
 		m.noteSaved(live)
-		m.checkRemoteHasNothingScrubbed(r)
+		m.checkRemoteHasNothingScrubbed(r, onRemote)
 	}
 	for id, purges := range m.purges {
 		for _, p := range purges {

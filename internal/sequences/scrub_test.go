@@ -12,8 +12,10 @@ const mostScrubs = 2
 // scrubbing is one word's scrub.
 type scrubbing struct {
 	on *machine
-	// synced is set once that machine has synced, and imported once a bundle has brought it the word again.
-	synced, imported bool
+	// isKey is set for a word that cannot be guessed. The record of any other reaches the remote only once that has held the word.
+	isKey bool
+	// shared is set once the remote must have the record, and imported once a bundle has brought that machine the word again.
+	shared, imported bool
 }
 
 // scrub takes a word that any machine has saved, which this one need not have.
@@ -28,7 +30,7 @@ func (m *machine) scrub() {
 	if !r.ok {
 		m.fail("the scrub failed:\n%s", r.output)
 	}
-	m.scrubs[word] = &scrubbing{on: m}
+	m.scrubs[word] = &scrubbing{on: m, isKey: strings.HasSuffix(word, keyEnding)}
 	for _, each := range m.machines {
 		delete(each.saved, word)
 	}
@@ -49,12 +51,12 @@ func (m *machine) checkArchiveHasNothingScrubbed() {
 	}
 }
 
-// checkRemoteHasNothingScrubbed follows a sync that worked.
-func (m *machine) checkRemoteHasNothingScrubbed(sync result) {
+// checkRemoteHasNothingScrubbed follows a sync that worked. before is what the remote held at its start.
+func (m *machine) checkRemoteHasNothingScrubbed(sync result, before words) {
 	gone := words{}
 	for word, s := range m.scrubs {
-		s.synced = s.synced || s.on == m
-		gone[word] = s.synced
+		s.shared = s.shared || s.on == m && (s.isKey || before[word])
+		gone[word] = s.shared || s.on == m
 	}
 	unnamed := slices.DeleteFunc(filesBelow(m.remote), func(path string) bool { return strings.Contains(sync.output, path) })
 	if left := m.findAny(gone, unnamed); left != "" {

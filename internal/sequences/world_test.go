@@ -23,7 +23,10 @@ import (
 )
 
 // Each line and file that the test writes holds a word that is in no other. Following the words follows the text.
-var wordPattern = regexp.MustCompile(`word\d{5}x`)
+var wordPattern = regexp.MustCompile(`word\d{5}x(?:` + keyEnding + `)?`)
+
+// keyEnding makes a word look like a key that a program made. A scrub treats the other words as passwords.
+const keyEnding = "A1b2C3d4E5f6"
 
 type words map[string]bool
 
@@ -137,7 +140,11 @@ func (w *world) fail(format string, args ...any) {
 
 func (w *world) newWord() string {
 	w.counter++
-	return fmt.Sprintf("word%05dx", w.counter)
+	word := fmt.Sprintf("word%05dx", w.counter)
+	if w.counter%3 == 0 {
+		return word + keyEnding
+	}
+	return word
 }
 
 func (w *world) newUUID() string {
