@@ -157,6 +157,9 @@ func (s *Session) Empty() bool {
 	return s.Facts.Prompts == 0 && s.Facts.Replies == 0 && s.Problem == ""
 }
 
+// HasContent reports whether there is anything to keep. A crash can empty a transcript, and leave its subagents and tool output.
+func (s *Session) HasContent() bool { return !s.Empty() || len(s.Files) > 0 }
+
 // HiddenByDefault reports whether lists leave the session out unless they are asked for all:
 // it has no messages, or they are all in its successor. A running or pinned session is always listed.
 func (s *Session) HiddenByDefault() bool {

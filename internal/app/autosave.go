@@ -45,7 +45,7 @@ func (a *App) Checkpoint(ctx context.Context, caller Caller, transcript, tag str
 // findCalling returns the caller's session, or nil unless that is live, has something in it and can be saved.
 func (a *App) findCalling(ctx context.Context, caller Caller, transcript string) (*sessions.Session, error) {
 	s, err := a.findPreferring(ctx, caller.Session, func(s *sessions.Session) bool { return a.isTranscriptOf(s, transcript) })
-	if s == nil || !s.IsLive() || s.Empty() || s.IsReadOnly() {
+	if s == nil || !s.IsLive() || !s.HasContent() || s.IsReadOnly() {
 		return nil, err
 	}
 	return s, nil

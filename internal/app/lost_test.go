@@ -3,6 +3,7 @@ package app_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"ccs/demo"
@@ -92,4 +93,15 @@ func TestALostSessionHasItsPastesWhileTheirFilesLast(t *testing.T) {
 	Must(t, os.Remove(m.Path(paste)))
 	Equal(t, m.countHits("tapir"), 0)
 	Equal(t, m.countHits("fix this"), 1)
+}
+
+func TestTheSubagentsOfAnEmptiedTranscriptAreSynced(t *testing.T) {
+	a := syncing{newMachine(t), onFolder(t)}
+	b := syncing{newMachine(t), a.place}
+	emptied := a.withOnlySideFiles()
+	a.machine.Write(emptied.Place().Transcript(), "")
+
+	Equal(t, strings.Join(a.sync().Sent, " "), emptied.ID)
+	b.sync()
+	Equal(t, b.countHits("hunter2"), 1)
 }
