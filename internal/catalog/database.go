@@ -13,7 +13,7 @@ import (
 // Other agents' entries have a table of their own, so that they are not even passed over while they are hidden.
 var schema = cache.Schema{
 	File:    "catalog.db",
-	Version: 15,
+	Version: 16,
 	Tables: `
 CREATE TABLE entries(session TEXT UNIQUE, data BLOB);
 CREATE TABLE agent_entries(session TEXT UNIQUE, data BLOB);
