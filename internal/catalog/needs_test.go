@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -188,4 +189,40 @@ func TestTheWatcherFollowsStatesAndFiles(t *testing.T) {
 		}
 	})
 	Equal(t, len(steps), 0)
+}
+
+// A session that left the list while it was read again would take the app's cursor off it.
+func TestTheWatcherKeepsSessionsListedWhileItReadsThemAgain(t *testing.T) {
+	const count = 300
+	w := New(t)
+	var last *demo.Transcript
+	for range count {
+		last = w.Add(w.Session("/code/api").Prompt("Fix the build").Reply("Done."))
+	}
+	folder := filepath.Dir(w.Path(last.Place().Transcript()))
+	c := catalog.InMemory(w.Home)
+	defer c.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+
+	watcher := c.Watcher()
+	wholeLists := 0
+	watcher.Run(ctx, func(snapshot catalog.Snapshot, err error) {
+		Must(t, err)
+		if wholeLists > 0 {
+			Equal(t, len(snapshot.Sessions), count)
+		}
+		if snapshot.Unread > 0 {
+			return
+		}
+		wholeLists++
+		if wholeLists > 1 {
+			Equal(t, snapshot.Sessions[0].Folder, "-code-billing")
+			cancel()
+			return
+		}
+		Must(t, os.Rename(folder, filepath.Join(filepath.Dir(folder), "-code-billing")))
+		watcher.Wake()
+	})
+	Equal(t, wholeLists, 2)
 }

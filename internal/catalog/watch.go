@@ -43,6 +43,8 @@ type Watcher struct {
 	states, files uint64
 	// cost is how long a refresh takes that has little to read.
 	cost time.Duration
+	// whole is the result of the last refresh that succeeded. It is nil until one has.
+	whole *Snapshot
 }
 
 // Watcher returns a watcher that has not started.
@@ -57,7 +59,7 @@ func (w *Watcher) Wake() {
 }
 
 // Run calls publish with the sessions, and again whenever they may have changed, until ctx ends.
-// While many transcripts are being read, it also publishes partial snapshots.
+// While many transcripts are being read, it also publishes snapshots that count the unread ones.
 func (w *Watcher) Run(ctx context.Context, publish func(Snapshot, error)) {
 	for ctx.Err() == nil {
 		states := w.signOfStates()
@@ -75,14 +77,28 @@ func (w *Watcher) refresh(ctx context.Context, publish func(Snapshot, error)) {
 	readMuch := false
 	snapshot, err := w.catalog.Refresh(ctx, Options{OnlyShown: true, Partial: func(partial Snapshot) {
 		readMuch = true
-		publish(partial, nil)
+		publish(w.whileReading(partial), nil)
 	}})
+	if err == nil {
+		w.whole = &snapshot
+	}
 	publish(snapshot, err)
 	if !readMuch {
 		w.cost = time.Since(started)
 	}
 	w.pickTranscripts(snapshot.Sessions)
 	w.active = append(w.active, snapshot.watched...)
+}
+
+// whileReading returns what to show during a refresh. Only the first scan shows its partial lists. A later one lacks
+// the sessions that have moved until it has read them, so the last whole list stays, and no row leaves and comes back.
+func (w *Watcher) whileReading(partial Snapshot) Snapshot {
+	if w.whole == nil {
+		return partial
+	}
+	shown := *w.whole
+	shown.Unread = partial.Unread
+	return shown
 }
 
 // pickTranscripts chooses the transcripts to check. The list is ordered by last activity.
