@@ -288,6 +288,9 @@ func (m *machine) heal() {
 			m.superseded.add(hurt.inDamagedFile)
 		}
 		hurt.sync()
+		if id := idOf(hurt.damagedFile); hurt.mayBeDeleted[id] && !slices.Contains(hurt.ids(), id) {
+			m.damagedUnnoticed = append(m.damagedUnnoticed, filepath.Base(hurt.damagedFile))
+		}
 		m.wounded = nil
 	}
 }

@@ -143,7 +143,8 @@ func (m *machine) spoilLiveFile() {
 	case "emptied":
 		data = nil
 	case "torn":
-		data = data[:word[0]+4]
+		// The stump keeps its number. If a later word began with it, the archive could rightly keep that word in two packs.
+		data = data[:word[0]+len("word00000")]
 	case "zeroed":
 		copy(data[word[0]:], make([]byte, 30))
 	case "slimmed":
@@ -182,6 +183,7 @@ func (m *machine) damageStoredFile() {
 		return
 	}
 	m.wounded = m
+	m.damagedFile = path
 	m.inDamagedFile = m.wordsOf(path)
 	m.damage(path)
 	m.forgetWhatIsGone()
@@ -191,7 +193,7 @@ func (m *machine) damageRemoteFile() {
 	files := filesBelow(filepath.Join(m.remote, "ccs-sync", "heads"), filepath.Join(m.remote, "ccs-sync", "packs"))
 	if path, ok := pick(m.world, files); ok && m.wounded == nil && !m.remoteIsWounded {
 		m.remoteIsWounded = true
-		m.damagedOnRemote = append(m.damagedOnRemote, filepath.Base(path))
+		m.damagedUnnoticed = append(m.damagedUnnoticed, filepath.Base(path))
 		m.damage(path)
 	}
 }

@@ -55,8 +55,8 @@ type world struct {
 	// wounded is the machine of which a stored file is damaged. Only one file is, at a time.
 	wounded         *machine
 	remoteIsWounded bool
-	// damagedOnRemote names the files that were damaged there. Such a file can go unnoticed until a machine needs it.
-	damagedOnRemote []string
+	// damagedUnnoticed names the damaged files that nothing reads until a machine needs them: the remote's, and a deleted session's.
+	damagedUnnoticed []string
 	// purges has the purged sessions by id, and namedOnRemote those of which a sync has said that they are on the remote.
 	purges        map[string][]*purge
 	namedOnRemote map[string]bool
@@ -80,7 +80,8 @@ type machine struct {
 	mayBeDeleted map[string]bool
 	// lastUUID has each session's last record, which an open client remembers when its file is gone.
 	lastUUID map[string]string
-	// inDamagedFile has the words of the stored file that was damaged last.
+	// damagedFile is the stored file that was damaged last, and inDamagedFile has its words.
+	damagedFile   string
 	inDamagedFile words
 }
 
@@ -283,7 +284,7 @@ func (m *machine) try(args ...string) result {
 func (m *machine) run(args ...string) result {
 	m.t.Helper()
 	r := m.try(args...)
-	namesDamage := slices.ContainsFunc(m.damagedOnRemote, func(name string) bool { return strings.Contains(r.output, name) })
+	namesDamage := slices.ContainsFunc(m.damagedUnnoticed, func(name string) bool { return strings.Contains(r.output, name) })
 	mayFail := m.wounded == m || (m.remoteIsWounded || namesDamage) && args[0] == "sync"
 	if !r.ok && (!mayFail || !strings.Contains(r.output, "ccs: ")) {
 		m.fail("the command failed:\n%s", r.output)
