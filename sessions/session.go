@@ -152,18 +152,24 @@ func (s *Session) Duration() time.Duration { return time.Duration(s.Facts.Active
 // Messages counts prompts and replies, which only talking to the model adds to.
 func (s *Session) Messages() int64 { return s.Facts.Prompts + s.Facts.Replies }
 
-// Empty reports whether nothing was asked or answered.
+// Empty reports whether the transcript has no prompt or reply that can be read.
 func (s *Session) Empty() bool {
 	return s.Facts.Prompts == 0 && s.Facts.Replies == 0 && s.Problem == ""
 }
 
+// Garbled reports whether the transcript has damaged lines and no readable message. What was said may be in those lines.
+func (s *Session) Garbled() bool { return s.Empty() && s.Facts.Damaged > 0 }
+
+// Blank reports whether the transcript surely has no message.
+func (s *Session) Blank() bool { return s.Empty() && !s.Garbled() }
+
 // HasContent reports whether there is anything to keep. A crash can empty a transcript, and leave its subagents and tool output.
-func (s *Session) HasContent() bool { return !s.Empty() || len(s.Files) > 0 }
+func (s *Session) HasContent() bool { return !s.Blank() || len(s.Files) > 0 }
 
 // HiddenByDefault reports whether lists leave the session out unless they are asked for all:
 // it has no messages, or they are all in its successor. A running or pinned session is always listed.
 func (s *Session) HiddenByDefault() bool {
-	return (s.Empty() || s.Superseded) && s.Running == nil && !s.Pinned
+	return (s.Blank() || s.Superseded) && s.Running == nil && !s.Pinned
 }
 
 // ShortID is enough of the id to tell sessions apart by eye.

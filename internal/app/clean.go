@@ -71,7 +71,7 @@ func (r CleanRule) matching(all []*sessions.Session) []*sessions.Session {
 	return where(r.Filter.Apply(all), func(s *sessions.Session) bool {
 		oldEnough := r.IdleSince.IsZero() || s.LastActiveAt.Before(r.IdleSince)
 		largeEnough := r.LargerThan == 0 || s.DiskBytes > r.LargerThan
-		emptyEnough := !r.Empty || s.Empty()
+		emptyEnough := !r.Empty || s.Blank()
 		return s.Origin == origin && !s.Pinned && oldEnough && largeEnough && emptyEnough
 	})
 }

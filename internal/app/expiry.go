@@ -13,7 +13,7 @@ import (
 // Expiring lists the unsaved sessions that the client's cleanup will delete within a week.
 func (a *App) Expiring(caller Caller, list []*sessions.Session) []*sessions.Session {
 	list = sessions.Alterable(list)
-	unsaved := where(list, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved && !s.Empty() })
+	unsaved := where(list, func(s *sessions.Session) bool { return s.IsLive() && !s.Saved && s.HasContent() })
 	if len(unsaved) == 0 {
 		return nil
 	}

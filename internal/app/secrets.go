@@ -211,7 +211,7 @@ func (a *App) PreviewFirstUpload(ctx context.Context, caller Caller, request Syn
 		return nil, err
 	}
 	defer scan.Close()
-	sendable := where(sessions.Alterable(snapshot.Sessions), func(s *sessions.Session) bool { return s.HasTranscript() && s.HasContent() })
+	sendable := where(sessions.Alterable(snapshot.Sessions), (*sessions.Session).HasTranscript)
 	toBeSaved, err := a.worthSaving(sendable)
 	if err != nil {
 		return nil, err

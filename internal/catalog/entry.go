@@ -140,7 +140,7 @@ func (e *entry) session(caption string) sessions.Session {
 
 func placeholderTitle(s *sessions.Session) string {
 	switch {
-	case s.Problem != "":
+	case s.Problem != "" || s.Garbled():
 		return "(unreadable)"
 	case s.Empty():
 		return "(no messages)"

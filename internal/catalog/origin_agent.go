@@ -93,7 +93,7 @@ func (o *agentOrigin) locate(s *sessions.Session, e *entry) {
 	s.Problem = cmp.Or(s.Problem, listed.Problem)
 	// Every record of a client has a time, so a file with none holds something else, unless its first line is still being written.
 	hasNoRecord := listed.Transcript.Stamp.Size > 0 && e.facts.Started == 0 && listed.Running == nil
-	if s.Empty() && (e.facts.Damaged > 0 || hasNoRecord) { // As an empty session, it would be hidden without a word.
+	if s.Garbled() || s.Empty() && hasNoRecord { // As an empty session, it would be hidden without a word.
 		s.Problem = s.TranscriptOnDisk("") + " is damaged: it has no readable message"
 	}
 	s.Title = cmp.Or(e.facts.Title(text.Printable(listed.Title), ""), placeholderTitle(s))

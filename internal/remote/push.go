@@ -44,7 +44,7 @@ func (s *Sync) dueToSend(list []*sessions.Session) (due []*sessions.Session) {
 	for _, session := range list {
 		wouldBeSaved := s.dryRun && session.IsLive() && !session.Saved
 		hasSavedLines := session.SavedBytes != 0 || wouldBeSaved
-		if preferred[session.ID] != session || !session.HasContent() || !hasSavedLines {
+		if preferred[session.ID] != session || !hasSavedLines {
 			continue
 		}
 		lastSync := s.stateOf(session.ID)
