@@ -23,6 +23,11 @@ func TestATranscriptOfOnlyDamagedLinesIsNotTakenForEmpty(t *testing.T) {
 	Must(t, err)
 	Equal(t, toSave != nil, true)
 
+	report, err := m.Examine(t.Context())
+	Must(t, err)
+	Equal(t, len(report.Findings), 1)
+	Contains(t, report.Findings[0].Problem, garbled.ID, "1 damaged line")
+
 	cleaned := m.changed(m.Clean(t.Context(), app.CleanRule{Empty: true}, app.ChangeOptions{}))
 	Equal(t, len(cleaned.Sessions), 1)
 	Equal(t, cleaned.Sessions[0].ID, blank.ID)

@@ -28,6 +28,11 @@ func Transcripts(ctx context.Context, home claude.Home, list []*sessions.Session
 			fix := "ccs shows what it can read, and never changes " + s.Format.Label() + "'s files"
 			return []Finding{{Kind: Unreadable, Session: s, Problem: describe(s) + ": " + s.Problem, Fix: fix}}
 		}
+		if s.Garbled() {
+			problem := describe(s) + " has " + render.Count(s.Facts.Damaged, "damaged line") + ", and no message that can be read"
+			fix := "put back a whole copy of the transcript if you have one, or `ccs delete " + s.ID + "`"
+			return []Finding{{Kind: Unreadable, Session: s, Problem: problem, Fix: fix}}
+		}
 		damage, err := findDamage(home, s)
 		if err != nil {
 			fix := "make it readable, or `ccs delete " + s.ID + "`"
