@@ -92,7 +92,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.screen.width, m.screen.height = msg.Width, msg.Height
 		return m, tea.Batch(m.broadcast(resizedMsg{}), m.openFirstPlace())
 	case tea.BackgroundColorMsg:
-		m.screen.Theme = render.NewTheme(msg.IsDark())
+		theme := render.NewTheme(msg.IsDark())
+		theme.Colorless = m.screen.Colorless
+		m.screen.Theme = theme
 		return m, m.broadcast(resizedMsg{})
 	case tea.KeyPressMsg:
 		return m, m.handleKey(msg)

@@ -63,11 +63,13 @@ func RunAt(ctx context.Context, a *app.App, caller app.Caller, place app.Place) 
 }
 
 func run(ctx context.Context, m *model) (*launch.Command, error) {
+	profile := colorprofile.Env(os.Environ())
+	m.screen.Colorless = profile < colorprofile.ANSI
 	program := tea.NewProgram(m,
 		tea.WithContext(ctx),
 		tea.WithFPS(framesPerSecond),
 		tea.WithoutSignalHandler(),
-		tea.WithColorProfile(colorprofile.Env(os.Environ())),
+		tea.WithColorProfile(profile),
 	)
 	_, err := program.Run()
 	m.stop()

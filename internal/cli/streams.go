@@ -44,8 +44,14 @@ type streams struct {
 func newStreams(out, errOut io.Writer) *streams {
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	// The theme has only the basic colours, so there is no need to ask terminfo or tmux for more.
-	styled := &colorprofile.Writer{Forward: buffered, Profile: colorprofile.NoTTY}
-	return &streams{out: buffered, errOut: errOut, styled: styled, theme: render.BasicTheme(), width: pipedWidth}
+	s := &streams{out: buffered, errOut: errOut, styled: &colorprofile.Writer{Forward: buffered}, theme: render.BasicTheme(), width: pipedWidth}
+	s.setColors(colorprofile.NoTTY)
+	return s
+}
+
+func (s *streams) setColors(profile colorprofile.Profile) {
+	s.styled.Profile = profile
+	s.theme.Colorless = profile < colorprofile.ANSI
 }
 
 // hookStreams sends everything to one writer, for the client to show.
@@ -55,7 +61,7 @@ func hookStreams(out io.Writer, width int) *streams {
 		s.width = width
 	}
 	if os.Getenv("NO_COLOR") == "" {
-		s.styled.Profile = colorprofile.ANSI
+		s.setColors(colorprofile.ANSI)
 	}
 	return s
 }
@@ -70,10 +76,10 @@ func standardStreams() *streams {
 		s.width = columns
 	}
 	if forced, _ := strconv.ParseBool(os.Getenv("CLICOLOR_FORCE")); forced && os.Getenv("NO_COLOR") == "" {
-		s.styled.Profile = colorprofile.ANSI
+		s.setColors(colorprofile.ANSI)
 	}
 	if s.outIsTerminal {
-		s.styled.Profile = colorprofile.Env(os.Environ())
+		s.setColors(colorprofile.Env(os.Environ()))
 		if width, _, err := term.GetSize(os.Stdout.Fd()); err == nil && width > 0 {
 			s.width = width
 		}

@@ -3,6 +3,8 @@ package render
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
 
@@ -119,11 +121,21 @@ func withDetail(words, detail string) string {
 func (t *Theme) BadgeLine(s *sessions.Session, width int) string {
 	var line strings.Builder
 	for _, badge := range t.Badges(s) {
-		width -= Width(badge.Text) + 1
+		text := t.textInLine(badge)
+		width -= Width(text) + 1
 		if width < 0 {
 			break
 		}
-		line.WriteString(" " + badge.Style.Render(badge.Text))
+		line.WriteString(" " + badge.Style.Render(text))
 	}
 	return line.String()
+}
+
+// textInLine puts a badge in brackets if neither a colour nor a symbol sets it off from the words before it.
+func (t *Theme) textInLine(badge Badge) string {
+	first, _ := utf8.DecodeRuneInString(badge.Text)
+	if t.Colorless && unicode.IsLetter(first) {
+		return "[" + badge.Text + "]"
+	}
+	return badge.Text
 }

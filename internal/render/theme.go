@@ -13,6 +13,8 @@ type Theme struct {
 	Good, Warning, Bad, Info, Human lipgloss.Style
 	// Cursor is the background of the current row.
 	Cursor lipgloss.Style
+	// Colorless is set when the output shows no colours, as in a pipe.
+	Colorless bool
 }
 
 // BasicTheme uses the terminal's own palette, which suits any background.

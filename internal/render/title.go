@@ -10,7 +10,7 @@ func (t *Theme) TitleWithBadges(title string, s *sessions.Session, width int) st
 	if len(badges) == 0 {
 		return Cut(title, width)
 	}
-	roomForFirst := min(Width(badges[0].Text)+1, width-narrowestTitle)
+	roomForFirst := min(Width(t.textInLine(badges[0]))+1, width-narrowestTitle)
 	line := t.BadgeLine(s, max(width-Width(title), width*2/5, roomForFirst))
 	return Cut(title, width-Width(line)) + line
 }

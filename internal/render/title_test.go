@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	. "ccs/internal/fixture"
 	"ccs/internal/render"
 	"ccs/sessions"
@@ -21,4 +23,12 @@ func TestARunningSessionKeepsItsBadgeBesideAnyTitle(t *testing.T) {
 			Equal(t, render.Width(line) <= width, true)
 		}
 	}
+}
+
+func TestWithoutColoursABadgeDoesNotRunIntoTheTitle(t *testing.T) {
+	theme := render.BasicTheme()
+	theme.Colorless = true
+	s := &sessions.Session{Facts: &sessions.Facts{}, Unfinished: sessions.CutOff, Machine: "laptop", Tags: []string{"api"}}
+	Equal(t, ansi.Strip(theme.TitleWithBadges("Fix the power", s, 80)), "Fix the power [cut off] [from laptop] #api")
+	Equal(t, ansi.Strip(theme.TitleWithBadges("Fix the power", s, 18)), "Fix the… [cut off]")
 }
