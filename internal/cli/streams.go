@@ -43,8 +43,9 @@ type streams struct {
 // newStreams returns streams with no terminal and no colour.
 func newStreams(out, errOut io.Writer) *streams {
 	buffered := bufio.NewWriterSize(out, 64<<10)
+	styled := &colorprofile.Writer{Forward: buffered}
 	// The theme has only the basic colours, so there is no need to ask terminfo or tmux for more.
-	s := &streams{out: buffered, errOut: errOut, styled: &colorprofile.Writer{Forward: buffered}, theme: render.BasicTheme(), width: pipedWidth}
+	s := &streams{out: buffered, errOut: errOut, styled: styled, theme: render.BasicTheme(), width: pipedWidth}
 	s.setColors(colorprofile.NoTTY)
 	return s
 }
