@@ -44,11 +44,20 @@ func (e *Engine) recordPurgedTurns(purged map[string]bool) error {
 type TurnSet struct {
 	Hashes      map[uint64]bool
 	First, Last time.Time
+	// times has the time of each turn, in Unix milliseconds.
+	times map[int64]bool
 }
+
+// HasTurnAt reports whether a turn was made in the same millisecond.
+func (s *TurnSet) HasTurnAt(at time.Time) bool { return s.times[at.UnixMilli()] }
 
 func (s *TurnSet) add(turn claude.MessageStamp) {
 	s.Hashes[turn.Hash] = true
-	if !turn.At.IsZero() && (s.First.IsZero() || turn.At.Before(s.First)) {
+	if turn.At.IsZero() {
+		return
+	}
+	s.times[turn.At.UnixMilli()] = true
+	if s.First.IsZero() || turn.At.Before(s.First) {
 		s.First = turn.At
 	}
 	if turn.At.After(s.Last) {
@@ -75,7 +84,7 @@ func (e *Engine) LinesInBackups(log backup.Log) BackedUpLines {
 // TurnsIn collects a session's turns from its originals in BackedUpLines.
 // It skips what cannot be read. Such turns count as not purged, and so stay on a remote.
 func (e *Engine) TurnsIn(originals []string) TurnSet {
-	turns := TurnSet{Hashes: map[uint64]bool{}}
+	turns := TurnSet{Hashes: map[uint64]bool{}, times: map[int64]bool{}}
 	for _, original := range originals {
 		if archive.IsLinesPack(filepath.Base(original)) {
 			e.Archive().TurnsInPack(original, turns.add)

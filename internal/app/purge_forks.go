@@ -58,7 +58,9 @@ func sharesTurns(s *sessions.Session, turns mover.TurnSet) bool {
 		return false
 	}
 	if s.Origin == sessions.SummaryOnly {
-		return s.StartedAt().Sub(turns.First).Abs() < time.Second
+		// Only its earliest and latest times are left. After a wrong clock or a cleanup, either can be that of any shared turn.
+		startsAlike := s.StartedAt().Sub(turns.First).Abs() < time.Second
+		return startsAlike || turns.HasTurnAt(s.StartedAt()) || turns.HasTurnAt(s.LastActiveAt)
 	}
 	f, err := s.Open()
 	if err != nil {
