@@ -45,6 +45,16 @@ func (u *user) awaitCleanup() {
 	Equal(u.t, u.Has(decoy), false)
 }
 
+// awaitCleanupOf has the cleanup take a session that is open. It tries again if the client adds a line after the files were aged.
+func (u *user) awaitCleanupOf(s listedSession) {
+	u.t.Helper()
+	u.eventually("the cleanup of the open session", func() bool {
+		u.ageAllFiles()
+		u.awaitCleanup()
+		return !u.Has(s.Path)
+	})
+}
+
 func TestASavedSessionOutlivesTheClientsCleanup(t *testing.T) {
 	u := newUser(t)
 	dir := u.Dir("code/api")
@@ -159,13 +169,8 @@ func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
 	u := newUser(t)
 	client := u.claude(u.Dir("code/api")).say("Remember the zebrafish").say("And the quince")
 	s := u.list()[0]
-	// The client may write a last line of the turn after the files have been aged.
-	u.eventually("the cleanup of the open session", func() bool {
-		u.ccs("save", s.ID)
-		u.ageAllFiles()
-		u.awaitCleanup()
-		return !u.Has(s.Path)
-	})
+	u.ccs("save", s.ID)
+	u.awaitCleanupOf(s)
 
 	client.say("Back from holiday").exit()
 	Lacks(t, u.Read(s.Path), `"content":"Remember the zebrafish"`)
@@ -174,4 +179,31 @@ func TestAnOpenSessionThatTheCleanupTookResumesWhole(t *testing.T) {
 	history := u.resumedHistory(s.ID)
 	Contains(t, history, "Remember the zebrafish", "And the quince", "Back from holiday")
 	Equal(t, strings.Count(history, "Back from holiday"), 1)
+}
+
+func TestAutomaticSavingHasTheLastLinesOfAnOpenSession(t *testing.T) {
+	u := newUser(t)
+	u.ccs("setup")
+	client := u.claude(u.Dir("code/api")).say("Remember the zebrafish")
+	s := u.list()[0]
+	awaitHookWorkers(u.Root)
+	u.awaitCleanupOf(s)
+	client.say("Back from holiday").exit()
+	Contains(t, u.resumedHistory(s.ID), "Remember the zebrafish", "Back from holiday")
+}
+
+// The turn that was never saved is gone, so the next prompt hangs on a record that no copy has.
+func TestAnOpenSessionThatWentOnAfterItsSaveIsJoinedByARepair(t *testing.T) {
+	u := newUser(t)
+	client := u.claude(u.Dir("code/api")).say("Remember the zebrafish")
+	s := u.list()[0]
+	u.ccs("save", s.ID)
+	client.say("And the quince")
+	u.awaitCleanupOf(s)
+	client.say("Back from holiday").exit()
+	Contains(t, u.ccs("show", s.ID), "Remember the zebrafish", "Back from holiday")
+
+	terminal := u.terminal(u.Root, "ccs resume "+s.ID)
+	terminal.await("would resume without 2 of its", "Repair it first?").enter("y").ready().say("Go on")
+	Contains(t, u.awaitRequest("Go on"), "Remember the zebrafish", "Back from holiday")
 }

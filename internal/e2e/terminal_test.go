@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,13 +85,24 @@ func (t *terminal) enter(text string) *terminal {
 }
 
 // say takes one turn of an interactive session, in which the model goes through steps and then answers.
+// It also waits for the transcript, which the client writes a moment later than the screen.
 func (t *terminal) say(prompt string, steps ...mockapi.Block) *terminal {
 	t.t.Helper()
 	answer := fmt.Sprint("Answer ", len(t.api.Requests()), ".")
 	t.api.On(prompt, append(steps, mockapi.Say(answer))...)
 	t.enter(prompt).await(answer)
 	t.eventually("the turn's end", func() bool { return !strings.Contains(t.screen(), "esc to interrupt") })
+	t.eventually("the turn's last line", func() bool { return t.hasWrittenTurn(answer) })
 	return t
+}
+
+// hasWrittenTurn reports whether a transcript has an answer, and after it the record that ends a turn.
+func (u *user) hasWrittenTurn(answer string) bool {
+	transcripts, _ := filepath.Glob(u.Path("projects/*/*.jsonl"))
+	return slices.ContainsFunc(transcripts, func(path string) bool {
+		_, rest, _ := strings.Cut(u.Read(path), answer)
+		return strings.Contains(rest, `"subtype":"turn_duration"`)
+	})
 }
 
 func (t *terminal) exit() {
