@@ -1,36 +1,13 @@
 package web
 
 import (
-	"fmt"
 	"html"
 	"net/url"
 	"regexp"
-	"strings"
 	"testing"
 
 	. "ccs/internal/fixture"
 )
-
-// seesMatch waits until the best match is what shows at its own place on the screen, in a line with the text.
-func (b *browser) seesMatch(text string) {
-	b.t.Helper()
-	b.until(fmt.Sprintf(`(() => {
-		const match = document.querySelector("mark#match");
-		const box = match.getClientRects()[0];
-		return document.elementFromPoint(box.x + 2, box.y + 2) == match && match.parentElement.textContent.includes(%q);
-	})()`, text))
-}
-
-func TestAHitOpensAtItsMatchHoweverDeep(t *testing.T) {
-	b := browse(t)
-	for _, word := range b.AddHidingPlaces() {
-		b.open("/search?q=" + word).follow(word).seesMatch(word + " found")
-	}
-	common := strings.Repeat("The gateway is fine.\n\n", 60)
-	b.Add(b.Session("/code").Prompt("Check it").Reply(common + "The gateway's `certificate` had expired.\n\n" + common).Title("Outage"))
-	b.open("/search?q=" + url.QueryEscape("why had the gateway certificate expired")).follow("Outage")
-	b.until(`document.querySelector("#match").closest("p").textContent.includes("had expired")`).seesMatch("")
-}
 
 func TestMarkedTextStaysText(t *testing.T) {
 	s := startSite(t, "x")

@@ -1,3 +1,5 @@
+//go:build browser
+
 package web
 
 import (
@@ -75,4 +77,25 @@ func TestAPastedTextSearchesAsOnTheCommandLine(t *testing.T) {
 	b.until(fmt.Sprintf(`resultLinks()[0].href.includes(%q)`, want.ID)).press(kb.Enter)
 	b.until(fmt.Sprintf(`hit1.href.includes(%q) && hit1.href.includes(%q)`, want.ID, url.QueryEscape(pasted)))
 	b.until(fmt.Sprintf(`searchBox.value == %q`, pasted))
+}
+
+// seesMatch waits until the best match is what shows at its own place on the screen, in a line with the text.
+func (b *browser) seesMatch(text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(`(() => {
+		const match = document.querySelector("mark#match");
+		const box = match.getClientRects()[0];
+		return document.elementFromPoint(box.x + 2, box.y + 2) == match && match.parentElement.textContent.includes(%q);
+	})()`, text))
+}
+
+func TestAHitOpensAtItsMatchHoweverDeep(t *testing.T) {
+	b := browse(t)
+	for _, word := range b.AddHidingPlaces() {
+		b.open("/search?q=" + word).follow(word).seesMatch(word + " found")
+	}
+	common := strings.Repeat("The gateway is fine.\n\n", 60)
+	b.Add(b.Session("/code").Prompt("Check it").Reply(common + "The gateway's `certificate` had expired.\n\n" + common).Title("Outage"))
+	b.open("/search?q=" + url.QueryEscape("why had the gateway certificate expired")).follow("Outage")
+	b.until(`document.querySelector("#match").closest("p").textContent.includes("had expired")`).seesMatch("")
 }
